@@ -1,0 +1,26 @@
+"""Board games as compiled state transitions, for AI research and balance testing."""
+
+from importlib.metadata import version
+
+from meeple_sim.conformance import ConformanceError, check_game
+from meeple_sim.errors import IllegalActionError, MeepleError, RulesError
+from meeple_sim.game import Game, load_game
+from meeple_sim.registry import list_agents, list_games
+from meeple_sim.seats import Agent
+from meeple_sim.state import State
+
+__version__ = version("meeple-sim")
+
+__all__ = [
+    "Agent",
+    "ConformanceError",
+    "Game",
+    "IllegalActionError",
+    "MeepleError",
+    "RulesError",
+    "State",
+    "check_game",
+    "list_agents",
+    "list_games",
+    "load_game",
+]

@@ -1,0 +1,67 @@
+"""Small helpers for kernels, which have no NumPy."""
+
+from meeple_sim.chance import below
+from meeple_sim.compiled import Array, Int32, derive, jit
+
+Actions = Array[Int32]
+
+_MAX_OBSERVED = 2**15 - 1
+
+
+@jit
+def fill(items: Array[int], value: int) -> None:
+    for index in range(len(items)):
+        items[index] = value
+
+
+@jit
+def total(items: Array[int]) -> int:
+    result = 0
+    for item in items:
+        result += item
+    return result
+
+
+@jit
+def has_bit(mask: int, bit: int) -> bool:
+    return mask >> bit & 1 != 0
+
+
+@jit
+def seats_after(viewer: int, seat: int, players: int) -> int:
+    """How far clockwise `seat` sits from `viewer`."""
+    return seat - viewer + players * (seat < viewer)
+
+
+@jit
+def clipped(value: int) -> int:
+    """`value`, cut to what a field of an observation can hold."""
+    return min(max(value, 0), _MAX_OBSERVED)
+
+
+@jit
+def offer(actions: Actions, count: int, action: int, legal: bool) -> int:
+    """Append `action` if it is `legal`, and return the new count.
+
+    It always writes, because a branch on legality is one that the processor cannot predict.
+    Buffers of actions have one spare slot for that.
+    """
+    actions[count] = action
+    return count + legal
+
+
+@jit
+def best_of(actions: Actions, values: Array[int], key: int) -> int:
+    """The action with the highest value, ``values[i]`` being that of ``actions[i]``.
+
+    Ties are broken uniformly at random.
+    """
+    best, ties = 0, 1
+    for index in range(1, len(actions)):
+        if values[index] > values[best]:
+            best, ties = index, 1
+        elif values[index] == values[best]:
+            ties += 1
+            if below(derive(key, index), ties) == 0:
+                best = index
+    return actions[best]

@@ -1,0 +1,102 @@
+"""A digest of everything that a function's machine code depends on.
+
+It follows the code and constants in memory, which are what Numba compiles. A file's text or date
+would miss a constant imported from elsewhere, a notebook cell, and an edit made after the import.
+"""
+
+import builtins
+import dis
+import enum
+import functools
+import hashlib
+import sys
+from collections.abc import Iterator
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+import numpy as np
+
+from meeple_sim.compiled.kernels import is_jit
+from meeple_sim.compiled.records import RecordClass
+
+# Code from these is covered by the versions and the compiler's own source in the cache key.
+_VERSIONED = ("numpy", "numba", *sys.stdlib_module_names)
+_LITERALS = (int, float, complex, str, bytes, range, np.generic, np.dtype, type(None), type(...))
+
+
+class Fingerprint:
+    """Digests a function and all that it reaches."""
+
+    def __init__(self, function: Any) -> None:
+        self.functions: dict[FunctionType, str] = {}
+        self.opaque: list[str] = []  # what could change without the digest changing
+        self.digest = self._function(function)
+
+    def _function(self, function: FunctionType) -> str:
+        if function not in self.functions:
+            self.functions[function] = "recursion"
+            cells = tuple(cell.cell_contents for cell in function.__closure__ or ())
+            used = tuple(_resolve(function, path) for path in _global_paths(function.__code__))
+            text = self._describe((function.__code__, function.__defaults__, cells, used))
+            self.functions[function] = hashlib.sha256(text.encode()).hexdigest()
+        return self.functions[function]
+
+    def _describe(self, value: Any) -> str:
+        if is_jit(value):
+            return self._function(value)
+        if isinstance(value, CodeType):
+            shape = (value.co_argcount, value.co_varnames, value.co_freevars, value.co_names)
+            return self._describe((value.co_code, value.co_exceptiontable, value.co_consts, shape))
+        if isinstance(value, enum.Enum):
+            return f"{type(value).__name__}({self._describe(value.value)})"
+        if isinstance(value, _LITERALS):
+            return repr(value)
+        if isinstance(value, tuple):
+            return f"{getattr(value, '_fields', '')}({','.join(map(self._describe, value))})"
+        if isinstance(value, frozenset):
+            return repr(sorted(map(self._describe, value)))
+        if isinstance(value, enum.EnumMeta):
+            return self._describe(tuple(value.__members__.items()))
+        if isinstance(value, np.ndarray):
+            return f"{value.dtype!r}{value.shape}{hashlib.sha256(value.tobytes()).hexdigest()}"
+        if isinstance(value, RecordClass):
+            return repr(vars(value)["__shape__"])
+        return self._by_name(value)
+
+    def _by_name(self, value: Any) -> str:
+        module = "numpy" if isinstance(value, np.ufunc) else getattr(value, "__module__", None)
+        name = f"{module}.{getattr(value, '__name__', type(value).__name__)}"
+        versioned = name.partition(".")[0] in _VERSIONED or name.startswith("meeple_sim.compiled.")
+        is_error = isinstance(value, type) and issubclass(value, Exception)
+        if not (is_error or (versioned and hasattr(value, "__name__"))):
+            self.opaque.append(name)
+        return name
+
+
+@functools.cache
+def _global_paths(code: CodeType) -> tuple[tuple[str, ...], ...]:
+    return tuple(dict.fromkeys(tuple(path) for path in list(_scan(code))))
+
+
+def _scan(code: CodeType) -> Iterator[list[str]]:
+    """Each global that `code` loads, with the attributes that it then takes."""
+    path: list[str] = []
+    for instruction in dis.get_instructions(code):
+        if instruction.opname == "LOAD_GLOBAL":
+            path = [instruction.argval]
+            yield path
+        elif instruction.opname in ("LOAD_ATTR", "LOAD_METHOD"):
+            path.append(instruction.argval)
+        elif instruction.opname != "EXTENDED_ARG":
+            path = []
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _scan(constant)
+
+
+def _resolve(function: FunctionType, path: tuple[str, ...]) -> Any:
+    value = function.__globals__.get(path[0], getattr(builtins, path[0], None))
+    for attribute in path[1:]:
+        if isinstance(value, ModuleType):
+            value = getattr(value, attribute, None)
+    return value

@@ -1,0 +1,126 @@
+"""The compiled twins of `primitives`, emitted straight into the calling function."""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import extending, types
+from numba.core import cgutils
+from numba.core.typing import templates
+
+from meeple_sim.compiled import primitives
+from meeple_sim.compiled.lowering import (
+    BYTE,
+    POINTER,
+    WORD,
+    ArrayType,
+    RecordType,
+    copy_items,
+    make_array,
+    parts,
+    sliced,
+)
+from meeple_sim.compiled.records import Int64, shape_of
+
+Emitter = Callable[[Any, Any, Any, Any], Any]
+_INT = types.int64
+_INTS = ArrayType(shape_of(Int64))
+
+
+def _twin(primitive: Callable[..., Any], typer: Callable[..., Any]) -> Callable[[Emitter], Emitter]:
+    """Register an emitter. `typer` maps argument types to a signature, or to None to refuse."""
+
+    @templates.infer_global(primitive)
+    class Template(templates.AbstractTemplate):
+        def generic(self, args: Any, kws: Any) -> Any:
+            return None if kws else typer(*args)
+
+    register: Callable[[Emitter], Emitter]
+    register = extending.lower_builtin(primitive, types.VarArg(types.Any))
+    return register
+
+
+def _on_integers(*args: Any) -> Any:
+    whole = all(isinstance(arg, types.Integer) for arg in args)
+    return _INT(*[_INT] * len(args)) if whole else None
+
+
+@_twin(primitives.derive, _on_integers)
+def _derive(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    key, label = args
+    bits = builder.add(key, builder.mul(builder.add(label, WORD(1)), WORD(primitives.GAMMA)))
+    for shift, multiplier in primitives.MIX_ROUNDS:
+        bits = builder.mul(builder.xor(bits, builder.lshr(bits, WORD(shift))), WORD(multiplier))
+    return bits
+
+
+@_twin(primitives.count_bits, _on_integers)
+def _count_bits(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    return builder.ctpop(args[0])
+
+
+@_twin(primitives.lowest_bit, _on_integers)
+def _lowest_bit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    return builder.cttz(args[0], cgutils.false_bit)
+
+
+def _stack(builder: Any, size: int) -> Any:
+    words = ir.ArrayType(WORD, -(-size // 8))
+    with builder.goto_entry_block():
+        memory = builder.bitcast(builder.alloca(words), POINTER)
+    cgutils.memset(builder, memory, WORD(size), BYTE(0))
+    return memory
+
+
+@_twin(primitives.local, lambda record: templates.signature(record.instance_type, record))
+def _local(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    return _stack(builder, sig.return_type.shape.dtype.itemsize)
+
+
+def _type_local_ints(length: Any) -> Any:
+    return templates.signature(_INTS, length) if isinstance(length, types.IntegerLiteral) else None
+
+
+@_twin(primitives.local_ints, _type_local_ints)
+def _local_ints(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    length = sig.args[0].literal_value
+    return make_array(builder, _stack(builder, length * _INTS.element.dtype.itemsize), WORD(length))
+
+
+def _type_view_as(memory: Any, record: Any) -> Any:
+    valid = isinstance(memory, ArrayType) and memory.element.dtype.itemsize == 1
+    return templates.signature(record.instance_type, memory, record) if valid else None
+
+
+@_twin(primitives.view_as, _type_view_as)
+def _view_as(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    record: RecordType = sig.return_type
+    size = WORD(record.shape.dtype.itemsize)
+    return parts(builder, sliced(context, builder, sig.args[0].element, args[0], WORD(0), size))[0]
+
+
+@_twin(primitives.cells, lambda record: ArrayType(record.shape.as_cells.element)(record))
+def _cells(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    return make_array(builder, args[0], WORD(sig.args[0].shape.as_cells.length))
+
+
+def _type_copy_into(target: Any, source: Any) -> Any:
+    alike = isinstance(target, ArrayType) and source == target
+    return types.none(target, source) if alike else None
+
+
+@_twin(primitives.copy_into, _type_copy_into)
+def _copy_into(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    copy_items(context, builder, sig.args[0].element, *args)
+    return context.get_dummy_value()
+
+
+@_twin(primitives.call, lambda *args: _INT(*map(types.unliteral, args)))
+def _call(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    # Numba's own calling convention, unlike a C callback's, carries exceptions up to Python.
+    convention, taken = context.call_conv, sig.args[1:]
+    callee = builder.inttoptr(args[0], convention.get_function_type(_INT, taken).as_pointer())
+    status, result = convention.call_function(builder, callee, _INT, taken, args[1:])
+    with cgutils.if_unlikely(builder, status.is_error):
+        convention.return_status_propagate(builder, status)
+    return result

@@ -1,0 +1,61 @@
+"""`jit` marks a rule as compilable; a `Kernel` is a compiled, cached way in from Python."""
+
+import os
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any, Generic, ParamSpec, TypeVar
+
+from meeple_sim.compiled.primitives import INTERPRETED
+
+F = TypeVar("F", bound=Callable[..., Any])
+P = ParamSpec("P")
+
+_JIT_DISABLED = os.environ.get("NUMBA_DISABLE_JIT", "0") not in ("", "0")
+
+
+def jit(function: F) -> F:
+    """Let kernels call `function`, which is then inlined into them.
+
+    Called from Python it stays a plain function, so a debugger can step through any rule.
+    It cannot allocate or recurse, and integer division by zero gives 0. Numba cannot type a
+    walrus in a ``while`` condition.
+    """
+    function.__dict__["__meeple_jit__"] = True
+    return function
+
+
+def is_jit(value: object) -> bool:
+    return getattr(value, "__meeple_jit__", False) is True
+
+
+class Kernel(Generic[P]):
+    """A function compiled on first use for the types in its annotations, run without the GIL.
+
+    It returns an integer. Arguments are not checked: the caller vouches for them.
+    """
+
+    def __init__(self, function: Callable[P, int], owner: str | None = None) -> None:
+        self._function = function
+        self._owner = owner or function.__module__.partition(".")[0]
+
+    @cached_property
+    def _compiled(self) -> tuple[Callable[..., int], int]:
+        if _JIT_DISABLED:
+            INTERPRETED[id(self._function)] = self._function
+            return self._function, id(self._function)
+        from meeple_sim.compiled.backend import load_or_compile
+
+        return load_or_compile(self._function, self._owner)
+
+    @property
+    def address(self) -> int:
+        """What other kernels pass to `call`. Valid in this process only."""
+        return self._compiled[1]
+
+    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> int:
+        return self._compiled[0](*args, **kwargs)
+
+
+def kernel(function: Callable[P, int]) -> Kernel[P]:
+    """Decorator form of `Kernel`."""
+    return Kernel(function)

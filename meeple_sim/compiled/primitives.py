@@ -1,0 +1,78 @@
+"""The operations that kernels cannot spell out. `intrinsics` holds their compiled twins."""
+
+import ctypes
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from meeple_sim.compiled.records import (
+    Array,
+    Bytes,
+    Int64,
+    Record,
+    array_at,
+    bytes_of,
+    new_array,
+    record_at,
+)
+
+R = TypeVar("R", bound=Record)
+T = TypeVar("T")
+
+# SplitMix64: its increment, then each round of its finaliser as (shift, multiplier).
+GAMMA = 0x9E3779B97F4A7C15
+MIX_ROUNDS = ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1))
+_WORD = 2**64
+
+# Without JIT, an entry's "address" is its key here.
+INTERPRETED: dict[int, Callable[..., int]] = {}
+
+
+def derive(key: int, label: int) -> int:
+    """The key for one labelled use of `key`: output number `label` of SplitMix64 seeded with it."""
+    bits = (key + (label + 1) * GAMMA) % _WORD
+    for shift, multiplier in MIX_ROUNDS:
+        bits = (bits ^ bits >> shift) * multiplier % _WORD
+    return bits - _WORD if bits >= _WORD // 2 else bits
+
+
+def count_bits(mask: int) -> int:
+    """How many of the 64 bits are set."""
+    return (mask % _WORD).bit_count()
+
+
+def lowest_bit(mask: int) -> int:
+    """The index of the lowest set bit, or 64 if there is none."""
+    return (mask & -mask).bit_length() - 1 if mask else 64
+
+
+def local(record: type[R]) -> R:
+    """A zeroed record on the caller's stack. It may be passed down but never returned."""
+    return record()
+
+
+def local_ints(length: int) -> Array[int]:
+    """Zeroed integers on the caller's stack, likewise. `length` must be a named constant."""
+    return new_array(Int64, length)
+
+
+def view_as(memory: Bytes, record: type[R]) -> R:
+    """Read `memory` as a record."""
+    shape = record.__shape__
+    view: R = record_at(memory[: shape.dtype.itemsize]._address, shape, memory._owner)
+    return view
+
+
+def cells(record: Record) -> Array[int]:
+    """A record whose numbers all have one type, as a flat array."""
+    flat = record.__shape__.as_cells
+    return array_at(record._address, flat.element, flat.length, record._owner)
+
+
+def copy_into(target: Array[T], source: Array[T]) -> None:
+    """Copy `source` over the start of `target`. They may overlap."""
+    ctypes.memmove(target[: len(source)]._address, source._address, len(bytes_of(source)))
+
+
+def call(entry: int, *arguments: Any) -> int:
+    """Call the `Kernel` whose address is `entry`. Nothing checks the arguments' types."""
+    return INTERPRETED[entry](*arguments)

@@ -1,0 +1,176 @@
+"""Checks any game against the contract by playing it."""
+
+import itertools
+import json
+import pickle
+import random
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from meeple_sim.chance import MAX_SEED
+from meeple_sim.compiled import Int32, array_of, as_numpy
+from meeple_sim.errors import MeepleError, checked_int, require, tidy
+from meeple_sim.game import Game
+from meeple_sim.state import State
+
+_CLOSE_LOOKS = 8  # about this many positions of each game get the slower checks
+_HEURISTIC_SHARES = (0.0, 0.7, 1.0)  # random play alone never reaches the deeper rules
+_SAMPLE_SEEDS = 2**32
+
+
+class ConformanceError(Exception):
+    """A game broke the contract. The message says how, and where to find the position."""
+
+
+@dataclass(frozen=True)
+class Checked:
+    games: int
+    decisions: int
+
+
+def check_game(game: Game, games: int = 12, seed: int = 0) -> Checked:
+    """Play `games` games, and raise `ConformanceError` at the first breach of the contract."""
+    games, seed = checked_int("games", games, 1, 10**6), checked_int("seed", seed, 0, MAX_SEED)
+    checker = _Checker(game, seed)
+    try:
+        checker.definition()
+        decisions = sum(checker.play(deal) for deal in range(games))
+        hidden = game.definition.hidden_information or game.definition.simultaneous
+        require(hidden or not checker.secrets_seen, "determinize changes a public position")
+        require(
+            checker.secrets_seen or not game.definition.hidden_information,
+            "determinize never resamples the hidden information",
+        )
+    except (MeepleError, LookupError, ArithmeticError) as error:
+        raise ConformanceError(
+            f"{game.name}, {game.players} players{checker.where}: {error}"
+        ) from error
+    return Checked(games, decisions)
+
+
+def _position(state: State) -> bytes:
+    return as_numpy(state._memory).tobytes()
+
+
+class _Checker:
+    def __init__(self, game: Game, seed: int) -> None:
+        self.game, self.seed = game, seed
+        self.random = random.Random(seed)
+        self.where = ""
+        self.secrets_seen = False
+
+    def definition(self) -> None:
+        game = self.game
+        names = game.action_names
+        require(len(set(names)) == len(names), "two actions have one name")
+        require(all(name == tidy(name) for name in names), "action names must be in lower case")
+        rules = game.rules
+        for key in rules.keys() - {"format", "game", "origins"}:
+            require(key in rules["origins"], f"the rule {key!r} has no origin")
+
+    def play(self, deal: int) -> int:
+        game = self.game
+        state, history = game.new_state(self.seed, deal), []
+        heuristic_share = _HEURISTIC_SHARES[deal % len(_HEURISTIC_SHARES)]
+        close_look_rate = _CLOSE_LOOKS / self.playout(state)
+        for step in itertools.count():
+            self.where = f", seed {self.seed}, deal {deal}, step {step}"
+            require(step <= game.layout.max_steps, "the game runs past max_steps")
+            self.invariants(state)
+            if state.is_terminal or self.random.random() < close_look_rate:
+                self.close_look(state)
+            if state.is_terminal:
+                break
+            seat = self.random.choice(state.to_move)
+            history.append((self.choose(state, seat, heuristic_share), seat))
+            self.advance(state, *history[-1])
+        replay = game.new_state(self.seed, deal)
+        for action, seat in history:
+            replay.apply(action, seat)
+        require(
+            _position(replay) == _position(state), "the same seed and actions gave another game"
+        )
+        return len(history)
+
+    def choose(self, state: State, seat: int, heuristic_share: float) -> int:
+        choices = state._choices(seat)
+        if self.game.definition.heuristic and self.random.random() < heuristic_share:
+            return self.heuristic(state, seat, choices, self.random.getrandbits(63))
+        return self.random.choice(choices)
+
+    def heuristic(self, state: State, seat: int, choices: list[int], key: int) -> int:
+        action = state._call("heuristic", seat, array_of(Int32, choices), key)
+        require(action in choices, "the heuristic chose an action that it was not given")
+        return action
+
+    def advance(self, state: State, action: int, seat: int) -> None:
+        state.action_label(action, seat)
+        rivals = [rival for rival in state.to_move if rival != seat]
+        before = [self.view(state, rival, text=False) for rival in rivals]
+        state.apply(action, seat)
+        after = [self.view(state, rival, text=False) for rival in rivals]
+        require(before == after, f"seat {seat}'s action shows to a seat that moves with it")
+
+    def playout(self, state: State) -> int:
+        copy = state.copy()
+        steps = copy._call("random_playout", copy._buffer, copy._key, self.random.getrandbits(63))
+        require(copy.is_terminal, "a playout stopped before the end")
+        require(steps <= self.game.layout.max_steps, "a playout runs past max_steps")
+        self.invariants(copy)
+        return max(steps, 1)
+
+    def invariants(self, state: State) -> None:
+        game = self.game
+        require(state._call("to_move") < 1 << game.players, "to_move names a seat that is empty")
+        require(game.definition.simultaneous or len(state.to_move) < 2, "several seats are to move")
+        for seat in state.to_move:
+            choices = state._choices(seat)
+            require(bool(choices), f"seat {seat} is to move and has no legal action")
+            require(len(set(choices)) == len(choices), "a legal action is listed twice")
+            require(0 <= min(choices) <= max(choices) < game.num_actions, "an action has no name")
+        if game.definition.check_state:
+            game.definition.check_state(game.rules_record, state.record)
+
+    def close_look(self, state: State) -> None:
+        before = _position(state)
+        for copy in self.copies(state):
+            require((_position(copy), copy._key) == (before, state._key), "a copy differs")
+        for seat in range(self.game.players):
+            state.statistics(seat)
+            self.secrets(state, seat)
+        require(_position(state) == before, "looking at the state changed it")
+
+    def copies(self, state: State) -> Iterator[State]:
+        yield state.copy()
+        if isinstance(self.game._source, str):  # a bare definition need not be importable
+            yield pickle.loads(pickle.dumps(state))
+        if self.game.definition.check_state:
+            yield self.game.state_from_dict(json.loads(json.dumps(state.to_dict())))
+
+    def secrets(self, state: State, seat: int) -> None:
+        first, second = (self.random.randrange(_SAMPLE_SEEDS) for _ in range(2))
+        sample = state.determinize(seat, first)
+        self.secrets_seen |= _position(sample) != _position(state)
+        self.invariants(sample)
+        self.playout(sample)
+        seen, sampled = self.view(state, seat), self.view(sample, seat)
+        for name in seen:
+            require(seen[name] == sampled.get(name), f"seat {seat}'s {name} depends on secrets")
+        require(
+            _position(sample.determinize(seat, second))
+            == _position(state.determinize(seat, second)),
+            f"a determinization for seat {seat} keeps a trace of the secrets",
+        )
+        if seat in state.to_move and self.game.definition.heuristic:
+            choices = state._choices(seat)
+            for offered in (choices, self.random.sample(choices, (len(choices) + 1) // 2)):
+                picks = {self.heuristic(each, seat, offered, first) for each in (state, sample)}
+                require(len(picks) == 1, f"seat {seat}'s heuristic depends on secrets")
+
+    def view(self, state: State, seat: int, text: bool = True) -> dict[str, Any]:
+        seen: dict[str, Any] = {"observation": state.observe(seat).tobytes()}
+        seen["list of legal actions"] = state._choices(seat) if seat in state.to_move else None
+        if text and self.game.definition.describe:
+            seen["text view"] = state.describe(seat)
+        return seen

@@ -1,0 +1,71 @@
+"""Reads rules as people save and type them."""
+
+import codecs
+import tomllib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from meeple_sim.errors import RulesError, quote, tidy
+
+MAX_FILE_BYTES = 1_000_000
+
+# UTF-32 comes first because its little-endian mark starts with UTF-16's.
+_MARKS = (
+    ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
+    ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
+)
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise RulesError(f"{path}: cannot be read: {error.strerror}") from None
+    if len(content) > MAX_FILE_BYTES:
+        raise RulesError(f"{path}: is over the limit of {MAX_FILE_BYTES:,} bytes for a rules file")
+    try:
+        return tomllib.loads("\n".join(_decode(content).splitlines()))
+    except (ValueError, RecursionError) as error:
+        raise RulesError(f"{path}: is not valid TOML: {error}") from None
+
+
+def _decode(content: bytes) -> str:
+    for marks, encoding in _MARKS:
+        if content.startswith(marks):
+            return content.decode(encoding)
+    if b"\0" in content[:2]:  # UTF-16 with no mark: TOML starts with an ASCII character
+        return content.decode("utf-16-be" if content[0] == 0 else "utf-16-le")
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return content.decode("cp1252")
+
+
+def parse_value(text: str) -> Any:
+    """A typed value as TOML would read it. Words need no quotes, nor simple lists brackets."""
+    text = text.strip()
+    if text.lower() in ("true", "false"):
+        return text.lower() == "true"
+    try:
+        (value,) = tomllib.loads(f"value = {text}").values()
+    except (ValueError, RecursionError):
+        items = text[1:-1] if text.startswith("[") and text.endswith("]") else text
+        if (items != text or "," in text) and not set(items) & set("[]{}"):
+            return [parse_value(item) for item in items.split(",")]
+        return text
+    return value
+
+
+def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
+    """Overrides from ``key=value`` strings."""
+    overrides: dict[str, Any] = {}
+    for assignment in assignments:
+        key, equals, value = (part.strip() for part in assignment.partition("="))
+        if not (key and equals and value):
+            raise RulesError(f"{quote(assignment)} must read key=value")
+        if (key := tidy(key)) in overrides:
+            raise RulesError(f"{key}: is set twice")
+        overrides[key] = parse_value(value)
+    return overrides

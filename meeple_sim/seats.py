@@ -1,0 +1,99 @@
+"""Agents in their seats: the one path by which any agent makes a decision."""
+
+from typing import Any
+
+from meeple_sim.agent import AgentSpec, Decision, parse_spec
+from meeple_sim.arrays import Actions
+from meeple_sim.chance import agent_key, root_key
+from meeple_sim.compiled import (
+    Array,
+    Bool,
+    Bytes,
+    Record,
+    bytes_of,
+    call,
+    derive,
+    jit,
+    kernel,
+    new_array,
+)
+from meeple_sim.engine import legal_actions
+from meeple_sim.errors import MeepleError
+from meeple_sim.game import Game
+from meeple_sim.state import State
+
+
+class Chooser(Record):
+    """A compiled agent, ready for one thread. One can serve several seats."""
+
+    entry: int
+    memory: Bytes
+    buffer: Actions
+    decision: Decision
+
+
+def new_chooser(spec: AgentSpec, game: Game, stop: Array[Bool] | None = None) -> Chooser:
+    memory = bytes_of(spec.definition.prepare(game, spec.options))
+    decision = Decision(engine=game.engine, stop=new_array(Bool, 1) if stop is None else stop)
+    entry = spec.definition.entry.address
+    return Chooser(entry=entry, memory=memory, buffer=game.new_action_buffer(), decision=decision)
+
+
+@jit
+def decide(chooser: Chooser, state: Bytes, seat: int, key: int) -> int:
+    """The agent's action for a seat that is to move. It is not asked about a forced one."""
+    decision = chooser.decision
+    choices = legal_actions(decision.engine, state, seat, chooser.buffer)
+    if len(choices) == 1:
+        return choices[0]
+    decision.state, decision.seat, decision.choices, decision.key = state, seat, choices, key
+    action = call(chooser.entry, chooser.memory, decision)
+    legal = False
+    for choice in choices:
+        legal |= choice == action
+    if not legal:
+        raise RuntimeError("an agent chose an action that it was not offered")
+    return action
+
+
+@kernel
+def _act(chooser: Chooser, state: Bytes, seat: int, key: int) -> int:
+    return decide(chooser, state, seat, key)
+
+
+class Agent:
+    """Plays any seat of one game, on one thread at a time. Get one from `make_agent`."""
+
+    def __init__(
+        self, spec: str, game: Game, seed: int, decisions: list[int] | None = None
+    ) -> None:
+        parsed = parse_spec(spec)
+        self.spec, self.game, self.seed = parsed.label, game, seed
+        self._root = root_key(seed)
+        self._decisions = list(decisions or [0] * game.players)
+        self._chooser = new_chooser(parsed, game)
+
+    def act(self, state: State, seat: int | None = None) -> int:
+        """The id of the action that it would play. The state is left as it is."""
+        if not isinstance(state, State) or state.game != self.game:
+            raise MeepleError(
+                f"this agent plays {self.game!r} under the rules that it was made for"
+            )
+        seat = state._mover(seat)
+        # A stream for each seat, so that a choice never depends on who was asked before.
+        key = derive(agent_key(self._root, 0, seat), self._decisions[seat])
+        self._decisions[seat] += 1
+        return _act(self._chooser, state._memory, seat, key)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Agent, (self.spec, self.game, self.seed, self._decisions)
+
+    def __repr__(self) -> str:
+        return f"<Agent {self.spec} for {self.game.name}>"
+
+
+def make_agent(spec: str, game: Game, seed: int = 0) -> Agent:
+    """An agent from a spec such as ``"mcts:sims=500"``. Its choices follow from `seed`."""
+    if not isinstance(game, Game):
+        raise MeepleError("an agent needs a game from load_game")
+    return Agent(spec, game, seed)
