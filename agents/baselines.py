@@ -1,0 +1,50 @@
+"""Agents that do not search: uniformly random play, and the game's own heuristic."""
+
+from meeple_sim import Game, MeepleError, engine
+from meeple_sim.agent import AgentDefinition, Decision
+from meeple_sim.kit import Bool, Record, Section, below, jit
+
+
+class NoOptions(Section):
+    pass
+
+
+class NoMemory(Record):
+    unused: Bool
+
+
+@jit
+def choose_at_random(memory: NoMemory, decision: Decision) -> int:
+    return decision.choices[below(decision.key, len(decision.choices))]
+
+
+@jit
+def choose_by_heuristic(memory: NoMemory, decision: Decision) -> int:
+    return engine.heuristic(
+        decision.engine, decision.state, decision.seat, decision.choices, decision.key
+    )
+
+
+def _prepare_heuristic(game: Game, options: NoOptions) -> NoMemory:
+    if game.definition.heuristic is None:
+        raise MeepleError(f"{game.title} has no heuristic; use 'random' or 'mcts'")
+    return NoMemory()
+
+
+RANDOM = AgentDefinition(
+    name="random",
+    version=1,
+    options=NoOptions,
+    memory=NoMemory,
+    prepare=lambda game, options: NoMemory(),
+    choose=choose_at_random,
+)
+
+HEURISTIC = AgentDefinition(
+    name="heuristic",
+    version=1,
+    options=NoOptions,
+    memory=NoMemory,
+    prepare=_prepare_heuristic,
+    choose=choose_by_heuristic,
+)
