@@ -1,0 +1,79 @@
+"""Placing a cheese, with a worker or from a milking parlour."""
+
+from formaggio_sim.orders import complete_order
+from formaggio_sim.records import DOCK, FRUIT, LIVESTOCK, MAKE, TYPES, VENEZIA, Player, Rules, State
+from formaggio_sim.resources import gain, spend
+from formaggio_sim.structures import has_dock_at
+from formaggio_sim.venues.venezia import call_for_gondolas
+from formaggio_sim.workers import in_hand, send_away
+from meeple_sim.kit import has_bit, jit
+
+
+@jit
+def icons(rules: Rules, venue: int) -> int:
+    return rules.venues[venue].fruit_icons | rules.venues[venue].jam_icons
+
+
+@jit
+def usable_spaces(rules: Rules, state: State, player: Player, venue: int) -> int:
+    """The open, empty spaces for which the player has a token, and fruit if they need it."""
+    empty = rules.venues[venue].open & ~(state.filled[venue] | player.cheeses[venue])
+    too_dear = icons(rules, venue) * (player.stock[FRUIT] < rules.icon_cost)
+    return (empty & ~too_dear) * (player.tokens > 0)
+
+
+@jit
+def worker_spaces(rules: Rules, state: State, player: Player, venue: int) -> int:
+    """The spaces that suit a worker in hand, unless this turn's cheese is made."""
+    spaces = 0
+    for worker in range(TYPES):
+        spaces |= rules.venues[venue].of_type[worker] * in_hand(state, player, worker)
+    return spaces * (not player.this_turn.made)
+
+
+@jit
+def parlour_spaces(rules: Rules, player: Player, parlour: int, venue: int) -> int:
+    return rules.boards[player.board].parlours[parlour].spaces[venue]
+
+
+@jit
+def can_milk(rules: Rules, player: Player, parlour: int, venue: int, usable: int) -> bool:
+    return (
+        (not has_bit(player.milked, parlour))
+        & (player.stock[LIVESTOCK] >= rules.boards[player.board].parlours[parlour].cost)
+        & (parlour_spaces(rules, player, parlour, venue) & usable != 0)
+    )
+
+
+@jit
+def milk(rules: Rules, player: Player, parlour: int) -> None:
+    spend(player, LIVESTOCK, rules.boards[player.board].parlours[parlour].cost)
+    player.milked |= 1 << parlour
+    player.this_turn.must_put = True
+    player.this_turn.parlour = parlour
+
+
+@jit
+def space_of(rules: Rules, venue: int, action: int) -> int:
+    """The space that a `make` or a `put` names."""
+    first_action = MAKE if action < rules.first_put else rules.first_put
+    return action - first_action - rules.venues[venue].first_space
+
+
+@jit
+def place_cheese(rules: Rules, state: State, seat: int, venue: int, index: int, key: int) -> None:
+    """The dock pays after the order is completed, so a cheese never fills a card that it drew."""
+    player, space = state.players[seat], rules.venues[venue].spaces[index]
+    if not player.this_turn.must_put:
+        player.this_turn.made = True
+        send_away(state, player, space.type, rules.ageing[space.age])
+    player.this_turn.must_put = False
+    player.cheeses[venue] |= 1 << index
+    player.tokens -= 1
+    spend(player, FRUIT, rules.icon_cost * has_bit(icons(rules, venue), index))
+    complete_order(player, space.order)
+    if has_dock_at(rules, player, venue):
+        dock = rules.boards[player.board].structures[DOCK]
+        gain(rules, state, seat, dock.resource, dock.gain, key)
+    if venue == VENEZIA:
+        call_for_gondolas(rules, state, player, space.age)

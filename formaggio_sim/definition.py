@@ -1,0 +1,50 @@
+"""Formaggio, as the framework sees it."""
+
+from pathlib import Path
+
+from formaggio_sim import (
+    dealing,
+    invariants,
+    labels,
+    observation,
+    prepare,
+    records,
+    rotation,
+    schema,
+    scoring,
+    text,
+    turn,
+)
+from formaggio_sim.heuristic.choice import heuristic
+from meeple_sim.kit import GameDefinition
+
+FORMAGGIO = GameDefinition(
+    name="formaggio",
+    title="Formaggio",
+    version=1,
+    player_counts=range(records.MIN_PLAYERS, records.MAX_PLAYERS + 1),
+    default_players=4,
+    typical_score=80,
+    simultaneous=True,
+    rules_file=Path(__file__).with_name("rules.toml"),
+    schema=schema.Config,
+    rules=records.Rules,
+    state=records.State,
+    observation=observation.Observation,
+    score=scoring.Score,
+    statistics=scoring.Statistics,
+    prepare=prepare.prepare,
+    check_state=invariants.check_state,
+    describe=text.describe,
+    reset=dealing.reset,
+    to_move=turn.to_move,
+    legal_actions=turn.legal_actions,
+    apply=turn.apply,
+    score_parts=scoring.score_parts,
+    tie_break=scoring.tie_break,
+    observe=observation.observe,
+    determinize=rotation.determinize,
+    heuristic=heuristic,
+    measure=scoring.measure,
+    label=labels.label,
+)

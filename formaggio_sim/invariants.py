@@ -1,0 +1,165 @@
+"""What holds in every position. A saved state must pass this before a kernel may read it."""
+
+from formaggio_sim.cheese import parlour_spaces, usable_spaces
+from formaggio_sim.records import (
+    FRUIT,
+    LIVESTOCK,
+    MAX_GAIN,
+    MAX_TURNS_AWAY,
+    ORDERS,
+    PARLOURS,
+    PLOTS,
+    QUADRANTS,
+    STRUCTURE_TOKENS,
+    STRUCTURES,
+    VENEZIA,
+    VENUES,
+    VIGNETO,
+    Player,
+    Rules,
+    State,
+    Turn,
+)
+from formaggio_sim.rotation import all_seats, facing_resource, facing_venue
+from formaggio_sim.venues.venezia import gondolas_seen, in_tray, room_for_gondolas
+from formaggio_sim.workers import is_free
+from meeple_sim.kit import count_bits, has_bit, require
+
+GAINS_EACH_TURN = len(("gather", "barn", "greenhouse"))
+BLANK_TURN = repr(Turn())
+
+
+def check_state(rules: Rules, state: State) -> None:
+    _check_deal(rules, state)
+    _check_progress(rules, state)
+    _check_board(rules, state)
+    icons = [(venue.fruit_icons | venue.jam_icons) for venue in rules.venues]
+    for seat in range(rules.players):
+        start, now = state.turn_start[seat], state.players[seat]
+        require(repr(start.this_turn) == BLANK_TURN, "a turn began with something done")
+        for player in (start, now):
+            _check_player(rules, state, player, icons)
+        _check_changes(rules, state, seat)
+        _check_turn(rules, state, seat)
+
+
+def _within(mask: int, allowed: int) -> bool:
+    return mask & ~allowed == 0
+
+
+def _union(masks: list[int], what: str) -> int:
+    union = 0
+    for mask in masks:
+        require(union & mask == 0, f"two {what} share a space")
+        union |= mask
+    return union
+
+
+def _check_deal(rules: Rules, state: State) -> None:
+    require(sorted(state.venues) == list(range(VENUES)), "the venues are wrong")
+    order = list(rules.resource_order)
+    turned = [order[first:] + order[:first] for first in range(QUADRANTS)]
+    require(list(state.resources) in turned, "the resources are out of order")
+    boards = {player.board for player in state.turn_start[: rules.players]}
+    require(len(boards) == rules.players, "two players have one board")
+    require(max(boards) < rules.board_count, "a board is unknown")
+    regions = rules.regioni.region_count
+    dealt = sorted(state.region_tokens[:regions])
+    require(dealt == sorted(rules.regioni.tokens[:regions]), "the regions' tokens are wrong")
+    vintages = list(state.vintages[: rules.vigneto.vintage_count])
+    require(_union(vintages, "tiles") == rules.venues[VIGNETO].open, "a tile is lost or astray")
+    for colour in rules.vigneto.colours[: rules.vigneto.colour_count]:
+        tiles = list(colour.tiles[: colour.tile_count])
+        for vintage, spaces in enumerate(vintages):
+            require(count_bits(spaces & colour.tables) <= tiles.count(vintage), "a tile is doubled")
+
+
+def _check_progress(rules: Rules, state: State) -> None:
+    require(0 <= state.turn <= rules.max_turns, "the turn is outside the game")
+    require(_within(state.moving, all_seats(rules)), "an empty seat is to move")
+    last_cheese = any(player.tokens == 0 for player in state.turn_start[: rules.players])
+    over = last_cheese or state.turn == rules.max_turns
+    require(over == (state.moving == 0), "the game is over too soon, or runs past its end")
+    if over:
+        require(repr(state.players) == repr(state.turn_start), "someone moved after the end")
+
+
+def _check_board(rules: Rules, state: State) -> None:
+    for venue, filled in enumerate(state.filled):
+        cheeses = [player.cheeses[venue] for player in state.turn_start[: rules.players]]
+        require(_union(cheeses, "cheeses") == filled, "the filled spaces are not the cheeses'")
+    latest = state.turn + MAX_TURNS_AWAY
+    held = [turn for plots in state.free_on for turn in plots]
+    require(0 <= min(held) <= max(held) <= latest, "a gathering space is held for too long")
+    cards = zip(state.deck, rules.deck, strict=True)
+    require(all(left <= printed for left, printed in cards), "the deck has too many cards")
+
+
+def _check_player(rules: Rules, state: State, player: Player, icons: list[int]) -> None:
+    placed = on_icons = 0
+    for venue, cheeses, marked in zip(rules.venues, player.cheeses, icons, strict=True):
+        require(_within(cheeses, venue.open), "a cheese is not on an open space")
+        placed += count_bits(cheeses)
+        on_icons += count_bits(cheeses & marked)
+    require(player.tokens + placed == rules.cheese_tokens, "cheese tokens do not add up")
+    back_on = list(player.back_on)
+    require(0 <= min(back_on) <= max(back_on) <= state.turn + MAX_TURNS_AWAY, "a worker is lost")
+
+    stock, spent, orders = list(player.stock), list(player.spent), list(player.orders)
+    require(min(*stock, *spent, *orders) >= 0, "a count is negative")
+    require(sum(orders) == stock[ORDERS], "open orders do not add up")
+    require(spent[ORDERS] <= placed, "more orders are completed than cheeses placed")
+    require(spent[FRUIT] == on_icons * rules.icon_cost, "spent fruit does not add up")
+    _check_purchases(rules, player)
+    # Each gain so far at its largest, and one for the start. The same sum at the last turn of the
+    # longest game still fits the fields.
+    turn = player.this_turn
+    gains = GAINS_EACH_TURN * state.turn + turn.gathered + turn.used_barn + turn.used_greenhouse
+    gained = max(map(sum, zip(stock, spent, strict=True)))
+    require(gained <= MAX_GAIN * (1 + gains + placed), "a player has too many resources")
+
+
+def _check_purchases(rules: Rules, player: Player) -> None:
+    board, milked, built = rules.boards[player.board], player.milked, player.built
+    require(milked < 1 << PARLOURS and built < 1 << STRUCTURES, "a parlour or structure is unknown")
+    livestock = sum(each.cost for n, each in enumerate(board.parlours) if has_bit(milked, n))
+    structures = sum(each.cost for n, each in enumerate(board.structures) if has_bit(built, n))
+    require(player.spent[LIVESTOCK] == livestock, "spent livestock does not add up")
+    require(player.spent[STRUCTURE_TOKENS] == structures, "spent structures do not add up")
+
+
+def _check_changes(rules: Rules, state: State, seat: int) -> None:
+    """Between the start of the turn and now."""
+    start, now = state.turn_start[seat], state.players[seat]
+    facing = facing_venue(rules, state, seat)
+    require(now.board == start.board, "a player has changed boards")
+    kept = _within(start.milked, now.milked) and _within(start.built, now.built)
+    require(kept, "a parlour or structure was given back")
+    for venue, (old, new) in enumerate(zip(start.cheeses, now.cheeses, strict=True)):
+        reach = ~state.filled[venue] if venue == facing else 0
+        require(_within(old ^ new, reach), "a cheese came or went out of the player's reach")
+
+
+def _check_turn(rules: Rules, state: State, seat: int) -> None:
+    player, venue = state.players[seat], facing_venue(rules, state, seat)
+    turn = player.this_turn
+    require(turn.plot < PLOTS and turn.parlour < PARLOURS, "a space or parlour is unknown")
+    free = is_free(state, facing_resource(rules, state, seat), turn.plot)
+    require(free or not turn.gathered, "a worker gathered on a blocked space")
+    draws = zip(turn.drawn, state.deck, strict=True)
+    require(all(drawn <= left for drawn, left in draws), "a card was drawn that was not there")
+
+    canals = (1 << rules.venezia.canal_count) - 1
+    require(_within(gondolas_seen(state, player), canals), "a gondola is on no canal")
+    require(turn.gondolas & state.gondolas == 0, "two gondolas share a canal")
+    require(in_tray(rules, state, player) >= 0, "there are too many gondolas")
+    require(venue == VENEZIA or not (turn.gondolas or turn.gondolas_due), "a gondola is astray")
+
+    pending = turn.must_put + (turn.gondolas_due > 0)
+    require(pending <= has_bit(state.moving, seat), "a follow-up action cannot be played")
+    if turn.gondolas_due:
+        require(turn.gondolas_due <= room_for_gondolas(rules, state, player), "no canal is free")
+    if turn.must_put:
+        require(has_bit(player.milked, turn.parlour), "a cheese comes from an unused parlour")
+        spaces = parlour_spaces(rules, player, turn.parlour, venue)
+        require(spaces & usable_spaces(rules, state, player, venue) != 0, "no cheese can be put")

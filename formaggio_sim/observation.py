@@ -1,0 +1,153 @@
+"""What a seat sees: its own turn so far, and everything else as the turn began.
+
+Players and quadrants are listed clockwise from the seat.
+"""
+
+from typing import Annotated
+
+from formaggio_sim.orders import cards_left
+from formaggio_sim.records import (
+    MAX_BOARDS,
+    MAX_CANALS,
+    MAX_PLAYERS,
+    MAX_REGIONS,
+    MAX_SPACES,
+    MAX_VINTAGES,
+    ORDER_KINDS,
+    PARLOURS,
+    PLOTS,
+    QUADRANTS,
+    RESOURCES,
+    STRUCTURES,
+    TYPES,
+    VENUES,
+    VIGNETO,
+    Player,
+    Rules,
+    State,
+)
+from formaggio_sim.rotation import facing_venue, known_player, quadrant_at
+from formaggio_sim.venues.venezia import gondolas_seen, in_tray
+from formaggio_sim.workers import turns_held
+from meeple_sim.kit import Array, Feature, Int16, Record, has_bit, jit, lowest_bit, seats_after
+
+RESOURCE_SCALE = 16
+ORDER_SCALE = 4
+
+Grid = Array[Array[Int16]]
+
+
+class Observation(Record):
+    turns_left: Int16
+    to_move: Int16
+    made: Int16
+    gathered: Int16
+    used_barn: Int16
+    used_greenhouse: Int16
+    must_put: Annotated[Array[Int16], PARLOURS]
+    gondolas_due: Int16
+    venues: Annotated[Grid, QUADRANTS, VENUES]
+    resources: Annotated[Grid, QUADRANTS, RESOURCES]
+    blocked: Annotated[Grid, QUADRANTS, PLOTS]
+    deck: Annotated[Array[Int16], ORDER_KINDS]
+    facing: Annotated[Grid, MAX_PLAYERS, VENUES]
+    boards: Annotated[Grid, MAX_PLAYERS, MAX_BOARDS]
+    tokens: Annotated[Array[Int16], MAX_PLAYERS]
+    workers_away: Annotated[Grid, MAX_PLAYERS, TYPES]
+    stock: Annotated[Grid, MAX_PLAYERS, RESOURCES]
+    spent: Annotated[Grid, MAX_PLAYERS, RESOURCES]
+    orders: Annotated[Grid, MAX_PLAYERS, ORDER_KINDS]
+    milked: Annotated[Grid, MAX_PLAYERS, PARLOURS]
+    built: Annotated[Grid, MAX_PLAYERS, STRUCTURES]
+    cheeses: Annotated[Grid, MAX_PLAYERS, VENUES * MAX_SPACES]
+    vintages: Annotated[Grid, MAX_VINTAGES, MAX_SPACES]
+    gondolas: Annotated[Array[Int16], MAX_CANALS]
+    tray: Int16
+    region_tokens: Annotated[Array[Int16], MAX_REGIONS]
+
+
+def features(rules: Rules) -> list[Feature]:
+    players, spaces = rules.players, sum(venue.space_count for venue in rules.venues)
+    longest_gather = max(plot.turns for plot in rules.plots)
+    longest_away = max(longest_gather, *rules.ageing, *(each.barn_turns for each in rules.boards))
+    return [
+        Feature("turns_left", scale=rules.max_turns),
+        *map(Feature, ("to_move", "made", "gathered", "used_barn", "used_greenhouse")),
+        Feature("must_put", (PARLOURS,)),
+        Feature("gondolas_due", scale=max(rules.venezia.launches)),
+        Feature("venues", (QUADRANTS, VENUES)),
+        Feature("resources", (QUADRANTS, RESOURCES)),
+        Feature("blocked", (QUADRANTS, PLOTS), longest_gather),
+        Feature("deck", (ORDER_KINDS,), max(rules.deck)),
+        Feature("facing", (players, VENUES)),
+        Feature("boards", (players, rules.board_count)),
+        Feature("tokens", (players,), rules.cheese_tokens),
+        Feature("workers_away", (players, TYPES), longest_away),
+        Feature("stock", (players, RESOURCES), RESOURCE_SCALE),
+        Feature("spent", (players, RESOURCES), RESOURCE_SCALE),
+        Feature("orders", (players, ORDER_KINDS), ORDER_SCALE),
+        Feature("milked", (players, PARLOURS)),
+        Feature("built", (players, STRUCTURES)),
+        Feature("cheeses", (players, spaces)),
+        Feature("vintages", (rules.vigneto.vintage_count, rules.venues[VIGNETO].space_count)),
+        Feature("gondolas", (rules.venezia.canal_count,)),
+        Feature("tray", scale=rules.venezia.gondolas),
+        Feature("region_tokens", (rules.regioni.region_count,), max(rules.regioni.tokens)),
+    ]
+
+
+@jit
+def mark(flags: Array[int], mask: int) -> None:
+    while mask:
+        flags[lowest_bit(mask)] = 1
+        mask &= mask - 1
+
+
+@jit
+def observe(rules: Rules, state: State, seat: int, seen: Observation) -> None:
+    turn = state.players[seat].this_turn
+    seen.turns_left = rules.max_turns - state.turn
+    seen.to_move = has_bit(state.moving, seat)
+    seen.made, seen.gathered = turn.made, turn.gathered
+    seen.used_barn, seen.used_greenhouse = turn.used_barn, turn.used_greenhouse
+    seen.must_put[turn.parlour] = turn.must_put
+    seen.gondolas_due = turn.gondolas_due
+    observe_board(rules, state, seat, seen)
+    for other in range(rules.players):
+        row = seats_after(seat, other, rules.players)
+        seen.facing[row][facing_venue(rules, state, other)] = 1
+        observe_player(rules, state, known_player(state, seat, other), row, seen)
+
+
+@jit
+def observe_board(rules: Rules, state: State, seat: int, seen: Observation) -> None:
+    player = state.players[seat]
+    for step in range(QUADRANTS):
+        quadrant = quadrant_at(state, rules.places[seat] + step)
+        resource = state.resources[quadrant]
+        seen.venues[step][state.venues[quadrant]] = 1
+        seen.resources[step][resource] = 1
+        for plot in range(PLOTS):
+            seen.blocked[step][plot] = turns_held(rules, state, seat, resource, plot)
+    for kind in range(ORDER_KINDS):
+        seen.deck[kind] = cards_left(state, player.this_turn, kind)
+    for vintage in range(rules.vigneto.vintage_count):
+        mark(seen.vintages[vintage], state.vintages[vintage])
+    mark(seen.gondolas, gondolas_seen(state, player))
+    seen.tray = in_tray(rules, state, player)
+    for region in range(rules.regioni.region_count):
+        seen.region_tokens[region] = state.region_tokens[region]
+
+
+@jit
+def observe_player(rules: Rules, state: State, player: Player, row: int, seen: Observation) -> None:
+    seen.boards[row][player.board] = 1
+    seen.tokens[row] = player.tokens
+    seen.stock[row], seen.spent[row] = player.stock, player.spent
+    seen.orders[row] = player.orders
+    mark(seen.milked[row], player.milked)
+    mark(seen.built[row], player.built)
+    for worker in range(TYPES):
+        seen.workers_away[row][worker] = max(player.back_on[worker] - state.turn, 0)
+    for venue in range(VENUES):
+        mark(seen.cheeses[row][rules.venues[venue].first_space :], player.cheeses[venue])

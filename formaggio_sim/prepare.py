@@ -1,0 +1,109 @@
+"""Turns a validated rules file into the rules record, refusing what cannot be played."""
+
+from formaggio_sim import records
+from formaggio_sim.labels import LABELS
+from formaggio_sim.observation import features
+from formaggio_sim.records import (
+    LEFT,
+    MAKE,
+    OPPOSITE,
+    PARLOUR_NAMES,
+    PARLOURS,
+    PLOT_NAMES,
+    RESOURCE_NAMES,
+    STRUCTURE_NAMES,
+    STRUCTURES,
+    TYPE_NAMES,
+    VENUE_NAMES,
+    Rules,
+)
+from formaggio_sim.schema import ANY, Board, Config, Parlour
+from formaggio_sim.scoring import statistics
+from formaggio_sim.venues.prepare import bits, load_ladder, prepare_venues
+from meeple_sim.kit import Layout, RulesError, distinct
+
+STEPS_EACH_TURN = len(("gather", "barn", "end"))
+
+
+def prepare(config: Config, players: int, rules: Rules) -> Layout:
+    _numbers(config, players, rules)
+    _table(config, players, rules)
+    _boards(config, rules)
+    prepare_venues(config, rules)
+    spaces = [f"{venue} {space}" for venue, names in config.spaces.items() for space in names]
+    rules.first_put = MAKE + len(spaces)
+    rules.first_gondola = rules.first_put + len(spaces)
+    steps = rules.max_turns * STEPS_EACH_TURN + rules.cheese_tokens + PARLOURS + STRUCTURES
+    return Layout(
+        actions=[
+            "end",
+            *(f"gather {plot} {worker}" for plot in PLOT_NAMES for worker in TYPE_NAMES),
+            *(f"milk {parlour}" for parlour in PARLOUR_NAMES),
+            *(f"build {structure}" for structure in STRUCTURE_NAMES),
+            *(f"barn {worker}" for worker in TYPE_NAMES),
+            *(f"{verb} {space}" for verb in ("make", "put") for space in spaces),
+            *(f"gondola {canal}" for canal in config.venezia.canals),
+        ],
+        features=features(rules),
+        statistics=statistics(list(config.boards)),
+        labels=LABELS,
+        max_steps=players * steps + rules.venezia.gondolas,
+    )
+
+
+def _numbers(config: Config, players: int, rules: Rules) -> None:
+    rules.players, rules.cheese_tokens = players, config.cheese_tokens
+    rules.max_turns = config.max_turns if players > 1 else min(config.max_turns, config.solo_turns)
+    rules.icon_cost, rules.fruit_points = config.icon_cost, config.fruit_points
+    rules.structure_points = config.structure_points
+    rules.leftovers_per_point = config.leftovers_per_point
+    rules.ageing.load(turns for _, turns in config.ageing)
+    rules.plots.load(records.Plot(**dict(plot)) for _, plot in config.gather)
+    rules.deck.load(cards for _, by_age in config.order_deck for _, cards in by_age)
+    load_ladder(rules.order_points, config.order_points)
+
+
+def _table(config: Config, players: int, rules: Rules) -> None:
+    places = config.places.of(players)
+    if len(places) != players:
+        raise RulesError(f"places.{players}: must have {players} entries, one for each seat")
+    # Two seats in one quadrant could not move at once.
+    distinct(f"places.{players}", places)
+    distinct("resource_order", config.resource_order)
+    rules.places.load(places)
+    rules.resource_order.load(map(RESOURCE_NAMES.index, config.resource_order))
+    rules.start_resources[LEFT] = config.start_resources.left
+    rules.start_resources[OPPOSITE] = config.start_resources.opposite
+
+
+def _boards(config: Config, rules: Rules) -> None:
+    if len(config.boards) < rules.players:
+        raise RulesError(f"boards: there are {len(config.boards)} for {rules.players} players")
+    rules.board_count = len(config.boards)
+    rules.boards.load(_board(config, board) for board in config.boards.values())
+
+
+def _board(config: Config, board: Board) -> records.Board:
+    producers, headquarters = (board.barn, board.dock, board.greenhouse), board.headquarters
+    structures = [(each.cost, each.resource, each.gain) for each in producers]
+    structures.append((headquarters.cost, headquarters.resource, headquarters.points))
+    return records.Board(
+        structures=[
+            records.Structure(cost=cost, resource=RESOURCE_NAMES.index(resource), gain=gain)
+            for cost, resource, gain in structures
+        ],
+        barn_turns=board.barn.turns,
+        dock_venue=VENUE_NAMES.index(board.dock.venue),
+        parlours=[_parlour(config, parlour) for _, parlour in board.parlours],
+    )
+
+
+def _parlour(config: Config, parlour: Parlour) -> records.Parlour:
+    matching = [
+        bits(
+            parlour.type in (space.type, ANY) and parlour.age in (space.age, ANY)
+            for space in spaces.values()
+        )
+        for spaces in config.spaces.values()
+    ]
+    return records.Parlour(cost=parlour.cost, spaces=matching)

@@ -1,0 +1,101 @@
+"""A turn: what is legal, and what each action does. Every seat takes its turn at once."""
+
+from formaggio_sim.cheese import (
+    can_milk,
+    milk,
+    parlour_spaces,
+    place_cheese,
+    space_of,
+    usable_spaces,
+    worker_spaces,
+)
+from formaggio_sim.records import (
+    BUILD,
+    END,
+    GATHER,
+    MAKE,
+    MILK,
+    PARLOURS,
+    PLOTS,
+    STRUCTURES,
+    TYPES,
+    USE_BARN,
+    Rules,
+    State,
+)
+from formaggio_sim.rotation import facing_resource, facing_venue, rotate
+from formaggio_sim.structures import build, can_build, can_use_barn, use_barn
+from formaggio_sim.venues.venezia import free_canals, launch_gondola
+from formaggio_sim.workers import gather, in_hand, is_free
+from meeple_sim.kit import Actions, jit, lowest_bit, offer
+
+
+@jit
+def to_move(rules: Rules, state: State) -> int:
+    return state.moving
+
+
+@jit
+def legal_actions(rules: Rules, state: State, seat: int, actions: Actions) -> int:
+    player, venue = state.players[seat], facing_venue(rules, state, seat)
+    if player.this_turn.gondolas_due > 0:
+        return offer_each(actions, 0, rules.first_gondola, free_canals(rules, state, player))
+    usable, first_space = (
+        usable_spaces(rules, state, player, venue),
+        rules.venues[venue].first_space,
+    )
+    if player.this_turn.must_put:
+        spaces = usable & parlour_spaces(rules, player, player.this_turn.parlour, venue)
+        return offer_each(actions, 0, rules.first_put + first_space, spaces)
+    count = offer(actions, 0, END, True)
+    count = offer_errands(rules, state, seat, actions, count)
+    for parlour in range(PARLOURS):
+        legal = can_milk(rules, player, parlour, venue, usable)
+        count = offer(actions, count, MILK + parlour, legal)
+    for structure in range(STRUCTURES):
+        count = offer(actions, count, BUILD + structure, can_build(rules, player, structure))
+    spaces = usable & worker_spaces(rules, state, player, venue)
+    return offer_each(actions, count, MAKE + first_space, spaces)
+
+
+@jit
+def offer_errands(rules: Rules, state: State, seat: int, actions: Actions, count: int) -> int:
+    """What a worker in hand may do other than make cheese."""
+    player, resource = state.players[seat], facing_resource(rules, state, seat)
+    for worker in range(TYPES):
+        idle = in_hand(state, player, worker)
+        for plot in range(PLOTS):
+            legal = idle & is_free(state, resource, plot) & (not player.this_turn.gathered)
+            count = offer(actions, count, GATHER + plot * TYPES + worker, legal)
+        count = offer(actions, count, USE_BARN + worker, idle & can_use_barn(player))
+    return count
+
+
+@jit
+def offer_each(actions: Actions, count: int, first_action: int, mask: int) -> int:
+    while mask:
+        count = offer(actions, count, first_action + lowest_bit(mask), True)
+        mask &= mask - 1
+    return count
+
+
+@jit
+def apply(rules: Rules, state: State, seat: int, action: int, key: int) -> None:
+    player = state.players[seat]
+    if action == END:
+        state.moving &= ~(1 << seat)
+        if state.moving == 0:
+            rotate(rules, state)
+    elif action < MILK:
+        gather(rules, state, seat, (action - GATHER) // TYPES, (action - GATHER) % TYPES, key)
+    elif action >= rules.first_gondola:
+        launch_gondola(player, action - rules.first_gondola)
+    elif action >= MAKE:
+        venue = facing_venue(rules, state, seat)
+        place_cheese(rules, state, seat, venue, space_of(rules, venue, action), key)
+    elif action >= USE_BARN:
+        use_barn(rules, state, seat, action - USE_BARN, key)
+    elif action >= BUILD:
+        build(rules, player, action - BUILD)
+    else:
+        milk(rules, player, action - MILK)
