@@ -3,7 +3,7 @@
 import math
 from typing import Annotated
 
-from agents.tree import ROOT, Node, Tree, add_child, back_up, clear, most_visited, survey
+from agents.tree import NO_NODE, ROOT, Node, Tree, add_child, back_up, clear, most_visited, select
 from meeple_sim import Game, MeepleError, engine
 from meeple_sim.agent import AgentDefinition, Decision
 from meeple_sim.compiled import Bytes, new_array
@@ -34,13 +34,12 @@ SECRETS, CHANCE, EXPANSION, ROLLOUT = range(4)
 class Options(Section):
     sims: Annotated[int, between(1, MAX_SIMS)] = 500
     c: Annotated[float, between(0, 100)] = 0.5
-    rollout: Annotated[str, one_of("random", "heuristic")] = "random"
+    rollout: Annotated[str, one_of("auto", "random", "heuristic")] = "auto"
     margin: Annotated[float, between(0, 1)] = 0.5
 
 
 class Search(Record):
     sims: int
-    exploration: float
     guided: bool  # by the game's heuristic
     margin_weight: float
     typical_score: float
@@ -55,17 +54,18 @@ class Search(Record):
 
 
 def prepare(game: Game, options: Options) -> Search:
-    guided = options.rollout == "heuristic"
-    if guided and game.definition.heuristic is None:
+    guided = options.rollout != "random" and game.definition.heuristic is not None
+    if options.rollout == "heuristic" and not guided:
         raise MeepleError(f"{game.title} has no heuristic; use rollout=random")
     tree = Tree(
+        exploration=options.c,
+        ranked=guided,
         nodes=new_array(Node, options.sims + 1),
         open=new_array(Bool, game.num_actions),
-        untried=game.new_action_buffer(),
+        buffer=game.new_action_buffer(),
     )
     return Search(
         sims=options.sims,
-        exploration=options.c,
         guided=guided,
         margin_weight=options.margin,
         typical_score=game.definition.typical_score,
@@ -102,11 +102,12 @@ def descend(search: Search, decision: Decision, key: int) -> int:
     while True:
         action, expanded = choices[0], False
         if len(choices) > 1:  # a forced move needs no node
-            best, untried = survey(search.tree, node, seat, choices, search.exploration)
-            expanded = len(untried) > 0
+            best = select(search.tree, node, seat, choices)
+            expanded = best == NO_NODE
             if expanded:
+                untried = search.tree.untried
                 action = pick(search, game, seat, untried, derive(key, EXPANSION))
-                best = add_child(search.tree, node, seat, action)
+                best = add_child(search.tree, node, seat, action, len(choices) - len(untried))
             node, action = best, search.tree.nodes[best].action
         movers = engine.apply(game, world, seat, action, chance)
         search.steps += 1
@@ -160,5 +161,11 @@ def evaluate(search: Search, game: Engine) -> None:
 
 
 MCTS = AgentDefinition(
-    name="mcts", version=1, options=Options, memory=Search, prepare=prepare, choose=choose
+    name="mcts",
+    version=1,
+    searches=True,
+    options=Options,
+    memory=Search,
+    prepare=prepare,
+    choose=choose,
 )

@@ -2,7 +2,7 @@
 
 import math
 
-from meeple_sim.compiled import Float64
+from meeple_sim.compiled import Float32
 from meeple_sim.kit import Actions, Array, Bool, Int32, Record, jit
 
 ROOT = 0
@@ -10,7 +10,8 @@ NO_NODE = 0  # the root is nobody's child or sibling
 
 
 class Node(Record):
-    value: Float64  # summed over visits, for the seat that chose it
+    value: float  # summed over visits, for the seat that chose it
+    prior: Float32
     visits: Int32
     available: Int32  # how often it could have been chosen
     action: Int32
@@ -21,9 +22,12 @@ class Node(Record):
 
 
 class Tree(Record):
+    exploration: float
+    ranked: bool  # whether children are added in a policy's order of preference
     nodes: Array[Node]
     size: int
     open: Array[Bool]  # by action: legal now, and with no node yet. All false between calls.
+    buffer: Actions
     untried: Actions
 
 
@@ -34,11 +38,12 @@ def clear(tree: Tree) -> None:
 
 
 @jit
-def add_child(tree: Tree, parent: int, seat: int, action: int) -> int:
+def add_child(tree: Tree, parent: int, seat: int, action: int, rank: int) -> int:
+    """`rank` is how many other legal choices have a node already."""
     index = tree.size
     tree.size += 1
     node = tree.nodes[index]
-    node.value, node.visits, node.available = 0.0, 0, 1
+    node.value, node.visits, node.available, node.prior = 0.0, 0, 1, prior_of(rank)
     node.action, node.seat, node.parent = action, seat, parent
     node.first_child, node.sibling = NO_NODE, tree.nodes[parent].first_child
     tree.nodes[parent].first_child = index
@@ -46,30 +51,49 @@ def add_child(tree: Tree, parent: int, seat: int, action: int) -> int:
 
 
 @jit
-def survey(
-    tree: Tree, parent: int, seat: int, choices: Actions, exploration: float
-) -> tuple[int, Actions]:
-    """The legal child with the best upper confidence bound, and the choices with no node yet."""
+def prior_of(rank: int) -> float:
+    """The weight of a policy's first, second ... preference. Over all ranks it adds up to 1."""
+    return 1 / ((rank + 1) * (rank + 2))
+
+
+@jit
+def select(tree: Tree, parent: int, seat: int, choices: Actions) -> int:
+    """The child to follow, or NO_NODE to add one for an action that is left in `tree.untried`."""
     for action in choices:
         tree.open[action] = True
-    best, best_bound = NO_NODE, -math.inf
+    best, best_bound, tried, visits, value = NO_NODE, -math.inf, 0, 0, 0.0
     index = tree.nodes[parent].first_child
     while index != NO_NODE:
         node = tree.nodes[index]
         if node.seat == seat and tree.open[node.action]:
             tree.open[node.action] = False
             node.available += 1
-            doubt = math.sqrt(math.log(node.available) / node.visits)
-            bound = node.value / node.visits + exploration * doubt
+            tried, visits, value = tried + 1, visits + node.visits, value + node.value
+            bound = node.value / node.visits + tree.exploration * doubt(tree, node)
             if bound > best_bound:
                 best, best_bound = index, bound
         index = node.sibling
     count = 0
     for action in choices:
-        tree.untried[count] = action
+        tree.buffer[count] = action
         count += tree.open[action]
         tree.open[action] = False
-    return best, tree.untried[:count]
+    tree.untried = tree.buffer[:count]
+    if count == 0:
+        return best
+    if tree.ranked and tried > 0:
+        # The next preference is taken to be average, so a wide choice opens up only gradually.
+        hope = value / visits + tree.exploration * prior_of(tried) * math.sqrt(visits)
+        return best if best_bound >= hope else NO_NODE
+    return NO_NODE
+
+
+@jit
+def doubt(tree: Tree, node: Node) -> float:
+    """The exploration term: PUCT's if children come in order of preference, else UCB1's."""
+    if tree.ranked:
+        return node.prior * math.sqrt(node.available) / (1 + node.visits)
+    return math.sqrt(math.log(node.available) / node.visits)
 
 
 @jit
