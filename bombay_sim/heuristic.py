@@ -45,9 +45,10 @@ MAX_CHOICES = MOVE + MAX_SITES
 JITTER = 8  # settles near ties between errands at random
 
 # Judgement, as opposed to rules.
-EMPIRE_STEPS = 6  # palaces and clients that it takes to earn the best payout
+HASTE_PERCENT = 140  # an AP's worth, against what consolidating would pay for it
+EMPIRE_STEPS = 5  # palaces and clients that it takes to earn the best payout
 AP_PER_CITY_COLOUR = 7
-TRAFFIC_PERCENT = 50  # of rivals' AP that go into entering a site
+TRAFFIC_PERCENT = 35  # of rivals' AP that go into entering a site
 BALE_WORTH_PERCENT = 50  # of a top sale, for a free bale
 TOLL_AVERSION = 25  # enough to pick between equal ways, never to take a longer one
 ERRANDS, TIES = range(2)
@@ -91,7 +92,9 @@ def survey(rules: Rules, state: State, player: Player, outlook: Outlook) -> None
     turns_after_this = (rules.sets - state.set) * rules.turns_per_set - state.turn - 1
     own_turns = turns_after_this // rules.players
     outlook.action_points = state.action_points + own_turns * rules.action_points
-    outlook.action_point = max(RUPEE * rules.consolidate_rupees // rules.action_points, JITTER)
+    outlook.action_point = max(
+        HASTE_PERCENT * rules.consolidate_rupees // rules.action_points, JITTER
+    )
     outlook.client = RUPEE * (rules.empire[0] - rules.empire[rules.players - 1]) // EMPIRE_STEPS
     outlook.city_colour = value_of_city_colour(rules, player, outlook.action_points)
     traffic = (turns_after_this - own_turns) * rules.action_points * TRAFFIC_PERCENT
@@ -202,17 +205,25 @@ def value_of_bale(rules: Rules, outlook: Outlook, colour: int, site: int, spent:
 
 
 @jit
+def time_to_buy(rules: Rules, state: State, walk: int, cost: int) -> int:
+    """The AP gone once a bale is bought, counting those lost in waiting for a fresh turn."""
+    left = state.action_points - walk
+    if left < 0:
+        left %= rules.action_points
+    elif state.purchases == rules.purchases_per_turn:
+        return state.action_points + cost
+    return walk + cost + (left if left < cost else 0)
+
+
+@jit
 def value_of_purchase(
     rules: Rules, state: State, player: Player, outlook: Outlook, post: int, walk: int
 ) -> int:
     colour = state.plots[post].post_colour
     price = rules.prices[state.market[colour]]
-    sold_out = state.stock[colour] == 0 or (
-        walk == 0 and state.purchases == rules.purchases_per_turn
-    )
-    if sold_out or player.rupees < price.rupees:
+    if state.stock[colour] == 0 or player.rupees < price.rupees:
         return 0
-    spent = walk + price.action_points
+    spent = time_to_buy(rules, state, walk, price.action_points)
     palace = net(
         outlook, value_of_palace(rules, state, player, outlook, post), spent + rules.build_cost
     )
