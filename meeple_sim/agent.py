@@ -1,6 +1,6 @@
 """The contract for compiled agents, and the specs that name them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Generic, TypeVar
@@ -35,6 +35,7 @@ class AgentDefinition(Generic[O, M]):
 
     name: str
     version: int  # rises whenever the same options and key could give another choice
+    searches: bool = False  # so a default study gives it fewer games
     options: type[O]
     memory: type[M]
     prepare: Callable[[Game, O], M]  # called for each thread; may raise MeepleError
@@ -78,7 +79,8 @@ def _written(value: object) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
-def parse_spec(spec: object) -> AgentSpec:
+def parse_spec(spec: object, defaults: Mapping[str, Any] | None = None) -> AgentSpec:
+    """`defaults` stand in for today's, when a stored run is played again."""
     if not isinstance(spec, str):
         raise MeepleError(f"an agent spec is text such as 'mcts:sims=500', not {quote(spec)}")
     name, _, listed = spec.partition(":")
@@ -89,6 +91,8 @@ def parse_spec(spec: object) -> AgentSpec:
         for key in given:
             if key not in fields:
                 raise MeepleError(unknown("option", key, fields))
-        return AgentSpec(definition, validate(definition.options, given, fields))
+        return AgentSpec(
+            definition, validate(definition.options, {**(defaults or {}), **given}, fields)
+        )
     except MeepleError as error:
         raise MeepleError(f"agent {definition.name}: {error}") from None

@@ -1,6 +1,7 @@
 """Errors that blame the input. Each message is one line that names the cause."""
 
 import difflib
+import math
 import numbers
 import unicodedata
 from collections.abc import Iterable
@@ -60,6 +61,15 @@ def checked_int(what: str, value: object, low: int, high: int) -> int:
     if not low <= int(value) <= high:
         raise MeepleError(f"{what} {out_of_range(int(value), low, high)}")
     return int(value)
+
+
+def checked_number(what: str, value: object, low: float, high: float) -> float:
+    """`value` as a float, if it is a number from `low` to `high`."""
+    if isinstance(value, bool) or not isinstance(value, numbers.Real) or math.isnan(value):
+        raise MeepleError(f"{what} must be a number, not {quote(value)}")
+    if not low <= float(value) <= high:
+        raise MeepleError(f"{what} {out_of_range(float(value), low, high)}")
+    return float(value)
 
 
 def require(condition: bool, reason: str) -> None:

@@ -1,0 +1,44 @@
+"""The ``meeple`` command. Each command imports what it needs, so that ``--help`` is instant."""
+
+import errno
+import sys
+from collections.abc import Sequence
+
+import typer
+
+from experiments.cli import games, runs
+
+USAGE_ERROR = 2
+
+app = typer.Typer(
+    help="Simulate and balance-test board games.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for command in (runs.balance, runs.simulate, games.rules, games.check):
+    app.command()(command)
+app.command("list")(games.list_installed)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    try:
+        return app(arguments, prog_name="meeple", standalone_mode=False) or 0
+    except typer.TyperException as error:
+        return _fail(error.format_message())
+    except MemoryError:
+        return _fail("out of memory; use fewer threads or a smaller search")
+    except OSError as error:
+        kept = "; finished parts are kept, so free some space and add --resume"
+        return _fail(f"{error}{kept if error.errno in (errno.ENOSPC, errno.EFBIG) else ''}")
+    except ValueError as error:
+        from meeple_sim import MeepleError
+
+        if not isinstance(error, MeepleError):
+            raise
+        return _fail(str(error))
+
+
+def _fail(message: str) -> int:
+    print(f"error: {' '.join(message.splitlines())}", file=sys.stderr)
+    return USAGE_ERROR

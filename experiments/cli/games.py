@@ -1,0 +1,61 @@
+"""Commands about the games themselves."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from experiments.cli import options
+
+
+def list_installed() -> None:
+    """List the installed games, their presets, and the agents."""
+    import meeple_sim
+    from meeple_sim.game import find_game
+    from meeple_sim.registry import find
+    from meeple_sim.rules.rule_set import presets
+
+    print("Games")
+    for game in map(find_game, meeple_sim.list_games()):
+        extra = f"; presets: {', '.join(presets(game))}" if presets(game) else ""
+        counts = game.player_counts
+        print(f"  {game.name:<12}{game.title}, {counts[0]} to {counts[-1]} players{extra}")
+    print("Agents")
+    for name in meeple_sim.list_agents():
+        fields = find("agent", name).options.model_fields
+        defaults = ",".join(
+            f"{key}={'...' if field.is_required() else field.default}"
+            for key, field in fields.items()
+        )
+        print(f"  {name}{':' if defaults else ''}{defaults}")
+
+
+def rules(game: options.GameName) -> None:
+    """Print a game's complete rules file, to save and edit."""
+    from meeple_sim.game import find_game
+
+    sys.stdout.write(find_game(game).rules_file.read_text(encoding="utf-8"))
+
+
+def check(
+    game: options.GameName,
+    players: Annotated[
+        int | None, typer.Option(metavar="N", help="By default, each count.")
+    ] = None,
+    games: Annotated[int, typer.Option(metavar="N", help="Games for each count.")] = 12,
+    seed: options.Seed = 0,
+    rules: options.Rules = None,
+    settings: options.Settings = None,
+) -> None:
+    """Check a game against the contract that search and batch play rely on."""
+    import meeple_sim
+    from meeple_sim.game import find_game
+
+    for count in find_game(game).player_counts if players is None else [players]:
+        loaded = meeple_sim.load_game(game, count, rules, options.overrides(settings))
+        try:
+            checked = meeple_sim.check_game(loaded, games, seed)
+        except meeple_sim.ConformanceError as error:
+            print(f"failed: {error}", file=sys.stderr)
+            raise typer.Exit(1) from None
+        print(f"{loaded.name}, {count} players: passed on {checked.decisions:,} decisions")

@@ -1,0 +1,27 @@
+"""Arguments and options that several commands take."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+GameName = Annotated[str, Argument(metavar="GAME", help="A name from 'meeple list'.")]
+Players = Annotated[int | None, Option(metavar="N", help="How many seats.")]
+Rules = Annotated[
+    str | None, Option(metavar="FILE", help="A rules file or a preset; see 'meeple rules'.")
+]
+Settings = Annotated[
+    list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change one rule. Repeatable.")
+]
+Seed = Annotated[int, Option(metavar="N", help="Every random result follows from it.")]
+Threads = Annotated[int | None, Option(metavar="N", help="By default, one for each core.")]
+Out = Annotated[
+    Path | None, Option(metavar="DIR", help="Where to write. By default, a new folder in runs/.")
+]
+Resume = Annotated[bool, Option("--resume", help="Complete what was cut short in --out.")]
+
+
+def overrides(settings: list[str] | None) -> dict[str, Any]:
+    from meeple_sim.rules.reading import parse_assignments
+
+    return parse_assignments(settings or [])

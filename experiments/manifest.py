@@ -1,0 +1,83 @@
+"""run.json: everything that decides a run's rows."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+from meeple_sim import MeepleError
+from meeple_sim.chance import MAX_SEED
+from meeple_sim.contract import MAX_PLAYERS
+from meeple_sim.errors import quote
+from meeple_sim.rules.merging import differences
+from meeple_sim.rules.schema import Section, between, sized, validate
+
+FORMAT = 1
+FILE_NAME = "run.json"
+MAX_GAMES = 10**11
+_LISTED_DIFFERENCES = 5
+
+
+class AgentRecord(Section):
+    spec: str
+    name: str
+    version: int
+    options: dict[str, Any]  # with every default filled in
+
+
+class Manifest(Section):
+    format: int
+    package_version: str
+    game: str
+    rules_version: int
+    players: Annotated[int, between(1, MAX_PLAYERS)]
+    games: Annotated[int, between(1, MAX_GAMES)]
+    seed: Annotated[int, between(0, MAX_SEED)]
+    agents: Annotated[list[AgentRecord], sized(1, MAX_PLAYERS)]  # one for each seat
+    rotate: bool  # whether each deal is played in every rotation of a shuffled line-up
+    record: bool
+    score_parts: list[str]
+    statistics: dict[str, list[str]]  # each column's levels, if it is categorical
+    rules: dict[str, Any]
+
+    @property
+    def labels(self) -> list[str]:
+        """The values of the ``agent`` column."""
+        return list(dict.fromkeys(agent.spec for agent in self.agents))
+
+    def to_json(self) -> bytes:
+        return (json.dumps(self.model_dump(), indent=2, ensure_ascii=False) + "\n").encode()
+
+    def differences_from(self, stored: "Manifest") -> str:
+        """What would make this run's rows differ from those of `stored`; empty if nothing."""
+        changed = differences(_identity(stored), _identity(self))
+        before = differences(_identity(self), _identity(stored))
+        told = [
+            f"{key} is {quote(new)}, was {quote(before.get(key))}" for key, new in changed.items()
+        ]
+        return "; ".join(told[:_LISTED_DIFFERENCES])
+
+
+def _identity(manifest: Manifest) -> dict[str, Any]:
+    fields = manifest.model_dump(exclude={"package_version"})
+    fields["rules"].pop("origins", None)
+    # The order of cards and sites numbers the actions, and so decides how seeds play out.
+    return fields | {"agents": {str(seat): agent for seat, agent in enumerate(fields["agents"])}}
+
+
+def read_manifest(folder: Path) -> Manifest:
+    path = folder / FILE_NAME
+    try:
+        fields = json.loads(path.read_bytes())
+    except FileNotFoundError:
+        raise MeepleError(f"{folder} holds no run: it has no {FILE_NAME}") from None
+    except OSError as error:
+        raise MeepleError(f"{path}: cannot be read: {error.strerror}") from None
+    except (ValueError, RecursionError) as error:
+        raise MeepleError(f"{path}: is not valid JSON: {error}") from None
+    found = fields.get("format") if isinstance(fields, dict) else None
+    if found != FORMAT:
+        raise MeepleError(f"{path}: this release reads format {FORMAT}, not {quote(found)}")
+    try:
+        return validate(Manifest, fields, Manifest.model_fields)
+    except MeepleError as error:
+        raise MeepleError(f"{path}: {error}") from None

@@ -1,0 +1,112 @@
+"""Plays a batch of games, into memory or into a folder."""
+
+import contextlib
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from experiments import scheduling, store
+from experiments.plan import Plan, listed, make_plan
+from experiments.progress import progress_bar
+from experiments.run import Run, load_run
+from meeple_sim import Game, MeepleError, load_game
+from meeple_sim.rules.rule_set import RulesSource
+
+Folder = str | os.PathLike[str] | None
+
+
+@dataclass(frozen=True)
+class Execution:
+    """How to play a plan. Nothing here changes its rows."""
+
+    threads: int
+    resume: bool = False
+    progress: bool = False
+
+
+def simulate(
+    game: str | Game,
+    agents: str | Sequence[str] = "random",
+    games: int = 1000,
+    seed: int = 0,
+    *,
+    players: int | None = None,
+    rules: RulesSource = None,
+    overrides: Mapping[str, Any] | None = None,
+    threads: int | None = None,
+    out: Folder = None,
+    rotate: bool = True,
+    record: bool = False,
+    resume: bool = False,
+    progress: bool = False,
+) -> Run:
+    """Play `games` games. The rows follow from `seed`, on any number of `threads`.
+
+    `agents` is one spec for all seats, or one for each. Unlike agents play each deal in every
+    rotation of a shuffled line-up, unless `rotate` is false. With `out` the run is written to that
+    folder as it goes, and `resume` completes one that was cut short. `record` keeps the actions.
+    """
+    specs = listed(agents)
+    if players is None and len(specs) > 1 and not isinstance(game, Game):
+        players = len(specs)
+    plan = make_plan(
+        resolve_game(game, players, rules, overrides), specs, games, seed, rotate, record
+    )
+    execution = Execution(scheduling.thread_count(threads), resume, progress)
+    return execute(plan, out_folder(out, resume), execution, plan.game.title)
+
+
+def resolve_game(
+    game: str | Game, players: int | None, rules: RulesSource, overrides: Mapping[str, Any] | None
+) -> Game:
+    if not isinstance(game, Game):
+        return load_game(game, players, rules, overrides)
+    if players not in (None, game.players) or rules is not None or overrides:
+        raise MeepleError("a loaded game has its players and rules; pass its name to change them")
+    return game
+
+
+def out_folder(out: Folder, resume: bool) -> Path | None:
+    if resume and out is None:
+        raise MeepleError("to resume, name the run's folder with --out")
+    return None if out is None else Path(out).expanduser()
+
+
+def execute(plan: Plan, folder: Path | None, execution: Execution, title: str) -> Run:
+    if folder is None:
+        chunks: list[pa.Table] = []
+        _play(plan, [range(plan.manifest.games)], execution, title, chunks.append)
+        return Run(plan.manifest, chunks)
+    with store.owning(folder):
+        writer = store.Writer(folder, plan.manifest, execution.resume)
+        try:
+            _play(plan, writer.missing, execution, title, writer.add)
+        finally:
+            writer.flush()
+    return load_run(folder)
+
+
+def _play(
+    plan: Plan,
+    wanted: list[range],
+    execution: Execution,
+    title: str,
+    keep: Callable[[pa.Table], None],
+) -> None:
+    if not wanted:
+        return
+    total, players = plan.manifest.games, plan.manifest.players
+    with (
+        contextlib.closing(scheduling.Threads(plan, execution.threads)) as pool,
+        progress_bar(title, total - sum(map(len, wanted)), total, execution.progress) as advance,
+    ):
+
+        def receive(rows: pa.Table) -> None:
+            keep(rows)
+            advance(len(rows) // players)
+
+        scheduling.play(plan, wanted, pool, receive)

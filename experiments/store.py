@@ -1,0 +1,89 @@
+"""Writes a run's folder: one writer at a time, and never over another run."""
+
+import contextlib
+import itertools
+import logging
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import filelock
+import pyarrow as pa
+
+from experiments import parts
+from experiments.manifest import FILE_NAME, Manifest, read_manifest
+from meeple_sim import MeepleError
+from meeple_sim.files import write_atomically
+
+PART_ROWS = 250_000
+PART_SECONDS = 5.0  # of finished work, at most, is lost to a kill
+_log = logging.getLogger("meeple_sim")
+
+
+def unused_folder(folder: Path) -> Path:
+    """`folder`, or if it exists the first of ``folder-2``, ``folder-3`` ... that does not."""
+    numbered = (Path(f"{folder}-{number}") for number in itertools.count(2))
+    return next(path for path in itertools.chain([folder], numbered) if not path.exists())
+
+
+def refuse_to_overwrite(folder: Path, *names: str) -> None:
+    for name in names:
+        if (folder / name).exists():
+            raise MeepleError(
+                f"{folder} already holds a run ({name}); resume it, "
+                f"or choose another folder such as {unused_folder(folder.absolute())}"
+            )
+
+
+@contextlib.contextmanager
+def owning(folder: Path) -> Iterator[None]:
+    """Create `folder` and keep other writers out. The system frees the lock if we are killed."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock = filelock.FileLock(folder / ".lock").acquire(blocking=False)
+    except filelock.Timeout:
+        raise MeepleError(f"{folder} is being written by another run") from None
+    except OSError as error:
+        raise MeepleError(f"cannot write to the folder {folder}: {error.strerror}") from None
+    with lock:
+        yield
+
+
+def check_resumable(folder: Path, manifest: Manifest) -> None:
+    if changes := manifest.differences_from(read_manifest(folder)):
+        raise MeepleError(f"cannot resume {folder} with other settings: {changes}")
+
+
+class Writer:
+    """Gathers consecutive games into parts. The caller owns the folder."""
+
+    def __init__(self, folder: Path, manifest: Manifest, resume: bool) -> None:
+        self._folder = folder
+        self._waiting: list[pa.Table] = []
+        self._last_write = time.monotonic()
+        if resume and (folder / FILE_NAME).exists():
+            check_resumable(folder, manifest)
+        else:
+            refuse_to_overwrite(folder, FILE_NAME, parts.FOLDER)
+            write_atomically(folder / FILE_NAME, manifest.to_json())
+        (folder / parts.FOLDER).mkdir(exist_ok=True)
+        sound, damaged = parts.find_parts(folder, manifest)
+        for path in damaged:
+            _log.warning("%s is damaged; its games will be played again.", path)
+        for path in [*damaged, *(folder / parts.FOLDER).glob(".part-*.tmp")]:
+            path.unlink()
+        self.missing = parts.missing_games(sound, manifest.games)
+
+    def add(self, rows: pa.Table) -> None:
+        if self._waiting and rows["game"][0].as_py() != self._waiting[-1]["game"][-1].as_py() + 1:
+            self.flush()
+        self._waiting.append(rows)
+        overdue = time.monotonic() - self._last_write >= PART_SECONDS
+        if overdue or sum(map(len, self._waiting)) >= PART_ROWS:
+            self.flush()
+
+    def flush(self) -> None:
+        waiting, self._waiting = self._waiting, []
+        if waiting:
+            parts.write_part(self._folder, pa.concat_tables(waiting))
+        self._last_write = time.monotonic()
