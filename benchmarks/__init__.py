@@ -1,0 +1,1 @@
+"""Throughput beside peers, as ratios within one run: ``python -m benchmarks``."""

@@ -1,0 +1,77 @@
+"""``python -m benchmarks [--game NAME] [--json FILE]``."""
+
+import importlib.util
+import json
+import platform
+import sys
+from dataclasses import asdict
+from importlib import metadata
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+import meeple_sim
+from benchmarks import games, peers
+from benchmarks.harness import Spread, measure, ratio_of
+from experiments.scheduling import thread_count
+
+_WIDTH = 120
+
+
+def main(
+    game: Annotated[list[str] | None, typer.Option(help="Repeatable. By default, all.")] = None,
+    rounds: Annotated[int, typer.Option(min=1, help="Timings of each case.")] = 5,
+    seconds: Annotated[float, typer.Option(min=0.001, help="Length of one timing.")] = 0.5,
+    json_file: Annotated[Path | None, typer.Option("--json", help="Also write here.")] = None,
+) -> None:
+    """Measure throughput. Run it on an otherwise idle machine."""
+    threads = thread_count(None)
+    try:
+        loaded = [meeple_sim.load_game(name) for name in game or meeple_sim.list_games()]
+    except meeple_sim.MeepleError as error:
+        sys.exit(f"error: {error}")
+    suites = [games.suite(each, threads) for each in loaded]
+    cases = list({case.name: case for suite in suites for case in suite.cases}.values())
+    if importlib.util.find_spec("pyspiel"):
+        cases.insert(0, peers.hearts())
+    else:
+        print("To compare with OpenSpiel: pip install 'meeple-sim[openspiel]'", file=sys.stderr)
+    rates = measure(cases, rounds, seconds)
+    ratios = [ratio for suite in suites for ratio in suite.ratios if ratio.baseline in rates]
+    report = {
+        "format": 1,
+        "machine": f"{platform.platform()}, {threads} cores, Python {platform.python_version()}, Numba {metadata.version('numba')}",
+        "rates": {
+            name: {unit: asdict(Spread.of(values)) for unit, values in units.items()}
+            for name, units in rates.items()
+        },
+        "ratios": {ratio.name: asdict(ratio_of(ratio, rates)) for ratio in ratios},
+    }
+    _show(report)
+    if json_file:
+        json_file.write_text(json.dumps(report, indent=2) + "\n", encoding="utf-8")
+
+
+def _show(report: dict[str, Any]) -> None:
+    units = list(dict.fromkeys(unit for found in report["rates"].values() for unit in found))
+    rates = Table("Median", box=box.MARKDOWN)
+    for unit in units:
+        rates.add_column(f"{unit}/s", justify="right")
+    for name, found in report["rates"].items():
+        rates.add_row(
+            name, *(f"{found[unit]['median']:,.0f}" if unit in found else "" for unit in units)
+        )
+    ratios = Table("Ratio", "Median", "Range", box=box.MARKDOWN)
+    for name, spread in report["ratios"].items():
+        ratios.add_row(
+            name, f"{spread['median']:.2f}", f"{spread['low']:.2f} to {spread['high']:.2f}"
+        )
+    Console(width=_WIDTH, markup=False, highlight=False).print(report["machine"], rates, ratios)
+
+
+if __name__ == "__main__":
+    typer.run(main)

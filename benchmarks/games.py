@@ -1,0 +1,78 @@
+"""Playouts and search for any installed game."""
+
+from functools import partial
+
+from agents.mcts import Search
+from benchmarks.harness import Case, Ratio, Suite, Work
+from benchmarks.peers import HEARTS
+from experiments.batch import Table, chunk_limit
+from experiments.manifest import MAX_GAMES
+from experiments.plan import make_plan
+from meeple_sim import Game, engine
+from meeple_sim.compiled import Bytes, kernel, view_as
+from meeple_sim.engine import Engine, Standings
+from meeple_sim.kit import Actions, derive
+
+SEARCH = "mcts:sims=500,rollout=random"
+_CHANCE, _LUCK = range(2)
+
+
+@kernel
+def _play_out(game: Engine, state: Bytes, buffer: Actions, standings: Standings, games: int) -> int:
+    decisions = 0
+    for number in range(games):
+        chance = derive(derive(games, _CHANCE), number)
+        engine.reset(game, state, chance)
+        luck = derive(derive(games, _LUCK), number)
+        decisions += engine.random_playout(game, state, buffer, chance, luck)
+        engine.standings(game, state, standings)
+    return decisions
+
+
+def _playouts(game: Game) -> Work:
+    """Whole games: set-up, random play and scoring."""
+    buffers = (game.new_state_memory(), game.new_action_buffer(), game.new_standings())
+    return lambda size: {"decisions": _play_out(game.engine, *buffers, size), "games": size}
+
+
+def _batch(game: Game, spec: str) -> Work:
+    """What `simulate` does on each thread, up to the rows of results."""
+    plan = make_plan(game, [spec], MAX_GAMES, seed=0)
+    table, limit = Table(plan), chunk_limit(plan)
+
+    def work(size: int) -> dict[str, int]:
+        chunks = (range(first, min(first + limit, size)) for first in range(0, size, limit))
+        decisions = sum(int(table.play(games)["decisions"].to_numpy().sum()) for games in chunks)
+        return {"decisions": decisions, "games": size}
+
+    return work
+
+
+def _search(game: Game) -> Work:
+    """Self-play with a search at every choice, counting the decisions that it simulates."""
+    table = Table(make_plan(game, [SEARCH], MAX_GAMES, seed=0))
+    search = view_as(table._batch.choosers[0].memory, Search)
+
+    def work(size: int) -> dict[str, int]:
+        search.steps = search.simulations = 0
+        for number in range(size):
+            table.play(range(number, number + 1))
+        return {"decisions": search.steps, "simulations": search.simulations}
+
+    return work
+
+
+def suite(game: Game, threads: int) -> Suite:
+    playouts, search = f"{game.name}, playouts", f"{game.name}, MCTS"
+    cases = [Case(playouts, partial(_playouts, game)), Case(search, partial(_search, game))]
+    ratios = [
+        Ratio(f"{playouts} / Hearts (another game)", playouts, HEARTS, "decisions"),
+        Ratio(f"{search} / playouts", search, playouts, "decisions"),
+    ]
+    if threads > 1:
+        for case in list(cases):
+            cases.append(Case(f"{case.name}, {threads} threads", case.make, threads))
+            ratios.append(Ratio(f"{cases[-1].name} / 1", cases[-1].name, case.name, "decisions"))
+    for spec in ("random", *(["heuristic"] if game.definition.heuristic else [])):
+        cases.append(Case(f"{game.name}, simulate {spec}", partial(_batch, game, spec)))
+    return Suite(cases, ratios)

@@ -1,0 +1,86 @@
+"""Times workloads in interleaved rounds, so that a busy moment hits all of them alike."""
+
+import statistics
+import time
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+# Does about `size` units of work and counts what it did, such as {"decisions": 140, "games": 1}.
+Work = Callable[[int], Mapping[str, int]]
+
+_CALIBRATION_SECONDS = 0.05
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    make: Callable[[], Work]  # called once for each thread, before any timing
+    threads: int = 1
+
+
+@dataclass(frozen=True)
+class Ratio:
+    """The rate of one case over that of another, round by round."""
+
+    name: str
+    case: str
+    baseline: str
+    unit: str
+
+
+@dataclass(frozen=True)
+class Spread:
+    median: float
+    low: float
+    high: float
+
+    @staticmethod
+    def of(values: Sequence[float]) -> "Spread":
+        return Spread(statistics.median(values), min(values), max(values))
+
+
+@dataclass(frozen=True)
+class Suite:
+    cases: Sequence[Case]
+    ratios: Sequence[Ratio]
+
+
+# For each case and unit, the rate a second in each round.
+Rates = dict[str, dict[str, list[float]]]
+
+
+def measure(cases: Sequence[Case], rounds: int, seconds: float) -> Rates:
+    works = {case.name: [case.make() for _ in range(case.threads)] for case in cases}
+    sizes = {name: _calibrate(threads[0], seconds) for name, threads in works.items()}
+    rates: Rates = {name: defaultdict(list) for name in works}
+    for _ in range(rounds):
+        for name, threads in works.items():
+            for unit, rate in _time(threads, sizes[name]).items():
+                rates[name][unit].append(rate)
+    return rates
+
+
+def ratio_of(ratio: Ratio, rates: Rates) -> Spread:
+    pairs = zip(rates[ratio.case][ratio.unit], rates[ratio.baseline][ratio.unit], strict=True)
+    return Spread.of([ours / theirs for ours, theirs in pairs])
+
+
+def _calibrate(work: Work, seconds: float) -> int:
+    work(1)  # compiles
+    size = 1
+    while True:
+        start = time.perf_counter()
+        work(size)
+        if (elapsed := time.perf_counter() - start) >= min(_CALIBRATION_SECONDS, seconds):
+            return max(round(size * seconds / elapsed), 1)
+        size *= 2
+
+
+def _time(threads: Sequence[Work], size: int) -> dict[str, float]:
+    with ThreadPoolExecutor(len(threads)) as executor:
+        start = time.perf_counter()
+        counts = list(executor.map(lambda work: work(size), threads))
+        elapsed = time.perf_counter() - start
+    return {unit: sum(count[unit] for count in counts) / elapsed for unit in counts[0]}
