@@ -1,0 +1,5 @@
+"""The Princes of Florence, by Wolfgang Kramer and Richard Ulrich (alea, 2000)."""
+
+from meeple_sim.envs import register_gymnasium
+
+register_gymnasium("Florence-v0", "florence")

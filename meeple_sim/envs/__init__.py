@@ -1,0 +1,105 @@
+"""Any game as an environment for reinforcement learning. docs/environments.md is the guide.
+
+Every game's package imports this one, so each library is imported only when it is asked for.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Unpack
+
+import gymnasium
+
+from meeple_sim.errors import MeepleError
+
+if TYPE_CHECKING:
+    from gymnasium.vector import AutoresetMode
+
+    from meeple_sim.envs.options import GameSource, LearnerOptions, Options
+    from meeple_sim.envs.sb3 import GameVecEnv
+    from meeple_sim.envs.vector import GameVectorEnv
+    from meeple_sim.envs.zoo import GameAECEnv, GameParallelEnv
+
+__all__ = [
+    "aec_env",
+    "parallel_env",
+    "register_gymnasium",
+    "register_openspiel",
+    "sb3_vec_env",
+    "vector_env",
+]
+
+
+def register_gymnasium(env_id: str, game: str) -> None:
+    """Make the installed game called `game` available to ``gym.make`` and ``gym.make_vec``."""
+    gymnasium.register(
+        env_id,
+        entry_point="meeple_sim.envs.single:GameEnv",
+        vector_entry_point="meeple_sim.envs.vector:GameVectorEnv",
+        kwargs={"game": game},
+        # The environment makes these checks itself, and a wrapper would hide `action_masks`.
+        order_enforce=False,
+        disable_env_checker=True,
+    )
+
+
+def vector_env(
+    game: "GameSource",
+    num_envs: int = 1,
+    *,
+    autoreset_mode: "AutoresetMode | str" = "NextStep",
+    self_play: bool = False,
+    **options: Unpack["LearnerOptions"],
+) -> "GameVectorEnv":
+    """The vector environment that ``gym.make_vec`` gives, for a game instead of an id."""
+    from meeple_sim.envs.vector import GameVectorEnv
+
+    return GameVectorEnv(
+        game, num_envs, autoreset_mode=autoreset_mode, self_play=self_play, **options
+    )
+
+
+def aec_env(game: "GameSource", **options: Unpack["Options"]) -> "GameAECEnv":
+    """A PettingZoo environment in which one seat acts at a time."""
+    from meeple_sim.envs.zoo import GameAECEnv
+
+    return GameAECEnv(game, **options)
+
+
+def parallel_env(game: "GameSource", **options: Unpack["Options"]) -> "GameParallelEnv":
+    """A PettingZoo environment in which all the seats that are to move act together."""
+    from meeple_sim.envs.zoo import GameParallelEnv
+
+    return GameParallelEnv(game, **options)
+
+
+def sb3_vec_env(
+    game: "GameSource", num_envs: int = 1, **options: Unpack["LearnerOptions"]
+) -> "GameVecEnv":
+    """The vector environment as a Stable-Baselines3 ``VecEnv``. Needs the extra ``train``."""
+    with _extra("train", "stable_baselines3"):
+        from meeple_sim.envs.sb3 import GameVecEnv
+
+    return GameVecEnv(game, num_envs, **options)
+
+
+def register_openspiel() -> list[str]:
+    """Register every installed game with OpenSpiel, and return the names that it knows them by.
+
+    Needs the extra ``openspiel``.
+    """
+    with _extra("openspiel", "pyspiel"):
+        from meeple_sim.envs.spiel import register_games
+
+    return register_games()
+
+
+@contextmanager
+def _extra(extra: str, module: str) -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        if (error.name or "").partition(".")[0] != module:
+            raise
+        raise MeepleError(
+            f"{module} is not installed; get it with: pip install 'meeple-sim[{extra}]'"
+        ) from None

@@ -1,0 +1,192 @@
+"""A batch of games as Python drives it. Everything is checked here, before it reaches a kernel."""
+
+import contextlib
+import operator
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NoReturn
+
+import numpy as np
+from gymnasium import spaces
+from gymnasium.error import ResetNeeded
+from numpy.typing import NDArray
+
+from meeple_sim.agent import parse_spec
+from meeple_sim.chance import MAX_SEED, root_key
+from meeple_sim.compiled import (
+    Bool,
+    Bytes,
+    Float32,
+    Int8,
+    Int64,
+    UInt8,
+    array_of,
+    as_numpy,
+    copy_into,
+    new_array,
+)
+from meeple_sim.envs import stepping
+from meeple_sim.envs.options import REWARDS, Settings
+from meeple_sim.envs.records import ANY_SEAT, NO_AUTORESET, SAME_STEP, Hall, Table
+from meeple_sim.envs.rendering import Frame, picture
+from meeple_sim.errors import IllegalActionError, MeepleError, checked_int
+from meeple_sim.game import Game
+from meeple_sim.seats import Chooser, new_chooser
+from meeple_sim.state import State
+
+
+class NoGameError(MeepleError, ResetNeeded):
+    """An environment was used before `reset`, or stepped after its game had ended."""
+
+
+def observation_space(game: Game) -> spaces.Space[Any]:
+    return spaces.Box(0.0, 1.0, (game.observation_size,), np.float32)
+
+
+def checked_seed(seed: object) -> int | None:
+    return None if seed is None else checked_int("seed", seed, 0, MAX_SEED)
+
+
+def action_id(game: Game, action: Any) -> int:
+    """The id of an action given by name, or as any kind of integer that a library may hand over."""
+    if not isinstance(action, bool):
+        with contextlib.suppress(TypeError):
+            action = operator.index(action)
+    return game.action_id(action)
+
+
+class Batch:
+    """Games that one call steps. Its arrays are live: copy whatever is handed on."""
+
+    def __init__(self, settings: Settings, size: int = 1, autoreset: int = NO_AUTORESET) -> None:
+        self.settings, self.game, self.size = settings, settings.game, size
+        self.started = False
+        self._hall = hall = _new_hall(settings, size, autoreset)
+        self._chosen = new_array(Bool, size)
+        self._tables = tables = as_numpy(hall.tables)
+        self.actions = as_numpy(hall.actions)
+        self.observations = as_numpy(hall.observations).reshape(size, -1)
+        self.final_observations = as_numpy(hall.final_observations).reshape(size, -1)
+        self.masks = as_numpy(hall.masks).reshape(size, -1)
+        self.seat, self.actor, self.movers = tables["seat"], tables["actor"], tables["movers"]
+        self.reward, self.ended = tables["reward"], tables["ended"]
+        self.forfeits = tables["forfeits"]
+        self.rewards = tables["rewards"][:, : self.game.players]
+        self.results = tables["results"][:, : self.game.players]
+
+    def reset(
+        self,
+        seeds: Sequence[int | None],
+        entropy: Callable[[], np.random.Generator],
+        chosen: NDArray[np.bool_] | bool = True,
+    ) -> None:
+        """Begin an episode at the chosen tables: the first of a seed, or else the next one."""
+        marks = as_numpy(self._chosen)
+        marks[:] = chosen
+        for index, seed in enumerate(seeds):
+            if seed is None and not self.started:
+                seed = int(entropy().integers(MAX_SEED))
+            if seed is not None and marks[index]:
+                self._tables["root"][index], self._tables["deals"][index] = root_key(seed), 0
+        stepping.start(self._hall, self._chosen)
+        self.started = True
+
+    def step(self) -> None:
+        """Play `actions`. If one of them has to be refused, no game changes."""
+        if (index := stepping.step(self._hall)) != stepping.STEPPED:
+            self._refuse(index, self.seat.item(index), self.actions.item(index))
+
+    def step_together(self, actions: Mapping[int, int]) -> None:
+        """At the first table, play an action id for each of some seats that are to move."""
+        state, forfeits = self._live_state(0), 0
+        for seat, action in actions.items():
+            if action not in state.legal_actions(seat):
+                if self.settings.raise_on_illegal:
+                    self._refuse(0, seat, action)
+                forfeits |= 1 << seat
+        by_seat = array_of(Int64, [actions.get(seat, 0) for seat in range(self.game.players)])
+        stepping.step_together(self._hall, by_seat, sum(1 << seat for seat in actions), forfeits)
+
+    def result(self, index: int, seat: int) -> dict[str, Any]:
+        """How a seat finished the episode that last ended at a table."""
+        result = self.results[index, seat]
+        return dict(zip(result.dtype.names, result.item(), strict=True))
+
+    def copy_state(self, index: int) -> State:
+        return self._live_state(checked_int("index", index, 0, self.size - 1)).copy()
+
+    def render(self, index: int) -> Frame | None:
+        """The view of the seat that is shown at a table."""
+        if self.settings.render_mode is None:
+            return None
+        text = self._live_state(index).describe(self.seat.item(index))
+        return text if self.settings.render_mode == "ansi" else picture(text)
+
+    def require_started(self) -> None:
+        if not self.started:
+            raise NoGameError("no game has been dealt; call reset() first")
+
+    def require_in_progress(self, index: int) -> None:
+        self.require_started()
+        if not self.movers[index]:
+            raise NoGameError(f"{self._where(index)}the game is over; call reset() first")
+
+    def _refuse(self, index: int, seat: int, action: int) -> NoReturn:
+        self.require_in_progress(index)
+        try:
+            self.copy_state(index).apply(action, seat)  # for its account of what is wrong
+        except IllegalActionError as error:
+            raise IllegalActionError(f"{self._where(index)}{error}") from None
+        raise RuntimeError("a legal action was refused")
+
+    def _where(self, index: int) -> str:
+        return f"environment {index}: " if self.size > 1 else ""
+
+    def _memory(self, index: int) -> Bytes:
+        size = self.game.state_size
+        return self._hall.states[index * size : (index + 1) * size]
+
+    def _live_state(self, index: int) -> State:
+        self.require_started()
+        return State(self.game, self._memory(index), self._tables["chance"].item(index))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Views hold addresses, so a copy is a new batch into which the games are put back.
+        arguments = (self.settings, self.size, self._hall.autoreset)
+        if not self.started:
+            return Batch, arguments
+        states = [self._live_state(index) for index in range(self.size)]
+        return Batch, arguments, (self._tables.copy(), states)
+
+    def __setstate__(self, saved: tuple[NDArray[Any], list[State]]) -> None:
+        self._tables[:], states = saved
+        for index, state in enumerate(states):
+            copy_into(self._memory(index), state._memory)
+        stepping.start(self._hall, self._chosen)  # none is chosen, so this only redraws the views
+        self.started = True
+
+
+def _new_hall(settings: Settings, size: int, autoreset: int) -> Hall:
+    game = settings.game
+    choosers = {spec: new_chooser(parse_spec(spec), game) for spec in set(settings.opponents)}
+    cells = size * game.observation_size
+    return Hall(
+        engine=game.engine,
+        reward=REWARDS.index(settings.reward),
+        raise_on_illegal=settings.raise_on_illegal,
+        autoreset=autoreset,
+        self_play=settings.self_play,
+        fixed_seat=ANY_SEAT if settings.seat is None else settings.seat,
+        secrets=game.definition.hidden_information or game.definition.simultaneous,
+        opponents=array_of(Chooser, [choosers[spec] for spec in settings.opponents]),
+        state_size=game.state_size,
+        action_count=game.num_actions,
+        tables=new_array(Table, size),
+        states=new_array(UInt8, size * game.state_size),
+        actions=new_array(Int64, size),
+        observations=new_array(Float32, cells),
+        final_observations=new_array(Float32, cells if autoreset == SAME_STEP else 0),
+        masks=new_array(Int8, size * game.num_actions),
+        buffer=game.new_action_buffer(),
+        sample=game.new_state_memory(),
+        standings=game.new_standings(),
+    )

@@ -1,0 +1,109 @@
+"""The options that the environments share, and their checks."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, TypedDict
+
+from meeple_sim.agent import parse_spec
+from meeple_sim.errors import MeepleError, checked_int, quote, require, unknown
+from meeple_sim.game import Game, load_game
+from meeple_sim.rules.rule_set import Definition, RulesSource
+
+GameSource = str | Definition | Game
+
+REWARDS = ("win", "score", "rank")
+RENDER_MODES = ("ansi", "rgb_array")
+
+
+class Options(TypedDict, total=False):
+    """What every environment takes."""
+
+    players: int | None
+    rules: RulesSource
+    overrides: Mapping[str, Any] | None
+    reward: str
+    illegal: str
+    render_mode: str | None
+
+
+class LearnerOptions(Options, total=False):
+    """What an environment also takes when the learner has one seat."""
+
+    opponents: str | Sequence[str]
+    seat: int | Literal["random"]
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Checked options."""
+
+    game: Game
+    reward: str
+    raise_on_illegal: bool
+    render_mode: str | None
+    self_play: bool
+    opponents: tuple[str, ...]  # clockwise from the learner; none in self-play
+    seat: int | None  # None: drawn for each episode
+
+
+def read_options(source: GameSource, options: Mapping[str, Any], *, self_play: bool) -> Settings:
+    known = (Options if self_play else LearnerOptions).__annotations__
+    for name in options:
+        if name not in known:
+            if name in LearnerOptions.__annotations__:
+                raise MeepleError(f"{name} does not apply here, where you move for every seat")
+            raise MeepleError(unknown("option", name, known))
+    game = _game(source, options)
+    render_mode = options.get("render_mode")
+    return Settings(
+        game=game,
+        reward=_choice("reward", options.get("reward", "win"), REWARDS),
+        raise_on_illegal=_raises(options.get("illegal", "forfeit")),
+        render_mode=None if render_mode is None else _render_mode(game, render_mode),
+        self_play=self_play,
+        opponents=() if self_play else _opponents(game, options.get("opponents", "random")),
+        seat=_seat(game, options.get("seat", "random")),
+    )
+
+
+def _game(source: GameSource, options: Mapping[str, Any]) -> Game:
+    given = {name: options.get(name) for name in ("players", "rules", "overrides")}
+    if not isinstance(source, Game):
+        return load_game(source, **given)
+    for name, value in given.items():
+        require(value is None, f"{name} does not apply to a loaded game; pass it to load_game")
+    return source
+
+
+def _choice(what: str, value: object, choices: tuple[str, ...]) -> str:
+    if not isinstance(value, str) or value not in choices:
+        raise MeepleError(unknown(what, value, choices))
+    return value
+
+
+def _raises(policy: object) -> bool:
+    return _choice("illegal-action policy", policy, ("forfeit", "raise")) == "raise"
+
+
+def _render_mode(game: Game, mode: object) -> str:
+    require(game.definition.describe is not None, f"{game.title} has no text view to render")
+    return _choice("render_mode", mode, RENDER_MODES)
+
+
+def _opponents(game: Game, specs: object) -> tuple[str, ...]:
+    rivals = game.players - 1
+    if isinstance(specs, str) or not isinstance(specs, Sequence):
+        return (parse_spec(specs).label,) * rivals
+    require(
+        len(specs) in (1, rivals),
+        f"opponents must be one spec, or {rivals} for {game.players} players, not {len(specs)}",
+    )
+    labels = tuple(parse_spec(spec).label for spec in specs)
+    return labels if len(labels) == rivals else labels * rivals
+
+
+def _seat(game: Game, seat: object) -> int | None:
+    if not isinstance(seat, str):
+        return checked_int("seat", seat, 0, game.players - 1)
+    require(seat == "random", f"seat must be a whole number or 'random', not {quote(seat)}")
+    return None

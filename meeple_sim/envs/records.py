@@ -1,0 +1,70 @@
+"""The memory of a batch of games, as the environments' kernels see it."""
+
+from typing import Annotated
+
+from meeple_sim.arrays import Actions
+from meeple_sim.compiled import Array, Bytes, Float32, Int8, Record
+from meeple_sim.contract import MAX_PLAYERS
+from meeple_sim.engine import Engine, Standings
+from meeple_sim.seats import Chooser
+
+WIN, SCORE, RANK = range(3)  # in the order of `options.REWARDS`
+NEXT_STEP, SAME_STEP, NO_AUTORESET = range(3)
+ANY_SEAT = -1
+
+# The one action that a mask allows where there is no decision to make. It is never played, but
+# an empty mask would give a masked softmax nothing to sample.
+IDLE_ACTION = 0
+
+
+class Result(Record):
+    score: int
+    rank: int
+    win: float
+
+
+class Table(Record):
+    """One of the games. It points to nothing, so a copy of its bytes is a whole copy."""
+
+    root: int  # the key of the last seed given
+    deals: int  # episodes begun since that seed
+    chance: int
+    movers: int  # a bit for each seat that may act; 0 while no game is in progress
+    seat: int  # whose view is shown, and who acts next
+    # What the last step did.
+    actor: int
+    forfeits: int  # a bit for each seat that chose an illegal action
+    ended: bool
+    reward: float  # the actor's
+    rewards: Annotated[Array[float], MAX_PLAYERS]
+    # By seat.
+    luck: Annotated[Array[int], MAX_PLAYERS]
+    decisions: Annotated[Array[int], MAX_PLAYERS]
+    paid: Annotated[Array[float], MAX_PLAYERS]
+    results: Annotated[Array[Result], MAX_PLAYERS]  # of the last episode that ended
+
+
+class Hall(Record):
+    """All the tables, and everything else that a step needs."""
+
+    engine: Engine
+    reward: int
+    raise_on_illegal: bool
+    autoreset: int
+    self_play: bool
+    fixed_seat: int
+    secrets: bool  # whether a seat can know less than the whole position
+    opponents: Array[Chooser]  # clockwise from the learner
+    state_size: int
+    action_count: int
+    # A row for each table.
+    tables: Array[Table]
+    states: Bytes
+    actions: Array[int]
+    observations: Array[Float32]
+    final_observations: Array[Float32]  # only for SAME_STEP
+    masks: Array[Int8]
+    # Scratch.
+    buffer: Actions
+    sample: Bytes
+    standings: Standings

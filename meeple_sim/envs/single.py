@@ -1,0 +1,65 @@
+"""One game as a Gymnasium environment."""
+
+from typing import Any, Unpack
+
+import gymnasium
+import numpy as np
+from numpy.typing import NDArray
+
+from meeple_sim.envs.batch import Batch, action_id, checked_seed, observation_space
+from meeple_sim.envs.options import GameSource, LearnerOptions, read_options
+from meeple_sim.envs.rendering import render_metadata
+from meeple_sim.state import State
+
+Observation = NDArray[np.float32]
+
+
+class GameEnv(gymnasium.Env[Observation, Any]):
+    """The learner has one seat. A step is one of its decisions, and all the replies to it."""
+
+    metadata = render_metadata()
+
+    def __init__(self, game: GameSource, **options: Unpack[LearnerOptions]) -> None:
+        settings = read_options(game, options, self_play=False)
+        self.game, self.render_mode = settings.game, settings.render_mode
+        self.observation_slices = dict(self.game.observation_slices)
+        self.observation_space = observation_space(self.game)
+        self.action_space = gymnasium.spaces.Discrete(self.game.num_actions)
+        self._batch = Batch(settings)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observation, dict[str, Any]]:
+        seed = checked_seed(seed)
+        super().reset(seed=seed)
+        self._batch.reset([seed], lambda: self.np_random)
+        return self._batch.observations[0].copy(), self._info()
+
+    def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+        batch = self._batch
+        batch.actions[0] = action_id(self.game, action)
+        batch.step()
+        info = self._info()
+        if ended := batch.ended.item(0):
+            info |= batch.result(0, info["seat"])
+        return batch.observations[0].copy(), batch.reward.item(0), ended, False, info
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """Which actions are legal now, under the name that sb3-contrib looks for."""
+        self._batch.require_started()
+        return np.array(self._batch.masks[0], np.bool_)
+
+    def copy_state(self) -> State:
+        """A copy of the game in progress, with every seat's secrets."""
+        return self._batch.copy_state(0)
+
+    def render(self) -> Any:
+        return self._batch.render(0)
+
+    def _info(self) -> dict[str, Any]:
+        batch = self._batch
+        return {
+            "action_mask": batch.masks[0].copy(),
+            "seat": batch.seat.item(0),
+            "illegal_action": batch.forfeits.item(0) != 0,
+        }

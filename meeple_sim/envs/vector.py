@@ -1,0 +1,190 @@
+"""Many games as a Gymnasium vector environment, stepped by one compiled call."""
+
+from collections.abc import Sequence
+from typing import Any, Unpack
+
+import numpy as np
+from gymnasium import spaces
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+from numpy.typing import NDArray
+
+from meeple_sim.envs.batch import Batch, checked_seed, observation_space
+from meeple_sim.envs.options import GameSource, LearnerOptions, read_options
+from meeple_sim.envs.records import IDLE_ACTION, NEXT_STEP, NO_AUTORESET, SAME_STEP
+from meeple_sim.envs.rendering import render_metadata
+from meeple_sim.errors import (
+    IllegalActionError,
+    MeepleError,
+    checked_int,
+    quote,
+    require,
+    unknown,
+)
+from meeple_sim.state import State
+
+MAX_ENVS = 2**18
+
+Observations = NDArray[np.float32]
+Flags = NDArray[np.bool_]
+Info = dict[str, Any]
+
+_MODES = {
+    AutoresetMode.NEXT_STEP: NEXT_STEP,
+    AutoresetMode.SAME_STEP: SAME_STEP,
+    AutoresetMode.DISABLED: NO_AUTORESET,
+}
+
+
+class GameVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
+    """Returns what ``SyncVectorEnv`` would over `GameEnv`s with the same options.
+
+    With `self_play` the learner moves for every seat: ``info["seat"]`` is the one to move, the
+    reward is that of the seat that acted, and ``info["rewards"]`` holds every seat's.
+    """
+
+    def __init__(
+        self,
+        game: GameSource,
+        num_envs: int = 1,
+        *,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        self_play: bool = False,
+        **options: Unpack[LearnerOptions],
+    ) -> None:
+        require(isinstance(self_play, bool), f"self_play must be a bool, not {quote(self_play)}")
+        self.num_envs = checked_int("num_envs", num_envs, 1, MAX_ENVS)
+        self.autoreset_mode, self.self_play = _autoreset_mode(autoreset_mode), self_play
+        self.metadata = render_metadata() | {"autoreset_mode": self.autoreset_mode}
+        settings = read_options(game, options, self_play=self_play)
+        self.game, self.render_mode = settings.game, settings.render_mode
+        self.observation_slices = dict(self.game.observation_slices)
+        self.single_observation_space = observation_space(self.game)
+        self.single_action_space = spaces.Discrete(self.game.num_actions)
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+        self._batch = Batch(settings, self.num_envs, _MODES[self.autoreset_mode])
+
+    def reset(
+        self,
+        *,
+        seed: int | Sequence[int | None] | None = None,
+        options: dict[str, Any] | None = None,
+    ) -> tuple[Observations, Info]:
+        seeds, chosen = self._seeds(seed), self._reset_mask(options or {})
+        super().reset(seed=seeds[0])
+        self._batch.reset(seeds, lambda: self.np_random, chosen)
+        info = self._columns(illegal=np.zeros(self.num_envs, np.bool_))
+        return self._batch.observations.copy(), _flagged(info, chosen)
+
+    def step(self, actions: Any) -> tuple[Observations, NDArray[np.float64], Flags, Flags, Info]:
+        batch = self._batch
+        batch.actions[:] = self._actions(actions)
+        batch.step()
+        ended = batch.ended.copy()
+        truncated = np.zeros(self.num_envs, np.bool_)
+        return batch.observations.copy(), batch.reward.copy(), ended, truncated, self._info(ended)
+
+    def action_masks(self) -> Flags:
+        """Which actions are legal now: a row for each game."""
+        self._batch.require_started()
+        return self._batch.masks.astype(np.bool_)
+
+    def copy_state(self, index: int) -> State:
+        """A copy of one of the games, with every seat's secrets."""
+        return self._batch.copy_state(index)
+
+    def render(self) -> tuple[Any, ...]:
+        return tuple(self._batch.render(index) for index in range(self.num_envs))
+
+    def _seeds(self, seed: Any) -> list[int | None]:
+        if isinstance(seed, list | tuple) or np.ndim(seed) > 0:
+            require(
+                len(seed) == self.num_envs, f"{self.num_envs} seeds are needed, not {len(seed)}"
+            )
+            return [checked_seed(each) for each in seed]
+        if (first := checked_seed(seed)) is None:
+            return [None] * self.num_envs
+        return [checked_seed(first + index) for index in range(self.num_envs)]
+
+    def _reset_mask(self, options: dict[str, Any]) -> Flags:
+        if "reset_mask" not in options:
+            return np.ones(self.num_envs, np.bool_)
+        chosen = np.asarray(options["reset_mask"])
+        require(
+            chosen.shape == (self.num_envs,) and chosen.dtype == np.bool_,
+            f"reset_mask must be {self.num_envs} bools, not {chosen.dtype} of shape {chosen.shape}",
+        )
+        if not chosen.all():
+            self._batch.require_started()
+        return chosen
+
+    def _actions(self, actions: Any) -> NDArray[np.integer[Any]]:
+        wanted = f"actions must be {self.num_envs} whole numbers"
+        try:
+            ids = np.asarray(actions)
+        except ValueError:
+            raise IllegalActionError(f"{wanted}, not {quote(actions)}") from None
+        if ids.shape != (self.num_envs,) or ids.dtype.kind not in "iu":
+            raise IllegalActionError(f"{wanted}, not {ids.dtype} of shape {ids.shape}")
+        return ids
+
+    def _columns(self, illegal: Flags) -> Info:
+        masks, seats = self._batch.masks.copy(), self._batch.seat.copy()
+        return {"action_mask": masks, "seat": seats, "illegal_action": illegal}
+
+    def _info(self, ended: Flags) -> Info:
+        batch = self._batch
+        illegal = batch.forfeits != 0
+        same_step = self.autoreset_mode is AutoresetMode.SAME_STEP
+        # After a reset in the same step, the top level describes the new game.
+        columns = self._columns(np.zeros_like(illegal) if same_step else illegal)
+        if self.self_play:
+            columns["rewards"] = batch.rewards.copy()
+        info = _flagged(columns, np.ones(self.num_envs, np.bool_))
+        if ended.any():
+            info |= self._finals(ended, illegal) if same_step else self._results(ended)
+        return info
+
+    def _results(self, ended: Flags) -> Info:
+        batch, rows = self._batch, np.flatnonzero(ended)
+        results = batch.results[rows] if self.self_play else batch.results[rows, batch.actor[rows]]
+        info: Info = {}
+        for field in results.dtype.names or ():
+            column = np.zeros((self.num_envs, *results.shape[1:]), results[field].dtype)
+            column[rows] = results[field]
+            name = f"{field}s" if self.self_play else field
+            info[name], info[f"_{name}"] = column, ended.copy()
+        return info
+
+    def _finals(self, ended: Flags, illegal: Flags) -> Info:
+        batch = self._batch
+        observations = np.full(self.num_envs, None, object)
+        for index in np.flatnonzero(ended):
+            observations[index] = batch.final_observations[index].copy()
+        masks = np.zeros(batch.masks.shape, np.int8)
+        masks[:, IDLE_ACTION] = 1
+        columns = {"action_mask": masks, "seat": batch.actor.copy(), "illegal_action": illegal}
+        return {
+            "final_obs": observations,
+            "_final_obs": ended.copy(),
+            "final_info": _flagged(columns, ended) | self._results(ended),
+            "_final_info": ended.copy(),
+        }
+
+
+def _autoreset_mode(mode: Any) -> AutoresetMode:
+    try:
+        return AutoresetMode(mode)
+    except ValueError:
+        raise MeepleError(
+            unknown("autoreset_mode", mode, [known.value for known in AutoresetMode])
+        ) from None
+
+
+def _flagged(columns: Info, present: Flags) -> Info:
+    """Columns in Gymnasium's form: ``_name`` says which games have ``name``; the rest read 0."""
+    if not present.all():
+        for column in columns.values():
+            column[~present] = 0
+    return columns | {f"_{name}": present.copy() for name in columns}
