@@ -1,0 +1,294 @@
+"""What the heuristic thinks each good, card and work is worth, in florins."""
+
+from florence_sim.outlook import (
+    WHOLE,
+    Outlook,
+    percent,
+    works_improved_by,
+    worth_of_prestige_card,
+)
+from florence_sim.purchases import building_price, may_add
+from florence_sim.records import (
+    BONUS_DECK,
+    BUILDER,
+    BUILDING_SIZES,
+    BUILDINGS,
+    EMPTY_CELLS,
+    FREEDOMS,
+    HAND,
+    JESTER,
+    LANDSCAPE,
+    LANDSCAPE_TYPES,
+    LANDSCAPES,
+    PRESTIGE,
+    PRESTIGE_DECK,
+    PROFESSION_DECK,
+    RECRUITING,
+    WORKS,
+    Player,
+    Rules,
+    State,
+)
+from florence_sim.sets import without_lowest
+from florence_sim.works import best_work_of_round, value_of_bonus, value_of_wishes
+from meeple_sim.kit import Record, count_bits, jit, lowest_bit
+
+NO_WISH = -1
+
+# Judgement, as opposed to rules: percentages, tuned by self-play.
+BUILDING_USE = 110  # of the value that it adds to works
+FREEDOM_USE = 110
+LANDSCAPE_USE = 110
+JESTER_USE = 120
+CARD_USE = 100
+UNLOCKING = 30  # of a work's income, for what lets it happen this turn
+BUILDS_PER_ACTION = 25  # of the actions that works leave free
+BUILDER_PROMISE = 15  # of a point in each round left, for cheaper and closer buildings to come
+PRESTIGE_TRUST = 80
+BONUS_TRUST = 110
+BONUS_GROWTH = 20  # of a unit of value in each round left
+BONUS_RESCUE = 30  # of a unit of value, for each that the weakest profession lacks
+NEW_WORK = 60  # of the income of one more work
+NEW_WORK_GROWTH = 50  # of a unit of value in each round left
+RECRUIT_PREMIUM = 100  # of a point, for taking no action to get
+WORK_EAGERNESS = 100  # of a point
+WORK_PRESSURE = 400  # of a point, if every action left were needed for works
+WORK_PATIENCE = 30  # of a point in each round left
+WORK_LAST = 100  # of a point, for using the turn's other action first
+REGRET = 70  # of the value of a building or freedom that could still be had
+LANDSCAPE_REGRET = 40
+BONUS_REGRET = 30  # of the value needed from bonus cards
+URGENCY = 50  # of a unit of value, for each that the next round's minimum would ask for
+WEAKNESS = 20  # likewise for the last round's
+CASH_NEED = 40  # of the florins missing from the reserve
+BEST_WORK_PULL = 100
+BEST_WORK_BAR = 130  # of the minimum: what rivals still to act will reach
+BEST_WORK_SLOPE = 12  # chance for each unit of value above that
+
+
+class Draw(Record):
+    """The cards that a draw might bring."""
+
+    count: int
+    total: int
+    best: int
+
+
+@jit
+def include(draw: Draw, worth: int) -> None:
+    draw.count += 1
+    draw.total += worth
+    draw.best = max(draw.best, worth)
+
+
+@jit
+def expected_best(draw: Draw, looks: int) -> int:
+    """Exact for worths that are spread evenly."""
+    mean = draw.total // max(draw.count, 1)
+    return mean + (draw.best - mean) * max(looks - 1, 0) // (looks + 1)
+
+
+@jit
+def unplaced_cards(rules: Rules, state: State, player: Player, kind: int) -> int:
+    """The cards that may be in a deck, going by the player's own hand and those face up."""
+    cards = (1 << rules.deck_sizes[kind]) - 1 & ~player.cards[kind]
+    if kind != PRESTIGE_DECK:
+        for other in state.players[: rules.players]:
+            cards &= ~(other.worked if kind == PROFESSION_DECK else other.played)
+    return cards
+
+
+@jit
+def looks_at(rules: Rules, state: State, kind: int) -> int:
+    return min(rules.cards_drawn, state.decks[kind].size)
+
+
+@jit
+def worth_to_works(rules: Rules, outlook: Outlook, good: int, value: int, use: int) -> int:
+    return percent(percent(value * outlook.value, works_improved_by(rules, outlook, good)), use)
+
+
+@jit
+def worth_of_unlocking(
+    rules: Rules, state: State, player: Player, outlook: Outlook, good: int, value: int
+) -> int:
+    """For `value` that lifts a work over the minimum: any work, or one that wishes for `good`."""
+    minimum, cards = rules.minimum_values[state.round], outlook.planned
+    if state.actions_left == 1 or (good != NO_WISH and outlook.wishes[good] == 0):
+        return 0
+    unlocks = False
+    while cards:
+        wishes = rules.professions[lowest_bit(cards)]
+        reach = value_of_wishes(rules, player, lowest_bit(cards)) + outlook.court + outlook.bonuses
+        if reach >= minimum:
+            return 0  # there is a work to do without it
+        wished = (good == wishes.building) | (good == wishes.landscape) | (good == wishes.freedom)
+        unlocks |= (wished | (good == NO_WISH)) & (reach + value >= minimum)
+        cards = without_lowest(cards)
+    return percent(minimum * outlook.value, UNLOCKING if outlook.rounds else WHOLE) * unlocks
+
+
+@jit
+def worth_of_building(rules: Rules, player: Player, outlook: Outlook, building: int) -> int:
+    tile, pull = rules.tiles[building], outlook.pull
+    cards = pull[building] + pull[BUILDINGS] + pull[tile.size] - tile.area * pull[EMPTY_CELLS]
+    cards += pull[BUILDING_SIZES] * (player.holdings[tile.size] == 0)
+    use = worth_to_works(rules, outlook, building, rules.building_value, BUILDING_USE)
+    return rules.building_points * outlook.point + cards + use
+
+
+@jit
+def worth_of_freedom(rules: Rules, outlook: Outlook, freedom: int) -> int:
+    use = worth_to_works(rules, outlook, freedom, rules.freedom_value, FREEDOM_USE)
+    return outlook.pull[freedom] + outlook.pull[FREEDOMS] + use
+
+
+@jit
+def worth_of_landscape(rules: Rules, player: Player, outlook: Outlook, landscape: int) -> int:
+    pull = outlook.pull
+    cards = pull[landscape] + pull[LANDSCAPES] - rules.tiles[landscape].area * pull[EMPTY_CELLS]
+    if player.holdings[landscape] > 0:
+        return cards + rules.extra_landscape_points * outlook.point
+    use = worth_to_works(rules, outlook, landscape, rules.landscape_value, LANDSCAPE_USE)
+    return cards + pull[LANDSCAPE_TYPES] + use
+
+
+@jit
+def worth_of_builder(rules: Rules, player: Player, outlook: Outlook) -> int:
+    builders = player.holdings[BUILDER]
+    saving = building_price(rules, player) - rules.building_prices[builders + 1]
+    builds = percent(max(WHOLE * outlook.actions - outlook.works, 0), BUILDS_PER_ACTION)
+    points = rules.extra_builder_points * (builders > 0)
+    promise = percent(outlook.point * outlook.rounds, BUILDER_PROMISE)
+    return outlook.pull[BUILDER] + percent(saving, builds) + points * outlook.point + promise
+
+
+@jit
+def worth_of_prestige_draw(
+    rules: Rules, state: State, seat: int, outlook: Outlook, draw: Draw
+) -> int:
+    cards = unplaced_cards(rules, state, state.players[seat], PRESTIGE_DECK)
+    while cards:
+        include(draw, worth_of_prestige_card(rules, state, seat, outlook, lowest_bit(cards)))
+        cards = without_lowest(cards)
+    best = expected_best(draw, looks_at(rules, state, PRESTIGE_DECK))
+    return outlook.pull[PRESTIGE] + percent(best, PRESTIGE_TRUST)
+
+
+@jit
+def worth_of_new_profession(
+    rules: Rules, state: State, player: Player, outlook: Outlook, cards: int, looks: int, draw: Draw
+) -> int:
+    """Of the best of `looks` among `cards`: one more work, and a card for all the others."""
+    while cards:
+        include(draw, value_of_wishes(rules, player, lowest_bit(cards)))
+        cards = without_lowest(cards)
+    value = expected_best(draw, looks) + outlook.court + rules.card_value
+    hoped = WHOLE * value + NEW_WORK_GROWTH * outlook.rounds
+    others = percent(percent(rules.card_value * outlook.value, outlook.works), CARD_USE)
+    has_time = outlook.actions - (state.buyers == 0) > outlook.cards
+    if not has_time or (
+        not outlook.rounds and value + outlook.bonuses < rules.minimum_values[state.round]
+    ):
+        return others + outlook.pull[HAND]
+    return others + outlook.pull[WORKS] + percent(percent(outlook.value, hoped), NEW_WORK)
+
+
+@jit
+def worth_of_item(
+    rules: Rules, state: State, seat: int, outlook: Outlook, stack: int, draw: Draw
+) -> int:
+    """`draw` is zeroed scratch, here and below."""
+    player = state.players[seat]
+    if stack >= LANDSCAPE:
+        return worth_of_landscape(rules, player, outlook, stack)
+    if stack == JESTER:
+        added = percent(rules.jester_value * outlook.value, outlook.works)
+        return outlook.pull[JESTER] + percent(added, JESTER_USE)
+    if stack == BUILDER:
+        return worth_of_builder(rules, player, outlook)
+    if stack == PRESTIGE:
+        return worth_of_prestige_draw(rules, state, seat, outlook, draw)
+    cards = 0
+    for other in state.players[: rules.players]:
+        cards |= other.table
+    cards &= ~player.worked & ~outlook.planned
+    worth = worth_of_new_profession(rules, state, player, outlook, cards, count_bits(cards), draw)
+    return (
+        worth
+        + outlook.pull[RECRUITING]
+        + percent(outlook.point, RECRUIT_PREMIUM) * (outlook.rounds > 0)
+    )
+
+
+@jit
+def value_of_bonus_draw(rules: Rules, state: State, player: Player, draw: Draw) -> int:
+    cards = unplaced_cards(rules, state, player, BONUS_DECK)
+    while cards:
+        include(draw, WHOLE * value_of_bonus(rules, player, lowest_bit(cards), 1))
+        cards = without_lowest(cards)
+    return expected_best(draw, looks_at(rules, state, BONUS_DECK))
+
+
+@jit
+def worth_of_bonus(rules: Rules, state: State, player: Player, outlook: Outlook, value: int) -> int:
+    """Of a card that adds `value` hundredths now."""
+    if outlook.works == 0 or (outlook.rounds == 0 and outlook.cards == 0):
+        return 0
+    cards, lack = outlook.planned, 0
+    needed = rules.minimum_values[rules.rounds - 1] - outlook.court - outlook.bonuses
+    while cards:
+        lack = max(lack, needed - value_of_wishes(rules, player, lowest_bit(cards)))
+        cards = without_lowest(cards)
+    hoped = percent(value, BONUS_TRUST) + BONUS_GROWTH * outlook.rounds
+    return percent(outlook.value, hoped + percent(min(WHOLE * lack, value), BONUS_RESCUE))
+
+
+@jit
+def chance_of_best_work(rules: Rules, state: State, value: int) -> int:
+    if value < best_work_of_round(rules, state):
+        return 0
+    to_act = (state.round - state.mover - 1) % rules.players
+    margin = WHOLE * value - BEST_WORK_BAR * rules.minimum_values[state.round]
+    beats_one = min(max(WHOLE // 2 + percent(margin, BEST_WORK_SLOPE), 0), WHOLE)
+    chance = WHOLE
+    for _ in range(to_act):
+        chance = percent(chance, (WHOLE + beats_one) // 2)  # about half of them will work
+    return chance
+
+
+@jit
+def regret_of_work(
+    rules: Rules, state: State, player: Player, outlook: Outlook, profession: int
+) -> int:
+    """For the wishes that could still be met if the profession waited."""
+    wishes = rules.professions[profession]
+    value = rules.building_value * may_add(state, player, wishes.building)
+    value += rules.freedom_value * may_add(state, player, wishes.freedom)
+    landscape = rules.landscape_value * may_add(state, player, wishes.landscape)
+    hundredths = REGRET * value + LANDSCAPE_REGRET * landscape * (outlook.rounds > 0)
+    return percent(outlook.value, hundredths)
+
+
+@jit
+def worth_of_work(
+    rules: Rules, state: State, player: Player, outlook: Outlook, profession: int
+) -> int:
+    """Of doing it now. Its income counts only when no later action is free for it."""
+    value = value_of_wishes(rules, player, profession) + outlook.court
+    minimum, minimums = rules.minimum_values[state.round], rules.minimum_values
+    worth = -regret_of_work(rules, state, player, outlook, profession)
+    worth -= percent(max(minimum - value, 0) * outlook.value, BONUS_REGRET)
+    if player.best_work < max(best_work_of_round(rules, state), 0):
+        chance = chance_of_best_work(rules, state, value + outlook.bonuses)
+        worth += percent(percent(rules.best_work_points * outlook.point, chance), BEST_WORK_PULL)
+    if outlook.actions <= outlook.cards:
+        return max(worth + max(value, minimum) * outlook.value, 1)
+    if outlook.rounds == 0:
+        return 1  # after any purchase that pays
+    worth += percent(max(minimums[state.round + 1] - value, 0) * outlook.value, URGENCY)
+    worth += percent(max(minimums[rules.rounds - 1] - value, 0) * outlook.value, WEAKNESS)
+    worth += percent(max(outlook.reserve - player.florins, 0), CASH_NEED)
+    mood = WORK_EAGERNESS + WORK_PRESSURE * outlook.cards // outlook.actions
+    mood -= WORK_PATIENCE * outlook.rounds + WORK_LAST * (state.actions_left > 1)
+    return worth + percent(outlook.point, mood)

@@ -1,0 +1,147 @@
+"""The auction phase: opening, bidding round the table, and taking what was won."""
+
+from florence_sim.decks import draw
+from florence_sim.grid import fits, free_cells
+from florence_sim.purse import buy, wealth
+from florence_sim.records import (
+    ACTING,
+    BIDDING,
+    BUILDER,
+    DECLINE,
+    HAND,
+    LANDSCAPE,
+    LANDSCAPE_TYPES,
+    LANDSCAPES,
+    OPEN,
+    OPENING,
+    PLACING,
+    PRESTIGE,
+    PRESTIGE_DECK,
+    RECRUITING,
+    Player,
+    Rules,
+    State,
+)
+from florence_sim.sets import first_from
+from meeple_sim.kit import Actions, has_bit, jit, offer
+
+
+@jit
+def start_player(rules: Rules, state: State) -> int:
+    return state.round % rules.players
+
+
+@jit
+def begin_auctions(rules: Rules, state: State) -> None:
+    state.buyers = (1 << rules.players) - 1
+    state.step, state.mover = OPENING, start_player(rules, state)
+
+
+@jit
+def begin_turn(rules: Rules, state: State, seat: int) -> None:
+    state.step, state.mover = ACTING, seat
+    state.actions_left = rules.actions_per_turn
+    state.freedoms_left, state.hires_left = rules.freedoms_per_turn, rules.hires_per_turn
+
+
+@jit
+def continue_auctions(rules: Rules, state: State) -> None:
+    """The next buyer opens or, if none is left, the action phase begins."""
+    start = start_player(rules, state)
+    state.subject = 0
+    if state.buyers:
+        state.step, state.mover = OPENING, first_from(state.buyers, start)
+    else:
+        state.sold = 0
+        begin_turn(rules, state, start)
+
+
+@jit
+def on_sale(state: State, stack: int) -> bool:
+    return (state.supply[stack] > 0) & (not has_bit(state.sold, stack))
+
+
+@jit
+def can_take(rules: Rules, player: Player, stack: int) -> bool:
+    if stack >= LANDSCAPE:
+        return fits(rules.tiles[stack], free_cells(rules, player))
+    return (stack != BUILDER) | (player.holdings[BUILDER] < rules.max_builders)
+
+
+@jit
+def offer_openings(rules: Rules, state: State, player: Player, actions: Actions) -> int:
+    count = offer(actions, 0, rules.base[DECLINE], True)
+    if wealth(rules, player) >= rules.opening_bid:
+        for stack in range(rules.stacks_end):
+            legal = on_sale(state, stack) & can_take(rules, player, stack)
+            count = offer(actions, count, rules.base[OPEN] + stack, legal)
+    return count
+
+
+@jit
+def decline(rules: Rules, state: State, seat: int) -> None:
+    state.buyers ^= 1 << seat
+    continue_auctions(rules, state)
+
+
+@jit
+def open_auction(rules: Rules, state: State, seat: int, stack: int) -> None:
+    state.step, state.subject = BIDDING, stack
+    state.leader, state.bid = seat, rules.opening_bid
+    state.bidders = state.buyers ^ 1 << seat
+
+
+@jit
+def bid_or_pass(rules: Rules, state: State, seat: int, raises: int) -> None:
+    """A raise, as 1 or 0, brings the old leader back into the bidding."""
+    state.bidders ^= 1 << seat | raises << state.leader
+    state.leader = seat if raises else state.leader
+    state.bid += raises * rules.bid_step
+
+
+@jit
+def can_raise(rules: Rules, state: State, player: Player) -> bool:
+    affordable = wealth(rules, player) >= state.bid + rules.bid_step
+    return affordable and can_take(rules, player, state.subject)
+
+
+@jit
+def call_next_bidder(rules: Rules, state: State) -> None:
+    """Those who cannot raise are passed as their turn comes. With nobody left, the leader wins."""
+    while state.bidders:
+        state.mover = first_from(state.bidders, state.mover + 1)
+        if can_raise(rules, state, state.players[state.mover]):
+            return
+        state.bidders ^= 1 << state.mover
+    close_auction(rules, state)
+
+
+@jit
+def close_auction(rules: Rules, state: State) -> None:
+    winner, stack = state.leader, state.subject
+    player = state.players[winner]
+    buy(rules, state, player, stack, state.bid)
+    player.items[state.round], player.prices[state.round] = stack, state.bid
+    state.sold |= 1 << stack
+    state.buyers ^= 1 << winner
+    state.mover, state.leader, state.bid = winner, 0, 0
+    if stack >= LANDSCAPE:
+        player.holdings[LANDSCAPES] += 1
+        player.holdings[LANDSCAPE_TYPES] += player.holdings[stack] == 1
+        state.step = PLACING
+    elif stack == PRESTIGE:
+        draw(rules, state, winner, PRESTIGE_DECK)
+    else:
+        player.holdings[HAND] += stack == RECRUITING
+        points = rules.extra_builder_points * ((stack == BUILDER) & (player.holdings[BUILDER] > 1))
+        player.points += points
+        player.earned.builders += points
+        continue_auctions(rules, state)
+
+
+@jit
+def reward_landscape(rules: Rules, player: Player, landscape: int) -> None:
+    """For one that has just been placed."""
+    points = rules.extra_landscape_points * (player.holdings[landscape] > 1)
+    player.points += points
+    player.earned.landscapes += points

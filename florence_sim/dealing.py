@@ -1,0 +1,66 @@
+"""Setting up the table, and the opening discards."""
+
+from florence_sim.auction import begin_auctions
+from florence_sim.records import (
+    DEAL,
+    DECKS,
+    DISCARD_SHUFFLE,
+    DISCARDING,
+    EMPTY_CELLS,
+    HAND,
+    NOBODY,
+    NONE,
+    PROFESSION_DECK,
+    Deck,
+    Player,
+    Rules,
+    State,
+)
+from meeple_sim.kit import count_bits, derive, fill, jit, shuffle, shuffled
+
+
+@jit
+def reset(rules: Rules, state: State, key: int) -> None:
+    state.supply = rules.supply
+    for kind in range(DECKS):
+        deck = state.decks[kind]
+        deck.size = rules.deck_sizes[kind]
+        shuffled(deck.cards, deck.size, derive(derive(key, DEAL), kind))
+        fill(deck.seen_by, NOBODY)
+    for seat, player in enumerate(state.players[: rules.players]):
+        player.florins = rules.start_florins[seat]
+        player.covered = rules.grid.palazzo
+        player.holdings[EMPTY_CELLS] = rules.grid.area - count_bits(rules.grid.palazzo)
+        player.best_work = NONE
+        fill(player.items, NONE)
+        fill(player.work_values, NONE)
+        deal_professions(rules, state.decks[PROFESSION_DECK], player)
+    state.step = DISCARDING
+    if rules.professions_discarded == 0:
+        begin_auctions(rules, state)
+
+
+@jit
+def deal_professions(rules: Rules, deck: Deck, player: Player) -> None:
+    for _ in range(rules.professions_dealt):
+        deck.size -= 1
+        player.cards[PROFESSION_DECK] |= 1 << deck.cards[deck.size]
+        deck.cards[deck.size] = 0
+    player.holdings[HAND] = rules.professions_dealt
+
+
+@jit
+def discard(rules: Rules, state: State, seat: int, profession: int, key: int) -> None:
+    player, deck = state.players[seat], state.decks[PROFESSION_DECK]
+    player.cards[PROFESSION_DECK] ^= 1 << profession
+    player.discards |= 1 << profession
+    player.holdings[HAND] -= 1
+    deck.cards[deck.size] = profession
+    deck.size += 1
+    if count_bits(player.discards) < rules.professions_discarded:
+        return
+    if seat + 1 < rules.players:
+        state.mover = seat + 1
+    else:
+        shuffle(deck.cards[: deck.size], derive(key, DISCARD_SHUFFLE))
+        begin_auctions(rules, state)

@@ -1,0 +1,57 @@
+"""Drawing: look at the top of a deck, keep one card, and put the others underneath."""
+
+from florence_sim.records import (
+    HAND,
+    KEEP,
+    KEEPING,
+    MAX_CARDS,
+    NOBODY,
+    PROFESSION_DECK,
+    Deck,
+    Rules,
+    State,
+)
+from meeple_sim.kit import Actions, jit, local_ints
+
+
+@jit
+def cards_in_reach(rules: Rules, deck: Deck) -> int:
+    return min(rules.cards_drawn, deck.size)
+
+
+@jit
+def draw(rules: Rules, state: State, seat: int, kind: int) -> None:
+    """Whoever put these cards under the deck now loses track of them."""
+    deck = state.decks[kind]
+    for place in range(cards_in_reach(rules, deck)):
+        deck.seen_by[place] = seat
+    state.step, state.subject = KEEPING, kind
+
+
+@jit
+def offer_drawn_cards(rules: Rules, state: State, actions: Actions) -> int:
+    deck = state.decks[state.subject]
+    count = cards_in_reach(rules, deck)
+    for place in range(count):
+        actions[place] = rules.base[KEEP] + rules.first_card[state.subject] + deck.cards[place]
+    return count
+
+
+@jit
+def keep(rules: Rules, state: State, seat: int, card: int) -> None:
+    deck, player = state.decks[state.subject], state.players[seat]
+    drawn, size = cards_in_reach(rules, deck), deck.size
+    others, count = local_ints(MAX_CARDS), 0
+    for other in deck.cards[:drawn]:
+        others[count] = other
+        count += other != card
+    for place in range(size - drawn):
+        deck.cards[place] = deck.cards[place + drawn]
+        deck.seen_by[place] = deck.seen_by[place + drawn]
+    for index in range(count):
+        deck.cards[size - drawn + index] = others[index]
+        deck.seen_by[size - drawn + index] = seat
+    deck.size = size - 1
+    deck.cards[deck.size], deck.seen_by[deck.size] = 0, NOBODY  # leave no trace of a secret
+    player.cards[state.subject] |= 1 << card
+    player.holdings[HAND] += state.subject == PROFESSION_DECK

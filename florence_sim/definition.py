@@ -1,0 +1,51 @@
+"""The Princes of Florence, as the framework sees it."""
+
+from pathlib import Path
+
+from florence_sim import (
+    actions,
+    dealing,
+    heuristic,
+    hidden,
+    invariants,
+    observation,
+    prepare,
+    records,
+    schema,
+    scoring,
+    statistics,
+    text,
+    turn,
+)
+from meeple_sim.kit import GameDefinition
+
+FLORENCE = GameDefinition(
+    name="florence",
+    title="The Princes of Florence",
+    version=1,
+    player_counts=range(records.MIN_PLAYERS, records.MAX_PLAYERS + 1),
+    default_players=4,
+    typical_score=55,
+    hidden_information=True,
+    rules_file=Path(__file__).with_name("rules.toml"),
+    schema=schema.Config,
+    rules=records.Rules,
+    state=records.State,
+    observation=observation.Observation,
+    score=scoring.Score,
+    statistics=statistics.Statistics,
+    prepare=prepare.prepare,
+    check_state=invariants.check_state,
+    describe=text.describe,
+    reset=dealing.reset,
+    to_move=turn.to_move,
+    legal_actions=turn.legal_actions,
+    apply=turn.apply,
+    score_parts=scoring.score_parts,
+    tie_break=scoring.tie_break,
+    observe=observation.observe,
+    determinize=hidden.determinize,
+    heuristic=heuristic.heuristic,
+    measure=statistics.measure,
+    label=actions.label,
+)

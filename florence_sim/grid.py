@@ -1,0 +1,87 @@
+"""Where tiles may lie. One shift for each cell of a tile tests all its positions at once."""
+
+from florence_sim.records import (
+    BUILDER,
+    BUILDING,
+    EMPTY_CELLS,
+    PLACE,
+    Grid,
+    Orientation,
+    Player,
+    Rules,
+    Tile,
+)
+from florence_sim.sets import offer_each, without_lowest
+from meeple_sim.kit import Actions, jit, lowest_bit
+
+
+@jit
+def with_neighbours(grid: Grid, cells: int) -> int:
+    """`cells`, and all that share an edge with one of them."""
+    sideways = (cells & grid.has_left) >> 1 | cells << 1 & grid.has_left
+    return (cells | sideways | cells << grid.width | cells >> grid.width) & grid.cells
+
+
+@jit
+def free_cells(rules: Rules, player: Player) -> int:
+    return rules.grid.cells & ~player.covered
+
+
+@jit
+def may_touch(rules: Rules, player: Player) -> bool:
+    return player.holdings[BUILDER] >= rules.builders_to_touch
+
+
+@jit
+def room_for_buildings(rules: Rules, player: Player) -> int:
+    shunned = 0 if may_touch(rules, player) else player.built_on | rules.grid.kept_clear
+    return free_cells(rules, player) & ~with_neighbours(rules.grid, shunned)
+
+
+@jit
+def room_for(rules: Rules, player: Player, tile: int) -> int:
+    return room_for_buildings(rules, player) if tile >= BUILDING else free_cells(rules, player)
+
+
+@jit
+def corners_within(orientation: Orientation, room: int) -> int:
+    """The corners from which the tile, so turned, lies wholly in `room`."""
+    corners, cells = orientation.corners, orientation.cells
+    while cells:
+        corners &= room >> lowest_bit(cells)
+        cells = without_lowest(cells)
+    return corners
+
+
+@jit
+def fits(tile: Tile, room: int) -> bool:
+    turn = 0
+    while turn < tile.orientation_count and not corners_within(tile.orientations[turn], room):
+        turn += 1
+    return turn < tile.orientation_count
+
+
+@jit
+def offer_placements(rules: Rules, player: Player, tile: int, actions: Actions) -> int:
+    count, room = 0, room_for(rules, player, tile)
+    for turn in range(rules.tiles[tile].orientation_count):
+        corners = corners_within(rules.tiles[tile].orientations[turn], room)
+        count = offer_each(actions, count, rules.base[PLACE] + turn * rules.grid.area, corners)
+    return count
+
+
+@jit
+def cells_of(rules: Rules, tile: int, placement: int) -> int:
+    turn = placement // rules.grid.area
+    return rules.tiles[tile].orientations[turn].cells << placement - turn * rules.grid.area
+
+
+@jit
+def lay_tile(rules: Rules, player: Player, tile: int, placement: int) -> None:
+    cells = cells_of(rules, tile, placement)
+    player.covered |= cells
+    player.built_on |= cells if tile >= BUILDING else 0
+    player.holdings[EMPTY_CELLS] -= rules.tiles[tile].area
+    while cells:
+        player.tiles[lowest_bit(cells)] = tile
+        cells = without_lowest(cells)

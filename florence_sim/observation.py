@@ -1,0 +1,226 @@
+"""What a seat sees and remembers, with the players listed clockwise from itself."""
+
+from typing import Annotated
+
+from florence_sim.auction import start_player
+from florence_sim.decks import cards_in_reach
+from florence_sim.records import (
+    BIDDING,
+    BONUS_DECK,
+    BUILDING,
+    DECKS,
+    FREEDOM,
+    HAND,
+    KEEPING,
+    MAX_BUILDINGS,
+    MAX_CARDS,
+    MAX_CELLS,
+    MAX_FREEDOMS,
+    MAX_PLAYERS,
+    PLACING,
+    PROFESSION_DECK,
+    STEPS,
+    WORKING,
+    WORKS,
+    Player,
+    Rules,
+    State,
+)
+from florence_sim.sets import without_lowest
+from meeple_sim.kit import (
+    Array,
+    Feature,
+    Int16,
+    Record,
+    clipped,
+    count_bits,
+    has_bit,
+    jit,
+    lowest_bit,
+    seats_after,
+)
+
+FLORIN_SCALE = 8000
+BID_SCALE = 2000
+POINT_SCALE = 100
+VALUE_SCALE = 50
+CARD_SCALE = 10
+
+Table = Array[Array[Int16]]
+ByPlayer = Annotated[Array[Int16], MAX_PLAYERS]
+ByStack = Annotated[Array[Int16], BUILDING]
+ByBuilding = Annotated[Array[Int16], MAX_BUILDINGS]
+ByCard = Annotated[Array[Int16], MAX_CARDS]
+ByAnyCard = Annotated[Array[Int16], DECKS * MAX_CARDS]
+CardsByPlayer = Annotated[Table, MAX_PLAYERS, MAX_CARDS]
+CellsByPlayer = Annotated[Table, MAX_PLAYERS, MAX_CELLS]
+
+
+class Observation(Record):
+    rounds_left: Int16
+    minimum_value: Int16
+    step: Annotated[Array[Int16], STEPS]
+    mover: ByPlayer
+    start_player: ByPlayer
+    buyers: ByPlayer
+    bidders: ByPlayer
+    leader: ByPlayer
+    bid: Int16
+    lot: ByStack
+    sold: ByStack
+    actions_left: Int16
+    freedoms_left: Int16
+    hires_left: Int16
+    building_to_place: ByBuilding
+    profession_at_work: ByCard
+    work_value: Int16
+    item_supply: ByStack
+    building_supply: ByBuilding
+    freedom_supply: Annotated[Array[Int16], MAX_FREEDOMS]
+    deck_sizes: Annotated[Array[Int16], DECKS]
+    played_bonus_cards: ByCard
+
+    florins: ByPlayer
+    points: ByPlayer
+    best_work: ByPlayer
+    works: ByPlayer
+    hand_sizes: ByPlayer
+    bonus_counts: ByPlayer
+    items: Annotated[Table, MAX_PLAYERS, BUILDING]
+    buildings: Annotated[Table, MAX_PLAYERS, MAX_BUILDINGS]
+    freedoms: Annotated[Table, MAX_PLAYERS, MAX_FREEDOMS]
+    tables: CardsByPlayer
+    worked: CardsByPlayer
+    recruited: CardsByPlayer
+    covered: CellsByPlayer
+    built_on: CellsByPlayer
+
+    own_cards: ByAnyCard
+    drawn_cards: ByAnyCard
+    deck_places: ByAnyCard
+    own_discards: ByCard
+
+
+def features(rules: Rules) -> list[Feature]:
+    players, stacks, cells = rules.players, rules.stacks_end, rules.grid.area
+    buildings, freedoms = rules.buildings_end - BUILDING, rules.freedoms_end - FREEDOM
+    professions, cards = rules.deck_sizes[PROFESSION_DECK], sum(rules.deck_sizes)
+    by_player = ("mover", "start_player", "buyers", "bidders", "leader")
+    return [
+        Feature("rounds_left", scale=rules.rounds),
+        Feature("minimum_value", scale=VALUE_SCALE),
+        Feature("step", (STEPS,)),
+        *(Feature(name, (players,)) for name in by_player),
+        Feature("bid", scale=BID_SCALE),
+        Feature("lot", (stacks,)),
+        Feature("sold", (stacks,)),
+        Feature("actions_left", scale=rules.actions_per_turn),
+        Feature("freedoms_left", scale=rules.freedoms_per_turn),
+        Feature("hires_left", scale=rules.hires_per_turn),
+        Feature("building_to_place", (buildings,)),
+        Feature("profession_at_work", (professions,)),
+        Feature("work_value", scale=VALUE_SCALE),
+        Feature("item_supply", (stacks,), max(rules.supply[:BUILDING])),
+        Feature("building_supply", (buildings,), max(rules.supply[BUILDING:FREEDOM])),
+        Feature("freedom_supply", (freedoms,), rules.supply[FREEDOM]),
+        Feature("deck_sizes", (DECKS,), max(rules.deck_sizes)),
+        Feature("played_bonus_cards", (rules.deck_sizes[BONUS_DECK],)),
+        Feature("florins", (players,), FLORIN_SCALE),
+        Feature("points", (players,), POINT_SCALE),
+        Feature("best_work", (players,), VALUE_SCALE),
+        *(
+            Feature(name, (players,), CARD_SCALE)
+            for name in ("works", "hand_sizes", "bonus_counts")
+        ),
+        Feature("items", (players, stacks), rules.rounds),
+        Feature("buildings", (players, buildings)),
+        Feature("freedoms", (players, freedoms)),
+        *(Feature(name, (players, professions)) for name in ("tables", "worked", "recruited")),
+        *(Feature(name, (players, cells)) for name in ("covered", "built_on")),
+        Feature("own_cards", (cards,)),
+        Feature("drawn_cards", (cards,)),
+        Feature("deck_places", (cards,), max(rules.deck_sizes)),
+        Feature("own_discards", (professions,)),
+    ]
+
+
+@jit
+def observe(rules: Rules, state: State, seat: int, seen: Observation) -> None:
+    observe_step(rules, state, seat, seen)
+    copy_counts(seen.item_supply, state.supply[:BUILDING])
+    copy_counts(seen.building_supply, state.supply[BUILDING:FREEDOM])
+    copy_counts(seen.freedom_supply, state.supply[FREEDOM:])
+    for other, player in enumerate(state.players[: rules.players]):
+        place = seats_after(seat, other, rules.players)
+        seen.buyers[place] = has_bit(state.buyers, other)
+        seen.bidders[place] = has_bit(state.bidders, other)
+        observe_player(rules, player, place, seen)
+    observe_cards(rules, state, seat, seen)
+
+
+@jit
+def mark(flags: Array[int], members: int) -> None:
+    while members:
+        flags[lowest_bit(members)] = 1
+        members = without_lowest(members)
+
+
+@jit
+def copy_counts(target: Array[int], counts: Array[int]) -> None:
+    for index, count in enumerate(counts):
+        target[index] = count
+
+
+@jit
+def observe_step(rules: Rules, state: State, seat: int, seen: Observation) -> None:
+    seen.rounds_left = rules.rounds - state.round
+    seen.minimum_value = rules.minimum_values[state.round]
+    seen.step[state.step] = 1
+    seen.mover[seats_after(seat, state.mover, rules.players)] = 1
+    seen.start_player[seats_after(seat, start_player(rules, state), rules.players)] = 1
+    mark(seen.sold, state.sold)
+    seen.actions_left, seen.work_value = state.actions_left, state.work_value
+    seen.freedoms_left, seen.hires_left = state.freedoms_left, state.hires_left
+    if state.step == BIDDING:
+        seen.leader[seats_after(seat, state.leader, rules.players)] = 1
+        seen.bid, seen.lot[state.subject] = clipped(state.bid), 1
+    elif state.step == WORKING:
+        seen.profession_at_work[state.subject] = 1
+    elif state.step == PLACING and state.subject < BUILDING:
+        seen.lot[state.subject] = 1
+    elif state.step == PLACING:
+        seen.building_to_place[state.subject - BUILDING] = 1
+
+
+@jit
+def observe_player(rules: Rules, player: Player, place: int, seen: Observation) -> None:
+    """All of this is public."""
+    holdings = player.holdings
+    seen.florins[place], seen.points[place] = clipped(player.florins), clipped(player.points)
+    seen.best_work[place] = clipped(player.best_work)
+    seen.works[place], seen.hand_sizes[place] = holdings[WORKS], holdings[HAND]
+    seen.bonus_counts[place] = count_bits(player.cards[BONUS_DECK])
+    copy_counts(seen.items[place], holdings[:BUILDING])
+    copy_counts(seen.buildings[place], holdings[BUILDING:FREEDOM])
+    copy_counts(seen.freedoms[place], holdings[FREEDOM : rules.freedoms_end])
+    mark(seen.tables[place], player.table)
+    mark(seen.worked[place], player.worked)
+    mark(seen.recruited[place], player.shown)
+    mark(seen.covered[place], player.covered)
+    mark(seen.built_on[place], player.built_on)
+    mark(seen.played_bonus_cards, player.played)
+
+
+@jit
+def observe_cards(rules: Rules, state: State, seat: int, seen: Observation) -> None:
+    mark(seen.own_discards, state.players[seat].discards)
+    for kind, deck in enumerate(state.decks):
+        first = rules.first_card[kind]
+        seen.deck_sizes[kind] = deck.size
+        mark(seen.own_cards[first:], state.players[seat].cards[kind])
+        drawing = state.step == KEEPING and state.subject == kind
+        for place in range(deck.size):
+            if deck.seen_by[place] == seat:
+                card = first + deck.cards[place]
+                seen.deck_places[card] = place + 1
+                seen.drawn_cards[card] = drawing and place < cards_in_reach(rules, deck)

@@ -1,0 +1,111 @@
+"""What a turn can add to a principality: buildings, freedoms, cards and recruits."""
+
+from florence_sim.decks import draw
+from florence_sim.grid import fits, room_for_buildings
+from florence_sim.purse import buy, pay, wealth
+from florence_sim.records import (
+    BONUS,
+    BONUS_DECK,
+    BUILD,
+    BUILDER,
+    BUILDING,
+    BUILDING_SIZES,
+    BUILDINGS,
+    FREEDOM,
+    FREEDOMS,
+    HIRE,
+    INTRODUCE,
+    PLACING,
+    PROFESSION_DECK,
+    RECRUITING,
+    Player,
+    Rules,
+    State,
+)
+from meeple_sim.kit import Actions, count_bits, jit, offer
+
+
+@jit
+def building_price(rules: Rules, player: Player) -> int:
+    return rules.building_prices[player.holdings[BUILDER]]
+
+
+@jit
+def may_add(state: State, player: Player, good: int) -> bool:
+    """Nobody has two of one building or freedom."""
+    return (state.supply[good] > 0) & (player.holdings[good] == 0)
+
+
+@jit
+def offer_purchases(
+    rules: Rules, state: State, player: Player, actions: Actions, count: int
+) -> int:
+    budget = wealth(rules, player)
+    if budget >= building_price(rules, player):
+        room = room_for_buildings(rules, player)
+        for building in range(BUILDING, rules.buildings_end):
+            tile = rules.tiles[building]
+            if may_add(state, player, building) & (tile.area <= count_bits(room)):
+                count = offer(actions, count, rules.base[BUILD] + building, fits(tile, room))
+    may_introduce = (state.freedoms_left > 0) & (budget >= rules.freedom_price)
+    for freedom in range(FREEDOM, rules.freedoms_end):
+        legal = may_introduce & may_add(state, player, freedom)
+        count = offer(actions, count, rules.base[INTRODUCE] + freedom, legal)
+    may_hire = (state.hires_left > 0) & (state.decks[PROFESSION_DECK].size > 0)
+    count = offer(actions, count, rules.base[HIRE], may_hire & (budget >= rules.hire_price))
+    bonus_left = state.decks[BONUS_DECK].size > 0
+    return offer(actions, count, rules.base[BONUS], bonus_left & (budget >= rules.bonus_price))
+
+
+@jit
+def build(rules: Rules, state: State, player: Player, building: int) -> None:
+    buy(rules, state, player, building, building_price(rules, player))
+    size = rules.tiles[building].size
+    player.holdings[BUILDINGS] += 1
+    player.holdings[BUILDING_SIZES] += player.holdings[size] == 0
+    player.holdings[size] += 1
+    player.points += rules.building_points
+    player.earned.buildings += rules.building_points
+    state.step, state.subject = PLACING, building
+
+
+@jit
+def introduce(rules: Rules, state: State, player: Player, freedom: int) -> None:
+    buy(rules, state, player, freedom, rules.freedom_price)
+    player.holdings[FREEDOMS] += 1
+    state.freedoms_left -= 1
+
+
+@jit
+def hire(rules: Rules, state: State, seat: int) -> None:
+    pay(rules, state.players[seat], rules.hire_price)
+    state.hires_left -= 1
+    for player in state.players[: rules.players]:
+        player.discards = 0  # any of them may now leave the deck
+    draw(rules, state, seat, PROFESSION_DECK)
+
+
+@jit
+def buy_bonus(rules: Rules, state: State, seat: int) -> None:
+    pay(rules, state.players[seat], rules.bonus_price)
+    draw(rules, state, seat, BONUS_DECK)
+
+
+@jit
+def recruitable(rules: Rules, state: State, player: Player) -> int:
+    """The professions on any table that have never worked for `player`, as its own all have."""
+    tables = 0
+    for other in state.players[: rules.players]:
+        tables |= other.table
+    return tables & ~player.worked
+
+
+@jit
+def recruit(rules: Rules, state: State, player: Player, profession: int) -> None:
+    """The two cards change places, so the hand and the rival's works keep their counts."""
+    card = 1 << profession
+    for other in state.players[: rules.players]:
+        other.table &= ~card
+    player.cards[PROFESSION_DECK] |= card
+    player.shown |= card
+    player.holdings[RECRUITING] -= 1

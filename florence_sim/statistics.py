@@ -1,0 +1,79 @@
+"""Figures for analysts. Those on secret cards are read from the hands, so they resample too."""
+
+from typing import Annotated
+
+from florence_sim.records import (
+    BONUS_DECK,
+    BUILDER,
+    BUILDING,
+    BUILDINGS,
+    FREEDOM,
+    FREEDOMS,
+    JESTER,
+    MAX_BUILDINGS,
+    MAX_CARDS,
+    MAX_FREEDOMS,
+    MAX_ROUNDS,
+    NONE,
+    PRESTIGE_DECK,
+    PROFESSION_DECK,
+    Rules,
+    State,
+)
+from florence_sim.schema import Config
+from meeple_sim.kit import Array, Int32, Record, Statistic, count_bits, has_bit, jit
+
+ByRound = Annotated[Array[Int32], MAX_ROUNDS]
+ByCard = Annotated[Array[Int32], MAX_CARDS]
+
+
+class Statistics(Record):
+    florins: Int32
+    works: Int32
+    jesters: Int32
+    builders: Int32
+    buildings: Int32
+    freedoms: Int32
+    item: ByRound
+    price: ByRound
+    work: ByCard
+    built: Annotated[Array[Int32], MAX_BUILDINGS]
+    freedom: Annotated[Array[Int32], MAX_FREEDOMS]
+    bonus: ByCard
+    prestige: ByCard
+
+
+def statistics(config: Config) -> list[Statistic]:
+    rounds = [str(number) for number in range(1, config.rounds + 1)]
+    return [
+        *map(Statistic, ("florins", "works", "jesters", "builders", "buildings", "freedoms")),
+        Statistic("item", (rounds,), levels=config.stacks),
+        Statistic("price", (rounds,)),
+        Statistic("work", (list(config.professions),)),
+        Statistic("built", (list(config.buildings),)),
+        Statistic("freedom", (config.freedoms,)),
+        Statistic("bonus", (list(config.bonus_cards),)),
+        Statistic("prestige", (list(config.prestige_cards),)),
+    ]
+
+
+@jit
+def measure(rules: Rules, state: State, seat: int, found: Statistics) -> None:
+    player = state.players[seat]
+    holdings = player.holdings
+    found.florins, found.works = player.florins, count_bits(player.worked)
+    found.jesters, found.builders = holdings[JESTER], holdings[BUILDER]
+    found.buildings, found.freedoms = holdings[BUILDINGS], holdings[FREEDOMS]
+    for number, item in enumerate(player.items[: rules.rounds]):
+        found.item[number] = item
+        found.price[number] = player.prices[number] if item != NONE else NONE
+    for building in range(BUILDING, rules.buildings_end):
+        found.built[building - BUILDING] = holdings[building]
+    for freedom in range(FREEDOM, rules.freedoms_end):
+        found.freedom[freedom - FREEDOM] = holdings[freedom]
+    for card in range(rules.deck_sizes[PROFESSION_DECK]):
+        found.work[card] = player.work_values[card]
+    for card in range(rules.deck_sizes[BONUS_DECK]):
+        found.bonus[card] = has_bit(player.cards[BONUS_DECK] | player.played, card)
+    for card in range(rules.deck_sizes[PRESTIGE_DECK]):
+        found.prestige[card] = has_bit(player.cards[PRESTIGE_DECK], card)
