@@ -42,9 +42,10 @@ def main(
         print("To compare with OpenSpiel: pip install 'meeple-sim[openspiel]'", file=sys.stderr)
     rates = measure(cases, rounds, seconds)
     ratios = [ratio for suite in suites for ratio in suite.ratios if ratio.baseline in rates]
+    versions = f"Python {platform.python_version()}, Numba {metadata.version('numba')}"
     report = {
         "format": 1,
-        "machine": f"{platform.platform()}, {threads} cores, Python {platform.python_version()}, Numba {metadata.version('numba')}",
+        "machine": f"{platform.platform()}, {threads} cores, {versions}",
         "rates": {
             name: {unit: asdict(Spread.of(values)) for unit, values in units.items()}
             for name, units in rates.items()

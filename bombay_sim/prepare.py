@@ -4,7 +4,7 @@ import numpy as np
 
 from bombay_sim import records
 from bombay_sim.observation import features
-from bombay_sim.records import COLOUR_NAMES, MAX_ROADS, MAX_SITES, NONE, Rules
+from bombay_sim.records import COLOUR_NAMES, MAX_ROADS, MAX_SITES, MOVE, NONE, Rules
 from bombay_sim.schema import Config, Payment
 from bombay_sim.scoring import statistics
 from meeple_sim.kit import Layout, RulesError, Section, by_seat, distinct, index_of
@@ -14,6 +14,7 @@ def prepare(config: Config, players: int, rules: Rules) -> Layout:
     _numbers(config, players, rules)
     _sites(config, rules)
     _roads(config, rules)
+    _moves(rules)
     _dealt_pieces(config, rules)
     sites = config.sites.names
     by_colour = [
@@ -99,6 +100,16 @@ def _roads(config: Config, rules: Rules) -> None:
             )
     rules.road_ends = 2 * len(config.roads)
     rules.distance.load(distance.astype(int).tolist())
+
+
+def _moves(rules: Rules) -> None:
+    for here, site in enumerate(rules.sites[: rules.site_count]):
+        costs = {
+            there: rules.sites[there].entry_cost for there in site.neighbours[: site.road_count]
+        }
+        for action_points in range(rules.action_points + 1):
+            actions = [MOVE + there for there, cost in costs.items() if cost <= action_points]
+            rules.moves[action_points][here] = records.Moves(count=len(actions), actions=actions)
 
 
 def _dealt_pieces(config: Config, rules: Rules) -> None:

@@ -22,6 +22,7 @@ CITY_TOKEN, CLIENT_TOKEN, RUPEES_TOKEN, BALE_TOKEN = range(TOKEN_KINDS)
 NOBODY = NONE = -1
 
 MIN_PLAYERS, MAX_PLAYERS = 2, 5
+MAX_ACTION_POINTS = 20
 MAX_SITES = 60
 MAX_ROADS = 8  # from one site
 MAX_CITIES = 8
@@ -38,6 +39,11 @@ POST_DEAL, BONUS_DEAL, DEMAND_DEAL, RESTOCK = range(4)
 
 ByColour = Annotated[Array[UInt8], COLOURS]
 Column = Annotated[Array[UInt8], PLACES]
+
+
+class Moves(Record):
+    count: UInt8
+    actions: Annotated[Array[Int32], MAX_ROADS]
 
 
 class Site(Record):
@@ -92,6 +98,7 @@ class Rules(Record):
     cities: Annotated[Array[UInt8], MAX_CITIES]
     posts: Annotated[Array[UInt8], MAX_SITES]
     bonus_sites: Annotated[Array[UInt8], MAX_SITES]
+    moves: Annotated[Array[Array[Moves]], MAX_ACTION_POINTS + 1, MAX_SITES]  # by AP left and site
     distance: Annotated[Array[Array[Int16]], MAX_SITES, MAX_SITES]  # in AP, from and to
 
     # What is dealt at the start.

@@ -4,14 +4,21 @@ from typing import Annotated
 
 from pydantic import Field
 
-from bombay_sim.records import COLOUR_NAMES, MAX_CITIES, MAX_CITY_COLOURS, MAX_PLAYERS, PLACES
+from bombay_sim.records import (
+    COLOUR_NAMES,
+    MAX_ACTION_POINTS,
+    MAX_CITIES,
+    MAX_CITY_COLOURS,
+    MAX_PLAYERS,
+    PLACES,
+)
 from meeple_sim.kit import Name, Section, between, one_of, sized
 
 MAX_RUPEES = 1000
 
 Rupees = Annotated[int, between(0, MAX_RUPEES)]
 Pieces = Annotated[int, between(0, 60)]
-ActionPoints = Annotated[int, between(1, 20)]
+ActionPoints = Annotated[int, between(1, MAX_ACTION_POINTS)]
 Length = Annotated[int, between(1, 30)]
 Colour = Annotated[str, one_of(*COLOUR_NAMES)]
 

@@ -17,7 +17,7 @@ from bombay_sim.records import (
     Rules,
     State,
 )
-from meeple_sim.kit import Actions, jit, offer
+from meeple_sim.kit import Actions, copy_into, jit, offer
 
 
 @jit
@@ -33,14 +33,14 @@ def legal_actions(rules: Rules, state: State, seat: int, actions: Actions) -> in
             count = offer(actions, count, TAKE + colour, can_take(state, colour))
         return count
     player, action_points = state.players[seat], state.action_points
-    site = rules.sites[player.site]
     count = offer(
         actions, count, CONSOLIDATE if action_points == rules.action_points else END, True
     )
     count = offer(actions, count, BUY, can_buy(rules, state, player))
-    for neighbour in site.neighbours[: site.road_count]:
-        affordable = rules.sites[neighbour].entry_cost <= action_points
-        count = offer(actions, count, MOVE + neighbour, affordable)
+    # The whole row is copied, unused slots too: a loop over the roads would be mispredicted.
+    moves = rules.moves[action_points][player.site]
+    copy_into(actions[count:], moves.actions)
+    count += moves.count
     if player.load > 0:
         count = offer_uses_of_bales(rules, state, player, actions, count)
     return count
