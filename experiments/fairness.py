@@ -12,6 +12,7 @@ import pandas as pd
 
 import meeple_sim
 from experiments import findings, scheduling, store, verdicts
+from experiments.cluster import connected
 from experiments.intervals import CONFIDENCE, corrected
 from experiments.manifest import FILE_NAME
 from experiments.plan import Plan, listed, make_plan
@@ -115,6 +116,7 @@ def balance(
     out: Folder = None,
     resume: bool = False,
     progress: bool = False,
+    cluster: Any = None,
 ) -> Balance:
     """Test whether any seat has an advantage.
 
@@ -129,9 +131,9 @@ def balance(
             raise MeepleError("give the number of games or the precision, not both")
         games = verdicts.games_for_precision(checked_number("precision", precision, 0.01, 50) / 100)
     plans = _plan_levels(loaded, agents, games, seed)
-    folder = out_folder(out, resume)
-    player = _Player(folder, Execution(scheduling.thread_count(threads), resume, progress))
-    with store.owning(folder) if folder else contextlib.nullcontext():
+    folder, threads = out_folder(out, resume), scheduling.thread_count(threads)
+    with connected(cluster) as client, store.owning(folder) if folder else contextlib.nullcontext():
+        player = _Player(folder, Execution(threads, resume, progress, client))
         player.check_folder(plans)
         confidence = corrected(verdicts.comparisons(loaded.players) * len(plans))
         levels = [

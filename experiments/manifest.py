@@ -50,6 +50,8 @@ class Manifest(Section):
     def differences_from(self, stored: "Manifest") -> str:
         """What would make this run's rows differ from those of `stored`; empty if nothing."""
         changed = differences(_identity(stored), _identity(self))
+        if not changed and json.dumps(_identity(stored)) != json.dumps(_identity(self)):
+            return "the rules list their entries in another order, which numbers the actions"
         before = differences(_identity(self), _identity(stored))
         told = [
             f"{key} is {quote(new)}, was {quote(before.get(key))}" for key, new in changed.items()
@@ -60,7 +62,6 @@ class Manifest(Section):
 def _identity(manifest: Manifest) -> dict[str, Any]:
     fields = manifest.model_dump(exclude={"package_version"})
     fields["rules"].pop("origins", None)
-    # The order of cards and sites numbers the actions, and so decides how seeds play out.
     return fields | {"agents": {str(seat): agent for seat, agent in enumerate(fields["agents"])}}
 
 

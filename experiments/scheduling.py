@@ -34,7 +34,7 @@ class Pool(Protocol):
     def slots(self) -> int: ...
     def submit(self, games: range) -> Future[Chunk]: ...
     def stop(self) -> None:
-        """Make every chunk finish or be cancelled soon. A signal handler may call this."""
+        """Make every chunk finish or be cancelled soon."""
 
     def close(self) -> None: ...
 
@@ -86,20 +86,23 @@ def play(plan: Plan, wanted: Sequence[range], pool: Pool, keep: Callable[[pa.Tab
     """
     waiting, running = deque(wanted), deque[Future[Chunk]]()
     left, size, limit = sum(map(len, wanted)), 1, chunk_limit(plan)
-    with _deferring_interrupt(pool.stop) as interrupted:
+    with _deferring_interrupt() as interrupted:
         while running or (waiting and not interrupted):
             while waiting and not interrupted and len(running) < _CHUNKS_AHEAD * pool.slots:
                 # Chunks shrink towards the end, so that the threads finish together.
                 games = _take(waiting, min(size, max(left // (2 * pool.slots), 1)))
                 left -= len(games)
                 running.append(pool.submit(games))
-            wait([running[0]], _POLL_SECONDS)
-            if running[0].done() and not (chunk := running.popleft()).cancelled():
-                rows, seconds = chunk.result()
-                if played := len(rows) // plan.manifest.players:
-                    keep(rows)
-                    fitting = int(played * _CHUNK_SECONDS / max(seconds, 1e-9))
-                    size = max(min(fitting, size * _CHUNK_GROWTH, limit), 1)
+            if interrupted:
+                pool.stop()
+                running = deque(chunk for chunk in running if not chunk.cancelled())
+            if not running or not (running[0].done() or wait([running[0]], _POLL_SECONDS).done):
+                continue
+            rows, seconds = running.popleft().result()
+            if played := len(rows) // plan.manifest.players:
+                keep(rows)
+                fitting = int(played * _CHUNK_SECONDS / max(seconds, 1e-9))
+                size = max(min(fitting, size * _CHUNK_GROWTH, limit), 1)
 
 
 def _take(waiting: deque[range], count: int) -> range:
@@ -110,18 +113,13 @@ def _take(waiting: deque[range], count: int) -> range:
 
 
 @contextlib.contextmanager
-def _deferring_interrupt(stop: Callable[[], None]) -> Iterator[list[int]]:
+def _deferring_interrupt() -> Iterator[list[int]]:
     """Holds Ctrl-C back until the block ends, so that it cannot land between two writes."""
     received: list[int] = []
-
-    def handle(number: int, frame: object) -> None:
-        received.append(number)
-        stop()
-
     ours = threading.current_thread() is threading.main_thread()
     ours = ours and signal.getsignal(signal.SIGINT) is signal.default_int_handler
     if ours:
-        signal.signal(signal.SIGINT, handle)
+        signal.signal(signal.SIGINT, lambda number, frame: received.append(number))
     try:
         yield received
     finally:

@@ -10,6 +10,7 @@ from typing import Any
 import pyarrow as pa
 
 from experiments import scheduling, store
+from experiments.cluster import Cluster, check_workers, connected
 from experiments.plan import Plan, listed, make_plan
 from experiments.progress import progress_bar
 from experiments.run import Run, load_run
@@ -26,6 +27,12 @@ class Execution:
     threads: int
     resume: bool = False
     progress: bool = False
+    cluster: Any = None  # a Dask client, which then stands in for the threads
+
+    def pool(self, plan: Plan) -> scheduling.Pool:
+        if self.cluster is None:
+            return scheduling.Threads(plan, self.threads)
+        return Cluster(plan, self.cluster)
 
 
 def simulate(
@@ -43,12 +50,14 @@ def simulate(
     record: bool = False,
     resume: bool = False,
     progress: bool = False,
+    cluster: Any = None,
 ) -> Run:
     """Play `games` games. The rows follow from `seed`, on any number of `threads`.
 
     `agents` is one spec for all seats, or one for each. Unlike agents play each deal in every
     rotation of a shuffled line-up, unless `rotate` is false. With `out` the run is written to that
     folder as it goes, and `resume` completes one that was cut short. `record` keeps the actions.
+    `cluster` is a ``dask.distributed.Client``, or its scheduler's address, to play the games on.
     """
     specs = listed(agents)
     if players is None and len(specs) > 1 and not isinstance(game, Game):
@@ -56,8 +65,9 @@ def simulate(
     plan = make_plan(
         resolve_game(game, players, rules, overrides), specs, games, seed, rotate, record
     )
-    execution = Execution(scheduling.thread_count(threads), resume, progress)
-    return execute(plan, out_folder(out, resume), execution, plan.game.title)
+    folder, threads = out_folder(out, resume), scheduling.thread_count(threads)
+    with connected(cluster) as client:
+        return execute(plan, folder, Execution(threads, resume, progress, client), plan.game.title)
 
 
 def resolve_game(
@@ -77,6 +87,8 @@ def out_folder(out: Folder, resume: bool) -> Path | None:
 
 
 def execute(plan: Plan, folder: Path | None, execution: Execution, title: str) -> Run:
+    if execution.cluster is not None:
+        check_workers(plan, execution.cluster)
     if folder is None:
         chunks: list[pa.Table] = []
         _play(plan, [range(plan.manifest.games)], execution, title, chunks.append)
@@ -101,7 +113,7 @@ def _play(
         return
     total, players = plan.manifest.games, plan.manifest.players
     with (
-        contextlib.closing(scheduling.Threads(plan, execution.threads)) as pool,
+        contextlib.closing(execution.pool(plan)) as pool,
         progress_bar(title, total - sum(map(len, wanted)), total, execution.progress) as advance,
     ):
 

@@ -46,7 +46,7 @@ def _own_name(rules: Any, state: Any, seat: int, action: int) -> int:
 
 @jit
 def _no_heuristic(rules: Any, state: Any, seat: int, choices: Actions, key: int) -> int:
-    raise NotImplementedError("this game has no heuristic")
+    return choices[0]  # fills the table; agents that need a heuristic refuse such a game
 
 
 @jit

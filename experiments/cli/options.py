@@ -18,6 +18,7 @@ Threads = Annotated[int | None, Option(metavar="N", help="By default, one for ea
 Out = Annotated[
     Path | None, Option(metavar="DIR", help="Where to write. By default, a new folder in runs/.")
 ]
+Cluster = Annotated[str | None, Option(metavar="ADDRESS", help="Play on this Dask scheduler.")]
 Resume = Annotated[bool, Option("--resume", help="Complete what was cut short in --out.")]
 
 

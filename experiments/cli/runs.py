@@ -35,6 +35,7 @@ def simulate(
     rotate: Annotated[bool, Option(help="Move unlike agents through every seat.")] = True,
     record: Annotated[bool, Option("--record", help="Store the actions too.")] = False,
     resume: options.Resume = False,
+    cluster: options.Cluster = None,
 ) -> None:
     """Play a batch of games and store a row for each game and seat."""
     import experiments
@@ -54,6 +55,7 @@ def simulate(
             record=record,
             resume=resume,
             progress=True,
+            cluster=cluster,
         )
     by = "agent" if len({entry["spec"] for entry in run.settings["agents"]}) > 1 else "seat"
     _print_tallies(by, run._tally(by), f"{run.games:,} games")
@@ -80,6 +82,7 @@ def balance(
     threads: options.Threads = None,
     out: options.Out = None,
     resume: options.Resume = False,
+    cluster: options.Cluster = None,
 ) -> None:
     """Find out whether any seat has an advantage, and write a report."""
     from experiments import fairness
@@ -99,6 +102,7 @@ def balance(
             out=folder,
             resume=resume,
             progress=True,
+            cluster=cluster,
         )
     for level in result._study.levels:
         _print_tallies(

@@ -9,7 +9,6 @@ import re
 import sys
 import typing
 from collections.abc import Callable
-from pathlib import Path
 from types import FunctionType
 from typing import Any
 
@@ -25,9 +24,6 @@ from meeple_sim.compiled.records import shape_of
 
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _SETTINGS = ("BOUNDSCHECK", "OPT", "DEBUGINFO_DEFAULT", "LOOP_VECTORIZE", "SLP_VECTORIZE")
-_OWN_SOURCE = hashlib.sha256(
-    b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
-).hexdigest()
 _log = logging.getLogger("meeple_sim")
 
 # Each helper that Numba has been given, and its digest at that time.
@@ -65,7 +61,7 @@ def load_or_compile(function: Any, owner: str) -> tuple[Callable[..., int], int]
 def _environment(context: Any) -> tuple[object, ...]:
     versions = (sys.version, np.__version__, numba.__version__, llvmlite.__version__)
     settings = [repr(getattr(numba.config, setting)) for setting in _SETTINGS]
-    return _OWN_SOURCE, versions, settings, context.codegen().magic_tuple()
+    return versions, settings, context.codegen().magic_tuple()
 
 
 @functools.cache

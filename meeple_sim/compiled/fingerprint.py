@@ -11,6 +11,7 @@ import functools
 import hashlib
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
@@ -19,8 +20,11 @@ import numpy as np
 from meeple_sim.compiled.kernels import is_jit
 from meeple_sim.compiled.records import RecordClass
 
-# Code from these is covered by the versions and the compiler's own source in the cache key.
+# Code from these is covered by their versions in the cache key.
 _VERSIONED = ("numpy", "numba", *sys.stdlib_module_names)
+_OWN_SOURCE = hashlib.sha256(
+    b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+).hexdigest()
 _LITERALS = (int, float, complex, str, bytes, range, np.generic, np.dtype, type(None), type(...))
 
 
@@ -30,7 +34,7 @@ class Fingerprint:
     def __init__(self, function: Any) -> None:
         self.functions: dict[FunctionType, str] = {}
         self.opaque: list[str] = []  # what could change without the digest changing
-        self.digest = self._function(function)
+        self.digest = self._function(function) + _OWN_SOURCE
 
     def _function(self, function: FunctionType) -> str:
         if function not in self.functions:

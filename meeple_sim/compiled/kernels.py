@@ -52,6 +52,13 @@ class Kernel(Generic[P]):
         """What other kernels pass to `call`. Valid in this process only."""
         return self._compiled[1]
 
+    @property
+    def code_digest(self) -> str:
+        """Equal in two processes if they would run the same code. It compiles nothing."""
+        from meeple_sim.compiled.fingerprint import Fingerprint
+
+        return Fingerprint(self._function).digest
+
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> int:
         return self._compiled[0](*args, **kwargs)
 

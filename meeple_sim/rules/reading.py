@@ -26,7 +26,7 @@ def read_toml(path: Path) -> dict[str, Any]:
     if len(content) > MAX_FILE_BYTES:
         raise RulesError(f"{path}: is over the limit of {MAX_FILE_BYTES:,} bytes for a rules file")
     try:
-        return tomllib.loads("\n".join(_decode(content).splitlines()))
+        return tomllib.loads(_decode(content).replace("\r\n", "\n").replace("\r", "\n"))
     except (ValueError, RecursionError) as error:
         raise RulesError(f"{path}: is not valid TOML: {error}") from None
 
