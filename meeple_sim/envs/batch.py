@@ -176,7 +176,6 @@ def _new_hall(settings: Settings, size: int, autoreset: int) -> Hall:
         autoreset=autoreset,
         self_play=settings.self_play,
         fixed_seat=ANY_SEAT if settings.seat is None else settings.seat,
-        secrets=game.definition.hidden_information or game.definition.simultaneous,
         opponents=array_of(Chooser, [choosers[spec] for spec in settings.opponents]),
         state_size=game.state_size,
         action_count=game.num_actions,
@@ -187,6 +186,5 @@ def _new_hall(settings: Settings, size: int, autoreset: int) -> Hall:
         final_observations=new_array(Float32, cells if autoreset == SAME_STEP else 0),
         masks=new_array(Int8, size * game.num_actions),
         buffer=game.new_action_buffer(),
-        sample=game.new_state_memory(),
         standings=game.new_standings(),
     )

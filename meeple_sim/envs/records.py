@@ -53,7 +53,6 @@ class Hall(Record):
     autoreset: int
     self_play: bool
     fixed_seat: int
-    secrets: bool  # whether a seat can know less than the whole position
     opponents: Array[Chooser]  # clockwise from the learner
     state_size: int
     action_count: int
@@ -66,5 +65,4 @@ class Hall(Record):
     masks: Array[Int8]
     # Scratch.
     buffer: Actions
-    sample: Bytes
     standings: Standings

@@ -1,5 +1,7 @@
 """A game's text view as a picture whose size never changes, as video recorders need."""
 
+import itertools
+import textwrap
 from pathlib import Path
 from typing import Any
 
@@ -21,27 +23,27 @@ def render_metadata() -> dict[str, Any]:
 
 
 def picture(text: str) -> NDArray[np.uint8]:
-    """`text` in black on white, in the largest type at which all of it fits."""
+    """`text` in black on white, in one or two columns of the largest type at which it all fits."""
     import matplotlib
     from PIL import Image, ImageDraw, ImageFont
 
     path = Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSansMono.ttf")
-    for size in _FONT_SIZES:
+    for size, columns in itertools.product(_FONT_SIZES, (1, 2)):
         font = ImageFont.truetype(path, size, layout_engine=ImageFont.Layout.BASIC)
-        line_height = sum(font.getmetrics())
-        lines = _wrapped(text, int((WIDTH - 2 * _MARGIN) / font.getlength("m")))
-        if len(lines) * line_height <= HEIGHT - 2 * _MARGIN:
+        line_height, column_width = sum(font.getmetrics()), (WIDTH - _MARGIN) // columns
+        lines = _wrapped(text, int((column_width - _MARGIN) / font.getlength("m")))
+        rows = (HEIGHT - 2 * _MARGIN) // line_height
+        if len(lines) <= rows * columns:
             break
     image = Image.new("RGB", (WIDTH, HEIGHT), "white")
     canvas = ImageDraw.Draw(image)
     for number, line in enumerate(lines):
-        canvas.text((_MARGIN, _MARGIN + number * line_height), line, "black", font)
+        column, row = divmod(number, rows)
+        corner = (_MARGIN + column * column_width, _MARGIN + row * line_height)
+        canvas.text(corner, line, "black", font)
     return np.array(image)
 
 
-def _wrapped(text: str, columns: int) -> list[str]:
-    return [
-        line[start : start + columns]
-        for line in text.splitlines()
-        for start in range(0, max(len(line), 1), columns)
-    ]
+def _wrapped(text: str, width: int) -> list[str]:
+    wrapper = textwrap.TextWrapper(width, subsequent_indent="    ")
+    return [part for line in text.splitlines() for part in wrapper.wrap(line) or [""]]

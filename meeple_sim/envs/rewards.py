@@ -2,24 +2,21 @@
 
 from meeple_sim import engine
 from meeple_sim.arrays import has_bit
-from meeple_sim.compiled import Bytes, copy_into, jit
+from meeple_sim.compiled import Bytes, jit
 from meeple_sim.envs.records import SCORE, WIN, Hall, Table
-
-_SAMPLE_KEY = 0  # any key will do, as long as it says nothing about the deal
 
 
 @jit
 def settle(hall: Hall, table: Table, state: Bytes) -> None:
     """Fill in the rewards of the step that has just been played."""
-    players = hall.engine.players
-    if table.ended:
+    if table.ended or hall.reward == SCORE:
         engine.standings(hall.engine, state, hall.standings)
-    for seat in range(players):
+    for seat in range(hall.engine.players):
         table.rewards[seat] = 0.0
         if table.ended:
             _pay(table, seat, _final_result(hall, table, seat))
-        elif hall.reward == SCORE and (hall.self_play or seat == table.actor):
-            _pay(table, seat, _known_score(hall, state, seat))
+        elif hall.reward == SCORE:
+            _pay(table, seat, hall.standings.seats[seat].score)
     table.reward = table.rewards[table.actor]
 
 
@@ -27,17 +24,6 @@ def settle(hall: Hall, table: Table, state: Bytes) -> None:
 def _pay(table: Table, seat: int, total: float) -> None:
     table.rewards[seat] = total - table.paid[seat]
     table.paid[seat] = total
-
-
-@jit
-def _known_score(hall: Hall, state: Bytes, seat: int) -> int:
-    """The seat's score so far, by what it knows: the true one could betray a rival's move."""
-    if hall.secrets:
-        copy_into(hall.sample, state)
-        state = hall.sample
-        engine.determinize(hall.engine, state, seat, _SAMPLE_KEY)
-    engine.standings(hall.engine, state, hall.standings)
-    return hall.standings.seats[seat].score
 
 
 @jit

@@ -160,10 +160,15 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
         if self._state is None:
             if action != DEAL:
                 raise IllegalActionError(f"the only chance outcome is {DEAL}, not {action}")
-            self._state = self.get_game()._deal()
+            self._state, shared = self.get_game()._deal(), False
         else:
-            self._state.apply(action, None if self.is_terminal() else self._mover)
+            shared = len(self._state.to_move) > 1
+            self._state.apply(action, self._mover if shared else None)
             self._recall(self._mover, str(action).encode())
+        # A seat finishes its part of a shared turn, even if a sample put an earlier seat back.
+        movers = self._state.to_move
+        if not (shared and self._mover in movers):
+            self._mover = movers[0] if movers else int(pyspiel.PlayerId.TERMINAL)
         self._look()
 
     def _action_to_string(self, player: int, action: int) -> str:
@@ -172,11 +177,8 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
         return str(self.get_game().game.action_name(action))
 
     def _look(self) -> None:
-        """Find who is to move, and let each seat remember what it now sees."""
+        """Let each seat remember what it now sees."""
         state = self._dealt()
-        # A seat keeps the move, since a sample may put an earlier seat back into the turn.
-        if self._mover not in (movers := state.to_move):
-            self._mover = movers[0] if movers else int(pyspiel.PlayerId.TERMINAL)
         for seat, before in enumerate(self._seen):
             # Only a change counts: even the number of a rival's hidden moves is a secret.
             if (seen := _digest(state.observe(seat).tobytes())) != before:

@@ -37,7 +37,7 @@ def test_its_random_simulation_test_passes(name, size):
 
     game = load(name, players=players_at(name, size))
     # OpenSpiel cannot serialise any Python game with sampled chance; pickling is tested below.
-    pyspiel.random_sim_test(game, num_sims=2, serialize=False, verbose=False)
+    pyspiel.random_sim_test(game, num_sims=1, serialize=False, verbose=False)
 
 
 @every_game

@@ -21,7 +21,7 @@ def test_a_frame_is_a_picture_of_the_seats_text_and_keeps_its_size(name):
 
 
 def test_the_end_of_a_long_or_wide_text_is_still_drawn():
-    for text in ("line\n" * 120, "wide " * 300):
+    for text in ("line\n" * 120, "wide " * 3000):
         assert not np.array_equal(picture(text + "A"), picture(text + "B"))
 
 

@@ -37,20 +37,18 @@ def test_the_learner_moves_before_its_opponents_in_a_simultaneous_turn(name):
         env.step(pick(dice, env.action_masks()))
 
 
-@pytest.mark.parametrize("name", SIMULTANEOUS)
-def test_a_rivals_hidden_move_pays_nothing_until_it_is_revealed(name):
+@every_game
+def test_what_a_seat_has_been_paid_follows_from_what_it_knows(name):
     env = vector_env(name, self_play=True, reward="score")
-    agent, withheld = make_agent("heuristic", env.game), 0
-    for seed in range(3):
+    agent = make_agent("heuristic", env.game)
+    for seed in range(2):
         env.reset(seed=seed)
-        env.step([agent.act(env.copy_state(0))])  # this one also pays the starting scores
-        while not (before := env.copy_state(0)).is_terminal:
-            rewards = env.step([agent.act(before)])[-1]["rewards"][0]
-            if len(before.to_move) > 1:
-                rivals = np.arange(env.game.players) != before.current_player
-                assert not rewards[rivals].any()
-                withheld += (env.copy_state(0).scores() != before.scores())[rivals].any()
-    assert withheld  # the true scores would have told
+        paid, state = np.zeros(env.game.players), env.copy_state(0)
+        while not state.is_terminal:
+            paid += env.step([agent.act(state)])[-1]["rewards"][0]
+            state = env.copy_state(0)
+            for seat, total in enumerate(paid):
+                assert total == state.determinize(seat, seed).scores()[seat]
 
 
 @pytest.mark.parametrize("name", SIMULTANEOUS)

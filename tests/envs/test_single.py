@@ -1,6 +1,7 @@
 """The Gymnasium environment."""
 
 import copy
+import dataclasses
 import warnings
 
 import gymnasium as gym
@@ -10,7 +11,10 @@ from gymnasium.utils.env_checker import check_env
 
 import meeple_sim as ms
 from agents import make_agent
+from agents.baselines import RANDOM
+from meeple_sim import registry
 from meeple_sim.envs import vector_env
+from meeple_sim.kit import jit
 from tests.envs.support import (
     an_illegal,
     assert_same,
@@ -253,3 +257,21 @@ def test_it_asks_for_a_reset_before_the_game_and_after_it():
     episode(env, np.random.default_rng(0), 0)
     with pytest.raises(gym.error.ResetNeeded, match="the game is over"):
         env.step(0)
+
+
+@jit
+def choose_nothing(memory, decision):
+    return -1
+
+
+def test_an_opponents_error_reaches_the_caller_and_ends_the_game(monkeypatch):
+    broken, find = dataclasses.replace(RANDOM, choose=choose_nothing), registry.find
+    monkeypatch.setattr(
+        registry, "find", lambda kind, name: broken if kind == "agent" else find(kind, name)
+    )
+    env = make("bombay", seat=0)
+    env.reset(seed=0)
+    with pytest.raises(RuntimeError, match="an agent chose an action that it was not offered"):
+        env.step("consolidate")
+    with pytest.raises(gym.error.ResetNeeded):  # the learner's old mask no longer holds
+        env.step("consolidate")
