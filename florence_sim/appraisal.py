@@ -35,35 +35,36 @@ from meeple_sim.kit import Record, count_bits, jit, lowest_bit
 
 NO_WISH = -1
 
-# Judgement, as opposed to rules: percentages, tuned by self-play.
-BUILDING_USE = 110  # of the value that it adds to works
-FREEDOM_USE = 110
-LANDSCAPE_USE = 110
-JESTER_USE = 120
-CARD_USE = 100
-UNLOCKING = 30  # of a work's income, for what lets it happen this turn
-BUILDS_PER_ACTION = 25  # of the actions that works leave free
-BUILDER_PROMISE = 15  # of a point in each round left, for cheaper and closer buildings to come
-PRESTIGE_TRUST = 80
-BONUS_TRUST = 110
-BONUS_GROWTH = 20  # of a unit of value in each round left
-BONUS_RESCUE = 30  # of a unit of value, for each that the weakest profession lacks
-NEW_WORK = 60  # of the income of one more work
-NEW_WORK_GROWTH = 50  # of a unit of value in each round left
-RECRUIT_PREMIUM = 100  # of a point, for taking no action to get
-WORK_EAGERNESS = 100  # of a point
-WORK_PRESSURE = 400  # of a point, if every action left were needed for works
-WORK_PATIENCE = 30  # of a point in each round left
-WORK_LAST = 100  # of a point, for using the turn's other action first
-REGRET = 70  # of the value of a building or freedom that could still be had
-LANDSCAPE_REGRET = 40
-BONUS_REGRET = 30  # of the value needed from bonus cards
-URGENCY = 50  # of a unit of value, for each that the next round's minimum would ask for
-WEAKNESS = 20  # likewise for the last round's
-CASH_NEED = 40  # of the florins missing from the reserve
-BEST_WORK_PULL = 100
-BEST_WORK_BAR = 130  # of the minimum: what rivals still to act will reach
-BEST_WORK_SLOPE = 12  # chance for each unit of value above that
+# Judgement, as opposed to rules: percentages, tuned by self-play. Value is rated above its
+# income, because it also meets minimums and wins best work.
+BUILDING_USE = 225  # of the value that it adds to works
+FREEDOM_USE = 195
+LANDSCAPE_USE = 205
+JESTER_USE = 185
+CARD_USE = 75
+UNLOCKING = 45  # of a work's income, for what lets it happen this turn
+BUILDS_PER_ACTION = 16  # of the actions that works leave free
+BUILDER_PROMISE = 65  # of a point in each round left, for cheaper and closer buildings to come
+PRESTIGE_TRUST = 95
+BONUS_TRUST = 205
+BONUS_PATIENCE = 105  # of a unit of value in each round left: a later card is chosen better
+BONUS_RESCUE = 45  # of a unit of value, for each that the weakest profession lacks
+NEW_WORK = 90  # of the income of one more work
+NEW_WORK_GROWTH = 200  # of a unit of value in each round left
+RECRUIT_PREMIUM = 30  # of a point, for taking no action to get
+JESTER_PROMISE = 40  # of the prize for best work in each round left
+TIME_FOR_WORK = 45  # the chance of using a new card, for each action that is free
+WORK_PRESSURE = 705  # of a point, if every action left were needed for works
+WORK_PATIENCE = 40  # of a point in each round left
+WORK_LAST = 280  # of a point, for using the turn's other action first
+REGRET = 40  # of the value of a building or freedom that could still be had
+LANDSCAPE_REGRET = 180
+BONUS_REGRET = 35  # of the value needed from bonus cards
+URGENCY = 45  # of a unit of value, for each that the next round's minimum would ask for
+CASH_NEED = 65  # of the florins missing from the reserve
+BEST_WORK_PULL = 95
+BEST_WORK_BAR = 120  # of the minimum: what rivals still to act will reach
+BEST_WORK_SLOPE = 8  # chance for each unit of value above that
 
 
 class Draw(Record):
@@ -186,12 +187,14 @@ def worth_of_new_profession(
     value = expected_best(draw, looks) + outlook.court + rules.card_value
     hoped = WHOLE * value + NEW_WORK_GROWTH * outlook.rounds
     others = percent(percent(rules.card_value * outlook.value, outlook.works), CARD_USE)
-    has_time = outlook.actions - (state.buyers == 0) > outlook.cards
-    if not has_time or (
-        not outlook.rounds and value + outlook.bonuses < rules.minimum_values[state.round]
-    ):
-        return others + outlook.pull[HAND]
-    return others + outlook.pull[WORKS] + percent(percent(outlook.value, hoped), NEW_WORK)
+    free_actions = outlook.actions - (state.buyers == 0) - outlook.cards
+    if outlook.rounds > 0:
+        chance = min(TIME_FOR_WORK * max(free_actions, 0), WHOLE)
+    else:
+        enough = value + outlook.bonuses >= rules.minimum_values[state.round]
+        chance = WHOLE * (enough and free_actions > 0)
+    work = outlook.pull[WORKS] + percent(percent(outlook.value, hoped), NEW_WORK)
+    return others + percent(work, chance) + percent(outlook.pull[HAND], WHOLE - chance)
 
 
 @jit
@@ -204,7 +207,8 @@ def worth_of_item(
         return worth_of_landscape(rules, player, outlook, stack)
     if stack == JESTER:
         added = percent(rules.jester_value * outlook.value, outlook.works)
-        return outlook.pull[JESTER] + percent(added, JESTER_USE)
+        prizes = rules.best_work_points * outlook.point * (outlook.rounds + 1) * (added > 0)
+        return outlook.pull[JESTER] + percent(added, JESTER_USE) + percent(prizes, JESTER_PROMISE)
     if stack == BUILDER:
         return worth_of_builder(rules, player, outlook)
     if stack == PRESTIGE:
@@ -214,11 +218,8 @@ def worth_of_item(
         cards |= other.table
     cards &= ~player.worked & ~outlook.planned
     worth = worth_of_new_profession(rules, state, player, outlook, cards, count_bits(cards), draw)
-    return (
-        worth
-        + outlook.pull[RECRUITING]
-        + percent(outlook.point, RECRUIT_PREMIUM) * (outlook.rounds > 0)
-    )
+    premium = RECRUIT_PREMIUM * (outlook.rounds > 0)
+    return worth + outlook.pull[RECRUITING] + percent(outlook.point, premium)
 
 
 @jit
@@ -240,7 +241,7 @@ def worth_of_bonus(rules: Rules, state: State, player: Player, outlook: Outlook,
     while cards:
         lack = max(lack, needed - value_of_wishes(rules, player, lowest_bit(cards)))
         cards = without_lowest(cards)
-    hoped = percent(value, BONUS_TRUST) + BONUS_GROWTH * outlook.rounds
+    hoped = percent(value, BONUS_TRUST) - BONUS_PATIENCE * outlook.rounds
     return percent(outlook.value, hoped + percent(min(WHOLE * lack, value), BONUS_RESCUE))
 
 
@@ -287,8 +288,7 @@ def worth_of_work(
     if outlook.rounds == 0:
         return 1  # after any purchase that pays
     worth += percent(max(minimums[state.round + 1] - value, 0) * outlook.value, URGENCY)
-    worth += percent(max(minimums[rules.rounds - 1] - value, 0) * outlook.value, WEAKNESS)
     worth += percent(max(outlook.reserve - player.florins, 0), CASH_NEED)
-    mood = WORK_EAGERNESS + WORK_PRESSURE * outlook.cards // outlook.actions
+    mood = WORK_PRESSURE * outlook.cards // outlook.actions
     mood -= WORK_PATIENCE * outlook.rounds + WORK_LAST * (state.actions_left > 1)
     return worth + percent(outlook.point, mood)

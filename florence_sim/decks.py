@@ -4,14 +4,13 @@ from florence_sim.records import (
     HAND,
     KEEP,
     KEEPING,
-    MAX_CARDS,
     NOBODY,
     PROFESSION_DECK,
     Deck,
     Rules,
     State,
 )
-from meeple_sim.kit import Actions, jit, local_ints
+from meeple_sim.kit import Actions, copy_into, jit, local
 
 
 @jit
@@ -41,13 +40,12 @@ def offer_drawn_cards(rules: Rules, state: State, actions: Actions) -> int:
 def keep(rules: Rules, state: State, seat: int, card: int) -> None:
     deck, player = state.decks[state.subject], state.players[seat]
     drawn, size = cards_in_reach(rules, deck), deck.size
-    others, count = local_ints(MAX_CARDS), 0
+    others, count = local(Deck).cards, 0
     for other in deck.cards[:drawn]:
         others[count] = other
         count += other != card
-    for place in range(size - drawn):
-        deck.cards[place] = deck.cards[place + drawn]
-        deck.seen_by[place] = deck.seen_by[place + drawn]
+    copy_into(deck.cards, deck.cards[drawn:])
+    copy_into(deck.seen_by, deck.seen_by[drawn:])
     for index in range(count):
         deck.cards[size - drawn + index] = others[index]
         deck.seen_by[size - drawn + index] = seat

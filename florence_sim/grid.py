@@ -46,7 +46,9 @@ def room_for(rules: Rules, player: Player, tile: int) -> int:
 @jit
 def corners_within(orientation: Orientation, room: int) -> int:
     """The corners from which the tile, so turned, lies wholly in `room`."""
-    corners, cells = orientation.corners, orientation.cells
+    corners, cells = orientation.corners, orientation.further_cells
+    for offset in orientation.offsets:
+        corners &= room >> offset
     while cells:
         corners &= room >> lowest_bit(cells)
         cells = without_lowest(cells)
@@ -55,10 +57,12 @@ def corners_within(orientation: Orientation, room: int) -> int:
 
 @jit
 def fits(tile: Tile, room: int) -> bool:
-    turn = 0
-    while turn < tile.orientation_count and not corners_within(tile.orientations[turn], room):
-        turn += 1
-    return turn < tile.orientation_count
+    if corners_within(tile.orientations[0], room):  # usual, while the grid is open
+        return True
+    corners = 0
+    for orientation in tile.orientations[1 : tile.orientation_count]:
+        corners |= corners_within(orientation, room)
+    return corners != 0
 
 
 @jit

@@ -58,21 +58,32 @@ from florence_sim.works import (
     value_of_bonuses_held,
     value_of_wishes,
 )
-from meeple_sim.kit import Actions, Array, best_of, count_bits, has_bit, jit, local, local_ints
+from meeple_sim.kit import (
+    Actions,
+    Array,
+    below,
+    best_of,
+    count_bits,
+    derive,
+    has_bit,
+    jit,
+    local,
+    local_ints,
+)
 
 MAX_CHOICES = MAX_PLACEMENTS  # no other step offers as many
 NEVER = -(1 << 40)
 FIRST = 1 << 40
+BLUR, TIES = range(2)
 
 # Judgement, as opposed to rules: percentages, tuned by self-play.
-CONTEST = 20  # of what another item would gain, lost to each rival who is yet to buy
-SPITE = 5  # of the price, for what bidding costs the leader
-ROOM_WORTH = 200  # of a cell where a building could stand, against a cell of exposed edge
-SHARED_WISH = 45  # of a wish's value, for each other profession in hand that has it
-OPEN_WISH = 30  # of the value of a building or freedom that could still be had
-BONUS_PROMISE = 25  # of a unit of value in each round left, for each that a holding adds
-WORTH_TRYING = 30  # the chance of best work at which bonus cards are spent on it
-ACTION_RESERVE = 60  # of a bonus card's price, for each action left in the turn
+FALLBACK_TRUST = 75  # of what the best other item would gain at its opening price
+ROOM_WORTH = 560  # of a cell where a building could stand, against a cell of exposed edge
+SHARED_WISH = 40  # of a wish's value, for each other profession in hand that has it
+OPEN_WISH = 4  # of the value of a building or freedom that could still be had
+BONUS_PROMISE = 30  # of a unit of value in each round left, for each that a holding adds
+WORTH_TRYING = 55  # the chance of best work at which bonus cards are spent on it
+ACTION_RESERVE = 25  # of a bonus card's price, for each action left in the turn
 
 
 @jit
@@ -80,11 +91,11 @@ def heuristic(rules: Rules, state: State, seat: int, choices: Actions, key: int)
     player, values = state.players[seat], local_ints(MAX_CHOICES)
     if state.step == PLACING:
         rate_placements(rules, player, state.subject, choices, values)
-        return best_of(choices, values, key)
+        return best_of(choices, values, derive(key, TIES))
     outlook = local(Outlook)
     survey(rules, state, seat, outlook)
     if state.step in (OPENING, BIDDING):
-        rate_bids(rules, state, seat, outlook, choices, values)
+        rate_bids(rules, state, seat, outlook, choices, values, derive(key, BLUR))
     elif state.step == ACTING:
         for index, action in enumerate(choices):
             values[index] = rate_action(rules, state, player, outlook, action)
@@ -93,7 +104,7 @@ def heuristic(rules: Rules, state: State, seat: int, choices: Actions, key: int)
     else:
         for index, action in enumerate(choices):
             values[index] = rate_card(rules, state, seat, outlook, action)
-    return best_of(choices, values, key)
+    return best_of(choices, values, derive(key, TIES))
 
 
 @jit
@@ -112,7 +123,13 @@ def rate_placements(
 
 @jit
 def rate_bids(
-    rules: Rules, state: State, seat: int, outlook: Outlook, choices: Actions, values: Array[int]
+    rules: Rules,
+    state: State,
+    seat: int,
+    outlook: Outlook,
+    choices: Actions,
+    values: Array[int],
+    key: int,
 ) -> None:
     """Open on the best item. Raise while the lot gains more than another item is likely to."""
     player, worth = state.players[seat], local_ints(BUILDING)
@@ -122,15 +139,16 @@ def rate_bids(
             worth[stack] = worth_of_item(rules, state, seat, outlook, stack, local(Draw))
             if stack != state.subject:
                 fallback = max(fallback, worth[stack] - opening)
-    for _ in range(count_bits(state.buyers) - 2):  # all but this seat and the lot's winner
-        fallback -= percent(fallback, CONTEST)
+    fallback = percent(fallback, FALLBACK_TRUST)
     for index, action in enumerate(choices):
         if rules.verbs[action] == OPEN:
             values[index] = worth[action - rules.base[OPEN]] - opening
         elif action == rules.base[BID] + RAISE:
             price = state.bid + rules.bid_step
             gain = worth[state.subject] - burden(rules, player, outlook, price)
-            values[index] = gain + percent(price, SPITE) - fallback
+            # Like-minded bidders have like limits. Blur them, or the seating would pick the winner.
+            blur = below(key, 2 * rules.bid_step) - rules.bid_step
+            values[index] = gain + blur - fallback
 
 
 @jit

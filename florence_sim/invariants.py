@@ -105,6 +105,8 @@ def _check_decks(rules: Rules, state: State, players: Sequence[Player]) -> None:
         places += [*(player.cards[kind] for player in players), *face_up.get(kind, ())]
         cards = _union(places, "a card is in two places")
         require(cards == (1 << rules.deck_sizes[kind]) - 1, "a card is lost or unknown")
+        blank = set(zip(deck.cards[deck.size :], deck.seen_by[deck.size :], strict=True))
+        require(blank <= {(0, NOBODY)}, "a deck has traces of cards below its last")
         viewers = set(deck.seen_by[: deck.size])
         require(viewers <= {NOBODY, *range(rules.players)}, "a card was seen by no such seat")
 
@@ -198,7 +200,8 @@ def _check_phase(rules: Rules, state: State) -> None:
 
 def _check_discarding(rules: Rules, state: State) -> None:
     due = rules.professions_discarded
-    require(state.round == 0, "discards are made before the first round")
+    left = (state.actions_left, state.freedoms_left, state.hires_left)
+    require(state.round == 0 and not any(left), "discards are made before the first round")
     for seat, player in enumerate(state.players[: rules.players]):
         made, hand = count_bits(player.discards), count_bits(player.cards[PROFESSION_DECK])
         expected = range(due) if seat == state.mover else [due if seat < state.mover else 0]

@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Sequence
 from string import ascii_lowercase
 
-from florence_sim.records import MAX_CELLS, Grid, Orientation, Tile
+from florence_sim.records import MAX_CELLS, USUAL_AREA, Grid, Orientation, Tile
 from florence_sim.schema import MAX_SIDE
+from florence_sim.sets import members_of
 from meeple_sim.kit import RulesError
 
 FILLED, BLANK = "#", "."
@@ -80,7 +81,12 @@ def _cornered(shape: Shape) -> Shape:
 def _placements(shape: Shape, grid: Grid) -> Orientation:
     right, top = map(max, zip(*shape, strict=True))
     corners = _bits(_block(grid.width - right, grid.area // grid.width - top), grid.width)
-    return Orientation(cells=_bits(shape, grid.width) if corners else 0, corners=corners)
+    if not corners:
+        return Orientation()
+    cells = _bits(shape, grid.width)
+    offsets = (members_of(cells) * USUAL_AREA)[:USUAL_AREA]
+    further = cells & ~sum(1 << offset for offset in set(offsets))
+    return Orientation(cells=cells, corners=corners, offsets=offsets, further_cells=further)
 
 
 def _block(width: int, height: int) -> list[tuple[int, int]]:

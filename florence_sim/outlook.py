@@ -32,20 +32,18 @@ from meeple_sim.kit import Array, Record, count_bits, jit, lowest_bit
 WHOLE = 100  # fractions are in hundredths
 
 # Judgement, as opposed to rules: percentages, tuned by self-play.
-NEW_CARDS_PER_ROUND = 45
-NEW_CARDS_SHARE_WISHES = 100  # relative to cards drawn blind
-BONUS_CARD_PULL = 80  # of what a holding adds to a bonus card
-CHASE = 70  # of an at_least card's points, shared among what it lacks
-RACE = 45  # of a most card's points, for one more holding when the race is close
-DOUBT_PER_LACK = 80  # that an at_least card is met, with one round to go
-LEVEL_CHANCE = 50  # of scoring a most card from level
-CHANCE_PER_LEAD = 60  # with one round to go
-LAST_RESERVE = 50  # of a round's outlay, kept for the last round
-RESERVE_PER_ROUND = 40
-MOST_RESERVE = 150
-SPENT_PER_ROUND = 100  # of a round's outlay: florins beyond that will never be needed
-THRIFT = 15  # the surcharge on florins taken from the reserve
-SURPLUS_WORTH = 30
+NEW_CARDS_PER_ROUND = 12
+NEW_CARDS_SHARE_WISHES = 30  # relative to cards drawn blind
+BONUS_CARD_PULL = 190  # of what a holding adds to a bonus card
+CHASE = 95  # of an at_least card's points, shared among what it lacks
+RACE = 30  # of a most card's points, for one more holding when the race is close
+DOUBT_PER_LACK = 150  # that an at_least card is met, with one round to go
+LEVEL_CHANCE = 25  # of scoring a most card from level
+CHANCE_PER_LEAD = 145  # with one round to go
+LAST_RESERVE = 30  # of a round's outlay, kept for the last round
+RESERVE_PER_ROUND = 50
+MOST_RESERVE = 365
+THRIFT = 80  # the surcharge on florins taken from the reserve
 
 
 class Outlook(Record):
@@ -60,7 +58,6 @@ class Outlook(Record):
     works: int  # still to come, in hundredths
     new_works: int  # those of cards not yet known
     reserve: int  # florins to keep for coming rounds
-    surplus: int  # florins that nothing is likely to be bought with
     wishes: Annotated[Array[int], GOODS]  # planned works that each good would improve
     pull: Annotated[Array[int], HOLDINGS]  # the worth of one more, to bonus and prestige cards
 
@@ -137,17 +134,15 @@ def plan_florins(rules: Rules, player: Player, outlook: Outlook) -> None:
     outlay += building_price(rules, player) // 2
     share = min(LAST_RESERVE + RESERVE_PER_ROUND * (outlook.rounds - 1), MOST_RESERVE)
     outlook.reserve = percent(outlay, share) if outlook.rounds > 0 else 0
-    outlook.surplus = max(player.florins - percent(outlay * outlook.rounds, SPENT_PER_ROUND), 0)
 
 
 @jit
 def burden(rules: Rules, player: Player, outlook: Outlook, price: int) -> int:
-    """What paying `price` really costs: more when florins are short, less when they are idle."""
-    idle = min(price, outlook.surplus)
+    """What paying `price` really costs: more when florins are short."""
     from_reserve = min(max(outlook.reserve + price - player.florins, 0), price)
     from_points = max(price - player.florins, 0)
     loss = from_points * outlook.point // max(rules.sale_price, 1) - from_points
-    return price - idle + percent(idle, SURPLUS_WORTH) + percent(from_reserve, THRIFT) + loss
+    return price + percent(from_reserve, THRIFT) + loss
 
 
 @jit

@@ -20,6 +20,7 @@ from florence_sim.records import (
     MAX_WORK_VALUE,
     MOST,
     PRESTIGE,
+    PROFESSION_DECK,
     RECRUITING,
     SIZE,
     SIZE_NAMES,
@@ -65,7 +66,7 @@ def _names(config: Config) -> None:
 def _numbers(config: Config, players: int, rules: Rules) -> None:
     rules.players = players
     rules.start_florins.load(by_seat("start_florins", config.start_florins, players))
-    for key, value in config:
+    for key, value in config:  # a plain number has the same name in the record
         if type(value) is int and key != "start_florins" and hasattr(rules, key):
             setattr(rules, key, value)
     _load_padded(rules.building_prices, config.building_prices)
@@ -180,7 +181,7 @@ def _most_plain_value(config: Config) -> int:
 
 def _most_bonus_value(rules: Rules) -> int:
     """A ceiling on what all the bonus cards add, played together or apart."""
-    cards = rules.deck_sizes[records.PROFESSION_DECK] + rules.supply[RECRUITING]
+    cards = rules.deck_sizes[PROFESSION_DECK] + rules.supply[RECRUITING]
     most = {**dict(enumerate(rules.supply)), WORKS: cards, HAND: cards}
     any_other = max(rules.grid.area, rules.freedoms_end - FREEDOM)
     terms = [term for card in rules.bonus_cards for term in card.terms[: card.term_count]]

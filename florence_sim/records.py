@@ -13,6 +13,7 @@ MIN_PLAYERS, MAX_PLAYERS = 3, 5
 MAX_ROUNDS = 20
 MAX_CELLS = 63  # a grid is one signed word
 MAX_ORIENTATIONS = 8
+USUAL_AREA = 7  # not a limit: tiles up to this size are tested without a branch
 MAX_LANDSCAPES, MAX_BUILDINGS, MAX_FREEDOMS = 6, 24, 8
 MAX_BUILDERS = 20
 MAX_CARDS = 48  # in one deck
@@ -72,6 +73,8 @@ DEAL, DISCARD_SHUFFLE = range(2)
 class Orientation(Record):
     cells: Int64  # with the lower left of its bounding box on a1
     corners: Int64  # where that corner may lie, for the tile to be inside the grid
+    offsets: Annotated[Array[UInt8], USUAL_AREA]  # of its first cells, repeated if it has fewer
+    further_cells: Int64  # those that `offsets` has no room for
 
 
 class Tile(Record):
