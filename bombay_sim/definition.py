@@ -4,6 +4,7 @@ from pathlib import Path
 
 from bombay_sim import (
     dealing,
+    drawing,
     heuristic,
     invariants,
     observation,
@@ -33,6 +34,7 @@ BOMBAY = GameDefinition(
     prepare=prepare.prepare,
     check_state=invariants.check_state,
     describe=text.describe,
+    draw=drawing.draw,
     reset=dealing.reset,
     to_move=turn.to_move,
     legal_actions=turn.legal_actions,

@@ -15,7 +15,7 @@ from meeple_sim.kit import has_bit
 
 
 def describe(config: Config, rules: Rules, state: State, seat: int | None) -> str:
-    lines = [_turn(rules, state), "Markets"]
+    lines = [turn(rules, state), "Markets"]
     lines += [_market(rules, state, market) for market in range(len(MARKET_NAMES))]
     lines.append("Players")
     for number, player in enumerate(state.players[: rules.players]):
@@ -25,14 +25,15 @@ def describe(config: Config, rules: Rules, state: State, seat: int | None) -> st
     return "\n".join(lines)
 
 
-def _turn(rules: Rules, state: State) -> str:
+def turn(rules: Rules, state: State) -> str:
     if state.set == rules.sets:
         return "The game is over"
     rounds = f"round {state.turn // rules.players + 1} of {rules.turns_per_set // rules.players}"
+    bought = f", has bought {state.purchases}" if state.purchases else ""
     pending = ", and takes a free bale" if state.must_take else ""
     return (
         f"Set {state.set + 1} of {rules.sets}, {rounds}: "
-        f"seat {state.mover} has {state.action_points} AP{pending}"
+        f"seat {state.mover} has {state.action_points} AP{bought}{pending}"
     )
 
 
@@ -47,16 +48,19 @@ def _market(rules: Rules, state: State, market: int) -> str:
     return f"  {MARKET_NAMES[market]} ({cost}): {', '.join(stock) or 'empty'}"
 
 
+def city_tokens(config: Config, player: Player) -> list[str]:
+    colours = [*config.sites.cities, *["bonus"] * config.bonus_tokens.city]
+    return [name for colour, name in enumerate(colours) if has_bit(player.city_colours, colour)]
+
+
 def _player(config: Config, rules: Rules, player: Player) -> str:
     bales = [
         name for name, count in zip(COLOUR_NAMES, player.bales, strict=True) for _ in range(count)
     ]
-    colours = [*config.sites.cities, *["bonus"] * config.bonus_tokens.city]
-    tokens = [name for colour, name in enumerate(colours) if has_bit(player.city_colours, colour)]
     return (
         f"at {config.sites.names[player.site]}: rupees {player.rupees}, clients {player.clients}, "
         f"palaces {player.palaces} of {rules.palaces}; bales: {', '.join(bales) or 'none'}; "
-        f"city tokens: {', '.join(tokens) or 'none'}"
+        f"city tokens: {', '.join(city_tokens(config, player)) or 'none'}"
     )
 
 

@@ -7,6 +7,7 @@ import random
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
+from xml.etree import ElementTree
 
 from meeple_sim.chance import MAX_SEED
 from meeple_sim.compiled import Int32, array_of, as_numpy
@@ -42,7 +43,7 @@ def check_game(game: Game, games: int = 12, seed: int = 0) -> Checked:
             checker.secrets_seen or not game.definition.hidden_information,
             "determinize never resamples the hidden information",
         )
-    except (MeepleError, LookupError, ArithmeticError) as error:
+    except (MeepleError, LookupError, ArithmeticError, ElementTree.ParseError) as error:
         raise ConformanceError(
             f"{game.name}, {game.players} players{checker.where}: {error}"
         ) from error
@@ -107,9 +108,9 @@ class _Checker:
     def advance(self, state: State, action: int, seat: int) -> None:
         state.action_label(action, seat)
         rivals = [rival for rival in state.to_move if rival != seat]
-        before = [self.view(state, rival, text=False) for rival in rivals]
+        before = [self.view(state, rival, rendered=False) for rival in rivals]
         state.apply(action, seat)
-        after = [self.view(state, rival, text=False) for rival in rivals]
+        after = [self.view(state, rival, rendered=False) for rival in rivals]
         require(before == after, f"seat {seat}'s action shows to a seat that moves with it")
 
     def playout(self, state: State) -> int:
@@ -139,6 +140,8 @@ class _Checker:
         for seat in range(self.game.players):
             state.statistics(seat)
             self.secrets(state, seat)
+        if self.game.definition.draw:
+            self.picture(state, None)
         require(_position(state) == before, "looking at the state changed it")
 
     def copies(self, state: State) -> Iterator[State]:
@@ -168,9 +171,18 @@ class _Checker:
                 picks = {self.heuristic(each, seat, offered, first) for each in (state, sample)}
                 require(len(picks) == 1, f"seat {seat}'s heuristic depends on secrets")
 
-    def view(self, state: State, seat: int, text: bool = True) -> dict[str, Any]:
+    def view(self, state: State, seat: int, rendered: bool = True) -> dict[str, Any]:
         seen: dict[str, Any] = {"observation": state.observe(seat).tobytes()}
         seen["list of legal actions"] = state._choices(seat) if seat in state.to_move else None
-        if text and self.game.definition.describe:
+        if rendered and self.game.definition.describe:
             seen["text view"] = state.describe(seat)
+        if rendered and self.game.definition.draw:
+            seen["picture"] = self.picture(state, seat)
         return seen
+
+    def picture(self, state: State, seat: int | None) -> str:
+        svg = state.to_svg(seat)
+        for element in ElementTree.fromstring(svg):
+            sizes = (element.get(name, "0") for name in ("width", "height", "r", "font-size"))
+            require(all(float(size) >= 0 for size in sizes), "a shape has no real size")
+        return svg

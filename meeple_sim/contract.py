@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from meeple_sim.arrays import Actions
+from meeple_sim.canvas import Canvas
 from meeple_sim.compiled import Record
 from meeple_sim.rules.schema import Section
 
@@ -79,6 +80,7 @@ class GameDefinition(Generic[C, R, S]):
     prepare: Callable[[C, int, R], Layout]  # (config, players, zeroed rules to fill)
     check_state: Callable[[R, S], None] | None = None  # `require`s all that kernels rely on
     describe: Callable[[C, R, S, int | None], str] | None = None  # for a seat, or with all shown
+    draw: Callable[[C, R, S, int | None], Canvas] | None = None  # likewise, as a picture
 
     # Marked @jit. After (rules, state) they take what the comments say. Outputs arrive zeroed.
     reset: Callable[[R, S, int], None]  # chance key; the state arrives zeroed

@@ -1,6 +1,7 @@
 """Everything that a game's package imports. docs/games.md explains how the parts fit."""
 
 from meeple_sim.arrays import Actions, best_of, clipped, fill, has_bit, offer, seats_after, total
+from meeple_sim.canvas import Canvas, Paint
 from meeple_sim.chance import below, draw_kind, shuffle, shuffled
 from meeple_sim.compiled import (
     Array,
@@ -36,6 +37,7 @@ __all__ = [
     "Actions",
     "Array",
     "Bool",
+    "Canvas",
     "Feature",
     "GameDefinition",
     "Int8",
@@ -44,6 +46,7 @@ __all__ = [
     "Int64",
     "Layout",
     "Name",
+    "Paint",
     "Record",
     "RulesError",
     "Section",

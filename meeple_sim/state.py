@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from meeple_sim.canvas import Paint
 from meeple_sim.chance import root_key, sample_key
 from meeple_sim.compiled import (
     Bytes,
@@ -29,8 +30,8 @@ _SECRETS, _FUTURE = range(2)
 class State:
     """A position and the chance that is still to come. Get one from `Game.new_state`.
 
-    It holds every seat's secrets. A seat's own view is `observe`, `legal_actions`, `describe` and
-    `determinize`, each given that seat.
+    It holds every seat's secrets. A seat's own view is `observe`, `legal_actions`, `describe`,
+    `to_svg` and `determinize`, each given that seat.
     """
 
     def __init__(self, game: "Game", memory: Bytes, key: int) -> None:
@@ -122,6 +123,18 @@ class State:
         seat = None if seat is None else self._seat(seat)
         return game.definition.describe(game.config, game.rules_record, self.record, seat)
 
+    def to_svg(self, seat: int | None = None) -> str:
+        """The position as a picture, as `seat` knows it, or with everything shown."""
+        game = self.game
+        if game.definition.draw is None:
+            raise MeepleError(f"{game.title} has no picture")
+        seat = None if seat is None else self._seat(seat)
+        canvas = game.definition.draw(game.config, game.rules_record, self.record, seat)
+        if stand_ins := ", ".join(game.stand_ins).replace("_", " "):
+            note = f"Stand-ins, not from the printed game: {stand_ins}."
+            canvas.paragraph(16, canvas.bottom + 16, note, canvas.width - 32, fill=Paint.MUTED)
+        return canvas.to_svg(f"A position in {game.title}")
+
     def determinize(self, seat: int, seed: int = 0) -> "State":
         """A copy in which all that `seat` cannot know, future chance too, is drawn afresh."""
         key = sample_key(root_key(seed))
@@ -178,6 +191,10 @@ class State:
     def __reduce__(self) -> tuple[Any, ...]:
         # By field name, not as bytes, so that a pickle outlives a change of layout.
         return _unpickle, (self.game, to_plain(self.record), self._key)
+
+    def _repr_svg_(self) -> str | None:
+        """For Jupyter, which falls back on text when given None."""
+        return self.to_svg() if self.game.definition.draw else None
 
     def __str__(self) -> str:
         return self.describe() if self.game.definition.describe else repr(self)
