@@ -62,7 +62,6 @@ def _check_deal(rules: Rules, state: State) -> None:
     require(list(state.resources) in turned, "the resources are out of order")
     boards = {player.board for player in state.turn_start[: rules.players]}
     require(len(boards) == rules.players, "two players have one board")
-    require(max(boards) < rules.board_count, "a board is unknown")
     regions = rules.regioni.region_count
     dealt = sorted(state.region_tokens[:regions])
     require(dealt == sorted(rules.regioni.tokens[:regions]), "the regions' tokens are wrong")
@@ -120,6 +119,7 @@ def _check_player(rules: Rules, state: State, player: Player, icons: list[int]) 
 
 
 def _check_purchases(rules: Rules, player: Player) -> None:
+    require(player.board < rules.board_count, "a board is unknown")
     board, milked, built = rules.boards[player.board], player.milked, player.built
     require(milked < 1 << PARLOURS and built < 1 << STRUCTURES, "a parlour or structure is unknown")
     livestock = sum(each.cost for n, each in enumerate(board.parlours) if has_bit(milked, n))

@@ -20,6 +20,7 @@ from formaggio_sim.records import (
     STRUCTURES,
     TYPES,
     USE_BARN,
+    Player,
     Rules,
     State,
 )
@@ -47,28 +48,33 @@ def legal_actions(rules: Rules, state: State, seat: int, actions: Actions) -> in
     if player.this_turn.must_put:
         spaces = usable & parlour_spaces(rules, player, player.this_turn.parlour, venue)
         return offer_each(actions, 0, rules.first_put + first_space, spaces)
-    count = offer(actions, 0, END, True)
-    count = offer_errands(rules, state, seat, actions, count)
-    for parlour in range(PARLOURS):
-        legal = can_milk(rules, player, parlour, venue, usable)
-        count = offer(actions, count, MILK + parlour, legal)
-    for structure in range(STRUCTURES):
-        count = offer(actions, count, BUILD + structure, can_build(rules, player, structure))
     spaces = usable & worker_spaces(rules, state, player, venue)
-    return offer_each(actions, count, MAKE + first_space, spaces)
+    choices = 1 << END | errands(rules, state, seat) | purchases(rules, player, venue, usable)
+    return offer_each(actions, offer_each(actions, 0, 0, choices), MAKE + first_space, spaces)
 
 
 @jit
-def offer_errands(rules: Rules, state: State, seat: int, actions: Actions, count: int) -> int:
-    """What a worker in hand may do other than make cheese."""
+def errands(rules: Rules, state: State, seat: int) -> int:
+    """A bit for the id of each legal `gather` and `barn`."""
     player, resource = state.players[seat], facing_resource(rules, state, seat)
+    hand = 0
     for worker in range(TYPES):
-        idle = in_hand(state, player, worker)
-        for plot in range(PLOTS):
-            legal = idle & is_free(state, resource, plot) & (not player.this_turn.gathered)
-            count = offer(actions, count, GATHER + plot * TYPES + worker, legal)
-        count = offer(actions, count, USE_BARN + worker, idle & can_use_barn(player))
-    return count
+        hand |= in_hand(state, player, worker) << worker
+    gathers = 0
+    for plot in range(PLOTS):
+        gathers |= hand * is_free(state, resource, plot) << GATHER + plot * TYPES
+    return gathers * (not player.this_turn.gathered) | hand * can_use_barn(player) << USE_BARN
+
+
+@jit
+def purchases(rules: Rules, player: Player, venue: int, usable: int) -> int:
+    """Likewise for each `milk` and `build`."""
+    ids = 0
+    for parlour in range(PARLOURS):
+        ids |= can_milk(rules, player, parlour, venue, usable) << MILK + parlour
+    for structure in range(STRUCTURES):
+        ids |= can_build(rules, player, structure) << BUILD + structure
+    return ids
 
 
 @jit

@@ -1,19 +1,17 @@
 """What a cheese on each space, or a gondola on each canal, would add to the mover's score."""
 
 from formaggio_sim.heuristic.judgement import (
+    BEST_LEAD,
     CANAL_PROMISE,
-    FRUIT_KEPT,
-    ICON_BALANCE,
     ICONS_TO_COME,
     LINE_PROMISE,
-    ORDER_KEPT,
     REGION_DOUBT,
     REGION_DOUBT_LATE,
     REGION_PROMISE,
     REGION_SPREAD,
-    SAFE_LEAD,
     SHARED_CANAL,
     SPITE,
+    TEMPO,
     VINTAGE_PROMISE,
 )
 from formaggio_sim.heuristic.outlook import Outlook, rung, value_of_gain
@@ -63,9 +61,9 @@ def appraise(
             credit(worth, spaces & tables, points)
     elif venue == BANCA:
         for line in rules.banca.lines[: rules.banca.line_count]:
-            held, empty = count_bits(player.cheeses[BANCA] & line), line & ~state.filled[BANCA]
-            promise = LINE_PROMISE * outlook.hope * (count_bits(empty) > 1)
-            credit(worth, spaces & line, rung(rules.banca.line_points, held, promise))
+            held = count_bits(player.cheeses[BANCA] & line)
+            points = rung(rules.banca.line_points, held, LINE_PROMISE * outlook.hope)
+            credit(worth, spaces & line, points)
     elif venue == REGIONI:
         for region in range(rules.regioni.region_count):
             points = value_of_influence(rules, state, seat, outlook, region)
@@ -79,13 +77,13 @@ def appraise_anywhere(
     rules: Rules, player: Player, outlook: Outlook, venue: int, spaces: int, worth: Array[float]
 ) -> None:
     """For its age, icon and order, and from the dock."""
-    layout, common = rules.venues[venue], -outlook.token
+    layout, common = rules.venues[venue], outlook.cheese * TEMPO
     if has_dock_at(rules, player, venue):
         dock = rules.boards[player.board].structures[DOCK]
         common += value_of_gain(rules, player, outlook, dock.resource, dock.gain)
-    order = outlook.order * (1 - ORDER_KEPT * outlook.hope) - outlook.leftover
-    on_fruit = value_of_icon(rules, player, outlook, outlook.on_fruit, outlook.on_jam)
-    on_jam = value_of_icon(rules, player, outlook, outlook.on_jam, outlook.on_fruit)
+    order = outlook.order - outlook.leftover
+    on_fruit = value_of_icon(rules, player, outlook, outlook.on_jam)
+    on_jam = value_of_icon(rules, player, outlook, outlook.on_fruit)
     while spaces:
         index = lowest_bit(spaces)
         space = layout.spaces[index]
@@ -100,10 +98,10 @@ def appraise_anywhere(
 
 
 @jit
-def value_of_icon(rules: Rules, player: Player, outlook: Outlook, alike: int, unlike: int) -> float:
-    to_come = outlook.hope * (ICONS_TO_COME + ICON_BALANCE * (unlike - alike))
-    fruit = outlook.leftover + FRUIT_KEPT * outlook.hope - headquarters_rate(rules, player, FRUIT)
-    return rules.fruit_points * (unlike + to_come) - rules.icon_cost * fruit
+def value_of_icon(rules: Rules, player: Player, outlook: Outlook, unlike: int) -> float:
+    """Net of its fruit, with `unlike` icons of the other kind covered."""
+    fruit = outlook.leftover - headquarters_rate(rules, player, FRUIT)
+    return rules.fruit_points * (unlike + ICONS_TO_COME * outlook.hope) - rules.icon_cost * fruit
 
 
 @jit
@@ -115,9 +113,11 @@ def value_of_influence(
     to_beat = influence_to_beat(rules, state, seat, region)
     today = region_points(rules, state, region, own + 1, to_beat)
     today -= region_points(rules, state, region, own, to_beat)
-    lead = own + 1 - to_beat - SAFE_LEAD
-    race = REGION_PROMISE * state.region_tokens[region] / (1 + lead * lead / REGION_SPREAD)
-    doubt = REGION_DOUBT_LATE + (REGION_DOUBT - REGION_DOUBT_LATE) * outlook.hope
+    miss = own + 1 - to_beat - BEST_LEAD
+    race = REGION_PROMISE * state.region_tokens[region] / (1 + miss * miss / REGION_SPREAD)
+    empty = rules.regioni.influence[region] & rules.venues[REGIONI].open & ~state.filled[REGIONI]
+    time_to_answer = outlook.hope * (count_bits(empty) > 1)
+    doubt = REGION_DOUBT_LATE + (REGION_DOUBT - REGION_DOUBT_LATE) * time_to_answer
     return today + (race - today) * doubt * (rules.players > 1)
 
 

@@ -4,12 +4,18 @@ from typing import Annotated
 
 from formaggio_sim.cheese import parlour_spaces, space_of, usable_spaces
 from formaggio_sim.heuristic.appraisal import appraise, value_of_gondola
-from formaggio_sim.heuristic.judgement import LIVESTOCK_KEPT, STRUCTURE_KEPT
-from formaggio_sim.heuristic.outlook import Outlook, cost_of_absence, survey, value_of_gain
+from formaggio_sim.heuristic.judgement import LIVESTOCK_KEPT, PARLOUR_KEPT, PATIENCE, STRUCTURE_KEPT
+from formaggio_sim.heuristic.outlook import (
+    Outlook,
+    cost_of_absence,
+    cost_of_overlap,
+    survey,
+    turns_missed,
+    value_of_gain,
+)
 from formaggio_sim.records import (
     BARN,
     BUILD,
-    END,
     GATHER,
     LIVESTOCK,
     MAKE,
@@ -36,10 +42,9 @@ CHEESE_STAGE, BARN_STAGE, GATHER_STAGE, BUILD_STAGE = (stage << 40 for stage in 
 
 
 class Plan(Record):
-    """In points."""
-
-    cheeses: Annotated[Array[float], MAX_SPACES]
+    cheeses: Annotated[Array[float], MAX_SPACES]  # the points for each space on offer
     best_make: Annotated[Array[float], TYPES]  # by worker, net of its absence
+    missed: Annotated[Array[float], TYPES]  # the turns that it would miss for that
     gains: Annotated[Array[float], PLOTS + 1]  # from each plot, and then the barn
 
 
@@ -84,18 +89,35 @@ def weigh_cheeses(
         return
     appraise(rules, state, seat, outlook, venue, wanted, plan.cheeses)
     for index, action in enumerate(choices):
-        if action >= MAKE:
-            value = plan.cheeses[space_of(rules, venue, action)]
-            if action < rules.first_put:
-                space = rules.venues[venue].spaces[space_of(rules, venue, action)]
-                turns = rules.ageing[space.age]
-                value -= cost_of_absence(rules, state, player, outlook, space.type, turns)
-                plan.best_make[space.type] = max(plan.best_make[space.type], value)
+        if action >= rules.first_put:
+            values[index] = staged(plan.cheeses[space_of(rules, venue, action)], CHEESE_STAGE)
+        elif action >= MAKE:
+            value = value_of_making(rules, state, player, outlook, plan, venue, action)
             values[index] = staged(value, CHEESE_STAGE)
         elif MILK <= action < BUILD:
             spaces = usable & parlour_spaces(rules, player, action - MILK, venue)
             value = value_of_milking(rules, player, outlook, plan, action - MILK, spaces)
             values[index] = staged(value, CHEESE_STAGE)
+
+
+@jit
+def value_of_making(
+    rules: Rules,
+    state: State,
+    player: Player,
+    outlook: Outlook,
+    plan: Plan,
+    venue: int,
+    action: int,
+) -> float:
+    """It also notes each worker's best cheese in the plan."""
+    index = space_of(rules, venue, action)
+    space = rules.venues[venue].spaces[index]
+    missed = turns_missed(outlook, rules.ageing[space.age])
+    value = plan.cheeses[index] - cost_of_absence(rules, state, player, outlook, space.type, missed)
+    if value > plan.best_make[space.type]:
+        plan.best_make[space.type], plan.missed[space.type] = value, missed
+    return value
 
 
 @jit
@@ -106,9 +128,10 @@ def value_of_milking(
     while spaces:
         best = max(best, plan.cheeses[lowest_bit(spaces)])
         spaces &= spaces - 1
-    livestock = outlook.leftover + LIVESTOCK_KEPT * outlook.hope
-    livestock -= headquarters_rate(rules, player, LIVESTOCK)
-    return best - livestock * rules.boards[player.board].parlours[parlour].cost
+    cost = rules.boards[player.board].parlours[parlour].cost
+    patience = outlook.turns / (outlook.turns + PATIENCE)
+    waiting = patience * outlook.cheese * (PARLOUR_KEPT + LIVESTOCK_KEPT * cost)
+    return best - waiting - cost * (outlook.leftover - headquarters_rate(rules, player, LIVESTOCK))
 
 
 @jit
@@ -127,7 +150,7 @@ def weigh_the_rest(
         if BUILD <= action < USE_BARN:
             value = value_of_building(rules, player, outlook, action - BUILD)
             values[index] = staged(value, BUILD_STAGE)
-        elif action != END and (action < MILK or USE_BARN <= action < MAKE):
+        elif GATHER <= action < MILK or USE_BARN <= action < MAKE:
             if action < MILK:
                 source, worker = (action - GATHER) // TYPES, (action - GATHER) % TYPES
                 resource, stage = facing_resource(rules, state, seat), GATHER_STAGE
@@ -138,8 +161,10 @@ def weigh_the_rest(
                 amount, turns = board.structures[BARN].gain, board.barn_turns
             if plan.gains[source] == 0:  # the same for every worker
                 plan.gains[source] = value_of_gain(rules, player, outlook, resource, amount)
-            cost = cost_of_absence(rules, state, player, outlook, worker, turns)
-            values[index] = staged(plan.gains[source] - cost - cheese_forgone(plan, worker), stage)
+            missed = turns_missed(outlook, turns)
+            cost = cost_of_absence(rules, state, player, outlook, worker, missed)
+            cost += cheese_forgone(rules, outlook, plan, worker, missed)
+            values[index] = staged(plan.gains[source] - cost, stage)
 
 
 @jit
@@ -151,9 +176,11 @@ def value_of_building(rules: Rules, player: Player, outlook: Outlook, structure:
 
 
 @jit
-def cheese_forgone(plan: Plan, worker: int) -> float:
-    """How much worse this turn's cheese is without the worker."""
-    others = 0.0
+def cheese_forgone(rules: Rules, outlook: Outlook, plan: Plan, worker: int, missed: float) -> float:
+    """How much worse this turn's cheese is once the worker has gone elsewhere."""
+    best = without = 0.0
     for other in range(TYPES):
-        others = max(others, plan.best_make[other] * (other != worker))
-    return max(plan.best_make[worker] - others, 0.0)
+        best = max(best, plan.best_make[other])
+        value = plan.best_make[other] - cost_of_overlap(rules, outlook, missed, plan.missed[other])
+        without = max(without, value * (other != worker))
+    return best - without

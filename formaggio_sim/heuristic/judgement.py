@@ -1,48 +1,59 @@
-"""The heuristic's estimates, as opposed to rules. They were fitted by self-play."""
+"""The heuristic's estimates, as opposed to rules. They were fitted by self-play.
 
-# Time.
-TURNS_PER_CHEESE = 1.0  # for whoever is nearest to running out
-HORIZON = 10.0  # turns left at which a plan is as good as sure to pay
-WORKER_TURN = 1.0  # points for a worker's later turn
-SHORT_HANDED = 0.3  # more, for each other worker who is away then
-ORDER_WAITING = 0.1  # more, for each open order of the worker's type
-LAST_TOKENS = 1.0  # points for a cheese token, to the player who has the fewest
+A price is in cheeses, one cheese being the mean points for age in the rules that are in play.
+"""
 
-# Resources. One is used with the chance T / (T + DELAY + QUEUE * held), T being the turns left.
-LIVESTOCK_USE = 1.5  # points
-LIVESTOCK_DELAY = 1.0
-LIVESTOCK_QUEUE = 0.1
-LIVESTOCK_KEPT = 0.3  # points for keeping one for a better parlour
-ORDER_USE = 1.0  # of the points for the next orders
-ORDER_DELAY = 3.0
-ORDER_QUEUE = 1.0
-ORDER_KEPT = 0.3  # of an order's points, which a later cheese would earn anyway
-STRUCTURE_USE = 1.0  # of the best return on a structure token
-STRUCTURE_DELAY = 1.0
-STRUCTURE_QUEUE = 0.2
-STRUCTURE_KEPT = 0.3  # of that return, for keeping a token
-FRUIT_USE = 1.5  # points for the wider choice of spaces
-FRUIT_GROWTH = 0.4  # of the points for an icon, for each one covered
-FRUIT_DELAY = 1.0
-FRUIT_QUEUE = 1.5
-FRUIT_KEPT = 0.7  # points for keeping one for a later icon
-ICONS_TO_COME = 1.5  # of the other kind, in a whole game
-ICON_BALANCE = 0.2  # points for each icon by which this kind trails the other
+# The clock.
+TURNS_PER_CHEESE = 1.1  # for whoever is nearest to running out
+CHEESES_PER_LIVESTOCK = 0.21  # that a player is about to put
+HORIZON = 10.0  # turns left at which plans count in full
+THIS_TURN = 0.3  # what is left of it
+TEMPO = 0.27  # the price of placing any cheese at all
 
-# Structures: points a turn for each resource that they give.
+# The price of a later turn that a worker misses.
+WORKER_TURN = 0.25
+LONG_ABSENCE = 0.24  # more, for each turn that it misses
+SHORT_HANDED = 0.41  # more, for each other worker who is away then
+IDLE_BARN = 0.25  # more, with a barn to work in
+ORDER_WAITING = 0.039  # more, for each open order of its type
+
+# With T turns left, a resource is used with the chance T / (T + DELAY + QUEUE * those held).
+LIVESTOCK_USE = 2.5  # the price of a parlour's cheese
+LIVESTOCK_DELAY = 0.56
+LIVESTOCK_QUEUE = 0.079
+ORDER_USE = 8.8  # times the next order's points, since a hand of them widens every choice
+ORDER_DELAY = 6.9
+ORDER_QUEUE = 11.0
+STRUCTURE_USE = 0.8  # times the best return on a structure token
+STRUCTURE_DELAY = 0.97
+STRUCTURE_QUEUE = 0.18
+FRUIT_USE = 0.63  # the price of a wider choice of spaces
+FRUIT_GROWTH = 1.4  # times the points for fruit, for each icon covered
+FRUIT_DELAY = 0.49
+FRUIT_QUEUE = 4.0
+
+# Keeping a parlour for a better moment.
+PATIENCE = 2.8  # turns left at which waiting is worth half
+PARLOUR_KEPT = 2.1  # the price of using it now
+LIVESTOCK_KEPT = 1.0  # more, for each livestock
+
+# Structures: the price, for each turn left, of each resource that they give.
 BARN_YIELD = 0.4
-DOCK_YIELD = 0.3
-GREENHOUSE_YIELD = 0.3
-SPENDING_RATE = 0.4  # of the headquarters' resource, each turn
+DOCK_YIELD = 0.057
+GREENHOUSE_YIELD = 0.027
+SPENDING_RATE = 1.0  # of the headquarters' resource, in a turn
 
-# Venues. A promise is the weight of what a cheese may come to score, early in the game.
-VINTAGE_PROMISE = 0.5
-LINE_PROMISE = 0.5
-CANAL_PROMISE = 0.4
-SHARED_CANAL = 1.0  # of a gondola's mean points, when it serves two cheeses
-REGION_DOUBT = 0.8  # how little today's standing counts
-REGION_DOUBT_LATE = 0.2  # the same on the last turn, whose moves are hidden
-REGION_PROMISE = 0.3  # of the token, for one influence in a close race
-REGION_SPREAD = 3.0  # the squared lead at which a race is half as close
-SAFE_LEAD = 0.5
-SPITE = 0.5  # for points given to rivals
+# What a cheese may come to score, early in the game.
+ICONS_TO_COME = 0.73  # of the other kind
+VINTAGE_PROMISE = 0.3  # of the next rung's extra
+LINE_PROMISE = 0.075  # likewise
+CANAL_PROMISE = 0.43  # of the points for its empty canals
+SHARED_CANAL = 1.0  # of a gondola's mean points, when it serves a second cheese
+SPITE = 0.099  # of the points that a gondola gives a rival
+
+# Regioni's races.
+REGION_DOUBT = 0.65  # how little today's standing counts
+REGION_DOUBT_LATE = 0.14  # the same on the last turn, or once the region is full
+REGION_PROMISE = 1.2  # of the token, for the influence that reaches the best lead
+BEST_LEAD = 1.5
+REGION_SPREAD = 0.54  # the squared distance from that lead at which the promise halves

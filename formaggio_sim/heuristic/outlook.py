@@ -4,6 +4,7 @@ from typing import Annotated
 
 from formaggio_sim.heuristic.judgement import (
     BARN_YIELD,
+    CHEESES_PER_LIVESTOCK,
     DOCK_YIELD,
     FRUIT_DELAY,
     FRUIT_GROWTH,
@@ -11,10 +12,11 @@ from formaggio_sim.heuristic.judgement import (
     FRUIT_USE,
     GREENHOUSE_YIELD,
     HORIZON,
-    LAST_TOKENS,
+    IDLE_BARN,
     LIVESTOCK_DELAY,
     LIVESTOCK_QUEUE,
     LIVESTOCK_USE,
+    LONG_ABSENCE,
     ORDER_DELAY,
     ORDER_QUEUE,
     ORDER_USE,
@@ -24,44 +26,49 @@ from formaggio_sim.heuristic.judgement import (
     STRUCTURE_DELAY,
     STRUCTURE_QUEUE,
     STRUCTURE_USE,
+    THIS_TURN,
     TURNS_PER_CHEESE,
     WORKER_TURN,
 )
 from formaggio_sim.records import (
+    AGES,
+    BANCA,
     BARN,
     DOCK,
     GREENHOUSE,
     HEADQUARTERS,
     LIVESTOCK,
-    MAX_TURNS,
     ORDER_KINDS,
     ORDERS,
+    PARLOURS,
     STRUCTURE_TOKENS,
     STRUCTURES,
     TYPES,
+    VENEZIA,
+    VIGNETO,
     Player,
     Rules,
     State,
 )
 from formaggio_sim.resources import greenhouse_applies
+from formaggio_sim.rotation import known_player
 from formaggio_sim.scoring import cheeses_on_icons
 from formaggio_sim.structures import headquarters_rate
-from meeple_sim.kit import Array, Record, has_bit, jit, total
+from meeple_sim.kit import Array, Record, count_bits, has_bit, jit, total
 
 ORDER_AGES = ORDER_KINDS // TYPES
-THIS_TURN = 0.5  # what is left of it
+SCORED_BY_AGE = (VIGNETO, VENEZIA, BANCA)
 
 
 class Outlook(Record):
-    """In points, but for the first two."""
-
     turns: float  # expected after this one
     hope: float  # from 1 early in the game to 0 on its last turn
-    token: float
-    leftover: float
-    order: float  # completing the next one
     on_fruit: int
     on_jam: int
+    # In points.
+    cheese: float  # the unit of the prices in `judgement`
+    leftover: float
+    order: float  # completing the next one
     structure_token: float  # put into the best structure that is not built
     structures: Annotated[Array[float], STRUCTURES]
     worker_turn: Annotated[Array[float], TYPES]
@@ -70,24 +77,41 @@ class Outlook(Record):
 @jit
 def survey(rules: Rules, state: State, seat: int, outlook: Outlook) -> None:
     player = state.players[seat]
-    rivals_tokens = MAX_TURNS
-    for rival, start in enumerate(state.turn_start[: rules.players]):
-        rivals_tokens = min(rivals_tokens, start.tokens if rival != seat else MAX_TURNS)
-    # A rival will probably place one this turn, and so will the mover if it has not yet.
-    own_tokens = player.tokens - (not player.this_turn.made)
-    tokens = max(min(own_tokens, rivals_tokens - 1), 0)
-    outlook.turns = min(tokens * TURNS_PER_CHEESE, float(rules.max_turns - state.turn - 1))
+    outlook.turns = turns_to_come(rules, state, seat)
     outlook.hope = min(outlook.turns / HORIZON, 1.0)
-    outlook.token = LAST_TOKENS * (own_tokens < rivals_tokens) * min(outlook.turns, 1.0)
-    outlook.leftover = 1 / rules.leftovers_per_point
-    completed = player.spent[ORDERS]
-    outlook.order = rung(rules.order_points, completed, outlook.hope)
-    outlook.order += headquarters_rate(rules, player, ORDERS)
     outlook.on_fruit, outlook.on_jam = cheeses_on_icons(rules, player)
+    points = 0
+    for venue in SCORED_BY_AGE:
+        points += total(rules.venues[venue].points)
+    outlook.cheese = max(points / (len(SCORED_BY_AGE) * AGES), 1.0)
+    outlook.leftover = 1 / rules.leftovers_per_point
+    outlook.order = rung(rules.order_points, player.spent[ORDERS], outlook.hope)
+    outlook.order += headquarters_rate(rules, player, ORDERS)
+    price = WORKER_TURN + IDLE_BARN * has_bit(player.built, BARN)
     for worker in range(TYPES):
         waiting = total(player.orders[worker * ORDER_AGES : (worker + 1) * ORDER_AGES])
-        outlook.worker_turn[worker] = WORKER_TURN + ORDER_WAITING * waiting
+        outlook.worker_turn[worker] = outlook.cheese * (price + ORDER_WAITING * waiting)
     survey_structures(rules, player, outlook)
+
+
+@jit
+def turns_to_come(rules: Rules, state: State, seat: int) -> float:
+    """Everyone who has not yet made a cheese this turn, as far as the seat knows, probably will."""
+    tokens = float(rules.cheese_tokens)
+    for other in range(rules.players):
+        player = known_player(state, seat, other)
+        livestock = min(player.stock[LIVESTOCK], livestock_wanted(rules, player))
+        placing = (not player.this_turn.made) + CHEESES_PER_LIVESTOCK * livestock
+        tokens = min(tokens, player.tokens - placing)
+    return min(max(tokens, 0.0) * TURNS_PER_CHEESE, float(rules.max_turns - state.turn - 1))
+
+
+@jit
+def livestock_wanted(rules: Rules, player: Player) -> int:
+    wanted = 0
+    for number, parlour in enumerate(rules.boards[player.board].parlours):
+        wanted += parlour.cost * (not has_bit(player.milked, number))
+    return wanted
 
 
 @jit
@@ -99,31 +123,40 @@ def rung(ladder: Array[int], count: int, promise: float) -> float:
 
 @jit
 def survey_structures(rules: Rules, player: Player, outlook: Outlook) -> None:
-    board, turns = rules.boards[player.board], outlook.turns + THIS_TURN
-    structures, worth = board.structures, outlook.structures
-    worth[BARN] = BARN_YIELD * turns / board.barn_turns
-    worth[DOCK] = DOCK_YIELD * turns
-    worth[GREENHOUSE] = GREENHOUSE_YIELD * turns
-    counted = structures[HEADQUARTERS].resource
-    own_cost = structures[HEADQUARTERS].cost * (counted == STRUCTURE_TOKENS)
+    board, worth = rules.boards[player.board], outlook.structures
+    lifetime = outlook.cheese * (outlook.turns + THIS_TURN)
+    worth[BARN] = BARN_YIELD * lifetime / board.barn_turns
+    worth[DOCK] = DOCK_YIELD * lifetime
+    worth[GREENHOUSE] = GREENHOUSE_YIELD * lifetime
+    counted = board.structures[HEADQUARTERS].resource
+    own_cost = board.structures[HEADQUARTERS].cost * (counted == STRUCTURE_TOKENS)
     worth[HEADQUARTERS] = player.spent[counted] + own_cost + SPENDING_RATE * outlook.turns
     rebate = headquarters_rate(rules, player, STRUCTURE_TOKENS)
-    for number, structure in enumerate(structures):
+    for number, structure in enumerate(board.structures):
         points = worth[number] * structure.gain + rules.structure_points + rebate * structure.cost
         worth[number] = points * (not has_bit(player.built, number))
-        best = max(outlook.structure_token, worth[number] / max(structure.cost, 1))
-        outlook.structure_token = best
+        for_each_token = worth[number] / max(structure.cost, 1)
+        outlook.structure_token = max(outlook.structure_token, for_each_token)
+
+
+@jit
+def turns_missed(outlook: Outlook, turns_away: int) -> float:
+    """Those after this one, and before the game ends."""
+    return min(float(max(turns_away - 1, 0)), outlook.turns)
+
+
+@jit
+def cost_of_overlap(rules: Rules, outlook: Outlook, missed: float, other_missed: float) -> float:
+    return outlook.cheese * SHORT_HANDED * min(missed, other_missed)
 
 
 @jit
 def cost_of_absence(
-    rules: Rules, state: State, player: Player, outlook: Outlook, worker: int, turns: int
+    rules: Rules, state: State, player: Player, outlook: Outlook, worker: int, missed: float
 ) -> float:
-    """For the turns after this one that a worker would miss."""
-    missed = min(float(turns - 1), outlook.turns)
-    cost = outlook.worker_turn[worker] * missed
+    cost = (outlook.worker_turn[worker] + outlook.cheese * LONG_ABSENCE * missed) * missed
     for back_on in player.back_on:
-        cost += SHORT_HANDED * min(missed, float(max(back_on - state.turn - 1, 0)))
+        cost += cost_of_overlap(rules, outlook, missed, turns_missed(outlook, back_on - state.turn))
     return cost
 
 
@@ -132,20 +165,20 @@ def prospects(
     rules: Rules, player: Player, outlook: Outlook, resource: int
 ) -> tuple[float, float, float, int]:
     """A resource's points in use, its delay and queue, and how many can still be used."""
-    board, room = rules.boards[player.board], 0
     if resource == ORDERS:
         return ORDER_USE * outlook.order, ORDER_DELAY, ORDER_QUEUE, player.tokens
     if resource == STRUCTURE_TOKENS:
-        for number, structure in enumerate(board.structures):
+        room = 0
+        for number, structure in enumerate(rules.boards[player.board].structures):
             room += structure.cost * (not has_bit(player.built, number))
         return STRUCTURE_USE * outlook.structure_token, STRUCTURE_DELAY, STRUCTURE_QUEUE, room
     rebate = headquarters_rate(rules, player, resource)
     if resource == LIVESTOCK:
-        for number, parlour in enumerate(board.parlours):
-            room += parlour.cost * (not has_bit(player.milked, number))
-        return LIVESTOCK_USE + rebate, LIVESTOCK_DELAY, LIVESTOCK_QUEUE, room
-    icon = FRUIT_USE + FRUIT_GROWTH * rules.fruit_points * (outlook.on_fruit + outlook.on_jam)
-    use = icon / max(rules.icon_cost, 1) + rebate
+        room, parlours = livestock_wanted(rules, player), PARLOURS - count_bits(player.milked)
+        use = outlook.cheese * LIVESTOCK_USE * parlours / max(room, 1) + rebate
+        return use, LIVESTOCK_DELAY, LIVESTOCK_QUEUE, room
+    growth = FRUIT_GROWTH * rules.fruit_points * (outlook.on_fruit + outlook.on_jam)
+    use = (outlook.cheese * FRUIT_USE + growth) / max(rules.icon_cost, 1) + rebate
     return use, FRUIT_DELAY, FRUIT_QUEUE, player.tokens * rules.icon_cost
 
 
