@@ -1,0 +1,108 @@
+"""Arranges positions for the scenarios."""
+
+import functools
+
+import meeple_sim as ms
+from formaggio_sim.records import ORDER_NAMES, RESOURCE_NAMES, VENUE_NAMES
+from tests.support import legal
+
+
+@functools.cache
+def _shipped(players):
+    return ms.load_game("formaggio", players)
+
+
+def load(players=4, overrides=None):
+    return ms.load_game("formaggio", players, None, overrides) if overrides else _shipped(players)
+
+
+def table(venue="vigneto", resource="livestock", board=1, players=4, overrides=None, seed=0):
+    """A new game in which seat 0 has `board` and faces `venue` and `resource`.
+
+    Nobody holds anything, and no gondola is afloat. Venues and boards follow on clockwise.
+    """
+    empty = {"start_resources": {"left": 0, "opposite": 0}, "venezia.start_gondolas": 0}
+    state = load(players, empty | (overrides or {})).new_state(seed)
+    record = state.record
+    record.venues = [(VENUE_NAMES.index(venue) + step) % 4 for step in range(4)]
+    record.resources = [(RESOURCE_NAMES.index(resource) + step) % 4 for step in range(4)]
+    for seat in range(players):
+        record.players[seat].board = record.turn_start[seat].board = (board - 1 + seat) % 4
+    return state
+
+
+def _both(state, seat):
+    return state.record.players[seat], state.record.turn_start[seat]
+
+
+def give(state, seat=0, orders=(), **resources):
+    for player in _both(state, seat):
+        for name, count in {**resources, "orders": len(orders)}.items():
+            player.stock[RESOURCE_NAMES.index(name)] += count
+        for order in orders:
+            player.orders[ORDER_NAMES.index(order)] += 1
+    return state
+
+
+def cover(state, venue, *spaces, seat=0):
+    """Lay cheeses as if in earlier turns, with no other effect."""
+    index, mask = VENUE_NAMES.index(venue), sum(1 << space - 1 for space in spaces)
+    state.record.filled[index] |= mask
+    for player in _both(state, seat):
+        player.cheeses[index] |= mask
+        player.tokens -= len(spaces)
+    return state
+
+
+def float_gondolas(state, *canals):
+    names = list(state.game.config.venezia.canals)
+    state.record.gondolas |= sum(1 << names.index(canal) for canal in canals)
+    return state
+
+
+def rotate(state, times=1):
+    for _ in range(times):
+        for seat in state.to_move:
+            state.apply("end", seat)
+    return state
+
+
+def stock(state, resource, seat=0):
+    return state.record.players[seat].stock[RESOURCE_NAMES.index(resource)]
+
+
+def open_orders(state, seat=0):
+    counts = zip(ORDER_NAMES, state.record.players[seat].orders, strict=True)
+    return [name for name, count in counts for _ in range(count)]
+
+
+def deck(state):
+    return {name: n for name, n in zip(ORDER_NAMES, state.record.deck, strict=True) if n}
+
+
+def only_cards(cards):
+    """Overrides for a deck of just these cards."""
+    return {f"order_deck.{name.replace(' ', '.')}": cards.get(name, 0) for name in ORDER_NAMES}
+
+
+def offered(state, verb, seat=0):
+    """What follows `verb` in the seat's legal actions."""
+    prefix = f"{verb} "
+    return {name.removeprefix(prefix) for name in legal(state, seat) if name.startswith(prefix)}
+
+
+def spaces(state, verb="make", seat=0):
+    return {int(name.split()[1]) for name in offered(state, verb, seat)}
+
+
+def workers(state, seat=0):
+    """Those that could gather now."""
+    return {name.split()[1] for name in offered(state, "gather", seat)}
+
+
+def points(state, part):
+    return state.score_parts()[part].tolist()
+
+
+def position(state):
+    return state.to_dict()["position"]
