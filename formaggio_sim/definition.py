@@ -26,6 +26,7 @@ FORMAGGIO = GameDefinition(
     default_players=4,
     typical_score=80,
     simultaneous=True,
+    search_games=300,
     rules_file=Path(__file__).with_name("rules.toml"),
     schema=schema.Config,
     rules=records.Rules,

@@ -50,7 +50,8 @@ def legal_actions(rules: Rules, state: State, seat: int, actions: Actions) -> in
         return offer_each(actions, 0, rules.first_put + first_space, spaces)
     spaces = usable & worker_spaces(rules, state, player, venue)
     choices = 1 << END | errands(rules, state, seat) | purchases(rules, player, venue, usable)
-    return offer_each(actions, offer_each(actions, 0, 0, choices), MAKE + first_space, spaces)
+    count = offer_each(actions, 0, 0, choices)
+    return offer_each(actions, count, MAKE + first_space, spaces)
 
 
 @jit
@@ -62,8 +63,9 @@ def errands(rules: Rules, state: State, seat: int) -> int:
         hand |= in_hand(state, player, worker) << worker
     gathers = 0
     for plot in range(PLOTS):
-        gathers |= hand * is_free(state, resource, plot) << GATHER + plot * TYPES
-    return gathers * (not player.this_turn.gathered) | hand * can_use_barn(player) << USE_BARN
+        gathers |= (hand * is_free(state, resource, plot)) << (GATHER + plot * TYPES)
+    barns = (hand * can_use_barn(player)) << USE_BARN
+    return (gathers * (not player.this_turn.gathered)) | barns
 
 
 @jit
@@ -71,9 +73,9 @@ def purchases(rules: Rules, player: Player, venue: int, usable: int) -> int:
     """Likewise for each `milk` and `build`."""
     ids = 0
     for parlour in range(PARLOURS):
-        ids |= can_milk(rules, player, parlour, venue, usable) << MILK + parlour
+        ids |= can_milk(rules, player, parlour, venue, usable) << (MILK + parlour)
     for structure in range(STRUCTURES):
-        ids |= can_build(rules, player, structure) << BUILD + structure
+        ids |= can_build(rules, player, structure) << (BUILD + structure)
     return ids
 
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from formaggio_sim.cheese import parlour_spaces, space_of, usable_spaces
 from formaggio_sim.heuristic.appraisal import appraise, value_of_gondola
-from formaggio_sim.heuristic.judgement import LIVESTOCK_KEPT, PARLOUR_KEPT, PATIENCE, STRUCTURE_KEPT
+from formaggio_sim.heuristic.judgement import LIVESTOCK_KEPT, PARLOUR_KEPT, PATIENCE
 from formaggio_sim.heuristic.outlook import (
     Outlook,
     cost_of_absence,
@@ -114,7 +114,7 @@ def value_of_making(
     index = space_of(rules, venue, action)
     space = rules.venues[venue].spaces[index]
     missed = turns_missed(outlook, rules.ageing[space.age])
-    value = plan.cheeses[index] - cost_of_absence(rules, state, player, outlook, space.type, missed)
+    value = plan.cheeses[index] - cost_of_absence(state, player, outlook, space.type, missed)
     if value > plan.best_make[space.type]:
         plan.best_make[space.type], plan.missed[space.type] = value, missed
     return value
@@ -148,7 +148,8 @@ def weigh_the_rest(
     board = rules.boards[player.board]
     for index, action in enumerate(choices):
         if BUILD <= action < USE_BARN:
-            value = value_of_building(rules, player, outlook, action - BUILD)
+            tokens = board.structures[action - BUILD].cost
+            value = outlook.structures[action - BUILD] - outlook.leftover * tokens
             values[index] = staged(value, BUILD_STAGE)
         elif GATHER <= action < MILK or USE_BARN <= action < MAKE:
             if action < MILK:
@@ -162,25 +163,17 @@ def weigh_the_rest(
             if plan.gains[source] == 0:  # the same for every worker
                 plan.gains[source] = value_of_gain(rules, player, outlook, resource, amount)
             missed = turns_missed(outlook, turns)
-            cost = cost_of_absence(rules, state, player, outlook, worker, missed)
-            cost += cheese_forgone(rules, outlook, plan, worker, missed)
+            cost = cost_of_absence(state, player, outlook, worker, missed)
+            cost += cheese_forgone(outlook, plan, worker, missed)
             values[index] = staged(plan.gains[source] - cost, stage)
 
 
 @jit
-def value_of_building(rules: Rules, player: Player, outlook: Outlook, structure: int) -> float:
-    """Net of what its tokens might buy later."""
-    token = max(outlook.leftover, STRUCTURE_KEPT * outlook.hope * outlook.structure_token)
-    cost = rules.boards[player.board].structures[structure].cost
-    return outlook.structures[structure] - token * cost
-
-
-@jit
-def cheese_forgone(rules: Rules, outlook: Outlook, plan: Plan, worker: int, missed: float) -> float:
+def cheese_forgone(outlook: Outlook, plan: Plan, worker: int, missed: float) -> float:
     """How much worse this turn's cheese is once the worker has gone elsewhere."""
     best = without = 0.0
     for other in range(TYPES):
         best = max(best, plan.best_make[other])
-        value = plan.best_make[other] - cost_of_overlap(rules, outlook, missed, plan.missed[other])
+        value = plan.best_make[other] - cost_of_overlap(outlook, missed, plan.missed[other])
         without = max(without, value * (other != worker))
     return best - without

@@ -146,17 +146,17 @@ def turns_missed(outlook: Outlook, turns_away: int) -> float:
 
 
 @jit
-def cost_of_overlap(rules: Rules, outlook: Outlook, missed: float, other_missed: float) -> float:
+def cost_of_overlap(outlook: Outlook, missed: float, other_missed: float) -> float:
     return outlook.cheese * SHORT_HANDED * min(missed, other_missed)
 
 
 @jit
 def cost_of_absence(
-    rules: Rules, state: State, player: Player, outlook: Outlook, worker: int, missed: float
+    state: State, player: Player, outlook: Outlook, worker: int, missed: float
 ) -> float:
     cost = (outlook.worker_turn[worker] + outlook.cheese * LONG_ABSENCE * missed) * missed
     for back_on in player.back_on:
-        cost += cost_of_overlap(rules, outlook, missed, turns_missed(outlook, back_on - state.turn))
+        cost += cost_of_overlap(outlook, missed, turns_missed(outlook, back_on - state.turn))
     return cost
 
 

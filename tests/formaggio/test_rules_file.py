@@ -7,7 +7,7 @@ import pytest
 
 import meeple_sim as ms
 from experiments import simulate
-from formaggio_sim.records import AGE_NAMES, TYPE_NAMES, VENUE_NAMES
+from formaggio_sim.records import AGE_NAMES, TYPE_NAMES
 from tests.formaggio.table import load, offered, only_cards, position, table
 from tests.support import changes_play, parameters, play
 
@@ -156,7 +156,7 @@ OTHER_WORD = {
     "type": lambda word: "blue" if word != "blue" else "soft",
     "age": lambda word: "gold" if word != "gold" else "silver",
     "resource": lambda word: "fruit" if word != "fruit" else "orders",
-    "venue": lambda word: VENUE_NAMES[3],
+    "venue": lambda word: "banca",
     "icon": lambda word: "jam",
     "platinum_fills": lambda word: "none",
 }
@@ -185,13 +185,19 @@ def changed(key, value):
     return {key: {"min_players": 4, "row": 12, "column": 12}.get(last, value + 2)}
 
 
+def within_reach(key):
+    """Rules under which play gets as far as a parameter that it would seldom meet."""
+    if key.endswith("each_more"):
+        return {key.replace("each_more", "points"): [1]}
+    return {"boards.1.headquarters.cost": 2} if "headquarters" in key else None
+
+
 @pytest.mark.parametrize("key", SAMPLED)
 def test_every_parameter_changes_play(key):
     by_players = re.search(r"(?:places|players)\.(\d)", key)
     players = int(by_players[1]) if by_players else 4
     players = 1 if key == "solo_turns" else 3 if key.endswith("min_players") else players
-    # `each_more` counts only past the end of a list, which play seldom reaches.
-    base = {key.replace("each_more", "points"): [1]} if key.endswith("each_more") else None
+    base = within_reach(key)
     overrides = changed(key, SAMPLED[key])
     if key == "regioni.players.1.tie":  # nobody to tie with
         assert not changes_play("formaggio", overrides, players, deals=5)
