@@ -13,9 +13,12 @@ import pandas as pd
 import meeple_sim
 from experiments import findings, scheduling, store, verdicts
 from experiments.cluster import connected
+from experiments.highlights import Highlight, find_highlights
 from experiments.intervals import CONFIDENCE, corrected
 from experiments.manifest import FILE_NAME
+from experiments.pages import render_page
 from experiments.plan import Plan, listed, make_plan
+from experiments.replay_page import write_page
 from experiments.run import Run
 from experiments.simulation import Execution, Folder, execute, out_folder, resolve_game
 from experiments.study import Level, Match, Study
@@ -29,7 +32,7 @@ from meeple_sim.rules.schema import distinct
 SUMMARY_FORMAT = 1
 SUMMARY, REPORT = "summary.json", "report.html"
 
-SEARCH_LEVEL = "mcts:sims=64"
+SEARCH_LEVEL = "mcts:sims=32"
 FAST_GAMES = 40_000
 MATCH_GAMES = 120  # whole deals for two to six players
 
@@ -92,10 +95,30 @@ class Balance:
         return summary
 
     def to_html(self) -> str:
-        """The contents of ``report.html``: one page that needs no other file."""
-        from experiments.report import render  # matplotlib is slow to import
+        """The report, as one page that needs no other file."""
+        return self._report([])
 
-        return render(self._study)
+    def _report(self, highlights: list[Highlight]) -> str:
+        from experiments import plots  # matplotlib is slow to import
+
+        study = self._study
+        return render_page(
+            "balance.html",
+            study=study,
+            game=study.game,
+            findings=findings,
+            plots=plots,
+            highlights=highlights,
+        )
+
+    def _write(self, folder: Path) -> None:
+        summary = json.dumps(self.to_dict(), indent=2, ensure_ascii=False, allow_nan=False)
+        write_atomically(folder / SUMMARY, f"{summary}\n".encode())
+        several = self._study.game.players > 1
+        highlights = find_highlights(self._study.levels[0].run) if several else []
+        for highlight in highlights:
+            write_page(highlight.replay, folder / highlight.file_name)
+        write_atomically(folder / REPORT, self._report(highlights).encode())
 
     def __repr__(self) -> str:
         return f"<Balance: {findings.headline(self._study)}>"
@@ -142,9 +165,7 @@ def balance(
         ranked, matches = _rank(loaded, levels, seed, player)
         result = Balance(Study(loaded, seed, tolerance, ranked, matches), folder)
         if folder:
-            summary = json.dumps(result.to_dict(), indent=2, ensure_ascii=False, allow_nan=False)
-            write_atomically(folder / SUMMARY, f"{summary}\n".encode())
-            write_atomically(folder / REPORT, result.to_html().encode())
+            result._write(folder)
     return result
 
 
@@ -157,8 +178,11 @@ def _plan_levels(
     distinct("agents", (spec.label for spec in specs))
     plans = []
     for spec in specs:
-        usual = game.definition.search_games if spec.definition.searches else FAST_GAMES
-        plans.append(make_plan(game, [spec.label], usual if games is None else games, seed))
+        slow = spec.definition.searches  # so its games are few, and recorded to spare a replay
+        usual = game.definition.search_games if slow else FAST_GAMES
+        plans.append(
+            make_plan(game, [spec.label], usual if games is None else games, seed, record=slow)
+        )
     return plans
 
 

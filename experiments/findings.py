@@ -27,9 +27,26 @@ def headline(study: Study) -> str:
             f"{level.run.games:,} games. There are no seats to compare."
         )
     strongest = ", the strongest agent tested" if len(study.levels) > 1 else ""
-    return (
-        f"{game.title} for {game.players} players is {level.verdict} with {level.agent}{strongest}."
+    text = (
+        f"{game.title} for {game.players} players is {level.verdict} with {level.agent}{strongest}"
     )
+    if level.verdict != "undecided":
+        return f"{text}{_furthest_seat(study, level)}."
+    for other in study.levels[1:]:
+        if other.verdict != "undecided":
+            return (
+                f"{text}. With {other.agent} it is {other.verdict}{_furthest_seat(study, other)}."
+            )
+    return f"{text}."
+
+
+def _furthest_seat(study: Study, level: Level) -> str:
+    if level.verdict != "unfair":
+        return ""
+    shares = [tally.win.value for tally in level.seats]
+    # With two players both seats are equally far, so rounding lets the winner be named.
+    share = max(shares, key=lambda share: (round(abs(share - study.even_share), 9), share))
+    return f": seat {shares.index(share)} wins {share:.1%}, where {study.even_share:.1%} is even"
 
 
 def details(study: Study) -> list[str]:

@@ -4,12 +4,13 @@ import json
 from pathlib import Path
 from typing import Annotated, Any
 
+from experiments.documents import read_document
 from meeple_sim import MeepleError
 from meeple_sim.chance import MAX_SEED
 from meeple_sim.contract import MAX_PLAYERS
 from meeple_sim.errors import quote
 from meeple_sim.rules.merging import differences
-from meeple_sim.rules.schema import Section, between, sized, validate
+from meeple_sim.rules.schema import Section, between, sized
 
 FORMAT = 1
 FILE_NAME = "run.json"
@@ -66,19 +67,6 @@ def _identity(manifest: Manifest) -> dict[str, Any]:
 
 
 def read_manifest(folder: Path) -> Manifest:
-    path = folder / FILE_NAME
-    try:
-        fields = json.loads(path.read_bytes())
-    except FileNotFoundError:
-        raise MeepleError(f"{folder} holds no run: it has no {FILE_NAME}") from None
-    except OSError as error:
-        raise MeepleError(f"{path}: cannot be read: {error.strerror}") from None
-    except (ValueError, RecursionError) as error:
-        raise MeepleError(f"{path}: is not valid JSON: {error}") from None
-    found = fields.get("format") if isinstance(fields, dict) else None
-    if found != FORMAT:
-        raise MeepleError(f"{path}: this release reads format {FORMAT}, not {quote(found)}")
-    try:
-        return validate(Manifest, fields, Manifest.model_fields)
-    except MeepleError as error:
-        raise MeepleError(f"{path}: {error}") from None
+    if not (folder / FILE_NAME).exists():
+        raise MeepleError(f"{folder} holds no run: it has no {FILE_NAME}")
+    return read_document(folder / FILE_NAME, Manifest, FORMAT)

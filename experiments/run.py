@@ -13,7 +13,7 @@ import pyarrow as pa
 from experiments import columns
 from experiments.manifest import Manifest, read_manifest
 from experiments.parts import Part, find_parts
-from experiments.replay import Replay, replay_game
+from experiments.replay import Replay, Replayer
 from experiments.tally import Tally, columns_for, tally
 from meeple_sim import MeepleError
 from meeple_sim.errors import checked_int, unknown
@@ -65,12 +65,18 @@ class Run:
     def replay(self, game: int) -> Replay:
         """Play one game again, and check that it ends as it did."""
         game = checked_int("game", game, 0, self._manifest.games - 1)
-        players = self._manifest.players
-        for piece in self._pieces:
-            if game in (held := _games_in(piece)):
-                rows = piece.read() if isinstance(piece, Part) else piece
-                return replay_game(self._manifest, rows.slice(held.index(game) * players, players))
+        for replay in self._replays(range(game, game + 1)):
+            return replay
         raise MeepleError(f"game {game} has not been played; resume the run")
+
+    def _replays(self, games: range) -> Iterator[Replay]:
+        replayer, players = Replayer(self._manifest), self._manifest.players
+        for piece in self._pieces:
+            held = _games_in(piece)
+            if wanted := range(max(held.start, games.start), min(held.stop, games.stop)):
+                rows = piece.read() if isinstance(piece, Part) else piece
+                for game in wanted:
+                    yield replayer.replay(rows.slice(held.index(game) * players, players))
 
     def _tally(self, by: str) -> dict[Any, Tally]:
         if by not in (allowed := ["agent", "seat", *self._manifest.statistics]):

@@ -34,7 +34,7 @@ class Paint(Enum):
 
 
 # After Paul Tol's schemes. All are dark, so that a seat's piece is not taken for a component.
-_SEATS = ("#332288", "#117733", "#aa3311", "#333333", "#aa4499", "#1b7c8c", "#77701a", "#882255")
+SEAT_COLOURS = ("#332288", "#117733", "#aa3311", "#333333", "#aa4499", "#1b7c8c", "#77701a", "#882255")
 _DARK = (Paint.INK, Paint.MUTED, Paint.RED, Paint.BLUE, Paint.GREEN)
 
 Fill = Paint | int | None  # a number is that seat's colour
@@ -186,7 +186,7 @@ class Canvas:
 
 
 def _colour(fill: Fill) -> str:
-    return "none" if fill is None else fill.value if isinstance(fill, Paint) else _SEATS[fill]
+    return "none" if fill is None else fill.value if isinstance(fill, Paint) else SEAT_COLOURS[fill]
 
 
 def _style(fill: Fill, stroke: Fill, weight: float) -> dict[str, float | str]:

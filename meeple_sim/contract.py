@@ -1,7 +1,7 @@
 """What a game gives the framework. docs/games.md walks through it."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -52,6 +52,8 @@ class Layout:
     max_steps: int  # no game has more decisions than this
     statistics: Sequence[Statistic] = ()
     labels: Sequence[str] = ()  # what `label` indexes
+    # For each action whose name gives away a secret, what the other seats are told of it.
+    concealed: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import typer
 
-from experiments.cli import games, runs
+from experiments.cli import games, runs, watching
 
 USAGE_ERROR = 2
 
@@ -15,7 +15,14 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (runs.balance, runs.simulate, games.rules, games.check):
+for command in (
+    runs.balance,
+    runs.simulate,
+    watching.play,
+    watching.replay,
+    games.rules,
+    games.check,
+):
     app.command()(command)
 app.command("list")(games.list_installed)
 

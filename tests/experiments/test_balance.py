@@ -8,7 +8,8 @@ from xml.etree import ElementTree
 import pytest
 
 import meeple_sim as ms
-from experiments import balance, load_run
+from experiments import balance, load_run, simulate
+from experiments.highlights import find_highlights
 from tests.support import GAMES
 
 
@@ -92,10 +93,29 @@ def test_the_default_study_writes_its_runs_summary_and_report(name, tmp_path):
     page = Page((tmp_path / "report.html").read_text(encoding="utf-8"))
     assert all(finding in page.text for finding in result.findings)
     assert all(stand_in in page.text for stand_in in ms.load_game(name).stand_ins.values())
-    assert len(page.sources) == 6
-    for source in page.sources:
+    assert len(page.sources) == 8
+    assert all((tmp_path / link).exists() for link in page.sources[6:])
+    for source in page.sources[:6]:
         svg = base64.b64decode(source.removeprefix("data:image/svg+xml;base64,"), validate=True)
         assert ElementTree.fromstring(svg).tag.endswith("svg")
+
+
+def test_the_games_to_watch_are_the_closest_and_the_biggest_comeback():
+    run = simulate("bombay", "heuristic", 30, players=2)
+    closest, comeback = find_highlights(run)
+    margins = run.results.groupby("game").score.agg(lambda scores: scores.max() - scores.min())
+    assert closest.replay.game == margins.idxmin()
+
+    def deficit(game):
+        replay = run.replay(game)
+        winner, state, worst = replay.end.win_shares().argmax(), replay.start, 0
+        for played, (_, action) in enumerate(replay.moves, 1):
+            state.apply(action)
+            if played >= len(replay.moves) // 2:
+                worst = max(worst, state.scores()[1 - winner] - state.scores()[winner])
+        return worst
+
+    assert deficit(comeback.replay.game) == max(map(deficit, range(30))) > 0
 
 
 def test_a_users_text_stays_text_in_the_report():

@@ -4,19 +4,7 @@ import pytest
 
 import meeple_sim as ms
 from experiments import load_run
-from experiments.cli import main
 from tests.support import GAMES, run_python
-
-
-@pytest.fixture
-def meeple(capsys, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-    def run(command):
-        status = main(command.split())
-        return status, *capsys.readouterr()
-
-    return run
 
 
 def test_help_imports_nothing_heavy():

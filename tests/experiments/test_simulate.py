@@ -120,7 +120,7 @@ def test_a_replay_that_differs_says_why(tmp_path):
     path = tmp_path / "run.json"
     older = path.read_text().replace('"rules_version": 1', '"rules_version": 0')
     path.write_text(older.replace('"consolidate_rupees": 1', '"consolidate_rupees": 9'))
-    with pytest.raises(ms.MeepleError, match=r"no longer plays out.*version 0, now 1"):
+    with pytest.raises(ms.MeepleError, match=r"no longer plays out.*version 0 of Bombay's rules"):
         load_run(tmp_path).replay(1)
 
 

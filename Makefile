@@ -1,0 +1,46 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+
+.PHONY: demo test test-all test-checked lint benchmark
+
+demo: $(VENV)/.installed
+	$(BIN)/meeple balance bombay
+
+test: $(VENV)/.installed-test
+	$(BIN)/pytest -n auto -m "not extras"
+
+# Also the tests of the optional extras. They need Chromium on the PATH, and install PyTorch.
+test-all: $(VENV)/.installed-all
+	$(BIN)/pytest -n auto
+
+# The games again, compiled with checks on every index and every narrowing store.
+test-checked: $(VENV)/.installed-test
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -n auto -m "not extras and not unchecked"
+
+lint: $(VENV)/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+benchmark: $(VENV)/.installed-dev
+	$(BIN)/python -m benchmarks
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.version_info < (3, 11) and sys.exit("This needs Python 3.11 or newer. Name one with: make PYTHON=python3.12")'
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.installed: pyproject.toml | $(BIN)/python
+	@echo "Installing meeple-sim into $(VENV)"
+	$(INSTALL) -e .
+	@touch $@
+
+$(VENV)/.installed-%: pyproject.toml | $(BIN)/python
+	$(INSTALL) -e '.[$*]'
+	@touch $@
+
+$(VENV)/.installed-all: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) -e '.[dev,cluster,train]' "$$(grep '^torch==' constraints.txt)"
+	@touch $@
