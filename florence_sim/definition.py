@@ -27,6 +27,7 @@ FLORENCE = GameDefinition(
     default_players=4,
     typical_score=60,
     hidden_information=True,
+    search_games=80,
     rules_file=Path(__file__).with_name("rules.toml"),
     schema=schema.Config,
     rules=records.Rules,
