@@ -9,6 +9,8 @@ from meeple_sim.arrays import Actions
 from meeple_sim.compiled import Array, Bytes, Float32, Int32, Record, call, jit
 from meeple_sim.contract import MAX_PLAYERS
 
+STRETCH = 16  # one or two vector registers
+
 
 class Entries(Record):
     """The address of each kernel in `entries`."""
@@ -26,15 +28,24 @@ class Entries(Record):
     random_playout: int
 
 
+class Stretch(Record):
+    """Up to STRETCH cells of one feature that lie side by side in the game's observation record."""
+
+    source: Int32
+    target: Int32  # in the flat observation
+    length: Int32
+    scale: Float32
+
+
 class Engine(Record):
     """One game under one rule set. Read-only, so threads share it."""
 
     entries: Entries
     rules: Bytes
     players: int
-    observed: Array[Int32]  # where each element of an observation lies in the game's record
-    scales: Array[Float32]
-    measured: Array[Int32]  # likewise for statistics
+    observation_size: int
+    observed: Array[Stretch]  # in order of target
+    measured: Array[Int32]  # where each statistic lies in the game's record
 
 
 class Standing(Record):

@@ -3,6 +3,8 @@
 import functools
 from typing import Any
 
+import numpy as np
+
 from meeple_sim.arrays import Actions, fill
 from meeple_sim.chance import below
 from meeple_sim.compiled import (
@@ -20,7 +22,7 @@ from meeple_sim.compiled import (
     view_as,
 )
 from meeple_sim.contract import GameDefinition
-from meeple_sim.engine import Engine, Standing, Standings
+from meeple_sim.engine import STRETCH, Engine, Standing, Standings
 
 Kernels = dict[str, Kernel[...]]
 
@@ -60,6 +62,24 @@ def _rank(seats: Array[Standing]) -> None:
         winners += mine.rank == 1
     for mine in seats:
         mine.win = (mine.rank == 1) / winners
+
+
+@jit
+def _flatten(engine: Engine, values: Array[int], out: Array[Float32]) -> None:
+    for stretch in engine.observed:
+        source, target, scale = values[stretch.source :], out[stretch.target :], stretch.scale
+        if min(len(source), len(target)) >= STRETCH:
+            # A fixed length becomes a few vector instructions. The next stretch mends the excess.
+            _scale(source[:STRETCH], target, scale)
+        else:
+            _scale(source[: stretch.length], target, scale)
+
+
+@jit
+def _scale(source: Array[int], target: Array[Float32], scale: float) -> None:
+    for index in range(len(source)):
+        value = np.float32(np.int32(max(source[index], 0))) * np.float32(scale)
+        target[index] = float(value if value < np.float32(1) else np.float32(1))
 
 
 @functools.cache
@@ -135,9 +155,7 @@ def _view_entries(game: GameDefinition[Any, Any, Any]) -> list[Any]:
     def observe(engine: Engine, state: Bytes, seat: int, out: Array[Float32]) -> int:
         seen = local(Observation)
         see(view_as(engine.rules, Rules), view_as(state, State), seat, seen)
-        values, observed, scales = cells(seen), engine.observed, engine.scales
-        for index in range(len(observed)):
-            out[index] = min(max(values[observed[index]], 0) * scales[index], 1.0)
+        _flatten(engine, cells(seen), out)
         return 0
 
     def measure(engine: Engine, state: Bytes, seat: int, out: Array[Int32]) -> int:

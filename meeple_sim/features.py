@@ -8,6 +8,7 @@ import numpy as np
 
 from meeple_sim.compiled import Record
 from meeple_sim.contract import Feature, Statistic
+from meeple_sim.engine import STRETCH, Stretch
 
 
 def _cells(record: type[Record], name: str, shape: tuple[int, ...]) -> list[int]:
@@ -21,14 +22,17 @@ def _cells(record: type[Record], name: str, shape: tuple[int, ...]) -> list[int]
     return [int(place) for place in corner.flat]
 
 
-def observed_cells(record: type[Record], features: Sequence[Feature]) -> list[int]:
-    return [cell for feature in features for cell in _cells(record, feature.name, feature.shape)]
-
-
-def observation_scales(features: Sequence[Feature]) -> list[float]:
-    return [
-        1 / max(feature.scale, 1) for feature in features for _ in range(math.prod(feature.shape))
-    ]
+def observed_stretches(record: type[Record], features: Sequence[Feature]) -> list[Stretch]:
+    stretches: list[Stretch] = []
+    target, last = 0, Stretch()
+    for feature in features:
+        scale = np.float32(1 / max(feature.scale, 1))
+        for cell in _cells(record, feature.name, feature.shape):
+            if (cell, scale) != (last.source + last.length, last.scale) or last.length == STRETCH:
+                stretches.append(last := Stretch(source=cell, target=target, scale=scale))
+            last.length += 1
+            target += 1
+    return stretches
 
 
 def observation_slices(features: Sequence[Feature]) -> dict[str, slice]:

@@ -9,7 +9,6 @@ from meeple_sim.arrays import Actions
 from meeple_sim.chance import MAX_SEED, deal_key, root_key
 from meeple_sim.compiled import (
     Bytes,
-    Float32,
     Int32,
     UInt8,
     array_of,
@@ -18,7 +17,7 @@ from meeple_sim.compiled import (
     new_array,
 )
 from meeple_sim.contract import GameDefinition
-from meeple_sim.engine import Engine, Entries, Standings
+from meeple_sim.engine import Engine, Entries, Standings, Stretch
 from meeple_sim.entries import kernels_of
 from meeple_sim.errors import IllegalActionError, MeepleError, checked_int, tidy, unknown
 from meeple_sim.rules.rule_set import (
@@ -128,15 +127,15 @@ class Game:
     def engine(self) -> Engine:
         """The game as kernels see it. The first use loads or compiles them."""
         definition, layout = self.definition, self.layout
-        observed = features.observed_cells(definition.observation, layout.features)
+        observed = features.observed_stretches(definition.observation, layout.features)
         statistics = definition.statistics
         measured = features.measured_cells(statistics, layout.statistics) if statistics else []
         return Engine(
             entries=Entries(**{name: kernel.address for name, kernel in self._kernels.items()}),
             rules=bytes_of(self.rules_record),
             players=self.players,
-            observed=array_of(Int32, observed),
-            scales=array_of(Float32, features.observation_scales(layout.features)),
+            observation_size=self.observation_size,
+            observed=array_of(Stretch, observed),
             measured=array_of(Int32, measured),
         )
 

@@ -159,7 +159,7 @@ def _hand_over(hall: Hall, table: Table, movers: int) -> None:
 
 @jit
 def _observe(hall: Hall, index: int, rows: Array[Float32]) -> None:
-    size = len(hall.engine.scales)
+    size = hall.engine.observation_size
     row = rows[index * size : (index + 1) * size]
     engine.observe(hall.engine, _state(hall, index), hall.tables[index].seat, row)
 
