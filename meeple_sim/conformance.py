@@ -173,6 +173,7 @@ class _Checker:
 
     def view(self, state: State, seat: int, rendered: bool = True) -> dict[str, Any]:
         seen: dict[str, Any] = {"observation": state.observe(seat).tobytes()}
+        seen["own score"] = state.scores()[seat]  # environments pay it as a reward
         seen["list of legal actions"] = state._choices(seat) if seat in state.to_move else None
         if rendered and self.game.definition.describe:
             seen["text view"] = state.describe(seat)

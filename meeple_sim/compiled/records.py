@@ -237,14 +237,15 @@ def _write(shape: Shape, address: int, owner: Owner, value: Any) -> None:
         array_at(address, shape.element, shape.length, owner).load(value)
     elif isinstance(shape, Struct) and isinstance(value, Record) and value.__shape__ == shape:
         ctypes.memmove(address, value._address, shape.dtype.itemsize)
-        _hold(owner, address, value)
+        _hold(owner, value)
     elif isinstance(shape, Span) and isinstance(value, Array) and value._element == shape.element:
         _SPAN.pack_into(_memory(address, _SPAN.size), 0, value._address, len(value))
-        _hold(owner, address, value)
+        _hold(owner, value)
     else:
         raise TypeError(f"a {type(value).__name__} cannot be stored as {shape}")
 
 
-def _hold(owner: Owner, address: int, value: _View) -> None:
+def _hold(owner: Owner, value: _View) -> None:
+    # For good: a view of what the field held before may still be in use.
     if value._owner is not owner:
-        owner[address] = value._owner
+        owner[id(value._owner)] = value._owner

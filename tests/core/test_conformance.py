@@ -16,6 +16,11 @@ def observe_the_coin(rules, state, seat, seen):
 
 
 @jit
+def score_the_coin(rules, state, seat, score):
+    score.points = state.coin
+
+
+@jit
 def peek(rules, state, seat, choices, key):
     return choices[state.coin % len(choices)]
 
@@ -53,6 +58,7 @@ def test_a_sound_game_passes():
     [
         ({"observe": observe_the_coin}, "observation depends on secrets"),
         ({"describe": lambda config, rules, state, seat: str(state.coin)}, "text view depends"),
+        ({"score_parts": score_the_coin}, "own score depends on secrets"),
         ({"heuristic": peek}, "heuristic depends on secrets"),
         ({"heuristic": ignore_the_choices}, "an action that it was not given"),
         ({"determinize": nudge_the_coin}, "keeps a trace of the secrets"),

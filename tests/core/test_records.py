@@ -101,7 +101,9 @@ def test_python_views_refuse_what_a_kernel_would_corrupt():
 
 
 def test_a_view_keeps_its_memory_alive():
-    log = Board(log=array_of(Int32, range(1000))).log
+    board = Board(log=array_of(Int32, range(1000)))
+    log, board.log = board.log, new_array(Int32, 1)
+    del board
     flat = as_numpy(array_of(Int32, range(1000)))
     gc.collect()
     litter = [array_of(Int32, [-1] * 1000) for _ in range(20)]
