@@ -15,7 +15,7 @@ from rich.console import Console
 from rich.table import Table
 
 import meeple_sim
-from benchmarks import games, peers
+from benchmarks import environments, games, peers, runs
 from benchmarks.harness import Spread, measure, ratio_of
 from experiments.scheduling import thread_count
 
@@ -34,7 +34,11 @@ def main(
         loaded = [meeple_sim.load_game(name) for name in game or meeple_sim.list_games()]
     except meeple_sim.MeepleError as error:
         sys.exit(f"error: {error}")
-    suites = [games.suite(each, threads) for each in loaded]
+    suites = [
+        suite
+        for each in loaded
+        for suite in (games.suite(each, threads), runs.suite(each), environments.suite(each))
+    ]
     cases = list({case.name: case for suite in suites for case in suite.cases}.values())
     if importlib.util.find_spec("pyspiel"):
         cases.insert(0, peers.hearts())
