@@ -13,16 +13,18 @@ test: $(VENV)/.installed-test
 
 # Also the tests of the optional extras. They need Chromium on the PATH, and install PyTorch.
 test-all: $(VENV)/.installed-all
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto $(ONLY)
 
-# The games again, compiled with checks on every index and every narrowing store.
+# The kernels again, compiled with checks on every index and every narrowing store.
 test-checked: $(VENV)/.installed-test
-	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -n auto -m "not extras and not unchecked"
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -n auto -m "not extras" \
+		--ignore tests/core/test_cache.py --ignore tests/experiments --ignore tests/test_docs.py
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy examples
 	$(BIN)/lint-imports
 
 benchmark: $(VENV)/.installed-dev
