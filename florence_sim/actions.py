@@ -67,6 +67,12 @@ def number_actions(config: Config, rules: Rules) -> list[str]:
     return actions
 
 
+def concealed(actions: Sequence[str]) -> dict[str, str]:
+    """Rivals see that a card was kept or discarded, not which."""
+    verbs = {name: name.partition(" ")[0] for name in actions}
+    return {name: f"{verb} a card" for name, verb in verbs.items() if verb in ("keep", "discard")}
+
+
 def labels(config: Config, rules: Rules, actions: Sequence[str]) -> list[str]:
     bids = [name for verb in _BIDS for name in _each(verb, config.stacks)]
     placements = _each("place", [*config.landscapes, *config.buildings])
