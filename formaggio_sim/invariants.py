@@ -80,7 +80,8 @@ def _check_progress(rules: Rules, state: State) -> None:
     over = last_cheese or state.turn == rules.max_turns
     require(over == (state.moving == 0), "the game is over too soon, or runs past its end")
     if over:
-        require(repr(state.players) == repr(state.turn_start), "someone moved after the end")
+        now, start = state.players[: rules.players], state.turn_start[: rules.players]
+        require(repr(now) == repr(start), "someone moved after the end")
 
 
 def _check_board(rules: Rules, state: State) -> None:
