@@ -123,7 +123,7 @@ def _site(
 
     step = min(27, (_SITE_WIDTH - 32) / max(len(seats) - 1, 1))
     for place, seat in enumerate(seats):
-        canvas.shape(x + 14 + place * step, y + 78, _ELEPHANT, seat, stroke=None, label=seat)
+        canvas.shape(x + 15 + place * step, y + 77, _ELEPHANT, seat, stroke=None, label=seat)
 
 
 def _demand(canvas: Canvas, rules: Rules, state: State, city: int, x: float, y: float) -> None:
@@ -190,7 +190,7 @@ def _reminders(config: Config, rules: Rules) -> str:
     palaces = "anywhere" if config.palace_sites == "any" else "on bonus and plain sites"
     return (
         f"Bales: {', '.join(f'{name[0].upper()} {name}' for name in COLOUR_NAMES)}. "
-        "A city shows its demand from top to bottom, the rupees and clients (c) that each sale "
-        f"pays, and its tokens left in a ring. AP: move {costs.move}, sell {costs.sell}, "
+        "A city shows its demand, top first, with the rupees and clients (c) that each sale "
+        f"pays; the ring counts its tokens. AP: move {costs.move}, sell {costs.sell}, "
         f"build {costs.build} ({palaces}). An elephant carries {rules.elephant_capacity}."
     )

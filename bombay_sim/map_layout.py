@@ -12,13 +12,13 @@ Cell = tuple[int, int]  # column, row
 Matrix = NDArray[np.float64]
 Order = NDArray[np.intp]
 
-_COLUMNS = (6, 5, 4, 3, 7, 8)  # those that suit the page best come first, and win ties
+_COLUMNS = (6, 5, 4, 3, 2, 7, 8)  # those that suit the page best come first, and win ties
 _ANGLES = 12
 
 
 @functools.lru_cache(maxsize=16)
 def lay_out(sites: int, roads: tuple[Road, ...]) -> tuple[Cell, ...]:
-    """A cell of its own for each site. A map that is a grid comes out as that grid."""
+    """A cell of its own for each site. A grid up to 8 sites wide comes out as that grid."""
     linked = np.zeros((sites, sites))
     for here, there in roads:
         linked[here, there] = linked[there, here] = 1
@@ -39,8 +39,20 @@ def _sketch(linked: Matrix) -> Matrix:
     axes = [-1, -min(2, sites)]
     # An eigenvector's sign is arbitrary, and differs between machines.
     signs = np.where(np.sqrt(np.arange(sites)) @ vectors[:, axes] < 0, -1, 1)
-    points: Matrix = vectors[:, axes] * signs * np.sqrt(np.abs(values[axes]))
-    return points
+    return _squared_up(vectors[:, axes] * signs * np.sqrt(np.abs(values[axes])), linked)
+
+
+def _squared_up(points: Matrix, linked: Matrix) -> Matrix:
+    """Turned so that the roads run, on the whole, along the axes."""
+    here, there = np.nonzero(linked)
+    headings = np.angle((points[there] - points[here]) @ [1, 1j])
+    return _turned(points, float(np.angle(np.exp(4j * headings).sum())) / 4)
+
+
+def _turned(points: Matrix, angle: float) -> Matrix:
+    cos, sin = math.cos(angle), math.sin(angle)
+    turned: Matrix = points @ [[cos, -sin], [sin, cos]]
+    return turned
 
 
 def _first_guesses(points: Matrix) -> Iterator[tuple[Matrix, Order]]:
@@ -49,8 +61,7 @@ def _first_guesses(points: Matrix) -> Iterator[tuple[Matrix, Order]]:
         rows = math.ceil(len(points) / columns) + 1  # one to spare, as room to untangle
         grid = np.array([(column, row) for row in range(rows) for column in range(columns)], float)
         for angle in np.linspace(0, np.pi, _ANGLES, endpoint=False):
-            cos, sin = np.cos(angle), np.sin(angle)
-            across, down = (points @ [[cos, -sin], [sin, cos]]).round(6).T
+            across, down = _turned(points, angle).round(6).T
             row = np.argsort(np.argsort(down, kind="stable")) // columns
             yield grid, np.argsort(np.lexsort((across, row)))
 

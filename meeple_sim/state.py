@@ -131,7 +131,7 @@ class State:
         seat = None if seat is None else self._seat(seat)
         canvas = game.definition.draw(game.config, game.rules_record, self.record, seat)
         if stand_ins := ", ".join(game.stand_ins).replace("_", " "):
-            note = f"Stand-ins, not from the printed game: {stand_ins}."
+            note = f"Stand-ins, wholly or partly not as printed: {stand_ins}."
             canvas.paragraph(16, canvas.bottom + 16, note, canvas.width - 32, fill=Paint.MUTED)
         return canvas.to_svg(f"A position in {game.title}")
 
