@@ -5,6 +5,7 @@ from pathlib import Path
 from florence_sim import (
     actions,
     dealing,
+    drawing,
     heuristic,
     hidden,
     invariants,
@@ -38,6 +39,7 @@ FLORENCE = GameDefinition(
     prepare=prepare.prepare,
     check_state=invariants.check_state,
     describe=text.describe,
+    draw=drawing.draw,
     reset=dealing.reset,
     to_move=turn.to_move,
     legal_actions=turn.legal_actions,
