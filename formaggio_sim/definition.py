@@ -4,6 +4,7 @@ from pathlib import Path
 
 from formaggio_sim import (
     dealing,
+    drawing,
     invariants,
     labels,
     observation,
@@ -37,6 +38,7 @@ FORMAGGIO = GameDefinition(
     prepare=prepare.prepare,
     check_state=invariants.check_state,
     describe=text.describe,
+    draw=drawing.draw,
     reset=dealing.reset,
     to_move=turn.to_move,
     legal_actions=turn.legal_actions,

@@ -9,6 +9,7 @@ from formaggio_sim.records import (
     PLOT_NAMES,
     REGIONI,
     RESOURCE_NAMES,
+    SIDES,
     TYPE_NAMES,
     VENEZIA,
     VENUE_NAMES,
@@ -18,37 +19,82 @@ from formaggio_sim.records import (
     State,
 )
 from formaggio_sim.rotation import facing_resource, facing_venue, known_player
-from formaggio_sim.schema import NOTHING, Board, Config, Space
+from formaggio_sim.schema import NOTHING, Board, Config, Ladder, Space
 from meeple_sim.kit import count_bits, has_bit
 
 
 def describe(config: Config, rules: Rules, state: State, seat: int | None) -> str:
-    seats = range(rules.players)
-    players = [known_player(state, each if seat is None else seat, each) for each in seats]
-    moving = [each for each in seats if has_bit(state.moving, each) or seat not in (each, None)]
-    lines = [_heading(rules, state, moving)]
+    players, moving = known_players(rules, state, seat), known_movers(rules, state, seat)
+    lines = [heading(rules, state, moving)]
     for number, player in enumerate(players):
         lines += _player(config, rules, state, number, player)
     for venue, resource in zip(state.venues, state.resources, strict=True):
         plots = _plots(rules, state, players, resource)
         lines.append(f"{VENUE_NAMES[venue].title()} (stand-in), with {plots}")
+        lines.append(f"  {scoring(config, rules, venue)}")
         lines += _venue_notes(config, rules, state, players, venue)
         lines += _spaces(config, rules, state, players, venue)
-    drawn = map(sum, zip(*(player.this_turn.drawn for player in players), strict=True))
-    deck = (max(cards - gone, 0) for cards, gone in zip(state.deck, drawn, strict=True))
-    lines.append(f"Order deck: {_cards(deck)}")
+    lines.append(f"Order deck: {order_deck(state, players)}")
     return "\n".join(lines)
+
+
+def known_players(rules: Rules, state: State, seat: int | None) -> list[Player]:
+    seats = range(rules.players)
+    return [known_player(state, each if seat is None else seat, each) for each in seats]
+
+
+def known_movers(rules: Rules, state: State, seat: int | None) -> list[int]:
+    """A seat cannot tell whether a rival has ended the turn."""
+    seats = range(rules.players if state.moving else 0)
+    return [each for each in seats if has_bit(state.moving, each) or seat not in (each, None)]
+
+
+def order_deck(state: State, players: list[Player]) -> str:
+    drawn = map(sum, zip(*(player.this_turn.drawn for player in players), strict=True))
+    return cards(max(count - gone, 0) for count, gone in zip(state.deck, drawn, strict=True))
+
+
+def afloat(state: State, players: list[Player]) -> int:
+    return state.gondolas | sum(player.this_turn.gondolas for player in players)
+
+
+def tray(rules: Rules, state: State, players: list[Player]) -> int:
+    return rules.venezia.gondolas - count_bits(afloat(state, players))
+
+
+def ladder(rungs: Ladder) -> str:
+    more = f", then {rungs.each_more} each" if rungs.each_more else ""
+    return f"{_steps(rungs.points)}{more}"
+
+
+def scoring(config: Config, rules: Rules, venue: int) -> str:
+    if venue == REGIONI:
+        return f"Most influence scores a region; level leaders score {rules.regioni.tie_points}."
+    if venue == VIGNETO:
+        more = f"Wines of one vintage: {ladder(config.vigneto.vintage_points)}."
+    elif venue == VENEZIA:
+        more = (
+            f"With 0 to {SIDES} gondolas beside it: {_steps(rules.venezia.gondola_points)}. "
+            f"Gondolas launched, by age: {_steps(rules.venezia.launches)}."
+        )
+    else:
+        more = f"Cheeses in one row or column: {ladder(config.banca.line_points)}."
+    return f"A cheese scores {_steps(rules.venues[venue].points)} by age. {more}"
+
+
+def _steps(values: Iterable[int]) -> str:
+    return "/".join(map(str, values))
 
 
 def _listed(items: Iterable[object]) -> str:
     return ", ".join(map(str, items)) or "none"
 
 
-def _cards(counts: Iterable[int]) -> str:
+def cards(counts: Iterable[int]) -> str:
     return _listed(f"{n} {name}" for name, n in zip(ORDER_NAMES, counts, strict=True) if n)
 
 
-def _heading(rules: Rules, state: State, moving: list[int]) -> str:
+def heading(rules: Rules, state: State, moving: list[int]) -> str:
     if state.moving == 0:
         return f"The game is over after {state.turn} turns"
     return f"Turn {state.turn + 1} of at most {rules.max_turns}; seats to move: {_listed(moving)}"
@@ -71,10 +117,10 @@ def _player(config: Config, rules: Rules, state: State, seat: int, player: Playe
     return [
         f"Seat {seat}, board {name}, faces {venue} and {resource}",
         f"  cheese tokens {player.tokens}, {_listed(stock)}; workers: {_listed(workers)}",
-        f"  open orders: {_cards(player.orders)}; completed {player.spent[ORDERS]}",
+        f"  open orders: {cards(player.orders)}; completed {player.spent[ORDERS]}",
         f"  unused parlours: {_listed(parlours)}",
         f"  structures: {_structures(board, player)}",
-        *([f"  this turn: {_listed(done)}"] if (done := _this_turn(player)) else []),
+        *([f"  this turn: {_listed(done)}"] if (done := this_turn(player)) else []),
     ]
 
 
@@ -91,7 +137,7 @@ def _structures(board: Board, player: Player) -> str:
     )
 
 
-def _this_turn(player: Player) -> list[str]:
+def this_turn(player: Player) -> list[str]:
     turn = player.this_turn
     notes = {
         "made a cheese": turn.made,
@@ -104,12 +150,18 @@ def _this_turn(player: Player) -> list[str]:
     return [note for note, holds in notes.items() if holds]
 
 
-def _plots(rules: Rules, state: State, players: list[Player], resource: int) -> str:
+def plots_held(rules: Rules, state: State, players: list[Player], resource: int) -> list[int]:
+    """For how many more turns; 0 or less if a plot is free."""
     held = [turn - state.turn for turn in state.free_on[resource]]
     for seat, player in enumerate(players):
         turn = player.this_turn
         if turn.gathered and facing_resource(rules, state, seat) == resource:
             held[turn.plot] = rules.plots[turn.plot].turns
+    return held
+
+
+def _plots(rules: Rules, state: State, players: list[Player], resource: int) -> str:
+    held = plots_held(rules, state, players, resource)
     plots = (
         f"{name} held {turns}" if turns > 0 else f"{name} free"
         for name, turns in zip(PLOT_NAMES, held, strict=True)
@@ -121,10 +173,9 @@ def _venue_notes(
     config: Config, rules: Rules, state: State, players: list[Player], venue: int
 ) -> list[str]:
     if venue == VENEZIA:
-        afloat = state.gondolas | sum(player.this_turn.gondolas for player in players)
-        canals = (name for n, name in enumerate(config.venezia.canals) if has_bit(afloat, n))
-        tray = rules.venezia.gondolas - count_bits(afloat)
-        return [f"  gondolas: {_listed(canals)}; {tray} in the tray"]
+        gondolas = afloat(state, players)
+        canals = (name for n, name in enumerate(config.venezia.canals) if has_bit(gondolas, n))
+        return [f"  gondolas: {_listed(canals)}; {tray(rules, state, players)} in the tray"]
     if venue == REGIONI:
         tokens = zip(config.regioni.regions, state.region_tokens, strict=False)
         return [f"  tokens: {_listed(f'{region} {points}' for region, points in tokens)}"]

@@ -1,0 +1,413 @@
+"""Pictures: they show the position, keep its secrets, and cope with other rules."""
+
+import dataclasses
+import functools
+import itertools
+import random
+import re
+from xml.etree import ElementTree
+
+import pytest
+
+import meeple_sim as ms
+from bombay_sim.map_layout import lay_out
+from meeple_sim.conformance import ConformanceError
+from meeple_sim.kit import Canvas
+from tests.support import GAMES, ROOT, legal, moves, play, player_counts
+from tests.wager import WAGER
+
+SVG = "{http://www.w3.org/2000/svg}"
+TABLES = [(name, players) for name in GAMES for players in player_counts(name)]
+
+
+def positions(game, seed=3):
+    state = game.new_state(seed)
+    return [*(state.copy() for _ in moves(state)), state]
+
+
+@functools.cache
+def history(name, players):
+    return positions(ms.load_game(name, players))
+
+
+def spread(states, count=6):
+    return [states[(len(states) - 1) * step // (count - 1)] for step in range(count)]
+
+
+def before(name, players, verb):
+    """The positions in which the mover may play `verb`."""
+    states = history(name, players)
+    found = [state for state in states if any(each.startswith(verb) for each in legal(state))]
+    assert found
+    return found
+
+
+def shapes(svg, tag):
+    return ElementTree.fromstring(svg).findall(SVG + tag)
+
+
+def texts(svg):
+    return [(float(each.get("x")), float(each.get("y")), each.text) for each in shapes(svg, "text")]
+
+
+def words(svg):
+    return " ".join(text for _, _, text in texts(svg))
+
+
+def bounds(box):
+    x, y, width, height = (float(box.get(key, 0)) for key in ("x", "y", "width", "height"))
+    return x, y, x + width, y + height
+
+
+def around(svg, x, y):
+    """The smallest box that holds a point."""
+    boxes = [b for b in map(bounds, shapes(svg, "rect")) if b[0] < x < b[2] and b[1] < y < b[3]]
+    return min(boxes, key=lambda box: (box[2] - box[0]) * (box[3] - box[1]))
+
+
+def within(svg, box):
+    return [text for x, y, text in texts(svg) if box[0] < x < box[2] and box[1] < y < box[3]]
+
+
+def spot(svg, label):
+    return next((x, y) for x, y, text in texts(svg) if text == label)
+
+
+def beside(svg, label):
+    """All the text in the box that has this label."""
+    return within(svg, around(svg, *spot(svg, label)))
+
+
+def check_form(svg):
+    root = ElementTree.fromstring(svg)
+    _, _, width, height = map(float, root.get("viewBox").split())
+    assert bounds(root[0]) == (0, 0, width, height)
+    assert {each.tag.removeprefix(SVG) for each in root} <= {
+        *("rect", "circle", "polygon", "polyline", "text")
+    }
+    assert not {key for each in root.iter() for key in each.attrib} & {"id", "style", "class"}
+    assert len(svg.splitlines()) == len(root) + 2
+    assert all(0 < x < width and 0 < y < height for x, y, _ in texts(svg))
+    for left, top, right, bottom in map(bounds, shapes(svg, "rect")):
+        assert 0 <= left < right <= width and 0 <= top < bottom <= height
+
+
+@pytest.mark.parametrize(("name", "players"), TABLES)
+def test_a_picture_stands_alone_and_depends_only_on_the_position(name, players):
+    states = spread(history(name, players), 4)
+    pictures = [state.to_svg() for state in states]
+    assert len(set(pictures)) == len(states)
+    for state, svg in zip(states, pictures, strict=True):
+        check_form(svg)
+        assert state.game.state_from_dict(state.to_dict())._repr_svg_() == svg
+    assert "The game is over" in words(pictures[-1])
+
+
+@pytest.mark.parametrize("players", player_counts("bombay"))
+def test_bombay_shows_each_piece_on_its_site(players):
+    state = spread(history("bombay", players))[4]
+    svg, record, sites = state.to_svg(0), state.record, state.game.config.sites
+    for seat, player in enumerate(record.players[:players]):
+        assert str(seat) in beside(svg, sites.names[player.site])
+        assert re.search(
+            rf"seat {seat} at {sites.names[player.site]} {player.rupees} rupees?, "
+            rf"{player.clients} clients? {player.palaces} of 5",
+            words(svg),
+        )
+    for name, city in zip(sites.cities, record.cities, strict=False):
+        assert [text for text in beside(svg, name) if text in "YPBO"] == [
+            "YPBO"[colour] for colour in city.demand
+        ]
+    for name, plot in zip(sites.names, record.plots, strict=False):
+        assert plot.palace_owner < 0 or beside(svg, name)[1] == str(plot.palace_owner)
+    for colour, stock in enumerate(record.stock):
+        market = f"{('left', 'middle', 'right')[record.market[colour]]} market"
+        assert (f"{'YPBO'[colour]} x {stock}" in " ".join(beside(svg, market))) == (stock > 0)
+
+
+def test_bombay_shows_what_a_sale_pays():
+    state = before("bombay", 4, "sell")[0]
+    action, seat = next(name for name in sorted(legal(state)) if "sell" in name), state.to_move[0]
+    old, new = (each.record.players[seat] for each in (state, play(state.copy(), action)))
+    city = beside(state.to_svg(), state.game.config.sites.names[old.site])
+    pay = f"{new.rupees - old.rupees}+{new.clients - old.clients}c".removesuffix("+0c")
+    assert city[city.index(action.split()[1][0].upper()) + 1] == pay
+
+
+def grid_roads(columns, rows, seed):
+    """A full grid, with its sites numbered at random."""
+    cells = list(itertools.product(range(columns), range(rows)))
+    random.Random(seed).shuffle(cells)
+    pairs = itertools.combinations(range(len(cells)), 2)
+    return tuple(pair for pair in pairs if distance(cells, pair) == 1)
+
+
+def distance(cells, road):
+    return sum(abs(a - b) for a, b in zip(cells[road[0]], cells[road[1]], strict=True))
+
+
+@pytest.mark.parametrize(
+    ("columns", "rows"), [(1, 1), (2, 1), (2, 9), (3, 3), (5, 4), (7, 7), (10, 6)]
+)
+def test_a_grid_of_roads_is_laid_out_as_a_grid(columns, rows):
+    roads = grid_roads(columns, rows, seed=1)
+    cells = lay_out(columns * rows, roads)
+    assert len(set(cells)) == columns * rows
+    assert all(distance(cells, road) == 1 for road in roads)
+
+
+def test_the_shipped_map_is_drawn_as_in_the_rules_file():
+    game = ms.load_game("bombay")
+    svg = game.new_state().to_svg()
+    sketch = re.findall(r"^#   (\w+ --.*)", game.definition.rules_file.read_text(), re.MULTILINE)
+    in_reading_order = sorted(game.config.sites.names, key=lambda name: spot(svg, name)[::-1])
+    assert in_reading_order == re.findall(r"\w+", " ".join(sketch))
+
+
+def test_every_road_of_a_tangled_map_is_drawn_or_listed():
+    shipped = ms.load_game("bombay").config
+    shortcuts = [["post1", "post8"], ["post6", "bonus3"], ["bombay", "nagpur"], ["hill", "post7"]]
+    roads = [*shipped.roads, *shortcuts]
+    svg = ms.load_game("bombay", overrides={"roads": roads}).new_state().to_svg()
+    check_form(svg)
+    drawn = [
+        {within(svg, around_site(svg, end))[0] for end in line.get("points").split()}
+        for line in shapes(svg, "polyline")
+    ]
+    listed = [road for road in roads if re.search(rf"\b{' to '.join(road)}\b", words(svg))]
+    assert listed
+    assert sorted(map(sorted, drawn + listed)) == sorted(map(sorted, roads))
+
+
+def around_site(svg, point):
+    x, y = map(float, point.split(","))
+    return around(svg, x, y + 20)  # below any bale or token
+
+
+@pytest.mark.parametrize("players", player_counts("florence"))
+def test_florence_shows_the_bid_and_each_purse(players):
+    state = before("florence", players, "bid")[-1]
+    svg, record = state.to_svg(0), state.record
+    stack = beside(svg, f"seat {record.leader} bids {record.bid}")
+    assert stack[0].split()[0] == state.action_label("bid").split()[1]
+    assert stack[1] == f"{record.supply[record.subject]} left"
+    for seat, player in enumerate(record.players[:players]):
+        assert f"Seat {seat}: florins {player.florins}, points {player.points}" in words(svg)
+
+
+def test_a_florence_tile_lands_where_both_views_say_that_it_will():
+    state = ms.load_game("florence", 3).new_state(1)
+    while "build workshop" not in legal(state):
+        state.apply("decline" if "decline" in legal(state) else state.legal_actions()[0])
+    svg = play(state, "build workshop").to_svg(0)
+    left, top = spot(svg, "place 1")
+    ring = next(each for each in shapes(svg, "circle") if float(each.get("cy")) > top
+                and left < float(each.get("cx")) < left + 20)  # fmt: skip
+    offsets = {
+        (round((x + 10 - float(ring.get("cx"))) / 20), round((float(ring.get("cy")) - y - 10) / 20))
+        for x, y, _, _ in map(bounds, shapes(svg, "rect"))
+        if y > top and left <= x < left + 80
+    }
+    assert "\n  # # . .   # # #     . . # .   . # . " in state.describe(0)
+    assert "Orientations" not in state.describe(1)
+
+    svg = play(state, "place 1 e3").to_svg(0)
+    (e, foot), first_row = spot(svg, "e"), spot(svg, "Seat 0: florins 2800, points 3")[1]
+    covered = {
+        (round((x - e) / 20), round((foot - y) / 20) - 3)
+        for x, y, text in texts(svg)
+        if text == "C" and y > first_row
+    }
+    assert covered == offsets and len(covered) == 7
+
+
+def test_florence_shows_drawn_cards_to_the_drawer_alone():
+    state = before("florence", 4, "keep")[0]
+    drawer = state.current_player
+    for card in (name.removeprefix("keep ") for name in legal(state)):
+        for seat in (None, *range(4)):
+            for view in (words(state.to_svg(seat)), state.describe(seat)):
+                assert (f" {card}: " in view) == (seat in (None, drawer))
+
+
+def test_a_drawn_profession_shows_the_value_that_it_will_have_in_hand():
+    state = play(before("florence", 4, "hire")[0].copy(), "hire")
+    seat, action = state.current_player, min(legal(state))
+    face = re.compile(rf"{action.removeprefix('keep ')}: [a-z, ]+ = (\d+)")
+    drawn = face.findall(words(state.to_svg(seat)))
+    assert len(drawn) == 1
+    assert face.findall(words(play(state, action).to_svg(seat))) == drawn
+
+
+@pytest.mark.parametrize("players", player_counts("formaggio"))
+def test_formaggio_labels_spaces_as_the_actions_name_them(players):
+    state = before("formaggio", players, "make")[players * 3]
+    seat = state.current_player
+    _, venue, number = next(name for name in sorted(legal(state)) if "make" in name).split()
+    assert f"seat {seat} is here" in beside(state.to_svg(seat), venue)
+
+    def space(svg):
+        left, top = spot(svg, venue)
+        below = [(x, y) for x, y, text in texts(svg) if text == number and y > top + 50]
+        x, y = next((x, y) for x, y in below if 0 <= x - left + 8 < 426 and is_corner(svg, x, y))
+        return within(svg, around(svg, x, y))
+
+    printed = state.game.config.spaces[venue][number]
+    assert {printed.type, printed.age} <= set(space(state.to_svg(seat)))
+    svg = play(state.copy(), f"make {venue} {number}").to_svg(seat)
+    assert str(seat) in space(svg)[1:] and printed.type not in space(svg)
+    away = getattr(state.game.config.ageing, printed.age)
+    board = words(svg).partition(f"Seat {seat}, board")[2].partition("this turn")[0]
+    assert f"{printed.type} back in {away}" in board
+
+
+def is_corner(svg, x, y):
+    left, top, _, _ = around(svg, x, y)
+    return x - left < 6 and y - top < 16
+
+
+def test_a_formaggio_gondola_lies_between_the_spaces_that_name_it():
+    state = before("formaggio", 4, "gondola")[0]
+    action = sorted(legal(state))[0]
+    old, new = state.to_svg(), play(state.copy(), action).to_svg()
+    hulls = [{each.get("points") for each in shapes(svg, "polygon")} for svg in (old, new)]
+    (hull,) = hulls[1] - hulls[0]
+    xs, ys = zip(*(map(float, point.split(",")) for point in hull.split()), strict=True)
+    x, y = sum(xs) / len(xs), sum(ys) / len(ys)
+    across, down = (9, 0) if max(xs) - min(xs) < max(ys) - min(ys) else (0, 9)
+    banks = [within(new, around(new, x + way * across, y + way * down))[0] for way in (-1, 1)]
+    assert action == f"gondola {'-'.join(banks)}"
+
+
+@pytest.mark.parametrize(("name", "players"), [("florence", 3), ("florence", 5), ("formaggio", 4)])
+def test_only_the_full_picture_shows_secrets(name, players):
+    with_secrets = 0
+    for step, state in enumerate(spread(history(name, players), 12)):
+        seat = step % players
+        sample = state.determinize(seat, seed=step)
+        assert sample.to_svg(seat) == state.to_svg(seat)
+        with_secrets += sample.to_svg() != state.to_svg()
+    assert with_secrets >= 6
+
+
+def wager_with(draw):
+    return ms.load_game(dataclasses.replace(WAGER, draw=draw))
+
+
+def show_the_coin(config, rules, state, seat):
+    canvas = Canvas()
+    canvas.text(10, 10, state.coin)
+    return canvas
+
+
+def box_of_width(width):
+    def draw(config, rules, state, seat):
+        canvas = Canvas()
+        canvas.box(0, 0, width, 10)
+        return canvas
+
+    return draw
+
+
+@pytest.mark.parametrize(
+    ("draw", "message"),
+    [
+        (show_the_coin, "picture depends on secrets"),
+        (box_of_width(-1), "no real size"),
+        (box_of_width(float("nan")), "no real size"),
+    ],
+)
+def test_conformance_refuses_a_faulty_picture(draw, message):
+    with pytest.raises(ConformanceError, match=message):
+        ms.check_game(wager_with(draw))
+
+
+def test_a_game_need_not_draw():
+    state = wager_with(None).new_state()
+    assert state._repr_svg_() is None
+    with pytest.raises(ms.MeepleError, match="has no picture"):
+        state.to_svg()
+
+
+def test_a_picture_is_for_a_seat_at_the_table():
+    with pytest.raises(ms.MeepleError, match="seat"):
+        ms.load_game("bombay", 2).new_state().to_svg(2)
+
+
+def test_markup_stays_text():
+    markup = '"></text><script>alert(1)</script>&amp; ]]>'
+    canvas = Canvas()
+    canvas.text(10, 10, markup)
+    canvas.box(10, 20, 50, 20, label=f"{markup}\n\x00\u2028\ud800")
+    svg = canvas.to_svg(markup)
+    check_form(svg)
+    assert [text.rstrip() for _, _, text in texts(svg)] == [markup, markup]
+    assert ElementTree.fromstring(svg).get("aria-label") == markup
+
+
+def test_an_awkward_name_in_a_rules_file_stays_text_and_is_made_to_fit():
+    name = "o' onload--'" + "w" * 26 + "孟买"
+    rules = ms.load_game("bombay").rules
+    rules["sites"]["plain"][0] = name
+    rules["roads"] = [[name if end == "plain1" else end for end in road] for road in rules["roads"]]
+    svg = ms.load_game("bombay", rules=rules).new_state().to_svg()
+    check_form(svg)
+    (label,) = (each for each in shapes(svg, "text") if each.text == name)
+    x, y = spot(svg, name)
+    assert x + float(label.get("textLength")) < around(svg, x, y)[2]
+
+
+def test_the_picture_names_the_stand_ins_that_are_in_play():
+    shipped = ms.load_game("bombay")
+    printed = ms.load_game("bombay", overrides={"origins.roads.origin": "published"})
+    assert "not as printed: roads, demand columns" in words(shipped.new_state().to_svg())
+    assert "not as printed: demand columns" in words(printed.new_state().to_svg())
+
+
+ONE_CITY = {
+    "sites": {
+        "start": "goa",
+        "cities": ["goa"],
+        "hills": [],
+        "posts": [],
+        "bonus": [],
+        "plain": [],
+    },
+    "roads": [],
+    "demand_columns": [["yellow", "purple", "blue"]],
+    "post_tokens": {"yellow": 0, "purple": 0, "blue": 0, "orange": 0},
+    "bonus_tokens": {"city": 0, "client": 0, "rupees": 0, "bale": 0},
+    "elephant_capacity": 60,
+}
+LONG_GRID = {
+    "grid": ["." * 21, "." * 21, "##" + "." * 19],
+    "mirror_tiles": False,
+    "landscapes.canal": {"supply": 9, "outline": ["#" * 12]},
+    "buildings.arsenal": {"size": "large", "supply": 2, "outline": ["#"] * 9},
+}
+WIDE_VENUES = {
+    "banca.spaces.99": {"row": 7, "column": 12, "type": "soft", "age": "gold"},
+    "regioni.regions": [*"abcdef", "emilia-romagna"],
+    "regioni.players.4.tokens": [1, 2, 3, 4, 5, 6, 77],
+    "regioni.spaces.1.regions": ["a", "emilia-romagna"],
+}
+
+
+@pytest.mark.parametrize(
+    ("name", "overrides", "shown"),
+    [
+        ("bombay", ONE_CITY, "seat 3 at goa"),
+        ("florence", LONG_GRID, "arsenal K large"),
+        ("formaggio", WIDE_VENUES, "g emilia-romagna: "),
+    ],
+)
+def test_other_rules_draw(name, overrides, shown):
+    for state in spread(positions(ms.load_game(name, overrides=overrides))):
+        check_form(svg := state.to_svg())
+        assert shown in words(svg)
+
+
+def test_the_readme_picture_is_of_the_shipped_map():
+    svg = (ROOT / "docs" / "images" / "board.svg").read_text(encoding="utf-8")
+    check_form(svg)
+    assert set(ms.load_game("bombay").config.sites.names) <= set(words(svg).split())
