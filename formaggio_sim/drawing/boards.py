@@ -41,8 +41,8 @@ def draw_board(
     _structures(canvas, board, player, x, y + 116)
     orders = f"open orders: {text.cards(player.orders)}; completed {player.spent[ORDERS]}"
     y = canvas.paragraph(x + 2, y + 161, orders, QUADRANT_WIDTH)
-    done = ", ".join(text.this_turn(player)) or "nothing yet"
-    canvas.paragraph(x + 2, y, f"this turn: {done}", QUADRANT_WIDTH)
+    if done := text.this_turn(player):
+        canvas.paragraph(x + 2, y, f"this turn: {', '.join(done)}", QUADRANT_WIDTH)
 
 
 def _workers(canvas: Canvas, state: State, player: Player, x: float, y: float) -> None:
