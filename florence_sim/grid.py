@@ -11,8 +11,8 @@ from florence_sim.records import (
     Rules,
     Tile,
 )
-from florence_sim.sets import offer_each, without_lowest
-from meeple_sim.kit import Actions, jit, lowest_bit
+from florence_sim.sets import without_lowest
+from meeple_sim.kit import Actions, jit, lowest_bit, offer_each
 
 
 @jit

@@ -26,7 +26,6 @@ from florence_sim.records import (
     Rules,
     State,
 )
-from florence_sim.sets import without_lowest
 from meeple_sim.kit import (
     Array,
     Feature,
@@ -36,7 +35,7 @@ from meeple_sim.kit import (
     count_bits,
     has_bit,
     jit,
-    lowest_bit,
+    mark,
     seats_after,
 )
 
@@ -156,13 +155,6 @@ def observe(rules: Rules, state: State, seat: int, seen: Observation) -> None:
         seen.bidders[place] = has_bit(state.bidders, other)
         observe_player(rules, player, place, seen)
     observe_cards(rules, state, seat, seen)
-
-
-@jit
-def mark(flags: Array[int], members: int) -> None:
-    while members:
-        flags[lowest_bit(members)] = 1
-        members = without_lowest(members)
 
 
 @jit

@@ -1,6 +1,6 @@
 """Sets of cards, cells or seats, held as bits."""
 
-from meeple_sim.kit import Actions, jit, lowest_bit
+from meeple_sim.kit import jit, lowest_bit
 
 
 @jit
@@ -13,16 +13,6 @@ def first_from(seats: int, seat: int) -> int:
     """The first of `seats` clockwise from `seat`, which counts itself."""
     onward = seats >> seat << seat
     return lowest_bit(onward if onward else seats)
-
-
-@jit
-def offer_each(actions: Actions, count: int, base: int, members: int) -> int:
-    """Append the action `base` + member for each member, and return the new count."""
-    while members:
-        actions[count] = base + lowest_bit(members)
-        count += 1
-        members = without_lowest(members)
-    return count
 
 
 def members_of(members: int) -> list[int]:

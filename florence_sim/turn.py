@@ -56,7 +56,6 @@ from florence_sim.records import (
     Rules,
     State,
 )
-from florence_sim.sets import offer_each
 from florence_sim.works import (
     begin_work,
     convert,
@@ -65,7 +64,7 @@ from florence_sim.works import (
     play_bonus,
     reward_best_work,
 )
-from meeple_sim.kit import Actions, jit, offer
+from meeple_sim.kit import Actions, jit, offer, offer_each
 
 
 @jit

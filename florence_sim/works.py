@@ -15,8 +15,8 @@ from florence_sim.records import (
     Rules,
     State,
 )
-from florence_sim.sets import offer_each, without_lowest
-from meeple_sim.kit import Actions, jit, lowest_bit, offer
+from florence_sim.sets import without_lowest
+from meeple_sim.kit import Actions, jit, lowest_bit, offer, offer_each
 
 
 @jit

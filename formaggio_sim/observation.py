@@ -29,7 +29,16 @@ from formaggio_sim.records import (
 from formaggio_sim.rotation import facing_venue, known_player, quadrant_at
 from formaggio_sim.venues.venezia import gondolas_seen, in_tray
 from formaggio_sim.workers import turns_held
-from meeple_sim.kit import Array, Feature, Int16, Record, has_bit, jit, lowest_bit, seats_after
+from meeple_sim.kit import (
+    Array,
+    Feature,
+    Int16,
+    Record,
+    has_bit,
+    jit,
+    mark,
+    seats_after,
+)
 
 RESOURCE_SCALE = 16
 ORDER_SCALE = 4
@@ -94,13 +103,6 @@ def features(rules: Rules) -> list[Feature]:
         Feature("tray", scale=rules.venezia.gondolas),
         Feature("region_tokens", (rules.regioni.region_count,), max(rules.regioni.tokens)),
     ]
-
-
-@jit
-def mark(flags: Array[int], mask: int) -> None:
-    while mask:
-        flags[lowest_bit(mask)] = 1
-        mask &= mask - 1
 
 
 @jit

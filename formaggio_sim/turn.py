@@ -28,7 +28,7 @@ from formaggio_sim.rotation import facing_resource, facing_venue, rotate
 from formaggio_sim.structures import build, can_build, can_use_barn, use_barn
 from formaggio_sim.venues.venezia import free_canals, launch_gondola
 from formaggio_sim.workers import gather, in_hand, is_free
-from meeple_sim.kit import Actions, jit, lowest_bit, offer
+from meeple_sim.kit import Actions, jit, offer_each
 
 
 @jit
@@ -77,14 +77,6 @@ def purchases(rules: Rules, player: Player, venue: int, usable: int) -> int:
     for structure in range(STRUCTURES):
         ids |= can_build(rules, player, structure) << (BUILD + structure)
     return ids
-
-
-@jit
-def offer_each(actions: Actions, count: int, first_action: int, mask: int) -> int:
-    while mask:
-        count = offer(actions, count, first_action + lowest_bit(mask), True)
-        mask &= mask - 1
-    return count
 
 
 @jit

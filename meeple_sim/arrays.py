@@ -1,7 +1,7 @@
 """Small helpers for kernels, which have no NumPy."""
 
 from meeple_sim.chance import below
-from meeple_sim.compiled import Array, Int32, derive, jit
+from meeple_sim.compiled import Array, Int32, derive, jit, lowest_bit
 
 Actions = Array[Int32]
 
@@ -48,6 +48,23 @@ def offer(actions: Actions, count: int, action: int, legal: bool) -> int:
     """
     actions[count] = action
     return count + legal
+
+
+@jit
+def offer_each(actions: Actions, count: int, base: int, members: int) -> int:
+    """Append the action `base` + n for each bit n of `members`, and return the new count."""
+    while members:
+        count = offer(actions, count, base + lowest_bit(members), True)
+        members &= members - 1
+    return count
+
+
+@jit
+def mark(flags: Array[int], members: int) -> None:
+    """Set ``flags[n]`` for each bit n of `members`."""
+    while members:
+        flags[lowest_bit(members)] = 1
+        members &= members - 1
 
 
 @jit

@@ -34,7 +34,16 @@ class Paint(Enum):
 
 
 # After Paul Tol's schemes. All are dark, so that a seat's piece is not taken for a component.
-SEAT_COLOURS = ("#332288", "#117733", "#aa3311", "#333333", "#aa4499", "#1b7c8c", "#77701a", "#882255")
+SEAT_COLOURS = (
+    "#332288",
+    "#117733",
+    "#aa3311",
+    "#333333",
+    "#aa4499",
+    "#1b7c8c",
+    "#77701a",
+    "#882255",
+)
 _DARK = (Paint.INK, Paint.MUTED, Paint.RED, Paint.BLUE, Paint.GREEN)
 
 Fill = Paint | int | None  # a number is that seat's colour

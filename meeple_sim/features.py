@@ -26,7 +26,7 @@ def observed_stretches(record: type[Record], features: Sequence[Feature]) -> lis
     stretches: list[Stretch] = []
     target, last = 0, Stretch()
     for feature in features:
-        scale = np.float32(1 / max(feature.scale, 1))
+        scale = float(np.float32(1 / max(feature.scale, 1)))
         for cell in _cells(record, feature.name, feature.shape):
             if (cell, scale) != (last.source + last.length, last.scale) or last.length == STRETCH:
                 stretches.append(last := Stretch(source=cell, target=target, scale=scale))

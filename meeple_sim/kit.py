@@ -1,6 +1,17 @@
 """Everything that a game's package imports. docs/games.md explains how the parts fit."""
 
-from meeple_sim.arrays import Actions, best_of, clipped, fill, has_bit, offer, seats_after, total
+from meeple_sim.arrays import (
+    Actions,
+    best_of,
+    clipped,
+    fill,
+    has_bit,
+    mark,
+    offer,
+    offer_each,
+    seats_after,
+    total,
+)
 from meeple_sim.canvas import Canvas, Paint
 from meeple_sim.chance import below, draw_kind, shuffle, shuffled
 from meeple_sim.compiled import (
@@ -69,7 +80,9 @@ __all__ = [
     "local",
     "local_ints",
     "lowest_bit",
+    "mark",
     "offer",
+    "offer_each",
     "one_of",
     "require",
     "seats_after",
