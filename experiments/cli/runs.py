@@ -140,9 +140,11 @@ def _print_tallies(by: str, tallies: Mapping[int | str, "Tally"], title: str) ->
 
     from experiments.findings import score_text, share_text
 
-    table = Table(by.title(), "Win share (95%)", "Mean score (95%)", box=box.SIMPLE_HEAD)
+    shown = {"Win share (95%)": share_text} if len(tallies) > 1 else {}  # one player always wins
+    shown["Mean score (95%)"] = score_text
+    table = Table(by.title(), *shown, box=box.SIMPLE_HEAD)
     for group, tally in tallies.items():
-        table.add_row(str(group), share_text(tally), score_text(tally))
+        table.add_row(str(group), *(text(tally) for text in shown.values()))
     console = Console(markup=False, emoji=False, highlight=False)
     console.print(f"\n{title}", style="bold", end="")
     console.print(table)

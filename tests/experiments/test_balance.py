@@ -5,6 +5,7 @@ import shutil
 from html.parser import HTMLParser
 from xml.etree import ElementTree
 
+import pandas as pd
 import pytest
 
 import meeple_sim as ms
@@ -123,6 +124,21 @@ def test_a_users_text_stays_text_in_the_report():
     page = Page(balance("bombay", "random", 1, overrides={"origins.roads.what": text}).to_html())
     assert text in page.text
     assert "script" not in page.tags
+
+
+def test_one_player_gets_scores_and_no_claim_about_seats(tmp_path):
+    result = balance("formaggio", ["heuristic", "random"], 200, players=1, out=tmp_path)
+    assert (result.verdict, list(result.runs)) == (None, ["heuristic", "random"])
+    text = Page((tmp_path / "report.html").read_text(encoding="utf-8")).text
+    assert f"scores {result.runs['heuristic'].results.score.mean():.2f}" in text
+    assert not re.search("advantage|Win share|is (un)?fair", text)
+
+
+def test_symmetric_seats_are_covered_and_not_called_unfair():
+    studies = [balance("formaggio", "random", 200, seed, tolerance=0.01) for seed in range(200)]
+    seats = pd.concat(study.seats for study in studies)
+    assert 0.93 < ((seats.win_low < 0.25) & (seats.win_high > 0.25)).mean() < 0.975
+    assert sum(study.verdict == "unfair" for study in studies) <= 16  # 5% is 10, give or take 3
 
 
 def test_one_game_still_gives_valid_json(tmp_path):

@@ -9,8 +9,8 @@ import meeple_sim as ms
 from agents import make_agent
 from agents.hints import hints
 from experiments import terminal
-from experiments.sitting import Sitting
-from tests.support import GAMES
+from experiments.sitting import Sitting, load_sitting
+from tests.support import GAMES, ROOT
 from tests.wager import WAGER
 
 PLAY = "play bombay --agent heuristic --seed 5"
@@ -100,6 +100,12 @@ def test_a_saved_game_goes_on_with_its_own_seat_and_rules(meeple, tmp_path):
     assert shown in meeple("play bombay", ["load my game.json"])[1]
     (tmp_path / "my game.json").rename("game.json")
     assert shown in meeple("play bombay --load game.json")[1]
+
+
+def test_a_game_saved_in_format_1_still_opens():
+    sitting = load_sitting(ROOT / "tests/experiments/format-1/bombay/sitting.json", "bombay")
+    assert (sitting.seat, sitting.agent.spec, sitting.state.to_move) == (1, "heuristic", (1,))
+    assert "seat 1 at post4" in sitting.state.describe(1)
 
 
 def test_saving_spares_other_files_and_loading_checks_them(meeple, tmp_path):

@@ -166,7 +166,7 @@ def test_what_is_no_run_is_named(tmp_path):
         simulate("bombay", out=tmp_path / "run.json")
 
 
-@pytest.mark.parametrize("name", ["bombay"])
+@pytest.mark.parametrize("name", ["bombay", "florence", "formaggio"])
 def test_what_format_1_stored_still_opens(name):
     folder = RELEASED / name
     expected = pd.read_csv(folder / "expected.csv")
