@@ -13,7 +13,7 @@ import pandas as pd
 import meeple_sim
 from experiments import findings, scheduling, store, verdicts
 from experiments.cluster import connected
-from experiments.highlights import Highlight, find_highlights
+from experiments.highlights import PAGES, Highlight, find_highlights
 from experiments.intervals import CONFIDENCE, corrected
 from experiments.manifest import FILE_NAME
 from experiments.pages import render_page
@@ -154,6 +154,7 @@ def balance(
             raise MeepleError("give the number of games or the precision, not both")
         games = verdicts.games_for_precision(checked_number("precision", precision, 0.01, 50) / 100)
     plans = _plan_levels(loaded, agents, games, seed)
+    seed = plans[0].manifest.seed  # as a plain int
     folder, threads = out_folder(out, resume), scheduling.thread_count(threads)
     with connected(cluster) as client, store.owning(folder) if folder else contextlib.nullcontext():
         player = _Player(folder, Execution(threads, resume, progress, client))
@@ -198,8 +199,8 @@ class _Player:
         if self.folder is None:
             return
         stored = sorted(path.name for path in self.folder.glob("level-*"))
-        if not self.execution.resume:
-            store.refuse_to_overwrite(self.folder, SUMMARY, REPORT, FILE_NAME, *stored)
+        if not (self.execution.resume and store.FIRST_LEVEL in stored):
+            store.refuse_to_overwrite(self.folder, SUMMARY, REPORT, FILE_NAME, *PAGES, *stored)
         if len(stored) > len(plans):
             raise MeepleError(
                 f"cannot resume {self.folder} with fewer agents than its {len(stored)}"
@@ -223,7 +224,7 @@ class _Player:
 def _rank(
     game: Game, levels: list[Level], seed: int, player: _Player
 ) -> tuple[list[Level], list[Match]]:
-    """The strongest level first. A later one takes the lead unless it clearly loses its match."""
+    """The strongest level first. Each in turn takes the lead if it wins an even share or more."""
     if game.players == 1:
         return sorted(levels, key=lambda level: -level.seats[0].score.value), []
     ranked, matches = levels[:1], []
@@ -233,7 +234,7 @@ def _rank(
         plan = make_plan(game, line_up, min(level.run.games, MATCH_GAMES), seed)
         run = player.play(f"match-{number}", plan, f"{level.agent} against {holder}")
         matches.append(Match(level.agent, holder, run._tally("agent")[level.agent]))
-        weaker = matches[-1].tally.win.share_interval()[1] < 1 / game.players
+        weaker = matches[-1].tally.win.value < 1 / game.players
         ranked.insert(1 if weaker else 0, level)
     return ranked, matches
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from experiments.study import Level, Match, Study
 from experiments.tally import Tally
+from meeple_sim import Game
 
 _LISTED_CHANGES = 12
 
@@ -68,19 +69,24 @@ def caveats(study: Study) -> list[str]:
             "a real difference is caused by the seat; but it holds for these agents, and people "
             "may play otherwise."
         )
-    if changes := game.rule_changes:
-        told = [
-            f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in changes.items()
-        ]
-        if len(told) > _LISTED_CHANGES:
-            told[_LISTED_CHANGES:] = [f"{len(told) - _LISTED_CHANGES} more"]
-        said.append(f"Rules changed from the shipped ones: {'; '.join(told)}.")
+    said += rule_changes(game)
     if game.stand_ins:
         said.append(
             "These components are stand-ins, so the result is about our version and not the "
             f"printed game: {'; '.join(game.stand_ins.values())}."
         )
     return said
+
+
+def rule_changes(game: Game) -> list[str]:
+    """One sentence, or none. A new entry is marked, since it may be a misspelt old one."""
+    told = [
+        f"{key} = {json.dumps(value, ensure_ascii=False)}{' (new)' * isinstance(value, dict)}"
+        for key, value in game.rule_changes.items()
+    ]
+    if len(told) > _LISTED_CHANGES:
+        told[_LISTED_CHANGES:] = [f"{len(told) - _LISTED_CHANGES} more"]
+    return [f"Rules changed from the shipped ones: {'; '.join(told)}."] if told else []
 
 
 def _points(study: Study) -> str:

@@ -7,35 +7,38 @@ import numpy as np
 from experiments.replay import Replay
 from experiments.run import Run
 
-SAMPLE = 100  # games looked at, since each must be played again in Python
+# Each game is played again in Python and each page draws every move, so both are bounded.
+SAMPLE_GAMES, SAMPLE_MOVES, PAGE_MOVES = 100, 30_000, 1000
+PAGES = CLOSEST, COMEBACK = "closest.html", "comeback.html"
 
 
 @dataclass(frozen=True)
 class Highlight:
-    name: str
+    file_name: str
     text: str
     replay: Replay
-
-    @property
-    def file_name(self) -> str:
-        return f"{self.name}.html"
 
 
 def find_highlights(run: Run) -> list[Highlight]:
     """Among the first games of a complete run with several players."""
-    replays = list(run._replays(range(min(run.games, SAMPLE))))
+    replays, moves = [], 0
+    for replay in run._replays(range(SAMPLE_GAMES)):
+        replays.append(replay)
+        if (moves := moves + len(replay.moves)) > SAMPLE_MOVES:
+            break
     closest, comeback = min(replays, key=_spread), max(replays, key=_deficit)
     scores = ", ".join(map(str, sorted(closest.end.scores(), reverse=True)))
     among = f"of the first {len(replays)} games"
-    return [
-        Highlight("closest", f"The closest {among}: game {closest.game} ended {scores}.", closest),
+    found = [
+        Highlight(CLOSEST, f"The closest {among}: game {closest.game} ended {scores}.", closest),
         Highlight(
-            "comeback",
+            COMEBACK,
             f"The biggest comeback {among}: in the second half of game {comeback.game} the winner "
             f"was {_deficit(comeback)} behind.",
             comeback,
         ),
     ]
+    return [each for each in found if len(each.replay.moves) <= PAGE_MOVES]
 
 
 def _spread(replay: Replay) -> list[int]:

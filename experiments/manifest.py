@@ -68,5 +68,7 @@ def _identity(manifest: Manifest) -> dict[str, Any]:
 
 def read_manifest(folder: Path) -> Manifest:
     if not (folder / FILE_NAME).exists():
-        raise MeepleError(f"{folder} holds no run: it has no {FILE_NAME}")
+        inside = sorted(path.parent for path in folder.glob(f"*/{FILE_NAME}"))
+        hint = f"; the nearest is {inside[0]}" if inside else ""
+        raise MeepleError(f"{folder} holds no run: it has no {FILE_NAME}{hint}")
     return read_document(folder / FILE_NAME, Manifest, FORMAT)

@@ -17,6 +17,7 @@ from experiments.replay import Replay, Replayer
 from experiments.tally import Tally, columns_for, tally
 from meeple_sim import MeepleError
 from meeple_sim.errors import checked_int, unknown
+from meeple_sim.files import user_path
 
 _log = logging.getLogger("meeple_sim")
 
@@ -107,7 +108,7 @@ def _games_in(piece: Part | pa.Table) -> range:
 
 def load_run(path: str | os.PathLike[str]) -> Run:
     """Open a run's folder. It need not be complete, nor its game installed."""
-    folder = Path(path).expanduser().absolute()
+    folder = user_path(path).absolute()
     manifest = read_manifest(folder)
     sound, damaged = find_parts(folder, manifest)
     for part in damaged:

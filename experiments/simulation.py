@@ -15,6 +15,8 @@ from experiments.plan import Plan, listed, make_plan
 from experiments.progress import progress_bar
 from experiments.run import Run, load_run
 from meeple_sim import Game, MeepleError, load_game
+from meeple_sim.files import user_path
+from meeple_sim.game import find_game
 from meeple_sim.rules.rule_set import RulesSource
 
 Folder = str | os.PathLike[str] | None
@@ -61,7 +63,8 @@ def simulate(
     """
     specs = listed(agents)
     if players is None and len(specs) > 1 and not isinstance(game, Game):
-        players = len(specs)
+        # A number of agents that fits no table is reported against the usual one.
+        players = len(specs) if len(specs) in find_game(game).player_counts else None
     plan = make_plan(
         resolve_game(game, players, rules, overrides), specs, games, seed, rotate, record
     )
@@ -83,7 +86,7 @@ def resolve_game(
 def out_folder(out: Folder, resume: bool) -> Path | None:
     if resume and out is None:
         raise MeepleError("to resume, name the run's folder with --out")
-    return None if out is None else Path(out).expanduser()
+    return None if out is None else user_path(out)
 
 
 def execute(plan: Plan, folder: Path | None, execution: Execution, title: str) -> Run:

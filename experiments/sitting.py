@@ -61,13 +61,8 @@ class Sitting:
         self.state, self.agent = self._earlier.pop()
 
     def save(self, path: Path) -> None:
-        if path.exists():
-            try:
-                _read(path)
-            except MeepleError:
-                raise MeepleError(
-                    f"{path} exists and is not a saved game; choose another name"
-                ) from None
+        if path.exists() and not self._was_saved_to(path):
+            raise MeepleError(f"{path} exists and is not a save of this game; choose another name")
         saved = _Saved(
             format=FORMAT,
             seat=self.seat,
@@ -76,6 +71,13 @@ class Sitting:
             state=self.state.to_dict(),
         )
         write_atomically(path, json.dumps(saved.model_dump()).encode())
+
+    def _was_saved_to(self, path: Path) -> bool:
+        try:
+            saved = _read(path)
+        except MeepleError:
+            return False
+        return (saved.state.get("game"), saved.seed) == (self.state.game.name, self.agent.seed)
 
 
 def load_sitting(path: Path, name: str) -> Sitting:

@@ -15,6 +15,7 @@ from experiments.manifest import FILE_NAME, Manifest, read_manifest
 from meeple_sim import MeepleError
 from meeple_sim.files import write_atomically
 
+FIRST_LEVEL = "level-0"  # by which a folder is known to hold a study
 PART_ROWS = 250_000
 PART_SECONDS = 5.0  # of finished work, at most, is lost to a kill
 _log = logging.getLogger("meeple_sim")
@@ -30,7 +31,7 @@ def refuse_to_overwrite(folder: Path, *names: str) -> None:
     for name in names:
         if (folder / name).exists():
             raise MeepleError(
-                f"{folder} already holds a run ({name}); resume it, "
+                f"{folder} already holds {name}; resume the command that wrote it, "
                 f"or choose another folder such as {unused_folder(folder.absolute())}"
             )
 
@@ -64,7 +65,7 @@ class Writer:
         if resume and (folder / FILE_NAME).exists():
             check_resumable(folder, manifest)
         else:
-            refuse_to_overwrite(folder, FILE_NAME, parts.FOLDER)
+            refuse_to_overwrite(folder, FILE_NAME, parts.FOLDER, FIRST_LEVEL)
             write_atomically(folder / FILE_NAME, manifest.to_json())
         (folder / parts.FOLDER).mkdir(exist_ok=True)
         sound, damaged = parts.find_parts(folder, manifest)

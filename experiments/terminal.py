@@ -1,7 +1,6 @@
 """The prompt of ``meeple play``. All that it prints comes from the person's own seat."""
 
 import contextlib
-from pathlib import Path
 
 from rich.columns import Columns
 from rich.console import Console
@@ -12,6 +11,7 @@ from experiments.narration import final_scores, tell
 from experiments.sitting import Sitting, load_sitting
 from meeple_sim import MeepleError
 from meeple_sim.errors import suggest, tidy
+from meeple_sim.files import user_path
 
 HINT_SIMS = 2000
 HINTS_SHOWN = 5
@@ -49,8 +49,12 @@ class Terminal:
             ]
             print("Final scores", *final_scores(state, names), sep="\n")
             return
-        numbered = enumerate(state.legal_actions(seat), 1)
-        moves = [Text(f"{number:>3}. {tell(state, seat, action)}") for number, action in numbered]
+        legal = state.legal_actions(seat)
+        told = [tell(state, seat, action) for action in legal]
+        if len(labels := {state.action_label(action, seat) for action in legal}) == 1 < len(legal):
+            print(f"{labels.pop()}:")  # once, and not on each of a hundred moves
+            told = list(map(state.game.action_name, legal))
+        moves = [Text(f"{number:>3}. {text}") for number, text in enumerate(told, 1)]
         Console().print(Columns(moves, padding=(0, 2), column_first=True))
 
     def _ask(self) -> None:
@@ -86,7 +90,7 @@ class Terminal:
     def _command(self, command: str, file: str) -> bool:
         if command in ("save", "load") and not file:
             raise MeepleError(f"name a file, as in '{command} game.json'")
-        path = Path(file.strip("'\"")).expanduser()
+        path = user_path(file.strip("'\""))
         if command == "quit":
             raise EOFError
         if command == "help":

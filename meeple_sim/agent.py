@@ -35,7 +35,7 @@ class AgentDefinition(Generic[O, M]):
 
     name: str
     version: int  # rises whenever the same options and key could give another choice
-    searches: bool = False  # so a default study gives it fewer games
+    searches: bool = False  # slow: a default study gives it fewer games
     options: type[O]
     memory: type[M]
     prepare: Callable[[Game, O], M]  # called for each thread; may raise MeepleError

@@ -13,6 +13,7 @@ from meeple_sim.chance import MAX_SEED
 from meeple_sim.compiled import Int32, array_of, as_numpy
 from meeple_sim.errors import MeepleError, checked_int, require, tidy
 from meeple_sim.game import Game
+from meeple_sim.rules.rule_set import HEADER_KEYS
 from meeple_sim.state import State
 
 _CLOSE_LOOKS = 8  # about this many positions of each game get the slower checks
@@ -67,7 +68,7 @@ class _Checker:
         require(len(set(names)) == len(names), "two actions have one name")
         require(all(name == tidy(name) for name in names), "action names must be in lower case")
         rules = game.rules
-        for key in rules.keys() - {"format", "game", "origins"}:
+        for key in rules.keys() - HEADER_KEYS:
             require(key in rules["origins"], f"the rule {key!r} has no origin")
 
     def play(self, deal: int) -> int:

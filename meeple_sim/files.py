@@ -1,8 +1,13 @@
-"""Writing files so that a reader sees all of one or none of it."""
+"""Users' paths, and writing files so that a reader sees all of one or none of it."""
 
 import os
 import uuid
 from pathlib import Path
+
+
+def user_path(path: str | os.PathLike[str]) -> Path:
+    """With ``~`` expanded. Unlike `Path.expanduser`, it takes ``~notes`` as a plain name."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 def write_atomically(path: Path, content: bytes | memoryview) -> None:

@@ -1,5 +1,6 @@
 """Agents in their seats: the one path by which any agent makes a decision."""
 
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from meeple_sim.agent import AgentSpec, Decision, parse_spec
@@ -69,6 +70,7 @@ class Agent:
     ) -> None:
         parsed = parse_spec(spec)
         self.spec, self.game, self.seed = parsed.label, game, seed
+        self._searches = parsed.definition.searches
         self._root = root_key(seed)
         self._decisions = list(decisions or [0] * game.players)
         self._chooser = new_chooser(parsed, game)
@@ -83,7 +85,16 @@ class Agent:
         # A stream for each seat, so that a choice never depends on who was asked before.
         key = derive(agent_key(self._root, 0, seat), self._decisions[seat])
         self._decisions[seat] += 1
-        return _act(self._chooser, state._memory, seat, key)
+        if not self._searches:
+            return _act(self._chooser, state._memory, seat, key)
+        # Python cannot see Ctrl-C while its main thread is in a kernel, so that thread only waits.
+        stop = self._chooser.decision.stop
+        stop[0] = False
+        with ThreadPoolExecutor(1) as searcher:
+            try:
+                return searcher.submit(_act, self._chooser, state._memory, seat, key).result()
+            finally:
+                stop[0] = True
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Agent, (self.spec, self.game, self.seed, self._decisions)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import meeple_sim as ms
 from agents import make_agent
+from meeple_sim.rules.rule_set import HEADER_KEYS
 
 ROOT = Path(__file__).parent.parent
 GAMES = ms.list_games()
@@ -67,9 +68,7 @@ def parameters(game):
             else:
                 yield f"{prefix}{key}", value
 
-    rules = {
-        key: value for key, value in game.rules.items() if key not in ("format", "game", "origins")
-    }
+    rules = {key: value for key, value in game.rules.items() if key not in HEADER_KEYS}
     return dict(leaves(rules, ""))
 
 

@@ -39,6 +39,8 @@ def simulate(
 ) -> None:
     """Play a batch of games and store a row for each game and seat."""
     import experiments
+    from experiments.findings import rule_changes
+    from meeple_sim import load_game
 
     with _writing(out, game, resume) as folder:
         run = experiments.simulate(
@@ -59,7 +61,8 @@ def simulate(
         )
     by = "agent" if len({entry["spec"] for entry in run.settings["agents"]}) > 1 else "seat"
     _print_tallies(by, run._tally(by), f"{run.games:,} games")
-    print(f"Run: {folder}")
+    played = load_game(game, run.settings["players"], run.settings["rules"])
+    print(*rule_changes(played), f"Run: {folder}", sep="\n")
 
 
 def balance(
@@ -121,6 +124,8 @@ def _writing(out: Path | None, name: str, resume: bool) -> Iterator[Path | None]
 
     if out is None and not resume:
         out = unused_folder(Path("runs", name.strip().lower()))
+    if resume and out and not out.exists():
+        print(f"There is nothing to resume in {out}, so this starts afresh.", file=sys.stderr)
     try:
         yield out
     except KeyboardInterrupt:

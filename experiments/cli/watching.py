@@ -13,8 +13,12 @@ _SEEDS = 10**9
 
 def play(
     game: options.GameName,
-    seat: Annotated[int, Option(metavar="N", help="Your seat; 0 starts.")] = 0,
-    agent: Annotated[str, Option(metavar="SPEC", help="Who plays the other seats.")] = "mcts",
+    seat: Annotated[
+        int | None, Option(metavar="N", help="Your seat; by default 0, which starts.")
+    ] = None,
+    agent: Annotated[
+        str | None, Option(metavar="SPEC", help="Who plays the other seats; by default mcts.")
+    ] = None,
     players: options.Players = None,
     seed: Annotated[int | None, Option(metavar="N", help="By default, a new deal.")] = None,
     rules: options.Rules = None,
@@ -25,16 +29,21 @@ def play(
 ) -> None:
     """Play in the terminal against agents."""
     import meeple_sim
+    from experiments.findings import rule_changes
     from experiments.sitting import Sitting, load_sitting
     from experiments.terminal import Terminal
 
     loaded = meeple_sim.load_game(game, players, rules, options.overrides(settings))
+    if load and {seat, agent, players, seed, rules, *(settings or ())} != {None}:
+        raise meeple_sim.MeepleError("a saved game has its own settings, so give --load alone")
     if load:
         sitting = load_sitting(load, loaded.name)
     else:
         seed = secrets.randbelow(_SEEDS) if seed is None else seed
-        sitting = Sitting(loaded.new_state(seed), seat, agent, seed)
+        sitting = Sitting(loaded.new_state(seed), seat or 0, agent or "mcts", seed)
     print(f"{loaded.title}, seed {sitting.agent.seed}. You have seat {sitting.seat}.")
+    for line in rule_changes(sitting.state.game):
+        print(line)
     if stand_ins := sitting.state.game.stand_ins:
         print(f"Stand-ins for the printed game's: {'; '.join(stand_ins.values())}.")
     Terminal(sitting).run()

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import platformdirs
 
-from meeple_sim.files import write_atomically
+from meeple_sim.files import user_path, write_atomically
 
 _SUFFIX = ".kernel"
 _CHECKSUM_SIZE = hashlib.sha256().digest_size
@@ -23,7 +23,7 @@ _log = logging.getLogger("meeple_sim")
 def _folders() -> list[Path]:
     """Where to look and write, best first. Never the install, which may be read-only."""
     if chosen := os.environ.get("MEEPLE_CACHE_DIR"):
-        return [Path(chosen).expanduser()]
+        return [user_path(chosen)]
     folders = [platformdirs.user_cache_path("meeple-sim", appauthor=False)]
     if hasattr(os, "getuid"):  # containers and cluster nodes often have no writable home
         with contextlib.suppress(OSError):

@@ -203,7 +203,8 @@ def record_at(address: int, shape: Struct, owner: Owner) -> Any:
 
 def _allocate(size: int) -> tuple[int, Owner]:
     # Whole cache lines, so that two threads' blocks never share one.
-    block = ctypes.c_char.from_buffer(bytearray(size + 2 * _CACHE_LINE))
+    # NumPy's zeros cost no memory until they are used, which matters for a worst-case buffer.
+    block = ctypes.c_char.from_buffer(np.zeros(size + 2 * _CACHE_LINE, np.uint8).data)
     return (ctypes.addressof(block) + _CACHE_LINE) & -_CACHE_LINE, {0: block}
 
 

@@ -13,8 +13,8 @@ _MAX_DEPTH = 12
 def merge(base: Any, change: Any, path: tuple[str, ...] = ()) -> Any:
     """A copy of `base` with `change` laid over it.
 
-    Tables merge key by key, and ``false`` removes one. Anything else is replaced whole. A key may
-    be a dotted path, and a number in it picks an entry of a list.
+    Tables merge key by key, and ``false`` removes an entry that is no flag. Anything else is
+    replaced whole. A key may be a dotted path, and a number in it picks an entry of a list.
     """
     if len(path) > _MAX_DEPTH:
         raise RulesError(f"{'.'.join(path)}: is nested too deeply")
@@ -24,6 +24,8 @@ def merge(base: Any, change: Any, path: tuple[str, ...] = ()) -> Any:
         return [merge(None, item, (*path, str(index))) for index, item in enumerate(change)]
     if not isinstance(change, Mapping):
         return change
+    if isinstance(base, int | float) and any(str(key).isdigit() for key in change):
+        raise RulesError(f"{'.'.join(path)}: is one number, so give the whole list")
     result: Any = base.copy() if isinstance(base, dict | list) else {}
     for key, value in _steps(change, path):
         here = (*path, key)
@@ -31,7 +33,7 @@ def merge(base: Any, change: Any, path: tuple[str, ...] = ()) -> Any:
             if key not in map(str, range(len(result))):
                 raise RulesError(f"{'.'.join(here)}: the list has entries 0 to {len(result) - 1}")
             result[int(key)] = merge(result[int(key)], value, here)
-        elif value is False and isinstance(result.get(key), dict):
+        elif value is False and not isinstance(result.get(key, False), bool):
             del result[key]
         else:
             result[key] = merge(result.get(key), value, here)

@@ -40,7 +40,7 @@ def _decode(content: bytes) -> str:
     try:
         return content.decode("utf-8-sig")
     except UnicodeDecodeError:
-        return content.decode("cp1252")
+        return content.decode("cp1252", errors="replace")  # comments in any code page pass
 
 
 def parse_value(text: str) -> Any:

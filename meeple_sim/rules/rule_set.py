@@ -9,12 +9,13 @@ from typing import Annotated, Any
 
 from meeple_sim.contract import GameDefinition
 from meeple_sim.errors import MeepleError, RulesError, quote, suggest, tidy
+from meeple_sim.files import user_path
 from meeple_sim.rules.merging import differences, merge
 from meeple_sim.rules.reading import read_toml
 from meeple_sim.rules.schema import Section, index_of, one_of, validate
 
 FORMAT = 1
-_HEADER_KEYS = ("format", "game", "origins")
+HEADER_KEYS = {"format", "game", "complete", "origins"}
 
 RulesSource = str | os.PathLike[str] | Mapping[str, Any] | None
 Definition = GameDefinition[Any, Any, Any]
@@ -38,7 +39,13 @@ class RuleSet:
     def to_dict(self) -> dict[str, Any]:
         """The whole document, which `load_game` takes as ``rules=``."""
         origins = {key: origin.model_dump() for key, origin in self.origins.items()}
-        return {"format": FORMAT, "game": self.game, **self.parameters(), "origins": origins}
+        return {
+            "format": FORMAT,
+            "game": self.game,
+            "complete": True,
+            **self.parameters(),
+            "origins": origins,
+        }
 
     def parameters(self) -> dict[str, Any]:
         values: dict[str, Any] = self.config.model_dump(
@@ -54,23 +61,25 @@ def presets(game: Definition) -> dict[str, Path]:
 def load_rules(
     game: Definition, source: RulesSource, overrides: Mapping[str, Any] | None
 ) -> RuleSet:
-    """The shipped rules with a preset or file over them, or a stored document; then `overrides`."""
+    """The shipped rules with a preset, file or dict over them, and `overrides` over that."""
     if overrides is not None and not isinstance(overrides, Mapping):
         raise RulesError(f"overrides must be a dict of rule keys, not {quote(overrides)}")
-    document = _shipped(game)
-    changes: Mapping[str, Any] = {}
-    if isinstance(source, Mapping):
-        # A stored parameter stands whole, so that a card that was removed stays removed.
-        # One that a later release added keeps its shipped value.
-        replaced = set(source) - set(_HEADER_KEYS)
-        document = {key: value for key, value in document.items() if key not in replaced}
-        changes = source
-    elif source is not None:
-        changes = read_toml(_locate(game, source))
+    is_file = source is not None and not isinstance(source, Mapping)
+    changes: Any = read_toml(_locate(game, source)) if is_file else source or {}
     try:
-        return _validate(game, merge(merge(document, changes), overrides or {}))
+        return _validate(game, merge(_overlay(_shipped(game), changes), overrides or {}))
     except MeepleError as error:
         raise blame(error, source, overrides) from None
+
+
+def _overlay(shipped: dict[str, Any], changes: Mapping[str, Any]) -> Any:
+    given = merge(None, changes)
+    complete = given.get("complete", False)
+    if not isinstance(complete, bool):
+        raise RulesError(f"complete: must be true or false, not {quote(complete)}")
+    # A parameter that a later release added keeps its shipped value, even in a complete document.
+    replaced = given.keys() - HEADER_KEYS if complete else set()
+    return merge({key: value for key, value in shipped.items() if key not in replaced}, changes)
 
 
 def changes_from_shipped(game: Definition, rules: RuleSet) -> dict[str, Any]:
@@ -99,7 +108,7 @@ def _locate(game: Definition, source: object) -> Path:
         return known[tidy(source)]
     if not isinstance(source, str | os.PathLike):
         raise RulesError(f"rules must be a path, a preset's name or a dict, not {quote(source)}")
-    if not (path := Path(source).expanduser()).exists():
+    if not (path := user_path(source)).exists():
         hint = f"; among presets, {suggest(source, known)}" if known else ""
         raise RulesError(f"there is no rules file or preset {str(source)!r}{hint}")
     return path
@@ -115,7 +124,7 @@ def _validate(game: Definition, document: dict[str, Any]) -> RuleSet:
         raise RulesError(
             f"game: these rules are for {quote(document.get('game'))}, not {game.name}"
         )
-    body = {key: value for key, value in document.items() if key not in _HEADER_KEYS}
+    body = {key: value for key, value in document.items() if key not in HEADER_KEYS}
     config = validate(game.schema, body, shipped)
     origins = validate(_Origins, {"origins": document.get("origins", {})}, shipped).origins
     for key in origins:

@@ -112,7 +112,12 @@ def _explain(error: dict[str, Any], values: Any, known: Any) -> tuple[tuple[bool
         in_table = isinstance(values, Mapping) and (step in values or error["type"] == "missing")
         if in_table:
             siblings = list(known) if isinstance(known, Mapping) else []
-            if siblings and step not in siblings and step != error["loc"][-1]:
+            if (
+                siblings
+                and step in values
+                and step not in siblings
+                and error["type"] != "extra_forbidden"
+            ):
                 new_entry = f" ({quote(step)} is a new entry; {suggest(step, siblings)})"
             values, known = values.get(step), known.get(step) if siblings else None
         elif isinstance(values, list) and isinstance(step, int) and step < len(values):
@@ -123,12 +128,13 @@ def _explain(error: dict[str, Any], values: Any, known: Any) -> tuple[tuple[bool
     if error["type"] == "extra_forbidden":
         reason = "unknown key" + (f"; {suggest(path[-1], siblings)}" if siblings else "")
     elif error["type"] == "missing":
-        reason = f"is missing{new_entry}"
+        reason = "is missing"
     elif error["type"] == "value_error":
         reason = str(error["ctx"]["error"])
     else:
         wanted = re.sub(r"dictionary( or instance of \w+)?", "table", error["msg"])
         reason = f"{wanted.replace('Input should', 'must').partition(',')[0]}"
         reason += f", not {quote(error['input'])}"
+    reason += new_entry
     rank = (error["type"] != "extra_forbidden", -len(path))
     return rank, f"{'.'.join(path)}: {reason}" if path else reason

@@ -12,7 +12,7 @@ from experiments import simulate
 from meeple_sim import registry
 from meeple_sim.compiled import view_as
 from meeple_sim.kit import jit
-from tests.support import GAMES
+from tests.support import GAMES, run_python
 from tests.wager import WAGER
 
 
@@ -79,6 +79,29 @@ def test_search_beats_three_random_agents():
 
 def test_search_beats_the_heuristic_that_guides_it():
     assert lone_win_share("bombay", "mcts:sims=64", "heuristic", 40).win_low > 0.25
+
+
+INTERRUPTED = """
+import signal, threading
+import meeple_sim as ms
+from agents import make_agent
+
+game = ms.load_game("bombay")
+state, agent = game.new_state(), make_agent("mcts:sims=10000000", game)
+make_agent("mcts:sims=1", game).act(state)
+signal.signal(signal.SIGINT, signal.default_int_handler)
+threading.Timer(0.2, signal.pthread_kill, [threading.get_ident(), signal.SIGINT]).start()
+try:
+    agent.act(state)
+except KeyboardInterrupt:
+    print("stopped")
+"""
+
+
+def test_ctrl_c_stops_a_search():
+    finished = "from agents.mcts import Search; from meeple_sim.compiled import view_as\n"
+    finished += "print(view_as(agent._chooser.memory, Search).simulations)"
+    assert run_python("-c", INTERRUPTED + finished)[0].split() == ["stopped", "0"]
 
 
 def test_specs_are_tidied():

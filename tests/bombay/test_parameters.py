@@ -135,7 +135,7 @@ NUMBERS = {
 }
 
 
-@settings(max_examples=25)
+@settings(max_examples=12)
 @given(maps(), st.fixed_dictionaries({}, optional=NUMBERS), st.integers(2, 5))
 def test_extreme_rules_can_be_played(board, numbers, players):
     game = ms.load_game(

@@ -1,6 +1,7 @@
 """Rules files and overrides, as people write them."""
 
 import codecs
+import re
 
 import numpy as np
 import pytest
@@ -58,6 +59,31 @@ def test_a_table_is_removed_by_false_and_added_by_name():
     assert "poet" in cards["cards"]
 
 
+def test_an_edited_copy_of_the_whole_file_stands_as_written(tmp_path):
+    text = ms.load_game("florence").definition.rules_file.read_text(encoding="utf-8")
+    text = re.sub(
+        r"\nparks = .*", "", text.replace("works = { works = 1 }", "works = { opera = 3 }")
+    )
+    (path := tmp_path / "mine.toml").write_text(text, encoding="utf-8")
+    cards = ms.load_game("florence", rules=path).rules["bonus_cards"]
+    assert (cards["works"], "parks" in cards) == ({"opera": 3}, False)
+    path.write_text(text.replace("complete = true", ""), encoding="utf-8")
+    cards = ms.load_game("florence", rules=path).rules["bonus_cards"]
+    assert (cards["works"], "parks" in cards) == ({"works": 1, "opera": 3}, True)
+
+
+def test_false_removes_one_term_but_only_clears_a_flag():
+    overrides = {"prestige_cards.patron.at_least.works": False, "mirror_tiles": False}
+    assert ms.load_game("florence", overrides=overrides).rule_changes == overrides
+    with pytest.raises(ms.RulesError, match="'forest' is a new entry; the nearest is 'forests'"):
+        ms.load_game("florence", overrides={"bonus_cards.forest": False})
+
+
+@pytest.mark.parametrize(("comment", "code_page"), [("ťŹ", "cp1250"), ("ルール", "shift_jis")])
+def test_comments_in_other_code_pages(load, comment, code_page):
+    assert load(f"# {comment}\npalaces = 3".encode(code_page)).config.palaces == 3
+
+
 def test_a_changed_stand_in_stays_one_until_its_origin_is_changed(load):
     assert "prestige" in load("prestige = [0, 1]").stand_ins
     assert (
@@ -106,6 +132,8 @@ def test_files_as_people_save_them(load, content):
         ('palace_sites = "open"', "the nearest is 'open_country'"),
         ("palaces = 3\nPalaces = 4", "palaces: is given twice"),
         ("palaces = 3\npalaces 4", "line 2"),
+        ("start_rupees.0 = 3", "start_rupees: is one number, so give the whole list"),
+        ("complete = true\nbag.blue = 3", "bag.yellow: is missing"),
         ("format = 2", "format: this release reads format 1, not 2"),
         ('game = "chess"', "these rules are for 'chess', not bombay"),
         ('origins.raods.origin = "published"', "the nearest is 'roads'"),

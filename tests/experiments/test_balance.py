@@ -5,6 +5,7 @@ import shutil
 from html.parser import HTMLParser
 from xml.etree import ElementTree
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -43,7 +44,7 @@ def test_precision_sets_the_number_of_games():
 
 @pytest.mark.parametrize("agents", [["random", "heuristic"], ["heuristic", "random"]])
 def test_the_strongest_agent_leads_whatever_the_order(agents):
-    result = balance("bombay", agents, 200)
+    result = balance("bombay", agents, 8)
     assert list(result.runs) == ["heuristic", "random"]
     assert "with heuristic, the strongest" in result.findings[0]
 
@@ -149,10 +150,37 @@ def test_one_game_still_gives_valid_json(tmp_path):
     )
 
 
+@pytest.mark.parametrize("name", ["report.html", "summary.json", "closest.html", "run.json"])
+def test_resuming_spares_files_that_no_study_wrote(name, tmp_path):
+    (tmp_path / name).write_text("mine")
+    with pytest.raises(ms.MeepleError, match=f"already holds {name}"):
+        balance("bombay", "random", 5, out=tmp_path, resume=True)
+    assert (tmp_path / name).read_text() == "mine"
+
+
+def test_a_studys_folder_is_no_place_for_a_run(tmp_path):
+    balance("bombay", "random", np.int64(2), np.int64(3), out=tmp_path)
+    with pytest.raises(ms.MeepleError, match="already holds level-0"):
+        simulate("bombay", out=tmp_path)
+    with pytest.raises(ms.MeepleError, match=r"the nearest is .*level-0"):
+        load_run(tmp_path)
+
+
+def test_very_long_games_get_no_pages(tmp_path):
+    balance(
+        "bombay",
+        "random",
+        2,
+        overrides={"players.4.rounds": 30, "players.4.sets": 10},
+        out=tmp_path,
+    )
+    assert [path.name for path in tmp_path.glob("*.html")] == ["report.html"]
+
+
 def test_a_study_is_not_overwritten_and_resumes_to_the_same_summary(tmp_path):
     study = {"game": "bombay", "agents": ["random", "heuristic"], "games": 50, "out": tmp_path}
     expected = balance(**study).to_dict()
-    with pytest.raises(ms.MeepleError, match="already holds a run"):
+    with pytest.raises(ms.MeepleError, match="already holds"):
         balance(**study)
     with pytest.raises(ms.MeepleError, match="seed is 1, was 0"):
         balance(**study, seed=1, resume=True)

@@ -34,6 +34,11 @@ def test_simulate(meeple):
     )
 
 
+def test_a_misspelt_card_shows_as_a_new_one(meeple):
+    _, output, _ = meeple("simulate florence --games 1 --set bonus_cards.forest.forest=3")
+    assert 'bonus_cards.forest = {"forest": 3} (new)' in output
+
+
 def test_balance_takes_a_new_folder_each_time(meeple, tmp_path):
     for folder in ("bombay-balance", "bombay-balance-2"):
         status, output, _ = meeple("balance bombay --agent random --games 30 --rules open-country")
@@ -83,6 +88,9 @@ def test_a_failed_check_sets_the_exit_status(meeple, monkeypatch):
         ("balance bombay --tolerance 0", "tolerance must be from 0.01 to 50"),
         ("balance bombay --precision nan", "precision must be a number"),
         ("balance bombay --agent random --agent Random", "'random' appears twice"),
+        ("simulate bombay --rules ~mine.toml", "no rules file or preset '~mine.toml'"),
+        ("simulate florence --agent random --agent heuristic", "2 agents cannot fill 4 seats"),
+        ("play bombay --load game.json --seat 0", "give --load alone"),
         ("rules chess", "unknown game 'chess'"),
         ("check", "GAME"),
     ],

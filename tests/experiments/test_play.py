@@ -121,6 +121,8 @@ def test_saving_spares_other_files_and_loading_checks_them(meeple, tmp_path):
     _, output, _ = meeple(PLAY, typed)
     assert (output.count("Try again"), output.count("Saved to a")) == (4, 2)
     assert (tmp_path / "notes.txt").read_text() == "mine"
+    assert "not a save of this game" in meeple(f"{PLAY}6", ["save a"])[1]
+    assert "Saved to ~b" in meeple(PLAY, ["save ~b"])[1]
     saved = json.loads((tmp_path / "a").read_text())
     (tmp_path / "a").write_text(json.dumps(saved | {"seat": 7}))
     assert meeple("play bombay --load a") == (

@@ -130,7 +130,7 @@ def test_a_damaged_part_is_named_and_played_again(harm, small_parts, tmp_path, c
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"resume": False}, "already holds a run"),
+        ({"resume": False}, "already holds run.json"),
         ({"seed": 1}, "seed is 1, was 0"),
         ({"games": 11}, "games is 11, was 10"),
         ({"agents": "heuristic"}, "agents.0.spec is 'heuristic', was 'random'"),

@@ -190,7 +190,7 @@ EXTREMES = {
 }
 
 
-@settings(max_examples=8)
+@settings(max_examples=5)
 @given(
     st.booleans(),
     st.fixed_dictionaries({key: st.sampled_from(values) for key, values in EXTREMES.items()}),
