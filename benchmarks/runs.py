@@ -18,7 +18,7 @@ from experiments import simulate
 from meeple_sim import Game
 
 _GROWTH = 10
-_BATCH_GAMES = 20_000  # the least that is timed, so that starting a run does not dominate
+_BATCH_GAMES = 200_000  # several parts, so that starting and ending a run do not dominate
 
 
 def _run(game: Game, written: bool) -> Work:

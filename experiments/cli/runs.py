@@ -141,13 +141,13 @@ def _writing(out: Path | None, name: str, resume: bool) -> Iterator[Path | None]
 def _print_tallies(by: str, tallies: Mapping[int | str, "Tally"], title: str) -> None:
     from rich import box
     from rich.console import Console
-    from rich.table import Table
+    from rich.table import Column, Table
 
     from experiments.findings import score_text, share_text
 
     shown = {"Win share (95%)": share_text} if len(tallies) > 1 else {}  # one player always wins
     shown["Mean score (95%)"] = score_text
-    table = Table(by.title(), *shown, box=box.SIMPLE_HEAD)
+    table = Table(Column(by.title(), overflow="fold"), *shown, box=box.SIMPLE_HEAD)
     for group, tally in tallies.items():
         table.add_row(str(group), *(text(tally) for text in shown.values()))
     console = Console(markup=False, emoji=False, highlight=False)
