@@ -29,7 +29,7 @@ def picture(text: str) -> NDArray[np.uint8]:
 
     path = Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSansMono.ttf")
     for size, columns in itertools.product(_FONT_SIZES, (1, 2)):
-        font = ImageFont.truetype(path, size, layout_engine=ImageFont.Layout.BASIC)
+        font = ImageFont.truetype(str(path), size, layout_engine=ImageFont.Layout.BASIC)
         line_height, column_width = sum(font.getmetrics()), (WIDTH - _MARGIN) // columns
         lines = _wrapped(text, int((column_width - _MARGIN) / font.getlength("m")))
         rows = (HEIGHT - 2 * _MARGIN) // line_height
