@@ -29,9 +29,8 @@ from florence_sim.records import (
     Rules,
     State,
 )
-from florence_sim.sets import without_lowest
 from florence_sim.works import best_work_of_round, value_of_bonus, value_of_wishes
-from meeple_sim.kit import Record, count_bits, jit, lowest_bit
+from meeple_sim.kit import Record, count_bits, jit, lowest_bit, without_lowest
 
 NO_WISH = -1
 

@@ -11,8 +11,7 @@ from florence_sim.records import (
     Rules,
     Tile,
 )
-from florence_sim.sets import without_lowest
-from meeple_sim.kit import Actions, jit, lowest_bit, offer_each
+from meeple_sim.kit import Actions, jit, lowest_bit, offer_each, without_lowest
 
 
 @jit

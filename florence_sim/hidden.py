@@ -18,9 +18,18 @@ from florence_sim.records import (
     Rules,
     State,
 )
-from florence_sim.sets import without_lowest
 from florence_sim.works import shortfall, value_of_bonus
-from meeple_sim.kit import Array, Record, below, count_bits, derive, jit, local, lowest_bit
+from meeple_sim.kit import (
+    Array,
+    Record,
+    below,
+    count_bits,
+    derive,
+    jit,
+    local,
+    lowest_bit,
+    without_lowest,
+)
 
 _HANDS, _DECK, _DISCARDS, _WORKER = range(4)
 _ANY_RANK = 2**63 - 1

@@ -25,9 +25,8 @@ from florence_sim.records import (
     State,
 )
 from florence_sim.scoring import lacking, lead
-from florence_sim.sets import without_lowest
 from florence_sim.works import value_of_bonuses_held, value_of_court, value_of_wishes
-from meeple_sim.kit import Array, Record, count_bits, jit, lowest_bit
+from meeple_sim.kit import Array, Record, count_bits, jit, lowest_bit, without_lowest
 
 WHOLE = 100  # fractions are in hundredths
 

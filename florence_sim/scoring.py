@@ -10,8 +10,7 @@ from florence_sim.records import (
     Rules,
     State,
 )
-from florence_sim.sets import without_lowest
-from meeple_sim.kit import Int32, Record, jit, lowest_bit
+from meeple_sim.kit import Int32, Record, jit, lowest_bit, without_lowest
 
 _UNRIVALLED = 1 << 16  # above any holding
 

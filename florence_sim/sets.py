@@ -4,11 +4,6 @@ from meeple_sim.kit import jit, lowest_bit
 
 
 @jit
-def without_lowest(members: int) -> int:
-    return members & members - 1
-
-
-@jit
 def first_from(seats: int, seat: int) -> int:
     """The first of `seats` clockwise from `seat`, which counts itself."""
     onward = seats >> seat << seat

@@ -15,8 +15,7 @@ from florence_sim.records import (
     Rules,
     State,
 )
-from florence_sim.sets import without_lowest
-from meeple_sim.kit import Actions, jit, lowest_bit, offer, offer_each
+from meeple_sim.kit import Actions, jit, lowest_bit, offer, offer_each, without_lowest
 
 
 @jit

@@ -28,6 +28,11 @@ def has_bit(mask: int, bit: int) -> bool:
 
 
 @jit
+def without_lowest(mask: int) -> int:
+    return mask & mask - 1
+
+
+@jit
 def seats_after(viewer: int, seat: int, players: int) -> int:
     """How far clockwise `seat` sits from `viewer`."""
     return seat - viewer + players * (seat < viewer)
@@ -55,7 +60,7 @@ def offer_each(actions: Actions, count: int, base: int, members: int) -> int:
     """Append the action `base` + n for each bit n of `members`, and return the new count."""
     while members:
         count = offer(actions, count, base + lowest_bit(members), True)
-        members &= members - 1
+        members = without_lowest(members)
     return count
 
 
@@ -64,7 +69,7 @@ def mark(flags: Array[int], members: int) -> None:
     """Set ``flags[n]`` for each bit n of `members`."""
     while members:
         flags[lowest_bit(members)] = 1
-        members &= members - 1
+        members = without_lowest(members)
 
 
 @jit

@@ -11,6 +11,7 @@ from meeple_sim.arrays import (
     offer_each,
     seats_after,
     total,
+    without_lowest,
 )
 from meeple_sim.canvas import Canvas, Paint
 from meeple_sim.chance import below, draw_kind, shuffle, shuffled
@@ -90,4 +91,5 @@ __all__ = [
     "shuffled",
     "sized",
     "total",
+    "without_lowest",
 ]

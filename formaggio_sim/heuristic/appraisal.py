@@ -31,14 +31,14 @@ from formaggio_sim.records import (
 from formaggio_sim.structures import has_dock_at, headquarters_rate
 from formaggio_sim.venues.regioni import influence, influence_to_beat, region_points
 from formaggio_sim.venues.venezia import free_canals, gondolas_seen, in_tray
-from meeple_sim.kit import Array, count_bits, has_bit, jit, lowest_bit
+from meeple_sim.kit import Array, count_bits, has_bit, jit, lowest_bit, without_lowest
 
 
 @jit
 def credit(worth: Array[float], spaces: int, points: float) -> None:
     while spaces:
         worth[lowest_bit(spaces)] += points
-        spaces &= spaces - 1
+        spaces = without_lowest(spaces)
 
 
 @jit
@@ -94,7 +94,7 @@ def appraise_anywhere(
             + on_fruit * has_bit(layout.fruit_icons, index)
             + on_jam * has_bit(layout.jam_icons, index)
         )
-        spaces &= spaces - 1
+        spaces = without_lowest(spaces)
 
 
 @jit
@@ -141,7 +141,7 @@ def appraise_canals(
             + CANAL_PROMISE * outlook.hope * (points[at_best] - points[at_once])
             + mean_step * (SHARED_CANAL * shared + elsewhere)
         )
-        spaces &= spaces - 1
+        spaces = without_lowest(spaces)
 
 
 @jit
@@ -156,5 +156,5 @@ def value_of_gondola(rules: Rules, state: State, player: Player, canal: int) -> 
             value += step
         elif has_bit(state.filled[VENEZIA], bank):
             value -= SPITE * step
-        banks &= banks - 1
+        banks = without_lowest(banks)
     return value

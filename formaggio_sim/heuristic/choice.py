@@ -31,7 +31,17 @@ from formaggio_sim.records import (
 )
 from formaggio_sim.rotation import facing_resource, facing_venue
 from formaggio_sim.structures import headquarters_rate
-from meeple_sim.kit import Actions, Array, Record, best_of, jit, local, local_ints, lowest_bit
+from meeple_sim.kit import (
+    Actions,
+    Array,
+    Record,
+    best_of,
+    jit,
+    local,
+    local_ints,
+    lowest_bit,
+    without_lowest,
+)
 
 MAX_CHOICES = max(MAKE + MAX_SPACES, MAX_CANALS)
 CENTS = 100  # values closer than one are ties
@@ -127,7 +137,7 @@ def value_of_milking(
     best = plan.cheeses[lowest_bit(spaces)]
     while spaces:
         best = max(best, plan.cheeses[lowest_bit(spaces)])
-        spaces &= spaces - 1
+        spaces = without_lowest(spaces)
     cost = rules.boards[player.board].parlours[parlour].cost
     patience = outlook.turns / (outlook.turns + PATIENCE)
     waiting = patience * outlook.cheese * (PARLOUR_KEPT + LIVESTOCK_KEPT * cost)

@@ -1,7 +1,7 @@
 """Venezia: each cheese launches gondolas, which score for every cheese beside them."""
 
 from formaggio_sim.records import MAX_CANALS, VENEZIA, Player, Rules, State
-from meeple_sim.kit import count_bits, jit, local_ints, lowest_bit, shuffled
+from meeple_sim.kit import count_bits, jit, local_ints, lowest_bit, shuffled, without_lowest
 
 
 @jit
@@ -28,7 +28,7 @@ def free_canals(rules: Rules, state: State, player: Player) -> int:
     canals, cheeses = 0, player.cheeses[VENEZIA]
     while cheeses:
         canals |= rules.venezia.beside[lowest_bit(cheeses)]
-        cheeses &= cheeses - 1
+        cheeses = without_lowest(cheeses)
     return canals & ~gondolas_seen(state, player)
 
 
@@ -55,5 +55,5 @@ def score_gondolas(rules: Rules, state: State, player: Player) -> int:
     while cheeses:
         beside = rules.venezia.beside[lowest_bit(cheeses)]
         points += rules.venezia.gondola_points[count_bits(beside & gondolas)]
-        cheeses &= cheeses - 1
+        cheeses = without_lowest(cheeses)
     return points

@@ -1,7 +1,7 @@
 """Vigneto: each cheese takes its table's wine tile, and tiles of one vintage score together."""
 
 from formaggio_sim.records import MAX_SPACES, VIGNETO, Player, Rules, State
-from meeple_sim.kit import count_bits, derive, jit, local_ints, lowest_bit, shuffled
+from meeple_sim.kit import count_bits, derive, jit, local_ints, lowest_bit, shuffled, without_lowest
 
 
 @jit
@@ -11,7 +11,7 @@ def deal_tiles(rules: Rules, state: State, key: int) -> None:
         tables = colour.tables
         for tile in shuffled(buffer, colour.tile_count, derive(key, number))[: count_bits(tables)]:
             state.vintages[colour.tiles[tile]] |= 1 << lowest_bit(tables)
-            tables &= tables - 1
+            tables = without_lowest(tables)
 
 
 @jit
