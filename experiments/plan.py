@@ -37,6 +37,7 @@ def make_plan(
             f"{len(agents)} agents cannot fill {game.players} seats; give 1 or {game.players}"
         )
     specs = [parse_spec(agent) for agent in agents] * (game.players // len(agents))
+    by_label = {spec.label: spec for spec in specs}
     manifest = Manifest(
         format=FORMAT,
         package_version=meeple_sim.__version__,
@@ -46,13 +47,12 @@ def make_plan(
         games=checked_int("games", games, 1, MAX_GAMES),
         seed=checked_int("seed", seed, 0, MAX_SEED),
         agents=[AgentRecord(**spec.to_dict()) for spec in specs],
-        rotate=bool(rotate) and len({spec.label for spec in specs}) > 1,
+        rotate=bool(rotate) and len(by_label) > 1,
         record=bool(record),
         score_parts=list(game.score_part_names),
         statistics={name: list(levels) for name, levels in game.statistic_columns.items()},
         rules=game.rules,
     )
-    by_label = {spec.label: spec for spec in specs}
     for spec in by_label.values():
         spec.definition.prepare(game, spec.options)  # so that it refuses before a folder is made
     return Plan(game, by_label, manifest)

@@ -59,9 +59,10 @@ def simulate(
             progress=True,
             cluster=cluster,
         )
-    by = "agent" if len({entry["spec"] for entry in run.settings["agents"]}) > 1 else "seat"
+    manifest = run._manifest
+    by = "agent" if len(manifest.labels) > 1 else "seat"
     _print_tallies(by, run._tally(by), f"{run.games:,} games")
-    played = load_game(game, run.settings["players"], run.settings["rules"])
+    played = load_game(game, manifest.players, manifest.rules)
     print(*rule_changes(played), f"Run: {folder}", sep="\n")
 
 
