@@ -2,11 +2,8 @@
 
 from meeple_sim import Game, MeepleError, engine
 from meeple_sim.agent import AgentDefinition, Decision
-from meeple_sim.kit import Bool, Record, Section, below, jit
-
-
-class NoOptions(Section):
-    pass
+from meeple_sim.kit import Bool, Record, below, jit
+from meeple_sim.rules.schema import NoOptions
 
 
 class NoMemory(Record):
@@ -15,6 +12,9 @@ class NoMemory(Record):
 
 @jit
 def choose_at_random(memory: NoMemory, decision: Decision) -> int:
+    if len(decision.policy) > 0:
+        for action in decision.choices:
+            decision.policy[action] = 1 / len(decision.choices)
     return decision.choices[below(decision.key, len(decision.choices))]
 
 

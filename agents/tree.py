@@ -2,11 +2,15 @@
 
 import math
 
-from meeple_sim.compiled import Float32
-from meeple_sim.kit import Actions, Array, Bool, Int32, Record, jit
+from meeple_sim import Game
+from meeple_sim.compiled import new_array
+from meeple_sim.kit import Actions, Array, Bool, Float32, Int32, Record, jit
 
 ROOT = 0
 NO_NODE = 0  # the root is nobody's child or sibling
+
+# Where priors come from: nowhere, the order in which a policy adds children, or `Tree.odds`.
+UNINFORMED, BY_RANK, BY_ODDS = range(3)
 
 
 class Node(Record):
@@ -23,12 +27,26 @@ class Node(Record):
 
 class Tree(Record):
     exploration: float
-    ranked: bool  # whether children are added in a policy's order of preference
+    priors: int
+    odds: Array[Float32]  # by action, for the choice at hand
     nodes: Array[Node]
     size: int
     open: Array[Bool]  # by action: legal now, and with no node yet. All false between calls.
     buffer: Actions
     untried: Actions
+    favourite: int  # the untried action with the best odds
+
+
+def new_tree(game: Game, sims: int, exploration: float, priors: int) -> Tree:
+    """A simulation adds one node at most, so this is all the memory that a search takes."""
+    return Tree(
+        exploration=exploration,
+        priors=priors,
+        odds=new_array(Float32, game.num_actions),
+        nodes=new_array(Node, sims + 1),
+        open=new_array(Bool, game.num_actions),
+        buffer=game.new_action_buffer(),
+    )
 
 
 @jit
@@ -81,19 +99,26 @@ def select(tree: Tree, parent: int, seat: int, choices: Actions) -> int:
     tree.untried = tree.buffer[:count]
     if count == 0:
         return best
-    if tree.ranked and tried > 0:
+    prior = prior_of(tried)
+    if tree.priors == BY_ODDS:
+        prior = -1.0
+        for action in tree.untried:
+            if tree.odds[action] > prior:
+                prior, tree.favourite = tree.odds[action], action
+    if tree.priors != UNINFORMED and tried > 0:
         # The next preference is taken to be average, so a wide choice opens up only gradually.
-        hope = value / visits + tree.exploration * prior_of(tried) * math.sqrt(visits)
+        hope = value / visits + tree.exploration * prior * math.sqrt(visits)
         return best if best_bound >= hope else NO_NODE
     return NO_NODE
 
 
 @jit
 def doubt(tree: Tree, node: Node) -> float:
-    """The exploration term: PUCT's if children come in order of preference, else UCB1's."""
-    if tree.ranked:
-        return node.prior * math.sqrt(node.available) / (1 + node.visits)
-    return math.sqrt(math.log(node.available) / node.visits)
+    """The exploration term: PUCT's if there are priors, else UCB1's."""
+    if tree.priors == UNINFORMED:
+        return math.sqrt(math.log(node.available) / node.visits)
+    prior = node.prior if tree.priors == BY_RANK else tree.odds[node.action]
+    return prior * math.sqrt(node.available) / (1 + node.visits)
 
 
 @jit
@@ -104,6 +129,14 @@ def back_up(tree: Tree, leaf: int, values: Array[float]) -> None:
         node.visits += 1
         node.value += values[node.seat]
         leaf = node.parent
+
+
+@jit
+def share_visits(tree: Tree, policy: Array[Float32], sims: int) -> None:
+    index = tree.nodes[ROOT].first_child
+    while index != NO_NODE:
+        policy[tree.nodes[index].action] = tree.nodes[index].visits / sims
+        index = tree.nodes[index].sibling
 
 
 @jit

@@ -51,7 +51,7 @@ def _batch(game: Game, spec: str) -> Work:
 def _search(game: Game) -> Work:
     """Self-play with a search at every choice, counting the decisions that it simulates."""
     table = Table(make_plan(game, [SEARCH], MAX_GAMES, seed=0))
-    search = view_as(table._batch.choosers[0].memory, Search)
+    search = view_as(table._batch.choosers[0].memory, Search).rollouts
 
     def work(size: int) -> dict[str, int]:
         search.steps = search.simulations = 0

@@ -45,4 +45,5 @@ BOMBAY = GameDefinition(
     observe=observation.observe,
     heuristic=heuristic.heuristic,
     measure=scoring.measure,
+    round=turn.round_in_play,
 )

@@ -1,9 +1,10 @@
 """The final score, and figures for analysts."""
 
 from collections.abc import Sequence
+from typing import Annotated
 
-from bombay_sim.records import Player, Rules, State
-from meeple_sim.kit import Int32, Record, Statistic, count_bits, jit
+from bombay_sim.records import MAX_SITES, Player, Rules, State
+from meeple_sim.kit import Array, Int32, Record, Statistic, count_bits, jit
 
 
 class Score(Record):
@@ -19,6 +20,7 @@ class Statistics(Record):
     bales_sold: Int32
     tolls: Int32
     first_palace: Int32
+    palace: Annotated[Array[Int32], MAX_SITES]
 
 
 @jit
@@ -56,7 +58,11 @@ def tie_break(rules: Rules, state: State, seat: int) -> int:
 
 def statistics(sites: Sequence[str]) -> list[Statistic]:
     counts = ("palaces", "clients", "city_colours", "bales_sold", "tolls")
-    return [*map(Statistic, counts), Statistic("first_palace", levels=sites)]
+    return [
+        *map(Statistic, counts),
+        Statistic("first_palace", levels=sites),
+        Statistic("palace", (sites,)),
+    ]
 
 
 @jit
@@ -68,3 +74,5 @@ def measure(rules: Rules, state: State, seat: int, found: Statistics) -> None:
     found.bales_sold = player.bales_sold
     found.tolls = player.tolls
     found.first_palace = player.first_palace
+    for site, plot in enumerate(state.plots[: rules.site_count]):
+        found.palace[site] = plot.palace_owner == seat

@@ -26,6 +26,11 @@ def to_move(rules: Rules, state: State) -> int:
 
 
 @jit
+def round_in_play(rules: Rules, state: State) -> int:
+    return (state.set * rules.turns_per_set + state.turn) // rules.players
+
+
+@jit
 def legal_actions(rules: Rules, state: State, seat: int, actions: Actions) -> int:
     count = 0
     if state.must_take:

@@ -1,13 +1,14 @@
 """Plays a range of a run's games on one thread, with no Python between moves."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from experiments import columns
+from experiments import columns, samples
 from experiments.plan import Plan
+from experiments.samples import Notes, decide_and_note
 from meeple_sim import engine
 from meeple_sim.chance import agent_key, deal_key, line_up_key, root_key, shuffled
 from meeple_sim.compiled import Bytes, array_of, as_numpy, kernel, new_array
@@ -20,9 +21,7 @@ from meeple_sim.kit import (
     Record,
     copy_into,
     derive,
-    fill,
     jit,
-    local_ints,
     lowest_bit,
 )
 from meeple_sim.seats import Chooser, decide, new_chooser
@@ -44,15 +43,19 @@ class Outcome(Record):
     rank: Int32
     win: float
     decisions: Int32
+    restricted: Int32
+    lifted: Int32
 
 
 class Batch(Record):
     engine: Engine
     root: int
     rotate: bool
+    games_per_deal: int
     stop: Array[Bool]
     choosers: Array[Chooser]  # one for each distinct agent
-    line_up: BySeat  # as given, in terms of `choosers`
+    ring: Array[int]  # the agents as given, in terms of `choosers`
+    order: Array[int]
 
     # The game in play.
     state: Bytes
@@ -60,6 +63,8 @@ class Batch(Record):
     seated: BySeat
     luck: BySeat
     decisions: BySeat
+    restricted: BySeat
+    lifted: BySeat
 
     # Results, with a row for each game and seat.
     outcomes: Array[Outcome]
@@ -67,6 +72,7 @@ class Batch(Record):
     statistics: Array[Int32]
     moves: Array[Int32]  # the actions in order of play, if they are being recorded
     movers: Array[Int32]
+    notes: Notes
     steps: int
 
 
@@ -76,7 +82,7 @@ def play_games(batch: Batch, first: int, count: int) -> int:
     batch.steps = 0
     for index in range(count):
         game = first + index
-        deal = game // batch.engine.players if batch.rotate else game
+        deal = game // batch.games_per_deal
         seat_agents(batch, game, deal)
         if not play_game(batch, deal_key(batch.root, deal)):
             return index
@@ -86,15 +92,14 @@ def play_games(batch: Batch, first: int, count: int) -> int:
 
 @jit
 def seat_agents(batch: Batch, game: int, deal: int) -> None:
-    players = batch.engine.players
-    batch.seated = batch.line_up
+    """The ring is shuffled for a deal and turned for each game, so all play every seat once."""
+    ring, order = batch.ring, batch.order
     if batch.rotate:
-        order = shuffled(local_ints(MAX_PLAYERS), players, line_up_key(batch.root, deal))
-        for seat in range(players):
-            batch.seated[seat] = batch.line_up[order[(seat + game) % players]]
-    for seat in range(players):
+        shuffled(order, len(ring), line_up_key(batch.root, deal))
+    for seat in range(batch.engine.players):
+        batch.seated[seat] = ring[order[(seat + game) % len(ring)] if batch.rotate else seat]
         batch.luck[seat] = agent_key(batch.root, game, seat)
-    fill(batch.decisions, 0)
+        batch.decisions[seat] = batch.restricted[seat] = batch.lifted[seat] = 0
 
 
 @jit
@@ -104,13 +109,19 @@ def play_game(batch: Batch, chance: int) -> bool:
     while movers:
         seat = lowest_bit(movers)
         key = derive(batch.luck[seat], batch.decisions[seat])
-        action = decide(batch.choosers[batch.seated[seat]], batch.state, seat, key)
+        chooser, recording = batch.choosers[batch.seated[seat]], len(batch.moves) > 0
+        if recording and batch.steps == len(batch.moves):
+            raise RuntimeError("a game ran past its max_steps")
+        if len(batch.notes.masks) > 0:
+            action = decide_and_note(batch.notes, batch.steps, chooser, batch.state, seat, key)
+        else:
+            action = decide(chooser, batch.state, seat, key)
         if batch.stop[0]:  # checked after the decision, which the stop may have cut short
             return False
         batch.decisions[seat] += 1
-        if len(batch.moves) > 0:
-            if batch.steps == len(batch.moves):
-                raise RuntimeError("a game ran past its max_steps")
+        batch.restricted[seat] += chooser.restricted
+        batch.lifted[seat] += chooser.lifted
+        if recording:
             batch.moves[batch.steps], batch.movers[batch.steps] = action, seat
             batch.steps += 1
         movers = engine.apply(batch.engine, batch.state, seat, action, chance)
@@ -127,18 +138,18 @@ def write_rows(batch: Batch, index: int, game: int, deal: int) -> None:
         outcome, standing = batch.outcomes[row], batch.standings.seats[seat]
         outcome.game, outcome.deal, outcome.seat = game, deal, seat
         outcome.agent, outcome.decisions = batch.seated[seat], batch.decisions[seat]
+        outcome.restricted, outcome.lifted = batch.restricted[seat], batch.lifted[seat]
         outcome.score, outcome.rank, outcome.win = standing.score, standing.rank, standing.win
         engine.measure(batch.engine, batch.state, seat, batch.statistics[row * width :])
 
 
 def chunk_limit(plan: Plan) -> int:
     """The most games that `Table.play` takes at once."""
-    recordable = max(_MAX_RECORDED_STEPS // plan.game.layout.max_steps, 1)
-    return min(
-        MAX_CHUNK_GAMES,
-        plan.manifest.games,
-        recordable if plan.manifest.record else MAX_CHUNK_GAMES,
-    )
+    manifest, limit = plan.manifest, MAX_CHUNK_GAMES
+    if manifest.record or manifest.samples:
+        steps = samples.most_steps(plan.game) if manifest.samples else _MAX_RECORDED_STEPS
+        limit = min(limit, max(steps // plan.game.layout.max_steps, 1))
+    return min(limit, manifest.games)
 
 
 class Table:
@@ -149,16 +160,19 @@ class Table:
         stop = new_array(Bool, 1) if stop is None else stop
         self._manifest, self._limit = manifest, chunk_limit(plan)
         rows = self._limit * game.players
-        steps = self._limit * game.layout.max_steps if manifest.record else 0
+        self._measured = list(game.statistic_columns)
+        steps = self._limit * game.layout.max_steps if manifest.record or manifest.samples else 0
         self._batch = Batch(
             engine=game.engine,
             root=root_key(manifest.seed),
             rotate=manifest.rotate,
+            games_per_deal=manifest.games_per_deal,
             stop=stop,
             choosers=array_of(
                 Chooser, [new_chooser(spec, game, stop) for spec in plan.agents.values()]
             ),
-            line_up=[manifest.labels.index(agent.spec) for agent in manifest.agents],
+            ring=array_of(int, [manifest.labels.index(agent.spec) for agent in manifest.agents]),
+            order=new_array(int, len(manifest.agents)),
             state=game.new_state_memory(),
             standings=game.new_standings(),
             outcomes=new_array(Outcome, rows),
@@ -166,6 +180,7 @@ class Table:
             statistics=new_array(Int32, rows * len(game.statistic_columns)),
             moves=new_array(Int32, steps),
             movers=new_array(Int32, steps),
+            notes=samples.new_notes(game, steps if manifest.samples else 0),
         )
         play_games(self._batch, 0, 0)  # loads or compiles the kernel now, on this thread
 
@@ -176,22 +191,29 @@ class Table:
         batch, manifest = self._batch, self._manifest
         rows = play_games(batch, games.start, len(games)) * manifest.players
         outcomes = as_numpy(batch.outcomes)[:rows]
+        if manifest.samples:
+            return samples.to_table(manifest, batch.notes, outcomes, *self._moves(outcomes))
         values = {name: outcomes[name].copy() for name in outcomes.dtype.names or ()}
         for names, cells in (
             (columns.part_names(manifest), batch.parts),
-            (list(manifest.statistics), batch.statistics),
+            (self._measured, batch.statistics),
         ):
             by_row = as_numpy(cells)[: rows * len(names)].reshape(rows, len(names))
             values.update(zip(names, by_row.T.copy(), strict=True))
         if manifest.record:
-            values["actions"] = self._actions_by_row(outcomes["decisions"])
+            moves, owners = self._moves(outcomes)
+            values["actions"] = moves[np.argsort(owners, kind="stable")]
         return columns.to_table(manifest, values)
 
-    def _actions_by_row(self, decisions: NDArray[np.int32]) -> NDArray[np.int32]:
-        players, steps = self._manifest.players, int(decisions.sum())
-        lengths = decisions.reshape(-1, players).sum(axis=1)
-        rows = (
-            np.repeat(np.arange(len(lengths)) * players, lengths)
-            + as_numpy(self._batch.movers)[:steps]
-        )
-        return as_numpy(self._batch.moves)[:steps][np.argsort(rows, kind="stable")]
+    @property
+    def decisions_so_far(self) -> int:
+        """In the game that was last begun."""
+        return sum(self._batch.decisions)
+
+    def _moves(self, outcomes: NDArray[Any]) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
+        """The actions in order of play, and the row of `outcomes` of the seat that made each."""
+        players = self._manifest.players
+        lengths = outcomes["decisions"].reshape(-1, players).sum(axis=1)
+        firsts = np.repeat(np.arange(len(lengths)) * players, lengths)
+        movers = as_numpy(self._batch.movers)[: len(firsts)]
+        return as_numpy(self._batch.moves)[: len(firsts)], firsts + movers

@@ -12,6 +12,7 @@ D = TypeVar("D", bound=Section)
 
 
 def read_document(path: Path, schema: type[D], version: int) -> D:
+    """`schema` must also fit every format before `version`."""
     try:
         fields = json.loads(path.read_bytes())
     except OSError as error:
@@ -19,8 +20,9 @@ def read_document(path: Path, schema: type[D], version: int) -> D:
     except (ValueError, RecursionError) as error:
         raise MeepleError(f"{path}: is not valid JSON: {error}") from None
     found = fields.get("format") if isinstance(fields, dict) else None
-    if found != version:
-        raise MeepleError(f"{path}: this release reads format {version}, not {quote(found)}")
+    if found not in range(1, version + 1):
+        known = "format 1" if version == 1 else f"formats 1 to {version}"
+        raise MeepleError(f"{path}: this release reads {known}, not {quote(found)}")
     try:
         return validate(schema, fields, schema.model_fields)
     except MeepleError as error:

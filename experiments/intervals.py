@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
 CONFIDENCE = 0.95
@@ -13,6 +13,11 @@ CONFIDENCE = 0.95
 def z_score(confidence: float) -> float:
     """The normal quantile of a two-sided interval."""
     return float(special.ndtri((1 + confidence) / 2))
+
+
+def t_score(confidence: float, deals: int) -> float:
+    """Likewise Student's."""
+    return float(special.stdtrit(deals - 1, (1 + confidence) / 2))
 
 
 def corrected(comparisons: int, confidence: float = CONFIDENCE) -> float:
@@ -56,7 +61,7 @@ class Mean:
         """Student's interval."""
         if self.deals < 2:
             return -math.inf, math.inf
-        margin = self._t_score(confidence) * math.sqrt(self.variance)
+        margin = t_score(confidence, self.deals) * math.sqrt(self.variance)
         return self.value - margin, self.value + margin
 
     def share_interval(self, confidence: float = CONFIDENCE) -> tuple[float, float]:
@@ -67,11 +72,30 @@ class Mean:
         share, size, score = self.value, float(self.deals), z_score(confidence)
         if self.rows > self.deals > 1 and self.variance > 0:
             size = min(share * (1 - share) / self.variance, self.rows)
-            score = self._t_score(confidence)
+            score = t_score(confidence, self.deals)
         pull = score**2 / size
         centre = share + pull / 2
         margin = math.sqrt(pull * max(share * (1 - share), 0) + pull**2 / 4)
         return max((centre - margin) / (1 + pull), 0.0), min((centre + margin) / (1 + pull), 1.0)
 
-    def _t_score(self, confidence: float) -> float:
-        return float(special.stdtrit(self.deals - 1, (1 + confidence) / 2))
+    def row(self, name: str, share: bool = False) -> dict[str, float]:
+        """The value and its 95% interval, as three columns of a table."""
+        if not self.rows:
+            return columns(name, math.nan, math.nan, math.nan)
+        return columns(name, self.value, *(self.share_interval() if share else self.interval()))
+
+
+def sums_by(groups: ArrayLike, values: ArrayLike, count: int = 0) -> NDArray[np.float64]:
+    """The sum of `values` in each group from 0 on; of at least `count` groups."""
+    return np.bincount(np.asarray(groups), np.asarray(values, float), count).astype(float)
+
+
+def mean_of(totals: ArrayLike, counts: ArrayLike = 1.0) -> Mean:
+    """From a total for each deal, and how many rows went into it."""
+    mean = Mean()
+    mean.add(*np.broadcast_arrays(np.asarray(totals, float), np.asarray(counts, float)))
+    return mean
+
+
+def columns(name: str, value: float, low: float, high: float) -> dict[str, float]:
+    return {name: value, f"{name}_low": low, f"{name}_high": high}

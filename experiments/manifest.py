@@ -1,8 +1,11 @@
 """run.json: everything that decides a run's rows."""
 
 import json
+import math
 from pathlib import Path
 from typing import Annotated, Any
+
+from pydantic import Field
 
 from experiments.documents import read_document
 from meeple_sim import MeepleError
@@ -12,9 +15,10 @@ from meeple_sim.errors import quote
 from meeple_sim.rules.merging import differences
 from meeple_sim.rules.schema import Section, between, sized
 
-FORMAT = 1
+FORMAT = 2  # every field that format 1 lacks has a default
 FILE_NAME = "run.json"
 MAX_GAMES = 10**11
+MAX_AGENTS = 256
 _LISTED_DIFFERENCES = 5
 
 
@@ -23,6 +27,17 @@ class AgentRecord(Section):
     name: str
     version: int
     options: dict[str, Any]  # with every default filled in
+    ban: list[str] = Field(default=[])
+    hashes: dict[str, str] = Field(default={})  # SHA-256, by the option that names a file
+
+
+class SampleLayout(Section):
+    features: dict[str, list[int]]  # the shape of each part of an observation, in order
+    actions: list[str]
+
+    @property
+    def observation_size(self) -> int:
+        return sum(map(math.prod, self.features.values()))
 
 
 class Manifest(Section):
@@ -33,9 +48,13 @@ class Manifest(Section):
     players: Annotated[int, between(1, MAX_PLAYERS)]
     games: Annotated[int, between(1, MAX_GAMES)]
     seed: Annotated[int, between(0, MAX_SEED)]
-    agents: Annotated[list[AgentRecord], sized(1, MAX_PLAYERS)]  # one for each seat
+    agents: Annotated[list[AgentRecord], sized(1, MAX_AGENTS)]  # at least one for each seat
     rotate: bool  # whether each deal is played in every rotation of a shuffled line-up
+    repeats: Annotated[int, between(1, MAX_GAMES)] = (
+        1  # of all that, with fresh luck for the agents
+    )
     record: bool
+    samples: SampleLayout | None = None  # if its rows are decisions, not results
     score_parts: list[str]
     statistics: dict[str, list[str]]  # each column's levels, if it is categorical
     rules: dict[str, Any]
@@ -44,6 +63,14 @@ class Manifest(Section):
     def labels(self) -> list[str]:
         """The values of the ``agent`` column."""
         return list(dict.fromkeys(agent.spec for agent in self.agents))
+
+    @property
+    def games_per_deal(self) -> int:
+        return self.repeats * (len(self.agents) if self.rotate else 1)
+
+    @property
+    def has_bans(self) -> bool:
+        return any(agent.ban for agent in self.agents)
 
     def to_json(self) -> bytes:
         return (json.dumps(self.model_dump(), indent=2, ensure_ascii=False) + "\n").encode()
@@ -61,7 +88,7 @@ class Manifest(Section):
 
 
 def _identity(manifest: Manifest) -> dict[str, Any]:
-    fields = manifest.model_dump(exclude={"package_version"})
+    fields = manifest.model_dump(exclude={"format", "package_version"})
     fields["rules"].pop("origins", None)
     return fields | {"agents": {str(seat): agent for seat, agent in enumerate(fields["agents"])}}
 
@@ -71,4 +98,7 @@ def read_manifest(folder: Path) -> Manifest:
         inside = sorted(path.parent for path in folder.glob(f"*/{FILE_NAME}"))
         hint = f"; the nearest is {inside[0]}" if inside else ""
         raise MeepleError(f"{folder} holds no run: it has no {FILE_NAME}{hint}")
-    return read_document(folder / FILE_NAME, Manifest, FORMAT)
+    manifest = read_document(folder / FILE_NAME, Manifest, FORMAT)
+    if len(manifest.agents) < manifest.players:
+        raise MeepleError(f"{folder / FILE_NAME}: has fewer agents than players")
+    return manifest

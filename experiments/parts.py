@@ -1,5 +1,6 @@
 """The Parquet files of a run. A part's name gives its games and the checksum of its bytes."""
 
+import logging
 import re
 import zlib
 from collections.abc import Sequence
@@ -14,9 +15,11 @@ from experiments.manifest import Manifest
 from meeple_sim import MeepleError
 from meeple_sim.files import write_atomically
 
-FOLDER = "results"
+FOLDERS = RESULTS, SAMPLES = "results", "samples"
 _NAME = re.compile(r"part-(\d{12})-(\d{12})-([0-9a-f]{8})\.parquet")
 _COUNTERS = ["game", "deal"]  # the columns by which a reader may skip a part
+_REPETITIVE = ["win", "observation.list.element", "policy.list.element"]
+_log = logging.getLogger("meeple_sim")
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,7 @@ class Part:
     path: Path
     games: range
     checksum: int
+    rows: int
 
     def read(self, names: Sequence[str] | None = None) -> pa.Table:
         content = self.path.read_bytes()
@@ -32,16 +36,19 @@ class Part:
         return pq.ParquetFile(pa.BufferReader(content)).read(names, use_threads=False)
 
 
+def parts_folder(folder: Path, manifest: Manifest) -> Path:
+    return folder / (SAMPLES if manifest.samples else RESULTS)
+
+
 def write_part(folder: Path, rows: pa.Table) -> None:
-    """Store the rows of consecutive games."""
+    """Store the rows of consecutive games in a `parts_folder`."""
     stream = pa.BufferOutputStream()
     pq.write_table(
         rows,
         stream,
         use_dictionary=[
-            field.name
-            for field in rows.schema
-            if pa.types.is_dictionary(field.type) or field.name == "win"
+            *_REPETITIVE,
+            *(field.name for field in rows.schema if pa.types.is_dictionary(field.type)),
         ],
         column_encoding={
             field.name: "DELTA_BINARY_PACKED"
@@ -51,35 +58,46 @@ def write_part(folder: Path, rows: pa.Table) -> None:
         write_statistics=_COUNTERS,
     )
     content = memoryview(stream.getvalue())
-    first, last = rows["game"][0].as_py(), rows["game"][-1].as_py()
-    name = f"part-{first:012}-{last:012}-{zlib.crc32(content):08x}.parquet"
-    write_atomically(folder / FOLDER / name, content)
+    games = columns.games_in(rows)
+    name = f"part-{games[0]:012}-{games[-1]:012}-{zlib.crc32(content):08x}.parquet"
+    write_atomically(folder / name, content)
 
 
 def find_parts(folder: Path, manifest: Manifest) -> tuple[list[Part], list[Path]]:
     """The sound parts in order of game, and the damaged ones."""
     sound: list[Part] = []
     damaged = []
-    for path in sorted((folder / FOLDER).glob("part-*.parquet")):
+    for path in sorted(parts_folder(folder, manifest).glob("part-*.parquet")):
         if not (name := _NAME.fullmatch(path.name)):
             continue
-        part = Part(path, range(int(name[1]), int(name[2]) + 1), int(name[3], 16))
-        content = path.read_bytes()
-        if zlib.crc32(content) != part.checksum:
+        content, checksum = path.read_bytes(), int(name[3], 16)
+        if zlib.crc32(content) != checksum:
             damaged.append(path)
             continue
         file = pq.ParquetFile(pa.BufferReader(content))
+        part = Part(path, range(int(name[1]), int(name[2]) + 1), checksum, file.metadata.num_rows)
         fits = (
             (sound[-1].games.stop if sound else 0)
             <= part.games.start
             < part.games.stop
             <= manifest.games
         )
-        fits &= file.metadata.num_rows == len(part.games) * manifest.players
+        if not manifest.samples:
+            fits &= part.rows == len(part.games) * manifest.players
         if not fits or file.schema_arrow.names != columns.schema(manifest).names:
             raise MeepleError(f"{path} does not belong to the run that its run.json describes")
         sound.append(part)
     return sound, damaged
+
+
+def sound_parts(folder: Path, manifest: Manifest) -> list[Part]:
+    """For a reader, who is told of whatever is missing."""
+    sound, damaged = find_parts(folder, manifest)
+    for part in damaged:
+        _log.warning("%s is damaged and is left out; resume the run to play it again.", part)
+    if (games := sum(len(part.games) for part in sound)) < manifest.games:
+        _log.warning("%s holds %d of its %d games.", folder, games, manifest.games)
+    return sound
 
 
 def missing_games(parts: Sequence[Part], games: int) -> list[range]:

@@ -1,67 +1,153 @@
-"""The plots of a balance report. They leave pyplot's global state alone."""
+"""The kinds of plot in reports. They leave pyplot's global state alone."""
 
 import base64
 import io
-import math
+import textwrap
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import matplotlib
+import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 
-from experiments.study import Level, Study
+_COLOURS = ("#0b5cad", "#c2590a", "#1a7f5a", "#8250df", "#9a6700", "#b3266e")
+_MARKERS = "osD^vP"
+_MUTED, _BAND = "#59636e", "#e3eef9"
+_WIDTH, _HEIGHT = 4.2, 2.8  # inches; small, so that the text stays legible on a phone
+_ROW, _FRAME = 0.26, 0.9
+_LABEL_WIDTH, _LABEL_LINES = 24, 3
+_MARKED_POINTS = 12
 
-_INK, _MUTED, _BAND = "#0b5cad", "#59636e", "#e3eef9"
-_SIZE = (4.2, 2.8)  # inches; small, so that the text stays legible on a phone
+Estimates = Any  # rows of (value, low, high)
 
 
-def _seat_axes(level: Level, label: str) -> tuple[Figure, Axes]:
-    figure = Figure(figsize=_SIZE, layout="constrained")
+class _Figure(Figure):
+    def _repr_svg_(self) -> str:
+        """For Jupyter, whether or not pyplot has been imported."""
+        return to_svg(self).decode()
+
+
+def _text(text: object, width: int = _LABEL_WIDTH) -> str:
+    """Between two dollar signs, Matplotlib would read a user's text as a formula."""
+    lines = textwrap.wrap(str(text), width, max_lines=_LABEL_LINES, placeholder="…")
+    return "\n".join(lines).replace("$", r"\$")
+
+
+def _frame(height: float = _HEIGHT) -> tuple[Figure, Axes]:
+    figure = _Figure(figsize=(_WIDTH, height), layout="constrained")
     axes = figure.subplots()
-    seats = range(len(level.seats))
-    axes.set_xticks(seats, [f"Seat {seat}" for seat in seats])
-    axes.set_xlim(-0.5, len(seats) - 0.5)
-    axes.set_ylabel(label)
     axes.spines[["top", "right"]].set_visible(False)
     return figure, axes
 
 
-def win_shares(study: Study, level: Level) -> Figure:
-    """Each seat's share against the band that counts as fair, on a scale that all levels share."""
-    figure, axes = _seat_axes(level, "Win share")
-    even, tolerance = study.even_share, study.tolerance
-    axes.axhspan(even - tolerance, even + tolerance, color=_BAND, linewidth=0)
-    axes.axhline(even, color=_MUTED, linewidth=0.8, linestyle="--")
-    for seat, tally in enumerate(level.seats):
-        axes.vlines(seat, *level.corrected_interval(seat), color=_INK, linewidth=1)
-        axes.vlines(seat, *tally.win.share_interval(), color=_INK, linewidth=3.5)
-        axes.plot(seat, tally.win.value, "o", color=_INK, markerfacecolor="white", markersize=5)
-    reach = max(
-        abs(bound - even)
-        for each in study.levels
-        for seat in range(len(each.seats))
-        for bound in each.corrected_interval(seat)
+def _scale(axis: Axis, label: str, percent: bool) -> None:
+    axis.set_label_text(_text(label, 2 * _LABEL_WIDTH))
+    axis.set_major_locator(MaxNLocator(5))
+    axis.set_major_formatter(PercentFormatter(1) if percent else "{x:,g}")
+
+
+def _legend(figure: Figure, series: Mapping[str, Any]) -> None:
+    if len(series) > 1:
+        columns = min(len(series), 2 if max(map(len, series)) > _LABEL_WIDTH // 3 else 4)
+        figure.legend(loc="outside upper center", ncols=columns, frameon=False, fontsize="small")
+
+
+def _finite(estimates: Estimates) -> Any:
+    values = np.array(estimates, float)
+    return np.where(np.isfinite(values), values, np.nan).T
+
+
+def dots(
+    names: Sequence[object],
+    series: Mapping[str, Estimates],
+    label: str,
+    *,
+    percent: bool = False,
+    line: float | None = None,
+    band: float = 0.0,
+    wider: Estimates = None,
+    limits: tuple[float, float] | None = None,
+) -> Figure:
+    """A row for each name, with a dot and an interval for each series.
+
+    `band` is shaded to each side of `line`. `wider` are thin bars behind the first series.
+    """
+    labels, rows = list(map(_text, names)), np.arange(len(names))
+    depth = max([*(each.count("\n") * 0.7 + 1 for each in labels), 0.65 * len(series)])
+    figure, axes = _frame(_FRAME + _ROW * depth * max(len(names), 3) + _ROW * (len(series) > 1))
+    if line is not None:
+        axes.axvspan(line - band, line + band, color=_BAND, linewidth=0)
+        axes.axvline(line, color=_MUTED, linewidth=0.8, linestyle="--")
+    for number, (name, estimates) in enumerate(series.items()):
+        value, low, high = _finite(estimates)
+        at = rows + (number - (len(series) - 1) / 2) * 0.7 / len(series)
+        colour, marker = _COLOURS[number % len(_COLOURS)], _MARKERS[number % len(_MARKERS)]
+        if wider is not None and number == 0:
+            axes.hlines(at, *_finite(wider), color=colour, linewidth=1)
+        axes.hlines(at, low, high, color=colour, linewidth=3.5)
+        axes.plot(value, at, marker, color=colour, mfc="white", markersize=5, label=_text(name))
+    axes.set_yticks(rows, labels, fontsize="small")
+    axes.set_ylim(len(names) - 0.5, -0.5)
+    axes.margins(x=0.08)
+    if limits:
+        axes.set_xlim(limits)
+    _scale(axes.xaxis, label, percent)
+    _legend(figure, series)
+    return figure
+
+
+def lines(
+    along: Sequence[float],
+    series: Mapping[str, Estimates],
+    labels: tuple[str, str],
+    *,
+    percent: bool = False,
+    line: float | None = None,
+) -> Figure:
+    """Each series as a line over `along`, in a ribbon that is its interval."""
+    figure, axes = _frame(_HEIGHT + _ROW * (len(series) // 3))
+    if line is not None:
+        axes.axhline(line, color=_MUTED, linewidth=0.8, linestyle="--")
+    for number, (name, estimates) in enumerate(series.items()):
+        value, low, high = _finite(estimates)
+        colour = _COLOURS[number % len(_COLOURS)]
+        marker = _MARKERS[number % len(_MARKERS)] if len(along) <= _MARKED_POINTS else ""
+        style = "-" if number < len(_COLOURS) else "--"
+        axes.fill_between(along, low, high, color=colour, alpha=0.18, linewidth=0)
+        axes.plot(along, value, marker + style, color=colour, markersize=4, label=_text(name))
+    axes.set_xlabel(_text(labels[0]))
+    axes.xaxis.set_major_locator(MaxNLocator(7, integer=True))
+    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+    _scale(axes.yaxis, labels[1], percent)
+    _legend(figure, series)
+    return figure
+
+
+def histogram(values: Any, label: str) -> Figure:
+    """The share of games with each whole number."""
+    figure, axes = _frame()
+    low, high = int(np.min(values)), int(np.max(values))
+    step = (high - low) // 40 + 1
+    edges = np.arange(low, high + step + 1, step) - 0.5
+    axes.hist(
+        values, edges.tolist(), weights=np.full(len(values), 1 / len(values)), color=_COLOURS[0]
     )
-    reach = 1.15 * max(reach, tolerance)
-    axes.set_ylim(max(even - reach, 0), min(even + reach, 1))
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.set_xlabel(label)
+    axes.xaxis.set_major_locator(MaxNLocator(7, integer=True))
+    _scale(axes.yaxis, "Share of games", percent=True)
     return figure
 
 
-def scores(level: Level) -> Figure:
-    figure, axes = _seat_axes(level, "Mean score")
-    for seat, tally in enumerate(level.seats):
-        if all(map(math.isfinite, interval := tally.score.interval())):
-            axes.vlines(seat, *interval, color=_INK, linewidth=3.5)
-        axes.plot(seat, tally.score.value, "o", color=_INK, markerfacecolor="white", markersize=5)
-    axes.margins(y=0.2)
-    axes.ticklabel_format(axis="y", useOffset=False)
-    return figure
-
-
-def data_uri(figure: Figure) -> str:
-    """The figure as the source of an image, the same for the same data."""
+def to_svg(figure: Figure) -> bytes:
+    """The same for the same data."""
     buffer = io.BytesIO()
     with matplotlib.rc_context({"svg.hashsalt": "meeple-sim"}):
         figure.savefig(buffer, format="svg", metadata={"Date": None})
-    return f"data:image/svg+xml;base64,{base64.b64encode(buffer.getvalue()).decode()}"
+    return buffer.getvalue()
+
+
+def data_uri(figure: Figure) -> str:
+    return f"data:image/svg+xml;base64,{base64.b64encode(to_svg(figure)).decode()}"

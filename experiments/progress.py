@@ -2,7 +2,7 @@
 
 import contextlib
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from rich import progress
 from rich.console import Console
@@ -10,31 +10,49 @@ from rich.console import Console
 _LINE_SECONDS = 10.0
 
 
-@contextlib.contextmanager
-def progress_bar(title: str, done: int, total: int, shown: bool) -> Iterator[Callable[[int], None]]:
-    """Gives a function to call with each number of newly finished games."""
-    if not shown:
-        yield lambda games: None
-        return
-    console = Console(stderr=True)
-    bar = progress.Progress(
-        progress.TextColumn("{task.description}", markup=False),
-        progress.BarColumn(),
-        progress.TextColumn("{task.completed:,}/{task.total:,} games"),
-        progress.TimeRemainingColumn(elapsed_when_finished=True),
-        console=console,
-    )
-    task = bar.add_task(title, total=total, completed=done)
-    last_line = time.monotonic()
+class Bar:
+    """One that is not shown, and the base of the one that is."""
 
-    def advance(games: int) -> None:
-        nonlocal last_line
-        bar.advance(task, games)
+    def advance(self, count: int) -> None:
+        pass
+
+    def say(self, line: str) -> None:
+        pass
+
+
+class _ShownBar(Bar):
+    def __init__(self, title: str, done: int, total: int, unit: str) -> None:
+        self._console = Console(stderr=True, markup=False, highlight=False, emoji=False)
+        self.display = progress.Progress(
+            progress.TextColumn("{task.description}", markup=False),
+            progress.BarColumn(),
+            progress.TextColumn("{task.completed:,}/{task.total:,} " + unit),
+            progress.TimeRemainingColumn(elapsed_when_finished=True),
+            console=self._console,
+        )
+        self._task = self.display.add_task(title, total=total, completed=done)
+        self._last_line = time.monotonic()
+
+    def advance(self, count: int) -> None:
+        self.display.advance(self._task, count)
         # A log file cannot animate, so it gets a line now and then.
-        animated = console.is_terminal or console.is_jupyter
-        if not (animated or bar.finished) and time.monotonic() - last_line > _LINE_SECONDS:
-            console.print(bar.get_renderable())
-            last_line = time.monotonic()
+        animated = self._console.is_terminal or self._console.is_jupyter
+        due = time.monotonic() - self._last_line > _LINE_SECONDS
+        if due and not (animated or self.display.finished):
+            self._console.print(self.display.get_renderable())
+            self._last_line = time.monotonic()
 
-    with bar:
-        yield advance
+    def say(self, line: str) -> None:
+        self._console.print(line, soft_wrap=True)
+
+
+@contextlib.contextmanager
+def progress_bar(
+    title: str, done: int, total: int, shown: bool, unit: str = "games"
+) -> Iterator[Bar]:
+    if not shown:
+        yield Bar()
+        return
+    bar = _ShownBar(title, done, total, unit)
+    with bar.display:
+        yield bar

@@ -12,6 +12,8 @@ from experiments.batch import Table
 from experiments.manifest import Manifest
 from experiments.plan import plan_of
 from meeple_sim import IllegalActionError, MeepleError, State
+from meeple_sim.errors import require
+from meeple_sim.specs import names_own_code
 
 _log = logging.getLogger("meeple_sim")
 
@@ -73,7 +75,10 @@ class Replayer:
 
     @cached_property
     def _table(self) -> Table:
-        plan = plan_of(self._manifest.model_copy(update={"record": True, "games": 1}))
+        for agent in self._manifest.agents:
+            require(not names_own_code(agent.spec), f"a replay does not import {agent.spec!r}")
+        changes = {"record": True, "games": 1, "statistics": {}}
+        plan = plan_of(self._manifest.model_copy(update=changes))
         for agent in {agent.spec: agent for agent in self._manifest.agents}.values():
             if agent.version != (now := plan.agents[agent.spec].definition.version):
                 self._note(f"the {agent.name} agent", agent.version, now)

@@ -1,6 +1,6 @@
 """A finished or partly finished run."""
 
-import logging
+import html
 import os
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -12,14 +12,12 @@ import pyarrow as pa
 
 from experiments import columns
 from experiments.manifest import Manifest, read_manifest
-from experiments.parts import Part, find_parts
+from experiments.parts import Part, sound_parts
 from experiments.replay import Replay, Replayer
 from experiments.tally import Tally, columns_for, tally
 from meeple_sim import MeepleError
-from meeple_sim.errors import checked_int, unknown
+from meeple_sim.errors import checked_int, require, unknown
 from meeple_sim.files import user_path
-
-_log = logging.getLogger("meeple_sim")
 
 
 class Run:
@@ -49,10 +47,7 @@ class Run:
     def results(self) -> pd.DataFrame:
         """One row for each game and seat."""
         tables = list(self._read()) or [columns.schema(self._manifest).empty_table()]
-        frame = pa.concat_tables(tables).to_pandas()
-        for name, levels in columns.categories(self._manifest).items():
-            frame[name] = frame[name].cat.set_categories(levels)
-        return frame
+        return columns.to_frame(self._manifest, pa.concat_tables(tables))
 
     def summary(self, by: str = "agent") -> pd.DataFrame:
         """Win share and mean score, with 95% intervals, without loading the run whole.
@@ -94,6 +89,28 @@ class Run:
                 else piece.select(names or piece.column_names)
             )
 
+    def _frames(self, names: list[str], deals: int) -> Iterator[pd.DataFrame]:
+        for rows in self._blocks(names, deals * self._manifest.games_per_deal):
+            yield columns.to_frame(self._manifest, rows)
+
+    def _blocks(self, names: list[str] | None, games: int) -> Iterator[pa.Table]:
+        """The rows of a complete run, `games` games at a time, however it was stored."""
+        size, held = games * self._manifest.players, None
+        for rows in self._read(names):
+            held = rows if held is None else pa.concat_tables([held, rows])
+            while len(held) >= size:
+                yield held.slice(0, size)
+                held = held.slice(size)
+        if held is not None and len(held):
+            yield held
+
+    def _repr_html_(self) -> str:
+        """For Jupyter."""
+        summary = self.summary("agent" if len(self._manifest.labels) > 1 else "seat")
+        return (
+            f"<p>{html.escape(repr(self)[1:-1])}</p>{summary.to_html(float_format='{:.3f}'.format)}"
+        )
+
     def __repr__(self) -> str:
         manifest = self._manifest
         games = f"{self.games:,}" + ("" if self.complete else f" of {manifest.games:,}")
@@ -101,19 +118,12 @@ class Run:
 
 
 def _games_in(piece: Part | pa.Table) -> range:
-    if isinstance(piece, Part):
-        return piece.games
-    return range(piece["game"][0].as_py(), piece["game"][-1].as_py() + 1)
+    return piece.games if isinstance(piece, Part) else columns.games_in(piece)
 
 
 def load_run(path: str | os.PathLike[str]) -> Run:
     """Open a run's folder. It need not be complete, nor its game installed."""
     folder = user_path(path).absolute()
     manifest = read_manifest(folder)
-    sound, damaged = find_parts(folder, manifest)
-    for part in damaged:
-        _log.warning("%s is damaged and is left out; resume the run to play it again.", part)
-    run = Run(manifest, sound, folder)
-    if not run.complete:
-        _log.warning("%s holds %d of its %d games.", folder, run.games, manifest.games)
-    return run
+    require(not manifest.samples, f"{folder} holds self-play data; open it with load_selfplay")
+    return Run(manifest, sound_parts(folder, manifest), folder)

@@ -14,6 +14,7 @@ from typing import Protocol
 import pyarrow as pa
 
 from experiments.batch import Table, chunk_limit
+from experiments.columns import games_in
 from experiments.plan import Plan
 from meeple_sim.compiled import Bool, new_array
 from meeple_sim.errors import checked_int
@@ -99,7 +100,7 @@ def play(plan: Plan, wanted: Sequence[range], pool: Pool, keep: Callable[[pa.Tab
             if not running or not (running[0].done() or wait([running[0]], _POLL_SECONDS).done):
                 continue
             rows, seconds = running.popleft().result()
-            if played := len(rows) // plan.manifest.players:
+            if played := len(games_in(rows)):
                 keep(rows)
                 fitting = int(played * _CHUNK_SECONDS / max(seconds, 1e-9))
                 size = max(min(fitting, size * _CHUNK_GROWTH, limit), 1)

@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from experiments import scheduling, store
 from experiments.cluster import Cluster, check_workers, connected
+from experiments.columns import games_in
 from experiments.plan import Plan, listed, make_plan
 from experiments.progress import progress_bar
 from experiments.run import Run, load_run
@@ -18,6 +19,7 @@ from meeple_sim import Game, MeepleError, load_game
 from meeple_sim.files import user_path
 from meeple_sim.game import find_game
 from meeple_sim.rules.rule_set import RulesSource
+from meeple_sim.specs import Spec
 
 Folder = str | os.PathLike[str] | None
 
@@ -31,6 +33,10 @@ class Execution:
     progress: bool = False
     cluster: Any = None  # a Dask client, which then stands in for the threads
 
+    def check(self, plan: Plan) -> None:
+        if self.cluster is not None:
+            check_workers(plan, self.cluster)
+
     def pool(self, plan: Plan) -> scheduling.Pool:
         if self.cluster is None:
             return scheduling.Threads(plan, self.threads)
@@ -39,7 +45,7 @@ class Execution:
 
 def simulate(
     game: str | Game,
-    agents: str | Sequence[str] = "random",
+    agents: Spec | Sequence[Spec] = "random",
     games: int = 1000,
     seed: int = 0,
     *,
@@ -62,15 +68,19 @@ def simulate(
     `cluster` is a ``dask.distributed.Client``, or its scheduler's address, to play the games on.
     """
     specs = listed(agents)
-    if players is None and len(specs) > 1 and not isinstance(game, Game):
-        # A number of agents that fits no table is reported against the usual one.
-        players = len(specs) if len(specs) in find_game(game).player_counts else None
-    plan = make_plan(
-        resolve_game(game, players, rules, overrides), specs, games, seed, rotate, record
-    )
+    loaded = resolve_game(game, seats_for(game, specs, players), rules, overrides)
+    plan = make_plan(loaded, specs, games, seed, rotate, record)
     folder, threads = out_folder(out, resume), scheduling.thread_count(threads)
     with connected(cluster) as client:
         return execute(plan, folder, Execution(threads, resume, progress, client), plan.game.title)
+
+
+def seats_for(game: str | Game, agents: Sequence[Spec], players: int | None) -> int | None:
+    """By default, one for each of several agents."""
+    if players is None and len(agents) > 1 and not isinstance(game, Game):
+        # A number of agents that fits no table is reported against the usual one.
+        return len(agents) if len(agents) in find_game(game).player_counts else None
+    return players
 
 
 def resolve_game(
@@ -90,19 +100,24 @@ def out_folder(out: Folder, resume: bool) -> Path | None:
 
 
 def execute(plan: Plan, folder: Path | None, execution: Execution, title: str) -> Run:
-    if execution.cluster is not None:
-        check_workers(plan, execution.cluster)
-    if folder is None:
-        chunks: list[pa.Table] = []
-        _play(plan, [range(plan.manifest.games)], execution, title, chunks.append)
-        return Run(plan.manifest, chunks)
+    if folder is not None:
+        write_run(plan, folder, execution, title)
+        return load_run(folder)
+    execution.check(plan)
+    chunks: list[pa.Table] = []
+    _play(plan, [range(plan.manifest.games)], execution, title, chunks.append)
+    return Run(plan.manifest, chunks)
+
+
+def write_run(plan: Plan, folder: Path, execution: Execution, title: str) -> None:
+    execution.check(plan)
     with store.owning(folder):
+        plan = store.resumed(folder, plan) if execution.resume else plan
         writer = store.Writer(folder, plan.manifest, execution.resume)
         try:
             _play(plan, writer.missing, execution, title, writer.add)
         finally:
             writer.flush()
-    return load_run(folder)
 
 
 def _play(
@@ -114,14 +129,14 @@ def _play(
 ) -> None:
     if not wanted:
         return
-    total, players = plan.manifest.games, plan.manifest.players
+    total = plan.manifest.games
     with (
         contextlib.closing(execution.pool(plan)) as pool,
-        progress_bar(title, total - sum(map(len, wanted)), total, execution.progress) as advance,
+        progress_bar(title, total - sum(map(len, wanted)), total, execution.progress) as bar,
     ):
 
         def receive(rows: pa.Table) -> None:
             keep(rows)
-            advance(len(rows) // players)
+            bar.advance(len(games_in(rows)))
 
         scheduling.play(plan, wanted, pool, receive)

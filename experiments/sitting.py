@@ -13,6 +13,7 @@ from meeple_sim.chance import MAX_SEED
 from meeple_sim.errors import checked_int
 from meeple_sim.files import write_atomically
 from meeple_sim.rules.schema import Section
+from meeple_sim.specs import names_own_code
 
 FORMAT = 1
 
@@ -80,14 +81,21 @@ class Sitting:
         return (saved.state.get("game"), saved.seed) == (self.state.game.name, self.agent.seed)
 
 
-def load_sitting(path: Path, name: str) -> Sitting:
-    """A saved sitting of the game called `name`, with its own players, rules and agents."""
+def load_sitting(path: Path, name: str, agent: str | None = None) -> Sitting:
+    """A saved sitting of the game called `name`, with its own players and rules.
+
+    It keeps its agents too, unless `agent` replaces them. A file alone never imports a module.
+    """
     saved = _read(path)
     try:
         if saved.state.get("game") != name or not isinstance(saved.state.get("rules"), dict):
             raise MeepleError(f"is not a game of {name}")
+        if agent is None and names_own_code(saved.agent):
+            raise MeepleError(f"its rivals run code; to allow that, add --agent {saved.agent}")
         game = load_game(name, saved.state.get("players"), saved.state["rules"])
-        return Sitting(game.state_from_dict(saved.state), saved.seat, saved.agent, saved.seed)
+        return Sitting(
+            game.state_from_dict(saved.state), saved.seat, agent or saved.agent, saved.seed
+        )
     except MeepleError as error:
         raise MeepleError(f"{path}: {error}") from None
 

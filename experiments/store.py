@@ -10,13 +10,15 @@ from pathlib import Path
 import filelock
 import pyarrow as pa
 
-from experiments import parts
+from experiments import columns, parts
 from experiments.manifest import FILE_NAME, Manifest, read_manifest
+from experiments.plan import Plan
 from meeple_sim import MeepleError
 from meeple_sim.files import write_atomically
 
 FIRST_LEVEL = "level-0"  # by which a folder is known to hold a study
 PART_ROWS = 250_000
+PART_BYTES = 2**27  # in memory
 PART_SECONDS = 5.0  # of finished work, at most, is lost to a kill
 _log = logging.getLogger("meeple_sim")
 
@@ -50,41 +52,50 @@ def owning(folder: Path) -> Iterator[None]:
         yield
 
 
-def check_resumable(folder: Path, manifest: Manifest) -> None:
-    if changes := manifest.differences_from(read_manifest(folder)):
+def resumed(folder: Path, plan: Plan) -> Plan:
+    """The plan that completes the run in `folder`, if there is one and it is the same run."""
+    if not (folder / FILE_NAME).exists():
+        return plan
+    stored = read_manifest(folder)
+    plan = plan.continuing(stored)
+    if changes := plan.manifest.differences_from(stored):
         raise MeepleError(f"cannot resume {folder} with other settings: {changes}")
+    return plan
 
 
 class Writer:
-    """Gathers consecutive games into parts. The caller owns the folder."""
+    """Gathers consecutive games into parts. The caller owns the folder and has `resumed` it."""
 
     def __init__(self, folder: Path, manifest: Manifest, resume: bool) -> None:
-        self._folder = folder
+        self._folder = parts.parts_folder(folder, manifest)
         self._waiting: list[pa.Table] = []
+        self._bytes = 0
         self._last_write = time.monotonic()
-        if resume and (folder / FILE_NAME).exists():
-            check_resumable(folder, manifest)
-        else:
-            refuse_to_overwrite(folder, FILE_NAME, parts.FOLDER, FIRST_LEVEL)
+        if not (resume and (folder / FILE_NAME).exists()):
+            refuse_to_overwrite(folder, FILE_NAME, *parts.FOLDERS, FIRST_LEVEL)
             write_atomically(folder / FILE_NAME, manifest.to_json())
-        (folder / parts.FOLDER).mkdir(exist_ok=True)
+        self._folder.mkdir(exist_ok=True)
         sound, damaged = parts.find_parts(folder, manifest)
         for path in damaged:
             _log.warning("%s is damaged; its games will be played again.", path)
-        for path in [*damaged, *(folder / parts.FOLDER).glob(".part-*.tmp")]:
+        for path in [*damaged, *self._folder.glob(".part-*.tmp")]:
             path.unlink()
         self.missing = parts.missing_games(sound, manifest.games)
 
     def add(self, rows: pa.Table) -> None:
-        if self._waiting and rows["game"][0].as_py() != self._waiting[-1]["game"][-1].as_py() + 1:
+        if (
+            self._waiting
+            and columns.games_in(rows).start != columns.games_in(self._waiting[-1]).stop
+        ):
             self.flush()
         self._waiting.append(rows)
+        self._bytes += rows.get_total_buffer_size()
         overdue = time.monotonic() - self._last_write >= PART_SECONDS
-        if overdue or sum(map(len, self._waiting)) >= PART_ROWS:
+        if overdue or self._bytes >= PART_BYTES or sum(map(len, self._waiting)) >= PART_ROWS:
             self.flush()
 
     def flush(self) -> None:
-        waiting, self._waiting = self._waiting, []
+        waiting, self._waiting, self._bytes = self._waiting, [], 0
         if waiting:
             parts.write_part(self._folder, pa.concat_tables(waiting))
         self._last_write = time.monotonic()

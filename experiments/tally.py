@@ -18,11 +18,7 @@ class Tally:
     score: Mean = field(default_factory=Mean)
 
     def to_row(self) -> dict[str, Any]:
-        row: dict[str, Any] = {"games": self.games, "win": self.win.value}
-        row["win_low"], row["win_high"] = self.win.share_interval()
-        row["score"] = self.score.value
-        row["score_low"], row["score_high"] = self.score.interval()
-        return row
+        return {"games": self.games, **self.win.row("win", share=True), **self.score.row("score")}
 
 
 def columns_for(by: str) -> list[str]:

@@ -12,6 +12,7 @@ from experiments.sitting import Sitting, load_sitting
 from meeple_sim import MeepleError
 from meeple_sim.errors import suggest, tidy
 from meeple_sim.files import user_path
+from meeple_sim.specs import names_own_code
 
 HINT_SIMS = 2000
 HINTS_SHOWN = 5
@@ -103,7 +104,9 @@ class Terminal:
             self._sitting.save(path)
             print(f"Saved to {path}.")
         elif command == "load":
-            self._sitting = load_sitting(path, self._sitting.state.game.name)
+            rivals = self._sitting.agent.spec
+            allowed = rivals if names_own_code(rivals) else None
+            self._sitting = load_sitting(path, self._sitting.state.game.name, allowed)
         return command in ("undo", "load", "board")
 
     def _hint(self) -> None:

@@ -26,9 +26,14 @@ def comparisons(players: int) -> int:
     return players if players > 2 else 1
 
 
-def judge(shares: Sequence[Mean], tolerance: float, confidence: float) -> Judgement:
-    """Unfair if any seat's interval lies wholly beyond the tolerance; fair if all lie within it."""
-    even = 1 / len(shares)
+def judge(
+    shares: Sequence[Mean], tolerance: float, confidence: float, even: float | None = None
+) -> Judgement:
+    """Unfair if any seat's interval lies wholly beyond the tolerance; fair if all lie within it.
+
+    For the levels of a dealt factor in place of seats, `even` is one over the number of players.
+    """
+    even = even or 1 / len(shares)
     intervals = [share.share_interval(confidence) for share in shares]
     if any(low > even + tolerance or high < even - tolerance for low, high in intervals):
         return Judgement("unfair")
@@ -36,14 +41,16 @@ def judge(shares: Sequence[Mean], tolerance: float, confidence: float) -> Judgem
         return Judgement("fair")
     return Judgement(
         "undecided",
-        games_to_settle([share.value for share in shares], tolerance, confidence),
-        games_to_settle([even] * len(shares), tolerance, confidence),
+        games_to_settle([share.value for share in shares], tolerance, confidence, even),
+        games_to_settle([even] * len(shares), tolerance, confidence, even),
     )
 
 
-def games_to_settle(shares: Sequence[float], tolerance: float, confidence: float) -> int | None:
+def games_to_settle(
+    shares: Sequence[float], tolerance: float, confidence: float, even: float | None = None
+) -> int | None:
     """The games that would give a verdict with probability `POWER`, were these the true shares."""
-    even = 1 / len(shares)
+    even = even or 1 / len(shares)
 
     def needed(share: float, miss_rate: float) -> float:
         room = abs(abs(share - even) - tolerance)
@@ -57,12 +64,18 @@ def games_to_settle(shares: Sequence[float], tolerance: float, confidence: float
     else:  # every seat must clear both bounds
         miss_rate = (1 - POWER) / (2 * comparisons(len(shares)))
         games = max(needed(share, miss_rate) for share in shares)
+    games *= max(len(shares) * even, 1)  # with more levels than seats, each misses some games
     return _rounded_up(games) if math.isfinite(games) else None
 
 
 def games_for_precision(precision: float) -> int:
     """Enough games for a 95% interval of at most ±`precision`, whatever the share."""
     return math.ceil(_WIDEST_VARIANCE * (z_score(CONFIDENCE) / precision) ** 2)
+
+
+def precision_of(games: float) -> float:
+    """The reverse of `games_for_precision`."""
+    return min(z_score(CONFIDENCE) * math.sqrt(_WIDEST_VARIANCE / games), 0.5)
 
 
 def _spread(share: float) -> float:

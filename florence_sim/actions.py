@@ -19,6 +19,7 @@ from florence_sim.records import (
     LANDSCAPE,
     MAX_ORIENTATIONS,
     OPEN,
+    PASS_ON,
     PLACE,
     PLAY,
     RECRUIT,
@@ -77,6 +78,10 @@ def labels(config: Config, rules: Rules, actions: Sequence[str]) -> list[str]:
     bids = [name for verb in _BIDS for name in _each(verb, config.stacks)]
     placements = _each("place", [*config.landscapes, *config.buildings])
     return [*actions[: rules.base[BID]], *bids, *placements]
+
+
+def refusals(config: Config) -> list[str]:
+    return _each(_BIDS[PASS_ON], config.stacks)
 
 
 @jit

@@ -51,4 +51,5 @@ FLORENCE = GameDefinition(
     heuristic=heuristic.heuristic,
     measure=statistics.measure,
     label=actions.label,
+    round=turn.round_in_play,
 )

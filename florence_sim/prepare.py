@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from florence_sim import records, schema
-from florence_sim.actions import concealed, labels, number_actions
+from florence_sim.actions import concealed, labels, number_actions, refusals
 from florence_sim.grid import fits, room_for_buildings
 from florence_sim.observation import features
 from florence_sim.outlines import read_grid, read_tile
@@ -45,6 +45,7 @@ def prepare(config: Config, players: int, rules: Rules) -> Layout:
     return Layout(
         actions=actions,
         labels=labels(config, rules, actions),
+        refusals=refusals(config),
         concealed=concealed(actions),
         features=features(rules),
         statistics=statistics(config),

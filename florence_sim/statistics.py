@@ -48,7 +48,7 @@ def statistics(config: Config) -> list[Statistic]:
     return [
         *map(Statistic, ("florins", "works", "jesters", "builders", "buildings", "freedoms")),
         Statistic("item", (rounds,), levels=config.stacks),
-        Statistic("price", (rounds,)),
+        Statistic("price", (rounds,), per="item", along="round"),
         Statistic("work", (list(config.professions),)),
         Statistic("built", (list(config.buildings),)),
         Statistic("freedom", (config.freedoms,)),

@@ -73,6 +73,11 @@ def to_move(rules: Rules, state: State) -> int:
 
 
 @jit
+def round_in_play(rules: Rules, state: State) -> int:
+    return state.round
+
+
+@jit
 def legal_actions(rules: Rules, state: State, seat: int, actions: Actions) -> int:
     player, step = state.players[seat], state.step
     if step == BIDDING:  # a player who cannot raise is never asked

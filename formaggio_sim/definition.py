@@ -50,4 +50,5 @@ FORMAGGIO = GameDefinition(
     heuristic=heuristic,
     measure=scoring.measure,
     label=labels.label,
+    round=turn.round_in_play,
 )

@@ -97,9 +97,9 @@ def tie_break(rules: Rules, state: State, seat: int) -> int:
 
 def statistics(boards: Sequence[str]) -> list[Statistic]:
     return [
-        Statistic("board", levels=boards),
-        Statistic("start_venue", levels=VENUE_NAMES),
-        Statistic("start_resource", levels=RESOURCE_NAMES),
+        Statistic("board", levels=boards, dealt=True),
+        Statistic("start_venue", levels=VENUE_NAMES, dealt=True),
+        Statistic("start_resource", levels=RESOURCE_NAMES, dealt=True),
         Statistic("cheeses", axes=(AGE_NAMES + VENUE_NAMES,)),
         *map(Statistic, ("parlours", "structures", "orders", "turns", "capped")),
     ]

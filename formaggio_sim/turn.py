@@ -37,6 +37,11 @@ def to_move(rules: Rules, state: State) -> int:
 
 
 @jit
+def round_in_play(rules: Rules, state: State) -> int:
+    return state.turn
+
+
+@jit
 def legal_actions(rules: Rules, state: State, seat: int, actions: Actions) -> int:
     player, venue = state.players[seat], facing_venue(rules, state, seat)
     if player.this_turn.gondolas_due > 0:

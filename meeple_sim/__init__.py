@@ -8,6 +8,7 @@ from meeple_sim.game import Game, load_game
 from meeple_sim.registry import list_agents, list_games
 from meeple_sim.seats import Agent
 from meeple_sim.state import State
+from meeple_sim.view import View
 
 __version__ = version("meeple-sim")
 
@@ -19,6 +20,7 @@ __all__ = [
     "MeepleError",
     "RulesError",
     "State",
+    "View",
     "check_game",
     "list_agents",
     "list_games",

@@ -23,6 +23,14 @@ def total(items: Array[int]) -> int:
 
 
 @jit
+def contains(items: Array[int], value: int) -> bool:
+    found = False
+    for item in items:
+        found |= item == value
+    return found
+
+
+@jit
 def has_bit(mask: int, bit: int) -> bool:
     return mask >> bit & 1 != 0
 

@@ -50,6 +50,12 @@ def below(key: int, limit: int) -> int:
 
 
 @jit
+def uniform(key: int) -> float:
+    """A uniform draw from [0, 1)."""
+    return (key & _LOW_HALF) / (1 << _HALF_WORD)
+
+
+@jit
 def shuffle(items: Array[int], key: int) -> None:
     """Put `items` in a uniformly random order."""
     for last in range(len(items) - 1, 0, -1):

@@ -36,11 +36,17 @@ class Statistic:
 
     An array field gives a column ``<name>_<label>`` for each label of its `axes`. With `levels`, a
     value is an index into them. A negative value means that there is none.
+
+    Reports compare win shares between the levels of a statistic that is `dealt` at random, and
+    break one down by the levels of the statistic that it is `per`, which has the same axes.
     """
 
     name: str
     axes: tuple[Sequence[str], ...] = ()
     levels: Sequence[str] = ()
+    dealt: bool = False
+    per: str = ""
+    along: str = "place"  # what its axis counts, for such a breakdown
 
 
 @dataclass(frozen=True)
@@ -52,6 +58,7 @@ class Layout:
     max_steps: int  # no game has more decisions than this
     statistics: Sequence[Statistic] = ()
     labels: Sequence[str] = ()  # what `label` indexes
+    refusals: Sequence[str] = ()  # labels that turn a thing down, which `* thing` does not ban
     # For each action whose name gives away a secret, what the other seats are told of it.
     concealed: Mapping[str, str] = field(default_factory=dict)
 
@@ -96,3 +103,4 @@ class GameDefinition(Generic[C, R, S]):
     heuristic: Callable[[R, S, int, Actions, int], int] | None = None  # seat, choices, key -> one
     measure: Callable[[R, S, int, Any], None] | None = None  # seat, statistics output
     label: Callable[[R, S, int, int], int] | None = None  # seat, action -> index into labels
+    round: Callable[[R, S], int] | None = None  # -> the round in play, from 0; it never falls

@@ -9,6 +9,7 @@ from meeple_sim.arrays import Actions
 from meeple_sim.compiled import Array, Bytes, Float32, Int32, Record, call, jit
 from meeple_sim.contract import MAX_PLAYERS
 
+NO_ROUNDS = -1
 STRETCH = 16  # one or two vector registers
 
 
@@ -25,6 +26,7 @@ class Entries(Record):
     heuristic: int
     measure: int
     label: int
+    round: int
     random_playout: int
 
 
@@ -106,6 +108,18 @@ def heuristic(engine: Engine, state: Bytes, seat: int, choices: Actions, key: in
 @jit
 def measure(engine: Engine, state: Bytes, seat: int, out: Array[Int32]) -> None:
     call(engine.entries.measure, engine, state, seat, out)
+
+
+@jit
+def label(engine: Engine, state: Bytes, seat: int, action: int) -> int:
+    """What a legal action means here: an index into the labels, or failing them the actions."""
+    return call(engine.entries.label, engine, state, seat, action)
+
+
+@jit
+def round_of(engine: Engine, state: Bytes) -> int:
+    """The round in play, from 0; NO_ROUNDS if the game has none."""
+    return call(engine.entries.round, engine, state)
 
 
 @jit

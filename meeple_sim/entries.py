@@ -22,7 +22,7 @@ from meeple_sim.compiled import (
     view_as,
 )
 from meeple_sim.contract import GameDefinition
-from meeple_sim.engine import STRETCH, Engine, Standing, Standings
+from meeple_sim.engine import NO_ROUNDS, STRETCH, Engine, Standing, Standings
 
 Kernels = dict[str, Kernel[...]]
 
@@ -44,6 +44,11 @@ def _do_nothing(rules: Any, state: Any, seat: int, argument: Any) -> None:
 @jit
 def _own_name(rules: Any, state: Any, seat: int, action: int) -> int:
     return action
+
+
+@jit
+def _no_rounds(rules: Any, state: Any) -> int:
+    return NO_ROUNDS
 
 
 @jit
@@ -138,6 +143,7 @@ def _view_entries(game: GameDefinition[Any, Any, Any]) -> list[Any]:
     Statistics = game.statistics or _NoStatistics
     score_parts, tie_break, see = game.score_parts, game.tie_break or _no_tie_break, game.observe
     take_statistics, name = game.measure or _do_nothing, game.label or _own_name
+    count_rounds = game.round or _no_rounds
 
     def standings(engine: Engine, state: Bytes, out: Standings) -> int:
         rules, position = view_as(engine.rules, Rules), view_as(state, State)
@@ -168,4 +174,7 @@ def _view_entries(game: GameDefinition[Any, Any, Any]) -> list[Any]:
     def label(engine: Engine, state: Bytes, seat: int, action: int) -> int:
         return name(view_as(engine.rules, Rules), view_as(state, State), seat, action)
 
-    return [standings, observe, measure, label]
+    def round(engine: Engine, state: Bytes) -> int:
+        return count_rounds(view_as(engine.rules, Rules), view_as(state, State))
+
+    return [standings, observe, measure, label, round]

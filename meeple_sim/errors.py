@@ -4,7 +4,8 @@ import difflib
 import math
 import numbers
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 _LISTED_CHOICES = 12
 _QUOTED_CHARACTERS = 60
@@ -70,6 +71,19 @@ def checked_number(what: str, value: object, low: float, high: float) -> float:
     if not low <= float(value) <= high:
         raise MeepleError(f"{what} {out_of_range(float(value), low, high)}")
     return float(value)
+
+
+@contextmanager
+def needing_extra(extra: str, module: str) -> Iterator[None]:
+    """Around an import that needs an optional `module`."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        if (error.name or "").partition(".")[0] != module:
+            raise
+        raise MeepleError(
+            f"{module} is not installed; get it with: pip install 'meeple-sim[{extra}]'"
+        ) from None
 
 
 def require(condition: bool, reason: str) -> None:

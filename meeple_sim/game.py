@@ -77,7 +77,7 @@ class Game:
         self._action_ids = {name: action for action, name in enumerate(self.action_names)}
         self.score_part_names = dtype_of(definition.score).names or ()
         self.observation_slices = features.observation_slices(self.layout.features)
-        self.observation_size = max(part.stop for part in self.observation_slices.values())
+        self.observation_size: int = max(part.stop for part in self.observation_slices.values())
         self.statistic_columns = features.statistic_columns(self.layout.statistics)
         self.state_size = dtype_of(definition.state).itemsize
         self._kernels = kernels_of(definition)

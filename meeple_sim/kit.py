@@ -18,6 +18,7 @@ from meeple_sim.chance import below, draw_kind, shuffle, shuffled
 from meeple_sim.compiled import (
     Array,
     Bool,
+    Float32,
     Int8,
     Int16,
     Int32,
@@ -51,6 +52,7 @@ __all__ = [
     "Bool",
     "Canvas",
     "Feature",
+    "Float32",
     "GameDefinition",
     "Int8",
     "Int16",

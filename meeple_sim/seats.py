@@ -3,8 +3,9 @@
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from meeple_sim.agent import AgentSpec, Decision, parse_spec
-from meeple_sim.arrays import Actions
+from meeple_sim.agent import Decision
+from meeple_sim.arrays import Actions, contains
+from meeple_sim.bans import gather_allowed, in_force, new_ban
 from meeple_sim.chance import agent_key, root_key
 from meeple_sim.compiled import (
     Array,
@@ -21,6 +22,7 @@ from meeple_sim.compiled import (
 from meeple_sim.engine import legal_actions
 from meeple_sim.errors import MeepleError
 from meeple_sim.game import Game
+from meeple_sim.specs import AgentSpec, Spec, parse_spec
 from meeple_sim.state import State
 
 
@@ -31,11 +33,23 @@ class Chooser(Record):
     memory: Bytes
     buffer: Actions
     decision: Decision
+    # What a ban did to the last decision.
+    restricted: bool
+    lifted: bool
+
+
+def check_agent(spec: AgentSpec, game: Game) -> None:
+    """Raise whatever `new_chooser` would, compiling none of our own kernels."""
+    new_ban(game, spec.ban)
+    spec.definition.prepare(game, spec.options)
+    if spec.is_own:
+        _ = spec.definition.entry.address
 
 
 def new_chooser(spec: AgentSpec, game: Game, stop: Array[Bool] | None = None) -> Chooser:
     memory = bytes_of(spec.definition.prepare(game, spec.options))
-    decision = Decision(engine=game.engine, stop=new_array(Bool, 1) if stop is None else stop)
+    stop = new_array(Bool, 1) if stop is None else stop
+    decision = Decision(engine=game.engine, ban=new_ban(game, spec.ban), stop=stop)
     entry = spec.definition.entry.address
     return Chooser(entry=entry, memory=memory, buffer=game.new_action_buffer(), decision=decision)
 
@@ -45,14 +59,15 @@ def decide(chooser: Chooser, state: Bytes, seat: int, key: int) -> int:
     """The agent's action for a seat that is to move. It is not asked about a forced one."""
     decision = chooser.decision
     choices = legal_actions(decision.engine, state, seat, chooser.buffer)
+    if in_force(decision.ban):
+        left = gather_allowed(decision.ban, decision.engine, state, seat, choices)
+        chooser.restricted, chooser.lifted = 0 < left < len(choices), left == 0
+        choices = choices if chooser.lifted else choices[:left]
     if len(choices) == 1:
         return choices[0]
     decision.state, decision.seat, decision.choices, decision.key = state, seat, choices, key
     action = call(chooser.entry, chooser.memory, decision)
-    legal = False
-    for choice in choices:
-        legal |= choice == action
-    if not legal:
+    if not contains(choices, action):
         raise RuntimeError("an agent chose an action that it was not offered")
     return action
 
@@ -66,11 +81,11 @@ class Agent:
     """Plays any seat of one game, on one thread at a time. Get one from `make_agent`."""
 
     def __init__(
-        self, spec: str, game: Game, seed: int, decisions: list[int] | None = None
+        self, spec: Spec, game: Game, seed: int, decisions: list[int] | None = None
     ) -> None:
         parsed = parse_spec(spec)
         self.spec, self.game, self.seed = parsed.label, game, seed
-        self._searches = parsed.definition.searches
+        self._searches = parsed.definition.searches and not parsed.is_own
         self._root = root_key(seed)
         self._decisions = list(decisions or [0] * game.players)
         self._chooser = new_chooser(parsed, game)
@@ -103,7 +118,7 @@ class Agent:
         return f"<Agent {self.spec} for {self.game.name}>"
 
 
-def make_agent(spec: str, game: Game, seed: int = 0) -> Agent:
+def make_agent(spec: Spec, game: Game, seed: int = 0) -> Agent:
     """An agent from a spec such as ``"mcts:sims=500"``. Its choices follow from `seed`."""
     if not isinstance(game, Game):
         raise MeepleError("an agent needs a game from load_game")

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import typer
 
-from experiments.cli import games, runs, watching
+from experiments.cli import games, lab, learning, runs, watching
 
 USAGE_ERROR = 2
 
@@ -16,8 +16,16 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 for command in (
-    runs.balance,
+    lab.balance,
+    lab.ladder,
+    lab.ablate,
+    lab.compare,
+    lab.sweep,
+    lab.tune,
+    lab.tournament,
     runs.simulate,
+    learning.selfplay,
+    learning.train,
     watching.play,
     watching.replay,
     games.rules,

@@ -22,6 +22,12 @@ Cluster = Annotated[str | None, Option(metavar="ADDRESS", help="Play on this Das
 Resume = Annotated[bool, Option("--resume", help="Complete what was cut short in --out.")]
 
 
+def assignments(given: list[str]) -> dict[str, str]:
+    from meeple_sim.rules.reading import split_assignments
+
+    return split_assignments(given)
+
+
 def overrides(settings: list[str] | None) -> dict[str, Any]:
     from meeple_sim.rules.reading import parse_assignments
 

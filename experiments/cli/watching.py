@@ -29,15 +29,17 @@ def play(
 ) -> None:
     """Play in the terminal against agents."""
     import meeple_sim
-    from experiments.findings import rule_changes
     from experiments.sitting import Sitting, load_sitting
     from experiments.terminal import Terminal
+    from experiments.wording import rule_changes
 
     loaded = meeple_sim.load_game(game, players, rules, options.overrides(settings))
-    if load and {seat, agent, players, seed, rules, *(settings or ())} != {None}:
-        raise meeple_sim.MeepleError("a saved game has its own settings, so give --load alone")
+    if load and {seat, players, seed, rules, *(settings or ())} != {None}:
+        raise meeple_sim.MeepleError(
+            "a saved game has its own settings, so give --load alone, or with --agent"
+        )
     if load:
-        sitting = load_sitting(load, loaded.name)
+        sitting = load_sitting(load, loaded.name, agent)
     else:
         seed = secrets.randbelow(_SEEDS) if seed is None else seed
         sitting = Sitting(loaded.new_state(seed), seat or 0, agent or "mcts", seed)

@@ -1,15 +1,19 @@
 """Compilation: the only package that imports Numba, and only once a kernel is first needed."""
 
-from meeple_sim.compiled.kernels import Kernel, jit, kernel
+from meeple_sim.compiled.callbacks import CallbackError, call_back, callback
+from meeple_sim.compiled.kernels import Kernel, is_jit, jit, kernel
 from meeple_sim.compiled.primitives import (
+    LANES,
     call,
     cells,
     copy_into,
     count_bits,
     derive,
+    dot,
     local,
     local_ints,
     lowest_bit,
+    unequal,
     view_as,
 )
 from meeple_sim.compiled.records import (
@@ -32,9 +36,11 @@ from meeple_sim.compiled.records import (
 )
 
 __all__ = [
+    "LANES",
     "Array",
     "Bool",
     "Bytes",
+    "CallbackError",
     "Float32",
     "Float64",
     "Int8",
@@ -48,16 +54,21 @@ __all__ = [
     "as_numpy",
     "bytes_of",
     "call",
+    "call_back",
+    "callback",
     "cells",
     "copy_into",
     "count_bits",
     "derive",
+    "dot",
     "dtype_of",
+    "is_jit",
     "jit",
     "kernel",
     "local",
     "local_ints",
     "lowest_bit",
     "new_array",
+    "unequal",
     "view_as",
 ]

@@ -8,7 +8,7 @@ from numba import extending, types
 from numba.core import cgutils
 from numba.core.typing import templates
 
-from meeple_sim.compiled import primitives
+from meeple_sim.compiled import callbacks, primitives
 from meeple_sim.compiled.lowering import (
     BYTE,
     POINTER,
@@ -20,11 +20,12 @@ from meeple_sim.compiled.lowering import (
     parts,
     sliced,
 )
-from meeple_sim.compiled.records import Int64, shape_of
+from meeple_sim.compiled.records import Float32, Int64, shape_of
 
 Emitter = Callable[[Any, Any, Any, Any], Any]
 _INT = types.int64
 _INTS = ArrayType(shape_of(Int64))
+_FLOATS = ArrayType(shape_of(Float32))
 
 
 def _twin(primitive: Callable[..., Any], typer: Callable[..., Any]) -> Callable[[Emitter], Emitter]:
@@ -115,6 +116,37 @@ def _copy_into(context: Any, builder: Any, sig: Any, args: Any) -> Any:
     return context.get_dummy_value()
 
 
+def _on_floats(result: Any) -> Callable[..., Any]:
+    return lambda *args: result(*args) if args == (_FLOATS, _FLOATS) else None
+
+
+def _start_of(context: Any, builder: Any, array: Any, length: Any, item: Any) -> Any:
+    """A pointer to the first `length` floats, as `item`s."""
+    data, _ = parts(builder, sliced(context, builder, _FLOATS.element, array, WORD(0), length))
+    return builder.bitcast(data, item.as_pointer())
+
+
+@_twin(primitives.dot, _on_floats(types.float64))
+def _dot(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    single, length, flags = ir.FloatType(), parts(builder, args[0])[1], ("reassoc", "contract")
+    starts = [_start_of(context, builder, array, length, single) for array in args]
+    total = cgutils.alloca_once_value(builder, single(0))
+    with cgutils.for_range(builder, length) as loop:
+        items = (builder.load(builder.gep(start, [loop.index])) for start in starts)
+        product = builder.fmul(*items, flags=flags)
+        builder.store(builder.fadd(builder.load(total), product, flags=flags), total)
+    return builder.fpext(builder.load(total), ir.DoubleType())
+
+
+@_twin(primitives.unequal, _on_floats(_INT))
+def _unequal(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    lanes = primitives.LANES
+    vector = ir.VectorType(ir.FloatType(), lanes)
+    starts = (_start_of(context, builder, array, WORD(lanes), vector) for array in args)
+    flags = builder.fcmp_unordered("!=", *(builder.load(start, align=1) for start in starts))
+    return builder.zext(builder.bitcast(flags, ir.IntType(lanes)), WORD)
+
+
 @_twin(primitives.call, lambda *args: _INT(*map(types.unliteral, args)))
 def _call(context: Any, builder: Any, sig: Any, args: Any) -> Any:
     # Numba's own calling convention, unlike a C callback's, carries exceptions up to Python.
@@ -124,3 +156,10 @@ def _call(context: Any, builder: Any, sig: Any, args: Any) -> Any:
     with cgutils.if_unlikely(builder, status.is_error):
         convention.return_status_propagate(builder, status)
     return result
+
+
+@_twin(callbacks.call_back, lambda handle: types.none(handle))
+def _call_back(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    thunk = ir.FunctionType(ir.VoidType(), []).as_pointer()
+    builder.call(builder.bitcast(parts(builder, args[0])[0], thunk), [])
+    return context.get_dummy_value()

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Any, Generic, ParamSpec, TypeVar
 
+from meeple_sim.compiled.callbacks import CallbackError, take_error
 from meeple_sim.compiled.primitives import INTERPRETED
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -60,7 +61,11 @@ class Kernel(Generic[P]):
         return Fingerprint(self._function).digest
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> int:
-        return self._compiled[0](*args, **kwargs)
+        try:
+            return self._compiled[0](*args, **kwargs)
+        except CallbackError:
+            pass  # raised outside this block, so that the traceback is the callback's alone
+        raise take_error()
 
 
 def kernel(function: Callable[P, int]) -> Kernel[P]:

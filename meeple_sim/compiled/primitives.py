@@ -22,6 +22,7 @@ T = TypeVar("T")
 GAMMA = 0x9E3779B97F4A7C15
 MIX_ROUNDS = ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1))
 _WORD = 2**64
+LANES = 32
 
 # Without JIT, an entry's "address" is its key here.
 INTERPRETED: dict[int, Callable[..., int]] = {}
@@ -71,6 +72,16 @@ def cells(record: Record) -> Array[int]:
 def copy_into(target: Array[T], source: Array[T]) -> None:
     """Copy `source` over the start of `target`. They may overlap."""
     ctypes.memmove(target[: len(source)]._address, source._address, len(bytes_of(source)))
+
+
+def dot(left: Array[float], right: Array[float]) -> float:
+    """Of `left` and the start of `right`, both ``Float32``, summed in any order."""
+    return sum(a * b for a, b in zip(left, right[: len(left)], strict=True))
+
+
+def unequal(left: Array[float], right: Array[float]) -> int:
+    """A bit for each of the first LANES items, both ``Float32``, that differ."""
+    return sum((left[lane] != right[lane]) << lane for lane in range(LANES))
 
 
 def call(entry: int, *arguments: Any) -> int:

@@ -3,13 +3,11 @@
 Every game's package imports this one, so each library is imported only when it is asked for.
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import TYPE_CHECKING, Unpack
 
 import gymnasium
 
-from meeple_sim.errors import MeepleError
+from meeple_sim.errors import needing_extra
 
 if TYPE_CHECKING:
     from gymnasium.vector import AutoresetMode
@@ -76,7 +74,7 @@ def sb3_vec_env(
     game: "GameSource", num_envs: int = 1, **options: Unpack["LearnerOptions"]
 ) -> "GameVecEnv":
     """The vector environment as a Stable-Baselines3 ``VecEnv``. Needs the extra ``train``."""
-    with _extra("train", "stable_baselines3"):
+    with needing_extra("train", "stable_baselines3"):
         from meeple_sim.envs.sb3 import GameVecEnv
 
     return GameVecEnv(game, num_envs, **options)
@@ -87,19 +85,7 @@ def register_openspiel() -> list[str]:
 
     Needs the extra ``openspiel``.
     """
-    with _extra("openspiel", "pyspiel"):
+    with needing_extra("openspiel", "pyspiel"):
         from meeple_sim.envs.spiel import register_games
 
     return register_games()
-
-
-@contextmanager
-def _extra(extra: str, module: str) -> Iterator[None]:
-    try:
-        yield
-    except ModuleNotFoundError as error:
-        if (error.name or "").partition(".")[0] != module:
-            raise
-        raise MeepleError(
-            f"{module} is not installed; get it with: pip install 'meeple-sim[{extra}]'"
-        ) from None

@@ -10,7 +10,6 @@ from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
-from meeple_sim.agent import parse_spec
 from meeple_sim.chance import MAX_SEED, root_key
 from meeple_sim.compiled import (
     Bool,
@@ -31,6 +30,7 @@ from meeple_sim.envs.rendering import Frame, picture
 from meeple_sim.errors import IllegalActionError, MeepleError, checked_int
 from meeple_sim.game import Game
 from meeple_sim.seats import Chooser, new_chooser
+from meeple_sim.specs import parse_spec
 from meeple_sim.state import State
 
 
@@ -63,6 +63,7 @@ class Batch:
         self._hall = hall = _new_hall(settings, size, autoreset)
         self._chosen = new_array(Bool, size)
         self._tables = tables = as_numpy(hall.tables)
+        self.states = hall.states
         self.actions = as_numpy(hall.actions)
         self.observations = as_numpy(hall.observations).reshape(size, -1)
         self.final_observations = as_numpy(hall.final_observations).reshape(size, -1)

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypedDict
 
-from meeple_sim.agent import parse_spec
 from meeple_sim.errors import MeepleError, checked_int, quote, require, unknown
 from meeple_sim.game import Game, load_game
 from meeple_sim.rules.rule_set import Definition, RulesSource
+from meeple_sim.specs import Spec, parse_spec
 
 GameSource = str | Definition | Game
 
@@ -29,7 +29,7 @@ class Options(TypedDict, total=False):
 class LearnerOptions(Options, total=False):
     """What an environment also takes when the learner has one seat."""
 
-    opponents: str | Sequence[str]
+    opponents: Spec | Sequence[Spec]
     seat: int | Literal["random"]
 
 

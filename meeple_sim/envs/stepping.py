@@ -1,7 +1,7 @@
 """The kernels behind every environment: deal, play the learner's action, let opponents reply."""
 
 from meeple_sim import engine
-from meeple_sim.arrays import fill, has_bit, seats_after
+from meeple_sim.arrays import contains, fill, has_bit, seats_after
 from meeple_sim.chance import agent_key, below, deal_key, line_up_key
 from meeple_sim.compiled import Array, Bool, Bytes, Float32, derive, jit, kernel, lowest_bit
 from meeple_sim.envs.records import (
@@ -71,11 +71,9 @@ def _state(hall: Hall, index: int) -> Bytes:
 
 @jit
 def _is_legal(hall: Hall, state: Bytes, seat: int, action: int) -> bool:
-    legal = False
-    if has_bit(engine.to_move(hall.engine, state), seat):
-        for choice in engine.legal_actions(hall.engine, state, seat, hall.buffer):
-            legal |= choice == action
-    return legal
+    if not has_bit(engine.to_move(hall.engine, state), seat):
+        return False
+    return contains(engine.legal_actions(hall.engine, state, seat, hall.buffer), action)
 
 
 @jit

@@ -60,12 +60,16 @@ def parse_value(text: str) -> Any:
 
 def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
     """Overrides from ``key=value`` strings."""
-    overrides: dict[str, Any] = {}
+    return {key: parse_value(text) for key, text in split_assignments(assignments).items()}
+
+
+def split_assignments(assignments: Iterable[str]) -> dict[str, str]:
+    texts: dict[str, str] = {}
     for assignment in assignments:
         key, equals, value = (part.strip() for part in assignment.partition("="))
         if not (key and equals and value):
             raise RulesError(f"{quote(assignment)} must read key=value")
-        if (key := tidy(key)) in overrides:
+        if (key := tidy(key)) in texts:
             raise RulesError(f"{key}: is set twice")
-        overrides[key] = parse_value(value)
-    return overrides
+        texts[key] = value
+    return texts

@@ -25,6 +25,10 @@ class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
 
 
+class NoOptions(Section):
+    pass
+
+
 def between(low: float, high: float) -> BeforeValidator:
     """For ``Annotated[int, between(0, 9)]``. It takes 3.0 for 3, but neither true nor "3"."""
 

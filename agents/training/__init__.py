@@ -1,0 +1,1 @@
+"""Masked PPO by self-play. Only `learner` imports PyTorch."""

@@ -1,0 +1,71 @@
+"""Where commands write, and what they print."""
+
+import contextlib
+import shlex
+import shutil
+import sys
+import textwrap
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from experiments import Report
+    from experiments.tally import Tally
+
+_TEXT_WIDTH = 100
+
+
+@contextlib.contextmanager
+def writing(out: Path | None, name: str, resume: bool, kept: str = "games") -> Iterator[Path]:
+    """The folder to write, and after Ctrl-C a line on how to go on."""
+    from experiments.simulation import out_folder
+    from experiments.store import unused_folder
+
+    folder = out_folder(out, resume) or unused_folder(Path("runs", name.strip().lower()))
+    if resume and not folder.exists():
+        print(f"There is nothing to resume in {folder}, so this starts afresh.", file=sys.stderr)
+    try:
+        yield folder
+    except KeyboardInterrupt:
+        if folder.exists():
+            again = shlex.join(["--resume", "--out", str(folder)])
+            print(
+                f"Stopped. Finished {kept} are kept; repeat the command with {again}",
+                file=sys.stderr,
+            )
+        raise
+
+
+def print_table(title: str, columns: Mapping[str, Sequence[object]]) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Column, Table
+
+    table = Table(*(Column(heading, overflow="fold") for heading in columns), box=box.SIMPLE_HEAD)
+    for row in zip(*columns.values(), strict=True):
+        table.add_row(*map(str, row))
+    console = Console(markup=False, emoji=False, highlight=False)
+    console.print(f"\n{title}", style="bold", end="")
+    console.print(table)
+
+
+def print_tallies(by: str, tallies: Mapping[int | str, "Tally"], title: str) -> None:
+    from experiments.findings import score_text, share_text
+
+    shown = {"Win share (95%)": share_text} if len(tallies) > 1 else {}  # one player always wins
+    shown["Mean score (95%)"] = score_text
+    columns = {heading: list(map(text, tallies.values())) for heading, text in shown.items()}
+    print_table(title, {by.title(): list(tallies), **columns})
+
+
+def print_report(report: "Report", tables: bool = True) -> None:
+    from experiments.reports import REPORT
+
+    for section in report._contents.sections if tables else ():
+        if section.table:
+            print_table(section.title, section.table)
+    width = min(shutil.get_terminal_size().columns, _TEXT_WIDTH)
+    for finding in report.findings:
+        print(textwrap.fill(finding, width), end="\n\n")
+    print(f"Report: {Path(report.path or '', REPORT)}")

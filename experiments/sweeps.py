@@ -1,0 +1,167 @@
+"""Which value is best? `sweep` tries them all, and `tune` lets Optuna choose which to try."""
+
+import contextlib
+import itertools
+import json
+import logging
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, Unpack
+
+from experiments.lab import Lab, Options
+from experiments.ranges import Interval, Values, read_ranges
+from experiments.reports import Report
+from experiments.settings_search import Setting, SettingsSearch
+from meeple_sim import Game, MeepleError, RulesError
+from meeple_sim.errors import checked_int, needing_extra, require
+from meeple_sim.specs import Spec
+
+MAX_SETTINGS = 1000
+TRIALS = 60
+_OPTUNA_SEEDS = 2**32
+_ASKS_PER_TRIAL = 10  # a repeated or invalid setting is not played, and does not count
+_log = logging.getLogger("meeple_sim")
+
+
+class Tuning(Report):
+    """The outcome of `sweep` or `tune`.
+
+    Tables: ``settings``, ``shares``, ``confirmation`` and ``confirmed_shares``.
+    """
+
+    @property
+    def best(self) -> Setting:
+        """The fairest setting, as `overrides` to lay over the starting rules."""
+        return dict(self._contents.summary["best"])
+
+    @property
+    def verdict(self) -> str:
+        """On that setting, from fresh deals."""
+        return str(self._contents.verdict)
+
+
+def sweep(
+    game: str | Game,
+    vary: Mapping[str, Values],
+    agent: Spec | None = None,
+    games: int | None = None,
+    seed: int = 0,
+    *,
+    by: str = "seat",
+    confirm: Spec | Sequence[Spec] = (),
+    confirm_games: int | None = None,
+    precision: float | None = None,
+    tolerance: float = 2.0,
+    **options: Unpack[Options],
+) -> Tuning:
+    """Play every combination of the values in `vary`, and confirm the fairest on fresh deals.
+
+    `confirm` names further agents for that, who play `confirm_games` games under each rule set.
+    """
+    lab, grid = Lab(game, seed, options), {}
+    for key, values in read_ranges(vary).items():
+        if isinstance(values, Interval):
+            raise MeepleError(f"{key}: a sweep needs a list, or a range of whole numbers")
+        grid[key] = values
+    sizes = (len(values[: MAX_SETTINGS + 1]) for values in grid.values())
+    require(math.prod(sizes) <= MAX_SETTINGS, f"that is over {MAX_SETTINGS:,} settings; use tune")
+    search = SettingsSearch(lab, agent, games, precision, by, tolerance, confirm, confirm_games)
+    settings = [
+        dict(zip(grid, values, strict=True)) for values in itertools.product(*grid.values())
+    ]
+    plans = {f"setting-{number}": search.plan(each) for number, each in enumerate(settings)}
+    with lab.open(plans | search.before, search.after):
+        search.announce(list(plans.values()))
+        for setting, (name, plan) in zip(settings, plans.items(), strict=True):
+            search.play(name, setting, plan)
+        contents = search.conclude()
+        return lab.report("sweep", lambda: contents, Tuning)
+
+
+def tune(
+    game: str | Game,
+    vary: Mapping[str, Values],
+    agent: Spec | None = None,
+    games: int | None = None,
+    seed: int = 0,
+    *,
+    trials: int = TRIALS,
+    by: str = "seat",
+    confirm: Spec | Sequence[Spec] = (),
+    confirm_games: int | None = None,
+    precision: float | None = None,
+    tolerance: float = 2.0,
+    **options: Unpack[Options],
+) -> Tuning:
+    """Like `sweep`, but plays at most `trials` settings. Needs the extra ``tune``."""
+    lab, ranges = Lab(game, seed, options), read_ranges(vary)
+    trials = checked_int("trials", trials, 1, MAX_SETTINGS)
+    search = SettingsSearch(lab, agent, games, precision, by, tolerance, confirm, confirm_games)
+    for key, values in ranges.items():
+        for value in _to_check(values):
+            search.plan({key: value})
+    names = [f"trial-{number}" for number in range(trials)]
+
+    def loss_of(setting: Setting) -> float | None:
+        try:
+            plan = search.plan(setting)
+        except RulesError as error:  # each value is allowed, but not these together
+            _log.warning("Skipping a setting: %s", error)
+            return None
+        return search.play(names[len(search.trials)], setting, plan).loss
+
+    with _study(lab.seed) as study, lab.open(search.before, [*names, *search.after]):
+        search.announce([search.plan({})] * trials)
+        _optimise(study, ranges, loss_of, trials)
+        require(bool(search.trials), "no setting that was tried makes a valid game")
+        contents = search.conclude()
+        return lab.report("tune", lambda: contents, Tuning)
+
+
+def _to_check(values: Values | Interval) -> Values:
+    if isinstance(values, Interval):
+        return [values.low, _inside(values), values.high]
+    return [values[0], values[-1]] if isinstance(values, range) else values
+
+
+def _inside(values: Interval) -> float:
+    """A value that a rule which takes only whole numbers will refuse."""
+    return values.low + (values.high - values.low) / math.e
+
+
+@contextlib.contextmanager
+def _study(seed: int) -> Iterator[Any]:
+    with needing_extra("tune", "optuna"):
+        import optuna
+
+    verbosity = optuna.logging.get_verbosity()
+    optuna.logging.set_verbosity(optuna.logging.WARNING)
+    try:
+        yield optuna.create_study(sampler=optuna.samplers.TPESampler(seed=seed % _OPTUNA_SEEDS))
+    finally:
+        optuna.logging.set_verbosity(verbosity)
+
+
+def _optimise(
+    study: Any,
+    ranges: Mapping[str, Values | Interval],
+    loss_of: Callable[[Setting], float | None],
+    trials: int,
+) -> None:
+    losses: dict[str, float | None] = {}
+    for _ in range(trials * _ASKS_PER_TRIAL):
+        trial = study.ask()
+        setting = {key: _suggest(trial, key, values) for key, values in ranges.items()}
+        if (name := json.dumps(setting)) not in losses:
+            losses[name] = loss_of(setting)
+        study.tell(trial, math.inf if losses[name] is None else losses[name])
+        if sum(loss is not None for loss in losses.values()) == trials:
+            return
+
+
+def _suggest(trial: Any, key: str, values: Values | Interval) -> Any:
+    if isinstance(values, Interval):
+        return trial.suggest_float(key, values.low, values.high)
+    if isinstance(values, range):
+        return values[trial.suggest_int(key, 0, len(values) - 1)]
+    return values[trial.suggest_categorical(key, range(len(values)))]

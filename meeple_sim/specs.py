@@ -1,0 +1,115 @@
+"""The specs that name agents, such as ``mcts:sims=500,ban=build *`` or ``my_module:MyAgent``."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from meeple_sim import own_agents, registry
+from meeple_sim.agent import AgentDefinition
+from meeple_sim.errors import MeepleError, quote, tidy, unknown
+from meeple_sim.files import file_hash
+from meeple_sim.rules.reading import parse_value, split_assignments
+from meeple_sim.rules.schema import Section, validate
+
+Spec = str | Callable[..., Any]  # text, or the class or function of a user's own agent
+
+_BAN, _BAN_SEPARATOR = "ban", "|"
+_OWN = re.compile(r"\s*(?P<module>[\w.]+)\s*:\s*(?P<name>[^\W\d][\w.]*)\s*(?::(?P<options>.*))?")
+# A comma inside a file's name starts no new option.
+_NEXT_OPTION = re.compile(r",(?=\s*(?:\w+\s*=|,|$))")
+
+
+@dataclass(frozen=True)
+class AgentSpec:
+    """A parsed spec. Equal specs play alike."""
+
+    definition: AgentDefinition[Any, Any]
+    options: Section
+    ban: tuple[str, ...] = ()
+
+    @property
+    def label(self) -> str:
+        """The spec in tidy form, with only the options that were given."""
+        given = self.options.model_dump(mode="json", exclude_unset=True)
+        if self.ban:
+            given[_BAN] = _BAN_SEPARATOR.join(self.ban)
+        listed = ",".join(f"{key}={_written(value)}" for key, value in given.items())
+        return self.definition.name + (f":{listed}" if listed else "")
+
+    @property
+    def is_own(self) -> bool:
+        """Whether it names a user's code, which has no version."""
+        return ":" in self.definition.name
+
+    def banning(self, patterns: str) -> "AgentSpec":
+        return replace(self, ban=tuple(dict.fromkeys(self.ban + _patterns(patterns))))
+
+    def changing(self, **options: object) -> "AgentSpec":
+        """With these options. They are checked when its label is parsed."""
+        return replace(self, options=self.options.model_copy(update=options))
+
+    def file_hashes(self) -> dict[str, str]:
+        paths = {key: getattr(self.options, key) for key in self.definition.files}
+        return {key: file_hash(path) for key, path in paths.items() if path}
+
+    def to_dict(self) -> dict[str, Any]:
+        definition = self.definition
+        return {
+            "spec": self.label,
+            "name": definition.name,
+            "version": definition.version,
+            "options": self.options.model_dump(mode="json"),
+            "ban": list(self.ban),
+            "hashes": self.file_hashes(),
+        }
+
+
+def _written(value: object) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def names_own_code(spec: str) -> bool:
+    """Whether parsing `spec` would import a module that it names."""
+    own = _OWN.fullmatch(spec)
+    return own is not None and tidy(own["module"]) not in registry.list_agents()
+
+
+def parse_spec(spec: object, stored: Mapping[str, Any] | None = None) -> AgentSpec:
+    """`stored` are the options of a run that is played again; they stand in for the defaults."""
+    if callable(spec):
+        spec = own_agents.spec_of(spec)
+    if not isinstance(spec, str):
+        raise MeepleError(f"an agent spec is text such as 'mcts:sims=500', not {quote(spec)}")
+    definition: AgentDefinition[Any, Any]
+    if names_own_code(spec) and (own := _OWN.fullmatch(spec)):
+        definition, listed = own_agents.define(own["module"], own["name"]), own["options"] or ""
+    else:
+        name, _, listed = spec.partition(":")
+        definition = registry.find("agent", name)
+    try:
+        texts = split_assignments(item for item in _NEXT_OPTION.split(listed) if item.strip())
+        ban = _patterns(texts.pop(_BAN)) if _BAN in texts else ()
+        return AgentSpec(definition, _options(definition, texts, stored or {}), ban)
+    except MeepleError as error:
+        raise MeepleError(f"agent {definition.name}: {error}") from None
+
+
+def _options(
+    definition: AgentDefinition[Any, Any], texts: Mapping[str, str], defaults: Mapping[str, Any]
+) -> Section:
+    fields = definition.options.model_fields
+    given = {}
+    for key, text in texts.items():
+        if key not in fields and definition.options.model_config.get("extra") != "allow":
+            raise MeepleError(unknown("option", key, [*fields, _BAN] if fields else []))
+        given[key] = text if key in definition.files else parse_value(text)
+    options: Section = validate(definition.options, {**defaults, **given}, fields)
+    return options
+
+
+def _patterns(text: str) -> tuple[str, ...]:
+    patterns = tuple(tidy(pattern) for pattern in text.split(_BAN_SEPARATOR))
+    if not all(patterns) or _NEXT_OPTION.search(text):
+        raise MeepleError(f"a ban is a pattern such as 'build *', not {quote(text)}")
+    return patterns
