@@ -1,11 +1,11 @@
 """``python -m benchmarks [--game NAME] [--json FILE]``."""
 
-import importlib.util
 import json
 import platform
 import sys
 from dataclasses import asdict
 from importlib import metadata
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -15,7 +15,7 @@ from rich.console import Console
 from rich.table import Table
 
 import meeple_sim
-from benchmarks import environments, games, peers, runs
+from benchmarks import environments, games, rivals, runs
 from benchmarks.harness import Spread, measure, ratio_of
 from experiments.scheduling import thread_count
 
@@ -39,12 +39,15 @@ def main(
         for each in loaded
         for suite in (games.suite(each, threads), runs.suite(each), environments.suite(each))
     ]
-    cases = list({case.name: case for suite in suites for case in suite.cases}.values())
-    if importlib.util.find_spec("pyspiel"):
-        cases.insert(0, peers.hearts())
-    else:
-        print("To compare with OpenSpiel: pip install 'meeple-sim[openspiel]'", file=sys.stderr)
-    rates = measure(cases, rounds, seconds)
+    suites += [rivals.suite(each) for each in loaded if each.name == rivals.NAME]
+    cases = {case.name: case for suite in suites for case in suite.cases}.values()
+    missing = {case.needs for case in cases if case.needs and not find_spec(case.needs)}
+    if missing:
+        print(
+            f"Without {' and '.join(sorted(missing))}; get them with: pip install '.[peers]'",
+            file=sys.stderr,
+        )
+    rates = measure([case for case in cases if case.needs not in missing], rounds, seconds)
     ratios = [ratio for suite in suites for ratio in suite.ratios if ratio.baseline in rates]
     versions = f"Python {platform.python_version()}, Numba {metadata.version('numba')}"
     report = {

@@ -20,7 +20,7 @@ from meeple_sim.envs.single import GameEnv
 CARTPOLE = "Gymnasium CartPole-v1"
 GAMES_AT_ONCE = 1024
 _SINGLE_STEPS = 5000
-_VECTOR_STEPS = 400  # several episodes of each game, so that every phase is met
+VECTOR_STEPS = 400  # several episodes of each game, so that every phase is met
 
 Env = gym.Env[Any, Any]
 
@@ -77,7 +77,21 @@ def _single(game: Game) -> Work:
 def _vector(game: Game, self_play: bool) -> Work:
     env = vector_env(game, GAMES_AT_ONCE, self_play=self_play, illegal="raise")
     dice = np.random.default_rng(0)
-    return _replayed(env, env.step, lambda: _pick(dice, env.action_masks()), _VECTOR_STEPS)
+    resets = 0
+
+    def step(actions: Any) -> None:
+        nonlocal resets
+        resets += int(np.count_nonzero(env.step(actions)[2]))
+
+    replay = _replayed(env, step, lambda: _pick(dice, env.action_masks()), VECTOR_STEPS)
+
+    def work(size: int) -> dict[str, float]:
+        # The step after a game's end only deals the next one, so it is no player's.
+        nonlocal resets
+        resets = 0
+        return {"steps": replay(size)["steps"] - resets, "games": resets}
+
+    return work
 
 
 def suite(game: Game) -> Suite:

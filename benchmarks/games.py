@@ -3,17 +3,22 @@
 from functools import partial
 
 from agents.mcts import Search
+from benchmarks import peers
+from benchmarks.floor import FLOOR
 from benchmarks.harness import Case, Ratio, Suite, Work
-from benchmarks.peers import HEARTS
 from experiments.batch import Table, chunk_limit
 from experiments.manifest import MAX_GAMES
 from experiments.plan import make_plan
-from meeple_sim import Game, engine
+from meeple_sim import Game, engine, load_game
 from meeple_sim.compiled import Bytes, kernel, view_as
 from meeple_sim.engine import Engine, Standings
 from meeple_sim.kit import Actions, derive
 
-SEARCH = "mcts:sims=500,rollout=random"
+SIMS = 1000
+SEARCH = f"mcts:sims={SIMS},rollout=random"
+HEARTS = Case(
+    "OpenSpiel Hearts, playouts", partial(peers.spiel_playouts, "hearts"), needs="pyspiel"
+)
 _CHANCE, _LUCK = range(2)
 
 
@@ -64,9 +69,11 @@ def _search(game: Game) -> Work:
 
 def suite(game: Game, threads: int) -> Suite:
     playouts, search = f"{game.name}, playouts", f"{game.name}, MCTS"
+    floor = Case("no rules, playouts", lambda: _playouts(load_game(FLOOR)))
     cases = [Case(playouts, partial(_playouts, game)), Case(search, partial(_search, game))]
     ratios = [
-        Ratio(f"{playouts} / Hearts (another game)", playouts, HEARTS, "decisions"),
+        Ratio(f"{playouts} / Hearts (another game)", playouts, HEARTS.name, "decisions"),
+        Ratio(f"{playouts} / no rules", playouts, floor.name, "decisions"),
         Ratio(f"{search} / playouts", search, playouts, "decisions"),
     ]
     if threads > 1:
@@ -75,4 +82,4 @@ def suite(game: Game, threads: int) -> Suite:
             ratios.append(Ratio(f"{cases[-1].name} / 1", cases[-1].name, case.name, "decisions"))
     for spec in ("random", *(["heuristic"] if game.definition.heuristic else [])):
         cases.append(Case(f"{game.name}, simulate {spec}", partial(_batch, game, spec)))
-    return Suite(cases, ratios)
+    return Suite([HEARTS, floor, *cases], ratios)

@@ -1,14 +1,16 @@
 """Times workloads in interleaved rounds, so that a busy moment hits all of them alike."""
 
+import contextlib
+import os
 import statistics
 import time
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 # Does about `size` units of work and counts what it did, such as {"decisions": 140, "games": 1}.
-Work = Callable[[int], Mapping[str, int]]
+Work = Callable[[int], Mapping[str, float]]
 
 _CALIBRATION_SECONDS = 0.05
 
@@ -18,6 +20,8 @@ class Case:
     name: str
     make: Callable[[], Work]  # called once for each thread, before any timing
     threads: int = 1
+    needs: str = ""  # an optional module
+    all_cores: bool = False  # it starts threads of its own
 
 
 @dataclass(frozen=True)
@@ -52,14 +56,32 @@ Rates = dict[str, dict[str, list[float]]]
 
 
 def measure(cases: Sequence[Case], rounds: int, seconds: float) -> Rates:
-    works = {case.name: [case.make() for _ in range(case.threads)] for case in cases}
+    with _one_core():  # JAX sizes its pool of threads now, and they stay on this core
+        works = {case.name: [case.make() for _ in range(case.threads)] for case in cases}
     sizes = {name: _calibrate(threads[0], seconds) for name, threads in works.items()}
+    alone = {case.name for case in cases if case.threads == 1 and not case.all_cores}
     rates: Rates = {name: defaultdict(list) for name in works}
     for _ in range(rounds):
         for name, threads in works.items():
-            for unit, rate in _time(threads, sizes[name]).items():
+            with _one_core() if name in alone else contextlib.nullcontext():
+                found = _time(threads, sizes[name])
+            for unit, rate in found.items():
                 rates[name][unit].append(rate)
     return rates
+
+
+@contextlib.contextmanager
+def _one_core() -> Iterator[None]:
+    """Holds this thread, and those that it starts, to one core, where the system allows it."""
+    if not hasattr(os, "sched_setaffinity"):
+        yield
+        return
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {max(cores)})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)
 
 
 def ratio_of(ratio: Ratio, rates: Rates) -> Spread:

@@ -1,54 +1,108 @@
-"""OpenSpiel's C++ Hearts, timed inside its own native loop."""
+"""OpenSpiel's C++ games, timed inside its own native loops, and Pgx under JAX."""
 
+import itertools
 import random
 from typing import Any
 
-from benchmarks.harness import Case, Work
+import numpy as np
 
-HEARTS = "OpenSpiel Hearts, playouts"
-_SIMULATIONS = 2  # the fewest from which its search returns
-_MEMORY_MB = 100
+from benchmarks.harness import Work
 
-
-def hearts() -> Case:
-    return Case(HEARTS, _hearts_playouts)
+_ROLLOUT_SIMULATIONS = 2  # the fewest from which its search returns
+_MEMORY_MB = 1000
+_LENGTH_SAMPLES = 2000
 
 
-def _hearts_playouts() -> Work:
+def spiel_playouts(name: str) -> Work:
     import pyspiel
 
-    game, dice = pyspiel.load_game("hearts"), random.Random(0)
-    # One deal for each way of passing cards. Playouts start after the deal, so OpenSpiel is not
-    # charged for its chance steps, while our games pay for their own set-up.
-    starts = [
-        _dealt(game, passing, dice) for passing, _ in game.new_initial_state().chance_outcomes()
-    ]
-    lengths = [_length(start.clone(), dice) for start in starts]
+    game, dice = pyspiel.load_game(name), random.Random(0)
+    # Playouts start after any deal, so OpenSpiel is not charged for its chance steps, while our
+    # games pay for their own set-up. Hearts gets one deal for each way of passing cards.
+    start = game.new_initial_state()
+    firsts = [action for action, _ in start.chance_outcomes()] if start.is_chance_node() else []
+    starts = [_dealt(start.child(action), dice) for action in firsts] or [start]
+    samples = _LENGTH_SAMPLES // len(starts)
+    lengths = [np.mean([_length(each.clone(), dice) for _ in range(samples)]) for each in starts]
 
-    def work(size: int) -> dict[str, int]:
+    def work(size: int) -> dict[str, float]:
         evaluator = pyspiel.RandomRolloutEvaluator(size, 0)
-        bot = pyspiel.MCTSBot(game, evaluator, 1.0, _SIMULATIONS, _MEMORY_MB, False, 0, False)
-        for start in starts:
-            bot.mcts_search(start)
+        bot = pyspiel.MCTSBot(
+            game, evaluator, 1.0, _ROLLOUT_SIMULATIONS, _MEMORY_MB, False, 0, False
+        )
+        for each in starts:
+            bot.mcts_search(each)
         # The first simulation rolls out from the root, and the second from one step below it.
-        decisions = sum(size * (2 * length - 1) for length in lengths)
-        return {"decisions": decisions, "games": size * _SIMULATIONS * len(starts)}
+        decisions = sum(size * (2 * float(length) - 1) for length in lengths)
+        return {"decisions": decisions, "games": size * _ROLLOUT_SIMULATIONS * len(starts)}
 
     return work
 
 
-def _dealt(game: Any, passing: int, dice: random.Random) -> Any:
-    state = game.new_initial_state()
-    state.apply_action(passing)
+def _dealt(state: Any, dice: random.Random) -> Any:
     while state.is_chance_node():
         state.apply_action(dice.choice(state.chance_outcomes())[0])
     return state
 
 
 def _length(state: Any, dice: random.Random) -> int:
-    """Players' steps to the end, which in Hearts do not depend on the play."""
+    """Players' steps to the end of a random game."""
     steps = 0
     while not state.is_terminal():
         state.apply_action(dice.choice(state.legal_actions()))
         steps += 1
     return steps
+
+
+def spiel_bot(game: Any, sims: int, seed: int) -> Any:
+    """Its C++ UCT, with one random rollout a simulation, its usual constant, and no solver."""
+    import pyspiel
+
+    evaluator = pyspiel.RandomRolloutEvaluator(1, seed)
+    return pyspiel.MCTSBot(game, evaluator, 2.0, sims, _MEMORY_MB, False, seed, False)
+
+
+def spiel_search(name: str, sims: int) -> Work:
+    """Self-play with a search at every choice."""
+    import pyspiel
+
+    game = pyspiel.load_game(name)
+
+    def work(size: int) -> dict[str, float]:
+        bot, searches = spiel_bot(game, sims, 0), 0
+        for _ in range(size):
+            state = game.new_initial_state()
+            while not state.is_terminal():
+                legal = state.legal_actions()
+                searches += len(legal) > 1
+                state.apply_action(bot.step(state) if len(legal) > 1 else legal[0])
+        return {"simulations": searches * sims}
+
+    return work
+
+
+def pgx_steps(name: str, games: int, steps: int) -> Work:
+    """One jitted call a step, with observations, masks and resets. Actions are chosen beforehand."""
+    import jax
+    import pgx
+    from pgx.experimental import auto_reset
+
+    env, dice = pgx.make(name), np.random.default_rng(0)
+    keys = jax.random.split(jax.random.PRNGKey(0), games)
+    step = jax.jit(jax.vmap(auto_reset(env.step, env.init)))
+    start = state = jax.jit(jax.vmap(env.init))(keys)
+    actions = []
+    for _ in range(steps):
+        masks = np.asarray(state.legal_action_mask)
+        actions.append(jax.numpy.asarray((dice.random(masks.shape) * masks).argmax(axis=1)))
+        state = step(state, actions[-1], keys)
+    numbers = itertools.cycle(range(steps))
+
+    def work(size: int) -> dict[str, float]:
+        nonlocal state
+        for number in itertools.islice(numbers, size):
+            state = step(state if number else start, actions[number], keys)
+        jax.block_until_ready(state)
+        return {"steps": size * games}
+
+    return work

@@ -31,8 +31,12 @@ def _run(game: Game, written: bool) -> Work:
 
 
 def suite(game: Game) -> Suite:
-    kept = Case(f"{game.name}, run in memory, all threads", partial(_run, game, False))
-    written = Case(f"{game.name}, run to disk, all threads", partial(_run, game, True))
+    kept = Case(
+        f"{game.name}, run in memory, all threads", partial(_run, game, False), all_cores=True
+    )
+    written = Case(
+        f"{game.name}, run to disk, all threads", partial(_run, game, True), all_cores=True
+    )
     ratio = Ratio(f"{game.name}, run to disk / in memory", written.name, kept.name, "games")
     return Suite([kept, written], [ratio])
 

@@ -12,7 +12,7 @@ from experiments.intervals import Mean, corrected, sums_by
 from experiments.lab import Lab, Options, checked_tolerance, games_for, promise, whole_deals
 from experiments.plan import make_plan
 from experiments.reports import Contents, Report, Section
-from experiments.run import Run
+from experiments.run import BLOCK_DEALS, Run
 from meeple_sim import Game
 from meeple_sim.bans import banned_names
 from meeple_sim.errors import quote, require
@@ -20,7 +20,6 @@ from meeple_sim.rules.schema import distinct
 from meeple_sim.specs import Spec, parse_spec
 
 AGENT = "mcts:sims=32"
-_BLOCK_DEALS = 20_000
 _LISTED = 12
 
 _METHOD = (
@@ -80,7 +79,7 @@ def _row(run: Run, tolerance: float, confidence: float) -> dict[str, Any]:
         {name: Mean() for name in ("win", "score", "restricted", "lifted")},
     )
     decisions = 0
-    for rows in run._frames(["deal", "agent", "decisions", *means], _BLOCK_DEALS):
+    for rows in run._frames(["deal", "agent", "decisions", *means], BLOCK_DEALS):
         deal, banned = rows["deal"] - rows["deal"].iloc[0], rows["agent"].cat.codes == 0
         decisions += int(rows["decisions"][banned].sum())
         for name, mean in means.items():

@@ -4,15 +4,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Unpack
 
+import numpy as np
 import pandas as pd
 
 from experiments import findings, verdicts, wording
 from experiments.drawings import dots
-from experiments.intervals import columns, corrected
+from experiments.intervals import Mean, columns, corrected
 from experiments.lab import Lab, Options, checked_tolerance, games_for, promise
 from experiments.plan import Plan, make_plan
 from experiments.reports import Contents, Report, Section
-from experiments.run import Run
+from experiments.run import BLOCK_DEALS, Run
 from experiments.shares import joint_shares, levels_of
 from experiments.study import Split, split
 from meeple_sim import Game, load_game
@@ -67,7 +68,7 @@ def compare(
     """Compare the rules that `rules` and `overrides` give with a base.
 
     The base is the shipped rules, or a loaded `game`, or `base_rules` and `base_overrides`. Without
-    `rules`, `overrides` are laid over the base. Tables: ``shares`` and ``spread``.
+    `rules`, `overrides` are laid over the base. Tables: ``shares``, ``spread`` and ``averages``.
     """
     rules, overrides = options.pop("rules", None), options.pop("overrides", None)
     options.update({"rules": base_rules, "overrides": base_overrides})
@@ -88,11 +89,8 @@ def compare(
     with lab.open(plans):
         lab.announce(list(plans.values()), promise("Each difference", games, cost))
         runs = [lab.play(side, plan, side.capitalize()) for side, plan in plans.items()]
-        return lab.report(
-            "compare",
-            lambda: _contents(contrast(list(plans.values()), runs, by, tolerance)),
-            Report,
-        )
+        found = contrast(list(plans.values()), runs, by, tolerance)
+        return lab.report("compare", lambda: _contents(found, _averages(runs, base)), Report)
 
 
 @dataclass(frozen=True)
@@ -112,10 +110,14 @@ class Contrast:
             return f"With {self.agent}, no {noun}'s win share changes at all."
         low, high = spread["change_low"], spread["change_high"]
         effect = (
-            "more even" if high < 0 else "less even" if low > 0 else "not clearly more or less even"
+            "become more even"
+            if high < 0
+            else "become less even"
+            if low > 0
+            else "show no clear change in evenness"
         )
         return (
-            f"With {self.agent}, the {noun}s become {effect}: their spread goes from "
+            f"With {self.agent}, the {noun}s {effect}: their spread goes from "
             f"{100 * spread[BEFORE]:.1f} to {100 * spread[AFTER]:.1f} points, a change of "
             f"{wording.points(*wording.estimate(spread, 'change'))} over {self.games:,} deals."
         )
@@ -202,14 +204,50 @@ def contrast(
     )
 
 
-def _contents(found: Contrast) -> Contents:
+def _averages(runs: Sequence[Run], base: Game) -> pd.DataFrame:
+    """How the game itself changes: a player's score, its parts, and the game's plain figures."""
+    plain = [each.name for each in base.layout.statistics if not (each.axes or each.levels)]
+    names = ["score", *(f"score_{part}" for part in base.score_part_names), "decisions"]
+    names += [name for name in plain if all(name in run._manifest.statistics for run in runs)]
+    means = {name: {side: Mean() for side in (*SIDES, "change")} for name in names}
+    for before, after in zip(*(run._frames(names, BLOCK_DEALS) for run in runs), strict=True):
+        for name, sides in means.items():
+            both = [
+                rows[name].to_numpy(float).reshape(-1, base.players) for rows in (before, after)
+            ]
+            known = ~np.isnan(both[1] - both[0])
+            for mean, values in zip(sides.values(), (*both, both[1] - both[0]), strict=True):
+                mean.add(values.sum(axis=1, where=known), known.sum(axis=1).astype(float))
+    rows = []
+    for name, sides in means.items():
+        if (change := sides["change"]).rows:
+            low, high = change.interval(corrected(len(names)))
+            row: dict[str, Any] = {"name": name, "games": change.deals}
+            for side, mean in sides.items():
+                row |= mean.row(side)
+            rows.append(row | {"clear": low > 0 or high < 0})
+    return pd.DataFrame(rows)
+
+
+def _contents(found: Contrast, averages: pd.DataFrame) -> Contents:
     change = wording.settings(found.changes) or "none; the two rule sets are the same"
+    changes = wording.column(averages, "change", form="+,.2f")
+    moved = [
+        f"{wording.spoken(name)} by {text}"
+        for name, text, clear in zip(averages["name"], changes, averages["clear"], strict=True)
+        if clear
+    ]
     said = [found.headline(), f"The change: {change}.", *found.details()]
+    said.append(
+        f"For an average player it moves {wording.joined(moved)}."
+        if moved
+        else "An average player's score and play show no clear change."
+    )
     caveat = (
         "Ranges are 95% intervals. Only the rules differ between the two runs, so they cause the "
         f"difference. {wording.AGENTS_CAVEAT}"
     )
-    tables = {"shares": found.shares, "spread": pd.DataFrame([found.spread])}
+    tables = {"shares": found.shares, "spread": pd.DataFrame([found.spread]), "averages": averages}
     first = found.splits[0]
     summary = {
         "agent": found.agent,
@@ -217,5 +255,10 @@ def _contents(found: Contrast) -> Contents:
         "tolerance": first.tolerance,
         "changes": found.changes,
     }
-    sections = [found.section("Before and after")]
+    shown = {
+        "Figure": list(map(wording.spoken, averages["name"])),
+        **{side.capitalize(): [f"{value:,.2f}" for value in averages[side]] for side in SIDES},
+        "Change": changes,
+    }
+    sections = [found.section("Before and after"), Section("An average player", table=shown)]
     return Contents("what does the change do?", said, [caveat], tables, sections, METHOD, summary)

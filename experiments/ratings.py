@@ -46,20 +46,20 @@ def rate(run: Run) -> Ratings:
     strength = _fit(ahead + prior)
     odds = special.expit(strength[:, None] - strength)
     # Pairs within a deal are not independent, so their spread is measured deal by deal.
-    scatter, deals = _information(prior, odds), 0
+    scatter, deals = _laplacian(prior * (odds**2 + (1 - odds) ** 2)), 0
     for block in _ahead_by_deal(run):
         surprise = (block - (block + block.transpose(0, 2, 1)) * odds).sum(axis=2)
         scatter, deals = scatter + surprise.T @ surprise, deals + len(block)
+    information = _laplacian((ahead + ahead.T + 2 * prior) * odds * (1 - odds))
     centre = np.eye(agents) - 1 / agents
-    inverse = centre @ np.linalg.inv(_information(ahead + prior, odds) + 1) @ centre
+    inverse = centre @ np.linalg.inv(information + 1) @ centre
     covariance = inverse @ scatter @ inverse * deals / max(deals - 1, 1)
     return Ratings(ELO * (centre @ strength), ELO**2 * covariance, deals, ahead)
 
 
-def _information(ahead: Floats, odds: Floats) -> Floats:
-    weights = (ahead + ahead.T) * odds * (1 - odds)
-    information: Floats = np.diag(weights.sum(axis=1)) - weights
-    return information
+def _laplacian(by_pair: Floats) -> Floats:
+    """From a figure for the gap of each pair to one for the ratings themselves."""
+    return np.asarray(np.diag(by_pair.sum(axis=1)) - by_pair)
 
 
 def _fit(ahead: Floats) -> Floats:

@@ -19,6 +19,8 @@ from meeple_sim import MeepleError
 from meeple_sim.errors import checked_int, require, unknown
 from meeple_sim.files import user_path
 
+BLOCK_DEALS = 20_000  # how many an analysis reads at a time
+
 
 class Run:
     """The results of `simulate`. A stored run is read only as it is needed."""

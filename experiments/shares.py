@@ -11,11 +11,10 @@ from numpy.typing import NDArray
 
 from experiments import columns
 from experiments.intervals import CONFIDENCE, sums_by, t_score
-from experiments.run import Run
+from experiments.run import BLOCK_DEALS, Run
 from meeple_sim import Game
 from meeple_sim.errors import require, unknown
 
-_BLOCK_DEALS = 20_000
 _DRAWS = 4000
 _ROUNDING = 1e-12
 
@@ -63,10 +62,15 @@ class Shares:
 
     def spread(self, run: int = 0) -> Estimate:
         """The standard deviation of the levels' true shares."""
-        return _bounded(self._spreads[run], self._resampled[:, run])
+        value, tail = float(self._spreads[run]), (1 - CONFIDENCE) / 2
+        low, high = np.quantile(self._resampled[:, run], [tail, 1 - tail]).tolist()
+        return value, min(low, value), max(high, value)
 
     def change_in_spread(self) -> Estimate:
-        return _bounded(np.diff(self._spreads)[0], np.diff(self._resampled)[:, 0])
+        """Its interval is symmetric: percentiles cover too seldom when one side is level."""
+        value = float(np.diff(self._spreads)[0])
+        margin = round(float(np.quantile(abs(np.diff(self._resampled) - value), CONFIDENCE)), 10)
+        return value, value - margin, value + margin
 
     @cached_property
     def _spreads(self) -> Floats:
@@ -96,11 +100,6 @@ class Shares:
         return resampled
 
 
-def _bounded(value: float, draws: Floats) -> Estimate:
-    low, high = np.quantile(draws, [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2]).round(10)
-    return float(value), float(min(low, value)), float(max(high, value))
-
-
 def joint_shares(runs: Sequence[Run], by: str) -> Shares:
     """From complete runs of one size and seed, a block at a time."""
     manifest = runs[0]._manifest
@@ -108,7 +107,7 @@ def joint_shares(runs: Sequence[Run], by: str) -> Shares:
     width = len(runs) * levels
     sums, products, deals = np.zeros(2 * width), np.zeros((2 * width, 2 * width)), 0
     for blocks in zip(
-        *(run._frames(["deal", "win", by], _BLOCK_DEALS) for run in runs), strict=True
+        *(run._frames(["deal", "win", by], BLOCK_DEALS) for run in runs), strict=True
     ):
         wins, seats = zip(*(_by_deal(rows, by, levels) for rows in blocks), strict=True)
         table = np.hstack([*wins, *seats])

@@ -12,13 +12,12 @@ from experiments.intervals import Mean, columns, corrected
 from experiments.lab import Lab, Options, games_for, promise, whole_deals
 from experiments.plan import make_plan
 from experiments.reports import Contents, Report, Section
-from experiments.run import Run
+from experiments.run import BLOCK_DEALS, Run
 from meeple_sim import Game
 from meeple_sim.errors import checked_int, require
 from meeple_sim.specs import Spec, parse_spec
 
 AGENT, RUNGS, GAMES, REPLAYS = "mcts:sims=8", 3, 200, 4
-_BLOCK_DEALS = 5000
 _SOURCES = ("seat", "deal", "play")
 
 _METHOD = (
@@ -77,7 +76,7 @@ def sources_of_variance(run: Run, column: str) -> dict[str, tuple[float, float, 
     repeats, players = manifest.repeats, manifest.players
 
     def by_deal() -> Any:
-        for rows in run._frames([column], _BLOCK_DEALS):
+        for rows in run._frames([column], BLOCK_DEALS):
             results = rows[column].to_numpy(float).reshape(-1, repeats, players)
             yield results - results.mean(axis=2, keepdims=True)  # only a lead matters
 

@@ -4,6 +4,7 @@ import os
 import random
 import subprocess
 import sys
+from html.parser import HTMLParser
 from pathlib import Path
 
 import meeple_sim as ms
@@ -11,7 +12,22 @@ from agents import make_agent
 from meeple_sim.rules.rule_set import HEADER_KEYS
 
 ROOT = Path(__file__).parent.parent
-GAMES = ms.list_games()
+GAMES = [name for name in ms.list_games() if (ROOT / f"{name}_sim").is_dir()]  # not the example
+TWIN_BOARDS = ROOT / "examples" / "twin-boards.toml"
+
+
+class Page(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.sources, self.text = set(), [], ""
+        self.feed(html)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.sources += [value for name, value in attributes if name in ("src", "href")]
+
+    def handle_data(self, data):
+        self.text += data
 
 
 def player_counts(name):

@@ -16,7 +16,7 @@ from tests import golden
 from tests.support import GAMES, ROOT, moves, player_counts, run_python
 
 TABLES = [(name, players) for name in GAMES for players in player_counts(name)]
-AGENTS = ["random", "heuristic", "mcts:sims=30", "mcts:sims=30,rollout=random"]
+AGENTS = ["random", "heuristic", "mcts:sims=30", "mcts:sims=30,rollout=random", "flat:sims=30"]
 
 
 def position(state):

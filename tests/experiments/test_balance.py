@@ -1,8 +1,9 @@
 import base64
+import itertools
 import json
 import re
 import shutil
-from html.parser import HTMLParser
+from collections import Counter
 from xml.etree import ElementTree
 
 import numpy as np
@@ -10,9 +11,10 @@ import pandas as pd
 import pytest
 
 import meeple_sim as ms
-from experiments import balance, load_run, simulate
+from experiments import balance, balance_by_players, load_run, simulate
 from experiments.highlights import find_highlights
-from tests.support import GAMES
+from tests.support import GAMES, TWIN_BOARDS, Page
+from tests.wager import WAGER
 
 
 def test_a_planted_advantage_is_found():
@@ -69,20 +71,6 @@ def test_levels_that_disagree_are_pointed_out():
     assert "unfair with heuristic but fair with random" in " ".join(result.findings)
 
 
-class Page(HTMLParser):
-    def __init__(self, html):
-        super().__init__()
-        self.tags, self.sources, self.text = set(), [], ""
-        self.feed(html)
-
-    def handle_starttag(self, tag, attributes):
-        self.tags.add(tag)
-        self.sources += [value for name, value in attributes if name in ("src", "href")]
-
-    def handle_data(self, data):
-        self.text += data
-
-
 @pytest.mark.parametrize("name", GAMES)
 def test_the_default_study_writes_its_runs_summary_and_report(name, tmp_path):
     result = balance(name, games=4, out=tmp_path)
@@ -95,9 +83,9 @@ def test_the_default_study_writes_its_runs_summary_and_report(name, tmp_path):
     page = Page((tmp_path / "report.html").read_text(encoding="utf-8"))
     assert all(finding in page.text for finding in result.findings)
     assert all(stand_in in page.text for stand_in in ms.load_game(name).stand_ins.values())
-    assert len(page.sources) == 8
-    assert all((tmp_path / link).exists() for link in page.sources[6:])
-    for source in page.sources[:6]:
+    assert len(page.sources) == len(result.plots) + 2 >= 13
+    assert all((tmp_path / link).exists() for link in page.sources[-2:])
+    for source in page.sources[:-2]:
         svg = base64.b64decode(source.removeprefix("data:image/svg+xml;base64,"), validate=True)
         assert ElementTree.fromstring(svg).tag.endswith("svg")
 
@@ -140,6 +128,96 @@ def test_symmetric_seats_are_covered_and_not_called_unfair():
     seats = pd.concat(study.seats for study in studies)
     assert 0.93 < ((seats.win_low < 0.25) & (seats.win_high > 0.25)).mean() < 0.975
     assert sum(study.verdict == "unfair" for study in studies) <= 16  # 5% is 10, give or take 3
+
+
+@pytest.fixture(scope="module")
+def dealt():
+    return balance("formaggio", "heuristic", 3000, seed=5)
+
+
+def test_dealt_factors_get_their_own_verdicts(dealt):
+    results = dealt.runs["heuristic"].results
+    for factor in ("board", "start_venue"):
+        expected = results.groupby(factor, observed=True).win.mean()
+        found = dealt.factors.query("factor == @factor").set_index("level").win
+        assert found.to_dict() == pytest.approx(expected.to_dict())
+    assert "By board it is unfair with heuristic: board 3 wins" in dealt.findings[0]
+    assert dealt.verdict == "undecided"  # of the seats alone
+
+
+def test_a_factor_is_even_at_one_share_a_player_however_many_levels_it_has():
+    twins = balance("formaggio", "random", 20_000, players=2, rules=TWIN_BOARDS, tolerance=3)
+    assert twins.to_dict()["levels"][0]["factors"]["board"]["verdict"] == "fair"
+    assert twins.factors.query("factor == 'board'").win.between(0.47, 0.53).all()
+
+
+def test_winners_are_set_against_the_rest(dealt):
+    results, tables = dealt.runs["heuristic"].results, dealt.tables
+    for table, name, column in (
+        ("score_parts", "banca", "score_banca"),
+        ("statistics", "orders", "orders"),
+    ):
+        row = tables[table].set_index("name").loc[name]
+        assert row.winners == pytest.approx(np.average(results[column], weights=results.win))
+        assert row.rest == pytest.approx(np.average(results[column], weights=1 - results.win))
+        gaps = (
+            results.assign(lead=results[column] * (4 * results.win - 1) / 3)
+            .groupby("game")
+            .lead.sum()
+        )
+        assert row.gap_high - row.gap == pytest.approx(1.96 * gaps.sem(), rel=0.001)
+    assert "correlation" in " ".join(dealt.findings)
+
+
+@pytest.mark.parametrize("agent", ["heuristic", "mcts:sims=2"])  # played again, and recorded
+def test_actions_and_rounds_match_a_replay_in_python(agent):
+    result = balance("florence", agent, 12, players=3)
+    uses, changes, behind, margins = Counter(), 0, np.zeros(7), []
+    for replay in map(result.runs[agent].replay, range(12)):
+        state, leaders = replay.start, []
+        for seat, action in replay.moves:
+            uses[state.action_label(action, seat)] += 1
+            before = state.record.round
+            state.apply(action, seat)
+            if state.record.round != before:
+                leaders.append(set(np.flatnonzero(state.ranks() == 1)))
+        sole = [each for each in leaders if len(each) == 1]
+        changes += sum(one != other for one, other in itertools.pairwise(sole))
+        behind += [not each & leaders[-1] for each in leaders]
+        margins.append(np.diff(np.sort(state.scores()))[-1])
+    tables = result.tables
+    assert (tables["actions"].set_index("name")["mean"] * 36).round().to_dict() == uses
+    means = tables["tension"].set_index("name")["mean"]
+    assert (means.rounds, means.lead_changes * 12) == pytest.approx((7, changes))
+    assert (means.margin, means.comeback * 12) == pytest.approx((np.mean(margins), behind[3]))
+    assert (tables["rounds"].comeback * 12).tolist() == pytest.approx(behind.tolist())
+
+
+def test_a_games_own_statistics_are_broken_down():
+    result = balance("florence", "heuristic", 200)
+    results, prices = result.runs["heuristic"].results, result.tables["breakdowns"]
+    row = prices.query("name == 'price' and at == '2' and level == 'jester'").iloc[0]
+    assert row["mean"] == pytest.approx(results.query("item_2 == 'jester'").price_2.mean())
+    assert "Price by item and round" in Page(result.to_html()).text
+    results = simulate("bombay", "heuristic", 200).results
+    assert (results.filter(regex="^palace_").sum(axis=1) == results.palaces).all()
+
+
+def test_a_game_without_rounds_or_statistics_gets_a_report():
+    result = balance(ms.load_game(WAGER), "random", 300)
+    assert result.tables["tension"].set_index("name")["mean"].rounds == 1
+    assert "What wins?" in Page(result.to_html()).text
+
+
+def test_several_player_counts_share_one_correction(tmp_path):
+    result = balance_by_players("formaggio", "random", 300, players=[1, 2, 4], out=tmp_path)
+    seats = result.tables["seats"].query("players == 4")
+    assert seats.win.tolist() == balance("formaggio", "random", 300).seats.win.tolist()
+    widening = (seats.corrected_high - seats.corrected_low) / (seats.win_high - seats.win_low)
+    assert widening.tolist() == pytest.approx([2.576 / 1.96] * 4, rel=0.01)  # z at 1 - 0.05 / 5
+    page = Page((tmp_path / "report.html").read_text(encoding="utf-8"))
+    links = [source for source in page.sources if not source.startswith("data:")]
+    assert [(tmp_path / link).exists() for link in links] == [True] * 3
 
 
 def test_one_game_still_gives_valid_json(tmp_path):

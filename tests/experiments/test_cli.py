@@ -1,10 +1,13 @@
+import json
+import re
 import sys
 
+import pandas as pd
 import pytest
 
 import meeple_sim as ms
 from experiments import load_run
-from tests.support import GAMES, run_python
+from tests.support import GAMES, Page, run_python
 
 
 def test_help_imports_nothing_heavy():
@@ -91,6 +94,32 @@ def test_a_failed_check_sets_the_exit_status(meeple, monkeypatch):
         ("simulate bombay --rules ~mine.toml", "no rules file or preset '~mine.toml'"),
         ("simulate florence --agent random --agent heuristic", "2 agents cannot fill 4 seats"),
         ("play bombay --load game.json --seat 0", "give --load alone"),
+        ("balance bombay --players some", "a list such as 3,4 or 'all'"),
+        ("balance bombay --players 3,9", "the nearest is 5"),
+        ("simulate bombay --agent policy", "path: is missing"),
+        ("simulate bombay --agent policy:path=mine", "mine: cannot be read"),
+        ("simulate bombay --agent nowhere:Agent", "there is no module 'nowhere'"),
+        ("simulate bombay --agent random:ban=biuld*", "matches no action of Bombay"),
+        ("tournament bombay --agent random", "two agents or more"),
+        ("tournament formaggio --agent random --agent mcts --players 1", "needs two players"),
+        ("ablate bombay --ban fly", "the ban 'fly' matches no action"),
+        ("ablate bombay --ban buy --ban BUY", "'buy' appears twice"),
+        ("ladder bombay --agent heuristic", "heuristic has none"),
+        ("ladder bombay --agent mcts:sims=9000000", "sims: must be from 1 to 10000000"),
+        ("compare formaggio --by bord", "the nearest is 'board'"),
+        ("compare formaggio --by board --set boards.4=false --players 2", "the same boards"),
+        ("sweep bombay --vary start_rupes=1,2", "the nearest is 'start_rupees'"),
+        ("sweep bombay --vary start_rupees=1,5000", "the nearest is 1000"),
+        ("sweep bombay --vary start_rupees=1,,2", "has an empty value"),
+        ("sweep bombay --vary start_rupees=1,1", "1 appears twice"),
+        ("sweep bombay --vary start_rupees=5..1", "runs backwards"),
+        ("sweep bombay --vary start_rupees=0.5..1", "a range of whole numbers"),
+        ("sweep bombay --vary start_rupees=0..99999999999999999999999", "use tune"),
+        ("sweep bombay --vary palaces=4,5 --confirm mtcs", "the nearest is 'mcts'"),
+        ("tune bombay --vary start_rupees.0=0..5", "give the whole list"),
+        ("tune bombay --vary start_rupees=0.0..5.0", "must be a valid integer"),
+        ("train bombay --steps 0", "steps must be from 1"),
+        ("train bombay --config none.toml", "cannot be read"),
         ("rules chess", "unknown game 'chess'"),
         ("check", "GAME"),
     ],
@@ -102,7 +131,52 @@ def test_bad_input_gets_one_line_and_writes_nothing(command, message, meeple, tm
     assert not list(tmp_path.iterdir())
 
 
-def test_a_missing_extra_says_how_to_install_it(meeple, monkeypatch):
-    monkeypatch.setitem(sys.modules, "distributed", None)
-    status, _, errors = meeple("simulate bombay --cluster tcp://127.0.0.1:1")
-    assert (status, "pip install 'meeple-sim[cluster]'" in errors) == (2, True)
+@pytest.mark.parametrize(
+    ("module", "command", "extra"),
+    [
+        ("distributed", "simulate bombay --cluster tcp://127.0.0.1:1", "cluster"),
+        ("optuna", "tune bombay --vary palaces=1..5", "tune"),
+        ("torch", "train bombay", "train"),
+    ],
+)
+def test_a_missing_extra_says_how_to_install_it(
+    module, command, extra, meeple, monkeypatch, tmp_path
+):
+    monkeypatch.setitem(sys.modules, module, None)
+    monkeypatch.delitem(sys.modules, "agents.training.learner", raising=False)
+    status, _, errors = meeple(command)
+    assert (status, f"pip install 'meeple-sim[{extra}]'" in errors) == (2, True)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "tournament bombay --agent random --agent heuristic --agent flat:sims=2",
+        "ladder bombay --agent mcts:sims=1 --rungs 2",
+        "ablate bombay --ban build* --ban buy --agent heuristic",
+        "compare bombay --base-set palaces=4 --set start_rupees=3",
+        "sweep formaggio --vary boards.1.barn.cost=1,3 --vary cheese_tokens=5..6 --by board",
+        "balance bombay --players all --agent random",
+    ],
+)
+def test_an_analysis_says_what_it_will_cost_and_files_its_report(command, meeple, tmp_path):
+    status, output, errors = meeple(f"{command} --games 12 --out a")
+    assert status == 0
+    assert re.search(r"takes about \d+ seconds? on \d+ cores? here\. .*within ±\d+ points", errors)
+    summary = json.loads((tmp_path / "a" / "summary.json").read_text())
+    page = Page((tmp_path / "a" / "report.html").read_text(encoding="utf-8"))
+    assert page.text.index(summary["findings"][0]) < page.text.index("Method")
+    assert "".join(summary["findings"][0].split()) in "".join(output.split())
+    for name, rows in summary["tables"].items():
+        assert len(pd.read_csv(tmp_path / "a" / "tables" / f"{name}.csv")) == len(rows)
+    runs = [load_run(path.parent) for path in (tmp_path / "a").rglob("run.json")]
+    assert runs and all(run.complete for run in runs)
+
+    status, _, errors = meeple(f"{command} --games 12 --out a")
+    assert (status, "already holds" in errors) == (2, True)
+    status, _, errors = meeple(f"{command} --games 12 --out a --resume --seed 1")
+    assert (status, "seed is 1, was 0" in errors) == (2, True)
+    min((tmp_path / "a").rglob("*.parquet")).unlink()
+    assert meeple(f"{command} --games 12 --out a --resume")[0] == 0
+    assert json.loads((tmp_path / "a" / "summary.json").read_text()) == summary

@@ -185,6 +185,29 @@ def test_what_format_1_stored_still_opens(name):
     assert state.scores().tolist() == expected.query("game == 0").score.tolist()
 
 
+@pytest.mark.parametrize("name", ["bombay", "florence", "formaggio"])
+def test_a_format_1_run_resumes_with_the_columns_that_it_had(name, tmp_path):
+    folder = shutil.copytree(RELEASED / name / "run", tmp_path / "run")
+    before, stored = load_run(folder).results, json.loads((folder / "run.json").read_text())
+    parts(folder)[1].unlink()
+    agents = [agent["spec"] for agent in stored["agents"]]
+    given = {key: stored[key] for key in ("games", "seed", "rules", "record")}
+    resumed = simulate(name, agents, **given, out=folder, resume=True)
+    pd.testing.assert_frame_equal(resumed.results, before)
+
+
+def test_a_search_from_before_its_defaults_changed_replays_and_resumes(tmp_path):
+    folder = shutil.copytree(RELEASED / "search", tmp_path / "run")
+    before = load_run(folder).results
+    assert (
+        load_run(folder).replay(2).end.scores().tolist() == before.query("game == 2").score.tolist()
+    )
+    parts(folder)[1].unlink()
+    resumed = simulate("bombay", "mcts:sims=20", 3, out=folder, resume=True)
+    pd.testing.assert_frame_equal(resumed.results, before)
+    assert simulate("bombay", "mcts:sims=20", 3).results.score.tolist() != before.score.tolist()
+
+
 @settings(max_examples=120)
 @given(data=st.data())
 def test_a_mutated_run_file_gives_a_clean_error_or_a_run(data, tmp_path_factory):

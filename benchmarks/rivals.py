@@ -1,0 +1,75 @@
+"""One game that we and our peers all have: Connect Four, from examples/connect_four.
+
+``python -m benchmarks.rivals`` plays our search against OpenSpiel's.
+"""
+
+from functools import partial
+from typing import Annotated
+
+import numpy as np
+import typer
+
+from agents import make_agent
+from benchmarks import environments, games, peers
+from benchmarks.harness import Case, Ratio, Suite
+from experiments import wording
+from experiments.intervals import mean_of
+from meeple_sim import Game, load_game
+
+NAME = "connect_four"  # here, in OpenSpiel and in Pgx
+
+
+def suite(game: Game) -> Suite:
+    steps = partial(peers.pgx_steps, NAME, environments.GAMES_AT_ONCE, environments.VECTOR_STEPS)
+    cases = {
+        "playouts": Case(
+            "OpenSpiel Connect Four, playouts", partial(peers.spiel_playouts, NAME), needs="pyspiel"
+        ),
+        "MCTS": Case(
+            "OpenSpiel Connect Four, MCTS",
+            partial(peers.spiel_search, NAME, games.SIMS),
+            needs="pyspiel",
+        ),
+        "vector self-play": Case("Pgx Connect Four, vector steps", steps, needs="pgx"),
+    }
+    ratios = [
+        Ratio(
+            f"{game.name}, {ours} / {case.name.split()[0]}", f"{game.name}, {ours}", case.name, unit
+        )
+        for (ours, case), unit in zip(cases.items(), ("games", "simulations", "steps"), strict=True)
+    ]
+    return Suite(list(cases.values()), ratios)
+
+
+def match(sims: int, count: int, seed: int) -> list[float]:
+    """Our share of each game, at equal simulations and with random rollouts. Seats alternate."""
+    import pyspiel
+
+    ours, theirs = load_game(NAME), pyspiel.load_game(NAME)
+    agent, bot = (
+        make_agent(f"mcts:sims={sims},rollout=random", ours, seed),
+        peers.spiel_bot(theirs, sims, seed),
+    )
+    shares = []
+    for number in range(count):
+        state, twin, seat = ours.new_state(), theirs.new_initial_state(), number % ours.players
+        while not twin.is_terminal():
+            action = agent.act(state) if state.current_player == seat else bot.step(twin)
+            state.apply(action)
+            twin.apply_action(action)
+        shares.append((1 + twin.returns()[seat]) / 2)
+    return shares
+
+
+def main(
+    sims: Annotated[int, typer.Option(min=2)] = 1000,
+    count: Annotated[int, typer.Option("--games", min=2)] = 1000,
+    seed: Annotated[int, typer.Option(min=0, max=2**31 - 1)] = 0,
+) -> None:
+    """Play our MCTS against OpenSpiel's MCTSBot. A draw counts half."""
+    share = mean_of(np.array(match(sims, count, seed)))
+    print(f"We score {wording.share(share.value, *share.share_interval())} of {count:,} games.")
+
+
+if __name__ == "__main__":
+    typer.run(main)
