@@ -13,7 +13,7 @@ from agents.effects import Effect, Foresight, foresee, new_floats, new_foresight
 from agents.weights import Tensors, hidden_layers
 from meeple_sim import Game, engine
 from meeple_sim.chance import uniform
-from meeple_sim.compiled import LANES, Bytes, array_of, as_numpy, dot, new_array, unequal
+from meeple_sim.compiled import LANES, Bytes, array_of, as_numpy, dot, new_array, nonzero
 from meeple_sim.engine import Engine
 from meeple_sim.kit import (
     Actions,
@@ -51,7 +51,6 @@ class Network(Record):
     value: Head
     foresight: Foresight
     by_choice: Array[Float32]
-    zeros: Array[Float32]
     # The positive inputs of the next layer.
     active: int
     places: Array[Int32]
@@ -87,7 +86,6 @@ def new_network(tensors: Tensors, game: Game) -> Network:
         value=head("value"),
         foresight=new_foresight(game),
         by_choice=new_array(Float32, game.num_actions),
-        zeros=new_floats(LANES),
         places=new_array(Int32, widest + _AT_ONCE),
         levels=new_array(Float32, widest + _AT_ONCE),
         observation=seen,
@@ -118,7 +116,7 @@ def look(
 def _gather_active(network: Network, inputs: Array[Float32]) -> None:
     places, levels, count = network.places, network.levels, 0
     for start in range(0, len(inputs), LANES):
-        active = unequal(inputs[start:], network.zeros)
+        active = nonzero(inputs[start:])
         while active:
             place, active = start + lowest_bit(active), without_lowest(active)
             places[count], levels[count] = place, inputs[place]

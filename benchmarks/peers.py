@@ -82,7 +82,7 @@ def spiel_search(name: str, sims: int) -> Work:
 
 
 def pgx_steps(name: str, games: int, steps: int) -> Work:
-    """One jitted call a step, with observations, masks and resets. Actions are chosen beforehand."""
+    """One jitted call a step, with observations, masks and resets, on actions chosen before."""
     import jax
     import pgx
     from pgx.experimental import auto_reset

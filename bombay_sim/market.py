@@ -1,7 +1,7 @@
 """The three markets: restocking them, and buying or taking a bale."""
 
 from bombay_sim.records import COLOURS, LEFT, MIDDLE, NONE, RESTOCK, RIGHT, Player, Rules, State
-from meeple_sim.kit import derive, draw_kind, fill, jit, local_ints, total
+from meeple_sim.kit import derive, draw_kind, jit, local_ints, total
 
 
 @jit
@@ -14,11 +14,14 @@ def restock(rules: Rules, state: State, key: int) -> None:
             bag[colour] -= player.bales[colour]
     in_bag = total(bag)
     this_restock = derive(derive(key, RESTOCK), state.set)
-    fill(state.stock, 0)
+    for colour in range(COLOURS):
+        state.stock[colour] = bag[colour]
     for draw in range(min(rules.restock_size, in_bag)):
-        colour = draw_kind(bag, in_bag - draw, derive(this_restock, draw))
-        bag[colour] -= 1
-        state.stock[colour] += 1
+        drawn = draw_kind(bag, in_bag - draw, derive(this_restock, draw))
+        for colour in range(COLOURS):  # with no index by `drawn`, the bag stays in registers
+            bag[colour] -= colour == drawn
+    for colour in range(COLOURS):
+        state.stock[colour] -= bag[colour]
     assign_markets(state)
 
 

@@ -4,7 +4,10 @@ from florence_sim.records import (
     BUILDER,
     BUILDING,
     EMPTY_CELLS,
+    MAX_CELLS,
     PLACE,
+    SHAPES_IN_A_BLOCK,
+    USUAL_AREA,
     Grid,
     Orientation,
     Player,
@@ -12,6 +15,8 @@ from florence_sim.records import (
     Tile,
 )
 from meeple_sim.kit import Actions, jit, lowest_bit, offer_each, without_lowest
+
+_ALL_CELLS = (1 << MAX_CELLS) - 1
 
 
 @jit
@@ -65,6 +70,23 @@ def fits(tile: Tile, room: int) -> bool:
 
 
 @jit
+def buildings_that_fit(rules: Rules, room: int) -> int:
+    """As a set of goods."""
+    shapes, fitting = rules.building_shapes, 0
+    room &= _ALL_CELLS  # so that the compiler knows it is positive, and may use plain shifts
+    for shape in range(shapes.blocks * SHAPES_IN_A_BLOCK):
+        corners = shapes.corners[shape]
+        for cell in range(USUAL_AREA):
+            corners &= room >> shapes.offsets[cell][shape]
+        fitting |= shapes.tiles[shape] & -(corners != 0)
+    unsure = fitting & shapes.oversized
+    while unsure:
+        fitting ^= (not fits(rules.tiles[lowest_bit(unsure)], room)) << lowest_bit(unsure)
+        unsure = without_lowest(unsure)
+    return fitting
+
+
+@jit
 def offer_placements(rules: Rules, player: Player, tile: int, actions: Actions) -> int:
     count, room = 0, room_for(rules, player, tile)
     for turn in range(rules.tiles[tile].orientation_count):
@@ -74,17 +96,28 @@ def offer_placements(rules: Rules, player: Player, tile: int, actions: Actions) 
 
 
 @jit
-def cells_of(rules: Rules, tile: int, placement: int) -> int:
+def turn_and_corner(rules: Rules, placement: int) -> tuple[int, int]:
     turn = placement // rules.grid.area
-    return rules.tiles[tile].orientations[turn].cells << placement - turn * rules.grid.area
+    return turn, placement - turn * rules.grid.area
+
+
+@jit
+def cells_of(rules: Rules, tile: int, placement: int) -> int:
+    turn, corner = turn_and_corner(rules, placement)
+    return rules.tiles[tile].orientations[turn].cells << corner
 
 
 @jit
 def lay_tile(rules: Rules, player: Player, tile: int, placement: int) -> None:
-    cells = cells_of(rules, tile, placement)
+    turn, corner = turn_and_corner(rules, placement)
+    orientation = rules.tiles[tile].orientations[turn]
+    cells = orientation.cells << corner
     player.covered |= cells
     player.built_on |= cells if tile >= BUILDING else 0
     player.holdings[EMPTY_CELLS] -= rules.tiles[tile].area
-    while cells:
-        player.tiles[lowest_bit(cells)] = tile
-        cells = without_lowest(cells)
+    for offset in orientation.offsets:
+        player.tiles[corner + offset] = tile
+    further = orientation.further_cells
+    while further:
+        player.tiles[corner + lowest_bit(further)] = tile
+        further = without_lowest(further)

@@ -106,6 +106,20 @@ def _tiles(config: Config, rules: Rules) -> None:
                 raise RulesError(f"{where}: cannot fit on the empty grid, however it is turned")
     for good, building in enumerate(config.buildings.values(), BUILDING):
         rules.tiles[good].size = SIZE + SIZE_NAMES.index(building.size)
+    _building_shapes(rules)
+
+
+def _building_shapes(rules: Rules) -> None:
+    shapes, count = rules.building_shapes, 0
+    for good in range(BUILDING, rules.buildings_end):
+        tile = rules.tiles[good]
+        for turned in tile.orientations[: tile.orientation_count]:
+            shapes.tiles[count], shapes.corners[count] = 1 << good, turned.corners
+            shapes.oversized |= bool(turned.further_cells) << good
+            for cell, offset in enumerate(turned.offsets):
+                shapes.offsets[cell][count] = offset
+            count += 1
+    shapes.blocks = -(-count // records.SHAPES_IN_A_BLOCK)
 
 
 def _cards(config: Config, rules: Rules) -> None:

@@ -1,7 +1,7 @@
 """What a turn can add to a principality: buildings, freedoms, cards and recruits."""
 
 from florence_sim.decks import draw
-from florence_sim.grid import fits, room_for_buildings
+from florence_sim.grid import buildings_that_fit, room_for_buildings
 from florence_sim.purse import buy, pay, wealth
 from florence_sim.records import (
     BONUS,
@@ -15,6 +15,7 @@ from florence_sim.records import (
     FREEDOMS,
     HIRE,
     INTRODUCE,
+    MAX_BUILDINGS,
     PLACING,
     PROFESSION_DECK,
     RECRUITING,
@@ -22,7 +23,7 @@ from florence_sim.records import (
     Rules,
     State,
 )
-from meeple_sim.kit import Actions, count_bits, jit, offer
+from meeple_sim.kit import Actions, jit, nonzero, offer, offer_each
 
 
 @jit
@@ -41,16 +42,15 @@ def offer_purchases(
     rules: Rules, state: State, player: Player, actions: Actions, count: int
 ) -> int:
     budget = wealth(rules, player)
+    # `may_add` for every building and freedom at once, as a set from BUILDING on.
+    addable = nonzero(state.supply[BUILDING:]) & ~nonzero(player.holdings[BUILDING:])
     if budget >= building_price(rules, player):
-        room = room_for_buildings(rules, player)
-        for building in range(BUILDING, rules.buildings_end):
-            tile = rules.tiles[building]
-            if may_add(state, player, building) & (tile.area <= count_bits(room)):
-                count = offer(actions, count, rules.base[BUILD] + building, fits(tile, room))
+        fitting = buildings_that_fit(rules, room_for_buildings(rules, player)) >> BUILDING
+        buildings = addable & fitting & (1 << MAX_BUILDINGS) - 1
+        count = offer_each(actions, count, rules.base[BUILD] + BUILDING, buildings)
     may_introduce = (state.freedoms_left > 0) & (budget >= rules.freedom_price)
-    for freedom in range(FREEDOM, rules.freedoms_end):
-        legal = may_introduce & may_add(state, player, freedom)
-        count = offer(actions, count, rules.base[INTRODUCE] + freedom, legal)
+    freedoms = (addable >> MAX_BUILDINGS) * may_introduce
+    count = offer_each(actions, count, rules.base[INTRODUCE] + FREEDOM, freedoms)
     may_hire = (state.hires_left > 0) & (state.decks[PROFESSION_DECK].size > 0)
     count = offer(actions, count, rules.base[HIRE], may_hire & (budget >= rules.hire_price))
     bonus_left = state.decks[BONUS_DECK].size > 0

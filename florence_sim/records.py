@@ -15,6 +15,8 @@ MAX_CELLS = 63  # a grid is one signed word
 MAX_ORIENTATIONS = 8
 USUAL_AREA = 7  # not a limit: tiles up to this size are tested without a branch
 MAX_LANDSCAPES, MAX_BUILDINGS, MAX_FREEDOMS = 6, 24, 8
+MAX_SHAPES = MAX_BUILDINGS * MAX_ORIENTATIONS
+SHAPES_IN_A_BLOCK = 16
 MAX_BUILDERS = 20
 MAX_CARDS = 48  # in one deck
 MAX_TERMS = 6  # holdings that one card names
@@ -82,6 +84,19 @@ class Tile(Record):
     area: UInt8
     orientation_count: UInt8
     orientations: Annotated[Array[Orientation], MAX_ORIENTATIONS]
+
+
+ByShape = Annotated[Array[Int64], MAX_SHAPES]
+
+
+class Shapes(Record):
+    """The orientations of several tiles side by side, for vector instructions to test together."""
+
+    blocks: UInt8
+    oversized: Int64  # the tiles with further cells, which this test alone does not settle
+    tiles: ByShape  # as a set of one
+    corners: ByShape
+    offsets: Annotated[Array[ByShape], USUAL_AREA]
 
 
 class Grid(Record):
@@ -162,6 +177,7 @@ class Rules(Record):
     supply: Annotated[Array[UInt8], GOODS]
     grid: Grid
     tiles: Annotated[Array[Tile], FREEDOM]  # by good
+    building_shapes: Shapes
 
     deck_sizes: Annotated[Array[UInt8], DECKS]
     first_card: Annotated[Array[UInt8], DECKS]  # where all decks are numbered as one

@@ -57,6 +57,8 @@ def value_of_bonuses_held(rules: Rules, player: Player, to_table: int) -> int:
 @jit
 def offer_works(rules: Rules, state: State, player: Player, actions: Actions, count: int) -> int:
     hand = player.cards[PROFESSION_DECK]
+    if not hand:
+        return count
     assured = value_of_court(rules, player) + value_of_bonuses_held(rules, player, 1)
     needed = rules.minimum_values[state.round] - assured
     while hand:

@@ -1,7 +1,19 @@
 """Placing a cheese, with a worker or from a milking parlour."""
 
 from formaggio_sim.orders import complete_order
-from formaggio_sim.records import DOCK, FRUIT, LIVESTOCK, MAKE, TYPES, VENEZIA, Player, Rules, State
+from formaggio_sim.records import (
+    DOCK,
+    FRUIT,
+    LIVESTOCK,
+    MAKE,
+    MAX_COST,
+    PARLOURS,
+    TYPES,
+    VENEZIA,
+    Player,
+    Rules,
+    State,
+)
 from formaggio_sim.resources import gain, spend
 from formaggio_sim.structures import has_dock_at
 from formaggio_sim.venues.venezia import call_for_gondolas
@@ -37,12 +49,13 @@ def parlour_spaces(rules: Rules, player: Player, parlour: int, venue: int) -> in
 
 
 @jit
-def can_milk(rules: Rules, player: Player, parlour: int, venue: int, usable: int) -> bool:
-    return (
-        (not has_bit(player.milked, parlour))
-        & (player.stock[LIVESTOCK] >= rules.boards[player.board].parlours[parlour].cost)
-        & (parlour_spaces(rules, player, parlour, venue) & usable != 0)
-    )
+def usable_parlours(rules: Rules, player: Player, venue: int, usable: int) -> int:
+    """A bit for each that is unused and affordable, and whose cheese would have a space."""
+    with_space = 0
+    for parlour in range(PARLOURS):
+        with_space |= (parlour_spaces(rules, player, parlour, venue) & usable != 0) << parlour
+    livestock = min(player.stock[LIVESTOCK], MAX_COST)
+    return rules.boards[player.board].parlours_within[livestock] & ~player.milked & with_space
 
 
 @jit

@@ -95,7 +95,13 @@ def _board(config: Config, board: Board) -> records.Board:
         barn_turns=board.barn.turns,
         dock_venue=VENUE_NAMES.index(board.dock.venue),
         parlours=[_parlour(config, parlour) for _, parlour in board.parlours],
+        parlours_within=_within([parlour.cost for _, parlour in board.parlours]),
+        structures_within=_within([cost for cost, _, _ in structures]),
     )
+
+
+def _within(costs: list[int]) -> list[int]:
+    return [bits(cost <= means for cost in costs) for means in range(records.MAX_COST + 1)]
 
 
 def _parlour(config: Config, parlour: Parlour) -> records.Parlour:

@@ -44,6 +44,7 @@ MIN_PLAYERS, MAX_PLAYERS = 1, 4
 MAX_TURNS = 500
 MAX_TURNS_AWAY = 20
 MAX_GAIN = 10  # of a resource, from one source at one time
+MAX_COST = 50
 MAX_TOKENS = 60
 MAX_BOARDS = 12
 MAX_SPACES = 48  # in one venue
@@ -149,6 +150,9 @@ class Board(Record):
     barn_turns: UInt8
     dock_venue: UInt8
     parlours: Annotated[Array[Parlour], PARLOURS]
+    # By how much a player has to pay with, a bit for each that it would pay for.
+    parlours_within: Annotated[Array[UInt8], MAX_COST + 1]
+    structures_within: Annotated[Array[UInt8], MAX_COST + 1]
 
 
 class Rules(Record):

@@ -10,6 +10,7 @@ from formaggio_sim.records import (
     MAX_BOARDS,
     MAX_CANALS,
     MAX_COLOURS,
+    MAX_COST,
     MAX_GAIN,
     MAX_GRID,
     MAX_PLAYERS,
@@ -48,7 +49,7 @@ def _by_name(table: dict[str, T]) -> dict[str, T]:
 
 Points = Annotated[int, between(0, 100)]
 Pieces = Annotated[int, between(0, 100)]
-Cost = Annotated[int, between(0, 50)]
+Cost = Annotated[int, between(0, MAX_COST)]
 Gain = Annotated[int, between(0, MAX_GAIN)]
 TurnsAway = Annotated[int, between(1, MAX_TURNS_AWAY)]
 GameLength = Annotated[int, between(1, MAX_TURNS)]

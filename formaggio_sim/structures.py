@@ -1,15 +1,25 @@
 """The structures on a player's board. The greenhouse works in `resources.gain`."""
 
-from formaggio_sim.records import BARN, DOCK, HEADQUARTERS, STRUCTURE_TOKENS, Player, Rules, State
+from formaggio_sim.records import (
+    BARN,
+    DOCK,
+    HEADQUARTERS,
+    MAX_COST,
+    STRUCTURE_TOKENS,
+    Player,
+    Rules,
+    State,
+)
 from formaggio_sim.resources import gain, spend
 from formaggio_sim.workers import send_away
 from meeple_sim.kit import count_bits, has_bit, jit
 
 
 @jit
-def can_build(rules: Rules, player: Player, structure: int) -> bool:
-    cost = rules.boards[player.board].structures[structure].cost
-    return (not has_bit(player.built, structure)) & (player.stock[STRUCTURE_TOKENS] >= cost)
+def buildable(rules: Rules, player: Player) -> int:
+    """A bit for each structure that is not built and is affordable."""
+    tokens = min(player.stock[STRUCTURE_TOKENS], MAX_COST)
+    return rules.boards[player.board].structures_within[tokens] & ~player.built
 
 
 @jit

@@ -1,11 +1,11 @@
 """A turn: what is legal, and what each action does. Every seat takes its turn at once."""
 
 from formaggio_sim.cheese import (
-    can_milk,
     milk,
     parlour_spaces,
     place_cheese,
     space_of,
+    usable_parlours,
     usable_spaces,
     worker_spaces,
 )
@@ -15,9 +15,7 @@ from formaggio_sim.records import (
     GATHER,
     MAKE,
     MILK,
-    PARLOURS,
     PLOTS,
-    STRUCTURES,
     TYPES,
     USE_BARN,
     Player,
@@ -25,7 +23,7 @@ from formaggio_sim.records import (
     State,
 )
 from formaggio_sim.rotation import facing_resource, facing_venue, rotate
-from formaggio_sim.structures import build, can_build, can_use_barn, use_barn
+from formaggio_sim.structures import build, buildable, can_use_barn, use_barn
 from formaggio_sim.venues.venezia import free_canals, launch_gondola
 from formaggio_sim.workers import gather, in_hand, is_free
 from meeple_sim.kit import Actions, jit, offer_each
@@ -76,12 +74,7 @@ def errands(rules: Rules, state: State, seat: int) -> int:
 @jit
 def purchases(rules: Rules, player: Player, venue: int, usable: int) -> int:
     """Likewise for each `milk` and `build`."""
-    ids = 0
-    for parlour in range(PARLOURS):
-        ids |= can_milk(rules, player, parlour, venue, usable) << (MILK + parlour)
-    for structure in range(STRUCTURES):
-        ids |= can_build(rules, player, structure) << (BUILD + structure)
-    return ids
+    return usable_parlours(rules, player, venue, usable) << MILK | buildable(rules, player) << BUILD
 
 
 @jit

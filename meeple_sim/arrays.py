@@ -1,10 +1,21 @@
 """Small helpers for kernels, which have no NumPy."""
 
 from meeple_sim.chance import below
-from meeple_sim.compiled import Array, Int32, derive, jit, lowest_bit
+from meeple_sim.compiled import (
+    BYTE_BITS,
+    Array,
+    Int32,
+    count_bits,
+    derive,
+    jit,
+    list_bits,
+    lowest_bit,
+)
 
 Actions = Array[Int32]
 
+SPARE_SLOTS = BYTE_BITS  # in a buffer of actions, which may be written past its count
+_BITS_AT_ONCE = 3 * BYTE_BITS
 _MAX_OBSERVED = 2**15 - 1
 
 
@@ -57,7 +68,6 @@ def offer(actions: Actions, count: int, action: int, legal: bool) -> int:
     """Append `action` if it is `legal`, and return the new count.
 
     It always writes, because a branch on legality is one that the processor cannot predict.
-    Buffers of actions have one spare slot for that.
     """
     actions[count] = action
     return count + legal
@@ -65,11 +75,18 @@ def offer(actions: Actions, count: int, action: int, legal: bool) -> int:
 
 @jit
 def offer_each(actions: Actions, count: int, base: int, members: int) -> int:
-    """Append the action `base` + n for each bit n of `members`, and return the new count."""
-    while members:
-        count = offer(actions, count, base + lowest_bit(members), True)
-        members = without_lowest(members)
-    return count
+    """Append the action `base` + n for each bit n of `members`, and return the new count.
+
+    It writes a byte's worth at a time, because the end of a loop over bits is mispredicted.
+    """
+    while True:
+        for shift in range(0, _BITS_AT_ONCE, BYTE_BITS):
+            before = count_bits(members & (1 << shift) - 1)
+            list_bits(actions[count + before :], base + shift, members >> shift)
+        count += count_bits(members & (1 << _BITS_AT_ONCE) - 1)
+        base, members = base + _BITS_AT_ONCE, members >> _BITS_AT_ONCE
+        if members <= 0:
+            return count
 
 
 @jit

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from meeple_sim import features, registry
-from meeple_sim.arrays import Actions
+from meeple_sim.arrays import SPARE_SLOTS, Actions
 from meeple_sim.chance import MAX_SEED, deal_key, root_key
 from meeple_sim.compiled import (
     Bytes,
@@ -143,7 +143,7 @@ class Game:
         return new_array(UInt8, self.state_size)
 
     def new_action_buffer(self) -> Actions:
-        return new_array(Int32, self.num_actions + 1)  # `offer` writes one past the count
+        return new_array(Int32, self.num_actions + SPARE_SLOTS)
 
     def new_standings(self) -> Standings:
         return Standings(parts=new_array(Int32, self.players * len(self.score_part_names)))

@@ -32,6 +32,7 @@ from meeple_sim.compiled import (
     local,
     local_ints,
     lowest_bit,
+    nonzero,
 )
 from meeple_sim.contract import Feature, GameDefinition, Layout, Statistic
 from meeple_sim.errors import RulesError, require
@@ -84,6 +85,7 @@ __all__ = [
     "local_ints",
     "lowest_bit",
     "mark",
+    "nonzero",
     "offer",
     "offer_each",
     "one_of",

@@ -3,6 +3,7 @@
 from meeple_sim.compiled.callbacks import CallbackError, call_back, callback
 from meeple_sim.compiled.kernels import Kernel, is_jit, jit, kernel
 from meeple_sim.compiled.primitives import (
+    BYTE_BITS,
     LANES,
     call,
     cells,
@@ -10,9 +11,11 @@ from meeple_sim.compiled.primitives import (
     count_bits,
     derive,
     dot,
+    list_bits,
     local,
     local_ints,
     lowest_bit,
+    nonzero,
     unequal,
     view_as,
 )
@@ -36,6 +39,7 @@ from meeple_sim.compiled.records import (
 )
 
 __all__ = [
+    "BYTE_BITS",
     "LANES",
     "Array",
     "Bool",
@@ -65,10 +69,12 @@ __all__ = [
     "is_jit",
     "jit",
     "kernel",
+    "list_bits",
     "local",
     "local_ints",
     "lowest_bit",
     "new_array",
+    "nonzero",
     "unequal",
     "view_as",
 ]

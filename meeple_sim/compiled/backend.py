@@ -1,5 +1,6 @@
 """Turns a function into machine code, through the cache."""
 
+import contextlib
 import functools
 import hashlib
 import inspect
@@ -8,11 +9,11 @@ import pickle
 import re
 import sys
 import typing
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from types import FunctionType
 from typing import Any
 
-import llvmlite
+import llvmlite.binding
 import numba
 import numpy as np
 from numba.core import compiler, compiler_lock, registry, serialize
@@ -69,6 +70,22 @@ def _announce(owner: str) -> None:
     _log.warning("Compiling %s for this machine; later starts skip this.", owner)
 
 
+@contextlib.contextmanager
+def _keeping_conditional_moves() -> Iterator[None]:
+    """On x86, LLVM turns them into branches, which a random game mispredicts.
+
+    The option is the whole process's, so it is put back for other users of Numba.
+    """
+    if not llvmlite.binding.get_process_triple().startswith("x86"):
+        yield
+        return
+    llvmlite.binding.set_option("", "-x86-cmov-converter=false")
+    try:
+        yield
+    finally:
+        llvmlite.binding.set_option("", "-x86-cmov-converter=true")
+
+
 def _compile(function: Any, name: str, signature: Any, fingerprint: Fingerprint) -> Any:
     for helper, digest in fingerprint.functions.items():
         if helper is function:
@@ -85,7 +102,8 @@ def _compile(function: Any, name: str, signature: Any, fingerprint: Fingerprint)
         function.__code__, function.__globals__, name, None, function.__closure__
     )
     renamed.__qualname__ = name
-    result = numba.njit(signature, nogil=True, **_OPTIONS)(renamed).overloads[signature.args]
+    with _keeping_conditional_moves():
+        result = numba.njit(signature, nogil=True, **_OPTIONS)(renamed).overloads[signature.args]
     if not (fingerprint.opaque or result.library.has_dynamic_globals):
         cache.save(name, serialize.dumps(result._reduce()))
     return result

@@ -19,12 +19,15 @@ from meeple_sim.compiled.lowering import (
     make_array,
     parts,
     sliced,
+    stored_type,
 )
-from meeple_sim.compiled.records import Float32, Int64, shape_of
+from meeple_sim.compiled.records import Float32, Int32, Int64, shape_of
+from meeple_sim.compiled.shapes import Scalar
 
 Emitter = Callable[[Any, Any, Any, Any], Any]
 _INT = types.int64
 _INTS = ArrayType(shape_of(Int64))
+_INT32S = ArrayType(shape_of(Int32))
 _FLOATS = ArrayType(shape_of(Float32))
 
 
@@ -116,20 +119,35 @@ def _copy_into(context: Any, builder: Any, sig: Any, args: Any) -> Any:
     return context.get_dummy_value()
 
 
-def _on_floats(result: Any) -> Callable[..., Any]:
-    return lambda *args: result(*args) if args == (_FLOATS, _FLOATS) else None
-
-
-def _start_of(context: Any, builder: Any, array: Any, length: Any, item: Any) -> Any:
-    """A pointer to the first `length` floats, as `item`s."""
-    data, _ = parts(builder, sliced(context, builder, _FLOATS.element, array, WORD(0), length))
+def _start_of(context: Any, builder: Any, typ: Any, array: Any, length: Any, item: Any) -> Any:
+    """A pointer to the first `length` numbers of an array, as `item`s."""
+    data, _ = parts(builder, sliced(context, builder, typ.element, array, WORD(0), length))
     return builder.bitcast(data, item.as_pointer())
 
 
-@_twin(primitives.dot, _on_floats(types.float64))
+def _type_list_bits(items: Any, *numbers: Any) -> Any:
+    return types.none(items, _INT, _INT) if items == _INT32S and _on_integers(*numbers) else None
+
+
+@_twin(primitives.list_bits, _type_list_bits)
+def _list_bits(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    (items, base, byte), lanes, lane = args, primitives.BYTE_BITS, ir.IntType(32)
+    vector, row = ir.VectorType(lane, lanes), ir.VectorType(BYTE, lanes)
+    content = cgutils.make_bytearray(bytes(bit for bits in primitives.BIT_LISTS for bit in bits))
+    table = context.insert_unique_const(builder.module, "bit_lists", content)
+    index = builder.and_(byte, WORD(len(primitives.BIT_LISTS) - 1))
+    bits = builder.load(builder.gep(builder.bitcast(table, row.as_pointer()), [index]), align=1)
+    bases = builder.insert_element(vector(ir.Undefined), builder.trunc(base, lane), lane(0))
+    bases = builder.shuffle_vector(bases, bases, vector(None))
+    target = _start_of(context, builder, _INT32S, items, WORD(lanes), vector)
+    builder.store(builder.add(builder.zext(bits, vector), bases), target, align=1)
+    return context.get_dummy_value()
+
+
+@_twin(primitives.dot, lambda *args: types.float64(*args) if args == (_FLOATS, _FLOATS) else None)
 def _dot(context: Any, builder: Any, sig: Any, args: Any) -> Any:
     single, length, flags = ir.FloatType(), parts(builder, args[0])[1], ("reassoc", "contract")
-    starts = [_start_of(context, builder, array, length, single) for array in args]
+    starts = [_start_of(context, builder, _FLOATS, array, length, single) for array in args]
     total = cgutils.alloca_once_value(builder, single(0))
     with cgutils.for_range(builder, length) as loop:
         items = (builder.load(builder.gep(start, [loop.index])) for start in starts)
@@ -138,13 +156,20 @@ def _dot(context: Any, builder: Any, sig: Any, args: Any) -> Any:
     return builder.fpext(builder.load(total), ir.DoubleType())
 
 
-@_twin(primitives.unequal, _on_floats(_INT))
+def _type_lanes(first: Any, *others: Any) -> Any:
+    numbers = isinstance(first, ArrayType) and isinstance(first.element, Scalar)
+    return _INT(first, *others) if numbers and all(each == first for each in others) else None
+
+
+@_twin(primitives.nonzero, _type_lanes)
+@_twin(primitives.unequal, _type_lanes)
 def _unequal(context: Any, builder: Any, sig: Any, args: Any) -> Any:
-    lanes = primitives.LANES
-    vector = ir.VectorType(ir.FloatType(), lanes)
-    starts = (_start_of(context, builder, array, WORD(lanes), vector) for array in args)
-    flags = builder.fcmp_unordered("!=", *(builder.load(start, align=1) for start in starts))
-    return builder.zext(builder.bitcast(flags, ir.IntType(lanes)), WORD)
+    typ, lanes = sig.args[0], primitives.LANES
+    vector = ir.VectorType(stored_type(typ.element), lanes)
+    starts = (_start_of(context, builder, typ, array, WORD(lanes), vector) for array in args)
+    left, right, *_ = *(builder.load(start, align=1) for start in starts), vector(None)
+    compare = builder.fcmp_unordered if typ.element.dtype.kind == "f" else builder.icmp_unsigned
+    return builder.zext(builder.bitcast(compare("!=", left, right), ir.IntType(lanes)), WORD)
 
 
 @_twin(primitives.call, lambda *args: _INT(*map(types.unliteral, args)))

@@ -102,14 +102,16 @@ def _advance(builder: Any, data: Any, element: Shape, index: Any) -> Any:
     return builder.gep(data, [builder.mul(index, WORD(element.dtype.itemsize))], inbounds=True)
 
 
-def _cell(builder: Any, shape: Scalar | Span, address: Any) -> Any:
+def stored_type(shape: Scalar | Span) -> Any:
     if isinstance(shape, Span):
-        stored = SPAN
-    elif shape.dtype.kind == "f":
-        stored = ir.FloatType() if shape.dtype.itemsize == 4 else ir.DoubleType()
-    else:
-        stored = ir.IntType(8 * shape.dtype.itemsize)
-    return builder.bitcast(address, stored.as_pointer())
+        return SPAN
+    if shape.dtype.kind == "f":
+        return ir.FloatType() if shape.dtype.itemsize == 4 else ir.DoubleType()
+    return ir.IntType(8 * shape.dtype.itemsize)
+
+
+def _cell(builder: Any, shape: Scalar | Span, address: Any) -> Any:
+    return builder.bitcast(address, stored_type(shape).as_pointer())
 
 
 def _widen(builder: Any, shape: Scalar, value: Any) -> Any:

@@ -23,6 +23,11 @@ GAMMA = 0x9E3779B97F4A7C15
 MIX_ROUNDS = ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1))
 _WORD = 2**64
 LANES = 32
+BYTE_BITS = 8
+BIT_LISTS = [
+    ([bit for bit in range(BYTE_BITS) if byte >> bit & 1] + [0] * BYTE_BITS)[:BYTE_BITS]
+    for byte in range(1 << BYTE_BITS)
+]
 
 # Without JIT, an entry's "address" is its key here.
 INTERPRETED: dict[int, Callable[..., int]] = {}
@@ -74,13 +79,23 @@ def copy_into(target: Array[T], source: Array[T]) -> None:
     ctypes.memmove(target[: len(source)]._address, source._address, len(bytes_of(source)))
 
 
+def list_bits(items: Array[int], base: int, byte: int) -> None:
+    """Write `base` + n for each bit n of the low `byte`, and filler up to BYTE_BITS ``Int32``s."""
+    items[:BYTE_BITS].load(base + bit for bit in BIT_LISTS[byte % len(BIT_LISTS)])
+
+
 def dot(left: Array[float], right: Array[float]) -> float:
     """Of `left` and the start of `right`, both ``Float32``, summed in any order."""
     return sum(a * b for a, b in zip(left, right[: len(left)], strict=True))
 
 
-def unequal(left: Array[float], right: Array[float]) -> int:
-    """A bit for each of the first LANES items, both ``Float32``, that differ."""
+def nonzero(items: Array[Any]) -> int:
+    """A bit for each of the first LANES numbers that is not zero. There must be that many."""
+    return sum((items[lane] != 0) << lane for lane in range(LANES))
+
+
+def unequal(left: Array[T], right: Array[T]) -> int:
+    """Likewise, for each that differs between two arrays of one type."""
     return sum((left[lane] != right[lane]) << lane for lane in range(LANES))
 
 
