@@ -41,7 +41,8 @@ def legal_actions(rules: Rules, state: State, seat: int, actions: Actions) -> in
     count = offer(
         actions, count, CONSOLIDATE if action_points == rules.action_points else END, True
     )
-    count = offer(actions, count, BUY, can_buy(rules, state, player))
+    if can_buy(rules, state, player):  # seldom, and a branch lets what follows start at once
+        count = offer(actions, count, BUY, True)
     # The whole row is copied, unused slots too: a loop over the roads would be mispredicted.
     moves = rules.moves[action_points][player.site]
     copy_into(actions[count:], moves.actions)

@@ -23,7 +23,7 @@ from florence_sim.records import (
     State,
 )
 from florence_sim.sets import first_from
-from meeple_sim.kit import Actions, has_bit, jit, offer
+from meeple_sim.kit import Actions, has_bit, jit, nonzero, offer, offer_each
 
 
 @jit
@@ -70,12 +70,13 @@ def can_take(rules: Rules, player: Player, stack: int) -> bool:
 
 @jit
 def offer_openings(rules: Rules, state: State, player: Player, actions: Actions) -> int:
+    stacks = nonzero(state.supply) & ~state.sold & (1 << rules.stacks_end) - 1  # all `on_sale`
+    stacks &= ~((not can_take(rules, player, BUILDER)) << BUILDER)
+    for stack in range(LANDSCAPE, rules.stacks_end):
+        stacks &= ~((not can_take(rules, player, stack)) << stack)
     count = offer(actions, 0, rules.base[DECLINE], True)
-    if wealth(rules, player) >= rules.opening_bid:
-        for stack in range(rules.stacks_end):
-            legal = on_sale(state, stack) & can_take(rules, player, stack)
-            count = offer(actions, count, rules.base[OPEN] + stack, legal)
-    return count
+    affordable = wealth(rules, player) >= rules.opening_bid
+    return offer_each(actions, count, rules.base[OPEN], stacks * affordable)
 
 
 @jit

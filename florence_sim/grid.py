@@ -75,10 +75,10 @@ def buildings_that_fit(rules: Rules, room: int) -> int:
     shapes, fitting = rules.building_shapes, 0
     room &= _ALL_CELLS  # so that the compiler knows it is positive, and may use plain shifts
     for shape in range(shapes.blocks * SHAPES_IN_A_BLOCK):
-        corners = shapes.corners[shape]
-        for cell in range(USUAL_AREA):
-            corners &= room >> shapes.offsets[cell][shape]
-        fitting |= shapes.tiles[shape] & -(corners != 0)
+        anchors = shapes.anchors[shape] & room
+        for cell in range(USUAL_AREA - 1):
+            anchors &= room >> shapes.offsets[cell][shape]
+        fitting |= shapes.tiles[shape] & -(anchors != 0)
     unsure = fitting & shapes.oversized
     while unsure:
         fitting ^= (not fits(rules.tiles[lowest_bit(unsure)], room)) << lowest_bit(unsure)

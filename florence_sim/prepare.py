@@ -114,10 +114,11 @@ def _building_shapes(rules: Rules) -> None:
     for good in range(BUILDING, rules.buildings_end):
         tile = rules.tiles[good]
         for turned in tile.orientations[: tile.orientation_count]:
-            shapes.tiles[count], shapes.corners[count] = 1 << good, turned.corners
+            first, *others = turned.offsets
+            shapes.tiles[count], shapes.anchors[count] = 1 << good, turned.corners << first
             shapes.oversized |= bool(turned.further_cells) << good
-            for cell, offset in enumerate(turned.offsets):
-                shapes.offsets[cell][count] = offset
+            for cell, offset in enumerate(others):
+                shapes.offsets[cell][count] = offset - first
             count += 1
     shapes.blocks = -(-count // records.SHAPES_IN_A_BLOCK)
 

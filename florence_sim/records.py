@@ -95,8 +95,8 @@ class Shapes(Record):
     blocks: UInt8
     oversized: Int64  # the tiles with further cells, which this test alone does not settle
     tiles: ByShape  # as a set of one
-    corners: ByShape
-    offsets: Annotated[Array[ByShape], USUAL_AREA]
+    anchors: ByShape  # where the first cell may lie
+    offsets: Annotated[Array[ByShape], USUAL_AREA - 1]  # of the others, from that one
 
 
 class Grid(Record):

@@ -17,7 +17,12 @@ _DEALS, _AGENTS, _LINE_UPS, _SAMPLES = range(4)
 
 def root_key(seed: object) -> int:
     """The key that all the streams of a seed derive from."""
-    return derive(_ROOT, checked_int("seed", seed, 0, MAX_SEED))
+    return root_of(checked_int("seed", seed, 0, MAX_SEED))
+
+
+@jit
+def root_of(seed: int) -> int:
+    return derive(_ROOT, seed)
 
 
 @jit

@@ -98,6 +98,7 @@ def _play_entries(game: GameDefinition[Any, Any, Any]) -> list[Any]:
     Rules, State = game.rules, game.state
     set_up, movers, list_actions, play = game.reset, game.to_move, game.legal_actions, game.apply
     resample, choose = game.determinize or _do_nothing, game.heuristic or _no_heuristic
+    Table: Any = type(Record)("Table", (Record,), {"__annotations__": {"state": State}})
 
     def reset(engine: Engine, state: Bytes, key: int) -> int:
         fill(state, 0)
@@ -125,14 +126,18 @@ def _play_entries(game: GameDefinition[Any, Any, Any]) -> list[Any]:
     def random_playout(
         engine: Engine, state: Bytes, buffer: Actions, chance: int, luck: int
     ) -> int:
-        # An entry of its own, so that the rules are inlined into the loop.
-        rules, position = view_as(engine.rules, Rules), view_as(state, State)
+        # An entry of its own, so that the rules are inlined into the loop. On the stack the state
+        # overlaps nothing, so the compiler can keep its fields and the rules in registers.
+        rules, table = view_as(engine.rules, Rules), local(Table)
+        table.state = view_as(state, State)
+        position = table.state
         steps, seats = 0, movers(rules, position)
         while seats:
             seat = lowest_bit(seats)
             count = list_actions(rules, position, seat, buffer)
             play(rules, position, seat, buffer[below(derive(luck, steps), count)], chance)
             steps, seats = steps + 1, movers(rules, position)
+        view_as(state, Table).state = position
         return steps
 
     return [reset, to_move, legal_actions, apply, determinize, heuristic, random_playout]

@@ -27,9 +27,8 @@ def influence_to_beat(rules: Rules, state: State, seat: int, region: int) -> int
 
 @jit
 def region_points(rules: Rules, state: State, region: int, own: int, to_beat: int) -> int:
-    if own == 0 or own < to_beat:
-        return 0
-    return state.region_tokens[region] if own > to_beat else rules.regioni.tie_points
+    token, tie = state.region_tokens[region], rules.regioni.tie_points
+    return token * (own > to_beat) + tie * ((own == to_beat) & (own > 0))
 
 
 @jit

@@ -1,6 +1,5 @@
 """Turns a function into machine code, through the cache."""
 
-import contextlib
 import functools
 import hashlib
 import inspect
@@ -9,11 +8,11 @@ import pickle
 import re
 import sys
 import typing
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from types import FunctionType
 from typing import Any
 
-import llvmlite.binding
+import llvmlite
 import numba
 import numpy as np
 from numba.core import compiler, compiler_lock, registry, serialize
@@ -21,9 +20,11 @@ from numba.core import compiler, compiler_lock, registry, serialize
 from meeple_sim.compiled import cache, intrinsics  # noqa: F401  (importing registers them)
 from meeple_sim.compiled.fingerprint import Fingerprint
 from meeple_sim.compiled.lowering import type_of
+from meeple_sim.compiled.optimiser import HelperCompiler, avoiding_branches
 from meeple_sim.compiled.records import shape_of
 
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_HELPER_OPTIONS = {**_OPTIONS, "forceinline": True, "pipeline_class": HelperCompiler}
 _SETTINGS = ("BOUNDSCHECK", "OPT", "DEBUGINFO_DEFAULT", "LOOP_VECTORIZE", "SLP_VECTORIZE")
 _log = logging.getLogger("meeple_sim")
 
@@ -70,29 +71,13 @@ def _announce(owner: str) -> None:
     _log.warning("Compiling %s for this machine; later starts skip this.", owner)
 
 
-@contextlib.contextmanager
-def _keeping_conditional_moves() -> Iterator[None]:
-    """On x86, LLVM turns them into branches, which a random game mispredicts.
-
-    The option is the whole process's, so it is put back for other users of Numba.
-    """
-    if not llvmlite.binding.get_process_triple().startswith("x86"):
-        yield
-        return
-    llvmlite.binding.set_option("", "-x86-cmov-converter=false")
-    try:
-        yield
-    finally:
-        llvmlite.binding.set_option("", "-x86-cmov-converter=true")
-
-
 def _compile(function: Any, name: str, signature: Any, fingerprint: Fingerprint) -> Any:
     for helper, digest in fingerprint.functions.items():
         if helper is function:
             continue
         if helper not in _registered:
             _registered[helper] = digest
-            numba.extending.register_jitable(forceinline=True, **_OPTIONS)(helper)
+            numba.extending.register_jitable(**_HELPER_OPTIONS)(helper)
         elif _registered[helper] != digest:
             raise RuntimeError(
                 f"something that {helper.__qualname__} uses changed after it was compiled; "
@@ -102,8 +87,10 @@ def _compile(function: Any, name: str, signature: Any, fingerprint: Fingerprint)
         function.__code__, function.__globals__, name, None, function.__closure__
     )
     renamed.__qualname__ = name
-    with _keeping_conditional_moves():
+    with avoiding_branches():
         result = numba.njit(signature, nogil=True, **_OPTIONS)(renamed).overloads[signature.args]
+    for environment in result._find_referenced_environments():  # for a `print` in a helper
+        result.library.codegen.set_env(environment.env_name, environment)
     if not (fingerprint.opaque or result.library.has_dynamic_globals):
         cache.save(name, serialize.dumps(result._reduce()))
     return result

@@ -10,7 +10,7 @@ from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
-from meeple_sim.chance import MAX_SEED, root_key
+from meeple_sim.chance import MAX_SEED
 from meeple_sim.compiled import (
     Bool,
     Bytes,
@@ -25,7 +25,7 @@ from meeple_sim.compiled import (
 )
 from meeple_sim.envs import stepping
 from meeple_sim.envs.options import REWARDS, Settings
-from meeple_sim.envs.records import ANY_SEAT, NO_AUTORESET, SAME_STEP, Hall, Table
+from meeple_sim.envs.records import ANY_SEAT, NO_AUTORESET, NO_SEED, SAME_STEP, Hall, Table
 from meeple_sim.envs.rendering import Frame, picture
 from meeple_sim.errors import IllegalActionError, MeepleError, checked_int
 from meeple_sim.game import Game
@@ -61,7 +61,7 @@ class Batch:
         self.settings, self.game, self.size = settings, settings.game, size
         self.started = False
         self._hall = hall = _new_hall(settings, size, autoreset)
-        self._chosen = new_array(Bool, size)
+        self._chosen, self._seeds = new_array(Bool, size), new_array(Int64, size)
         self._tables = tables = as_numpy(hall.tables)
         self.states = hall.states
         self.actions = as_numpy(hall.actions)
@@ -81,14 +81,12 @@ class Batch:
         chosen: NDArray[np.bool_] | bool = True,
     ) -> None:
         """Begin an episode at the chosen tables: the first of a seed, or else the next one."""
-        marks = as_numpy(self._chosen)
-        marks[:] = chosen
-        for index, seed in enumerate(seeds):
-            if seed is None and not self.started:
-                seed = int(entropy().integers(MAX_SEED))
-            if seed is not None and marks[index]:
-                self._tables["root"][index], self._tables["deals"][index] = root_key(seed), 0
-        stepping.start(self._hall, self._chosen)
+        as_numpy(self._chosen)[:] = chosen
+        as_numpy(self._seeds)[:] = [
+            seed if seed is not None else NO_SEED if self.started else entropy().integers(MAX_SEED)
+            for seed in seeds
+        ]
+        stepping.start(self._hall, self._chosen, self._seeds)
         self.started = True
 
     def step(self) -> None:
@@ -162,7 +160,8 @@ class Batch:
         self._tables[:], states = saved
         for index, state in enumerate(states):
             copy_into(self._memory(index), state._memory)
-        stepping.start(self._hall, self._chosen)  # none is chosen, so this only redraws the views
+        # None is chosen, so this only redraws the views.
+        stepping.start(self._hall, self._chosen, self._seeds)
         self.started = True
 
 

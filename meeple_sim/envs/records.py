@@ -10,7 +10,7 @@ from meeple_sim.seats import Chooser
 
 WIN, SCORE, RANK = range(3)  # in the order of `options.REWARDS`
 NEXT_STEP, SAME_STEP, NO_AUTORESET = range(3)
-ANY_SEAT = -1
+ANY_SEAT = NO_SEED = -1
 
 # The one action that a mask allows where there is no decision to make. It is never played, but
 # an empty mask would give a masked softmax nothing to sample.

@@ -2,12 +2,13 @@
 
 from meeple_sim import engine
 from meeple_sim.arrays import contains, fill, has_bit, seats_after
-from meeple_sim.chance import agent_key, below, deal_key, line_up_key
+from meeple_sim.chance import agent_key, below, deal_key, line_up_key, root_of
 from meeple_sim.compiled import Array, Bool, Bytes, Float32, derive, jit, kernel, lowest_bit
 from meeple_sim.envs.records import (
     ANY_SEAT,
     IDLE_ACTION,
     NEXT_STEP,
+    NO_SEED,
     SAME_STEP,
     Hall,
     Table,
@@ -19,10 +20,12 @@ STEPPED = -1
 
 
 @kernel
-def start(hall: Hall, chosen: Array[Bool]) -> int:
+def start(hall: Hall, chosen: Array[Bool], seeds: Array[int]) -> int:
     """Begin the next episode at the chosen tables, and bring every table's view up to date."""
     for index in range(len(hall.tables)):
         if chosen[index]:
+            if seeds[index] != NO_SEED:
+                hall.tables[index].root, hall.tables[index].deals = root_of(seeds[index]), 0
             _clear_step(hall, hall.tables[index])
             _deal(hall, hall.tables[index], _state(hall, index))
         _show(hall, index)

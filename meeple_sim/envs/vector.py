@@ -105,7 +105,8 @@ class GameVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
             return [checked_seed(each) for each in seed]
         if (first := checked_seed(seed)) is None:
             return [None] * self.num_envs
-        return [checked_seed(first + index) for index in range(self.num_envs)]
+        checked_seed(first + self.num_envs - 1)
+        return list(range(first, first + self.num_envs))
 
     def _reset_mask(self, options: dict[str, Any]) -> Flags:
         if "reset_mask" not in options:
@@ -148,11 +149,11 @@ class GameVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
 
     def _results(self, ended: Flags) -> Info:
         batch, rows = self._batch, np.flatnonzero(ended)
-        results = batch.results[rows] if self.self_play else batch.results[rows, batch.actor[rows]]
         info: Info = {}
-        for field in results.dtype.names or ():
-            column = np.zeros((self.num_envs, *results.shape[1:]), results[field].dtype)
-            column[rows] = results[field]
+        for field in batch.results.dtype.names or ():  # NumPy is slow to index whole records
+            results = batch.results[field][rows if self.self_play else (rows, batch.actor[rows])]
+            column = np.zeros((self.num_envs, *results.shape[1:]), results.dtype)
+            column[rows] = results
             name = f"{field}s" if self.self_play else field
             info[name], info[f"_{name}"] = column, ended.copy()
         return info
