@@ -2,6 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+EXAMPLE := examples/connect_four
 
 .PHONY: demo test test-all test-checked lint benchmark
 
@@ -24,10 +25,10 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/mypy examples
+	$(BIN)/mypy examples/*.py $(EXAMPLE)/connect_four
 	$(BIN)/lint-imports
 
-benchmark: $(VENV)/.installed-dev
+benchmark: $(VENV)/.installed-peers
 	$(BIN)/python -m benchmarks
 
 $(BIN)/python:
@@ -40,9 +41,9 @@ $(VENV)/.installed: pyproject.toml | $(BIN)/python
 	@touch $@
 
 $(VENV)/.installed-%: pyproject.toml | $(BIN)/python
-	$(INSTALL) -e '.[$*]'
+	$(INSTALL) -e '.[$*]' -e $(EXAMPLE)
 	@touch $@
 
 $(VENV)/.installed-all: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) -e '.[dev,cluster,train]' "$$(grep '^torch==' constraints.txt)"
+	$(INSTALL) -e '.[dev,cluster,train,tune]' -e $(EXAMPLE) "$$(grep '^torch==' constraints.txt)"
 	@touch $@

@@ -12,6 +12,7 @@ from bombay_sim import (
     records,
     schema,
     scoring,
+    statistics,
     text,
     turn,
 )
@@ -31,7 +32,7 @@ BOMBAY = GameDefinition(
     state=records.State,
     observation=observation.Observation,
     score=scoring.Score,
-    statistics=scoring.Statistics,
+    statistics=statistics.Statistics,
     prepare=prepare.prepare,
     check_state=invariants.check_state,
     describe=text.describe,
@@ -44,6 +45,6 @@ BOMBAY = GameDefinition(
     tie_break=scoring.tie_break,
     observe=observation.observe,
     heuristic=heuristic.heuristic,
-    measure=scoring.measure,
+    measure=statistics.measure,
     round=turn.round_in_play,
 )

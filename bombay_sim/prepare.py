@@ -6,7 +6,7 @@ from bombay_sim import records
 from bombay_sim.observation import features
 from bombay_sim.records import COLOUR_NAMES, MAX_ROADS, MAX_SITES, MOVE, NONE, Rules
 from bombay_sim.schema import Config, Payment
-from bombay_sim.scoring import statistics
+from bombay_sim.statistics import statistics
 from meeple_sim.kit import Layout, RulesError, Section, by_seat, distinct, index_of
 
 

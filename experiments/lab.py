@@ -13,11 +13,12 @@ from experiments.manifest import FILE_NAME, MAX_GAMES
 from experiments.plan import Plan
 from experiments.reports import REPORT, SUMMARY, TABLES, Contents, Report
 from experiments.run import Run
-from experiments.simulation import Execution, Folder, execute, out_folder, resolve_game
+from experiments.simulation import Execution, Folder, execute, out_folder
 from experiments.wording import counted
 from meeple_sim import Game, MeepleError
 from meeple_sim.chance import MAX_SEED
 from meeple_sim.errors import checked_int, checked_number, require, unknown
+from meeple_sim.game import resolve_game
 from meeple_sim.rules.rule_set import RulesSource
 from meeple_sim.specs import AgentSpec
 

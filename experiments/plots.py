@@ -2,6 +2,7 @@
 
 import base64
 import io
+import re
 import textwrap
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -32,7 +33,8 @@ class _Figure(Figure):
 
 def _text(text: object, width: int = _LABEL_WIDTH) -> str:
     """Between two dollar signs, Matplotlib would read a user's text as a formula."""
-    lines = textwrap.wrap(str(text), width, max_lines=_LABEL_LINES, placeholder="…")
+    spaced = re.sub(r",(?=[a-z])", ", ", str(text))  # so that a spec breaks between its options
+    lines = textwrap.wrap(spaced, width, max_lines=_LABEL_LINES, placeholder="…")
     return "\n".join(lines).replace("$", r"\$")
 
 

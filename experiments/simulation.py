@@ -15,9 +15,9 @@ from experiments.columns import games_in
 from experiments.plan import Plan, listed, make_plan
 from experiments.progress import progress_bar
 from experiments.run import Run, load_run
-from meeple_sim import Game, MeepleError, load_game
+from meeple_sim import Game, MeepleError
 from meeple_sim.files import user_path
-from meeple_sim.game import find_game
+from meeple_sim.game import find_game, resolve_game
 from meeple_sim.rules.rule_set import RulesSource
 from meeple_sim.specs import Spec
 
@@ -81,16 +81,6 @@ def seats_for(game: str | Game, agents: Sequence[Spec], players: int | None) -> 
         # A number of agents that fits no table is reported against the usual one.
         return len(agents) if len(agents) in find_game(game).player_counts else None
     return players
-
-
-def resolve_game(
-    game: str | Game, players: int | None, rules: RulesSource, overrides: Mapping[str, Any] | None
-) -> Game:
-    if not isinstance(game, Game):
-        return load_game(game, players, rules, overrides)
-    if players not in (None, game.players) or rules is not None or overrides:
-        raise MeepleError("a loaded game has its players and rules; pass its name to change them")
-    return game
 
 
 def out_folder(out: Folder, resume: bool) -> Path | None:

@@ -19,11 +19,12 @@ from experiments.drawings import lines
 from experiments.manifest import FILE_NAME
 from experiments.progress import progress_bar
 from experiments.reports import REPORT, SUMMARY, TABLES, Contents, Report, Section
-from experiments.simulation import resolve_game, simulate
+from experiments.simulation import simulate
 from meeple_sim import Game, MeepleError
 from meeple_sim.chance import MAX_SEED
 from meeple_sim.errors import checked_int, needing_extra, quote, require
 from meeple_sim.files import user_path, write_atomically
+from meeple_sim.game import resolve_game
 from meeple_sim.rules.merging import differences
 from meeple_sim.rules.reading import read_toml
 from meeple_sim.rules.rule_set import RulesSource
@@ -39,7 +40,8 @@ RECIPE, POLICY, STATE = "training.json", "policy.safetensors", "resume.safetenso
 CHECKPOINTS = "checkpoints"
 
 _METHOD = (
-    "Masked PPO by self-play, with past checkpoints in some seats. A step is a decision of the "
+    "Masked PPO by self-play, with past checkpoints in some seats. Unless 'imitation' is 0, the "
+    "game's heuristic is also a teacher, for the first part only. A step is a decision of the "
     "learner with more than one choice. At each checkpoint the saved weights play one seat, in "
     "rotation, on deals that training never meets. No checkpoint is picked by its result: the "
     "policy is the last one. Intervals cover the luck of those games, not that of the training."
@@ -241,12 +243,13 @@ class _Trainer:
     def _contents(self) -> Contents:
         players, done = self._game.players, self._done
         curve = pd.DataFrame([point.model_dump() for point in done.curve])
-        plots = [lines("score", curve, "steps", "score", ("Steps", "Mean score"), "against")]
+        named = curve.assign(against="against " + curve["against"])
+        plots = [lines("score", named, "steps", "score", ("Steps", "Mean score"), "against")]
         findings = [f"After {done.steps:,} steps the policy {self._results()}."]
         if players > 1:
             labels, even = ("Steps", "Win share"), 1 / players
             plots[:0] = [
-                lines("win", curve, "steps", "win", labels, "against", percent=True, line=even)
+                lines("win", named, "steps", "win", labels, "against", percent=True, line=even)
             ]
             findings.append(f"It has one seat of {players}, so {even:.1%} is even.")
         if done.steps < self._recipe.steps:

@@ -22,8 +22,14 @@ from florence_sim.records import (
     Rules,
     State,
 )
-from florence_sim.sets import first_from
-from meeple_sim.kit import Actions, has_bit, jit, nonzero, offer, offer_each
+from meeple_sim.kit import Actions, has_bit, jit, lowest_bit, nonzero, offer, offer_each
+
+
+@jit
+def first_from(seats: int, seat: int) -> int:
+    """The first of `seats` clockwise from `seat`, which counts itself."""
+    onward = seats >> seat << seat
+    return lowest_bit(onward if onward else seats)
 
 
 @jit

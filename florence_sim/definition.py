@@ -3,12 +3,11 @@
 from pathlib import Path
 
 from florence_sim import (
-    actions,
     dealing,
     drawing,
-    heuristic,
     hidden,
     invariants,
+    labels,
     observation,
     prepare,
     records,
@@ -18,6 +17,7 @@ from florence_sim import (
     text,
     turn,
 )
+from florence_sim.heuristic.choice import heuristic
 from meeple_sim.kit import GameDefinition
 
 FLORENCE = GameDefinition(
@@ -48,8 +48,8 @@ FLORENCE = GameDefinition(
     tie_break=scoring.tie_break,
     observe=observation.observe,
     determinize=hidden.determinize,
-    heuristic=heuristic.heuristic,
+    heuristic=heuristic,
     measure=statistics.measure,
-    label=actions.label,
+    label=labels.label,
     round=turn.round_in_play,
 )

@@ -25,8 +25,7 @@ from florence_sim.records import (
     State,
 )
 from florence_sim.schema import Config
-from florence_sim.sets import members_of
-from meeple_sim.kit import Canvas, Paint, has_bit
+from meeple_sim.kit import Canvas, Paint, has_bit, members_of
 
 _LANDSCAPES = (Paint.GREEN, Paint.SKY, Paint.YELLOW, Paint.PURPLE, Paint.BLUE, Paint.RED)
 _MARGIN, _GAP, _WIDTH = 16, 8, 868

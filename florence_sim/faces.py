@@ -4,8 +4,8 @@ from string import ascii_uppercase
 
 from florence_sim.records import BONUS_DECK, BUILDING, LANDSCAPE, PROFESSION_DECK, Player, Rules
 from florence_sim.schema import Config, PrestigeCard
-from florence_sim.sets import members_of
 from florence_sim.works import value_of_court, value_of_wishes
+from meeple_sim.kit import members_of
 
 Cells = list[tuple[int, int]]  # (column, row), from the lower left
 

@@ -1,8 +1,8 @@
 """What holds in every position. A saved state must pass this before a kernel may read it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from florence_sim.auction import can_raise, can_take, on_sale, start_player
+from florence_sim.auction import can_raise, can_take, first_from, on_sale, start_player
 from florence_sim.decks import cards_in_reach
 from florence_sim.grid import fits, room_for
 from florence_sim.purse import wealth
@@ -44,7 +44,6 @@ from florence_sim.records import (
     State,
 )
 from florence_sim.scoring import points_earned
-from florence_sim.sets import first_from, members_of
 from florence_sim.works import (
     shortfall,
     value_of_bonus,
@@ -52,7 +51,7 @@ from florence_sim.works import (
     value_of_court,
     value_of_wishes,
 )
-from meeple_sim.kit import count_bits, has_bit, require
+from meeple_sim.kit import count_bits, disjoint_union, has_bit, members_of, require
 
 # Above anything that the largest rules can pay, and far enough below the fields' own limit.
 MAX_FLORINS = 10**9
@@ -85,15 +84,6 @@ def _is_at(state: State, step: int, subject: int) -> bool:
     return (state.step, state.subject) == (step, subject)
 
 
-def _union(sets: Iterable[int], reason: str) -> int:
-    """Of sets that must not overlap."""
-    whole = 0
-    for members in sets:
-        require(members >= 0 and not whole & members, reason)
-        whole |= members
-    return whole
-
-
 def _check_decks(rules: Rules, state: State, players: Sequence[Player]) -> None:
     face_up = {
         PROFESSION_DECK: [player.table for player in players],
@@ -103,7 +93,7 @@ def _check_decks(rules: Rules, state: State, players: Sequence[Player]) -> None:
         require(deck.size <= rules.deck_sizes[kind], "a deck is too large")
         places = [1 << card for card in deck.cards[: deck.size]]
         places += [*(player.cards[kind] for player in players), *face_up.get(kind, ())]
-        cards = _union(places, "a card is in two places")
+        cards = disjoint_union(places, "a card is in two places")
         require(cards == (1 << rules.deck_sizes[kind]) - 1, "a card is lost or unknown")
         blank = set(zip(deck.cards[deck.size :], deck.seen_by[deck.size :], strict=True))
         require(blank <= {(0, NOBODY)}, "a deck has traces of cards below its last")
@@ -121,7 +111,7 @@ def _check_professions(state: State, players: Sequence[Player]) -> None:
         public, worked = public | player.table | player.shown, worked | player.worked
     require(public == worked, "the professions that have worked are not those in plain sight")
     deck = state.decks[PROFESSION_DECK]
-    if discards := _union((player.discards for player in players), "a discard is shared"):
+    if discards := disjoint_union((player.discards for player in players), "a discard is shared"):
         in_deck = sum(1 << card for card in deck.cards[: deck.size])
         require(not discards & ~in_deck, "a discard is not in the deck")
         require(set(deck.seen_by[: deck.size]) == {NOBODY}, "a discard is known after a hire")
@@ -177,7 +167,7 @@ def _check_grid(rules: Rules, player: Player, held: list[int], unplaced: int) ->
     areas = {tile: count * rules.tiles[tile].area for tile, count in placed.items() if count}
     found = {tile: count_bits(cells) for tile, cells in under.items()}
     require(found == areas, "the tiles on a grid are not those owned")
-    covered = _union([rules.grid.palazzo, *under.values()], "a tile lies on the palazzo")
+    covered = disjoint_union([rules.grid.palazzo, *under.values()], "a tile lies on the palazzo")
     built_on = sum(cells for tile, cells in under.items() if tile >= BUILDING)
     require((player.covered, player.built_on) == (covered, built_on), "a grid's cells are wrong")
 

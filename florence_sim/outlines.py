@@ -5,8 +5,7 @@ from string import ascii_lowercase
 
 from florence_sim.records import MAX_CELLS, USUAL_AREA, Grid, Orientation, Tile
 from florence_sim.schema import MAX_SIDE
-from florence_sim.sets import members_of
-from meeple_sim.kit import RulesError
+from meeple_sim.kit import RulesError, members_of
 
 FILLED, BLANK = "#", "."
 QUARTER_TURNS = 4

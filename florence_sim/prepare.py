@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 
 from florence_sim import records, schema
-from florence_sim.actions import concealed, labels, number_actions, refusals
+from florence_sim.actions import concealed, number_actions
 from florence_sim.grid import fits, room_for_buildings
+from florence_sim.labels import labels, refusals
 from florence_sim.observation import features
 from florence_sim.outlines import read_grid, read_tile
 from florence_sim.records import (

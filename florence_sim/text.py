@@ -1,6 +1,6 @@
 """The position as text, as one seat knows it or with every card shown."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from string import ascii_lowercase
 
 from florence_sim.auction import start_player
@@ -29,8 +29,7 @@ from florence_sim.records import (
     State,
 )
 from florence_sim.schema import Config
-from florence_sim.sets import members_of
-from meeple_sim.kit import count_bits, has_bit
+from meeple_sim.kit import count_bits, has_bit, listing, members_of
 
 UNSEEN = "?"
 
@@ -38,10 +37,10 @@ UNSEEN = "?"
 def describe(config: Config, rules: Rules, state: State, seat: int | None) -> str:
     names = config.holdings
     supply = [f"{names[good]} {state.supply[good]}" for good in names if good < GOODS]
-    lines = [*heading(config, rules, state, seat), f"Supply: {_listed(supply)}"]
+    lines = [*heading(config, rules, state, seat), f"Supply: {listing(supply)}"]
     for kind, deck in enumerate(state.decks):
         cards = known_deck(config, state, kind, seat)
-        known = f": {_listed(cards)}" if set(cards) - {UNSEEN} else ""
+        known = f": {listing(cards)}" if set(cards) - {UNSEEN} else ""
         lines.append(f"The {DECK_NAMES[kind]} deck has {deck.size}{known}")
     for number, player in enumerate(state.players[: rules.players]):
         lines.append(purse(number, player))
@@ -50,10 +49,6 @@ def describe(config: Config, rules: Rules, state: State, seat: int | None) -> st
     if state.step != OVER and seat in (None, state.mover):
         lines += _choices(config, rules, state)
     return "\n".join(lines)
-
-
-def _listed(names: Iterable[object]) -> str:
-    return ", ".join(map(str, names)) or "none"
 
 
 def _named(names: Sequence[str], members: int) -> list[str]:
@@ -69,8 +64,8 @@ def heading(config: Config, rules: Rules, state: State, seat: int | None) -> lis
         f"seat {state.mover} {_decision(config, rules, state, seat)}"
     ]
     if state.buyers or state.sold:
-        sold = _listed(_named(config.stacks, state.sold))
-        lines.append(f"Seats yet to buy: {_listed(members_of(state.buyers))}; sold: {sold}")
+        sold = listing(_named(config.stacks, state.sold))
+        lines.append(f"Seats yet to buy: {listing(members_of(state.buyers))}; sold: {sold}")
     elif state.step != DISCARDING:
         lines.append(
             f"Left this turn: actions {state.actions_left}, "
@@ -88,7 +83,7 @@ def _decision(config: Config, rules: Rules, state: State, seat: int | None) -> s
     if step == BIDDING:
         return (
             f"bids or passes on {config.stacks[subject]}; seat {state.leader} leads "
-            f"at {state.bid}, against {_listed(members_of(state.bidders))}"
+            f"at {state.bid}, against {listing(members_of(state.bidders))}"
         )
     if step == ACTING:
         return "acts"
@@ -98,7 +93,7 @@ def _decision(config: Config, rules: Rules, state: State, seat: int | None) -> s
         drawn = known_deck(config, state, subject, seat)[
             : cards_in_reach(rules, state.decks[subject])
         ]
-        return f"keeps a {DECK_NAMES[subject]} card of {_listed(drawn)}"
+        return f"keeps a {DECK_NAMES[subject]} card of {listing(drawn)}"
     return f"has the {list(config.professions)[subject]} at work, at value {state.work_value}"
 
 
@@ -119,7 +114,7 @@ def goods(config: Config, player: Player) -> str:
         if good < GOODS and (count := player.holdings[good]):
             marked = f" ({mark(good)})" if name in (*config.landscapes, *config.buildings) else ""
             owned.append(f"{name}{marked}{f' x{count}' if count > 1 else ''}")
-    return f"owns: {_listed(owned)}"
+    return f"owns: {listing(owned)}"
 
 
 def hand(player: Player, kind: int, face_up: bool) -> tuple[list[int], int]:
@@ -136,7 +131,7 @@ def past_cards(config: Config, player: Player, face_up: bool) -> list[str]:
         "bonus cards played": _named(bonus_cards, player.played),
         "discarded": _named(professions, player.discards if face_up else 0),
     }
-    return [f"{title}: {_listed(cards)}" for title, cards in groups.items() if cards]
+    return [f"{title}: {listing(cards)}" for title, cards in groups.items() if cards]
 
 
 def drawn_faces(config: Config, rules: Rules, state: State) -> list[str]:
@@ -149,12 +144,12 @@ def drawn_faces(config: Config, rules: Rules, state: State) -> list[str]:
 def _cards(config: Config, player: Player, face_up: bool) -> list[str]:
     substitutes = ["recruiting card"] * (player.holdings[WORKS] - count_bits(player.table))
     table = [*_named(config.decks[PROFESSION_DECK], player.table), *substitutes]
-    lines = [f"table: {_listed(table)}"] if table else []
+    lines = [f"table: {listing(table)}"] if table else []
     lines += past_cards(config, player, face_up)
     for kind, names in enumerate(config.decks):
         visible, hidden = hand(player, kind, face_up)
         if held := [names[card] for card in visible] + [UNSEEN] * hidden:
-            lines.append(f"{DECK_NAMES[kind]} cards held: {_listed(held)}")
+            lines.append(f"{DECK_NAMES[kind]} cards held: {listing(held)}")
     return lines
 
 

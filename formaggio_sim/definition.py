@@ -13,6 +13,7 @@ from formaggio_sim import (
     rotation,
     schema,
     scoring,
+    statistics,
     text,
     turn,
 )
@@ -34,7 +35,7 @@ FORMAGGIO = GameDefinition(
     state=records.State,
     observation=observation.Observation,
     score=scoring.Score,
-    statistics=scoring.Statistics,
+    statistics=statistics.Statistics,
     prepare=prepare.prepare,
     check_state=invariants.check_state,
     describe=text.describe,
@@ -48,7 +49,7 @@ FORMAGGIO = GameDefinition(
     observe=observation.observe,
     determinize=rotation.determinize,
     heuristic=heuristic,
-    measure=scoring.measure,
+    measure=statistics.measure,
     label=labels.label,
     round=turn.round_in_play,
 )

@@ -23,7 +23,7 @@ from formaggio_sim.records import (
 from formaggio_sim.rotation import all_seats, facing_resource, facing_venue
 from formaggio_sim.venues.venezia import gondolas_seen, in_tray, room_for_gondolas
 from formaggio_sim.workers import is_free
-from meeple_sim.kit import count_bits, has_bit, require
+from meeple_sim.kit import count_bits, disjoint_union, has_bit, require
 
 GAINS_EACH_TURN = len(("gather", "barn", "greenhouse"))
 BLANK_TURN = repr(Turn())
@@ -47,14 +47,6 @@ def _within(mask: int, allowed: int) -> bool:
     return mask & ~allowed == 0
 
 
-def _union(masks: list[int], what: str) -> int:
-    union = 0
-    for mask in masks:
-        require(union & mask == 0, f"two {what} share a space")
-        union |= mask
-    return union
-
-
 def _check_deal(rules: Rules, state: State) -> None:
     require(sorted(state.venues) == list(range(VENUES)), "the venues are wrong")
     order = list(rules.resource_order)
@@ -66,7 +58,8 @@ def _check_deal(rules: Rules, state: State) -> None:
     dealt = sorted(state.region_tokens[:regions])
     require(dealt == sorted(rules.regioni.tokens[:regions]), "the regions' tokens are wrong")
     vintages = list(state.vintages[: rules.vigneto.vintage_count])
-    require(_union(vintages, "tiles") == rules.venues[VIGNETO].open, "a tile is lost or astray")
+    tiles = disjoint_union(vintages, "two tiles share a space")
+    require(tiles == rules.venues[VIGNETO].open, "a tile is lost or astray")
     for colour in rules.vigneto.colours[: rules.vigneto.colour_count]:
         tiles = list(colour.tiles[: colour.tile_count])
         for vintage, spaces in enumerate(vintages):
@@ -87,7 +80,8 @@ def _check_progress(rules: Rules, state: State) -> None:
 def _check_board(rules: Rules, state: State) -> None:
     for venue, filled in enumerate(state.filled):
         cheeses = [player.cheeses[venue] for player in state.turn_start[: rules.players]]
-        require(_union(cheeses, "cheeses") == filled, "the filled spaces are not the cheeses'")
+        placed = disjoint_union(cheeses, "two cheeses share a space")
+        require(placed == filled, "the filled spaces are not the cheeses'")
     latest = state.turn + MAX_TURNS_AWAY
     held = [turn for plots in state.free_on for turn in plots]
     require(0 <= min(held) <= max(held) <= latest, "a gathering space is held for too long")

@@ -18,7 +18,7 @@ from formaggio_sim.records import (
     Rules,
 )
 from formaggio_sim.schema import ANY, Board, Config, Parlour
-from formaggio_sim.scoring import statistics
+from formaggio_sim.statistics import statistics
 from formaggio_sim.venues.prepare import bits, load_ladder, prepare_venues
 from meeple_sim.kit import Layout, RulesError, distinct
 

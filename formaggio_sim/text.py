@@ -20,7 +20,7 @@ from formaggio_sim.records import (
 )
 from formaggio_sim.rotation import facing_resource, facing_venue, known_player
 from formaggio_sim.schema import NOTHING, Board, Config, Ladder, Space
-from meeple_sim.kit import count_bits, has_bit
+from meeple_sim.kit import count_bits, has_bit, listing
 
 
 def describe(config: Config, rules: Rules, state: State, seat: int | None) -> str:
@@ -86,18 +86,14 @@ def _steps(values: Iterable[int]) -> str:
     return "/".join(map(str, values))
 
 
-def _listed(items: Iterable[object]) -> str:
-    return ", ".join(map(str, items)) or "none"
-
-
 def cards(counts: Iterable[int]) -> str:
-    return _listed(f"{n} {name}" for name, n in zip(ORDER_NAMES, counts, strict=True) if n)
+    return listing(f"{n} {name}" for name, n in zip(ORDER_NAMES, counts, strict=True) if n)
 
 
 def heading(rules: Rules, state: State, moving: list[int]) -> str:
     if state.moving == 0:
         return f"The game is over after {state.turn} turns"
-    return f"Turn {state.turn + 1} of at most {rules.max_turns}; seats to move: {_listed(moving)}"
+    return f"Turn {state.turn + 1} of at most {rules.max_turns}; seats to move: {listing(moving)}"
 
 
 def _player(config: Config, rules: Rules, state: State, seat: int, player: Player) -> list[str]:
@@ -116,11 +112,11 @@ def _player(config: Config, rules: Rules, state: State, seat: int, player: Playe
     )
     return [
         f"Seat {seat}, board {name}, faces {venue} and {resource}",
-        f"  cheese tokens {player.tokens}, {_listed(stock)}; workers: {_listed(workers)}",
+        f"  cheese tokens {player.tokens}, {listing(stock)}; workers: {listing(workers)}",
         f"  open orders: {cards(player.orders)}; completed {player.spent[ORDERS]}",
-        f"  unused parlours: {_listed(parlours)}",
+        f"  unused parlours: {listing(parlours)}",
         f"  structures: {_structures(board, player)}",
-        *([f"  this turn: {_listed(done)}"] if (done := this_turn(player)) else []),
+        *([f"  this turn: {listing(done)}"] if (done := this_turn(player)) else []),
     ]
 
 
@@ -131,7 +127,7 @@ def _structures(board: Board, player: Player) -> str:
         f"greenhouse ({board.greenhouse.resource}": board.greenhouse.cost,
         f"headquarters ({board.headquarters.resource}": board.headquarters.cost,
     }
-    return _listed(
+    return listing(
         f"{what}, built)" if has_bit(player.built, number) else f"{what}, cost {cost})"
         for number, (what, cost) in enumerate(structures.items())
     )
@@ -166,7 +162,7 @@ def _plots(rules: Rules, state: State, players: list[Player], resource: int) -> 
         f"{name} held {turns}" if turns > 0 else f"{name} free"
         for name, turns in zip(PLOT_NAMES, held, strict=True)
     )
-    return f"{RESOURCE_NAMES[resource]}: {_listed(plots)}"
+    return f"{RESOURCE_NAMES[resource]}: {listing(plots)}"
 
 
 def _venue_notes(
@@ -175,10 +171,10 @@ def _venue_notes(
     if venue == VENEZIA:
         gondolas = afloat(state, players)
         canals = (name for n, name in enumerate(config.venezia.canals) if has_bit(gondolas, n))
-        return [f"  gondolas: {_listed(canals)}; {tray(rules, state, players)} in the tray"]
+        return [f"  gondolas: {listing(canals)}; {tray(rules, state, players)} in the tray"]
     if venue == REGIONI:
         tokens = zip(config.regioni.regions, state.region_tokens, strict=False)
-        return [f"  tokens: {_listed(f'{region} {points}' for region, points in tokens)}"]
+        return [f"  tokens: {listing(f'{region} {points}' for region, points in tokens)}"]
     return []
 
 

@@ -98,7 +98,7 @@ def _play_entries(game: GameDefinition[Any, Any, Any]) -> list[Any]:
     Rules, State = game.rules, game.state
     set_up, movers, list_actions, play = game.reset, game.to_move, game.legal_actions, game.apply
     resample, choose = game.determinize or _do_nothing, game.heuristic or _no_heuristic
-    Table: Any = type(Record)("Table", (Record,), {"__annotations__": {"state": State}})
+    Table: Any = type("Table", (Record,), {"__annotations__": {"state": State}})
 
     def reset(engine: Engine, state: Bytes, key: int) -> int:
         fill(state, 0)

@@ -34,6 +34,10 @@ def quote(value: object) -> str:
     return text if len(text) <= _QUOTED_CHARACTERS else text[:_QUOTED_CHARACTERS] + "..."
 
 
+def listing(items: Iterable[object]) -> str:
+    return ", ".join(map(str, items)) or "none"
+
+
 def suggest(name: object, choices: Iterable[str]) -> str:
     """The end of a message: the choice nearest to `name`, and all of them if they are few."""
     options = list(choices)

@@ -19,7 +19,7 @@ from meeple_sim.compiled import (
 from meeple_sim.contract import GameDefinition
 from meeple_sim.engine import Engine, Entries, Standings, Stretch
 from meeple_sim.entries import kernels_of
-from meeple_sim.errors import IllegalActionError, MeepleError, checked_int, tidy, unknown
+from meeple_sim.errors import IllegalActionError, MeepleError, checked_int, require, tidy, unknown
 from meeple_sim.rules.rule_set import (
     Definition,
     RulesSource,
@@ -47,6 +47,24 @@ def load_game(
     dotted if they are nested, to values.
     """
     return Game(name, players, rules, overrides)
+
+
+def resolve_game(
+    game: "str | Definition | Game",
+    players: int | None = None,
+    rules: RulesSource = None,
+    overrides: Mapping[str, Any] | None = None,
+) -> "Game":
+    """`load_game`, but a game that is loaded already passes through."""
+    if not isinstance(game, Game):
+        return load_game(game, players, rules, overrides)
+    for name, given in (
+        ("players", players not in (None, game.players)),
+        ("rules", rules is not None),
+        ("overrides", bool(overrides)),
+    ):
+        require(not given, f"{name} does not apply to a loaded game; pass it to load_game")
+    return game
 
 
 class Game:

@@ -35,7 +35,7 @@ from meeple_sim.compiled import (
     nonzero,
 )
 from meeple_sim.contract import Feature, GameDefinition, Layout, Statistic
-from meeple_sim.errors import RulesError, require
+from meeple_sim.errors import RulesError, listing, require
 from meeple_sim.rules.schema import (
     Name,
     Section,
@@ -46,6 +46,7 @@ from meeple_sim.rules.schema import (
     one_of,
     sized,
 )
+from meeple_sim.sets import disjoint_union, members_of
 
 __all__ = [
     "Actions",
@@ -75,16 +76,19 @@ __all__ = [
     "copy_into",
     "count_bits",
     "derive",
+    "disjoint_union",
     "distinct",
     "draw_kind",
     "fill",
     "has_bit",
     "index_of",
     "jit",
+    "listing",
     "local",
     "local_ints",
     "lowest_bit",
     "mark",
+    "members_of",
     "nonzero",
     "offer",
     "offer_each",

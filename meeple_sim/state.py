@@ -20,6 +20,7 @@ from meeple_sim.compiled import (
 from meeple_sim.engine import Standings
 from meeple_sim.errors import IllegalActionError, MeepleError, checked_int, suggest
 from meeple_sim.saving import dump_state, read_position, to_plain
+from meeple_sim.sets import members_of
 
 if TYPE_CHECKING:
     from meeple_sim.game import Game
@@ -49,8 +50,7 @@ class State:
     @property
     def to_move(self) -> tuple[int, ...]:
         """The seats that may act now: several in a simultaneous turn, none at the end."""
-        seats = self._call("to_move")
-        return tuple(seat for seat in range(self.game.players) if seats >> seat & 1)
+        return tuple(members_of(self._call("to_move")))
 
     @property
     def current_player(self) -> int | None:

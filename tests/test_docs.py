@@ -7,7 +7,7 @@ import pytest
 from tests.support import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-EXTRAS = ("sb3_contrib", "pyspiel")
+EXTRAS = ("sb3_contrib", "pyspiel", "train(", "tune(")
 
 
 def examples():

@@ -1,4 +1,4 @@
-"""The commands of the balance lab. Each is one function of `experiments`."""
+"""The commands of the balance lab. Each hands its options by name to one analysis."""
 
 from pathlib import Path
 from typing import Annotated, Any

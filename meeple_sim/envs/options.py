@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, TypedDict
 
 from meeple_sim.errors import MeepleError, checked_int, quote, require, unknown
-from meeple_sim.game import Game, load_game
+from meeple_sim.game import Game, resolve_game
 from meeple_sim.rules.rule_set import Definition, RulesSource
 from meeple_sim.specs import Spec, parse_spec
 
@@ -53,7 +53,7 @@ def read_options(source: GameSource, options: Mapping[str, Any], *, self_play: b
             if name in LearnerOptions.__annotations__:
                 raise MeepleError(f"{name} does not apply here, where you move for every seat")
             raise MeepleError(unknown("option", name, known))
-    game = _game(source, options)
+    game = resolve_game(source, *map(options.get, ("players", "rules", "overrides")))
     render_mode = options.get("render_mode")
     return Settings(
         game=game,
@@ -64,15 +64,6 @@ def read_options(source: GameSource, options: Mapping[str, Any], *, self_play: b
         opponents=() if self_play else _opponents(game, options.get("opponents", "random")),
         seat=_seat(game, options.get("seat", "random")),
     )
-
-
-def _game(source: GameSource, options: Mapping[str, Any]) -> Game:
-    given = {name: options.get(name) for name in ("players", "rules", "overrides")}
-    if not isinstance(source, Game):
-        return load_game(source, **given)
-    for name, value in given.items():
-        require(value is None, f"{name} does not apply to a loaded game; pass it to load_game")
-    return source
 
 
 def _choice(what: str, value: object, choices: tuple[str, ...]) -> str:

@@ -6,7 +6,10 @@ from typing import Annotated
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from meeple_sim.arrays import SPARE_SLOTS, offer_each
 from meeple_sim.compiled import (
     Array,
     Bool,
@@ -20,6 +23,7 @@ from meeple_sim.compiled import (
     as_numpy,
     copy_into,
     count_bits,
+    dot,
     dtype_of,
     jit,
     kernel,
@@ -27,6 +31,8 @@ from meeple_sim.compiled import (
     local_ints,
     lowest_bit,
     new_array,
+    nonzero,
+    unequal,
 )
 from tests.support import run_python
 
@@ -138,3 +144,39 @@ def test_bounds_checks_raise_through_an_entry_even_with_a_warm_cache(tmp_path):
     assert outcomes() == ["0"] * 4
     caught = ["0", "IndexError", "IndexError", "OverflowError"]
     assert outcomes(NUMBA_BOUNDSCHECK=1) == outcomes(NUMBA_DISABLE_JIT=1) == caught
+
+
+@kernel
+def _listed(actions: Array[Int32], count: int, members: int) -> int:
+    return offer_each(actions, count, 100, members)
+
+
+@given(members=st.integers(0, 2**63 - 1), count=st.integers(0, 5))
+def test_offer_each_lists_the_bits_in_order_and_stays_within_the_spare_slots(members, count):
+    expected = [100 + bit for bit in range(63) if members >> bit & 1]
+    for offer in (_listed, _listed._function):
+        actions = array_of(Int32, [-1] * (count + len(expected) + SPARE_SLOTS + 1))
+        assert offer(actions, count, members) == count + len(expected)
+        assert list(actions[: count + len(expected)]) == [-1] * count + expected
+        assert actions[len(actions) - 1] == -1
+
+
+@kernel
+def _lanes(
+    small: Array[UInt8], left: Array[Float32], right: Array[Float32], out: Array[int]
+) -> int:
+    out[0], out[1], out[2] = nonzero(small[1:]), nonzero(left), unequal(left, right)
+    return int(dot(left[:37], right))
+
+
+@given(values=st.lists(st.sampled_from([0, 1, 255]), min_size=80, max_size=80))
+def test_vector_operations_match_their_definitions(values):
+    left, right = values[:40], values[40:]
+    flags = [left[1:], left, [a != b for a, b in zip(left, right, strict=True)]]
+    for run in (_lanes, _lanes._function):
+        out = new_array(int, 3)
+        found = run(array_of(UInt8, left), array_of(Float32, left), array_of(Float32, right), out)
+        assert found == sum(a * b for a, b in zip(left[:37], right, strict=False))
+        assert list(out) == [
+            sum(bool(on) << lane for lane, on in enumerate(each[:32])) for each in flags
+        ]

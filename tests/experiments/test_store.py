@@ -13,7 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import meeple_sim as ms
-from experiments import load_run, simulate, store
+from experiments import load_run, load_selfplay, simulate, store
 from tests.mutations import mutations
 from tests.support import GAMES, start_python
 
@@ -28,6 +28,7 @@ store.PART_SECONDS = 0
 sys.exit(cli.main())
 """
 RELEASED = Path(__file__).with_name("format-1")
+FORMAT_2 = Path(__file__).with_name("format-2")
 
 
 def meeple(*arguments, first="pass"):
@@ -206,6 +207,18 @@ def test_a_search_from_before_its_defaults_changed_replays_and_resumes(tmp_path)
     resumed = simulate("bombay", "mcts:sims=20", 3, out=folder, resume=True)
     pd.testing.assert_frame_equal(resumed.results, before)
     assert simulate("bombay", "mcts:sims=20", 3).results.score.tolist() != before.score.tolist()
+
+
+def test_what_format_2_stored_still_opens():
+    run, data = load_run(FORMAT_2 / "run"), load_selfplay(FORMAT_2 / "selfplay")
+    assert run.results.score.tolist() == [17, 8, 10, 17, 20, 8, 6, 15]
+    assert run.results.restricted.tolist() == [24, 0, 0, 24, 28, 0, 0, 22]
+    assert run.replay(3).end.scores().tolist() == [6, 15]
+    (rows,) = data.batches()
+    state = ms.load_game("bombay", 2).new_state()
+    for action in rows["action"]:
+        state.apply(action)
+    assert state.scores().tolist() == rows["scores"][0].tolist() == [19, 28]
 
 
 @settings(max_examples=120)

@@ -1,6 +1,6 @@
 """What the heuristic thinks each good, card and work is worth, in florins."""
 
-from florence_sim.outlook import (
+from florence_sim.heuristic.outlook import (
     WHOLE,
     Outlook,
     percent,

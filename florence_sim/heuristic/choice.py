@@ -2,7 +2,9 @@
 when waiting would add little. Florins are kept for coming rounds, and converted towards the end.
 """
 
-from florence_sim.appraisal import (
+from florence_sim.auction import can_take, on_sale
+from florence_sim.grid import cells_of, free_cells, may_touch, room_for_buildings, with_neighbours
+from florence_sim.heuristic.appraisal import (
     NO_WISH,
     Draw,
     chance_of_best_work,
@@ -17,9 +19,14 @@ from florence_sim.appraisal import (
     worth_of_unlocking,
     worth_of_work,
 )
-from florence_sim.auction import can_take, on_sale
-from florence_sim.grid import cells_of, free_cells, may_touch, room_for_buildings, with_neighbours
-from florence_sim.outlook import WHOLE, Outlook, burden, percent, survey, worth_of_prestige_card
+from florence_sim.heuristic.outlook import (
+    WHOLE,
+    Outlook,
+    burden,
+    percent,
+    survey,
+    worth_of_prestige_card,
+)
 from florence_sim.purchases import building_price, may_add
 from florence_sim.records import (
     ACTING,
