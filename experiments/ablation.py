@@ -46,8 +46,8 @@ def ablate(
 
     Table: ``bans``.
     """
-    lab, spec = Lab(game, seed, options), parse_spec(agent)
-    lab.need_rivals("restricted play")
+    lab, spec = Lab("ablate", game, seed, options), parse_spec(agent)
+    lab.need_rivals()
     patterns = [bans] if isinstance(bans, str) else bans
     valid = isinstance(patterns, Sequence) and all(isinstance(each, str) for each in patterns)
     require(
@@ -67,9 +67,7 @@ def ablate(
     with lab.open(plans):
         lab.announce(list(plans.values()), promise("Each win share", games))
         runs = [lab.play(name, plan, plan.manifest.labels[0]) for name, plan in plans.items()]
-        return lab.report(
-            "ablate", lambda: _contents(lab.game, spec.label, runs, tolerance), Report
-        )
+        return lab.report(lambda: _contents(lab.game, spec.label, runs, tolerance), Report)
 
 
 def _row(run: Run, tolerance: float, confidence: float) -> dict[str, Any]:

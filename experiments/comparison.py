@@ -9,7 +9,7 @@ import pandas as pd
 
 from experiments import findings, verdicts, wording
 from experiments.drawings import dots
-from experiments.intervals import Mean, columns, corrected
+from experiments.intervals import FEWEST_DEALS, Mean, columns, corrected
 from experiments.lab import Lab, Options, checked_tolerance, games_for, promise
 from experiments.plan import Plan, make_plan
 from experiments.reports import Contents, Report, Section
@@ -25,7 +25,7 @@ from meeple_sim.specs import AgentSpec, Spec, parse_spec
 SIDES = BEFORE, AFTER = "before", "after"
 SPREAD = (
     "The spread is the standard deviation of the win shares, less what chance alone would give; 0 "
-    "is level. Its intervals come from a parametric bootstrap."
+    "is level. Its intervals are found by simulating the error of the shares."
 )
 METHOD = (
     "Both rule sets play the same deals with the same agent in every seat, so differences are "
@@ -72,8 +72,8 @@ def compare(
     """
     rules, overrides = options.pop("rules", None), options.pop("overrides", None)
     options.update({"rules": base_rules, "overrides": base_overrides})
-    lab = Lab(game, seed, options)
-    lab.need_rivals("a comparison")
+    lab = Lab("compare", game, seed, options)
+    lab.need_rivals()
     base = lab.game
     changed = load_game(
         base._source, base.players, base.rules if rules is None else rules, overrides
@@ -90,7 +90,7 @@ def compare(
         lab.announce(list(plans.values()), promise("Each difference", games, cost))
         runs = [lab.play(side, plan, side.capitalize()) for side, plan in plans.items()]
         found = contrast(list(plans.values()), runs, by, tolerance)
-        return lab.report("compare", lambda: _contents(found, _averages(runs, base)), Report)
+        return lab.report(lambda: _contents(found, _averages(runs, base)), Report)
 
 
 @dataclass(frozen=True)
@@ -119,7 +119,8 @@ class Contrast:
         return (
             f"With {self.agent}, the {noun}s {effect}: their spread goes from "
             f"{100 * spread[BEFORE]:.1f} to {100 * spread[AFTER]:.1f} points, a change of "
-            f"{wording.points(*wording.estimate(spread, 'change'))} over {self.games:,} deals."
+            f"{wording.points(*wording.estimate(spread, 'change'))} over "
+            f"{wording.counted(self.games, 'deal')}."
         )
 
     def details(self) -> list[str]:
@@ -181,23 +182,25 @@ def contrast(
     levels = levels_of(game, by)
     count = family * (verdicts.comparisons(game.players) if by == "seat" else len(levels))
     splits = [split(game, run, by, tolerance, corrected(2 * count)) for run in runs]
-    rows = []
+    before, after = (
+        {key: value for key, value in plan.game.rules.items() if key not in HEADER_KEYS}
+        for plan in plans
+    )
+    rows, alike = [], plans[0].game == plans[1].game
     for index, level in enumerate(levels):
-        _, low, high = shares.difference(index, corrected(count))
+        _, low, high = shares.difference(index, corrected(count), alike)
         row: dict[str, Any] = {"level": level, "games": splits[0].tallies[level].games}
         for side, each in zip(SIDES, splits, strict=True):
             row |= each.tallies[level].win.row(side, share=True)
         rows.append(
-            row | columns("change", *shares.difference(index)) | {"clear": low > 0 or high < 0}
+            row
+            | columns("change", *shares.difference(index, alike=alike))
+            | {"clear": low > 0 or high < 0}
         )
     spread: dict[str, Any] = {"games": runs[0].games}
     for index, side in enumerate(SIDES):
         spread |= columns(side, *shares.spread(index)) | {f"{side}_verdict": splits[index].verdict}
     spread |= columns("change", *shares.change_in_spread())
-    before, after = (
-        {key: value for key, value in plan.game.rules.items() if key not in HEADER_KEYS}
-        for plan in plans
-    )
     agent = plans[0].manifest.labels[0]
     return Contrast(
         agent, runs[0].games, differences(before, after), splits, pd.DataFrame(rows), spread
@@ -225,7 +228,7 @@ def _averages(runs: Sequence[Run], base: Game) -> pd.DataFrame:
             row: dict[str, Any] = {"name": name, "games": change.deals}
             for side, mean in sides.items():
                 row |= mean.row(side)
-            rows.append(row | {"clear": low > 0 or high < 0})
+            rows.append(row | {"clear": change.deals >= FEWEST_DEALS and (low > 0 or high < 0)})
     return pd.DataFrame(rows)
 
 

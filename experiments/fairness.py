@@ -89,7 +89,7 @@ def balance(
         progress=progress,
         cluster=cluster,
     )
-    job = _Job(Lab(game, seed, options), agents, games, precision, tolerance)
+    job = _Job(Lab("balance", game, seed, options), agents, games, precision, tolerance)
     with job.lab.open(job.plans, PAGES):
         job.lab.announce(list(job.plans.values()), job.promise())
         return job.run([job])
@@ -118,11 +118,11 @@ def balance_by_players(
     )
     distinct("players", counts)
     shared: Any = options
-    lab, jobs = Lab(game, seed, shared | {"players": counts[-1]}), {}
+    lab, jobs = Lab("balance_by_players", game, seed, shared | {"players": counts[-1]}), {}
     for count in counts:
         name = f"players-{count}"
         own = shared | {"players": count, "out": lab.folder / name if lab.folder else None}
-        jobs[name] = _Job(Lab(game, seed, own), agents, games, precision, tolerance)
+        jobs[name] = _Job(Lab("balance", game, seed, own), agents, games, precision, tolerance)
     plans = {f"{name}/{run}": plan for name, job in jobs.items() for run, plan in job.plans.items()}
     with lab.open(plans, list(jobs)), contextlib.ExitStack() as opened:
         for job in jobs.values():
@@ -133,9 +133,7 @@ def balance_by_players(
             f"{name}/{key}": run for name in jobs for key, run in jobs[name].lab.runs.items()
         }
         page = REPORT if lab.folder else None
-        return lab.report(
-            "balance_by_players", lambda: balance_report.overview(studies, page), Report
-        )
+        return lab.report(lambda: balance_report.overview(studies, page), Report)
 
 
 class _Job:

@@ -10,7 +10,15 @@ from numpy.typing import NDArray
 
 from experiments import wording
 from experiments.drawings import dots, lines
-from experiments.intervals import CONFIDENCE, columns, corrected, mean_of, sums_by, t_score
+from experiments.intervals import (
+    CONFIDENCE,
+    FEWEST_DEALS,
+    columns,
+    corrected,
+    mean_of,
+    sums_by,
+    t_score,
+)
 from experiments.reports import Section
 from experiments.review import Review
 from meeple_sim import Game
@@ -19,7 +27,6 @@ from meeple_sim.features import statistic_columns
 
 _PLOTTED = 12
 _NAMED = 3
-_FEWEST_GAMES = 20  # with a value, for a difference to be called clear
 _MIN_CELL_GAMES = 5  # for a mean to be drawn
 _CONTRAST = ["name", "games", "mean", "winners", "rest", "gap", "gap_low", "gap_high", "z", "clear"]
 
@@ -59,7 +66,7 @@ def _contrasts(values: dict[str, Any], win: NDArray[np.float64]) -> pd.DataFrame
         z = gap / error if error > 1e-12 else 0.0
         # Rare things have skewed errors, so both sides must have seen them often enough.
         seen = min(*map(np.count_nonzero, sizes), np.count_nonzero(cells.any(axis=1)))
-        clear = seen >= _FEWEST_GAMES and abs(z) > t_score(confidence, games)
+        clear = seen >= FEWEST_DEALS and abs(z) > t_score(confidence, games)
         mean = cells.sum() / known.sum()
         rows.append((name, games, mean, winners, rest, gap, gap - margin, gap + margin, z, clear))
     return pd.DataFrame(rows, columns=_CONTRAST).astype({"z": float, "clear": bool})
@@ -105,7 +112,7 @@ def _breakdowns(game: Game, results: pd.DataFrame) -> pd.DataFrame:
 
 def findings(agent: str, found: dict[str, pd.DataFrame]) -> list[str]:
     parts, actions = found["score_parts"], _most_telling(found["actions"]).query("clear")
-    if parts.empty:
+    if not (parts["gap"] > 0).any():
         return []
     part = parts.loc[parts["gap"].idxmax()]
     text = (

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
 CONFIDENCE = 0.95
+FEWEST_DEALS = 20  # for a Student interval to make a difference clear
 
 
 def z_score(confidence: float) -> float:

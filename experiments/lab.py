@@ -4,11 +4,13 @@ import contextlib
 import math
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypedDict, TypeVar
 
 from experiments import forecast, scheduling, store, verdicts
 from experiments.cluster import connected
+from experiments.documents import read_document
 from experiments.manifest import FILE_NAME, MAX_GAMES
 from experiments.plan import Plan
 from experiments.reports import REPORT, SUMMARY, TABLES, Contents, Report
@@ -18,11 +20,15 @@ from experiments.wording import counted
 from meeple_sim import Game, MeepleError
 from meeple_sim.chance import MAX_SEED
 from meeple_sim.errors import checked_int, checked_number, require, unknown
+from meeple_sim.files import write_atomically
 from meeple_sim.game import resolve_game
+from meeple_sim.rules.merging import differences
 from meeple_sim.rules.rule_set import RulesSource
+from meeple_sim.rules.schema import Section
 from meeple_sim.specs import AgentSpec
 
 FAST_GAMES = 40_000
+_JOB, _JOB_FORMAT = "analysis.json", 1
 R = TypeVar("R", bound=Report)
 
 
@@ -39,8 +45,16 @@ class Options(TypedDict, total=False):
     cluster: Any
 
 
+class _Job(Section):
+    """analysis.json, by which a resumed analysis knows its own folder."""
+
+    format: int
+    analysis: str
+    arguments: dict[str, str]
+
+
 class Lab:
-    def __init__(self, game: str | Game, seed: int, options: Options) -> None:
+    def __init__(self, analysis: str, game: str | Game, seed: int, options: Options) -> None:
         for name in options:
             if name not in Options.__annotations__:
                 raise TypeError(unknown("argument", name, Options.__annotations__))
@@ -49,7 +63,7 @@ class Lab:
         self.seed = checked_int("seed", seed, 0, MAX_SEED)
         self.folder = out_folder(given("out"), given("resume", False))
         self.runs: dict[str, Run] = {}
-        self._options = options
+        self._analysis, self._options = analysis, options
         self._execution = Execution(
             scheduling.thread_count(given("threads")),
             given("resume", False),
@@ -61,39 +75,62 @@ class Lab:
         """Shares no deal with `seed`, nor with the seeds next to it."""
         return (self.seed + 10**9) % (MAX_SEED + 1)
 
-    def need_rivals(self, analysis: str) -> None:
-        require(self.game.players > 1, f"{analysis} compares win shares, so it needs two players")
+    def need_rivals(self) -> None:
+        require(
+            self.game.players > 1, f"{self._analysis} compares win shares, so it needs two players"
+        )
 
     def usual_games(self, agents: Sequence[AgentSpec]) -> int:
         slow = any(spec.definition.searches for spec in agents)
         return self.game.definition.search_games if slow else FAST_GAMES
 
     @contextlib.contextmanager
-    def open(self, plans: Mapping[str, Plan], others: Sequence[str] = ()) -> Iterator[None]:
-        """Take the folder. `plans` are the runs known beforehand, and `others` may follow."""
-        folder, execution = self.folder, self._execution
+    def open(
+        self, plans: Mapping[str, Plan], others: Sequence[str] = (), **arguments: object
+    ) -> Iterator[None]:
+        """Take the folder. `plans` are the runs known beforehand, and `others` may follow.
+
+        `arguments` are whatever else decides which runs are played.
+        """
+        folder = self.folder
         with (
             connected(self._options.get("cluster")) as client,
             store.owning(folder) if folder else contextlib.nullcontext(),
         ):
-            self._execution = Execution(
-                execution.threads, execution.resume, execution.progress, client
-            )
+            self._execution = replace(self._execution, cluster=client)
             if folder:
-                self._check_folder(folder, plans, others)
+                self._claim(
+                    folder, plans, [*plans, *others], {k: repr(v) for k, v in arguments.items()}
+                )
             yield
 
-    def _check_folder(self, folder: Path, plans: Mapping[str, Plan], others: Sequence[str]) -> None:
+    def _claim(
+        self,
+        folder: Path,
+        plans: Mapping[str, Plan],
+        ours: Sequence[str],
+        arguments: dict[str, str],
+    ) -> None:
         """Refuse before any game is played."""
-        ours = [*plans, *others]
-        begun = any((folder / name / FILE_NAME).exists() for name in ours)
+        job = _Job(format=_JOB_FORMAT, analysis=self._analysis, arguments=arguments)
+        # A balance study from before there was a record is known by its runs.
+        begun = (folder / _JOB).exists() or any(
+            (folder / name / FILE_NAME).exists() for name in ours
+        )
         if not (self._execution.resume and begun):
-            store.refuse_to_overwrite(folder, SUMMARY, REPORT, TABLES, FILE_NAME, *ours)
+            store.refuse_to_overwrite(folder, _JOB, SUMMARY, REPORT, TABLES, FILE_NAME, *ours)
+        if (folder / _JOB).exists():
+            stored = read_document(folder / _JOB, _Job, _JOB_FORMAT)
+            changed = ", ".join(differences(stored.model_dump(), job.model_dump()))
+            require(
+                not changed, f"cannot resume {folder}, a {stored.analysis}, with other {changed}"
+            )
         for series in {name.partition("-")[0] for name in ours if "-" in name}:
             for path in folder.glob(f"{series}-*"):
                 require(path.name in ours, f"cannot resume {folder} without its {path.name}")
         for name, plan in plans.items():
             store.resumed(folder / name, plan)
+        write_atomically(folder / _JOB, f"{job.model_dump_json(indent=2)}\n".encode())
 
     def announce(self, plans: Sequence[Plan], precision: str) -> None:
         """Say how long these runs will take, and how precise the result will be."""
@@ -114,8 +151,8 @@ class Lab:
         self.runs[name] = execute(plan, folder, self._execution, title)
         return self.runs[name]
 
-    def report(self, analysis: str, contents: Callable[[], Contents], kind: type[R]) -> R:
-        report = kind(analysis, self.game, self.seed, self.runs, self.folder, contents)
+    def report(self, contents: Callable[[], Contents], kind: type[R]) -> R:
+        report = kind(self._analysis, self.game, self.seed, self.runs, self.folder, contents)
         if self.folder:
             report._write(self.folder)
         return report

@@ -53,7 +53,7 @@ class SettingsSearch:
         confirm: Spec | Sequence[Spec],
         confirm_games: int | None,
     ) -> None:
-        lab.need_rivals("a search for fair rules")
+        lab.need_rivals()
         self._lab, self._by, self._tolerance = lab, by, checked_tolerance(tolerance)
         self._agent, self._cost = (
             comparison.usual_agent(lab.game, agent),

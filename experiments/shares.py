@@ -15,7 +15,9 @@ from experiments.run import BLOCK_DEALS, Run
 from meeple_sim import Game
 from meeple_sim.errors import require, unknown
 
-_DRAWS = 4000
+_DRAWS, _TRUTHS = 2000, 40
+_REACH = 4  # standard errors, within which a spread's bounds are sought
+_NEARLY_WORST = 0.9
 _ROUNDING = 1e-12
 
 Floats = NDArray[np.float64]
@@ -42,62 +44,79 @@ class Shares:
     covariance: Floats  # of `values`, flattened
     deals: int
 
-    def difference(self, level: int, confidence: float = CONFIDENCE) -> Estimate:
-        """The second run's share less the first's."""
+    def difference(
+        self, level: int, confidence: float = CONFIDENCE, alike: bool = False
+    ) -> Estimate:
+        """The second run's share less the first's. `alike` runs cannot differ at all."""
         weights = np.zeros_like(self.values)
         weights[:, level] = -1, 1
         value = float(self.values[1, level] - self.values[0, level])
-        if self.deals < 2:
-            return value, -math.inf, math.inf
-        variance = weights.ravel() @ self.covariance @ weights.ravel()
-        noise = _ROUNDING * self.covariance.diagonal().max()
-        margin = t_score(confidence, self.deals) * math.sqrt(variance if variance > noise else 0)
+        if alike or self.deals < 2:
+            return (value, value, value) if alike else (value, -math.inf, math.inf)
+        # Half an imaginary deal each way (Agresti and Min) keeps it wide when few deals differ.
+        variance = weights.ravel() @ self.covariance @ weights.ravel() + 1 / self.deals**2
+        margin = t_score(confidence, self.deals) * math.sqrt(variance)
         return value, value - margin, value + margin
 
     @cached_property
     def squared_spreads(self) -> Floats:
         """For each run, the variance between levels, less that of chance. It can be negative."""
-        spreads: Floats = self.values.var(axis=1) - self._noise
-        return spreads
+        return np.asarray(self.values.var(axis=1) - self._noise)
 
     def spread(self, run: int = 0) -> Estimate:
-        """The standard deviation of the levels' true shares."""
-        value, tail = float(self._spreads[run]), (1 - CONFIDENCE) / 2
-        low, high = np.quantile(self._resampled[:, run], [tail, 1 - tail]).tolist()
-        return value, min(low, value), max(high, value)
+        """The standard deviation of the levels' true shares.
+
+        Its interval holds each spread under which the measured one would be no surprise.
+        """
+        value, shares, noise = (
+            float(self._spreads(self.values)[run]),
+            self.values[run],
+            self._noise[run],
+        )
+        if self.deals < 2:
+            return value, 0.0, math.inf
+        direction = (shares - shares.mean()) / max(shares.std(), _ROUNDING)
+        if not direction.any():
+            direction = np.arange(len(shares)) / max(np.arange(len(shares)).std(), 1)
+        reach = _REACH * math.sqrt(max(noise, 0) * len(shares))
+        truths = np.linspace(max(value - reach, 0), value + reach, _TRUTHS)
+        measured = (truths[:, None, None] * direction + self._errors[:, run]).var(axis=2)
+        least, most = np.quantile(measured, [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2], axis=1)
+        low = np.interp(shares.var(), most, truths)
+        high = np.interp(max(shares.var(), noise), least, truths)  # never an empty interval
+        return value, min(float(low), value), max(float(high), value)
 
     def change_in_spread(self) -> Estimate:
-        """Its interval is symmetric: percentiles cover too seldom when one side is level."""
-        value = float(np.diff(self._spreads)[0])
-        margin = round(float(np.quantile(abs(np.diff(self._resampled) - value), CONFIDENCE)), 10)
+        """Its error depends on the true shares, so the margin is nearly the worst likely one."""
+        value = float(np.diff(self._spreads(self.values))[0])
+        if self.deals < 2:
+            return value, -math.inf, math.inf
+        truths = self.values + self._errors[:_TRUTHS]
+        misses = np.diff(self._spreads(truths[:, None] + self._errors))[..., 0] - np.diff(
+            truths.std(axis=2)
+        )
+        margins = np.quantile(abs(misses), CONFIDENCE, axis=1)
+        margin = round(float(np.quantile(margins, _NEARLY_WORST)), 10)
         return value, value - margin, value + margin
 
-    @cached_property
-    def _spreads(self) -> Floats:
-        return np.sqrt(np.maximum(self.squared_spreads, 0))
+    def _spreads(self, values: Floats) -> Floats:
+        return np.asarray(np.sqrt(np.maximum(values.var(axis=-1) - self._noise, 0)))
 
     @cached_property
     def _noise(self) -> Floats:
         runs, levels = self.values.shape
         blocks = self.covariance.reshape(runs, levels, runs, levels)
-        noise: Floats = np.einsum("ijik,jk->i", blocks, np.eye(levels) - 1 / levels) / levels
-        return noise
+        return np.asarray(np.einsum("ijik,jk->i", blocks, np.eye(levels) - 1 / levels) / levels)
 
     @cached_property
-    def _resampled(self) -> Floats:
-        """Spreads as they might come out again, were the present estimates the truth."""
-        if self.deals < 2:
-            return np.full((1, len(self.values)), math.nan)
-        deviations = self.values - self.values.mean(axis=1, keepdims=True)
-        shrunk = (
-            deviations * (self._spreads / np.maximum(self.values.std(axis=1), _ROUNDING))[:, None]
-        )
+    def _errors(self) -> Floats:
+        """Draws of how far `values` might lie from the truth."""
         variances, axes = np.linalg.eigh(self.covariance)
         variances[variances < _ROUNDING * variances.max()] = 0
         draws = np.random.default_rng(0).normal(size=(_DRAWS, len(variances)))
-        errors = (draws * np.sqrt(variances) @ axes.T).reshape(-1, *self.values.shape)
-        resampled: Floats = np.sqrt(np.maximum((shrunk + errors).var(axis=2) - self._noise, 0))
-        return resampled
+        return np.asarray(draws * np.sqrt(np.maximum(variances, 0)) @ axes.T).reshape(
+            -1, *self.values.shape
+        )
 
 
 def joint_shares(runs: Sequence[Run], by: str) -> Shares:

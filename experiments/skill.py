@@ -1,6 +1,7 @@
 """Luck or skill? What more search buys, and how much of a result the deal decides."""
 
 import itertools
+import math
 from typing import Any, Unpack
 
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 
 from experiments import wording
 from experiments.drawings import dots
-from experiments.intervals import Mean, columns, corrected
+from experiments.intervals import CONFIDENCE, Mean, columns, corrected, t_score
 from experiments.lab import Lab, Options, games_for, promise, whole_deals
 from experiments.plan import make_plan
 from experiments.reports import Contents, Report, Section
@@ -43,8 +44,8 @@ def ladder(
 
     Tables: ``rungs`` and ``luck``.
     """
-    lab, spec = Lab(game, seed, options), parse_spec(agent)
-    lab.need_rivals("a ladder")
+    lab, spec = Lab("ladder", game, seed, options), parse_spec(agent)
+    lab.need_rivals()
     sims, players = getattr(spec.options, "sims", None), lab.game.players
     require(isinstance(sims, int), f"a ladder doubles an agent's sims, and {spec.label} has none")
     budgets = [int(sims or 0) << rung for rung in range(checked_int("rungs", rungs, 1, 20) + 1)]
@@ -64,7 +65,7 @@ def ladder(
             lab.play(name, plan, f"{name}, {plan.manifest.labels[0]}")
             for name, plan in plans.items()
         )
-        return lab.report("ladder", lambda: _contents(budgets[1:], runs, replays), Report)
+        return lab.report(lambda: _contents(budgets[1:], runs, replays), Report)
 
 
 def sources_of_variance(run: Run, column: str) -> dict[str, tuple[float, float, float]]:
@@ -80,22 +81,36 @@ def sources_of_variance(run: Run, column: str) -> dict[str, tuple[float, float, 
             results = rows[column].to_numpy(float).reshape(-1, repeats, players)
             yield results - results.mean(axis=2, keepdims=True)  # only a lead matters
 
-    deals = run.games // repeats
-    seat_totals = sum(results.mean(axis=1).sum(axis=0) for results in by_deal())
+    deals, totals, products = run.games // repeats, np.zeros(players), np.zeros((players, players))
+    for results in by_deal():
+        means = results.mean(axis=1)
+        totals, products = totals + means.sum(axis=0), products + means.T @ means
+    pairs = max(deals * (deals - 1), 1)
+    between = (totals @ totals - products.trace()) / pairs
     for results in by_deal():
         means, total = results.mean(axis=1), np.square(results).sum(axis=2).mean(axis=1)
         shared = (repeats * np.square(means).sum(axis=1) - total) / (repeats - 1)
-        seat = (means * (seat_totals - means)).sum(axis=1) / max(deals - 1, 1)
         # Each deal enters the seats' part twice, so its pull on the estimate is doubled.
-        seat = 2 * seat - np.square(seat_totals / deals).sum()
+        seat = 2 * (means * (totals - means)).sum(axis=1) / max(deals - 1, 1) - between
         for name, part in zip(_SOURCES, (seat, shared - seat, total - shared), strict=True):
             sources[name].add(part, total)
-    return {name: _proportion(mean) for name, mean in sources.items()}
+    # That pull vanishes when the seats are level, and this error of second order is then all.
+    scatter = products / deals - np.outer(totals, totals) / deals**2
+    error = math.sqrt(2 * np.square(scatter).sum() / pairs) * deals
+    return {name: _proportion(mean, error * (name != "play")) for name, mean in sources.items()}
 
 
-def _proportion(mean: Mean) -> tuple[float, float, float]:
-    value, low, high = np.clip(list(mean.row("part").values()), 0, 1).tolist()
-    return value, low, high
+def _proportion(mean: Mean, error: float) -> tuple[float, float, float]:
+    """`error` is one more, of the total. With no variance to split, a part is unknown."""
+    if not mean.rows:
+        return math.nan, math.nan, math.nan
+    margin = math.inf
+    if mean.deals > 1:
+        margin = t_score(CONFIDENCE, mean.deals) * math.sqrt(
+            mean.variance + (error / mean.rows) ** 2
+        )
+    value = min(max(mean.value, 0.0), 1.0)
+    return value, max(value - margin, 0.0), min(value + margin, 1.0)
 
 
 def _contents(budgets: list[int], runs: list[Run], replays: Run) -> Contents:

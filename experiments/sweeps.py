@@ -58,7 +58,7 @@ def sweep(
 
     `confirm` names further agents for that, who play `confirm_games` games under each rule set.
     """
-    lab, grid = Lab(game, seed, options), {}
+    lab, grid = Lab("sweep", game, seed, options), {}
     for key, values in read_ranges(vary).items():
         if isinstance(values, Interval):
             raise MeepleError(f"{key}: a sweep needs a list, or a range of whole numbers")
@@ -70,12 +70,12 @@ def sweep(
         dict(zip(grid, values, strict=True)) for values in itertools.product(*grid.values())
     ]
     plans = {f"setting-{number}": search.plan(each) for number, each in enumerate(settings)}
-    with lab.open(plans | search.before, search.after):
+    with lab.open(plans | search.before, search.after, vary=grid, by=by):
         search.announce(list(plans.values()))
         for setting, (name, plan) in zip(settings, plans.items(), strict=True):
             search.play(name, setting, plan)
         contents = search.conclude()
-        return lab.report("sweep", lambda: contents, Tuning)
+        return lab.report(lambda: contents, Tuning)
 
 
 def tune(
@@ -94,7 +94,7 @@ def tune(
     **options: Unpack[Options],
 ) -> Tuning:
     """Like `sweep`, but plays at most `trials` settings. Needs the extra ``tune``."""
-    lab, ranges = Lab(game, seed, options), read_ranges(vary)
+    lab, ranges = Lab("tune", game, seed, options), read_ranges(vary)
     trials = checked_int("trials", trials, 1, MAX_SETTINGS)
     search = SettingsSearch(lab, agent, games, precision, by, tolerance, confirm, confirm_games)
     for key, values in ranges.items():
@@ -110,12 +110,15 @@ def tune(
             return None
         return search.play(names[len(search.trials)], setting, plan).loss
 
-    with _study(lab.seed) as study, lab.open(search.before, [*names, *search.after]):
+    with (
+        _study(lab.seed) as study,
+        lab.open(search.before, [*names, *search.after], vary=ranges, by=by, trials=trials),
+    ):
         search.announce([search.plan({})] * trials)
         _optimise(study, ranges, loss_of, trials)
         require(bool(search.trials), "no setting that was tried makes a valid game")
         contents = search.conclude()
-        return lab.report("tune", lambda: contents, Tuning)
+        return lab.report(lambda: contents, Tuning)
 
 
 def _to_check(values: Values | Interval) -> Values:

@@ -46,8 +46,8 @@ def tournament(
 
     Tables: ``standings`` and ``pairs``.
     """
-    lab = Lab(game, seed, options)
-    lab.need_rivals("a tournament")
+    lab = Lab("tournament", game, seed, options)
+    lab.need_rivals()
     labels, players = [parse_spec(agent).label for agent in listed(agents)], lab.game.players
     distinct("agents", labels)
     require(len(labels) > 1, "a tournament needs two agents or more")
@@ -58,7 +58,7 @@ def tournament(
     with lab.open({"games": plan}):
         lab.announce([plan], promise("Each win share", games, cost))
         run = lab.play("games", plan, "Tournament")
-        return lab.report("tournament", lambda: _contents(run, players), Report)
+        return lab.report(lambda: _contents(run, players), Report)
 
 
 def _contents(run: Run, players: int) -> Contents:

@@ -30,6 +30,7 @@ from meeple_sim.rules.reading import read_toml
 from meeple_sim.rules.rule_set import RulesSource
 from meeple_sim.rules.schema import Section as Schema
 from meeple_sim.rules.schema import between, validate
+from meeple_sim.specs import write_spec
 
 if TYPE_CHECKING:
     from agents.training.learner import Learner
@@ -93,7 +94,11 @@ class Training(Report):
     @property
     def agent(self) -> str:
         """The spec that plays them."""
-        return f"policy:path={self.weights}"
+        return _spec(self.weights)
+
+
+def _spec(path: Path) -> str:
+    return write_spec("policy", {"path": str(path)})
 
 
 def train(
@@ -208,7 +213,7 @@ class _Trainer:
             self._report()
 
     def _evaluate(self, path: Path, rival: str) -> dict[str, Any]:
-        agents = [f"policy:path={path}", *[rival] * (self._game.players - 1)]
+        agents = [_spec(path), *[rival] * (self._game.players - 1)]
         games, threads = self._settings.evaluation_games, self._settings.threads
         summary = simulate(self._game, agents, games, self._recipe.seed, threads=threads).summary()
         return {"against": rival, **json.loads(summary.iloc[0].to_json())}

@@ -10,6 +10,7 @@ from experiments.intervals import CONFIDENCE, Mean, z_score
 Verdict = Literal["unfair", "fair", "undecided"]
 
 POWER = 0.8
+_FEWEST_GAMES = 30  # below which the shares that it starts from mean little
 _WIDEST_VARIANCE = 0.25  # of one game's win share
 
 
@@ -65,7 +66,7 @@ def games_to_settle(
         miss_rate = (1 - POWER) / (2 * comparisons(len(shares)))
         games = max(needed(share, miss_rate) for share in shares)
     games *= max(len(shares) * even, 1)  # with more levels than seats, each misses some games
-    return _rounded_up(games) if math.isfinite(games) else None
+    return _rounded_up(max(games, _FEWEST_GAMES)) if math.isfinite(games) else None
 
 
 def games_for_precision(precision: float) -> int:

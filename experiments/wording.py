@@ -12,6 +12,8 @@ AGENTS_CAVEAT = "The result holds for these agents, and people may play otherwis
 
 
 def share(value: float, low: float, high: float) -> str:
+    if math.isnan(value):
+        return "none"
     return f"{value:.1%} ({100 * low:.1f} to {100 * high:.1f})"
 
 

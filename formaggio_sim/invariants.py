@@ -58,8 +58,8 @@ def _check_deal(rules: Rules, state: State) -> None:
     dealt = sorted(state.region_tokens[:regions])
     require(dealt == sorted(rules.regioni.tokens[:regions]), "the regions' tokens are wrong")
     vintages = list(state.vintages[: rules.vigneto.vintage_count])
-    tiles = disjoint_union(vintages, "two tiles share a space")
-    require(tiles == rules.venues[VIGNETO].open, "a tile is lost or astray")
+    tables = disjoint_union(vintages, "two tiles share a space")
+    require(tables == rules.venues[VIGNETO].open, "a tile is lost or astray")
     for colour in rules.vigneto.colours[: rules.vigneto.colour_count]:
         tiles = list(colour.tiles[: colour.tile_count])
         for vintage, spaces in enumerate(vintages):

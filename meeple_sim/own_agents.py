@@ -28,6 +28,7 @@ from meeple_sim.compiled import (
     is_jit,
     jit,
     new_array,
+    why_uncompilable,
 )
 from meeple_sim.errors import IllegalActionError, MeepleError, quote, suggest, unknown
 from meeple_sim.game import Game
@@ -57,6 +58,7 @@ class _Question(Record):
 
 class _Sight(Record):
     observation: Array[Float32]
+    buffer: Actions
 
 
 def spec_of(agent: Callable[..., Any]) -> str:
@@ -189,16 +191,24 @@ def _in_kernel(name: str, function: Any) -> AgentDefinition[Any, Any]:
     @jit
     def choose(sight: _Sight, decision: Decision) -> int:
         engine.observe(decision.engine, decision.state, decision.seat, sight.observation)
-        action: int = function(sight.observation, decision.choices, derive(decision.key, _LUCK))
+        choices = sight.buffer[: len(decision.choices)]
+        copy_into(choices, decision.choices)  # it may write to them, and we check against ours
+        action: int = function(sight.observation, choices, derive(decision.key, _LUCK))
         if not contains(decision.choices, action):
             raise IllegalActionError(complaint)
         return action
 
-    return AgentDefinition(
-        name=name,
-        version=0,
-        options=NoOptions,
-        memory=_Sight,
-        prepare=lambda game, options: _Sight(observation=new_array(Float32, game.observation_size)),
-        choose=choose,
+    def prepare(game: Game, options: NoOptions) -> _Sight:
+        try:
+            _ = definition.entry.address
+        except Exception as error:
+            if (reason := why_uncompilable(error)) is None:
+                raise
+            raise MeepleError(f"agent {name}: does not compile: {reason}") from error
+        observation = new_array(Float32, game.observation_size)
+        return _Sight(observation=observation, buffer=game.new_action_buffer())
+
+    definition = AgentDefinition(
+        name=name, version=0, options=NoOptions, memory=_Sight, prepare=prepare, choose=choose
     )
+    return definition

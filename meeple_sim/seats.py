@@ -42,8 +42,6 @@ def check_agent(spec: AgentSpec, game: Game) -> None:
     """Raise whatever `new_chooser` would, compiling none of our own kernels."""
     new_ban(game, spec.ban)
     spec.definition.prepare(game, spec.options)
-    if spec.is_own:
-        _ = spec.definition.entry.address
 
 
 def new_chooser(spec: AgentSpec, game: Game, stop: Array[Bool] | None = None) -> Chooser:

@@ -57,8 +57,9 @@ def test_lines(columns, shares):
 
 
 def test_a_line_does_not_wrap_from_one_column_to_the_next():
-    assert not drops("1020001", rows=4).is_terminal
-    assert not drops("102020200", rows=5).is_terminal
+    state = drops("1010030", rows=4)
+    assert state.describe().splitlines()[:-1] == ["x......", "x......", "ox.....", "ox.o..."]
+    assert not state.is_terminal
     with pytest.raises(ms.RulesError, match="8 are too many for 7 columns"):
         ms.load_game(NAME, overrides={"rows": 8})
 

@@ -16,10 +16,11 @@ def list_installed() -> None:
     from meeple_sim.rules.rule_set import presets
 
     print("Games")
+    width = max(map(len, meeple_sim.list_games()), default=0)
     for game in map(find_game, meeple_sim.list_games()):
         extra = f"; presets: {', '.join(presets(game))}" if presets(game) else ""
-        counts = game.player_counts
-        print(f"  {game.name:<12}{game.title}, {counts[0]} to {counts[-1]} players{extra}")
+        counts = " to ".join(map(str, sorted({game.player_counts[0], game.player_counts[-1]})))
+        print(f"  {game.name:<{width}}  {game.title}, {counts} players{extra}")
     print("Agents")
     for name in meeple_sim.list_agents():
         fields = find("agent", name).options.model_fields

@@ -1,7 +1,7 @@
 """Compilation: the only package that imports Numba, and only once a kernel is first needed."""
 
 from meeple_sim.compiled.callbacks import CallbackError, call_back, callback
-from meeple_sim.compiled.kernels import Kernel, is_jit, jit, kernel
+from meeple_sim.compiled.kernels import Kernel, is_jit, jit, kernel, why_uncompilable
 from meeple_sim.compiled.primitives import (
     BYTE_BITS,
     LANES,
@@ -77,4 +77,5 @@ __all__ = [
     "nonzero",
     "unequal",
     "view_as",
+    "why_uncompilable",
 ]

@@ -41,7 +41,9 @@ class Fingerprint:
             self.functions[function] = "recursion"
             cells = tuple(cell.cell_contents for cell in function.__closure__ or ())
             used = tuple(_resolve(function, path) for path in _global_paths(function.__code__))
-            text = self._describe((function.__code__, function.__defaults__, cells, used))
+            # Loading cached code imports each function's module, so a move must change the digest.
+            own = (function.__module__, function.__code__, function.__defaults__)
+            text = self._describe((*own, cells, used))
             self.functions[function] = hashlib.sha256(text.encode()).hexdigest()
         return self.functions[function]
 

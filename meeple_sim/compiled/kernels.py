@@ -1,6 +1,7 @@
 """`jit` marks a rule as compilable; a `Kernel` is a compiled, cached way in from Python."""
 
 import os
+import re
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any, Generic, ParamSpec, TypeVar
@@ -11,6 +12,7 @@ from meeple_sim.compiled.primitives import INTERPRETED
 F = TypeVar("F", bound=Callable[..., Any])
 P = ParamSpec("P")
 
+_COLOURS = re.compile(r"\x1b\[\d+m")
 _JIT_DISABLED = os.environ.get("NUMBA_DISABLE_JIT", "0") not in ("", "0")
 
 
@@ -66,6 +68,16 @@ class Kernel(Generic[P]):
         except CallbackError:
             pass  # raised outside this block, so that the traceback is the callback's alone
         raise take_error()
+
+
+def why_uncompilable(error: Exception) -> str | None:
+    """The innermost reason and place in one of Numba's long errors; None for any other error."""
+    if not type(error).__module__.startswith("numba."):
+        return None
+    innermost = _COLOURS.sub("", str(error)).rpartition("mode pipeline")[2]
+    reason = innermost.partition("\n")[2].strip().partition("\n")[0] or innermost.strip()
+    place = re.search(r'File "(.*?)", line (\d+)', innermost)
+    return " ".join(reason.split()) + (f" ({place[1]}, line {place[2]})" if place else "")
 
 
 def kernel(function: Callable[P, int]) -> Kernel[P]:

@@ -43,19 +43,24 @@ def _decode(content: bytes) -> str:
         return content.decode("cp1252", errors="replace")  # comments in any code page pass
 
 
+def is_toml(value: str) -> bool:
+    try:
+        return len(tomllib.loads(f"value = {value}")) == 1
+    except (ValueError, RecursionError):
+        return False
+
+
 def parse_value(text: str) -> Any:
     """A typed value as TOML would read it. Words need no quotes, nor simple lists brackets."""
     text = text.strip()
     if text.lower() in ("true", "false"):
         return text.lower() == "true"
-    try:
-        (value,) = tomllib.loads(f"value = {text}").values()
-    except (ValueError, RecursionError):
-        items = text[1:-1] if text.startswith("[") and text.endswith("]") else text
-        if (items != text or "," in text) and not set(items) & set("[]{}"):
-            return [parse_value(item) for item in items.split(",")]
-        return text
-    return value
+    if is_toml(text):
+        return tomllib.loads(f"value = {text}")["value"]
+    items = text[1:-1] if text.startswith("[") and text.endswith("]") else text
+    if (items != text or "," in text) and not set(items) & set("[]{}"):
+        return [parse_value(item) for item in items.split(",")]
+    return text
 
 
 def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:

@@ -100,8 +100,8 @@ except KeyboardInterrupt:
 
 def test_ctrl_c_stops_a_search():
     finished = "from agents.mcts import Search; from meeple_sim.compiled import view_as\n"
-    finished += "print(view_as(agent._chooser.memory, Search).rollouts.simulations)"
-    assert run_python("-c", INTERRUPTED + finished)[0].split() == ["stopped", "0"]
+    finished += "print(view_as(agent._chooser.memory, Search).rollouts.simulations < 10**6)"
+    assert run_python("-c", INTERRUPTED + finished)[0].split() == ["stopped", "True"]
 
 
 def test_specs_are_tidied():

@@ -14,6 +14,7 @@ from experiments import load_run, simulate, tournament
 from experiments.sitting import Sitting, load_sitting
 from meeple_sim.envs import vector_env
 from meeple_sim.kit import jit
+from meeple_sim.specs import parse_spec, write_spec
 from tests.support import ROOT, moves, run_python
 from tests.wager import WAGER
 
@@ -80,6 +81,17 @@ class Broken:
 @jit
 def stray(observation, choices, key):
     return 1000
+
+
+@jit
+def vandal(observation, choices, key):
+    choices[0] = 100_000_000
+    return choices[0]
+
+
+@jit
+def numpy_user(observation, choices, key):
+    return observation.argmax()
 
 
 class Mute:
@@ -153,6 +165,8 @@ def test_it_sees_what_its_seat_sees_and_serves_no_other_seat():
         ("Broken:how=illegal", ms.IllegalActionError, "Broken: may not play 'take blue' now"),
         ("Broken:how=nothing", ms.IllegalActionError, "must be a whole number, not None"),
         ("stray", ms.IllegalActionError, "stray: chose an action that is not among its choices"),
+        ("vandal", ms.IllegalActionError, "not among its choices"),
+        ("numpy_user", ms.MeepleError, r"does not compile: .*'argmax'.*test_own_agents.py, line"),
         ("Broken", ms.MeepleError, "missing a required argument: 'how'"),
         ("Mute", ms.MeepleError, r"needs a method act\(self, view\)"),
         ("Dise", ms.MeepleError, "the nearest is 'Dice'"),
@@ -163,6 +177,27 @@ def test_it_sees_what_its_seat_sees_and_serves_no_other_seat():
 def test_its_faults_reach_the_caller(spec, error, message):
     with pytest.raises(error, match=message):
         simulate("bombay", f"{HERE}:{spec}", 3)
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        "plain text",
+        "12",
+        "true",
+        "a,b=c",
+        "[x",
+        ' "q" ',
+        "",
+        [1, "a,b=2"],
+        {"a": 1, "b": [0.5]},
+        False,
+    ],
+)
+def test_any_option_survives_being_written_as_a_label(value):
+    label = write_spec(f"{HERE}:Dice", {"skip": value, "last": 1})
+    spec = parse_spec(label)
+    assert (spec.options.model_dump(), spec.label) == ({"skip": value, "last": 1}, label)
 
 
 def test_a_class_with_no_importable_name_is_refused():

@@ -101,7 +101,7 @@ def test_a_seed_repeats_exactly_even_across_an_interruption(tmp_path, monkeypatc
 
 @pytest.mark.extras
 def test_one_player_trains_for_score(tmp_path):
-    result = train("formaggio", tmp_path, 500, config=TINY, players=1)
+    result = train("formaggio", tmp_path / "rate=0.1,seed=2", 500, config=TINY, players=1)
     assert "the policy scores" in result.findings[0]
     assert list(result.plots) == ["score"]
 

@@ -70,6 +70,14 @@ def test_a_second_start_is_warm_until_a_distant_constant_changes(tiny, tmp_path)
     assert tiny() == (42, True)
 
 
+def test_code_from_a_module_that_has_since_moved_is_not_loaded(tiny, tmp_path):
+    tiny()
+    tree = tmp_path / "tree"
+    (tree / "helpers.py").rename(tree / "tolls.py")
+    (tree / "main.py").write_text(TINY.replace("helpers", "tolls"))
+    assert tiny() == (41, True)
+
+
 def test_a_write_that_was_cut_short_is_compiled_again(tiny, tmp_path):
     tiny()
     (file,) = (tmp_path / "cache").iterdir()

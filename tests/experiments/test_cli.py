@@ -157,7 +157,7 @@ def test_a_missing_extra_says_how_to_install_it(
         "ablate bombay --ban build* --ban buy --agent heuristic",
         "compare bombay --base-set palaces=4 --set start_rupees=3",
         "sweep formaggio --vary boards.1.barn.cost=1,3 --vary cheese_tokens=5..6 --by board",
-        "balance bombay --players all --agent random",
+        "balance bombay --players 2,3 --agent random",
     ],
 )
 def test_an_analysis_says_what_it_will_cost_and_files_its_report(command, meeple, tmp_path):

@@ -3,17 +3,31 @@
 import base64
 import io
 import shutil
+import signal
 from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 import meeple_sim as ms
-from experiments import ablate, balance, compare, ladder, simulate, sweep, tournament, tune
+from experiments import (
+    ablate,
+    balance,
+    balance_by_players,
+    compare,
+    ladder,
+    simulate,
+    sweep,
+    tournament,
+    tune,
+)
+from experiments.lab import Lab
 from experiments.plan import make_plan
 from experiments.ranges import Interval, read_ranges
 from experiments.reports import to_csv
+from experiments.run import Run
 from experiments.shares import Shares
 from experiments.simulation import Execution, execute
 from experiments.skill import sources_of_variance
@@ -36,7 +50,9 @@ def test_differences_are_paired_by_deal():
     before, after = (result.runs[side].results.query("seat == 3") for side in ("before", "after"))
     gains, row = after.win - before.win, result.tables["shares"].iloc[3]
     assert row.change == pytest.approx(gains.mean())
-    assert row.change_high - row.change == pytest.approx(1.9608 * gains.sem(), rel=1e-3)
+    assert row.change_high - row.change == pytest.approx(
+        1.9608 * np.hypot(gains.sem(), 1 / 3000), rel=1e-3
+    )
     assert row.clear
     assert gains.sem() < 0.7 * np.hypot(before.win.sem(), after.win.sem())
     scores = [result.runs[side].results.score.mean() for side in ("before", "after")]
@@ -49,26 +65,34 @@ def test_a_change_is_laid_over_the_base():
     assert result.runs["after"].settings["rules"]["palace_sites"] == "open_country"
 
 
-@pytest.mark.parametrize("after", [[0.25] * 4, [0.26, 0.25, 0.25, 0.24], [0.31, 0.23, 0.23, 0.23]])
-def test_the_spread_is_corrected_for_noise_and_its_intervals_cover(after):
-    truth, games, dice = np.array([[0.28, 0.22, 0.25, 0.25], after]), 2000, np.random.default_rng(1)
+@pytest.mark.parametrize(
+    ("before", "after", "shared"),
+    [
+        ([0.28, 0.22, 0.25, 0.25], [0.25] * 4, 0.5),
+        ([0.27, 0.25, 0.25, 0.23], [0.25] * 4, 0),
+        ([0.26, 0.25, 0.25, 0.24], [0.31, 0.23, 0.23, 0.23], 0.9),
+        ([0.525, 0.475], [0.5, 0.5], 0),
+    ],
+)
+def test_the_spread_is_corrected_for_noise_and_its_intervals_cover(before, after, shared):
+    truth, games, dice = np.array([before, after]), 2000, np.random.default_rng(1)
     squares, covered = [], []
     for _ in range(300):
-        luck = dice.random(games)  # which half of the deals share
-        luck = np.stack([luck, np.where(dice.random(games) < 0.5, luck, dice.random(games))])
+        luck = dice.random(games)
+        luck = np.stack([luck, np.where(dice.random(games) < shared, luck, dice.random(games))])
         wins = np.hstack(
-            [np.eye(4)[p.cumsum().searchsorted(u)] for p, u in zip(truth, luck, strict=True)]
+            [np.eye(len(p))[p.cumsum().searchsorted(u)] for p, u in zip(truth, luck, strict=True)]
         )
-        shares = Shares(wins.mean(axis=0).reshape(2, 4), np.cov(wins.T) / games, games)
+        shares = Shares(wins.mean(axis=0).reshape(2, -1), np.cov(wins.T) / games, games)
         squares.append(shares.squared_spreads[1])
         pairs = [
-            (shares.spread(1), truth[1].std()),
+            *((shares.spread(run), truth[run].std()) for run in (0, 1)),
             (shares.change_in_spread(), np.diff(truth.std(axis=1))[0]),
         ]
         covered.append([low <= true <= high for (_, low, high), true in pairs])
     # Chance alone would add 0.25 * 0.75 / 2000, which is 9e-5.
     assert np.mean(squares) == pytest.approx(truth[1].var(), abs=3 * np.std(squares) / 300**0.5)
-    assert (np.mean(covered, axis=0) > 0.91).all(), np.mean(covered, axis=0)
+    assert (np.mean(covered, axis=0) > 0.92).all(), np.mean(covered, axis=0)
 
 
 def test_a_run_of_the_advertised_size_has_the_advertised_precision():
@@ -173,6 +197,46 @@ def test_variance_is_split_between_seat_deal_and_play(agent, odds, expected):
     for (value, low, high), true in zip(found.values(), expected, strict=True):
         assert low - 0.002 <= true <= high + 0.002
         assert value == pytest.approx(true, abs=0.02)
+
+
+def test_the_seats_part_is_unbiased_and_covered_in_a_small_ladder():
+    plan = make_plan(ms.load_game("bombay"), ["random"], 200, 0, repeats=4)
+    shares, dice = np.array([0.28, 0.22, 0.25, 0.25]), np.random.default_rng(0)
+    truth, found = np.square(shares - 0.25).sum() / 0.75, []
+    for _ in range(300):
+        wins = {
+            "game": np.arange(800) // 4,
+            "win": np.eye(4)[dice.choice(4, 200, p=shares)].ravel(),
+        }
+        found.append(sources_of_variance(Run(plan.manifest, [pa.table(wins)]), "win")["seat"])
+    values, lows, highs = np.transpose(found)
+    assert np.mean((lows <= truth) & (truth <= highs)) > 0.93
+    assert truth < values.mean() < truth + 0.002  # cutting it off at zero lifts it a little
+
+
+def test_two_games_make_no_change_clear():
+    result = compare("bombay", games=2, overrides={"start_rupees": [90, 0, 0, 0]})
+    assert not any(result.tables[name]["clear"].any() for name in ("shares", "averages"))
+    assert "nan" not in " ".join(compare("bombay", games=1, overrides={"palaces": 1}).findings)
+
+
+def test_a_folder_resumes_only_the_analysis_that_began_it(tmp_path):
+    job = {"agent": "random", "games": 8, "out": tmp_path, "resume": True}
+    first = sweep("bombay", {"palaces": [4]}, **job).to_dict()
+    with pytest.raises(ms.MeepleError, match=r"with other arguments\.vary"):
+        sweep("bombay", {"palaces": [4, 5]}, **job)
+    with pytest.raises(ms.MeepleError, match="a sweep, with other analysis"):
+        compare("bombay", **job)
+    assert sweep("bombay", {"palaces": [4]}, **job).to_dict() == first
+
+
+def test_an_analysis_that_is_stopped_before_any_game_resumes(tmp_path, monkeypatch):
+    job = {"players": [2, 3], "out": tmp_path}
+    with monkeypatch.context() as patch:
+        patch.setattr(Lab, "announce", lambda *_: signal.default_int_handler(0, None))
+        with pytest.raises(KeyboardInterrupt):
+            balance_by_players("bombay", "random", 4, **job)
+    assert len(balance_by_players("bombay", "random", 4, **job, resume=True).runs) == 2
 
 
 def test_each_rung_meets_the_one_below_and_deals_are_replayed_with_fresh_luck():
