@@ -10,9 +10,9 @@ from experiments.batch import Table, chunk_limit
 from experiments.manifest import MAX_GAMES
 from experiments.plan import make_plan
 from meeple_sim import Game, engine, load_game
-from meeple_sim.compiled import Bytes, kernel, view_as
+from meeple_sim.compiled import Bytes, kernel, new_array, view_as
 from meeple_sim.engine import Engine, Standings
-from meeple_sim.kit import Actions, derive
+from meeple_sim.kit import Actions, UInt8, copy_into, derive
 
 SIMS = 1000
 SEARCH = f"mcts:sims={SIMS},rollout=random"
@@ -20,6 +20,7 @@ HEARTS = Case(
     "OpenSpiel Hearts, playouts", partial(peers.spiel_playouts, "hearts"), needs="pyspiel"
 )
 _CHANCE, _LUCK = range(2)
+_DEALS = 64
 
 
 @kernel
@@ -32,6 +33,31 @@ def _play_out(game: Engine, state: Bytes, buffer: Actions, standings: Standings,
         decisions += engine.random_playout(game, state, buffer, chance, luck)
         engine.standings(game, state, standings)
     return decisions
+
+
+@kernel
+def _play_on(
+    game: Engine, dealt: Bytes, state: Bytes, buffer: Actions, standings: Standings, games: int
+) -> int:
+    decisions = 0
+    for number in range(games):
+        copy_into(state, dealt[number % _DEALS * len(state) :][: len(state)])
+        chance, luck = (
+            derive(derive(games, _CHANCE), number),
+            derive(derive(games, _LUCK), number),
+        )
+        decisions += engine.random_playout(game, state, buffer, chance, luck)
+        engine.standings(game, state, standings)
+    return decisions
+
+
+def _rollouts(game: Game) -> Work:
+    """What OpenSpiel is timed on: copy a dealt game, play it out at random, and score it."""
+    dealt = new_array(UInt8, _DEALS * game.state_size)
+    for deal in range(_DEALS):
+        copy_into(dealt[deal * game.state_size :], game.new_state(0, deal)._memory)
+    buffers = (dealt, game.new_state_memory(), game.new_action_buffer(), game.new_standings())
+    return lambda size: {"decisions": _play_on(game.engine, *buffers, size), "games": size}
 
 
 def _playouts(game: Game) -> Work:
@@ -71,7 +97,9 @@ def suite(game: Game, threads: int) -> Suite:
     playouts, search = f"{game.name}, playouts", f"{game.name}, MCTS"
     floor = Case("no rules, playouts", lambda: _playouts(load_game(FLOOR)))
     cases = [Case(playouts, partial(_playouts, game)), Case(search, partial(_search, game))]
+    rollouts = Case(f"{game.name}, playouts after the deal", partial(_rollouts, game))
     ratios = [
+        Ratio(f"{rollouts.name} / Hearts (another game)", rollouts.name, HEARTS.name, "decisions"),
         Ratio(f"{playouts} / Hearts (another game)", playouts, HEARTS.name, "decisions"),
         Ratio(f"{playouts} / no rules", playouts, floor.name, "decisions"),
         Ratio(f"{search} / playouts", search, playouts, "decisions"),
@@ -82,4 +110,4 @@ def suite(game: Game, threads: int) -> Suite:
             ratios.append(Ratio(f"{cases[-1].name} / 1", cases[-1].name, case.name, "decisions"))
     for spec in ("random", *(["heuristic"] if game.definition.heuristic else [])):
         cases.append(Case(f"{game.name}, simulate {spec}", partial(_batch, game, spec)))
-    return Suite([HEARTS, floor, *cases], ratios)
+    return Suite([HEARTS, floor, rollouts, *cases], ratios)

@@ -17,8 +17,8 @@ def spiel_playouts(name: str) -> Work:
     import pyspiel
 
     game, dice = pyspiel.load_game(name), random.Random(0)
-    # Playouts start after any deal, so OpenSpiel is not charged for its chance steps, while our
-    # games pay for their own set-up. Hearts gets one deal for each way of passing cards.
+    # Playouts start after any deal, because its search cannot start at a chance node. Hearts
+    # gets one deal for each way of passing cards.
     start = game.new_initial_state()
     firsts = [action for action, _ in start.chance_outcomes()] if start.is_chance_node() else []
     starts = [_dealt(start.child(action), dice) for action in firsts] or [start]

@@ -123,7 +123,7 @@ class Lab:
             stored = read_document(folder / _JOB, _Job, _JOB_FORMAT)
             changed = ", ".join(differences(stored.model_dump(), job.model_dump()))
             require(
-                not changed, f"cannot resume {folder}, a {stored.analysis}, with other {changed}"
+                not changed, f"cannot resume the {stored.analysis} in {folder} with other {changed}"
             )
         for series in {name.partition("-")[0] for name in ours if "-" in name}:
             for path in folder.glob(f"{series}-*"):

@@ -92,14 +92,16 @@ def _items(listed: str) -> Iterator[str]:
     """Each ``key=value``. Quotes and brackets hold a value together."""
     pieces = _NEXT_OPTION.split(listed)
     while pieces:
+        if not pieces[0].strip():
+            del pieces[0]
+            continue
         joined = [",".join(pieces[:count]) for count in range(1, len(pieces) + 1)]
         values = (item.partition("=")[2].strip() for item in joined)
         ends = (
             at for at, value in enumerate(values) if value[:1] not in _OPENINGS or is_toml(value)
         )
         end = next(ends, 0)
-        if joined[end].strip():
-            yield joined[end]
+        yield joined[end]
         pieces = pieces[end + 1 :]
 
 

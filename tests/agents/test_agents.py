@@ -107,6 +107,7 @@ def test_ctrl_c_stops_a_search():
 def test_specs_are_tidied():
     game = ms.load_game("bombay")
     assert make_agent(" MCTS : C=1, Sims = 20.0 ", game).spec == "mcts:sims=20,c=1.0"
+    assert make_agent("mcts:,sims=20,,c=1,", game).spec == "mcts:sims=20,c=1.0"
 
 
 @pytest.mark.parametrize(

@@ -225,7 +225,7 @@ def test_a_folder_resumes_only_the_analysis_that_began_it(tmp_path):
     first = sweep("bombay", {"palaces": [4]}, **job).to_dict()
     with pytest.raises(ms.MeepleError, match=r"with other arguments\.vary"):
         sweep("bombay", {"palaces": [4, 5]}, **job)
-    with pytest.raises(ms.MeepleError, match="a sweep, with other analysis"):
+    with pytest.raises(ms.MeepleError, match=r"the sweep in .* with other analysis"):
         compare("bombay", **job)
     assert sweep("bombay", {"palaces": [4]}, **job).to_dict() == first
 
