@@ -234,7 +234,7 @@ def _averages(runs: Sequence[Run], base: Game) -> pd.DataFrame:
 
 def _contents(found: Contrast, averages: pd.DataFrame) -> Contents:
     change = wording.settings(found.changes) or "none; the two rule sets are the same"
-    changes = wording.column(averages, "change", form="+,.2f")
+    changes = wording.column(averages, "change", wording.change)
     moved = [
         f"{wording.spoken(name)} by {text}"
         for name, text, clear in zip(averages["name"], changes, averages["clear"], strict=True)

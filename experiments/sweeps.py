@@ -1,25 +1,22 @@
 """Which value is best? `sweep` tries them all, and `tune` lets Optuna choose which to try."""
 
-import contextlib
 import itertools
-import json
 import logging
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any, Unpack
+from collections.abc import Mapping, Sequence
+from typing import Unpack
 
 from experiments.lab import Lab, Options
+from experiments.optimising import new_study, optimise
 from experiments.ranges import Interval, Values, read_ranges
 from experiments.reports import Report
-from experiments.settings_search import Setting, SettingsSearch
+from experiments.settings_search import Setting, SettingsSearch, Trial
 from meeple_sim import Game, MeepleError, RulesError
-from meeple_sim.errors import checked_int, needing_extra, require
+from meeple_sim.errors import checked_int, require
 from meeple_sim.specs import Spec
 
 MAX_SETTINGS = 1000
 TRIALS = 60
-_OPTUNA_SEEDS = 2**32
-_ASKS_PER_TRIAL = 10  # a repeated or invalid setting is not played, and does not count
 _log = logging.getLogger("meeple_sim")
 
 
@@ -102,20 +99,20 @@ def tune(
             search.plan({key: value})
     names = [f"trial-{number}" for number in range(trials)]
 
-    def loss_of(setting: Setting) -> float | None:
+    def play(setting: Setting) -> Trial | None:
         try:
             plan = search.plan(setting)
         except RulesError as error:  # each value is allowed, but not these together
             _log.warning("Skipping a setting: %s", error)
             return None
-        return search.play(names[len(search.trials)], setting, plan).loss
+        return search.play(names[len(search.trials)], setting, plan)
 
     with (
-        _study(lab.seed) as study,
+        new_study(lab.seed) as study,
         lab.open(search.before, [*names, *search.after], vary=ranges, by=by, trials=trials),
     ):
         search.announce([search.plan({})] * trials)
-        _optimise(study, ranges, loss_of, trials)
+        optimise(study, ranges, play, trials, lab.seed)
         require(bool(search.trials), "no setting that was tried makes a valid game")
         contents = search.conclude()
         return lab.report(lambda: contents, Tuning)
@@ -130,41 +127,3 @@ def _to_check(values: Values | Interval) -> Values:
 def _inside(values: Interval) -> float:
     """A value that a rule which takes only whole numbers will refuse."""
     return values.low + (values.high - values.low) / math.e
-
-
-@contextlib.contextmanager
-def _study(seed: int) -> Iterator[Any]:
-    with needing_extra("tune", "optuna"):
-        import optuna
-
-    verbosity = optuna.logging.get_verbosity()
-    optuna.logging.set_verbosity(optuna.logging.WARNING)
-    try:
-        yield optuna.create_study(sampler=optuna.samplers.TPESampler(seed=seed % _OPTUNA_SEEDS))
-    finally:
-        optuna.logging.set_verbosity(verbosity)
-
-
-def _optimise(
-    study: Any,
-    ranges: Mapping[str, Values | Interval],
-    loss_of: Callable[[Setting], float | None],
-    trials: int,
-) -> None:
-    losses: dict[str, float | None] = {}
-    for _ in range(trials * _ASKS_PER_TRIAL):
-        trial = study.ask()
-        setting = {key: _suggest(trial, key, values) for key, values in ranges.items()}
-        if (name := json.dumps(setting)) not in losses:
-            losses[name] = loss_of(setting)
-        study.tell(trial, math.inf if losses[name] is None else losses[name])
-        if sum(loss is not None for loss in losses.values()) == trials:
-            return
-
-
-def _suggest(trial: Any, key: str, values: Values | Interval) -> Any:
-    if isinstance(values, Interval):
-        return trial.suggest_float(key, values.low, values.high)
-    if isinstance(values, range):
-        return values[trial.suggest_int(key, 0, len(values) - 1)]
-    return values[trial.suggest_categorical(key, range(len(values)))]

@@ -24,6 +24,12 @@ def number(value: float, low: float, high: float, form: str = ".2f") -> str:
     return f"{value + 0:{form}} ({low + 0:{form}} to {high + 0:{form}})"
 
 
+def change(value: float, low: float, high: float) -> str:
+    """With as many decimals, from 2 to 4, as it takes to tell its bounds apart."""
+    decimals = next((count for count in (2, 3) if not 0 < high - low < 2 * 10**-count), 4)
+    return number(value, low, high, f"+,.{decimals}f")
+
+
 def points(value: float, low: float, high: float, form: str = "+.1f") -> str:
     """A difference of shares."""
     return number(100 * value, 100 * low, 100 * high, form)

@@ -34,7 +34,7 @@ def first_from(seats: int, seat: int) -> int:
 
 @jit
 def start_player(rules: Rules, state: State) -> int:
-    return state.round % rules.players
+    return rules.start_players[state.round]
 
 
 @jit

@@ -97,7 +97,7 @@ def offer_placements(rules: Rules, player: Player, tile: int, actions: Actions) 
 
 @jit
 def turn_and_corner(rules: Rules, placement: int) -> tuple[int, int]:
-    turn = placement // rules.grid.area
+    turn = rules.turns[placement]
     return turn, placement - turn * rules.grid.area
 
 

@@ -73,6 +73,7 @@ def _numbers(config: Config, players: int, rules: Rules) -> None:
         if type(value) is int and key != "start_florins" and hasattr(rules, key):
             setattr(rules, key, value)
     _load_padded(rules.building_prices, config.building_prices)
+    rules.start_players.load(number % players for number in range(config.rounds + 1))
     _load_padded(rules.minimum_values, config.minimum_values)
 
 
@@ -94,6 +95,9 @@ def _supply(config: Config, rules: Rules) -> None:
 
 def _tiles(config: Config, rules: Rules) -> None:
     grid = rules.grid = read_grid(config.grid, config.palazzo_blocks)
+    rules.turns.load(
+        placement // grid.area for placement in range(records.MAX_ORIENTATIONS * grid.area)
+    )
     best_placed = Player(covered=grid.palazzo)
     best_placed.holdings[BUILDER] = config.max_builders
     for key, first, room in (

@@ -169,6 +169,9 @@ class Rules(Record):
     start_florins: Annotated[Array[Int32], MAX_PLAYERS]
     building_prices: Annotated[Array[Int16], MAX_BUILDERS + 1]
     minimum_values: Annotated[Array[UInt8], MAX_ROUNDS + 1]
+    # Tables that spare a division.
+    start_players: Annotated[Array[UInt8], MAX_ROUNDS + 1]  # by round
+    turns: Annotated[Array[UInt8], MAX_PLACEMENTS]  # by placement
 
     # One past the last good of each kind.
     stacks_end: UInt8

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
+from scipy import special
 
 import meeple_sim as ms
 from experiments import (
@@ -24,10 +25,12 @@ from experiments import (
     tune,
 )
 from experiments.lab import Lab
+from experiments.optimising import new_study, optimise
 from experiments.plan import make_plan
 from experiments.ranges import Interval, read_ranges
 from experiments.reports import to_csv
 from experiments.run import Run
+from experiments.settings_search import Trial
 from experiments.shares import Shares
 from experiments.simulation import Execution, execute
 from experiments.skill import sources_of_variance
@@ -155,6 +158,26 @@ def test_a_planted_seat_is_tuned_away(tmp_path):
     assert result.tables["settings"].setting.is_unique
     shutil.rmtree(tmp_path / "trial-9")
     assert tune("bombay", **job, resume=True).to_dict() == result.to_dict()
+
+
+@pytest.mark.extras
+@pytest.mark.parametrize("seed", range(3))
+def test_tuning_finds_the_level_setting_among_thousands(seed):
+    """Each seat's strength is its own parameter plus a hidden head start."""
+    ranges = {"a": range(9), "b": range(9), "c": range(2, 11), "d": Interval(0, 8), "e": ["x", "y"]}
+    spreads = []
+
+    def play(setting):
+        shares = special.softmax(
+            0.3 * (np.array([*setting.values()][:4]) + np.array([2, 0, -1, 1]))
+        )
+        spreads.append(shares.std())
+        return Trial(setting, None, Shares(shares[None], np.zeros((4, 4)), 1000))
+
+    with new_study(seed) as study:
+        optimise(study, ranges, play, 60, seed)
+    assert len(spreads) == 60
+    assert min(spreads) < 0.003  # one step off gives 0.03
 
 
 @pytest.mark.parametrize(
