@@ -36,7 +36,6 @@ if TYPE_CHECKING:
     from agents.training.learner import Learner
 
 FORMAT = 1
-STEPS = 12_000_000
 RECIPE, POLICY, STATE = "training.json", "policy.safetensors", "resume.safetensors"
 CHECKPOINTS = "checkpoints"
 
@@ -104,7 +103,7 @@ def _spec(path: Path) -> str:
 def train(
     game: str | Game,
     out: str | os.PathLike[str],
-    steps: int = STEPS,
+    steps: int | None = None,
     seed: int = 0,
     *,
     config: str | os.PathLike[str] | Mapping[str, Any] | None = None,
@@ -114,14 +113,16 @@ def train(
     resume: bool = False,
     progress: bool = False,
 ) -> Training:
-    """Train for `steps` decisions. On one machine, the weights follow from `seed`.
+    """Train for `steps` decisions, by default the game's usual number.
 
+    On one machine, the weights follow from `seed`.
     `config` is a TOML file or a dict of settings. `resume` goes on from the last checkpoint, and
     ends with the weights of a training that was never interrupted. Needs the extra ``train``.
     """
     require(isinstance(out, str | os.PathLike), f"out must name a folder, not {quote(out)}")
     loaded, folder = resolve_game(game, players, rules, overrides), user_path(out)
     settings = _read_settings(config)
+    steps = loaded.definition.training_steps if steps is None else steps
     recipe = _Recipe(
         format=FORMAT,
         package_version=meeple_sim.__version__,

@@ -29,6 +29,7 @@ FLORENCE = GameDefinition(
     typical_score=60,
     hidden_information=True,
     search_games=80,
+    training_steps=5_000_000,
     rules_file=Path(__file__).with_name("rules.toml"),
     schema=schema.Config,
     rules=records.Rules,

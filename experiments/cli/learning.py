@@ -61,13 +61,11 @@ def train(
     resume: options.Resume = False,
 ) -> None:
     """Train a policy by PPO self-play. Needs the extra 'train'."""
-    from experiments.training import STEPS
-
     with writing(out, f"{game}-train", resume, "checkpoints") as folder:
         result = experiments.train(
             game,
             folder,
-            STEPS if steps is None else steps,
+            steps,
             seed,
             config=config,
             players=players,

@@ -8,7 +8,7 @@ import pytest
 import meeple_sim as ms
 from meeple_sim.envs import register_openspiel
 from tests.envs.support import every_copier, every_game, players_at, smallest_and_largest
-from tests.support import GAMES, run_python
+from tests.support import run_python
 
 pytestmark = pytest.mark.extras
 
@@ -18,7 +18,7 @@ WITH_SECRETS = ["florence", "formaggio"]
 def load(name, **parameters):
     import pyspiel
 
-    assert register_openspiel() == [f"meeple_{game}" for game in GAMES]
+    assert register_openspiel() == [f"meeple_{game}" for game in ms.list_games()]
     return pyspiel.load_game(f"meeple_{name}", parameters)
 
 

@@ -20,13 +20,13 @@ def test_the_ids_version_is_one_less_than_the_rules_version(name):
 
 def test_registering_imports_no_other_library_and_compiles_nothing():
     script = """
-import importlib, sys, gymnasium, meeple_sim
-for name in meeple_sim.list_games():
+import importlib, sys, gymnasium
+for name in sys.argv[1:]:
     importlib.import_module(f"{name}_sim")
     assert gymnasium.spec(f"{name.capitalize()}-v0").kwargs == {"game": name}
 print(*sys.modules)
 """
-    loaded = set(run_python("-c", script)[0].split())
+    loaded = set(run_python("-c", script, *GAMES)[0].split())
     heavy = {"numba", "pettingzoo", "matplotlib", "PIL", "torch", "pyspiel", "pandas", "agents"}
     assert "meeple_sim.envs" in loaded and not loaded & heavy
 

@@ -13,7 +13,7 @@ import pytest
 import meeple_sim as ms
 from experiments import balance, cluster, load_run, simulate, store
 from experiments.cli import main
-from tests.support import ROOT
+from tests.support import GAMES, ROOT
 
 pytestmark = pytest.mark.extras
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
@@ -81,7 +81,7 @@ def test_a_worker_dies_in_mid_run_and_the_rows_equal_the_local_ones(lab, tmp_pat
 
 def test_every_game_and_command_runs_there_with_the_users_rules(lab, tmp_path):
     lab.add_workers(1)
-    for name in ms.list_games():
+    for name in GAMES:
         there, here = (
             simulate(name, AGENTS, 30, record=True, cluster=where) for where in (lab.client, None)
         )

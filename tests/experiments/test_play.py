@@ -138,6 +138,6 @@ def test_a_hint_ranks_the_moves_by_search(meeple, monkeypatch):
     assert game.action_name(found[0].action) == "defer"
     assert sum(hint.effort for hint in found) == pytest.approx(1)
     shared = next(hint for hint in found if game.action_name(hint.action) == "share")
-    assert shared.value == pytest.approx((1 / 3 + 1 / 2) / 2)  # a third of the win, and no margin
+    assert shared.value == pytest.approx(0.2 / 3 + 0.8 / 2)  # a third of the win, and no margin
     monkeypatch.setattr(terminal, "HINT_SIMS", 50)
     assert re.search(r"move \w+ +value 0\.\d\d, \d+% of the search", meeple(PLAY, ["hint"])[1])

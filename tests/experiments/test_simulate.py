@@ -84,14 +84,14 @@ def test_the_folder_holds_all_that_decided_the_run(tmp_path):
     run = simulate("bombay", ["mcts:sims=2", "random"], 30, out=tmp_path, **options)
     settings = json.loads((tmp_path / "run.json").read_text())
     assert {
-        "format": 1,
+        "format": 2,
         "rules_version": 1,
         "seed": 5,
         "package_version": ms.__version__,
     }.items() <= settings.items()
     assert settings["rules"]["start_rupees"] == [2, 3]
     assert settings["rules"]["palaces"] == 5
-    assert settings["agents"][0]["options"].keys() == {"sims", "c", "rollout", "margin"}
+    assert settings["agents"][0]["options"].keys() == {"sims", "c", "rollout", "margin", "prior"}
     in_memory = simulate("bombay", ["mcts:sims=2", "random"], 30, **options).results
     for stored in (run.results, load_run(tmp_path).results):
         pd.testing.assert_frame_equal(stored, in_memory)
