@@ -7,7 +7,7 @@ import pytest
 import meeple_sim as ms
 from meeple_sim import envs
 from tests.envs.support import assert_same, every_game, make, make_vec, pick
-from tests.support import run_python
+from tests.support import GAMES, run_python
 
 
 @every_game
