@@ -115,12 +115,12 @@ def apply(rules: Rules, state: State, seat: int, action: int, key: int) -> None:
         if verb == OPEN:
             open_auction(rules, state, seat, named)
         else:
-            bid_or_pass(rules, state, seat, named)
+            bid_or_pass(rules, state, seat, action - rules.base[BID])
         call_next_bidder(rules, state)
     elif verb == END:
         end_turn(rules, state, seat)
     elif verb == PLACE:
-        place(rules, state, player, named)
+        place(rules, state, player, action - rules.base[PLACE])
     elif verb == KEEP:
         keep(rules, state, seat, named - rules.first_card[state.subject])
         resume(rules, state, state.subject == PRESTIGE_DECK)

@@ -10,7 +10,6 @@ from meeple_sim.compiled import Array, Bytes, Float32, Int32, Record, call, jit
 from meeple_sim.contract import MAX_PLAYERS
 
 NO_ROUNDS = -1
-STRETCH = 16  # one or two vector registers
 
 
 class Entries(Record):

@@ -8,6 +8,7 @@ import numpy as np
 from meeple_sim.arrays import Actions, fill
 from meeple_sim.chance import below
 from meeple_sim.compiled import (
+    STRETCH,
     Array,
     Bytes,
     Float32,
@@ -19,10 +20,11 @@ from meeple_sim.compiled import (
     jit,
     local,
     lowest_bit,
+    scale_stretch,
     view_as,
 )
 from meeple_sim.contract import GameDefinition
-from meeple_sim.engine import NO_ROUNDS, STRETCH, Engine, Standing, Standings
+from meeple_sim.engine import NO_ROUNDS, Engine, Standing, Standings
 
 Kernels = dict[str, Kernel[...]]
 
@@ -74,8 +76,7 @@ def _flatten(engine: Engine, values: Array[int], out: Array[Float32]) -> None:
     for stretch in engine.observed:
         source, target, scale = values[stretch.source :], out[stretch.target :], stretch.scale
         if min(len(source), len(target)) >= STRETCH:
-            # A fixed length becomes a few vector instructions. The next stretch mends the excess.
-            _scale(source[:STRETCH], target, scale)
+            scale_stretch(source, target, scale)  # the next stretch mends any excess
         else:
             _scale(source[: stretch.length], target, scale)
 

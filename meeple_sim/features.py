@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from meeple_sim.compiled import Record
+from meeple_sim.compiled import STRETCH, Record
 from meeple_sim.contract import Feature, Statistic
-from meeple_sim.engine import STRETCH, Stretch
+from meeple_sim.engine import Stretch
 
 
 def _cells(record: type[Record], name: str, shape: tuple[int, ...]) -> list[int]:

@@ -5,6 +5,7 @@ from meeple_sim.compiled.kernels import Kernel, is_jit, jit, kernel, why_uncompi
 from meeple_sim.compiled.primitives import (
     BYTE_BITS,
     LANES,
+    STRETCH,
     call,
     cells,
     copy_into,
@@ -16,6 +17,7 @@ from meeple_sim.compiled.primitives import (
     local_ints,
     lowest_bit,
     nonzero,
+    scale_stretch,
     unequal,
     view_as,
 )
@@ -41,6 +43,7 @@ from meeple_sim.compiled.records import (
 __all__ = [
     "BYTE_BITS",
     "LANES",
+    "STRETCH",
     "Array",
     "Bool",
     "Bytes",
@@ -75,6 +78,7 @@ __all__ = [
     "lowest_bit",
     "new_array",
     "nonzero",
+    "scale_stretch",
     "unequal",
     "view_as",
     "why_uncompilable",

@@ -21,12 +21,13 @@ from meeple_sim.compiled.lowering import (
     sliced,
     stored_type,
 )
-from meeple_sim.compiled.records import Float32, Int32, Int64, shape_of
+from meeple_sim.compiled.records import Float32, Int16, Int32, Int64, shape_of
 from meeple_sim.compiled.shapes import Scalar
 
 Emitter = Callable[[Any, Any, Any, Any], Any]
 _INT = types.int64
 _INTS = ArrayType(shape_of(Int64))
+_INT16S = ArrayType(shape_of(Int16))
 _INT32S = ArrayType(shape_of(Int32))
 _FLOATS = ArrayType(shape_of(Float32))
 
@@ -125,6 +126,36 @@ def _start_of(context: Any, builder: Any, typ: Any, array: Any, length: Any, ite
     return builder.bitcast(data, item.as_pointer())
 
 
+def _in_every_lane(builder: Any, value: Any, lanes: int) -> Any:
+    index = ir.IntType(32)
+    first = builder.insert_element(ir.VectorType(value.type, lanes)(ir.Undefined), value, index(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(index, lanes)(None))
+
+
+def _type_scale_stretch(*args: Any) -> Any:
+    return types.none(*args) if args == (_INT16S, _FLOATS, types.float64) else None
+
+
+@_twin(primitives.scale_stretch, _type_scale_stretch)
+def _scale_stretch(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    lanes, single = primitives.STRETCH, ir.FloatType()
+    wholes, floats = ir.VectorType(ir.IntType(16), lanes), ir.VectorType(single, lanes)
+    values = builder.load(
+        _start_of(context, builder, _INT16S, args[0], WORD(lanes), wholes), align=1
+    )
+    values = builder.select(builder.icmp_signed("<", values, wholes(None)), wholes(None), values)
+    scale, one = (
+        _in_every_lane(builder, each, lanes)
+        for each in (builder.fptrunc(args[2], single), single(1))
+    )
+    products = builder.fmul(builder.sitofp(values, floats), scale)
+    clipped = builder.select(builder.fcmp_ordered("<", products, one), products, one)
+    builder.store(
+        clipped, _start_of(context, builder, _FLOATS, args[1], WORD(lanes), floats), align=1
+    )
+    return context.get_dummy_value()
+
+
 def _type_list_bits(items: Any, *numbers: Any) -> Any:
     return types.none(items, _INT, _INT) if items == _INT32S and _on_integers(*numbers) else None
 
@@ -137,8 +168,7 @@ def _list_bits(context: Any, builder: Any, sig: Any, args: Any) -> Any:
     table = context.insert_unique_const(builder.module, "bit_lists", content)
     index = builder.and_(byte, WORD(len(primitives.BIT_LISTS) - 1))
     bits = builder.load(builder.gep(builder.bitcast(table, row.as_pointer()), [index]), align=1)
-    bases = builder.insert_element(vector(ir.Undefined), builder.trunc(base, lane), lane(0))
-    bases = builder.shuffle_vector(bases, bases, vector(None))
+    bases = _in_every_lane(builder, builder.trunc(base, lane), lanes)
     target = _start_of(context, builder, _INT32S, items, WORD(lanes), vector)
     builder.store(builder.add(builder.zext(bits, vector), bases), target, align=1)
     return context.get_dummy_value()

@@ -4,6 +4,8 @@ import ctypes
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+import numpy as np
+
 from meeple_sim.compiled.records import (
     Array,
     Bytes,
@@ -23,6 +25,7 @@ GAMMA = 0x9E3779B97F4A7C15
 MIX_ROUNDS = ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1))
 _WORD = 2**64
 LANES = 32
+STRETCH = 16  # one or two vector registers
 BYTE_BITS = 8
 BIT_LISTS = [
     ([bit for bit in range(BYTE_BITS) if byte >> bit & 1] + [0] * BYTE_BITS)[:BYTE_BITS]
@@ -82,6 +85,12 @@ def copy_into(target: Array[T], source: Array[T]) -> None:
 def list_bits(items: Array[int], base: int, byte: int) -> None:
     """Write `base` + n for each bit n of the low `byte`, and filler up to BYTE_BITS ``Int32``s."""
     items[:BYTE_BITS].load(base + bit for bit in BIT_LISTS[byte % len(BIT_LISTS)])
+
+
+def scale_stretch(source: Array[int], target: Array[float], scale: float) -> None:
+    """Write STRETCH ``Int16``s, times `scale` and clipped to [0, 1], as ``Float32``s."""
+    products = (np.float32(max(value, 0)) * np.float32(scale) for value in source[:STRETCH])
+    target[:STRETCH].load(min(float(product), 1.0) for product in products)
 
 
 def dot(left: Array[float], right: Array[float]) -> float:
