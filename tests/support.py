@@ -14,6 +14,7 @@ from meeple_sim.rules.rule_set import HEADER_KEYS
 ROOT = Path(__file__).parent.parent
 GAMES = [name for name in ms.list_games() if (ROOT / f"{name}_sim").is_dir()]  # not the example
 TWIN_BOARDS = ROOT / "examples" / "twin-boards.toml"
+STORED = ROOT / "tests" / "stored"  # written by releases, and never rewritten
 
 
 class Page(HTMLParser):

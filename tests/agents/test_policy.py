@@ -184,7 +184,7 @@ def test_a_run_keeps_the_hash_of_its_weights(tmp_path):
 
 
 def test_format_1_weights_play_well_with_no_pytorch():
-    spec = f"policy:path={ROOT / 'tests/experiments/format-1/bombay/policy.safetensors'}"
+    spec = f"policy:path={ROOT / 'tests/stored/format-1/bombay/policy.safetensors'}"
     script = (
         "import sys; from experiments import simulate\n"
         f"run = simulate('bombay', [{spec!r}, 'random', 'random', 'random'], 200)\n"

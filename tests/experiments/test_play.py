@@ -103,7 +103,7 @@ def test_a_saved_game_goes_on_with_its_own_seat_and_rules(meeple, tmp_path):
 
 
 def test_a_game_saved_in_format_1_still_opens():
-    sitting = load_sitting(ROOT / "tests/experiments/format-1/bombay/sitting.json", "bombay")
+    sitting = load_sitting(ROOT / "tests/stored/format-1/bombay/sitting.json", "bombay")
     assert (sitting.seat, sitting.agent.spec, sitting.state.to_move) == (1, "heuristic", (1,))
     assert "seat 1 at post4" in sitting.state.describe(1)
 

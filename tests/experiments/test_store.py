@@ -5,7 +5,6 @@ import random
 import shutil
 import signal
 import time
-from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -15,7 +14,7 @@ from hypothesis import strategies as st
 import meeple_sim as ms
 from experiments import load_run, load_selfplay, simulate, store
 from tests.mutations import mutations
-from tests.support import GAMES, start_python
+from tests.support import GAMES, STORED, start_python
 
 # The command line, writing a part for every chunk so that there is always something to lose.
 EAGER = """
@@ -27,8 +26,8 @@ store.PART_SECONDS = 0
 {}
 sys.exit(cli.main())
 """
-RELEASED = Path(__file__).with_name("format-1")
-FORMAT_2 = Path(__file__).with_name("format-2")
+RELEASED = STORED / "format-1"
+FORMAT_2 = STORED / "format-2"
 
 
 def meeple(*arguments, first="pass"):
