@@ -2,7 +2,7 @@
 
 from bombay_sim.market import unload_bale
 from bombay_sim.records import BOTTOM, Player, Rules, State
-from meeple_sim.kit import has_bit, jit
+from meeple_sim.kit import has_bit, including, jit
 
 
 @jit
@@ -16,7 +16,7 @@ def sell(rules: Rules, state: State, player: Player, colour: int) -> None:
     player.clients += rules.sales[place].clients + rules.sale_bonus[colour].clients
     if earns_token(state, player, city):
         state.cities[city].tokens -= 1
-        player.city_colours |= 1 << city
+        player.city_colours = including(player.city_colours, city)
     for below in range(place, BOTTOM):
         demand[below] = demand[below + 1]
     demand[BOTTOM] = colour

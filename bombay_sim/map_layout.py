@@ -30,10 +30,10 @@ def lay_out(sites: int, roads: tuple[Road, ...]) -> tuple[Cell, ...]:
 
 def _sketch(linked: Matrix) -> Matrix:
     """Points whose distances follow the number of roads between sites (classical scaling)."""
+    from scipy.sparse.csgraph import shortest_path  # slow to import
+
     sites = len(linked)
-    hops = np.where(np.eye(sites), 0, np.where(linked, 1.0, sites))
-    for via in range(sites):
-        hops = np.minimum(hops, hops[:, [via]] + hops[[via], :])
+    hops = np.minimum(shortest_path(linked), sites)
     centring = np.eye(sites) - 1 / sites
     values, vectors = np.linalg.eigh(-centring @ hops**2 @ centring)
     axes = [-1, -min(2, sites)]

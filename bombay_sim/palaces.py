@@ -14,7 +14,7 @@ from bombay_sim.records import (
     Rules,
     State,
 )
-from meeple_sim.kit import jit
+from meeple_sim.kit import including, jit
 
 
 @jit
@@ -42,7 +42,7 @@ def build(rules: Rules, state: State, seat: int, colour: int) -> None:
 @jit
 def claim_token(rules: Rules, state: State, player: Player, plot: Plot) -> None:
     if plot.token == CITY_TOKEN:
-        player.city_colours |= 1 << plot.token_colour
+        player.city_colours = including(player.city_colours, plot.token_colour)
     elif plot.token == CLIENT_TOKEN:
         player.clients += rules.bonus.clients
     elif plot.token == RUPEES_TOKEN:

@@ -5,7 +5,7 @@ import numpy as np
 from bombay_sim import records
 from bombay_sim.observation import features
 from bombay_sim.records import COLOUR_NAMES, MAX_ROADS, MAX_SITES, MOVE, NONE, Rules
-from bombay_sim.schema import Config, Payment
+from bombay_sim.schema import Config
 from bombay_sim.statistics import statistics
 from meeple_sim.kit import Layout, RulesError, Section, by_seat, distinct, index_of
 
@@ -29,10 +29,6 @@ def prepare(config: Config, players: int, rules: Rules) -> Layout:
     )
 
 
-def _payment(payment: Payment) -> records.Payment:
-    return records.Payment(**dict(payment))
-
-
 def _numbers(config: Config, players: int, rules: Rules) -> None:
     table = config.players.of(players)
     if len(table.empire) != players:
@@ -48,11 +44,11 @@ def _numbers(config: Config, players: int, rules: Rules) -> None:
     rules.sell_cost, rules.build_cost = config.costs.sell, config.costs.build
     rules.consolidate_rupees, rules.palace_toll = config.consolidate_rupees, config.palace_toll
     rules.restock_size = config.restock_size
-    rules.bonus = _payment(config.bonus_values)
+    rules.bonus = records.Payment(**dict(config.bonus_values))
     rules.bag.load(count for _, count in config.bag)
     rules.prices.load(records.Price(**dict(price)) for _, price in config.markets)
-    rules.sales.load(_payment(payment) for _, payment in config.sales)
-    rules.sale_bonus.load(_payment(payment) for _, payment in config.sale_bonus)
+    rules.sales.load(records.Payment(**dict(payment)) for _, payment in config.sales)
+    rules.sale_bonus.load(records.Payment(**dict(payment)) for _, payment in config.sale_bonus)
     rules.prestige.load([config.prestige[-1]] * len(rules.prestige))
     rules.prestige.load(config.prestige)
 
@@ -76,9 +72,11 @@ def _sites(config: Config, rules: Rules) -> None:
 
 
 def _roads(config: Config, rules: Rules) -> None:
+    from scipy.sparse.csgraph import shortest_path  # slow to import
+
     names = config.sites.names
     distinct("roads", (" - ".join(sorted(road)) for road in config.roads))
-    distance = np.where(np.eye(len(names)), 0, np.inf)
+    costs = np.zeros((len(names), len(names)))
     for number, road in enumerate(config.roads):
         ends = [index_of(f"roads.{number}", name, names) for name in road]
         if ends[0] == ends[1]:
@@ -89,9 +87,8 @@ def _roads(config: Config, rules: Rules) -> None:
                 raise RulesError(f"roads: more than {MAX_ROADS} meet at {names[here]!r}")
             site.neighbours[site.road_count] = there
             site.road_count += 1
-            distance[here, there] = rules.sites[there].entry_cost
-    for via in range(len(names)):
-        distance = np.minimum(distance, distance[:, [via]] + distance[[via], :])
+            costs[here, there] = rules.sites[there].entry_cost
+    distance = shortest_path(costs)
     for name, way in zip(names, distance[rules.start], strict=True):
         if np.isinf(way):
             raise RulesError(

@@ -36,7 +36,7 @@ def each(verb: str, objects: Iterable[object]) -> list[str]:
 def number_actions(config: Config, rules: Rules) -> list[str]:
     """Every action's name, in the order of their ids, which it records in `rules`."""
     cells = cell_names(rules.grid)
-    placements = [f"{turn} {cell}" for turn in range(MAX_ORIENTATIONS) for cell in cells]
+    placements = [f"{number} {cell}" for number in range(MAX_ORIENTATIONS) for cell in cells]
     by_verb = {
         DISCARD: each("discard", config.professions),
         OPEN: each("open", config.stacks),

@@ -22,13 +22,25 @@ from florence_sim.records import (
     Rules,
     State,
 )
-from meeple_sim.kit import Actions, has_bit, jit, lowest_bit, nonzero, offer, offer_each
+from meeple_sim.kit import (
+    Actions,
+    full_set,
+    has_bit,
+    including,
+    including_if,
+    jit,
+    lowest_bit,
+    nonzero,
+    offer,
+    offer_each,
+    without,
+)
 
 
 @jit
 def first_from(seats: int, seat: int) -> int:
     """The first of `seats` clockwise from `seat`, which counts itself."""
-    onward = seats >> seat << seat
+    onward = seats & ~full_set(seat)
     return lowest_bit(onward if onward else seats)
 
 
@@ -39,7 +51,7 @@ def start_player(rules: Rules, state: State) -> int:
 
 @jit
 def begin_auctions(rules: Rules, state: State) -> None:
-    state.buyers = (1 << rules.players) - 1
+    state.buyers = full_set(rules.players)
     state.step, state.mover = OPENING, start_player(rules, state)
 
 
@@ -76,18 +88,18 @@ def can_take(rules: Rules, player: Player, stack: int) -> bool:
 
 @jit
 def offer_openings(rules: Rules, state: State, player: Player, actions: Actions) -> int:
-    stacks = nonzero(state.supply) & ~state.sold & (1 << rules.stacks_end) - 1  # all `on_sale`
-    stacks &= ~((not can_take(rules, player, BUILDER)) << BUILDER)
+    barred = including_if(state.sold, BUILDER, not can_take(rules, player, BUILDER))
     for stack in range(LANDSCAPE, rules.stacks_end):
-        stacks &= ~((not can_take(rules, player, stack)) << stack)
+        barred = including_if(barred, stack, not can_take(rules, player, stack))
+    stacks = nonzero(state.supply) & full_set(rules.stacks_end) & ~barred
     count = offer(actions, 0, rules.base[DECLINE], True)
     affordable = wealth(rules, player) >= rules.opening_bid
-    return offer_each(actions, count, rules.base[OPEN], stacks * affordable)
+    return offer_each(actions, count, rules.base[OPEN], stacks if affordable else 0)
 
 
 @jit
 def decline(rules: Rules, state: State, seat: int) -> None:
-    state.buyers ^= 1 << seat
+    state.buyers = without(state.buyers, seat)
     continue_auctions(rules, state)
 
 
@@ -95,13 +107,13 @@ def decline(rules: Rules, state: State, seat: int) -> None:
 def open_auction(rules: Rules, state: State, seat: int, stack: int) -> None:
     state.step, state.subject = BIDDING, stack
     state.leader, state.bid = seat, rules.opening_bid
-    state.bidders = state.buyers ^ 1 << seat
+    state.bidders = without(state.buyers, seat)
 
 
 @jit
-def bid_or_pass(rules: Rules, state: State, seat: int, raises: int) -> None:
-    """A raise, as 1 or 0, brings the old leader back into the bidding."""
-    state.bidders ^= 1 << seat | raises << state.leader
+def bid_or_pass(rules: Rules, state: State, seat: int, raises: bool) -> None:
+    """A raise brings the old leader back into the bidding."""
+    state.bidders = including_if(without(state.bidders, seat), state.leader, raises)
     state.leader = seat if raises else state.leader
     state.bid += raises * rules.bid_step
 
@@ -119,7 +131,7 @@ def call_next_bidder(rules: Rules, state: State) -> None:
         state.mover = first_from(state.bidders, state.mover + 1)
         if can_raise(rules, state, state.players[state.mover]):
             return
-        state.bidders ^= 1 << state.mover
+        state.bidders = without(state.bidders, state.mover)
     close_auction(rules, state)
 
 
@@ -129,8 +141,8 @@ def close_auction(rules: Rules, state: State) -> None:
     player = state.players[winner]
     buy(rules, state, player, stack, state.bid)
     player.items[state.round], player.prices[state.round] = stack, state.bid
-    state.sold |= 1 << stack
-    state.buyers ^= 1 << winner
+    state.sold = including(state.sold, stack)
+    state.buyers = without(state.buyers, winner)
     state.mover, state.leader, state.bid = winner, 0, 0
     if stack >= LANDSCAPE:
         player.holdings[LANDSCAPES] += 1

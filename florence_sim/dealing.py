@@ -12,11 +12,10 @@ from florence_sim.records import (
     NONE,
     PROFESSION_DECK,
     Deck,
-    Player,
     Rules,
     State,
 )
-from meeple_sim.kit import count_bits, derive, fill, jit, shuffle, shuffled
+from meeple_sim.kit import count_bits, derive, fill, including, jit, shuffle, shuffled, without
 
 
 @jit
@@ -34,26 +33,28 @@ def reset(rules: Rules, state: State, key: int) -> None:
         player.best_work = NONE
         fill(player.items, NONE)
         fill(player.work_values, NONE)
-        deal_professions(rules, state.decks[PROFESSION_DECK], player)
+        player.cards[PROFESSION_DECK] = deal(state.decks[PROFESSION_DECK], rules.professions_dealt)
+        player.holdings[HAND] = rules.professions_dealt
     state.step = DISCARDING
     if rules.professions_discarded == 0:
         begin_auctions(rules, state)
 
 
 @jit
-def deal_professions(rules: Rules, deck: Deck, player: Player) -> None:
-    for _ in range(rules.professions_dealt):
+def deal(deck: Deck, count: int) -> int:
+    hand = 0
+    for _ in range(count):
         deck.size -= 1
-        player.cards[PROFESSION_DECK] |= 1 << deck.cards[deck.size]
+        hand = including(hand, deck.cards[deck.size])
         deck.cards[deck.size] = 0
-    player.holdings[HAND] = rules.professions_dealt
+    return hand
 
 
 @jit
 def discard(rules: Rules, state: State, seat: int, profession: int, key: int) -> None:
     player, deck = state.players[seat], state.decks[PROFESSION_DECK]
-    player.cards[PROFESSION_DECK] ^= 1 << profession
-    player.discards |= 1 << profession
+    player.cards[PROFESSION_DECK] = without(player.cards[PROFESSION_DECK], profession)
+    player.discards = including(player.discards, profession)
     player.holdings[HAND] -= 1
     deck.cards[deck.size] = profession
     deck.size += 1

@@ -1,16 +1,7 @@
 """Drawing: look at the top of a deck, keep one card, and put the others underneath."""
 
-from florence_sim.records import (
-    HAND,
-    KEEP,
-    KEEPING,
-    NOBODY,
-    PROFESSION_DECK,
-    Deck,
-    Rules,
-    State,
-)
-from meeple_sim.kit import Actions, copy_into, jit, local
+from florence_sim.records import HAND, KEEP, KEEPING, NOBODY, PROFESSION_DECK, Deck, Rules, State
+from meeple_sim.kit import Actions, copy_into, including, jit, local
 
 
 @jit
@@ -51,5 +42,5 @@ def keep(rules: Rules, state: State, seat: int, card: int) -> None:
         deck.seen_by[size - drawn + index] = seat
     deck.size = size - 1
     deck.cards[deck.size], deck.seen_by[deck.size] = 0, NOBODY  # leave no trace of a secret
-    player.cards[state.subject] |= 1 << card
+    player.cards[state.subject] = including(player.cards[state.subject], card)
     player.holdings[HAND] += state.subject == PROFESSION_DECK

@@ -17,11 +17,11 @@ def mark(tile: int) -> str:
 
 def orientations(rules: Rules, tile: int) -> dict[int, Cells]:
     """Each way to turn a tile that can fit the grid, by the number that `place` gives it."""
-    width, turns = rules.grid.width, rules.tiles[tile].orientations
+    width = rules.grid.width
     return {
-        number: [(cell % width, cell // width) for cell in members_of(turn.cells)]
-        for number, turn in enumerate(turns)
-        if turn.cells
+        number: [(cell % width, cell // width) for cell in members_of(orientation.cells)]
+        for number, orientation in enumerate(rules.tiles[tile].orientations)
+        if orientation.cells
     }
 
 

@@ -14,15 +14,15 @@ from florence_sim.records import (
     Rules,
     Tile,
 )
-from meeple_sim.kit import Actions, jit, lowest_bit, offer_each, without_lowest
+from meeple_sim.kit import Actions, full_set, jit, lowest_bit, offer_each, without, without_lowest
 
-_ALL_CELLS = (1 << MAX_CELLS) - 1
+_ALL_CELLS = full_set(MAX_CELLS)
 
 
 @jit
 def with_neighbours(grid: Grid, cells: int) -> int:
     """`cells`, and all that share an edge with one of them."""
-    sideways = (cells & grid.has_left) >> 1 | cells << 1 & grid.has_left
+    sideways = ((cells & grid.has_left) >> 1) | ((cells << 1) & grid.has_left)
     return (cells | sideways | cells << grid.width | cells >> grid.width) & grid.cells
 
 
@@ -78,10 +78,11 @@ def buildings_that_fit(rules: Rules, room: int) -> int:
         anchors = shapes.anchors[shape] & room
         for cell in range(USUAL_AREA - 1):
             anchors &= room >> shapes.offsets[cell][shape]
-        fitting |= shapes.tiles[shape] & -(anchors != 0)
+        fitting |= shapes.tiles[shape] if anchors else 0
     unsure = fitting & shapes.oversized
     while unsure:
-        fitting ^= (not fits(rules.tiles[lowest_bit(unsure)], room)) << lowest_bit(unsure)
+        if not fits(rules.tiles[lowest_bit(unsure)], room):
+            fitting = without(fitting, lowest_bit(unsure))
         unsure = without_lowest(unsure)
     return fitting
 
@@ -89,29 +90,27 @@ def buildings_that_fit(rules: Rules, room: int) -> int:
 @jit
 def offer_placements(rules: Rules, player: Player, tile: int, actions: Actions) -> int:
     count, room = 0, room_for(rules, player, tile)
-    for turn in range(rules.tiles[tile].orientation_count):
-        corners = corners_within(rules.tiles[tile].orientations[turn], room)
-        count = offer_each(actions, count, rules.base[PLACE] + turn * rules.grid.area, corners)
+    for number in range(rules.tiles[tile].orientation_count):
+        corners = corners_within(rules.tiles[tile].orientations[number], room)
+        count = offer_each(actions, count, rules.base[PLACE] + number * rules.grid.area, corners)
     return count
 
 
 @jit
-def turn_and_corner(rules: Rules, placement: int) -> tuple[int, int]:
-    turn = rules.turns[placement]
-    return turn, placement - turn * rules.grid.area
+def corner_of(rules: Rules, placement: int) -> int:
+    return placement - rules.orientation_of[placement] * rules.grid.area
 
 
 @jit
 def cells_of(rules: Rules, tile: int, placement: int) -> int:
-    turn, corner = turn_and_corner(rules, placement)
-    return rules.tiles[tile].orientations[turn].cells << corner
+    orientation = rules.tiles[tile].orientations[rules.orientation_of[placement]]
+    return orientation.cells << corner_of(rules, placement)
 
 
 @jit
 def lay_tile(rules: Rules, player: Player, tile: int, placement: int) -> None:
-    turn, corner = turn_and_corner(rules, placement)
-    orientation = rules.tiles[tile].orientations[turn]
-    cells = orientation.cells << corner
+    orientation = rules.tiles[tile].orientations[rules.orientation_of[placement]]
+    corner, cells = corner_of(rules, placement), cells_of(rules, tile, placement)
     player.covered |= cells
     player.built_on |= cells if tile >= BUILDING else 0
     player.holdings[EMPTY_CELLS] -= rules.tiles[tile].area

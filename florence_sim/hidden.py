@@ -25,9 +25,12 @@ from meeple_sim.kit import (
     below,
     count_bits,
     derive,
+    including,
+    including_if,
     jit,
     local,
     lowest_bit,
+    without,
     without_lowest,
 )
 
@@ -58,7 +61,7 @@ def unseen_cards(rules: Rules, state: State, seat: int, kind: int) -> int:
     for other, player in enumerate(state.players[: rules.players]):
         pool |= secret_cards(player, kind) if other != seat else 0
     for place in range(deck.size):
-        pool |= 1 << deck.cards[place] if deck.seen_by[place] != seat else 0
+        pool = including_if(pool, deck.cards[place], deck.seen_by[place] != seat)
     return pool
 
 
@@ -72,20 +75,20 @@ def redeal(rules: Rules, state: State, seat: int, kind: int, key: int) -> None:
         worker = state.mover
         hand = sufficient_hand(rules, state, pool, derive(key, _WORKER))
         state.players[worker].cards[kind] = hand
-        pool ^= hand
+        pool &= ~hand
     for other, player in enumerate(state.players[: rules.players]):
         if other != seat and other != worker:
             secret = secret_cards(player, kind)
             hand = random_cards(pool, count_bits(secret), derive(derive(key, _HANDS), other))
-            player.cards[kind] ^= secret ^ hand
-            pool ^= hand
+            player.cards[kind] = (player.cards[kind] & ~secret) | hand
+            pool &= ~hand
     if kind == PROFESSION_DECK:
         redeal_discards(rules, state, seat, pool, derive(key, _DISCARDS))
     deck, pool = state.decks[kind], pool | discarded
     for place in range(deck.size):
         if deck.seen_by[place] != seat:
             deck.cards[place] = random_card(pool, derive(derive(key, _DECK), place))
-            pool ^= 1 << deck.cards[place]
+            pool = without(pool, deck.cards[place])
 
 
 @jit
@@ -93,7 +96,7 @@ def redeal_discards(rules: Rules, state: State, seat: int, in_deck: int, key: in
     for other, player in enumerate(state.players[: rules.players]):
         if other != seat:
             player.discards = random_cards(in_deck, count_bits(player.discards), derive(key, other))
-            in_deck ^= player.discards
+            in_deck &= ~player.discards
 
 
 @jit
@@ -107,7 +110,7 @@ def random_card(pool: int, key: int) -> int:
 def random_cards(pool: int, count: int, key: int) -> int:
     cards = 0
     for draw in range(count):
-        cards |= 1 << random_card(pool ^ cards, derive(key, draw))
+        cards = including(cards, random_card(pool & ~cards, derive(key, draw)))
     return cards
 
 
@@ -137,7 +140,7 @@ def sufficient_hand(rules: Rules, state: State, pool: int, key: int) -> int:
                 ways[held][worth] -= ways[held - 1][max(worth - value, 0)]
         with_card = ways[size - 1][max(needed - value, 0)]
         if rank < with_card:
-            hand, size, needed = hand | 1 << card, size - 1, max(needed - value, 0)
+            hand, size, needed = including(hand, card), size - 1, max(needed - value, 0)
         else:
             rank -= with_card
     return hand

@@ -51,7 +51,7 @@ from florence_sim.works import (
     value_of_court,
     value_of_wishes,
 )
-from meeple_sim.kit import count_bits, disjoint_union, has_bit, members_of, require
+from meeple_sim.kit import count_bits, disjoint_union, full_set, has_bit, members_of, require
 
 # Above anything that the largest rules can pay, and far enough below the fields' own limit.
 MAX_FLORINS = 10**9
@@ -94,7 +94,7 @@ def _check_decks(rules: Rules, state: State, players: Sequence[Player]) -> None:
         places = [1 << card for card in deck.cards[: deck.size]]
         places += [*(player.cards[kind] for player in players), *face_up.get(kind, ())]
         cards = disjoint_union(places, "a card is in two places")
-        require(cards == (1 << rules.deck_sizes[kind]) - 1, "a card is lost or unknown")
+        require(cards == full_set(rules.deck_sizes[kind]), "a card is lost or unknown")
         blank = set(zip(deck.cards[deck.size :], deck.seen_by[deck.size :], strict=True))
         require(blank <= {(0, NOBODY)}, "a deck has traces of cards below its last")
         viewers = set(deck.seen_by[: deck.size])

@@ -3,15 +3,7 @@
 from collections.abc import Sequence
 
 from florence_sim.actions import BIDS, each
-from florence_sim.records import (
-    BID,
-    BUILDING,
-    LANDSCAPE,
-    PASS_ON,
-    PLACE,
-    Rules,
-    State,
-)
+from florence_sim.records import BID, BUILDING, LANDSCAPE, PASS_ON, PLACE, Rules, State
 from florence_sim.schema import Config
 from meeple_sim.kit import jit
 

@@ -1,5 +1,6 @@
 """Turns a validated rules file into the rules record, refusing what cannot be played."""
 
+import math
 from collections.abc import Mapping
 
 from florence_sim import records, schema
@@ -95,9 +96,7 @@ def _supply(config: Config, rules: Rules) -> None:
 
 def _tiles(config: Config, rules: Rules) -> None:
     grid = rules.grid = read_grid(config.grid, config.palazzo_blocks)
-    rules.turns.load(
-        placement // grid.area for placement in range(records.MAX_ORIENTATIONS * grid.area)
-    )
+    rules.orientation_of.load(sorted([*range(records.MAX_ORIENTATIONS)] * grid.area))
     best_placed = Player(covered=grid.palazzo)
     best_placed.holdings[BUILDER] = config.max_builders
     for key, first, room in (
@@ -125,7 +124,7 @@ def _building_shapes(rules: Rules) -> None:
             for cell, offset in enumerate(others):
                 shapes.offsets[cell][count] = offset - first
             count += 1
-    shapes.blocks = -(-count // records.SHAPES_IN_A_BLOCK)
+    shapes.blocks = math.ceil(count / records.SHAPES_IN_A_BLOCK)
 
 
 def _cards(config: Config, rules: Rules) -> None:

@@ -23,7 +23,7 @@ from florence_sim.records import (
     Rules,
     State,
 )
-from meeple_sim.kit import Actions, jit, nonzero, offer, offer_each
+from meeple_sim.kit import Actions, full_set, including, jit, nonzero, offer, offer_each, without
 
 
 @jit
@@ -46,10 +46,10 @@ def offer_purchases(
     addable = nonzero(state.supply[BUILDING:]) & ~nonzero(player.holdings[BUILDING:])
     if budget >= building_price(rules, player):
         fitting = buildings_that_fit(rules, room_for_buildings(rules, player)) >> BUILDING
-        buildings = addable & fitting & (1 << MAX_BUILDINGS) - 1
+        buildings = addable & fitting & full_set(MAX_BUILDINGS)
         count = offer_each(actions, count, rules.base[BUILD] + BUILDING, buildings)
     may_introduce = (state.freedoms_left > 0) & (budget >= rules.freedom_price)
-    freedoms = (addable >> MAX_BUILDINGS) * may_introduce
+    freedoms = addable >> MAX_BUILDINGS if may_introduce else 0
     count = offer_each(actions, count, rules.base[INTRODUCE] + FREEDOM, freedoms)
     may_hire = (state.hires_left > 0) & (state.decks[PROFESSION_DECK].size > 0)
     count = offer(actions, count, rules.base[HIRE], may_hire & (budget >= rules.hire_price))
@@ -103,9 +103,8 @@ def recruitable(rules: Rules, state: State, player: Player) -> int:
 @jit
 def recruit(rules: Rules, state: State, player: Player, profession: int) -> None:
     """The two cards change places, so the hand and the rival's works keep their counts."""
-    card = 1 << profession
     for other in state.players[: rules.players]:
-        other.table &= ~card
-    player.cards[PROFESSION_DECK] |= card
-    player.shown |= card
+        other.table = without(other.table, profession)
+    player.cards[PROFESSION_DECK] = including(player.cards[PROFESSION_DECK], profession)
+    player.shown = including(player.shown, profession)
     player.holdings[RECRUITING] -= 1

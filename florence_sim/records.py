@@ -171,7 +171,7 @@ class Rules(Record):
     minimum_values: Annotated[Array[UInt8], MAX_ROUNDS + 1]
     # Tables that spare a division.
     start_players: Annotated[Array[UInt8], MAX_ROUNDS + 1]  # by round
-    turns: Annotated[Array[UInt8], MAX_PLACEMENTS]  # by placement
+    orientation_of: Annotated[Array[UInt8], MAX_PLACEMENTS]  # by placement
 
     # One past the last good of each kind.
     stacks_end: UInt8

@@ -120,7 +120,7 @@ def goods(config: Config, player: Player) -> str:
 def hand(player: Player, kind: int, face_up: bool) -> tuple[list[int], int]:
     """The cards of one kind that can be seen, and how many more cannot."""
     hidden = 0 if face_up else secret_cards(player, kind)
-    return members_of(player.cards[kind] ^ hidden), count_bits(hidden)
+    return members_of(player.cards[kind] & ~hidden), count_bits(hidden)
 
 
 def past_cards(config: Config, player: Player, face_up: bool) -> list[str]:

@@ -115,7 +115,7 @@ def apply(rules: Rules, state: State, seat: int, action: int, key: int) -> None:
         if verb == OPEN:
             open_auction(rules, state, seat, named)
         else:
-            bid_or_pass(rules, state, seat, action - rules.base[BID])
+            bid_or_pass(rules, state, seat, named == RAISE)
         call_next_bidder(rules, state)
     elif verb == END:
         end_turn(rules, state, seat)

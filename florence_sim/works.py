@@ -15,7 +15,16 @@ from florence_sim.records import (
     Rules,
     State,
 )
-from meeple_sim.kit import Actions, jit, lowest_bit, offer, offer_each, without_lowest
+from meeple_sim.kit import (
+    Actions,
+    including,
+    jit,
+    lowest_bit,
+    offer,
+    offer_each,
+    without,
+    without_lowest,
+)
 
 
 @jit
@@ -71,11 +80,10 @@ def offer_works(rules: Rules, state: State, player: Player, actions: Actions, co
 
 @jit
 def begin_work(rules: Rules, state: State, player: Player, profession: int) -> None:
-    card = 1 << profession
-    player.cards[PROFESSION_DECK] ^= card
-    player.shown &= ~card
-    player.table |= card
-    player.worked |= card
+    player.cards[PROFESSION_DECK] = without(player.cards[PROFESSION_DECK], profession)
+    player.shown = without(player.shown, profession)
+    player.table = including(player.table, profession)
+    player.worked = including(player.worked, profession)
     player.holdings[HAND] -= 1
     player.holdings[WORKS] += 1
     state.step, state.subject = WORKING, profession
@@ -100,8 +108,8 @@ def offer_ends_of_work(rules: Rules, state: State, player: Player, actions: Acti
 
 @jit
 def play_bonus(rules: Rules, state: State, player: Player, card: int) -> None:
-    player.cards[BONUS_DECK] ^= 1 << card
-    player.played |= 1 << card
+    player.cards[BONUS_DECK] = without(player.cards[BONUS_DECK], card)
+    player.played = including(player.played, card)
     state.work_value += value_of_bonus(rules, player, card, 0)
 
 

@@ -47,6 +47,28 @@ def has_bit(mask: int, bit: int) -> bool:
 
 
 @jit
+def full_set(count: int) -> int:
+    """The set of ``range(count)``."""
+    return (1 << count) - 1
+
+
+@jit
+def including(members: int, member: int) -> int:
+    return members | 1 << member
+
+
+@jit
+def including_if(members: int, member: int, condition: bool) -> int:
+    """It does not branch on `condition`."""
+    return members | condition << member
+
+
+@jit
+def without(members: int, member: int) -> int:
+    return members & ~(1 << member)
+
+
+@jit
 def without_lowest(mask: int) -> int:
     return mask & mask - 1
 

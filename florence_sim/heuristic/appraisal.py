@@ -7,7 +7,7 @@ from florence_sim.heuristic.outlook import (
     works_improved_by,
     worth_of_prestige_card,
 )
-from florence_sim.purchases import building_price, may_add
+from florence_sim.purchases import building_price, may_add, recruitable
 from florence_sim.records import (
     BONUS_DECK,
     BUILDER,
@@ -30,7 +30,7 @@ from florence_sim.records import (
     State,
 )
 from florence_sim.works import best_work_of_round, value_of_bonus, value_of_wishes
-from meeple_sim.kit import Record, count_bits, jit, lowest_bit, without_lowest
+from meeple_sim.kit import Record, count_bits, full_set, jit, lowest_bit, without_lowest
 
 NO_WISH = -1
 
@@ -91,7 +91,7 @@ def expected_best(draw: Draw, looks: int) -> int:
 @jit
 def unplaced_cards(rules: Rules, state: State, player: Player, kind: int) -> int:
     """The cards that may be in a deck, going by the player's own hand and those face up."""
-    cards = (1 << rules.deck_sizes[kind]) - 1 & ~player.cards[kind]
+    cards = full_set(rules.deck_sizes[kind]) & ~player.cards[kind]
     if kind != PRESTIGE_DECK:
         for other in state.players[: rules.players]:
             cards &= ~(other.worked if kind == PROFESSION_DECK else other.played)
@@ -212,10 +212,7 @@ def worth_of_item(
         return worth_of_builder(rules, player, outlook)
     if stack == PRESTIGE:
         return worth_of_prestige_draw(rules, state, seat, outlook, draw)
-    cards = 0
-    for other in state.players[: rules.players]:
-        cards |= other.table
-    cards &= ~player.worked & ~outlook.planned
+    cards = recruitable(rules, state, player) & ~outlook.planned
     worth = worth_of_new_profession(rules, state, player, outlook, cards, count_bits(cards), draw)
     premium = RECRUIT_PREMIUM * (outlook.rounds > 0)
     return worth + outlook.pull[RECRUITING] + percent(outlook.point, premium)
@@ -288,6 +285,6 @@ def worth_of_work(
         return 1  # after any purchase that pays
     worth += percent(max(minimums[state.round + 1] - value, 0) * outlook.value, URGENCY)
     worth += percent(max(outlook.reserve - player.florins, 0), CASH_NEED)
-    mood = WORK_PRESSURE * outlook.cards // outlook.actions
-    mood -= WORK_PATIENCE * outlook.rounds + WORK_LAST * (state.actions_left > 1)
-    return worth + percent(outlook.point, mood)
+    eagerness = WORK_PRESSURE * outlook.cards // outlook.actions
+    eagerness -= WORK_PATIENCE * outlook.rounds + WORK_LAST * (state.actions_left > 1)
+    return worth + percent(outlook.point, eagerness)

@@ -81,7 +81,7 @@ from meeple_sim.kit import (
 MAX_CHOICES = MAX_PLACEMENTS  # no other step offers as many
 NEVER = -(1 << 40)
 FIRST = 1 << 40
-BLUR, TIES = range(2)
+NOISE, TIES = range(2)
 
 # Judgement, as opposed to rules: percentages, tuned by self-play.
 FALLBACK_TRUST = 75  # of what the best other item would gain at its opening price
@@ -102,7 +102,7 @@ def heuristic(rules: Rules, state: State, seat: int, choices: Actions, key: int)
     outlook = local(Outlook)
     survey(rules, state, seat, outlook)
     if state.step in (OPENING, BIDDING):
-        rate_bids(rules, state, seat, outlook, choices, values, derive(key, BLUR))
+        rate_bids(rules, state, seat, outlook, choices, values, derive(key, NOISE))
     elif state.step == ACTING:
         for index, action in enumerate(choices):
             values[index] = rate_action(rules, state, player, outlook, action)
@@ -153,9 +153,9 @@ def rate_bids(
         elif action == rules.base[BID] + RAISE:
             price = state.bid + rules.bid_step
             gain = worth[state.subject] - burden(rules, player, outlook, price)
-            # Like-minded bidders have like limits. Blur them, or the seating would pick the winner.
-            blur = below(key, 2 * rules.bid_step) - rules.bid_step
-            values[index] = gain + blur - fallback
+            # Like-minded bidders have like limits. Without noise, the seating picks the winner.
+            noise = below(key, 2 * rules.bid_step) - rules.bid_step
+            values[index] = gain + noise - fallback
 
 
 @jit

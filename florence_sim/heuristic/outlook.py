@@ -16,6 +16,7 @@ from florence_sim.records import (
     GOODS,
     HAND,
     HOLDINGS,
+    NONE,
     PRESTIGE_DECK,
     PROFESSION_DECK,
     RECRUITING,
@@ -26,7 +27,7 @@ from florence_sim.records import (
 )
 from florence_sim.scoring import lacking, lead
 from florence_sim.works import value_of_bonuses_held, value_of_court, value_of_wishes
-from meeple_sim.kit import Array, Record, count_bits, jit, lowest_bit, without_lowest
+from meeple_sim.kit import Array, Record, count_bits, including, jit, lowest_bit, without_lowest
 
 WHOLE = 100  # fractions are in hundredths
 
@@ -89,13 +90,13 @@ def best_recruits(rules: Rules, state: State, player: Player) -> int:
     """For each recruiting card, the profession on a rival's table that is best provided for."""
     chosen = 0
     for _ in range(player.holdings[RECRUITING]):
-        others, best, most = recruitable(rules, state, player) & ~chosen, 0, -1
+        others, best, most = recruitable(rules, state, player) & ~chosen, NONE, -1
         while others:
             met = value_of_wishes(rules, player, lowest_bit(others))
             if met > most:
-                best, most = others & -others, met
+                best, most = lowest_bit(others), met
             others = without_lowest(others)
-        chosen |= best
+        chosen = chosen if best == NONE else including(chosen, best)
     return chosen
 
 
