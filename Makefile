@@ -19,7 +19,7 @@ test-all: $(VENV)/.installed-all
 # The kernels again, compiled with checks on every index and every narrowing store.
 test-checked: $(VENV)/.installed-test
 	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -n auto -m "not extras" \
-		--ignore tests/core/test_cache.py --ignore tests/experiments --ignore tests/test_docs.py
+		--ignore tests/core/compiled/test_cache.py --ignore tests/experiments --ignore tests/test_docs.py
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

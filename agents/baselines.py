@@ -1,7 +1,7 @@
 """Agents that do not search: uniformly random play, and the game's own heuristic."""
 
 from meeple_sim import Game, MeepleError, engine
-from meeple_sim.agent import AgentDefinition, Decision
+from meeple_sim.agent.contract import AgentDefinition, Decision
 from meeple_sim.kit import Bool, Record, below, jit
 from meeple_sim.rules.schema import NoOptions
 

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from agents.mcts import Search
+from agents.search.mcts import Search
 from benchmarks import peers
 from benchmarks.floor import FLOOR
 from benchmarks.harness import Case, Ratio, Suite, Work
@@ -55,7 +55,7 @@ def _rollouts(game: Game) -> Work:
     """What OpenSpiel is timed on: copy a dealt game, play it out at random, and score it."""
     dealt = new_array(UInt8, _DEALS * game.state_size)
     for deal in range(_DEALS):
-        copy_into(dealt[deal * game.state_size :], game.new_state(0, deal)._memory)
+        copy_into(dealt[deal * game.state_size :], game.new_state(0, deal).position.memory)
     buffers = (dealt, game.new_state_memory(), game.new_action_buffer(), game.new_standings())
     return lambda size: {"decisions": _play_on(game.engine, *buffers, size), "games": size}
 

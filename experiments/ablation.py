@@ -14,10 +14,10 @@ from experiments.plan import make_plan
 from experiments.reports import Contents, Report, Section
 from experiments.run import BLOCK_DEALS, Run
 from meeple_sim import Game
-from meeple_sim.bans import banned_names
+from meeple_sim.agent.bans import banned_names
+from meeple_sim.agent.specs import Spec, parse_spec
 from meeple_sim.errors import quote, require
 from meeple_sim.rules.schema import distinct
-from meeple_sim.specs import Spec, parse_spec
 
 AGENT = "mcts:sims=32"
 _LISTED = 12

@@ -10,10 +10,11 @@ from experiments import columns, samples
 from experiments.plan import Plan
 from experiments.samples import Notes, decide_and_note
 from meeple_sim import engine
-from meeple_sim.chance import agent_key, deal_key, line_up_key, root_key, shuffled
+from meeple_sim.agent.seats import Chooser, decide, new_chooser
 from meeple_sim.compiled import Bytes, array_of, as_numpy, kernel, new_array
-from meeple_sim.contract import MAX_PLAYERS
 from meeple_sim.engine import Engine, Standings
+from meeple_sim.engine.chance import agent_key, deal_key, line_up_key, root_key, shuffled
+from meeple_sim.engine.contract import MAX_PLAYERS
 from meeple_sim.kit import (
     Array,
     Bool,
@@ -24,7 +25,6 @@ from meeple_sim.kit import (
     jit,
     lowest_bit,
 )
-from meeple_sim.seats import Chooser, decide, new_chooser
 
 MAX_CHUNK_GAMES = 8192
 _MAX_RECORDED_STEPS = 2**22

@@ -65,7 +65,7 @@ def code_digest(plan: Plan) -> str:
     game = plan.game
     kernels = [
         play_games,
-        *game._kernels.values(),
+        *game.kernels.values(),
         *(spec.definition.entry for spec in plan.agents.values()),
     ]
     made = (game.layout, as_numpy(bytes_of(game.rules_record)).tobytes())

@@ -17,10 +17,10 @@ from experiments.run import BLOCK_DEALS, Run
 from experiments.shares import joint_shares, levels_of
 from experiments.study import Split, split
 from meeple_sim import Game, load_game
+from meeple_sim.agent.specs import AgentSpec, Spec, parse_spec
 from meeple_sim.errors import require
 from meeple_sim.rules.merging import differences
 from meeple_sim.rules.rule_set import HEADER_KEYS, RulesSource
-from meeple_sim.specs import AgentSpec, Spec, parse_spec
 
 SIDES = BEFORE, AFTER = "before", "after"
 SPREAD = (
@@ -39,7 +39,7 @@ def usual_agent(game: Game, agent: Spec | None) -> AgentSpec:
 
 
 def with_changes(game: Game, changes: Mapping[str, Any]) -> Game:
-    return load_game(game._source, game.players, game.rules, changes)
+    return load_game(game.source, game.players, game.rules, changes)
 
 
 def cost_of(game: Game, by: str) -> float:
@@ -76,7 +76,7 @@ def compare(
     lab.need_rivals()
     base = lab.game
     changed = load_game(
-        base._source, base.players, base.rules if rules is None else rules, overrides
+        base.source, base.players, base.rules if rules is None else rules, overrides
     )
     check_alike([base, changed], by)
     spec, tolerance = usual_agent(base, agent), checked_tolerance(tolerance)

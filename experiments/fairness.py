@@ -18,11 +18,11 @@ from experiments.shares import factors, levels_of
 from experiments.simulation import Folder
 from experiments.study import Level, Match, Study, split
 from meeple_sim import Game
+from meeple_sim.agent.specs import Spec, parse_spec
+from meeple_sim.engine.setup import find_game
 from meeple_sim.errors import quote, require
-from meeple_sim.game import find_game
 from meeple_sim.rules.rule_set import RulesSource
 from meeple_sim.rules.schema import distinct
-from meeple_sim.specs import Spec, parse_spec
 
 SEARCH_LEVEL = "mcts:sims=32"
 MATCH_GAMES = 120  # whole deals for two to six players

@@ -22,8 +22,8 @@ from experiments.intervals import (
 from experiments.reports import Section
 from experiments.review import Review
 from meeple_sim import Game
-from meeple_sim.contract import Statistic
-from meeple_sim.features import statistic_columns
+from meeple_sim.engine.contract import Statistic
+from meeple_sim.engine.features import statistic_columns
 
 _PLOTTED = 12
 _NAMED = 3

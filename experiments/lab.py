@@ -18,14 +18,14 @@ from experiments.run import Run
 from experiments.simulation import Execution, Folder, execute, out_folder
 from experiments.wording import counted
 from meeple_sim import Game, MeepleError
-from meeple_sim.chance import MAX_SEED
+from meeple_sim.agent.specs import AgentSpec
+from meeple_sim.engine.chance import MAX_SEED
 from meeple_sim.errors import checked_int, checked_number, require, unknown
 from meeple_sim.files import write_atomically
 from meeple_sim.game import resolve_game
 from meeple_sim.rules.merging import differences
 from meeple_sim.rules.rule_set import RulesSource
 from meeple_sim.rules.schema import Section
-from meeple_sim.specs import AgentSpec
 
 FAST_GAMES = 40_000
 _JOB, _JOB_FORMAT = "analysis.json", 1

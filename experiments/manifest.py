@@ -9,8 +9,8 @@ from pydantic import Field
 
 from experiments.documents import read_document
 from meeple_sim import MeepleError
-from meeple_sim.chance import MAX_SEED
-from meeple_sim.contract import MAX_PLAYERS
+from meeple_sim.engine.chance import MAX_SEED
+from meeple_sim.engine.contract import MAX_PLAYERS
 from meeple_sim.errors import quote
 from meeple_sim.rules.merging import differences
 from meeple_sim.rules.schema import Section, between, sized

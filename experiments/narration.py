@@ -5,7 +5,8 @@ from meeple_sim import State
 
 def tell(state: State, seat: int, action: int) -> str:
     """A move that is about to be played, with any context that its name lacks."""
-    name, label = state.game.action_name(action), state.action_label(action, seat)
+    name: str = state.game.action_name(action)
+    label = state.action_label(action, seat)
     if name.startswith(label):
         return name
     return label if label.startswith(name) else f"{name} ({label})"

@@ -13,10 +13,10 @@ from experiments.manifest import (
     SampleLayout,
 )
 from meeple_sim import Game, MeepleError
-from meeple_sim.chance import MAX_SEED
+from meeple_sim.agent.seats import check_agent
+from meeple_sim.agent.specs import AgentSpec, Spec, parse_spec
+from meeple_sim.engine.chance import MAX_SEED
 from meeple_sim.errors import checked_int, quote, require
-from meeple_sim.seats import check_agent
-from meeple_sim.specs import AgentSpec, Spec, parse_spec
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,8 @@ from experiments.batch import Table
 from experiments.manifest import Manifest
 from experiments.plan import plan_of
 from meeple_sim import IllegalActionError, MeepleError, State
+from meeple_sim.agent.specs import names_own_code
 from meeple_sim.errors import require
-from meeple_sim.specs import names_own_code
 
 _log = logging.getLogger("meeple_sim")
 

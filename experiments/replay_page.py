@@ -6,7 +6,7 @@ from experiments.narration import final_scores, tell
 from experiments.pages import render_page
 from experiments.replay import Replay
 from meeple_sim import MeepleError, State
-from meeple_sim.canvas import SEAT_COLOURS
+from meeple_sim.engine.canvas import SEAT_COLOURS
 from meeple_sim.files import write_atomically
 
 _GENERATOR = "meeple-sim replay"

@@ -12,10 +12,10 @@ from experiments.batch import Table, chunk_limit
 from experiments.plan import Plan
 from experiments.run import Run
 from meeple_sim import engine
-from meeple_sim.arrays import contains
-from meeple_sim.chance import deal_key, root_key
 from meeple_sim.compiled import Bytes, as_numpy, kernel, new_array
 from meeple_sim.engine import NO_ROUNDS, Engine, Standings
+from meeple_sim.engine.arrays import contains
+from meeple_sim.engine.chance import deal_key, root_key
 from meeple_sim.errors import require
 from meeple_sim.kit import Actions, Array, Int32, Record, jit, lowest_bit
 

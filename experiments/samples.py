@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from experiments import columns
 from experiments.manifest import Manifest
 from meeple_sim import Game, engine
+from meeple_sim.agent.seats import Chooser, decide
 from meeple_sim.compiled import Bytes, as_numpy, new_array
 from meeple_sim.kit import Array, Bool, Float32, Record, jit
-from meeple_sim.seats import Chooser, decide
 
 _BUFFER_BYTES = 2**28  # for each thread, were every game as long as a game can be
 _FLOAT_BYTES = 4

@@ -17,12 +17,12 @@ from experiments.parts import Part, sound_parts
 from experiments.plan import listed, make_plan
 from experiments.simulation import Execution, seats_for, write_run
 from meeple_sim import Game
-from meeple_sim.chance import MAX_SEED
+from meeple_sim.agent.specs import Spec
+from meeple_sim.engine.chance import MAX_SEED
 from meeple_sim.errors import checked_int, quote, require
 from meeple_sim.files import user_path
 from meeple_sim.game import resolve_game
 from meeple_sim.rules.rule_set import RulesSource
-from meeple_sim.specs import Spec
 
 Batch = dict[str, NDArray[Any]]
 

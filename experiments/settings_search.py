@@ -16,8 +16,8 @@ from experiments.reports import Contents, Section
 from experiments.run import Run
 from experiments.shares import Shares, joint_shares, levels_of
 from experiments.study import split
+from meeple_sim.agent.specs import Spec, parse_spec
 from meeple_sim.rules.schema import distinct
-from meeple_sim.specs import Spec, parse_spec
 
 Setting = dict[str, Any]
 _SHOWN = 16

@@ -16,10 +16,11 @@ from experiments.plan import Plan, listed, make_plan
 from experiments.progress import progress_bar
 from experiments.run import Run, load_run
 from meeple_sim import Game, MeepleError
+from meeple_sim.agent.specs import Spec
+from meeple_sim.engine.setup import find_game
 from meeple_sim.files import user_path
-from meeple_sim.game import find_game, resolve_game
+from meeple_sim.game import resolve_game
 from meeple_sim.rules.rule_set import RulesSource
-from meeple_sim.specs import Spec
 
 Folder = str | os.PathLike[str] | None
 

@@ -9,11 +9,11 @@ from agents import make_agent
 from experiments.documents import read_document
 from experiments.narration import tell_rivals
 from meeple_sim import MeepleError, State, load_game
-from meeple_sim.chance import MAX_SEED
+from meeple_sim.agent.specs import names_own_code
+from meeple_sim.engine.chance import MAX_SEED
 from meeple_sim.errors import checked_int
 from meeple_sim.files import write_atomically
 from meeple_sim.rules.schema import Section
-from meeple_sim.specs import names_own_code
 
 FORMAT = 1
 

@@ -15,8 +15,8 @@ from experiments.plan import make_plan
 from experiments.reports import Contents, Report, Section
 from experiments.run import BLOCK_DEALS, Run
 from meeple_sim import Game
+from meeple_sim.agent.specs import Spec, parse_spec
 from meeple_sim.errors import checked_int, require
-from meeple_sim.specs import Spec, parse_spec
 
 AGENT, RUNGS, GAMES, REPLAYS = "mcts:sims=8", 3, 200, 4
 _SOURCES = ("seat", "deal", "play")

@@ -12,8 +12,8 @@ from experiments.ranges import Interval, Values, read_ranges
 from experiments.reports import Report
 from experiments.settings_search import Setting, SettingsSearch, Trial
 from meeple_sim import Game, MeepleError, RulesError
+from meeple_sim.agent.specs import Spec
 from meeple_sim.errors import checked_int, require
-from meeple_sim.specs import Spec
 
 MAX_SETTINGS = 1000
 TRIALS = 60

@@ -6,13 +6,13 @@ from rich.columns import Columns
 from rich.console import Console
 from rich.text import Text
 
-from agents.hints import hints
+from agents.search.hints import hints
 from experiments.narration import final_scores, tell
 from experiments.sitting import Sitting, load_sitting
 from meeple_sim import MeepleError
+from meeple_sim.agent.specs import names_own_code
 from meeple_sim.errors import suggest, tidy
 from meeple_sim.files import user_path
-from meeple_sim.specs import names_own_code
 
 HINT_SIMS = 2000
 HINTS_SHOWN = 5

@@ -17,9 +17,9 @@ from experiments.ratings import Ratings, rate
 from experiments.reports import Contents, Report, Section
 from experiments.run import Run
 from meeple_sim import Game
+from meeple_sim.agent.specs import Spec, parse_spec
 from meeple_sim.errors import require
 from meeple_sim.rules.schema import distinct
-from meeple_sim.specs import Spec, parse_spec
 
 GAMES = 1000
 

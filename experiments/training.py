@@ -11,8 +11,8 @@ import safetensors
 import safetensors.numpy
 
 import meeple_sim
-from agents import weights
-from agents.training.settings import Settings
+from agents.neural import weights
+from agents.neural.settings import Settings
 from experiments import store, wording
 from experiments.documents import read_document
 from experiments.drawings import lines
@@ -21,7 +21,8 @@ from experiments.progress import progress_bar
 from experiments.reports import REPORT, SUMMARY, TABLES, Contents, Report, Section
 from experiments.simulation import simulate
 from meeple_sim import Game, MeepleError
-from meeple_sim.chance import MAX_SEED
+from meeple_sim.agent.specs import write_spec
+from meeple_sim.engine.chance import MAX_SEED
 from meeple_sim.errors import checked_int, needing_extra, quote, require
 from meeple_sim.files import user_path, write_atomically
 from meeple_sim.game import resolve_game
@@ -30,10 +31,9 @@ from meeple_sim.rules.reading import read_toml
 from meeple_sim.rules.rule_set import RulesSource
 from meeple_sim.rules.schema import Section as Schema
 from meeple_sim.rules.schema import between, validate
-from meeple_sim.specs import write_spec
 
 if TYPE_CHECKING:
-    from agents.training.learner import Learner
+    from agents.neural.learner import Learner
 
 FORMAT = 1
 RECIPE, POLICY, STATE = "training.json", "policy.safetensors", "resume.safetensors"
@@ -135,7 +135,7 @@ def train(
         rules=loaded.rules,
     )
     with needing_extra("train", "torch"):
-        from agents.training.learner import Learner, torch_threads
+        from agents.neural.learner import Learner, torch_threads
 
     with store.owning(folder), torch_threads(settings.threads):
         _claim(folder, recipe, resume)

@@ -2,13 +2,13 @@
 
 from importlib.metadata import version
 
+from meeple_sim.agent.seats import Agent
+from meeple_sim.agent.view import View
 from meeple_sim.conformance import ConformanceError, check_game
 from meeple_sim.errors import IllegalActionError, MeepleError, RulesError
 from meeple_sim.game import Game, load_game
 from meeple_sim.registry import list_agents, list_games
-from meeple_sim.seats import Agent
 from meeple_sim.state import State
-from meeple_sim.view import View
 
 __version__ = version("meeple-sim")
 

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from typing import Any
 from xml.etree import ElementTree
 
-from meeple_sim.chance import MAX_SEED
 from meeple_sim.compiled import Int32, array_of, as_numpy
+from meeple_sim.engine.chance import MAX_SEED
 from meeple_sim.errors import MeepleError, checked_int, require, tidy
 from meeple_sim.game import Game
 from meeple_sim.rules.rule_set import HEADER_KEYS
@@ -52,7 +52,7 @@ def check_game(game: Game, games: int = 12, seed: int = 0) -> Checked:
 
 
 def _position(state: State) -> bytes:
-    return as_numpy(state._memory).tobytes()
+    return as_numpy(state.position.memory).tobytes()
 
 
 class _Checker:
@@ -96,13 +96,13 @@ class _Checker:
         return len(history)
 
     def choose(self, state: State, seat: int, heuristic_share: float) -> int:
-        choices = state._choices(seat)
+        choices = state.position.choices(seat)
         if self.game.definition.heuristic and self.random.random() < heuristic_share:
             return self.heuristic(state, seat, choices, self.random.getrandbits(63))
         return self.random.choice(choices)
 
     def heuristic(self, state: State, seat: int, choices: list[int], key: int) -> int:
-        action = state._call("heuristic", seat, array_of(Int32, choices), key)
+        action = state.position.call("heuristic", seat, array_of(Int32, choices), key)
         require(action in choices, "the heuristic chose an action that it was not given")
         return action
 
@@ -116,7 +116,9 @@ class _Checker:
 
     def playout(self, state: State) -> int:
         copy = state.copy()
-        steps = copy._call("random_playout", copy._buffer, copy._key, self.random.getrandbits(63))
+        steps = copy.position.call(
+            "random_playout", copy.position.buffer, copy.position.key, self.random.getrandbits(63)
+        )
         require(copy.is_terminal, "a playout stopped before the end")
         require(steps <= self.game.layout.max_steps, "a playout runs past max_steps")
         self.invariants(copy)
@@ -124,10 +126,12 @@ class _Checker:
 
     def invariants(self, state: State) -> None:
         game = self.game
-        require(state._call("to_move") < 1 << game.players, "to_move names a seat that is empty")
+        require(
+            state.position.call("to_move") < 1 << game.players, "to_move names a seat that is empty"
+        )
         require(game.definition.simultaneous or len(state.to_move) < 2, "several seats are to move")
         for seat in state.to_move:
-            choices = state._choices(seat)
+            choices = state.position.choices(seat)
             require(bool(choices), f"seat {seat} is to move and has no legal action")
             require(len(set(choices)) == len(choices), "a legal action is listed twice")
             require(0 <= min(choices) <= max(choices) < game.num_actions, "an action has no name")
@@ -137,7 +141,10 @@ class _Checker:
     def close_look(self, state: State) -> None:
         before = _position(state)
         for copy in self.copies(state):
-            require((_position(copy), copy._key) == (before, state._key), "a copy differs")
+            require(
+                (_position(copy), copy.position.key) == (before, state.position.key),
+                "a copy differs",
+            )
         for seat in range(self.game.players):
             state.statistics(seat)
             self.secrets(state, seat)
@@ -147,7 +154,7 @@ class _Checker:
 
     def copies(self, state: State) -> Iterator[State]:
         yield state.copy()
-        if isinstance(self.game._source, str):  # a bare definition need not be importable
+        if isinstance(self.game.source, str):  # a bare definition need not be importable
             yield pickle.loads(pickle.dumps(state))
         if self.game.definition.check_state:
             yield self.game.state_from_dict(json.loads(json.dumps(state.to_dict())))
@@ -167,7 +174,7 @@ class _Checker:
             f"a determinization for seat {seat} keeps a trace of the secrets",
         )
         if seat in state.to_move and self.game.definition.heuristic:
-            choices = state._choices(seat)
+            choices = state.position.choices(seat)
             for offered in (choices, self.random.sample(choices, (len(choices) + 1) // 2)):
                 picks = {self.heuristic(each, seat, offered, first) for each in (state, sample)}
                 require(len(picks) == 1, f"seat {seat}'s heuristic depends on secrets")
@@ -175,7 +182,9 @@ class _Checker:
     def view(self, state: State, seat: int, rendered: bool = True) -> dict[str, Any]:
         seen: dict[str, Any] = {"observation": state.observe(seat).tobytes()}
         seen["own score"] = state.scores()[seat]  # environments pay it as a reward
-        seen["list of legal actions"] = state._choices(seat) if seat in state.to_move else None
+        seen["list of legal actions"] = (
+            state.position.choices(seat) if seat in state.to_move else None
+        )
         if rendered and self.game.definition.describe:
             seen["text view"] = state.describe(seat)
         if rendered and self.game.definition.draw:

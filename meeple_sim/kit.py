@@ -1,24 +1,5 @@
 """Everything that a game's package imports. docs/games.md explains how the parts fit."""
 
-from meeple_sim.arrays import (
-    Actions,
-    best_of,
-    clipped,
-    fill,
-    full_set,
-    has_bit,
-    including,
-    including_if,
-    mark,
-    offer,
-    offer_each,
-    seats_after,
-    total,
-    without,
-    without_lowest,
-)
-from meeple_sim.canvas import Canvas, Paint
-from meeple_sim.chance import below, draw_kind, shuffle, shuffled
 from meeple_sim.compiled import (
     Array,
     Bool,
@@ -38,7 +19,27 @@ from meeple_sim.compiled import (
     lowest_bit,
     nonzero,
 )
-from meeple_sim.contract import Feature, GameDefinition, Layout, Statistic
+from meeple_sim.engine.arrays import (
+    Actions,
+    best_of,
+    clipped,
+    fill,
+    full_set,
+    has_bit,
+    including,
+    including_if,
+    mark,
+    offer,
+    offer_each,
+    seats_after,
+    total,
+    without,
+    without_lowest,
+)
+from meeple_sim.engine.canvas import Canvas, Paint
+from meeple_sim.engine.chance import below, draw_kind, shuffle, shuffled
+from meeple_sim.engine.contract import Feature, GameDefinition, Layout, Statistic
+from meeple_sim.engine.sets import disjoint_union, members_of
 from meeple_sim.errors import RulesError, listing, require
 from meeple_sim.rules.schema import (
     Name,
@@ -50,7 +51,6 @@ from meeple_sim.rules.schema import (
     one_of,
     sized,
 )
-from meeple_sim.sets import disjoint_union, members_of
 
 __all__ = [
     "Actions",

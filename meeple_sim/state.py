@@ -1,29 +1,26 @@
 """A game in progress. Everything is checked here, before it reaches a kernel."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from meeple_sim.canvas import Paint
-from meeple_sim.chance import root_key, sample_key
 from meeple_sim.compiled import (
     Bytes,
     Float32,
     Int32,
     as_numpy,
-    copy_into,
     derive,
     new_array,
-    view_as,
 )
 from meeple_sim.engine import Standings
+from meeple_sim.engine.canvas import Paint
+from meeple_sim.engine.chance import root_key, sample_key
+from meeple_sim.engine.position import Position
+from meeple_sim.engine.saving import dump_state, read_position, to_plain
+from meeple_sim.engine.sets import members_of
+from meeple_sim.engine.setup import Setup
 from meeple_sim.errors import IllegalActionError, MeepleError, checked_int, suggest
-from meeple_sim.saving import dump_state, read_position, to_plain
-from meeple_sim.sets import members_of
-
-if TYPE_CHECKING:
-    from meeple_sim.game import Game
 
 _SECRETS, _FUTURE = range(2)
 
@@ -35,22 +32,24 @@ class State:
     `to_svg` and `determinize`, each given that seat.
     """
 
-    def __init__(self, game: "Game", memory: Bytes, key: int) -> None:
-        self.game = game
-        self._memory = memory
-        self._key = key
-        self._buffer = game.new_action_buffer()
-        self._listed = as_numpy(self._buffer)
+    def __init__(self, game: Setup, memory: Bytes, key: int) -> None:
+        self._game = game
+        self.position = Position(game, memory, key)
+
+    @property
+    def game(self) -> Any:
+        """The `Game` that made it."""
+        return self._game
 
     @property
     def record(self) -> Any:
         """The game's own state record, live. Writing to it bypasses every check of the rules."""
-        return view_as(self._memory, self.game.definition.state)
+        return self.position.record
 
     @property
     def to_move(self) -> tuple[int, ...]:
         """The seats that may act now: several in a simultaneous turn, none at the end."""
-        return tuple(members_of(self._call("to_move")))
+        return tuple(members_of(self.position.call("to_move")))
 
     @property
     def current_player(self) -> int | None:
@@ -59,28 +58,30 @@ class State:
 
     @property
     def is_terminal(self) -> bool:
-        return not self._call("to_move")
+        return not self.position.call("to_move")
 
     def legal_actions(self, seat: int | None = None) -> list[int]:
         """The ids that `seat` may play, in rising order; none if it is not to move."""
         seat = self.current_player if seat is None else self._seat(seat)
-        return sorted(self._choices(seat)) if seat is not None and seat in self.to_move else []
+        return (
+            sorted(self.position.choices(seat)) if seat is not None and seat in self.to_move else []
+        )
 
     def apply(self, action: int | str, seat: int | None = None) -> None:
         """Play an action, by id or name. An illegal one raises and changes nothing."""
-        action, seat = self.game.action_id(action), self._mover(seat)
-        if action not in (legal := self._choices(seat)):
-            names = self.game.action_names
+        action, seat = self._game.action_id(action), self.mover(seat)
+        if action not in (legal := self.position.choices(seat)):
+            names = self._game.action_names
             hint = suggest(names[action], [names[choice] for choice in sorted(legal)])
             raise IllegalActionError(f"seat {seat} may not play {names[action]!r} now; {hint}")
-        self._call("apply", seat, action, self._key)
+        self.position.call("apply", seat, action, self.position.key)
 
     def action_label(self, action: int | str, seat: int | None = None) -> str:
         """What a legal action means here, which may say more than its name does."""
-        action, seat = self.game.action_id(action), self._mover(seat)
-        if not self.game.layout.labels or action not in self._choices(seat):
-            return self.game.action_names[action]
-        return self.game.layout.labels[self._call("label", seat, action)]
+        action, seat = self._game.action_id(action), self.mover(seat)
+        if not self._game.layout.labels or action not in self.position.choices(seat):
+            return self._game.action_names[action]
+        return self._game.layout.labels[self.position.call("label", seat, action)]
 
     def scores(self) -> NDArray[np.int64]:
         """Each seat's score if the game ended now."""
@@ -88,8 +89,8 @@ class State:
 
     def score_parts(self) -> dict[str, NDArray[np.int64]]:
         """The parts that add up to `scores`, each by seat."""
-        parts = as_numpy(self._standings().parts).reshape(self.game.players, -1).astype(np.int64)
-        return dict(zip(self.game.score_part_names, parts.T, strict=True))
+        parts = as_numpy(self._standings().parts).reshape(self._game.players, -1).astype(np.int64)
+        return dict(zip(self._game.score_part_names, parts.T, strict=True))
 
     def ranks(self) -> NDArray[np.int64]:
         """Each seat's place if the game ended now: 1 is first, and level seats share one."""
@@ -101,9 +102,9 @@ class State:
 
     def statistics(self, seat: int) -> dict[str, int | str | None]:
         """The game's own figures for a seat, secrets included, as a run's results hold them."""
-        columns = self.game.statistic_columns
+        columns = self._game.statistic_columns
         values = new_array(Int32, len(columns))
-        self._call("measure", self._seat(seat), values)
+        self.position.call("measure", self._seat(seat), values)
         return {
             name: None if value < 0 else levels[value] if levels else value
             for (name, levels), value in zip(columns.items(), values, strict=True)
@@ -111,13 +112,13 @@ class State:
 
     def observe(self, seat: int) -> NDArray[np.float32]:
         """What `seat` knows, as numbers in [0, 1] laid out by `Game.observation_slices`."""
-        seen = new_array(Float32, self.game.observation_size)
-        self._call("observe", self._seat(seat), seen)
+        seen = new_array(Float32, self._game.observation_size)
+        self.position.call("observe", self._seat(seat), seen)
         return as_numpy(seen).copy()
 
     def describe(self, seat: int | None = None) -> str:
         """The position as text, as `seat` knows it, or with everything shown."""
-        game = self.game
+        game = self._game
         if game.definition.describe is None:
             raise MeepleError(f"{game.title} has no text view")
         seat = None if seat is None else self._seat(seat)
@@ -125,7 +126,7 @@ class State:
 
     def to_svg(self, seat: int | None = None) -> str:
         """The position as a picture, as `seat` knows it, or with everything shown."""
-        game = self.game
+        game = self._game
         if game.definition.draw is None:
             raise MeepleError(f"{game.title} has no picture")
         seat = None if seat is None else self._seat(seat)
@@ -139,34 +140,23 @@ class State:
         """A copy in which all that `seat` cannot know, future chance too, is drawn afresh."""
         key = sample_key(root_key(seed))
         sample = self.copy()
-        sample._call("determinize", self._seat(seat), derive(key, _SECRETS))
-        sample._key = derive(key, _FUTURE)
+        sample.position.call("determinize", self._seat(seat), derive(key, _SECRETS))
+        sample.position.key = derive(key, _FUTURE)
         return sample
 
     def copy(self) -> "State":
         """An independent copy, with the same chance to come."""
-        memory = self.game.new_state_memory()
-        copy_into(memory, self._memory)
-        return State(self.game, memory, self._key)
+        return State(self._game, self.position.copy_memory(), self.position.key)
 
     def to_dict(self) -> dict[str, Any]:
         """The state as JSON-ready data, for `Game.state_from_dict`."""
-        return dump_state(self.game, self.record, self._key)
-
-    def _call(self, entry: str, *arguments: Any) -> int:
-        return self.game._kernels[entry](self.game.engine, self._memory, *arguments)
-
-    def _choices(self, seat: int) -> list[int]:
-        """The legal actions of a seat that is to move, in the game's own order."""
-        choices: list[int] = self._listed[
-            : self._call("legal_actions", seat, self._buffer)
-        ].tolist()
-        return choices
+        return dump_state(self._game, self.record, self.position.key)
 
     def _seat(self, seat: object) -> int:
-        return checked_int("seat", seat, 0, self.game.players - 1)
+        return checked_int("seat", seat, 0, self._game.players - 1)
 
-    def _mover(self, seat: int | None) -> int:
+    def mover(self, seat: int | None) -> int:
+        """`seat`, or by default the current player. It raises unless that seat may act."""
         if not (movers := self.to_move):
             raise IllegalActionError("the game is over")
         seat = movers[0] if seat is None else self._seat(seat)
@@ -175,12 +165,12 @@ class State:
         return seat
 
     def _standings(self) -> Standings:
-        standings = self.game.new_standings()
-        self._call("standings", standings)
+        standings = self._game.new_standings()
+        self.position.call("standings", standings)
         return standings
 
     def _by_seat(self, field: str) -> NDArray[Any]:
-        return as_numpy(self._standings().seats)[field][: self.game.players].copy()
+        return as_numpy(self._standings().seats)[field][: self._game.players].copy()
 
     def __copy__(self) -> "State":
         return self.copy()
@@ -190,18 +180,18 @@ class State:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # By field name, not as bytes, so that a pickle outlives a change of layout.
-        return _unpickle, (self.game, to_plain(self.record), self._key)
+        return _unpickle, (self._game, to_plain(self.record), self.position.key)
 
     def _repr_svg_(self) -> str | None:
         """For Jupyter, which falls back on text when given None."""
-        return self.to_svg() if self.game.definition.draw else None
+        return self.to_svg() if self._game.definition.draw else None
 
     def __str__(self) -> str:
-        return self.describe() if self.game.definition.describe else repr(self)
+        return self.describe() if self._game.definition.describe else repr(self)
 
     def __repr__(self) -> str:
-        return f"<State of {self.game.name}, to move: {list(self.to_move)}>"
+        return f"<State of {self._game.name}, to move: {list(self.to_move)}>"
 
 
-def _unpickle(game: "Game", position: dict[str, Any], key: int) -> State:
+def _unpickle(game: Setup, position: dict[str, Any], key: int) -> State:
     return State(game, read_position(game, position), key)

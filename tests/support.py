@@ -48,11 +48,11 @@ def play(state, *actions, seat=None):
 
 def moves(state, seed=0, randomness=0.15):
     """Play to the end, mostly by the heuristic. Yields each (seat, action) before it is played."""
-    agent, dice = make_agent("heuristic", state.game, seed), random.Random(seed)
+    agent, rng = make_agent("heuristic", state.game, seed), random.Random(seed)
     while not state.is_terminal:
         seat = state.current_player
-        stray = dice.random() < randomness
-        action = dice.choice(state.legal_actions()) if stray else agent.act(state)
+        stray = rng.random() < randomness
+        action = rng.choice(state.legal_actions()) if stray else agent.act(state)
         yield seat, action
         state.apply(action)
 

@@ -152,7 +152,7 @@ def test_a_corrupted_save_is_refused_or_safe_to_play(name):
             assert state.describe(seat)
             assert state.statistics(seat)
             assert state.determinize(seat).observe(seat).max() <= 1
-        state._call("random_playout", state._buffer, 0, accepted)
+        state.position.call("random_playout", state.position.buffer, 0, accepted)
         assert state.win_shares().sum() == pytest.approx(1)
     assert 0 < accepted < tries
 

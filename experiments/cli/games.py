@@ -11,14 +11,14 @@ from experiments.cli import options
 def list_installed() -> None:
     """List the installed games, their presets, and the agents."""
     import meeple_sim
-    from meeple_sim.game import find_game
+    from meeple_sim.engine.setup import find_game
     from meeple_sim.registry import find
     from meeple_sim.rules.rule_set import presets
 
     print("Games")
     width = max(map(len, meeple_sim.list_games()), default=0)
     for game in map(find_game, meeple_sim.list_games()):
-        extra = f"; presets: {', '.join(presets(game))}" if presets(game) else ""
+        extra = f"; presets: {', '.join(presets(game.rulebook))}" if presets(game.rulebook) else ""
         counts = " to ".join(map(str, sorted({game.player_counts[0], game.player_counts[-1]})))
         print(f"  {game.name:<{width}}  {game.title}, {counts} players{extra}")
     print("Agents")
@@ -34,7 +34,7 @@ def list_installed() -> None:
 
 def rules(game: options.GameName) -> None:
     """Print a game's complete rules file, to save and edit."""
-    from meeple_sim.game import find_game
+    from meeple_sim.engine.setup import find_game
 
     sys.stdout.write(find_game(game).rules_file.read_text(encoding="utf-8"))
 
@@ -51,7 +51,7 @@ def check(
 ) -> None:
     """Check a game against the contract that search and batch play rely on."""
     import meeple_sim
-    from meeple_sim.game import find_game
+    from meeple_sim.engine.setup import find_game
 
     for count in find_game(game).player_counts if players is None else [players]:
         loaded = meeple_sim.load_game(game, count, rules, options.overrides(settings))

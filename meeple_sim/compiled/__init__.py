@@ -1,7 +1,8 @@
 """Compilation: the only package that imports Numba, and only once a kernel is first needed."""
 
 from meeple_sim.compiled.callbacks import CallbackError, call_back, callback
-from meeple_sim.compiled.kernels import Kernel, is_jit, jit, kernel, why_uncompilable
+from meeple_sim.compiled.helpers import is_jit, jit
+from meeple_sim.compiled.kernels import Kernel, kernel, why_uncompilable
 from meeple_sim.compiled.primitives import (
     BYTE_BITS,
     LANES,

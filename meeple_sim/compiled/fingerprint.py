@@ -17,7 +17,7 @@ from typing import Any
 
 import numpy as np
 
-from meeple_sim.compiled.kernels import is_jit
+from meeple_sim.compiled.helpers import is_jit
 from meeple_sim.compiled.records import RecordClass
 
 # Code from these is covered by their versions in the cache key.

@@ -1,34 +1,18 @@
-"""`jit` marks a rule as compilable; a `Kernel` is a compiled, cached way in from Python."""
+"""A `Kernel` is a compiled, cached way in from Python."""
 
 import os
 import re
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any, Generic, ParamSpec, TypeVar
+from typing import Generic, ParamSpec
 
 from meeple_sim.compiled.callbacks import CallbackError, take_error
 from meeple_sim.compiled.primitives import INTERPRETED
 
-F = TypeVar("F", bound=Callable[..., Any])
 P = ParamSpec("P")
 
 _COLOURS = re.compile(r"\x1b\[\d+m")
 _JIT_DISABLED = os.environ.get("NUMBA_DISABLE_JIT", "0") not in ("", "0")
-
-
-def jit(function: F) -> F:
-    """Let kernels call `function`, which is then inlined into them.
-
-    Called from Python it stays a plain function, so a debugger can step through any rule.
-    It cannot allocate or recurse, and integer division by zero gives 0. Numba cannot type a
-    walrus in a ``while`` condition.
-    """
-    function.__dict__["__meeple_jit__"] = True
-    return function
-
-
-def is_jit(value: object) -> bool:
-    return getattr(value, "__meeple_jit__", False) is True
 
 
 class Kernel(Generic[P]):

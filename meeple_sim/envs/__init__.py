@@ -13,9 +13,9 @@ if TYPE_CHECKING:
     from gymnasium.vector import AutoresetMode
 
     from meeple_sim.envs.options import GameSource, LearnerOptions, Options
+    from meeple_sim.envs.pettingzoo import GameAECEnv, GameParallelEnv
     from meeple_sim.envs.sb3 import GameVecEnv
     from meeple_sim.envs.vector import GameVectorEnv
-    from meeple_sim.envs.zoo import GameAECEnv, GameParallelEnv
 
 __all__ = [
     "aec_env",
@@ -58,14 +58,14 @@ def vector_env(
 
 def aec_env(game: "GameSource", **options: Unpack["Options"]) -> "GameAECEnv":
     """A PettingZoo environment in which one seat acts at a time."""
-    from meeple_sim.envs.zoo import GameAECEnv
+    from meeple_sim.envs.pettingzoo import GameAECEnv
 
     return GameAECEnv(game, **options)
 
 
 def parallel_env(game: "GameSource", **options: Unpack["Options"]) -> "GameParallelEnv":
     """A PettingZoo environment in which all the seats that are to move act together."""
-    from meeple_sim.envs.zoo import GameParallelEnv
+    from meeple_sim.envs.pettingzoo import GameParallelEnv
 
     return GameParallelEnv(game, **options)
 
@@ -86,6 +86,6 @@ def register_openspiel() -> list[str]:
     Needs the extra ``openspiel``.
     """
     with needing_extra("openspiel", "pyspiel"):
-        from meeple_sim.envs.spiel import register_games
+        from meeple_sim.envs.openspiel import register_games
 
     return register_games()

@@ -10,7 +10,8 @@ from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
-from meeple_sim.chance import MAX_SEED
+from meeple_sim.agent.seats import Chooser, new_chooser
+from meeple_sim.agent.specs import parse_spec
 from meeple_sim.compiled import (
     Bool,
     Bytes,
@@ -23,14 +24,13 @@ from meeple_sim.compiled import (
     copy_into,
     new_array,
 )
+from meeple_sim.engine.chance import MAX_SEED
 from meeple_sim.envs import stepping
 from meeple_sim.envs.options import REWARDS, Settings
-from meeple_sim.envs.records import ANY_SEAT, NO_AUTORESET, NO_SEED, SAME_STEP, Hall, Table
+from meeple_sim.envs.records import ANY_SEAT, NO_AUTORESET, NO_SEED, SAME_STEP, EnvBatch, Table
 from meeple_sim.envs.rendering import Frame, picture
 from meeple_sim.errors import IllegalActionError, MeepleError, checked_int
 from meeple_sim.game import Game
-from meeple_sim.seats import Chooser, new_chooser
-from meeple_sim.specs import parse_spec
 from meeple_sim.state import State
 
 
@@ -60,14 +60,14 @@ class Batch:
     def __init__(self, settings: Settings, size: int = 1, autoreset: int = NO_AUTORESET) -> None:
         self.settings, self.game, self.size = settings, settings.game, size
         self.started = False
-        self._hall = hall = _new_hall(settings, size, autoreset)
+        self._records = records = _new_records(settings, size, autoreset)
         self._chosen, self._seeds = new_array(Bool, size), new_array(Int64, size)
-        self._tables = tables = as_numpy(hall.tables)
-        self.states = hall.states
-        self.actions = as_numpy(hall.actions)
-        self.observations = as_numpy(hall.observations).reshape(size, -1)
-        self.final_observations = as_numpy(hall.final_observations).reshape(size, -1)
-        self.masks = as_numpy(hall.masks).reshape(size, -1)
+        self._tables = tables = as_numpy(records.tables)
+        self.states = records.states
+        self.actions = as_numpy(records.actions)
+        self.observations = as_numpy(records.observations).reshape(size, -1)
+        self.final_observations = as_numpy(records.final_observations).reshape(size, -1)
+        self.masks = as_numpy(records.masks).reshape(size, -1)
         self.seat, self.actor, self.movers = tables["seat"], tables["actor"], tables["movers"]
         self.reward, self.ended = tables["reward"], tables["ended"]
         self.forfeits = tables["forfeits"]
@@ -86,12 +86,12 @@ class Batch:
             seed if seed is not None else NO_SEED if self.started else entropy().integers(MAX_SEED)
             for seed in seeds
         ]
-        stepping.start(self._hall, self._chosen, self._seeds)
+        stepping.start(self._records, self._chosen, self._seeds)
         self.started = True
 
     def step(self) -> None:
         """Play `actions`. If one of them has to be refused, no game changes."""
-        if (index := stepping.step(self._hall)) != stepping.STEPPED:
+        if (index := stepping.step(self._records)) != stepping.STEPPED:
             self._refuse(index, self.seat.item(index), self.actions.item(index))
 
     def step_together(self, actions: Mapping[int, int]) -> None:
@@ -103,7 +103,7 @@ class Batch:
                     self._refuse(0, seat, action)
                 forfeits |= 1 << seat
         by_seat = array_of(Int64, [actions.get(seat, 0) for seat in range(self.game.players)])
-        stepping.step_together(self._hall, by_seat, sum(1 << seat for seat in actions), forfeits)
+        stepping.step_together(self._records, by_seat, sum(1 << seat for seat in actions), forfeits)
 
     def result(self, index: int, seat: int) -> dict[str, Any]:
         """How a seat finished the episode that last ended at a table."""
@@ -142,7 +142,7 @@ class Batch:
 
     def _memory(self, index: int) -> Bytes:
         size = self.game.state_size
-        return self._hall.states[index * size : (index + 1) * size]
+        return self._records.states[index * size : (index + 1) * size]
 
     def _live_state(self, index: int) -> State:
         self.require_started()
@@ -150,7 +150,7 @@ class Batch:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Views hold addresses, so a copy is a new batch into which the games are put back.
-        arguments = (self.settings, self.size, self._hall.autoreset)
+        arguments = (self.settings, self.size, self._records.autoreset)
         if not self.started:
             return Batch, arguments
         states = [self._live_state(index) for index in range(self.size)]
@@ -159,17 +159,17 @@ class Batch:
     def __setstate__(self, saved: tuple[NDArray[Any], list[State]]) -> None:
         self._tables[:], states = saved
         for index, state in enumerate(states):
-            copy_into(self._memory(index), state._memory)
+            copy_into(self._memory(index), state.position.memory)
         # None is chosen, so this only redraws the views.
-        stepping.start(self._hall, self._chosen, self._seeds)
+        stepping.start(self._records, self._chosen, self._seeds)
         self.started = True
 
 
-def _new_hall(settings: Settings, size: int, autoreset: int) -> Hall:
+def _new_records(settings: Settings, size: int, autoreset: int) -> EnvBatch:
     game = settings.game
     choosers = {spec: new_chooser(parse_spec(spec), game) for spec in set(settings.opponents)}
     cells = size * game.observation_size
-    return Hall(
+    return EnvBatch(
         engine=game.engine,
         reward=REWARDS.index(settings.reward),
         raise_on_illegal=settings.raise_on_illegal,

@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypedDict
 
+from meeple_sim.agent.specs import Spec, parse_spec
+from meeple_sim.engine.contract import Definition
 from meeple_sim.errors import MeepleError, checked_int, quote, require, unknown
 from meeple_sim.game import Game, resolve_game
-from meeple_sim.rules.rule_set import Definition, RulesSource
-from meeple_sim.specs import Spec, parse_spec
+from meeple_sim.rules.rule_set import RulesSource
 
 GameSource = str | Definition | Game
 

@@ -2,11 +2,11 @@
 
 from typing import Annotated
 
-from meeple_sim.arrays import Actions
+from meeple_sim.agent.seats import Chooser
 from meeple_sim.compiled import Array, Bytes, Float32, Int8, Record
-from meeple_sim.contract import MAX_PLAYERS
 from meeple_sim.engine import Engine, Standings
-from meeple_sim.seats import Chooser
+from meeple_sim.engine.arrays import Actions
+from meeple_sim.engine.contract import MAX_PLAYERS
 
 WIN, SCORE, RANK = range(3)  # in the order of `options.REWARDS`
 NEXT_STEP, SAME_STEP, NO_AUTORESET = range(3)
@@ -44,7 +44,7 @@ class Table(Record):
     results: Annotated[Array[Result], MAX_PLAYERS]  # of the last episode that ended
 
 
-class Hall(Record):
+class EnvBatch(Record):
     """All the tables, and everything else that a step needs."""
 
     engine: Engine

@@ -9,6 +9,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
+from meeple_sim.compiled import Bytes
 from meeple_sim.envs.batch import Batch, checked_seed, observation_space
 from meeple_sim.envs.options import GameSource, LearnerOptions, read_options
 from meeple_sim.envs.records import IDLE_ACTION, NEXT_STEP, NO_AUTORESET, SAME_STEP
@@ -93,6 +94,11 @@ class GameVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
     def copy_state(self, index: int) -> State:
         """A copy of one of the games, with every seat's secrets."""
         return self._batch.copy_state(index)
+
+    @property
+    def state_memory(self) -> Bytes:
+        """Every game's state record, end to end and live, for kernels that choose the actions."""
+        return self._batch.states
 
     def render(self) -> tuple[Any, ...]:
         return tuple(self._batch.render(index) for index in range(self.num_envs))

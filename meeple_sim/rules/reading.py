@@ -1,20 +1,17 @@
 """Reads rules as people save and type them."""
 
-import codecs
 import tomllib
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+import chardet
+
 from meeple_sim.errors import RulesError, quote, tidy
 
 MAX_FILE_BYTES = 1_000_000
 
-# UTF-32 comes first because its little-endian mark starts with UTF-16's.
-_MARKS = (
-    ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
-    ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
-)
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -25,22 +22,12 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise RulesError(f"{path}: cannot be read: {error.strerror}") from None
     if len(content) > MAX_FILE_BYTES:
         raise RulesError(f"{path}: is over the limit of {MAX_FILE_BYTES:,} bytes for a rules file")
+    found = chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=MAX_FILE_BYTES)
+    text = content.decode(found["encoding"] or "utf-8", "replace")  # comments in any code page pass
     try:
-        return tomllib.loads(_decode(content).replace("\r\n", "\n").replace("\r", "\n"))
+        return tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
     except (ValueError, RecursionError) as error:
         raise RulesError(f"{path}: is not valid TOML: {error}") from None
-
-
-def _decode(content: bytes) -> str:
-    for marks, encoding in _MARKS:
-        if content.startswith(marks):
-            return content.decode(encoding)
-    if b"\0" in content[:2]:  # UTF-16 with no mark: TOML starts with an ASCII character
-        return content.decode("utf-16-be" if content[0] == 0 else "utf-16-le")
-    try:
-        return content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return content.decode("cp1252", errors="replace")  # comments in any code page pass
 
 
 def is_toml(value: str) -> bool:

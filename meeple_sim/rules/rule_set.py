@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
-from meeple_sim.contract import GameDefinition
 from meeple_sim.errors import MeepleError, RulesError, quote, suggest, tidy
 from meeple_sim.files import user_path
 from meeple_sim.rules.merging import differences, merge
@@ -18,7 +17,15 @@ FORMAT = 1
 HEADER_KEYS = {"format", "game", "complete", "origins"}
 
 RulesSource = str | os.PathLike[str] | Mapping[str, Any] | None
-Definition = GameDefinition[Any, Any, Any]
+
+
+@dataclass(frozen=True)
+class Rulebook:
+    """What a game ships: its rules file, and the schema of that."""
+
+    name: str
+    schema: type[Section]
+    rules_file: Path
 
 
 class Origin(Section):
@@ -54,13 +61,11 @@ class RuleSet:
         return values
 
 
-def presets(game: Definition) -> dict[str, Path]:
+def presets(game: Rulebook) -> dict[str, Path]:
     return {path.stem: path for path in sorted(game.rules_file.parent.glob("presets/*.toml"))}
 
 
-def load_rules(
-    game: Definition, source: RulesSource, overrides: Mapping[str, Any] | None
-) -> RuleSet:
+def load_rules(game: Rulebook, source: RulesSource, overrides: Mapping[str, Any] | None) -> RuleSet:
     """The shipped rules with a preset, file or dict over them, and `overrides` over that."""
     if overrides is not None and not isinstance(overrides, Mapping):
         raise RulesError(f"overrides must be a dict of rule keys, not {quote(overrides)}")
@@ -82,7 +87,7 @@ def _overlay(shipped: dict[str, Any], changes: Mapping[str, Any]) -> Any:
     return merge({key: value for key, value in shipped.items() if key not in replaced}, changes)
 
 
-def changes_from_shipped(game: Definition, rules: RuleSet) -> dict[str, Any]:
+def changes_from_shipped(game: Rulebook, rules: RuleSet) -> dict[str, Any]:
     return differences(load_rules(game, None, None).parameters(), rules.parameters())
 
 
@@ -97,12 +102,12 @@ def blame(
 
 
 @functools.cache
-def _shipped(game: Definition) -> dict[str, Any]:
+def _shipped(game: Rulebook) -> dict[str, Any]:
     document: dict[str, Any] = merge(None, read_toml(game.rules_file))
     return document
 
 
-def _locate(game: Definition, source: object) -> Path:
+def _locate(game: Rulebook, source: object) -> Path:
     known = presets(game)
     if isinstance(source, str) and tidy(source) in known:
         return known[tidy(source)]
@@ -114,7 +119,7 @@ def _locate(game: Definition, source: object) -> Path:
     return path
 
 
-def _validate(game: Definition, document: dict[str, Any]) -> RuleSet:
+def _validate(game: Rulebook, document: dict[str, Any]) -> RuleSet:
     shipped = _shipped(game)
     if document.get("format") != FORMAT:
         raise RulesError(

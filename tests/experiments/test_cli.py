@@ -143,7 +143,7 @@ def test_a_missing_extra_says_how_to_install_it(
     module, command, extra, meeple, monkeypatch, tmp_path
 ):
     monkeypatch.setitem(sys.modules, module, None)
-    monkeypatch.delitem(sys.modules, "agents.training.learner", raising=False)
+    monkeypatch.delitem(sys.modules, "agents.neural.learner", raising=False)
     status, _, errors = meeple(command)
     assert (status, f"pip install 'meeple-sim[{extra}]'" in errors) == (2, True)
     assert not list(tmp_path.iterdir())

@@ -7,7 +7,7 @@ import pytest
 
 import meeple_sim as ms
 from agents import make_agent
-from agents.hints import hints
+from agents.search.hints import hints
 from experiments import terminal
 from experiments.sitting import Sitting, load_sitting
 from tests.support import GAMES, ROOT

@@ -1,0 +1,1 @@
+"""A policy network, and masked PPO to train it. Only `model` and `learner` import PyTorch."""

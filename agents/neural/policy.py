@@ -1,0 +1,47 @@
+"""Plays trained weights, with no PyTorch."""
+
+from typing import Annotated
+
+from agents.neural.network import Network, draw, new_network
+from agents.neural.weights import load_weights
+from meeple_sim import Game
+from meeple_sim.agent.contract import AgentDefinition, Decision
+from meeple_sim.kit import Record, Section, between, jit
+
+
+class Options(Section):
+    path: str
+    temperature: Annotated[float, between(0, 100)] = 0.0
+
+
+class Policy(Record):
+    network: Network
+    temperature: float
+
+
+def prepare(game: Game, options: Options) -> Policy:
+    network = new_network(load_weights(options.path, game), game)
+    return Policy(network=network, temperature=options.temperature)
+
+
+@jit
+def choose(policy: Policy, decision: Decision) -> int:
+    game, choices, key = decision.engine, decision.choices, decision.key
+    drawn = draw(
+        policy.network, game, decision.state, decision.seat, choices, policy.temperature, key
+    )
+    if len(decision.policy) > 0:
+        for index, action in enumerate(choices):
+            decision.policy[action] = policy.network.probabilities[index]
+    return choices[drawn]
+
+
+POLICY = AgentDefinition(
+    name="policy",
+    version=1,
+    options=Options,
+    files=("path",),
+    memory=Policy,
+    prepare=prepare,
+    choose=choose,
+)

@@ -1,0 +1,120 @@
+"""Weights files: a safetensors file that says which game and layout its network was made for."""
+
+import itertools
+import json
+import os
+from typing import Any
+
+import numpy as np
+import safetensors.numpy
+
+from agents.neural.effects import output_groups
+from agents.tensor_files import Tensors, read_tensors
+from meeple_sim import Game, MeepleError
+from meeple_sim.errors import quote, require
+from meeple_sim.rules.schema import Section, validate
+
+FORMAT = 1
+_KEY = "meeple_sim"  # the only one: safetensors writes several in an order that varies
+_MAX_SUM = 1e25  # with room to spare in a float32
+PARTS = ("weight", "bias")
+
+
+class _Header(Section):
+    format: int
+    game: str
+    rules_version: int
+    players: int
+    features: dict[str, list[int]]  # the shape of each, in order
+    actions: list[str]
+
+
+def _header(game: Game) -> _Header:
+    return _Header(
+        format=FORMAT,
+        game=game.name,
+        rules_version=game.version,
+        players=game.players,
+        features={feature.name: list(feature.shape) for feature in game.layout.features},
+        actions=list(game.action_names),
+    )
+
+
+def to_bytes(tensors: Tensors, game: Game) -> bytes:
+    return safetensors.numpy.save(dict(tensors), {_KEY: _header(game).model_dump_json()})
+
+
+def hidden_layers(tensors: Tensors) -> list[str]:
+    names = (f"hidden.{number}" for number in itertools.count())
+    return list(itertools.takewhile(lambda name: f"{name}.weight" in tensors, names))
+
+
+def load_weights(path: str | os.PathLike[str], game: Game) -> Tensors:
+    """The tensors of a file, once it is known that a kernel can run them on `game`."""
+    try:
+        tensors, metadata = read_tensors(path)
+        _check_header(_read_header(metadata), _header(game))
+        _check_tensors(tensors, game)
+    except MeepleError as error:
+        raise MeepleError(f"{path}: {error}") from None
+    return tensors
+
+
+def _read_header(metadata: dict[str, str]) -> _Header:
+    try:
+        fields = json.loads(metadata[_KEY])
+        found = fields["format"]
+    except (KeyError, TypeError, ValueError, RecursionError):
+        raise MeepleError("holds no weights from 'meeple train'") from None
+    require(found == FORMAT, f"this release reads format {FORMAT}, not {quote(found)}")
+    return validate(_Header, fields, _Header.model_fields)
+
+
+def _check_header(theirs: _Header, ours: _Header) -> None:
+    require(theirs.game == ours.game, f"these weights play {quote(theirs.game)}, not {ours.game}")
+    require(
+        theirs.players == ours.players,
+        f"these weights are for {theirs.players} players, not {ours.players}",
+    )
+    layouts: dict[str, tuple[Any, Any]] = {
+        "observation layout": (theirs.features.items(), ours.features.items()),
+        "set of actions": (theirs.actions, ours.actions),
+    }
+    for what, both in layouts.items():
+        for then, now in itertools.zip_longest(*both):
+            require(
+                then == now,
+                f"these weights are for another {what}: they have {quote(then)} "
+                f"where these rules have {quote(now)}",
+            )
+
+
+def _check_tensors(tensors: Tensors, game: Game) -> None:
+    expected: dict[str, tuple[int, ...]] = {}
+    width = game.observation_size
+    require(bool(hidden_layers(tensors)), "the tensor 'hidden.0.weight' is missing")
+    for name in hidden_layers(tensors):
+        outputs = max((*tensors[f"{name}.weight"].shape, 1)[0], 1)
+        expected |= {f"{name}.weight": (outputs, width), f"{name}.bias": (outputs,)}
+        width = outputs
+    for name, outputs in (("policy", output_groups(game)[-1]), ("value", 1)):
+        expected |= {f"{name}.weight": (outputs, width), f"{name}.bias": (outputs,)}
+    for name in sorted(tensors.keys() ^ expected.keys()):
+        raise MeepleError(
+            f"the tensor {quote(name)} is {'unknown' if name in tensors else 'missing'}"
+        )
+    for name, shape in expected.items():
+        tensor = tensors[name]
+        require(tensor.dtype == np.float32, f"{name} must be float32, not {tensor.dtype}")
+        require(tensor.shape == shape, f"{name} must have shape {shape}, not {tensor.shape}")
+        require(bool(np.isfinite(tensor).all()), f"{name} holds a value that is not finite")
+    require(_reach(tensors) < _MAX_SUM, "the weights are so large that they could overflow")
+
+
+def _reach(tensors: Tensors) -> float:
+    """A bound on every sum in the network, whose inputs lie in [0, 1]."""
+    reach = 1.0
+    for name in [*hidden_layers(tensors), "policy"]:
+        weight, bias = (np.abs(tensors[f"{name}.{part}"], dtype=float) for part in PARTS)
+        reach = max(reach, reach * float(weight.sum(axis=1).max()) + float(bias.max()))
+    return reach

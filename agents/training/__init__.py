@@ -1,1 +1,0 @@
-"""Masked PPO by self-play. Only `learner` imports PyTorch."""

@@ -1,0 +1,53 @@
+"""The contract for compiled agents."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Generic, TypeVar
+
+from meeple_sim.agent.bans import Ban
+from meeple_sim.compiled import Array, Bool, Bytes, Float32, Kernel, Record, view_as
+from meeple_sim.engine import Engine
+from meeple_sim.engine.arrays import Actions
+from meeple_sim.game import Game
+from meeple_sim.rules.schema import Section
+
+O = TypeVar("O", bound=Section)  # noqa: E741
+M = TypeVar("M", bound=Record)
+
+
+class Decision(Record):
+    """What a compiled agent is asked. It has at least two choices."""
+
+    engine: Engine
+    state: Bytes  # the truth: read it only through the seat's own view, and never change it
+    seat: int
+    choices: Actions  # the legal actions, less any that are banned
+    ban: Ban  # on this seat, for an agent that looks ahead
+    key: int  # all the agent's luck in this decision
+    stop: Array[Bool]  # once item 0 is set, a slow agent returns any choice at once
+    # By action, zeroed, or empty if nobody asks. An agent may write how it weighed its choices.
+    policy: Array[Float32]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class AgentDefinition(Generic[O, M]):
+    """A compiled agent. O is its validated options; M holds its parameters and scratch space."""
+
+    name: str
+    version: int  # rises whenever the same options and key could give another choice
+    searches: bool = False  # slow: a default study gives it fewer games
+    options: type[O]
+    files: tuple[str, ...] = ()  # the options that name a file, whose hash a run keeps
+    memory: type[M]
+    prepare: Callable[[Game, O], M]  # called for each thread; may raise MeepleError
+    choose: Callable[[M, Decision], int]  # marked @jit; keeps nothing between decisions
+
+    @cached_property
+    def entry(self) -> Kernel[[Bytes, Decision]]:
+        Memory, decide = self.memory, self.choose
+
+        def choose(memory: Bytes, decision: Decision) -> int:
+            return decide(view_as(memory, Memory), decision)
+
+        return Kernel(choose, f"the {self.name} agent")

@@ -1,0 +1,125 @@
+"""Agents in their seats: the one path by which any agent makes a decision."""
+
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from meeple_sim.agent.bans import gather_allowed, in_force, new_ban
+from meeple_sim.agent.contract import Decision
+from meeple_sim.agent.specs import AgentSpec, Spec, parse_spec
+from meeple_sim.compiled import (
+    Array,
+    Bool,
+    Bytes,
+    Record,
+    bytes_of,
+    call,
+    derive,
+    jit,
+    kernel,
+    new_array,
+)
+from meeple_sim.engine import legal_actions
+from meeple_sim.engine.arrays import Actions, contains
+from meeple_sim.engine.chance import agent_key, root_key
+from meeple_sim.errors import MeepleError
+from meeple_sim.game import Game
+from meeple_sim.state import State
+
+
+class Chooser(Record):
+    """A compiled agent, ready for one thread. One can serve several seats."""
+
+    entry: int
+    memory: Bytes
+    buffer: Actions
+    decision: Decision
+    # What a ban did to the last decision.
+    restricted: bool
+    lifted: bool
+
+
+def check_agent(spec: AgentSpec, game: Game) -> None:
+    """Raise whatever `new_chooser` would, compiling none of our own kernels."""
+    new_ban(game, spec.ban)
+    spec.definition.prepare(game, spec.options)
+
+
+def new_chooser(spec: AgentSpec, game: Game, stop: Array[Bool] | None = None) -> Chooser:
+    memory = bytes_of(spec.definition.prepare(game, spec.options))
+    stop = new_array(Bool, 1) if stop is None else stop
+    decision = Decision(engine=game.engine, ban=new_ban(game, spec.ban), stop=stop)
+    entry = spec.definition.entry.address
+    return Chooser(entry=entry, memory=memory, buffer=game.new_action_buffer(), decision=decision)
+
+
+@jit
+def decide(chooser: Chooser, state: Bytes, seat: int, key: int) -> int:
+    """The agent's action for a seat that is to move. It is not asked about a forced one."""
+    decision = chooser.decision
+    choices = legal_actions(decision.engine, state, seat, chooser.buffer)
+    if in_force(decision.ban):
+        left = gather_allowed(decision.ban, decision.engine, state, seat, choices)
+        chooser.restricted, chooser.lifted = 0 < left < len(choices), left == 0
+        choices = choices if chooser.lifted else choices[:left]
+    if len(choices) == 1:
+        return choices[0]
+    decision.state, decision.seat, decision.choices, decision.key = state, seat, choices, key
+    action = call(chooser.entry, chooser.memory, decision)
+    if not contains(choices, action):
+        raise RuntimeError("an agent chose an action that it was not offered")
+    return action
+
+
+@kernel
+def _act(chooser: Chooser, state: Bytes, seat: int, key: int) -> int:
+    return decide(chooser, state, seat, key)
+
+
+class Agent:
+    """Plays any seat of one game, on one thread at a time. Get one from `make_agent`."""
+
+    def __init__(
+        self, spec: Spec, game: Game, seed: int, decisions: list[int] | None = None
+    ) -> None:
+        parsed = parse_spec(spec)
+        self.spec, self.game, self.seed = parsed.label, game, seed
+        self._searches = parsed.definition.searches and not parsed.is_own
+        self._root = root_key(seed)
+        self._decisions = list(decisions or [0] * game.players)
+        self.chooser = new_chooser(parsed, game)
+
+    def act(self, state: State, seat: int | None = None) -> int:
+        """The id of the action that it would play. The state is left as it is."""
+        if not isinstance(state, State) or state.game != self.game:
+            raise MeepleError(
+                f"this agent plays {self.game!r} under the rules that it was made for"
+            )
+        seat = state.mover(seat)
+        # A stream for each seat, so that a choice never depends on who was asked before.
+        key = derive(agent_key(self._root, 0, seat), self._decisions[seat])
+        self._decisions[seat] += 1
+        if not self._searches:
+            return _act(self.chooser, state.position.memory, seat, key)
+        # Python cannot see Ctrl-C while its main thread is in a kernel, so that thread only waits.
+        stop = self.chooser.decision.stop
+        stop[0] = False
+        with ThreadPoolExecutor(1) as searcher:
+            try:
+                return searcher.submit(
+                    _act, self.chooser, state.position.memory, seat, key
+                ).result()
+            finally:
+                stop[0] = True
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Agent, (self.spec, self.game, self.seed, self._decisions)
+
+    def __repr__(self) -> str:
+        return f"<Agent {self.spec} for {self.game.name}>"
+
+
+def make_agent(spec: Spec, game: Game, seed: int = 0) -> Agent:
+    """An agent from a spec such as ``"mcts:sims=500"``. Its choices follow from `seed`."""
+    if not isinstance(game, Game):
+        raise MeepleError("an agent needs a game from load_game")
+    return Agent(spec, game, seed)

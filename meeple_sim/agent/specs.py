@@ -1,0 +1,152 @@
+"""The specs that name agents, such as ``mcts:sims=500,ban=build *`` or ``my_module:MyAgent``."""
+
+import json
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from meeple_sim import registry
+from meeple_sim.agent import own
+from meeple_sim.agent.contract import AgentDefinition
+from meeple_sim.errors import MeepleError, quote, tidy, unknown
+from meeple_sim.files import file_hash
+from meeple_sim.rules.reading import is_toml, parse_value, split_assignments
+from meeple_sim.rules.schema import Section, validate
+
+Spec = str | Callable[..., Any]  # text, or the class or function of a user's own agent
+
+_BAN, _BAN_SEPARATOR = "ban", "|"
+_OWN = re.compile(r"\s*(?P<module>[\w.]+)\s*:\s*(?P<name>[^\W\d][\w.]*)\s*(?::(?P<options>.*))?")
+_OPENINGS = '"[{'
+# A comma inside a file's name starts no new option.
+_NEXT_OPTION = re.compile(r",(?=\s*(?:\w+\s*=|,|$))")
+
+
+@dataclass(frozen=True)
+class AgentSpec:
+    """A parsed spec. Equal specs play alike."""
+
+    definition: AgentDefinition[Any, Any]
+    options: Section
+    ban: tuple[str, ...] = ()
+
+    @property
+    def label(self) -> str:
+        """The spec in tidy form, with only the options that were given."""
+        given = self.options.model_dump(mode="json", exclude_unset=True)
+        if self.ban:
+            given[_BAN] = _BAN_SEPARATOR.join(self.ban)
+        return write_spec(self.definition.name, given)
+
+    @property
+    def is_own(self) -> bool:
+        """Whether it names a user's code, which has no version."""
+        return ":" in self.definition.name
+
+    def banning(self, patterns: str) -> "AgentSpec":
+        return replace(self, ban=tuple(dict.fromkeys(self.ban + _patterns(patterns))))
+
+    def changing(self, **options: object) -> "AgentSpec":
+        """With these options. They are checked when its label is parsed."""
+        return replace(self, options=self.options.model_copy(update=options))
+
+    def file_hashes(self) -> dict[str, str]:
+        paths = {key: getattr(self.options, key) for key in self.definition.files}
+        return {key: file_hash(path) for key, path in paths.items() if path}
+
+    def to_dict(self) -> dict[str, Any]:
+        definition = self.definition
+        return {
+            "spec": self.label,
+            "name": definition.name,
+            "version": definition.version,
+            "options": self.options.model_dump(mode="json"),
+            "ban": list(self.ban),
+            "hashes": self.file_hashes(),
+        }
+
+
+def write_spec(name: str, options: Mapping[str, Any]) -> str:
+    """The text that `parse_spec` reads back as these options."""
+    listed = ",".join(f"{key}={_written(value)}" for key, value in options.items())
+    return name + (f":{listed}" if listed else "")
+
+
+def _written(value: object, bare: bool = True) -> str:
+    """As TOML, but text goes without quotes where it safely can."""
+    if isinstance(value, list):
+        return f"[{', '.join(_written(item, False) for item in value)}]"
+    if isinstance(value, dict):
+        items = (f"{_written(key, False)} = {_written(item, False)}" for key, item in value.items())
+        return f"{{{', '.join(items)}}}"
+    plain = isinstance(value, str) and parse_value(value) == value and value[:1] not in _OPENINGS
+    return str(value) if plain and bare else json.dumps(value, ensure_ascii=False)
+
+
+def _unquoted(text: str) -> str:
+    """For text that is never a number or a list."""
+    return str(parse_value(text)) if text[0] == '"' and is_toml(text) else text
+
+
+def _items(listed: str) -> Iterator[str]:
+    """Each ``key=value``. Quotes and brackets hold a value together."""
+    pieces = _NEXT_OPTION.split(listed)
+    while pieces:
+        if not pieces[0].strip():
+            del pieces[0]
+            continue
+        joined = [",".join(pieces[:count]) for count in range(1, len(pieces) + 1)]
+        values = (item.partition("=")[2].strip() for item in joined)
+        ends = (
+            at for at, value in enumerate(values) if value[:1] not in _OPENINGS or is_toml(value)
+        )
+        end = next(ends, 0)
+        yield joined[end]
+        pieces = pieces[end + 1 :]
+
+
+def names_own_code(spec: str) -> bool:
+    """Whether parsing `spec` would import a module that it names."""
+    named = _OWN.fullmatch(spec)
+    return named is not None and tidy(named["module"]) not in registry.list_agents()
+
+
+def parse_spec(spec: object, stored: Mapping[str, Any] | None = None) -> AgentSpec:
+    """`stored` are the options of a run that is played again; they stand in for the defaults."""
+    if callable(spec):
+        spec = own.spec_of(spec)
+    if not isinstance(spec, str):
+        raise MeepleError(f"an agent spec is text such as 'mcts:sims=500', not {quote(spec)}")
+    definition: AgentDefinition[Any, Any]
+    if names_own_code(spec) and (named := _OWN.fullmatch(spec)):
+        definition, listed = own.define(named["module"], named["name"]), named["options"] or ""
+    else:
+        name, _, listed = spec.partition(":")
+        definition = registry.find("agent", name)
+    try:
+        texts = split_assignments(_items(listed))
+        ban = _patterns(_unquoted(texts.pop(_BAN))) if _BAN in texts else ()
+        return AgentSpec(definition, _options(definition, texts, stored or {}), ban)
+    except MeepleError as error:
+        raise MeepleError(f"agent {definition.name}: {error}") from None
+
+
+def _options(
+    definition: AgentDefinition[Any, Any], texts: Mapping[str, str], defaults: Mapping[str, Any]
+) -> Section:
+    fields = definition.options.model_fields
+    given = {}
+    for key, text in texts.items():
+        if key not in fields and definition.options.model_config.get("extra") != "allow":
+            raise MeepleError(unknown("option", key, [*fields, _BAN] if fields else []))
+        given[key] = _unquoted(text) if key in definition.files else parse_value(text)
+    options: Section = validate(definition.options, {**defaults, **given}, fields)
+    return options
+
+
+def _patterns(text: str) -> tuple[str, ...]:
+    patterns = tuple(tidy(pattern) for pattern in text.split(_BAN_SEPARATOR))
+    if not all(patterns):
+        raise MeepleError(f"a ban is a pattern such as 'build *', not {quote(text)}")
+    return patterns

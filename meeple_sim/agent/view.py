@@ -1,0 +1,47 @@
+"""What a user's own agent is shown of a game."""
+
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from meeple_sim.engine.chance import MAX_SEED
+from meeple_sim.state import State
+
+
+class View:
+    """One seat's decision. It is built on a determinized copy, so it holds no secret at all."""
+
+    def __init__(self, sample: State, seat: int, legal_actions: list[int], key: int) -> None:
+        self.game, self.seat = sample.game, seat
+        self.legal_actions = legal_actions  # ids in rising order, less any that are banned
+        self.key = key  # all its luck in this decision
+        self._sample = sample
+
+    @cached_property
+    def rng(self) -> np.random.Generator:
+        """Luck for this decision, which follows from the run's seed."""
+        return np.random.default_rng(self.key & MAX_SEED)
+
+    @cached_property
+    def observation(self) -> NDArray[np.float32]:
+        return self._sample.observe(self.seat)
+
+    @cached_property
+    def action_mask(self) -> NDArray[np.bool_]:
+        mask = np.zeros(self.game.num_actions, np.bool_)
+        mask[self.legal_actions] = True
+        return mask
+
+    def action_label(self, action: int | str) -> str:
+        return self._sample.action_label(action, self.seat)
+
+    def describe(self) -> str:
+        return self._sample.describe(self.seat)
+
+    def sample(self) -> State:
+        """A state that this seat finds possible, to play on. Each call draws another."""
+        return self._sample.determinize(self.seat, int(self.rng.integers(MAX_SEED)))
+
+    def __repr__(self) -> str:
+        return f"<View of {self.game.name} from seat {self.seat}>"

@@ -1,0 +1,136 @@
+"""Small helpers for kernels, which have no NumPy."""
+
+from meeple_sim.compiled import (
+    BYTE_BITS,
+    Array,
+    Int32,
+    count_bits,
+    derive,
+    jit,
+    list_bits,
+    lowest_bit,
+)
+from meeple_sim.engine.chance import below
+
+Actions = Array[Int32]
+
+SPARE_SLOTS = BYTE_BITS  # in a buffer of actions, which may be written past its count
+_BITS_AT_ONCE = 3 * BYTE_BITS
+_MAX_OBSERVED = 2**15 - 1
+
+
+@jit
+def fill(items: Array[int], value: int) -> None:
+    for index in range(len(items)):
+        items[index] = value
+
+
+@jit
+def total(items: Array[int]) -> int:
+    result = 0
+    for item in items:
+        result += item
+    return result
+
+
+@jit
+def contains(items: Array[int], value: int) -> bool:
+    found = False
+    for item in items:
+        found |= item == value
+    return found
+
+
+@jit
+def has_bit(mask: int, bit: int) -> bool:
+    return mask >> bit & 1 != 0
+
+
+@jit
+def full_set(count: int) -> int:
+    """The set of ``range(count)``."""
+    return (1 << count) - 1
+
+
+@jit
+def including(members: int, member: int) -> int:
+    return members | 1 << member
+
+
+@jit
+def including_if(members: int, member: int, condition: bool) -> int:
+    """It does not branch on `condition`."""
+    return members | condition << member
+
+
+@jit
+def without(members: int, member: int) -> int:
+    return members & ~(1 << member)
+
+
+@jit
+def without_lowest(mask: int) -> int:
+    return mask & mask - 1
+
+
+@jit
+def seats_after(viewer: int, seat: int, players: int) -> int:
+    """How far clockwise `seat` sits from `viewer`."""
+    return seat - viewer + players * (seat < viewer)
+
+
+@jit
+def clipped(value: int) -> int:
+    """`value`, cut to what a field of an observation can hold."""
+    return min(max(value, 0), _MAX_OBSERVED)
+
+
+@jit
+def offer(actions: Actions, count: int, action: int, legal: bool) -> int:
+    """Append `action` if it is `legal`, and return the new count.
+
+    It always writes, because a branch on legality is one that the processor cannot predict.
+    """
+    actions[count] = action
+    return count + legal
+
+
+@jit
+def offer_each(actions: Actions, count: int, base: int, members: int) -> int:
+    """Append the action `base` + n for each bit n of `members`, and return the new count.
+
+    It writes a byte's worth at a time, because the end of a loop over bits is mispredicted.
+    """
+    while True:
+        for shift in range(0, _BITS_AT_ONCE, BYTE_BITS):
+            before = count_bits(members & (1 << shift) - 1)
+            list_bits(actions[count + before :], base + shift, members >> shift)
+        count += count_bits(members & (1 << _BITS_AT_ONCE) - 1)
+        base, members = base + _BITS_AT_ONCE, members >> _BITS_AT_ONCE
+        if members <= 0:
+            return count
+
+
+@jit
+def mark(flags: Array[int], members: int) -> None:
+    """Set ``flags[n]`` for each bit n of `members`."""
+    while members:
+        flags[lowest_bit(members)] = 1
+        members = without_lowest(members)
+
+
+@jit
+def best_of(actions: Actions, values: Array[int], key: int) -> int:
+    """The action with the highest value, ``values[i]`` being that of ``actions[i]``.
+
+    Ties are broken uniformly at random.
+    """
+    best, ties = 0, 1
+    for index in range(1, len(actions)):
+        if values[index] > values[best]:
+            best, ties = index, 1
+        elif values[index] == values[best]:
+            ties += 1
+            if below(derive(key, index), ties) == 0:
+                best = index
+    return actions[best]

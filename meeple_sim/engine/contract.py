@@ -1,0 +1,115 @@
+"""What a game gives the framework. docs/games.md walks through it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from meeple_sim.compiled import Record
+from meeple_sim.engine.arrays import Actions
+from meeple_sim.engine.canvas import Canvas
+from meeple_sim.rules.rule_set import Rulebook
+from meeple_sim.rules.schema import Section
+
+MAX_PLAYERS = 8
+
+C = TypeVar("C", bound=Section)
+R = TypeVar("R", bound=Record)
+S = TypeVar("S", bound=Record)
+
+
+@dataclass(frozen=True)
+class Feature:
+    """A named slice of the observation: one ``Int16`` field of the observation record.
+
+    The record is sized for the largest rules; `shape` is the corner of the field that these rules
+    use. Values are divided by `scale` and clipped to [0, 1].
+    """
+
+    name: str
+    shape: tuple[int, ...] = ()
+    scale: int = 1
+
+
+@dataclass(frozen=True)
+class Statistic:
+    """Result columns for analysts: one ``Int32`` field of the statistics record.
+
+    An array field gives a column ``<name>_<label>`` for each label of its `axes`. With `levels`, a
+    value is an index into them. A negative value means that there is none.
+
+    Reports compare win shares between the levels of a statistic that is `dealt` at random, and
+    break one down by the levels of the statistic that it is `per`, which has the same axes.
+    """
+
+    name: str
+    axes: tuple[Sequence[str], ...] = ()
+    levels: Sequence[str] = ()
+    dealt: bool = False
+    per: str = ""
+    along: str = "place"  # what its axis counts, for such a breakdown
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The names and sizes that follow from one rule set and player count."""
+
+    actions: Sequence[str]
+    features: Sequence[Feature]
+    max_steps: int  # no game has more decisions than this
+    statistics: Sequence[Statistic] = ()
+    labels: Sequence[str] = ()  # what `label` indexes
+    refusals: Sequence[str] = ()  # labels that turn a thing down, which `* thing` does not ban
+    # For each action whose name gives away a secret, what the other seats are told of it.
+    concealed: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class GameDefinition(Generic[C, R, S]):
+    """A game. C is its validated rules file, R its rules record and S its state record."""
+
+    name: str
+    title: str
+    version: int  # rises with any change to play or to observations
+    player_counts: range
+    default_players: int
+    typical_score: int  # a good final score, by which search judges margins
+    hidden_information: bool = False
+    simultaneous: bool = False
+    search_games: int = 400  # games of search in a default balance study: about 40 s on 2 cores
+    training_steps: int = 12_000_000  # in a default training: up to about ten minutes
+
+    rules_file: Path  # any presets lie beside it, as presets/<name>.toml
+    schema: type[C]
+    rules: type[R]
+    state: type[S]
+    observation: type[Record]
+    score: type[Record]  # one Int32 field for each part of the score
+    statistics: type[Record] | None = None
+
+    # Plain Python.
+    prepare: Callable[[C, int, R], Layout]  # (config, players, zeroed rules to fill)
+    check_state: Callable[[R, S], None] | None = None  # `require`s all that kernels rely on
+    describe: Callable[[C, R, S, int | None], str] | None = None  # for a seat, or with all shown
+    draw: Callable[[C, R, S, int | None], Canvas] | None = None  # likewise, as a picture
+
+    # Marked @jit. After (rules, state) they take what the comments say. Outputs arrive zeroed.
+    reset: Callable[[R, S, int], None]  # chance key; the state arrives zeroed
+    to_move: Callable[[R, S], int]  # -> a bit for each seat that may act; 0 once the game is over
+    legal_actions: Callable[[R, S, int, Actions], int]  # seat, output -> how many
+    apply: Callable[[R, S, int, int, int], None]  # seat, action, chance key
+    score_parts: Callable[[R, S, int, Any], None]  # seat, output; as if the game ended now
+    observe: Callable[[R, S, int, Any], None]  # seat, output
+    tie_break: Callable[[R, S, int], int] | None = None  # seat -> higher wins
+    determinize: Callable[[R, S, int, int], None] | None = None  # seat, key; in place
+    heuristic: Callable[[R, S, int, Actions, int], int] | None = None  # seat, choices, key -> one
+    measure: Callable[[R, S, int, Any], None] | None = None  # seat, statistics output
+    label: Callable[[R, S, int, int], int] | None = None  # seat, action -> index into labels
+    round: Callable[[R, S], int] | None = None  # -> the round in play, from 0; it never falls
+
+    @property
+    def rulebook(self) -> Rulebook:
+        return Rulebook(self.name, self.schema, self.rules_file)
+
+
+Definition = GameDefinition[Any, Any, Any]

@@ -1,0 +1,186 @@
+"""Wraps a game's plain functions as the kernels that `engine` calls."""
+
+import functools
+from typing import Any
+
+import numpy as np
+
+from meeple_sim.compiled import (
+    STRETCH,
+    Array,
+    Bytes,
+    Float32,
+    Int32,
+    Kernel,
+    Record,
+    cells,
+    derive,
+    jit,
+    local,
+    lowest_bit,
+    scale_stretch,
+    view_as,
+)
+from meeple_sim.engine.arrays import Actions, fill
+from meeple_sim.engine.chance import below
+from meeple_sim.engine.contract import GameDefinition
+from meeple_sim.engine.table import NO_ROUNDS, Engine, Standing, Standings
+
+Kernels = dict[str, Kernel[...]]
+
+
+class _NoStatistics(Record):
+    unused: Int32
+
+
+@jit
+def _no_tie_break(rules: Any, state: Any, seat: int) -> int:
+    return 0
+
+
+@jit
+def _do_nothing(rules: Any, state: Any, seat: int, argument: Any) -> None:
+    pass
+
+
+@jit
+def _own_name(rules: Any, state: Any, seat: int, action: int) -> int:
+    return action
+
+
+@jit
+def _no_rounds(rules: Any, state: Any) -> int:
+    return NO_ROUNDS
+
+
+@jit
+def _no_heuristic(rules: Any, state: Any, seat: int, choices: Actions, key: int) -> int:
+    return choices[0]  # fills the table; agents that need a heuristic refuse such a game
+
+
+@jit
+def _rank(seats: Array[Standing]) -> None:
+    winners = 0
+    for mine in seats:
+        mine.rank = 1
+        for other in seats:
+            level = other.score == mine.score
+            mine.rank += (other.score > mine.score) | (level & (other.tie_break > mine.tie_break))
+        winners += mine.rank == 1
+    for mine in seats:
+        mine.win = (mine.rank == 1) / winners
+
+
+@jit
+def _flatten(engine: Engine, values: Array[int], out: Array[Float32]) -> None:
+    for stretch in engine.observed:
+        source, target, scale = values[stretch.source :], out[stretch.target :], stretch.scale
+        if min(len(source), len(target)) >= STRETCH:
+            scale_stretch(source, target, scale)  # the next stretch mends any excess
+        else:
+            _scale(source[: stretch.length], target, scale)
+
+
+@jit
+def _scale(source: Array[int], target: Array[Float32], scale: float) -> None:
+    for index in range(len(source)):
+        value = np.float32(np.int32(max(source[index], 0))) * np.float32(scale)
+        target[index] = float(value if value < np.float32(1) else np.float32(1))
+
+
+@functools.cache
+def kernels_of(game: GameDefinition[Any, Any, Any]) -> Kernels:
+    """A kernel for each field of `Entries`. They compile on first use."""
+    functions = [*_play_entries(game), *_view_entries(game)]
+    return {function.__name__: Kernel(function, game.name) for function in functions}
+
+
+def _play_entries(game: GameDefinition[Any, Any, Any]) -> list[Any]:
+    Rules, State = game.rules, game.state
+    set_up, movers, list_actions, play = game.reset, game.to_move, game.legal_actions, game.apply
+    resample, choose = game.determinize or _do_nothing, game.heuristic or _no_heuristic
+    Table: Any = type("Table", (Record,), {"__annotations__": {"state": State}})
+
+    def reset(engine: Engine, state: Bytes, key: int) -> int:
+        fill(state, 0)
+        set_up(view_as(engine.rules, Rules), view_as(state, State), key)
+        return 0
+
+    def to_move(engine: Engine, state: Bytes) -> int:
+        return movers(view_as(engine.rules, Rules), view_as(state, State))
+
+    def legal_actions(engine: Engine, state: Bytes, seat: int, buffer: Actions) -> int:
+        return list_actions(view_as(engine.rules, Rules), view_as(state, State), seat, buffer)
+
+    def apply(engine: Engine, state: Bytes, seat: int, action: int, key: int) -> int:
+        rules, position = view_as(engine.rules, Rules), view_as(state, State)
+        play(rules, position, seat, action, key)
+        return movers(rules, position)
+
+    def determinize(engine: Engine, state: Bytes, seat: int, key: int) -> int:
+        resample(view_as(engine.rules, Rules), view_as(state, State), seat, key)
+        return 0
+
+    def heuristic(engine: Engine, state: Bytes, seat: int, choices: Actions, key: int) -> int:
+        return choose(view_as(engine.rules, Rules), view_as(state, State), seat, choices, key)
+
+    def random_playout(
+        engine: Engine, state: Bytes, buffer: Actions, chance: int, luck: int
+    ) -> int:
+        # An entry of its own, so that the rules are inlined into the loop. On the stack the state
+        # overlaps nothing, so the compiler can keep its fields and the rules in registers.
+        rules, table = view_as(engine.rules, Rules), local(Table)
+        table.state = view_as(state, State)
+        position = table.state
+        steps, seats = 0, movers(rules, position)
+        while seats:
+            seat = lowest_bit(seats)
+            count = list_actions(rules, position, seat, buffer)
+            play(rules, position, seat, buffer[below(derive(luck, steps), count)], chance)
+            steps, seats = steps + 1, movers(rules, position)
+        view_as(state, Table).state = position
+        return steps
+
+    return [reset, to_move, legal_actions, apply, determinize, heuristic, random_playout]
+
+
+def _view_entries(game: GameDefinition[Any, Any, Any]) -> list[Any]:
+    Rules, State, Score, Observation = game.rules, game.state, game.score, game.observation
+    Statistics = game.statistics or _NoStatistics
+    score_parts, tie_break, see = game.score_parts, game.tie_break or _no_tie_break, game.observe
+    take_statistics, name = game.measure or _do_nothing, game.label or _own_name
+    count_rounds = game.round or _no_rounds
+
+    def standings(engine: Engine, state: Bytes, out: Standings) -> int:
+        rules, position = view_as(engine.rules, Rules), view_as(state, State)
+        for seat in range(engine.players):
+            score, standing = local(Score), out.seats[seat]
+            score_parts(rules, position, seat, score)
+            parts = cells(score)
+            standing.score, standing.tie_break = 0, tie_break(rules, position, seat)
+            for part in range(len(parts)):
+                out.parts[seat * len(parts) + part] = parts[part]
+                standing.score += parts[part]
+        _rank(out.seats[: engine.players])
+        return 0
+
+    def observe(engine: Engine, state: Bytes, seat: int, out: Array[Float32]) -> int:
+        seen = local(Observation)
+        see(view_as(engine.rules, Rules), view_as(state, State), seat, seen)
+        _flatten(engine, cells(seen), out)
+        return 0
+
+    def measure(engine: Engine, state: Bytes, seat: int, out: Array[Int32]) -> int:
+        found = local(Statistics)
+        take_statistics(view_as(engine.rules, Rules), view_as(state, State), seat, found)
+        for index, cell in enumerate(engine.measured):
+            out[index] = cells(found)[cell]
+        return 0
+
+    def label(engine: Engine, state: Bytes, seat: int, action: int) -> int:
+        return name(view_as(engine.rules, Rules), view_as(state, State), seat, action)
+
+    def round(engine: Engine, state: Bytes) -> int:
+        return count_rounds(view_as(engine.rules, Rules), view_as(state, State))
+
+    return [standings, observe, measure, label, round]

@@ -1,0 +1,58 @@
+"""Maps a game's fixed-size output records onto the flat layouts that one rule set uses."""
+
+import itertools
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from meeple_sim.compiled import STRETCH, Record
+from meeple_sim.engine.contract import Feature, Statistic
+from meeple_sim.engine.table import Stretch
+
+
+def _cells(record: type[Record], name: str, shape: tuple[int, ...]) -> list[int]:
+    """The places, in the record read as one flat array, of a corner of one field."""
+    stored, offset = record.__shape__.fields[name]
+    field = stored.dtype
+    places = offset // field.base.itemsize + np.arange(math.prod(field.shape)).reshape(field.shape)
+    corner = places[tuple(map(slice, shape))]
+    if corner.shape != shape:
+        raise TypeError(f"{record.__name__}.{name} has shape {field.shape}; {shape} is asked of it")
+    return [int(place) for place in corner.flat]
+
+
+def observed_stretches(record: type[Record], features: Sequence[Feature]) -> list[Stretch]:
+    stretches: list[Stretch] = []
+    target, last = 0, Stretch()
+    for feature in features:
+        scale = float(np.float32(1 / max(feature.scale, 1)))
+        for cell in _cells(record, feature.name, feature.shape):
+            if (cell, scale) != (last.source + last.length, last.scale) or last.length == STRETCH:
+                stretches.append(last := Stretch(source=cell, target=target, scale=scale))
+            last.length += 1
+            target += 1
+    return stretches
+
+
+def observation_slices(features: Sequence[Feature]) -> dict[str, slice]:
+    ends = itertools.accumulate((math.prod(feature.shape) for feature in features), initial=0)
+    bounds = itertools.pairwise(ends)
+    return {feature.name: slice(*bound) for feature, bound in zip(features, bounds, strict=True)}
+
+
+def measured_cells(record: type[Record], statistics: Sequence[Statistic]) -> list[int]:
+    return [
+        cell
+        for statistic in statistics
+        for cell in _cells(record, statistic.name, tuple(map(len, statistic.axes)))
+    ]
+
+
+def statistic_columns(statistics: Sequence[Statistic]) -> dict[str, tuple[str, ...]]:
+    """Each column's name, and its levels if it is categorical."""
+    return {
+        "_".join((statistic.name, *labels)): tuple(statistic.levels)
+        for statistic in statistics
+        for labels in itertools.product(*statistic.axes)
+    }

@@ -1,0 +1,127 @@
+"""Saved states: plain data by field name, checked in full on the way back in."""
+
+from collections.abc import Mapping
+from operator import getitem, setitem
+from typing import Any
+
+from meeple_sim.compiled import Array, Bytes, Record, view_as
+from meeple_sim.engine.setup import Setup
+from meeple_sim.errors import MeepleError, quote, require, unknown
+from meeple_sim.rules.merging import differences
+
+FORMAT = 1
+_KEYS = ("format", "game", "version", "players", "rules", "chance", "position")
+_KEY_BYTES = 8
+
+
+def dump_state(game: Setup, record: Record, key: int) -> dict[str, Any]:
+    return {
+        "format": FORMAT,
+        "game": game.name,
+        "version": game.version,
+        "players": game.players,
+        "rules": game.rules,
+        "chance": key.to_bytes(_KEY_BYTES, signed=True).hex(),  # text: JavaScript would round it
+        "position": to_plain(record),
+    }
+
+
+def load_state(game: Setup, saved: Mapping[str, Any]) -> tuple[Bytes, int]:
+    """The memory and chance key of a saved state."""
+    try:
+        _check_header(game, saved)
+        memory = read_position(game, saved["position"])
+        check = game.definition.check_state
+        if check is None:
+            raise MeepleError(f"{game.title} has no invariants to check it against")
+        try:
+            check(game.rules_record, view_as(memory, game.definition.state))
+        except (MeepleError, LookupError, ArithmeticError) as error:
+            raise MeepleError(f"the position is impossible: {error}") from None
+        return memory, _read_key(saved["chance"])
+    except MeepleError as error:
+        raise MeepleError(f"cannot load the saved state: {error}") from None
+
+
+def to_plain(value: Any) -> Any:
+    if isinstance(value, Record):
+        return {name: to_plain(getattr(value, name)) for name in field_names(value)}
+    return [to_plain(item) for item in value] if isinstance(value, Array) else value
+
+
+def field_names(record: Record) -> list[str]:
+    return list(record.__shape__.fields)
+
+
+def read_position(game: Setup, position: Any) -> Bytes:
+    memory = game.new_state_memory()
+    _store(view_as(memory, game.definition.state), position, "position")
+    return memory
+
+
+def _check_header(game: Setup, saved: Any) -> None:
+    _check_keys(saved, _KEYS, "it")
+    require(
+        saved["format"] == FORMAT,
+        f"this release reads format {FORMAT}, not {quote(saved['format'])}",
+    )
+    require(saved["game"] == game.name, f"it is of {quote(saved['game'])}, not {game.name}")
+    require(
+        saved["players"] == game.players,
+        f"it has {quote(saved['players'])} players, not {game.players}",
+    )
+    require(
+        saved["version"] in range(1, game.version + 1),
+        f"rules version {quote(saved['version'])} is unknown to this release",
+    )
+    require(isinstance(saved["rules"], Mapping), "its rules must be a dict")
+    theirs = Setup(game.definition, game.players, saved["rules"], None)
+    changed = differences(game.rules | {"origins": {}}, theirs.rules | {"origins": {}})
+    require(
+        theirs == game,
+        f"it has other rules ({', '.join(changed) or 'their order'}); "
+        "pass its 'rules' to load_game",
+    )
+
+
+def _check_keys(value: Any, keys: tuple[str, ...] | list[str], where: str) -> None:
+    if not isinstance(value, Mapping):
+        raise MeepleError(f"{where} must be a dict, not {quote(value)}")
+    for key in value:
+        if key not in keys:
+            raise MeepleError(f"{where} has an {unknown('key', key, keys)}")
+    for key in keys:
+        require(key in value, f"{where} has no {key!r}")
+
+
+def _read_key(text: Any) -> int:
+    try:
+        content = bytes.fromhex(text)
+    except (TypeError, ValueError):
+        content = b""
+    require(len(content) == _KEY_BYTES, f"chance must be 16 hexadecimal digits, not {quote(text)}")
+    return int.from_bytes(content, signed=True)
+
+
+def _store(target: Record | Array[Any], value: Any, where: str) -> None:
+    slots: list[Any]
+    if isinstance(target, Record):
+        slots = field_names(target)
+        _check_keys(value, slots, where)
+    else:
+        slots = list(range(len(target)))
+        fits = isinstance(value, list) and len(value) == len(target)
+        require(fits, f"{where} must be a list of {len(target)}")
+    access: Any = (getattr, setattr) if isinstance(target, Record) else (getitem, setitem)
+    read, write = access
+    for slot in slots:
+        current, new = read(target, slot), value[slot]
+        if isinstance(current, Record | Array):
+            _store(current, new, f"{where}.{slot}")
+            continue
+        try:
+            if type(new) is not type(current):
+                raise OverflowError(f"must be {type(current).__name__}, not {quote(new)}")
+            write(target, slot, new)
+        except OverflowError as error:
+            raise MeepleError(f"{where}.{slot}: {error}") from None

@@ -1,0 +1,195 @@
+import json
+import random
+
+import numpy as np
+import pytest
+import safetensors.numpy
+from scipy import special
+
+import meeple_sim as ms
+from agents import make_agent
+from agents.neural.weights import to_bytes
+from experiments import load_run, selfplay, simulate
+from meeple_sim.envs import vector_env
+from tests.support import GAMES, ROOT, moves, run_python
+from tests.wager import WAGER
+
+
+def tensors_for(game, spread=0.2, hidden=(21, 10)):
+    rng, tensors, width = np.random.default_rng(0), {}, game.observation_size
+    outputs = game.num_actions + len(game.layout.labels) + len(game.score_part_names) + width
+    layers = {f"hidden.{number}": size for number, size in enumerate(hidden)}
+    for name, size in (layers | {"policy": outputs, "value": 1}).items():
+        tensors[f"{name}.weight"] = rng.normal(0, spread, (size, width)).astype("f4")
+        tensors[f"{name}.bias"] = rng.normal(0, spread, size).astype("f4")
+        width = size if name in layers else width
+    return tensors
+
+
+def save(path, game, tensors=None):
+    path.write_bytes(to_bytes(tensors or tensors_for(game), game))
+    return path
+
+
+def expected_odds(tensors, state, seat):
+    """The documented formula, by way of the public API, where no chance or secret comes in."""
+    game, seen = state.game, state.observe(seat)
+    features = seen
+    for name in ("hidden.0", "hidden.1"):
+        features = np.maximum(tensors[f"{name}.weight"] @ features + tensors[f"{name}.bias"], 0)
+    outputs, logits = tensors["policy.weight"] @ features + tensors["policy.bias"], []
+    for action in state.legal_actions(seat):
+        after = state.copy()
+        after.apply(action, seat)
+        points = [
+            after.score_parts()[part][seat] - was[seat] for part, was in state.score_parts().items()
+        ]
+        effects = [
+            np.arange(game.num_actions) == action,
+            [label == state.action_label(action, seat) for label in game.layout.labels],
+            np.array(points) * 20 / game.definition.typical_score,
+            after.observe(seat) - seen,
+        ]
+        logits.append(outputs @ np.concatenate(effects))
+    return special.softmax(logits)
+
+
+@pytest.mark.parametrize(
+    ("name", "overrides", "steps"),
+    [("bombay", {}, slice(25)), ("florence", {}, slice(9))],  # before any restock or draw
+)
+def test_the_kernel_follows_the_documented_formula(name, overrides, steps, tmp_path):
+    game = ms.load_game(name, overrides=overrides)
+    spec = f"policy:path={save(tmp_path / 'w', game)},temperature=1"
+    rows = next(selfplay(game, spec, 1, out=tmp_path / "data").batches(10_000))
+    state, compared = game.new_state(), 0
+    for seat, action, policy in zip(
+        *(rows[key][steps] for key in ("seat", "action", "policy")), strict=True
+    ):
+        expected = expected_odds(tensors_for(game), state, int(seat))
+        if name == "bombay" or "prestige" not in state.action_label(int(action)):
+            assert policy[state.legal_actions()] == pytest.approx(expected, abs=1e-4)
+            compared += len(expected) > 1
+        state.apply(int(action))
+    assert compared >= 5
+
+
+def test_it_plays_its_best_choice_or_draws_by_the_odds(tmp_path):
+    game = ms.load_game("bombay")
+    path, state = save(tmp_path / "w", game), game.new_state()
+    odds, legal = expected_odds(tensors_for(game), state, 0), state.legal_actions()
+    assert make_agent(f"policy:path={path}", game).act(state) == legal[odds.argmax()]
+    agent = make_agent(f"policy:path={path},temperature=1", game)
+    drawn = np.array([agent.act(state) for _ in range(4000)])
+    assert [(drawn == action).mean() for action in legal] == pytest.approx(odds, abs=0.025)
+
+
+@pytest.mark.parametrize("name", GAMES)
+@pytest.mark.parametrize(
+    "spec", ["policy:temperature=1,path=", "mcts:sims=6,rollout=random,prior="]
+)
+def test_no_network_peeks(name, spec, tmp_path):
+    game = ms.load_game(name)
+    spec, state = spec + str(save(tmp_path / "w", game)), game.new_state(3)
+    agents = [make_agent(spec, game) for _ in range(2)]
+    for step, _ in enumerate(moves(state)):
+        seat = state.to_move[-1]
+        assert agents[0].act(state, seat) == agents[1].act(state.determinize(seat, step), seat)
+
+
+def test_a_search_tries_the_priors_favourite_first_and_can_overrule_it(tmp_path):
+    game = ms.load_game(WAGER, overrides={"judge": 0, "odds": 0})
+    tensors = tensors_for(game, spread=0)
+    tensors["policy.bias"][game.action_id("gamble")] = 4
+    prior = save(tmp_path / "w", game, tensors)
+
+    def opening(options):
+        return game.action_name(
+            make_agent(f"mcts:prior={prior},{options}", game).act(game.new_state())
+        )
+
+    assert opening("sims=1") == "gamble"
+    assert opening("sims=3000,c=2") == opening("sims=3000,c=2,rollout=prior") == "defer"
+    with pytest.raises(ms.MeepleError, match="add prior=FILE"):
+        make_agent("mcts:rollout=prior", game)
+
+
+@pytest.mark.parametrize(
+    ("game", "message"),
+    [
+        ({"name": "florence"}, "these weights play 'bombay', not florence"),
+        ({"name": "bombay", "players": 3}, "these weights are for 4 players, not 3"),
+        (
+            {"name": "bombay", "overrides": {"bonus_tokens.city": 3, "bonus_tokens.client": 1}},
+            r"another observation layout: they have \('city_colours', \[4, 6\]\)",
+        ),
+    ],
+)
+@pytest.mark.parametrize("option", ["policy:path", "mcts:prior"])
+def test_weights_for_something_else_are_refused_by_name(game, message, option, tmp_path):
+    path = save(tmp_path / "w", ms.load_game("bombay"))
+    with pytest.raises(ms.MeepleError, match=message):
+        make_agent(f"{option}={path}", ms.load_game(**game))
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"policy.bias": np.zeros(3, "f4")}, "policy.bias must have shape"),
+        ({"hidden.1.weight": np.zeros((), "f4")}, "hidden.1.weight must have shape"),
+        ({"value.bias": np.zeros(1)}, "must be float32"),
+        ({"value.bias": np.full(1, np.nan, "f4")}, "not finite"),
+        ({"hidden.0.bias": np.full(21, 1e30, "f4")}, "could overflow"),
+        ({"extra": np.zeros(1, "f4")}, "'extra' is unknown"),
+    ],
+)
+def test_unsound_tensors_never_reach_a_kernel(change, message, tmp_path):
+    game = ms.load_game("bombay")
+    with pytest.raises(ms.MeepleError, match=message):
+        make_agent(f"policy:path={save(tmp_path / 'w', game, tensors_for(game) | change)}", game)
+
+
+def test_a_damaged_or_foreign_file_is_refused_or_safe_to_play(tmp_path):
+    game, rng, path = ms.load_game("bombay"), random.Random(0), tmp_path / "w"
+    content = save(path, game).read_bytes()
+    for foreign in (b"", b"text", content[:-1], safetensors.numpy.save(tensors_for(game))):
+        path.write_bytes(foreign)
+        with pytest.raises(ms.MeepleError, match=r"not a safetensors file|holds no weights"):
+            make_agent(f"policy:path={path}", game)
+    refused = 0
+    for _ in range(200):
+        at = rng.randrange(3000)
+        path.write_bytes(content[:at] + bytes([rng.randrange(256)]) + content[at + 1 :])
+        try:
+            make_agent(f"policy:path={path}", game).act(game.new_state())
+        except ms.MeepleError:
+            refused += 1
+    assert 0 < refused < 200
+
+
+def test_a_run_keeps_the_hash_of_its_weights(tmp_path):
+    game = ms.load_game("bombay")
+    spec = f"policy:path={save(tmp_path / 'a, 1.5', game)}"
+    simulate(game, spec, 2, out=tmp_path / "run")
+    assert (
+        len(json.loads((tmp_path / "run" / "run.json").read_text())["agents"][0]["hashes"]["path"])
+        == 64
+    )
+    assert load_run(tmp_path / "run").replay(1).end.is_terminal
+    save(tmp_path / "a, 1.5", game, tensors_for(game, spread=0.3))
+    with pytest.raises(ms.MeepleError, match="is not the file that the run used"):
+        load_run(tmp_path / "run").replay(1)
+    with pytest.raises(ms.MeepleError, match=r"agents\.0\.hashes\.path"):
+        simulate(game, spec, 2, out=tmp_path / "run", resume=True)
+
+
+def test_format_1_weights_play_well_with_no_pytorch():
+    spec = f"policy:path={ROOT / 'tests/stored/format-1/bombay/policy.safetensors'}"
+    script = (
+        "import sys; from experiments import simulate\n"
+        f"run = simulate('bombay', [{spec!r}, 'random', 'random', 'random'], 200)\n"
+        "print(run.summary().win.iloc[0] > 0.8, 'torch' in sys.modules)"
+    )
+    assert run_python("-c", script)[0] == "True False\n"
+    env = vector_env("bombay", 2, opponents=spec, seat=3)
+    assert env.reset(seed=0)[1]["seat"].tolist() == [3, 3]

@@ -1,0 +1,122 @@
+import json
+
+import numpy as np
+import pytest
+
+import meeple_sim as ms
+from agents.neural.experience import generalised_advantages
+from experiments import simulate, train, training
+from tests.support import GAMES
+from tests.wager import WAGER
+
+TINY = {"hidden": [16], "games": 4, "checkpoints": 4, "evaluation_games": 4, "pool_share": 0.5}
+
+
+def test_credit_follows_each_seats_own_decisions():
+    """Seat 0 moves twice running, then seat 1, then seat 0. Each earns while the other moves."""
+    owners = [np.array([seat]) for seat in (0, 0, 1, 0)]
+    earned = [np.array([so_far]) for so_far in (0.0, 1.0, 5.0, 3.0)]
+    values = [np.array([value]) for value in (2.0, 4.0, 1.0, 0.5)]
+    finals = np.array([10.0, 4.0])
+    surprises = [1 + 4 - 2, 2 + 0.5 - 4, -1 - 1, 7 - 0.5]
+    assert generalised_advantages(owners, earned, values, finals, 0).tolist() == surprises
+    assert generalised_advantages(owners, earned, values, finals, 1).tolist() == [
+        10 - 2,
+        9 - 4,
+        -2,
+        7 - 0.5,
+    ]
+    assert generalised_advantages(owners, earned, values, finals, 0.5)[0] == 3 - 1.5 / 2 + 6.5 / 4
+
+
+@pytest.mark.extras
+@pytest.mark.parametrize("name", GAMES)
+def test_the_kernel_agrees_with_pytorch(name):
+    from agents.neural.learner import Learner
+    from agents.neural.model import Batches
+    from agents.neural.settings import Settings
+
+    learner = Learner(ms.load_game(name), Settings(games=4, batch_size=64, learning_rate=0.01), 0)
+    learner.round(0, 0)
+    played = learner.play(np.random.default_rng(0))
+    moves, rows = played.moves, np.arange(len(played.moves))
+    log_probabilities, values = (
+        each.detach().numpy() for each in learner._model(Batches(played)[rows])
+    )
+    assert np.abs(moves["log_probability"] + np.log(moves["choices"])).max() > 1  # far from uniform
+    assert log_probabilities[rows, moves["chosen"]] == pytest.approx(
+        moves["log_probability"], abs=2e-3
+    )
+    assert values == pytest.approx(moves["value"], abs=2e-3)
+
+
+@pytest.mark.extras
+def test_a_short_training_improves_by_reward_alone(tmp_path):
+    config = {"imitation": 0, "games": 16, "checkpoints": 15, "evaluation_games": 400}
+    result = train(
+        "formaggio", tmp_path, 100_000, seed=1, config=config | {"learning_rate": 0.0005}
+    )
+    curve = result.tables["curve"].query("against == 'random'")
+    untrained = simulate("formaggio", "random", 400).results.score.mean()
+    assert curve.win_low.iloc[-1] > 0.85
+    assert curve.score_low.iloc[-1] > curve.score_high.iloc[0] > untrained
+    assert len(list(tmp_path.glob("checkpoints/*.safetensors"))) == 15
+    assert simulate("formaggio", result.agent, 1).games == 1
+
+
+@pytest.mark.extras
+def test_each_seat_learns_to_play_for_itself(tmp_path):
+    """Seat 0 should defer only if it is the judge, who crowns itself."""
+    config = TINY | {"games": 64, "learning_rate": 0.02, "batch_size": 32, "pool_share": 0}
+    for judge, wins in ((0, [1, 0, 0]), (1, [1 / 3] * 3)):
+        game = ms.load_game(WAGER, overrides={"judge": judge, "odds": 0})
+        agent = train(game, tmp_path / str(judge), 6000, config=config).agent
+        shares = simulate(game, agent, 600).summary("seat").win
+        assert shares[0] == pytest.approx(wins[0], abs=0.06)
+
+
+@pytest.mark.extras
+def test_a_seed_repeats_exactly_even_across_an_interruption(tmp_path, monkeypatch):
+    def weights(name, seed, **options):
+        return train(
+            "bombay", tmp_path / name, 6000, seed, config=TINY, **options
+        ).weights.read_bytes()
+
+    whole = weights("a", 1)
+    assert weights("b", 2) != whole
+    evaluate = training._Trainer._evaluate
+
+    def interrupted(self, path, rival):
+        if self._done.steps > 2000:
+            raise KeyboardInterrupt
+        return evaluate(self, path, rival)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(training._Trainer, "_evaluate", interrupted)
+        with pytest.raises(KeyboardInterrupt):
+            weights("c", 1)
+    assert "not finished" in (tmp_path / "c" / "report.html").read_text(encoding="utf-8")
+    with pytest.raises(ms.MeepleError, match=r"already holds training\.json"):
+        weights("c", 1)
+    with pytest.raises(ms.MeepleError, match="with other settings: seed"):
+        weights("c", 2, resume=True)
+    assert weights("c", 1, resume=True) == weights("c", 1, resume=True) == whole
+    summaries = [json.loads((tmp_path / name / "summary.json").read_text()) for name in "ac"]
+    assert summaries[0] == summaries[1]
+    (tmp_path / "c" / "resume.safetensors").write_bytes(whole)
+    with pytest.raises(ms.MeepleError, match="is damaged"):
+        weights("c", 1, resume=True)
+
+
+@pytest.mark.extras
+def test_one_player_trains_for_score(tmp_path):
+    result = train("formaggio", tmp_path / "rate=0.1,seed=2", 500, config=TINY, players=1)
+    assert "the policy scores" in result.findings[0]
+    assert list(result.plots) == ["score"]
+
+
+def test_a_config_file_is_checked(tmp_path):
+    (tmp_path / "ppo.toml").write_text("learning_rat = 0.1")
+    with pytest.raises(ms.MeepleError, match=r"ppo\.toml: learning_rat: .*'learning_rate'"):
+        train("bombay", tmp_path / "out", config=tmp_path / "ppo.toml")
+    assert not (tmp_path / "out").exists()

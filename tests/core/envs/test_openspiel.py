@@ -1,0 +1,174 @@
+"""OpenSpiel."""
+
+import random
+
+import numpy as np
+import pytest
+
+import meeple_sim as ms
+from meeple_sim.envs import register_openspiel
+from tests.core.envs.support import every_copier, every_game, players_at, smallest_and_largest
+from tests.support import run_python
+
+pytestmark = pytest.mark.extras
+
+WITH_SECRETS = ["florence", "formaggio"]
+
+
+def load(name, **parameters):
+    import pyspiel
+
+    assert register_openspiel() == [f"meeple_{game}" for game in ms.list_games()]
+    return pyspiel.load_game(f"meeple_{name}", parameters)
+
+
+def dealt(game, moves=0, seed=0):
+    state, dice = game.new_initial_state(), random.Random(seed)
+    state.apply_action(0)
+    for _ in range(moves):
+        state.apply_action(dice.choice(state.legal_actions()))
+    return state
+
+
+@every_game
+@smallest_and_largest
+def test_its_random_simulation_test_passes(name, size):
+    import pyspiel
+
+    game = load(name, players=players_at(name, size))
+    # OpenSpiel cannot serialise any Python game with sampled chance; pickling is tested below.
+    pyspiel.random_sim_test(game, num_sims=1, serialize=False, verbose=False)
+
+
+@every_game
+def test_the_type_tells_the_truth(name):
+    import pyspiel
+
+    kind, kinds = load(name).get_type(), pyspiel.GameType
+    assert kind.chance_mode == kinds.ChanceMode.SAMPLED_STOCHASTIC
+    imperfect = kind.information == kinds.Information.IMPERFECT_INFORMATION
+    assert imperfect == (name in WITH_SECRETS)
+
+
+@every_game
+def test_it_is_the_game_played_by_hand(name):
+    game, dice = load(name, players=3, rng_seed=6), random.Random(0)
+    theirs, ours = dealt(game), ms.load_game(name, players=3).new_state(seed=6)
+    while not ours.is_terminal:
+        assert theirs.current_player() == ours.current_player
+        assert theirs.legal_actions() == ours.legal_actions()
+        assert theirs.returns() == [0, 0, 0]
+        assert theirs.observation_tensor(1) == ours.observe(1).tolist()
+        assert theirs.observation_string(1) == ours.describe(1)
+        action = dice.choice(ours.legal_actions())
+        assert theirs.action_to_string(action) == ours.game.action_name(action)
+        theirs.apply_action(action)
+        ours.apply(action)
+    assert theirs.is_terminal() and theirs.returns() == ours.win_shares().tolist()
+
+
+def test_thinking_does_not_use_up_deals():
+    game = load("bombay", rules="open-country")
+    by_hand = ms.load_game("bombay", rules="open-country")
+    for deal in range(3):
+        state = dealt(game)
+        assert state.copy_state().to_dict() == by_hand.new_state(0, deal).to_dict()
+        state.child(state.legal_actions()[0])
+        game.observation_tensor_shape()
+
+
+@every_game
+@every_copier
+def test_games_and_states_copy_in_mid_game(name, copier):
+    game = load(name, players=3)
+    state = dealt(game, moves=7)
+    twin = copier(state)
+    for each in (twin, state):
+        dice = random.Random(1)
+        while not each.is_terminal():
+            each.apply_action(dice.choice(each.legal_actions()))
+    assert twin.history() == state.history() and twin.returns() == state.returns()
+    assert dealt(copier(game)).copy_state().to_dict() == dealt(game).copy_state().to_dict()
+
+
+def test_an_illegal_action_raises_and_changes_nothing():
+    state = dealt(load("bombay"))
+    before = state.serialize()
+    with pytest.raises(ms.IllegalActionError, match="may not play 'end'"):
+        state.apply_action(ms.load_game("bombay").action_id("end"))
+    assert state.serialize() == before
+
+
+@pytest.mark.parametrize("name", WITH_SECRETS)
+def test_an_information_state_holds_a_seats_own_moves_and_not_a_rivals_hidden_ones(name):
+    start, ends = dealt(load(name)), {}
+    for seed in range(8):
+        state, dice = start.clone(), random.Random(seed)
+        while state.current_player() == 0:
+            state.apply_action(dice.choice(state.legal_actions()))
+        ends[tuple(state.history())] = state
+    assert len(ends) > 1
+    assert len({state.information_state_string(0) for state in ends.values()}) == len(ends)
+    assert len({state.information_state_string(1) for state in ends.values()}) == 1
+
+
+def test_an_information_state_recalls_what_the_position_has_forgotten():
+    start, ends = dealt(load("bombay")), []
+    for detour in ("bonus6", "plain1"):
+        ends.append(start.clone())
+        for action in (f"move {detour}", "move start"):
+            ends[-1].apply_action(ends[-1].string_to_action(action))
+    assert ends[0].observation_tensor(1) == ends[1].observation_tensor(1)
+    assert ends[0].information_state_string(1) != ends[1].information_state_string(1)
+
+
+@pytest.mark.parametrize("name", WITH_SECRETS)
+def test_a_resampled_state_keeps_the_movers_view_and_loses_the_secrets(name):
+    state, dice = dealt(load(name)), random.Random(0)
+    while state.current_player() == 0:
+        state.apply_action(state.legal_actions()[-1])
+    sample = state.resample_from_infostate(1, dice.random)
+    assert (sample.current_player(), sample.legal_actions()) == (1, state.legal_actions())
+    assert sample.information_state_string() == state.information_state_string()
+    assert sample.observation_tensor() == state.observation_tensor()
+    assert sample.observation_tensor(0) != state.observation_tensor(0)
+
+
+@every_game
+def test_its_bots_play_a_whole_game(name):
+    import pyspiel
+    from open_spiel.python.algorithms import evaluate_bots, ismcts, mcts
+
+    game, dice = load(name, players=3), np.random.RandomState(0)
+    rollouts = mcts.RandomRolloutEvaluator(1, dice, max_length=5)
+    bots = [mcts.MCTSBot(game, 2, 4, rollouts, random_state=dice)]
+    bots += [pyspiel.make_uniform_random_bot(seat, seat) for seat in (1, 2)]
+    if name in WITH_SECRETS:
+        bots[1] = ismcts.ISMCTSBot(game, rollouts, 2, 4, random_state=dice)
+        bots[1].set_resampler(lambda state, seat: state.resample_from_infostate(seat, dice.rand))
+        bots[1].restart_at = lambda state: None  # OpenSpiel's own lacks it
+    returns = evaluate_bots.evaluate_bots(game.new_initial_state(), bots, dice)
+    assert len(returns) == 3 and sum(returns) == pytest.approx(1)
+
+
+def test_its_rl_environment_plays_a_whole_game():
+    from open_spiel.python import rl_environment
+
+    env = rl_environment.Environment(load("bombay", players=2))
+    step = env.reset()
+    while not step.last():  # both merchants consolidate throughout, and end level
+        step = env.step([0])
+    assert step.rewards == [0.5, 0.5]
+
+
+def test_a_state_outlives_its_games_name_and_python_exits_cleanly():
+    script = """
+import gc, pyspiel
+from meeple_sim.envs import register_openspiel
+register_openspiel()
+state = pyspiel.load_game("meeple_bombay(players=2)").new_initial_state()
+gc.collect()
+state.apply_action(0)
+print(state.clone().action_to_string(0))
+"""
+    assert run_python("-c", script)[0] == "consolidate\n"

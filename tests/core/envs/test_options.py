@@ -1,0 +1,110 @@
+"""Ids, options, and what is imported when."""
+
+import gymnasium as gym
+import numpy as np
+import pytest
+
+import meeple_sim as ms
+from meeple_sim import envs
+from tests.core.envs.support import assert_same, every_game, make, make_vec, pick
+from tests.support import GAMES, run_python
+
+
+@every_game
+def test_the_ids_version_is_one_less_than_the_rules_version(name):
+    version = ms.load_game(name).version
+    ids = [spec.id for spec in gym.registry.values() if spec.kwargs.get("game") == name]
+    assert ids == [f"{name.capitalize()}-v{version - 1}"]
+    assert str(envs.aec_env(name)) == f"{name}_v{version - 1}"
+
+
+def test_registering_imports_no_other_library_and_compiles_nothing():
+    script = """
+import importlib, sys, gymnasium
+for name in sys.argv[1:]:
+    importlib.import_module(f"{name}_sim")
+    assert gymnasium.spec(f"{name.capitalize()}-v0").kwargs == {"game": name}
+print(*sys.modules)
+"""
+    loaded = set(run_python("-c", script, *GAMES)[0].split())
+    heavy = {"numba", "pettingzoo", "matplotlib", "PIL", "torch", "pyspiel", "pandas", "agents"}
+    assert "meeple_sim.envs" in loaded and not loaded & heavy
+
+
+def test_a_missing_extra_gets_one_line_that_says_how_to_install_it():
+    script = """
+import sys
+sys.modules["pyspiel"] = sys.modules["stable_baselines3"] = None
+from meeple_sim import MeepleError, envs
+for use in (envs.register_openspiel, lambda: envs.sb3_vec_env("bombay")):
+    try:
+        use()
+    except MeepleError as error:
+        print(error)
+"""
+    assert run_python("-c", script)[0].splitlines() == [
+        "pyspiel is not installed; get it with: pip install 'meeple-sim[openspiel]'",
+        "stable_baselines3 is not installed; get it with: pip install 'meeple-sim[train]'",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"reward": "scores"}, "unknown reward 'scores'; the nearest is 'score'"),
+        ({"illegal": True}, "unknown illegal-action policy True"),
+        ({"oponents": "random"}, "unknown option 'oponents'; the nearest is 'opponents'"),
+        ({"opponents": "rnadom"}, "unknown agent 'rnadom'; the nearest is 'random'"),
+        ({"opponents": "mcts:sims=0"}, "agent mcts: sims"),
+        ({"opponents": ["random"] * 2}, "opponents must be one spec, or 3 for 4 players, not 2"),
+        ({"opponents": None}, "an agent spec is text"),
+        ({"seat": 4}, "seat must be from 0 to 3, not 4"),
+        ({"seat": -1}, "seat must be from 0 to 3, not -1"),
+        ({"seat": "first"}, "seat must be a whole number or 'random'"),
+        ({"players": 6}, "players for Bombay must be from 2 to 5"),
+        ({"overrides": {"start_rupee": 3}}, "start_rupees"),
+        ({"render_mode": "svg"}, "unknown render_mode 'svg'"),
+        ({"num_envs": 0}, "num_envs must be from 1"),
+        ({"autoreset_mode": "same_step"}, "the nearest is 'SameStep'"),
+        ({"self_play": "yes"}, "self_play must be a bool"),
+        ({"self_play": True, "opponents": "random"}, "opponents does not apply here"),
+    ],
+)
+def test_a_bad_option_gets_one_line(options, message):
+    with pytest.raises(ms.MeepleError, match=message) as caught:
+        envs.vector_env("bombay", **options)
+    assert "\n" not in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"seed": -1}, "seed must be from 0"),
+        ({"seed": 1.5}, "seed must be a whole number"),
+        ({"seed": 2**63 - 1}, "seed must be from 0"),
+        ({"seed": [1]}, "2 seeds are needed, not 1"),
+        ({"options": {"reset_mask": [1, 0]}}, "reset_mask must be 2 bools"),
+        ({"options": {"reset_mask": [True]}}, "reset_mask must be 2 bools"),
+    ],
+)
+def test_a_bad_reset_is_refused(arguments, message):
+    with pytest.raises(ms.MeepleError, match=message):
+        make_vec("bombay", 2).reset(**arguments)
+
+
+def test_a_loaded_game_brings_its_own_rules():
+    game = ms.load_game("bombay", players=2, overrides={"start_rupees": 9})
+    env = envs.aec_env(game)
+    env.reset(seed=0)
+    assert env.copy_state().score_parts()["rupees"].tolist() == [9, 9]
+    with pytest.raises(ms.MeepleError, match="players does not apply to a loaded game"):
+        envs.aec_env(game, players=3)
+
+
+def test_one_spec_fills_every_other_seat():
+    played = []
+    for opponents in ("heuristic", ["heuristic"], ("heuristic",) * 3):
+        env, dice = make("bombay", opponents=opponents), np.random.default_rng(0)
+        env.reset(seed=0)
+        played.append([env.step(pick(dice, env.action_masks())) for _ in range(10)])
+        assert_same(played[-1], played[0])
