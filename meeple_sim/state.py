@@ -20,7 +20,7 @@ from meeple_sim.engine.position import Position
 from meeple_sim.engine.saving import dump_state, read_position, to_plain
 from meeple_sim.engine.sets import members_of
 from meeple_sim.engine.setup import Setup
-from meeple_sim.errors import IllegalActionError, MeepleError, checked_int, suggest
+from meeple_sim.errors import IllegalActionError, MeepleError, suggest
 
 _SECRETS, _FUTURE = range(2)
 
@@ -62,14 +62,14 @@ class State:
 
     def legal_actions(self, seat: int | None = None) -> list[int]:
         """The ids that `seat` may play, in rising order; none if it is not to move."""
-        seat = self.current_player if seat is None else self._seat(seat)
+        seat = self.current_player if seat is None else self._game.checked_seat(seat)
         return (
             sorted(self.position.choices(seat)) if seat is not None and seat in self.to_move else []
         )
 
     def apply(self, action: int | str, seat: int | None = None) -> None:
         """Play an action, by id or name. An illegal one raises and changes nothing."""
-        action, seat = self._game.action_id(action), self.mover(seat)
+        action, seat = self._game.action_id(action), self.position.mover(seat)
         if action not in (legal := self.position.choices(seat)):
             names = self._game.action_names
             hint = suggest(names[action], [names[choice] for choice in sorted(legal)])
@@ -78,7 +78,7 @@ class State:
 
     def action_label(self, action: int | str, seat: int | None = None) -> str:
         """What a legal action means here, which may say more than its name does."""
-        action, seat = self._game.action_id(action), self.mover(seat)
+        action, seat = self._game.action_id(action), self.position.mover(seat)
         if not self._game.layout.labels or action not in self.position.choices(seat):
             return self._game.action_names[action]
         return self._game.layout.labels[self.position.call("label", seat, action)]
@@ -104,7 +104,7 @@ class State:
         """The game's own figures for a seat, secrets included, as a run's results hold them."""
         columns = self._game.statistic_columns
         values = new_array(Int32, len(columns))
-        self.position.call("measure", self._seat(seat), values)
+        self.position.call("measure", self._game.checked_seat(seat), values)
         return {
             name: None if value < 0 else levels[value] if levels else value
             for (name, levels), value in zip(columns.items(), values, strict=True)
@@ -113,7 +113,7 @@ class State:
     def observe(self, seat: int) -> NDArray[np.float32]:
         """What `seat` knows, as numbers in [0, 1] laid out by `Game.observation_slices`."""
         seen = new_array(Float32, self._game.observation_size)
-        self.position.call("observe", self._seat(seat), seen)
+        self.position.call("observe", self._game.checked_seat(seat), seen)
         return as_numpy(seen).copy()
 
     def describe(self, seat: int | None = None) -> str:
@@ -121,7 +121,7 @@ class State:
         game = self._game
         if game.definition.describe is None:
             raise MeepleError(f"{game.title} has no text view")
-        seat = None if seat is None else self._seat(seat)
+        seat = None if seat is None else self._game.checked_seat(seat)
         return game.definition.describe(game.config, game.rules_record, self.record, seat)
 
     def to_svg(self, seat: int | None = None) -> str:
@@ -129,7 +129,7 @@ class State:
         game = self._game
         if game.definition.draw is None:
             raise MeepleError(f"{game.title} has no picture")
-        seat = None if seat is None else self._seat(seat)
+        seat = None if seat is None else self._game.checked_seat(seat)
         canvas = game.definition.draw(game.config, game.rules_record, self.record, seat)
         if stand_ins := ", ".join(game.stand_ins).replace("_", " "):
             note = f"Stand-ins, wholly or partly not as printed: {stand_ins}."
@@ -140,7 +140,7 @@ class State:
         """A copy in which all that `seat` cannot know, future chance too, is drawn afresh."""
         key = sample_key(root_key(seed))
         sample = self.copy()
-        sample.position.call("determinize", self._seat(seat), derive(key, _SECRETS))
+        sample.position.call("determinize", self._game.checked_seat(seat), derive(key, _SECRETS))
         sample.position.key = derive(key, _FUTURE)
         return sample
 
@@ -151,18 +151,6 @@ class State:
     def to_dict(self) -> dict[str, Any]:
         """The state as JSON-ready data, for `Game.state_from_dict`."""
         return dump_state(self._game, self.record, self.position.key)
-
-    def _seat(self, seat: object) -> int:
-        return checked_int("seat", seat, 0, self._game.players - 1)
-
-    def mover(self, seat: int | None) -> int:
-        """`seat`, or by default the current player. It raises unless that seat may act."""
-        if not (movers := self.to_move):
-            raise IllegalActionError("the game is over")
-        seat = movers[0] if seat is None else self._seat(seat)
-        if seat not in movers:
-            raise IllegalActionError(f"seat {seat} is not to move; seat {movers[0]} is")
-        return seat
 
     def _standings(self) -> Standings:
         standings = self._game.new_standings()

@@ -94,7 +94,7 @@ class Agent:
             raise MeepleError(
                 f"this agent plays {self.game!r} under the rules that it was made for"
             )
-        seat = state.mover(seat)
+        seat = state.position.mover(seat)
         # A stream for each seat, so that a choice never depends on who was asked before.
         key = derive(agent_key(self._root, 0, seat), self._decisions[seat])
         self._decisions[seat] += 1

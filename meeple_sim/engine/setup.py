@@ -82,6 +82,9 @@ class Setup:
         except MeepleError as error:
             raise IllegalActionError(str(error)) from None
 
+    def checked_seat(self, seat: object) -> int:
+        return checked_int("seat", seat, 0, self.players - 1)
+
     @cached_property
     def engine(self) -> Engine:
         """The game as kernels see it. The first use loads or compiles them."""
