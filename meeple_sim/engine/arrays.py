@@ -120,6 +120,19 @@ def mark(flags: Array[int], members: int) -> None:
 
 
 @jit
+def one_hot(flags: Array[float], index: int) -> None:
+    """Set one of the zeroed `flags`. The first and last also stand for all beyond them."""
+    flags[min(max(index, 0), len(flags) - 1)] = 1.0
+
+
+@jit
+def thermometer(steps: Array[float], count: int) -> None:
+    """Set the first `count` of `steps`, and clear the others."""
+    for index in range(len(steps)):
+        steps[index] = 1.0 if index < count else 0.0
+
+
+@jit
 def best_of(actions: Actions, values: Array[int], key: int) -> int:
     """The action with the highest value, ``values[i]`` being that of ``actions[i]``.
 
