@@ -43,6 +43,7 @@ RANDOM = AgentDefinition(
 HEURISTIC = AgentDefinition(
     name="heuristic",
     version=1,
+    consults_heuristic=True,
     options=NoOptions,
     memory=NoMemory,
     prepare=_prepare_heuristic,

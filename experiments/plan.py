@@ -93,7 +93,7 @@ def ring_plan(
         players=game.players,
         games=checked_int("games", games, 1, MAX_GAMES),
         seed=checked_int("seed", seed, 0, MAX_SEED),
-        agents=[AgentRecord(**spec.to_dict()) for spec in specs],
+        agents=[AgentRecord(**spec.to_dict(game)) for spec in specs],
         rotate=bool(rotate) and len(by_label) > 1,
         repeats=repeats,
         # A user's code has no version, and a replay must not import what a file names.

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from typing import Any
 from xml.etree import ElementTree
 
+import numpy as np
+
 from meeple_sim.compiled import Int32, array_of, as_numpy
 from meeple_sim.engine.chance import MAX_SEED
 from meeple_sim.errors import MeepleError, checked_int, require, tidy
@@ -67,6 +69,10 @@ class _Checker:
         names = game.action_names
         require(len(set(names)) == len(names), "two actions have one name")
         require(all(name == tidy(name) for name in names), "action names must be in lower case")
+        definition, routine = game.definition, set(game.layout.routine)
+        require(bool(definition.traits) == bool(definition.assess), "traits and assess go together")
+        require(routine <= set(names), "a routine action has no name among the actions")
+        require(not routine or bool(definition.heuristic), "routine actions need a heuristic")
         rules = game.rules
         for key in rules.keys() - HEADER_KEYS:
             require(key in rules["origins"], f"the rule {key!r} has no origin")
@@ -185,11 +191,21 @@ class _Checker:
         seen["list of legal actions"] = (
             state.position.choices(seat) if seat in state.to_move else None
         )
+        if self.game.definition.traits:
+            seen["list of traits"] = self.traits(state, seat)
         if rendered and self.game.definition.describe:
             seen["text view"] = state.describe(seat)
         if rendered and self.game.definition.draw:
             seen["picture"] = self.picture(state, seat)
         return seen
+
+    def traits(self, state: State, seat: int) -> bytes:
+        assessment = self.game.new_assessment()
+        state.position.call("assess", seat, assessment)
+        traits = as_numpy(assessment.traits)
+        for index in np.flatnonzero(~np.isfinite(traits)):
+            raise MeepleError(f"the trait {self.game.trait_names[index]} is not finite")
+        return traits.tobytes()
 
     def picture(self, state: State, seat: int | None) -> str:
         svg = state.to_svg(seat)

@@ -8,6 +8,7 @@ from meeple_sim.engine.contract import Definition
 from meeple_sim.engine.saving import load_state
 from meeple_sim.engine.setup import Setup
 from meeple_sim.errors import checked_int, require
+from meeple_sim.rules.editions import Precedent
 from meeple_sim.rules.rule_set import RulesSource
 from meeple_sim.state import State
 
@@ -21,7 +22,7 @@ def load_game(
     """Load an installed game by name, or any game from its definition.
 
     `rules` is a file's path, a preset's name, or another game's `rules`. `overrides` maps keys,
-    dotted if they are nested, to values.
+    dotted if they are nested, to values. ``edition`` chooses one; the default is the newest.
     """
     return Game(name, players, rules, overrides)
 
@@ -31,10 +32,14 @@ def resolve_game(
     players: int | None = None,
     rules: RulesSource = None,
     overrides: Mapping[str, Any] | None = None,
+    precedent: Precedent | None = None,
 ) -> "Game":
-    """`load_game`, but a game that is loaded already passes through."""
+    """`load_game`, but a game that is loaded already passes through.
+
+    `precedent` chooses the edition where neither the rules nor the overrides do.
+    """
     if not isinstance(game, Game):
-        return load_game(game, players, rules, overrides)
+        return Game(game, players, rules, overrides, precedent)
     for name, given in (
         ("players", players not in (None, game.players)),
         ("rules", rules is not None),

@@ -182,4 +182,4 @@ class State:
 
 
 def _unpickle(game: Setup, position: dict[str, Any], key: int) -> State:
-    return State(game, read_position(game, position), key)
+    return State(game, read_position(game, position, older=True), key)

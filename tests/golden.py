@@ -1,14 +1,13 @@
 """Golden games: readable records that pin each game's rules version.
 
-``python -m tests.golden GAME`` writes the files of the game's current version. It never rewrites
-one: a change that breaks a golden game is a fault, or it needs a new version.
+``python -m tests.golden GAME`` writes the files that any edition lacks. It never rewrites
+one: a change that breaks a golden game is a fault, or it needs a new edition.
 """
 
 import hashlib
 import sys
 
-import meeple_sim as ms
-from tests.support import ROOT, legal, moves, player_counts
+from tests.support import ROOT, legal, load_edition, moves, tables
 
 SEED = 2009
 
@@ -53,8 +52,8 @@ def check(game):
 
 
 if __name__ == "__main__":
-    for players in player_counts(sys.argv[1]):
-        game = ms.load_game(sys.argv[1], players)
+    for edition, players in tables(sys.argv[1]):
+        game = load_edition(sys.argv[1], edition, players)
         path = golden_path(game)
         path.parent.mkdir(parents=True, exist_ok=True)
         if not path.exists():

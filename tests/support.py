@@ -31,8 +31,21 @@ class Page(HTMLParser):
         self.text += data
 
 
-def player_counts(name):
-    return list(ms.load_game(name).definition.player_counts)
+def editions(name):
+    return list(ms.load_game(name).definition.rulebook.editions)
+
+
+def load_edition(name, edition, players=None, **overrides):
+    return ms.load_game(name, players, overrides={"edition": edition, **overrides})
+
+
+def player_counts(name, edition=None):
+    return list(ms.load_game(name, overrides=edition and {"edition": edition}).player_counts)
+
+
+def tables(name):
+    """Every (edition, players) of a game."""
+    return [(edition, n) for edition in editions(name) for n in player_counts(name, edition)]
 
 
 def legal(state, seat=None):

@@ -13,9 +13,9 @@ import meeple_sim as ms
 from agents import make_agent
 from meeple_sim.compiled import as_numpy
 from tests import golden
-from tests.support import GAMES, ROOT, moves, player_counts, run_python
+from tests.support import GAMES, ROOT, load_edition, moves, player_counts, run_python, tables
 
-TABLES = [(name, players) for name in GAMES for players in player_counts(name)]
+TABLES = [(name, *table) for name in GAMES for table in tables(name)]
 AGENTS = ["random", "heuristic", "mcts:sims=30", "mcts:sims=30,rollout=random", "flat:sims=30"]
 
 
@@ -29,21 +29,21 @@ def positions(game, seed, every):
     return [state.copy() for _ in itertools.islice(moves(state, seed), 0, None, every)]
 
 
-@pytest.mark.parametrize(("name", "players"), TABLES)
-def test_conformance(name, players):
-    assert ms.check_game(ms.load_game(name, players), games=3).games == 3
+@pytest.mark.parametrize(("name", "edition", "players"), TABLES)
+def test_conformance(name, edition, players):
+    assert ms.check_game(load_edition(name, edition, players), games=3).games == 3
 
 
-@pytest.mark.parametrize(("name", "players"), TABLES)
-def test_golden_games(name, players):
-    golden.check(ms.load_game(name, players))
+@pytest.mark.parametrize(("name", "edition", "players"), TABLES)
+def test_golden_games(name, edition, players):
+    golden.check(load_edition(name, edition, players))
 
 
 @pytest.mark.parametrize("name", GAMES)
 def test_golden_games_without_jit(name):
     script = (
-        "import sys, meeple_sim as ms; from tests import golden, support\n"
-        f"for n in support.player_counts({name!r}): golden.check(ms.load_game({name!r}, n))\n"
+        "import sys; from tests import golden, support\n"
+        f"for t in support.tables({name!r}): golden.check(support.load_edition({name!r}, *t))\n"
         "print('numba' in sys.modules)"
     )
     assert run_python("-c", script, NUMBA_DISABLE_JIT=1)[0] == "False\n"

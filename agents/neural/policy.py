@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from agents.neural.network import Network, draw, new_network
-from agents.neural.weights import load_weights
+from agents.neural.weights import load_weights, precedent
 from meeple_sim import Game
 from meeple_sim.agent.contract import AgentDefinition, Decision
 from meeple_sim.kit import Record, Section, between, jit
@@ -41,6 +41,7 @@ POLICY = AgentDefinition(
     version=1,
     options=Options,
     files=("path",),
+    precedent=lambda options: precedent(options.path),
     memory=Policy,
     prepare=prepare,
     choose=choose,

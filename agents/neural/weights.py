@@ -1,5 +1,6 @@
 """Weights files: a safetensors file that says which game and layout its network was made for."""
 
+import contextlib
 import itertools
 import json
 import os
@@ -12,6 +13,7 @@ from agents.neural.effects import output_groups
 from agents.tensor_files import Tensors, read_tensors
 from meeple_sim import Game, MeepleError
 from meeple_sim.errors import quote, require
+from meeple_sim.rules.editions import Precedent
 from meeple_sim.rules.schema import Section, validate
 
 FORMAT = 1
@@ -53,11 +55,18 @@ def load_weights(path: str | os.PathLike[str], game: Game) -> Tensors:
     """The tensors of a file, once it is known that a kernel can run them on `game`."""
     try:
         tensors, metadata = read_tensors(path)
-        _check_header(_read_header(metadata), _header(game))
+        _check_header(_read_header(metadata), game)
         _check_tensors(tensors, game)
     except MeepleError as error:
         raise MeepleError(f"{path}: {error}") from None
     return tensors
+
+
+def precedent(path: str) -> Precedent | None:
+    """None for a file that is at fault, which `load_weights` will explain."""
+    with contextlib.suppress(MeepleError):
+        return Precedent(_read_header(read_tensors(path)[1]).rules_version, path)
+    return None
 
 
 def _read_header(metadata: dict[str, str]) -> _Header:
@@ -70,8 +79,10 @@ def _read_header(metadata: dict[str, str]) -> _Header:
     return validate(_Header, fields, _Header.model_fields)
 
 
-def _check_header(theirs: _Header, ours: _Header) -> None:
+def _check_header(theirs: _Header, game: Game) -> None:
+    ours = _header(game)
     require(theirs.game == ours.game, f"these weights play {quote(theirs.game)}, not {ours.game}")
+    game.require_version(theirs.rules_version, "these weights are")
     require(
         theirs.players == ours.players,
         f"these weights are for {theirs.players} players, not {ours.players}",

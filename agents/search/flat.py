@@ -52,6 +52,7 @@ def choose(flat: Flat, decision: Decision) -> int:
 FLAT = AgentDefinition(
     name="flat",
     version=1,
+    consults_heuristic=True,
     searches=True,
     options=Options,
     memory=Flat,

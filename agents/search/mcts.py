@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from agents.neural import network
-from agents.neural.weights import load_weights
+from agents.neural.weights import load_weights, precedent
 from agents.search.rollouts import (
     CHANCE,
     EXPANSION,
@@ -132,9 +132,11 @@ def ask_prior(search: Search, game: Engine, seat: int, choices: Actions, key: in
 MCTS = AgentDefinition(
     name="mcts",
     version=1,
+    consults_heuristic=True,
     searches=True,
     options=Options,
     files=("prior",),
+    precedent=lambda options: precedent(options.prior) if options.prior else None,
     memory=Search,
     prepare=prepare,
     choose=choose,

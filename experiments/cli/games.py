@@ -13,12 +13,13 @@ def list_installed() -> None:
     import meeple_sim
     from meeple_sim.engine.setup import find_game
     from meeple_sim.registry import find
-    from meeple_sim.rules.rule_set import presets
 
     print("Games")
     width = max(map(len, meeple_sim.list_games()), default=0)
     for game in map(find_game, meeple_sim.list_games()):
-        extra = f"; presets: {', '.join(presets(game.rulebook))}" if presets(game.rulebook) else ""
+        extra = (
+            f"; presets: {', '.join(game.rulebook.presets())}" if game.rulebook.presets() else ""
+        )
         counts = " to ".join(map(str, sorted({game.player_counts[0], game.player_counts[-1]})))
         print(f"  {game.name:<{width}}  {game.title}, {counts} players{extra}")
     print("Agents")

@@ -10,6 +10,7 @@ from meeple_sim.compiled import Array, Bool, Bytes, Float32, Kernel, Record, vie
 from meeple_sim.engine import Engine
 from meeple_sim.engine.arrays import Actions
 from meeple_sim.game import Game
+from meeple_sim.rules.editions import Precedent
 from meeple_sim.rules.schema import Section
 
 O = TypeVar("O", bound=Section)  # noqa: E741
@@ -36,9 +37,11 @@ class AgentDefinition(Generic[O, M]):
 
     name: str
     version: int  # rises whenever the same options and key could give another choice
+    consults_heuristic: bool = False  # so its version also rises with the game's heuristic's
     searches: bool = False  # slow: a default study gives it fewer games
     options: type[O]
     files: tuple[str, ...] = ()  # the options that name a file, whose hash a run keeps
+    precedent: Callable[[O], Precedent | None] | None = None  # what its files were made under
     memory: type[M]
     prepare: Callable[[Game, O], M]  # called for each thread; may raise MeepleError
     choose: Callable[[M, Decision], int]  # marked @jit; keeps nothing between decisions

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,6 +11,8 @@ from meeple_sim.agent import own
 from meeple_sim.agent.contract import AgentDefinition
 from meeple_sim.errors import MeepleError, quote, tidy, unknown
 from meeple_sim.files import file_hash
+from meeple_sim.game import Game
+from meeple_sim.rules.editions import Precedent
 from meeple_sim.rules.reading import is_toml, parse_value, split_assignments
 from meeple_sim.rules.schema import Section, validate
 
@@ -55,16 +57,28 @@ class AgentSpec:
         paths = {key: getattr(self.options, key) for key in self.definition.files}
         return {key: file_hash(path) for key, path in paths.items() if path}
 
-    def to_dict(self) -> dict[str, Any]:
+    def version(self, game: Game) -> int:
+        """Rises whenever it could choose otherwise in this game, and in no other case."""
+        revisions = game.definition.heuristic_version - 1
+        return self.definition.version + revisions * self.definition.consults_heuristic
+
+    def to_dict(self, game: Game) -> dict[str, Any]:
         definition = self.definition
         return {
             "spec": self.label,
             "name": definition.name,
-            "version": definition.version,
+            "version": self.version(game),
             "options": self.options.model_dump(mode="json"),
             "ban": list(self.ban),
             "hashes": self.file_hashes(),
         }
+
+
+def precedent_of(specs: Iterable[object]) -> Precedent | None:
+    """The first of these agents' files that was made under some rules version."""
+    parsed = [parse_spec(spec) for spec in specs]
+    found = (find(spec.options) for spec in parsed if (find := spec.definition.precedent))
+    return next(filter(None, found), None)
 
 
 def write_spec(name: str, options: Mapping[str, Any]) -> str:

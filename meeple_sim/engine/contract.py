@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 from meeple_sim.compiled import Record
 from meeple_sim.engine.arrays import Actions
 from meeple_sim.engine.canvas import Canvas
-from meeple_sim.rules.rule_set import Rulebook
+from meeple_sim.rules.editions import Rulebook
 from meeple_sim.rules.schema import Section
 
 MAX_PLAYERS = 8
@@ -62,6 +62,7 @@ class Layout:
     refusals: Sequence[str] = ()  # labels that turn a thing down, which `* thing` does not ban
     # For each action whose name gives away a secret, what the other seats are told of it.
     concealed: Mapping[str, str] = field(default_factory=dict)
+    routine: Sequence[str] = ()  # the expert leaves a choice among only these to the heuristic
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -70,7 +71,10 @@ class GameDefinition(Generic[C, R, S]):
 
     name: str
     title: str
-    version: int  # rises with any change to play or to observations
+    version: int  # rises with any change to play or to observations, so with each edition
+    heuristic_version: int = (
+        1  # rises if the heuristic could choose otherwise in a released edition
+    )
     player_counts: range
     default_players: int
     typical_score: int  # a good final score, by which search judges margins
@@ -79,16 +83,19 @@ class GameDefinition(Generic[C, R, S]):
     search_games: int = 400  # games of search in a default balance study: about 40 s on 2 cores
     training_steps: int = 12_000_000  # in a default training: up to about ten minutes
 
-    rules_file: Path  # any presets lie beside it, as presets/<name>.toml
+    rules_file: Path  # of the newest edition; any presets lie beside it, as presets/<name>.toml
+    earlier_editions: Sequence[Path] = ()  # their rules files, edition 1 first
     schema: type[C]
     rules: type[R]
     state: type[S]
     observation: type[Record]
     score: type[Record]  # one Int32 field for each part of the score
     statistics: type[Record] | None = None
+    traits: type[Record] | None = None  # Float32 figures by which the expert values a position
 
     # Plain Python.
     prepare: Callable[[C, int, R], Layout]  # (config, players, zeroed rules to fill)
+    fewest_players: Callable[[C], int] | None = None  # where some rules cannot seat every count
     check_state: Callable[[R, S], None] | None = None  # `require`s all that kernels rely on
     describe: Callable[[C, R, S, int | None], str] | None = None  # for a seat, or with all shown
     draw: Callable[[C, R, S, int | None], Canvas] | None = None  # likewise, as a picture
@@ -104,12 +111,14 @@ class GameDefinition(Generic[C, R, S]):
     determinize: Callable[[R, S, int, int], None] | None = None  # seat, key; in place
     heuristic: Callable[[R, S, int, Actions, int], int] | None = None  # seat, choices, key -> one
     measure: Callable[[R, S, int, Any], None] | None = None  # seat, statistics output
+    assess: Callable[[R, S, int, Any], None] | None = None  # seat, traits output
     label: Callable[[R, S, int, int], int] | None = None  # seat, action -> index into labels
     round: Callable[[R, S], int] | None = None  # -> the round in play, from 0; it never falls
 
     @property
     def rulebook(self) -> Rulebook:
-        return Rulebook(self.name, self.schema, self.rules_file)
+        files = (*self.earlier_editions, self.rules_file)
+        return Rulebook(self.name, self.schema, files, self.player_counts, self.version)
 
 
 Definition = GameDefinition[Any, Any, Any]

@@ -1,6 +1,7 @@
 """Wraps a game's plain functions as the kernels that `engine` calls."""
 
 import functools
+import math
 from typing import Any
 
 import numpy as np
@@ -21,10 +22,10 @@ from meeple_sim.compiled import (
     scale_stretch,
     view_as,
 )
-from meeple_sim.engine.arrays import Actions, fill
+from meeple_sim.engine.arrays import Actions, fill, total
 from meeple_sim.engine.chance import below
 from meeple_sim.engine.contract import GameDefinition
-from meeple_sim.engine.table import NO_ROUNDS, Engine, Standing, Standings
+from meeple_sim.engine.table import NO_ROUNDS, Assessment, Engine, Standing, Standings
 
 Kernels = dict[str, Kernel[...]]
 
@@ -90,16 +91,21 @@ def _scale(source: Array[int], target: Array[Float32], scale: float) -> None:
 
 @functools.cache
 def kernels_of(game: GameDefinition[Any, Any, Any]) -> Kernels:
-    """A kernel for each field of `Entries`. They compile on first use."""
-    functions = [*_play_entries(game), *_view_entries(game)]
+    """A kernel for each field of `Entries`, and `assess`. They compile on first use."""
+    functions = [*_play_entries(game), *_view_entries(game), _assess_entry(game)]
     return {function.__name__: Kernel(function, game.name) for function in functions}
+
+
+def _holder_of(record: type[Record]) -> Any:
+    """A record with one field, since a kernel copies a record by assigning it to a field."""
+    return type("Holder", (Record,), {"__annotations__": {"held": record}})
 
 
 def _play_entries(game: GameDefinition[Any, Any, Any]) -> list[Any]:
     Rules, State = game.rules, game.state
     set_up, movers, list_actions, play = game.reset, game.to_move, game.legal_actions, game.apply
     resample, choose = game.determinize or _do_nothing, game.heuristic or _no_heuristic
-    Table: Any = type("Table", (Record,), {"__annotations__": {"state": State}})
+    Holder = _holder_of(State)
 
     def reset(engine: Engine, state: Bytes, key: int) -> int:
         fill(state, 0)
@@ -129,16 +135,16 @@ def _play_entries(game: GameDefinition[Any, Any, Any]) -> list[Any]:
     ) -> int:
         # An entry of its own, so that the rules are inlined into the loop. On the stack the state
         # overlaps nothing, so the compiler can keep its fields and the rules in registers.
-        rules, table = view_as(engine.rules, Rules), local(Table)
-        table.state = view_as(state, State)
-        position = table.state
+        rules, stack = view_as(engine.rules, Rules), local(Holder)
+        stack.held = view_as(state, State)
+        position = stack.held
         steps, seats = 0, movers(rules, position)
         while seats:
             seat = lowest_bit(seats)
             count = list_actions(rules, position, seat, buffer)
             play(rules, position, seat, buffer[below(derive(luck, steps), count)], chance)
             steps, seats = steps + 1, movers(rules, position)
-        view_as(state, Table).state = position
+        view_as(state, Holder).held = position
         return steps
 
     return [reset, to_move, legal_actions, apply, determinize, heuristic, random_playout]
@@ -184,3 +190,38 @@ def _view_entries(game: GameDefinition[Any, Any, Any]) -> list[Any]:
         return count_rounds(view_as(engine.rules, Rules), view_as(state, State))
 
     return [standings, observe, measure, label, round]
+
+
+def _assess_entry(game: GameDefinition[Any, Any, Any]) -> Any:
+    Rules, State, Score, score_parts = game.rules, game.state, game.score, game.score_parts
+    Figures, weigh = game.traits or game.observation, game.assess or game.observe
+    Holder = _holder_of(Figures)
+
+    @jit
+    def keep_traits(engine: Engine, figures: Any, out: Assessment) -> None:
+        view_as(out.trait_bytes, Holder).held = figures
+
+    @jit
+    def keep_observation(engine: Engine, figures: Any, out: Assessment) -> None:
+        _flatten(engine, cells(figures), out.traits)
+
+    keep = keep_traits if game.traits else keep_observation
+
+    def assess(engine: Engine, state: Bytes, seat: int, out: Assessment) -> int:
+        rules, position = view_as(engine.rules, Rules), view_as(state, State)
+        figures = local(Figures)
+        weigh(rules, position, seat, figures)
+        keep(engine, figures, out)
+        mine, rivals, best = 0, 0, -math.inf if engine.players > 1 else 0.0
+        for other in range(engine.players):
+            parts = local(Score)
+            score_parts(rules, position, other, parts)
+            score = total(cells(parts))
+            if other == seat:
+                mine = score
+            else:
+                rivals, best = rivals + score, max(best, score)
+        out.lead, out.margin = mine - rivals / max(engine.players - 1, 1), mine - best
+        return 0
+
+    return assess

@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -56,3 +57,19 @@ def statistic_columns(statistics: Sequence[Statistic]) -> dict[str, tuple[str, .
         for statistic in statistics
         for labels in itertools.product(*statistic.axes)
     }
+
+
+def trait_names(traits: np.dtype[Any], name: str = "") -> list[str]:
+    """A dotted name for each number in a record of traits, in order."""
+    if traits.shape:
+        inner = np.dtype((traits.base, traits.shape[1:]))
+        parts = [(str(index), inner) for index in range(traits.shape[0])]
+    elif traits.names:
+        parts = [(field, traits[field]) for field in traits.names]
+    elif traits == np.float32:
+        return [name]
+    else:
+        raise TypeError(f"the trait {name} must be a Float32")
+    return [
+        each for step, part in parts for each in trait_names(part, f"{name}.{step}".lstrip("."))
+    ]

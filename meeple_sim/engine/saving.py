@@ -1,17 +1,19 @@
 """Saved states: plain data by field name, checked in full on the way back in."""
 
-from collections.abc import Mapping
+import hashlib
+from collections.abc import Mapping, Sequence
 from operator import getitem, setitem
 from typing import Any
 
-from meeple_sim.compiled import Array, Bytes, Record, view_as
+from meeple_sim.compiled import Array, Bytes, Record, dtype_of, view_as
 from meeple_sim.engine.setup import Setup
 from meeple_sim.errors import MeepleError, quote, require, unknown
 from meeple_sim.rules.merging import differences
 
-FORMAT = 1
+FORMAT = 2  # format 1 has no `fields`
 _KEYS = ("format", "game", "version", "players", "rules", "chance", "position")
 _KEY_BYTES = 8
+_DIGEST_DIGITS = 12
 
 
 def dump_state(game: Setup, record: Record, key: int) -> dict[str, Any]:
@@ -22,6 +24,7 @@ def dump_state(game: Setup, record: Record, key: int) -> dict[str, Any]:
         "players": game.players,
         "rules": game.rules,
         "chance": key.to_bytes(_KEY_BYTES, signed=True).hex(),  # text: JavaScript would round it
+        "fields": _fields_digest(game),
         "position": to_plain(record),
     }
 
@@ -30,7 +33,7 @@ def load_state(game: Setup, saved: Mapping[str, Any]) -> tuple[Bytes, int]:
     """The memory and chance key of a saved state."""
     try:
         _check_header(game, saved)
-        memory = read_position(game, saved["position"])
+        memory = read_position(game, saved["position"], saved.get("fields") != _fields_digest(game))
         check = game.definition.check_state
         if check is None:
             raise MeepleError(f"{game.title} has no invariants to check it against")
@@ -53,17 +56,24 @@ def field_names(record: Record) -> list[str]:
     return list(record.__shape__.fields)
 
 
-def read_position(game: Setup, position: Any) -> Bytes:
+def read_position(game: Setup, position: Any, older: bool) -> Bytes:
+    """An `older` position may lack fields and the ends of arrays. Those stay zero."""
     memory = game.new_state_memory()
-    _store(view_as(memory, game.definition.state), position, "position")
+    _store(view_as(memory, game.definition.state), position, "position", older)
     return memory
 
 
+def _fields_digest(game: Setup) -> str:
+    """Tells a position that was saved before the record grew from one that has lost a part."""
+    fields = dtype_of(game.definition.state).descr
+    return hashlib.sha256(repr(fields).encode()).hexdigest()[:_DIGEST_DIGITS]
+
+
 def _check_header(game: Setup, saved: Any) -> None:
-    _check_keys(saved, _KEYS, "it")
+    _check_keys(saved, (*_KEYS, "fields"), _KEYS, "it")
     require(
-        saved["format"] == FORMAT,
-        f"this release reads format {FORMAT}, not {quote(saved['format'])}",
+        saved["format"] in range(1, FORMAT + 1),
+        f"this release reads formats up to {FORMAT}, not {quote(saved['format'])}",
     )
     require(saved["game"] == game.name, f"it is of {quote(saved['game'])}, not {game.name}")
     require(
@@ -71,12 +81,13 @@ def _check_header(game: Setup, saved: Any) -> None:
         f"it has {quote(saved['players'])} players, not {game.players}",
     )
     require(
-        saved["version"] in range(1, game.version + 1),
+        saved["version"] in range(1, game.definition.version + 1),
         f"rules version {quote(saved['version'])} is unknown to this release",
     )
+    game.require_version(saved["version"], "it is")
     require(isinstance(saved["rules"], Mapping), "its rules must be a dict")
     theirs = Setup(game.definition, game.players, saved["rules"], None)
-    changed = differences(game.rules | {"origins": {}}, theirs.rules | {"origins": {}})
+    changed = differences(game.parameters, theirs.parameters)
     require(
         theirs == game,
         f"it has other rules ({', '.join(changed) or 'their order'}); "
@@ -84,13 +95,13 @@ def _check_header(game: Setup, saved: Any) -> None:
     )
 
 
-def _check_keys(value: Any, keys: tuple[str, ...] | list[str], where: str) -> None:
+def _check_keys(value: Any, keys: Sequence[str], required: Sequence[str], where: str) -> None:
     if not isinstance(value, Mapping):
         raise MeepleError(f"{where} must be a dict, not {quote(value)}")
     for key in value:
         if key not in keys:
             raise MeepleError(f"{where} has an {unknown('key', key, keys)}")
-    for key in keys:
+    for key in required:
         require(key in value, f"{where} has no {key!r}")
 
 
@@ -103,21 +114,23 @@ def _read_key(text: Any) -> int:
     return int.from_bytes(content, signed=True)
 
 
-def _store(target: Record | Array[Any], value: Any, where: str) -> None:
+def _store(target: Record | Array[Any], value: Any, where: str, older: bool) -> None:
     slots: list[Any]
     if isinstance(target, Record):
-        slots = field_names(target)
-        _check_keys(value, slots, where)
+        names = field_names(target)
+        _check_keys(value, names, () if older else names, where)
+        slots = list(value)
     else:
-        slots = list(range(len(target)))
-        fits = isinstance(value, list) and len(value) == len(target)
+        lengths = range(0 if older else len(target), len(target) + 1)
+        fits = isinstance(value, list) and len(value) in lengths
         require(fits, f"{where} must be a list of {len(target)}")
+        slots = list(range(len(value)))
     access: Any = (getattr, setattr) if isinstance(target, Record) else (getitem, setitem)
     read, write = access
     for slot in slots:
         current, new = read(target, slot), value[slot]
         if isinstance(current, Record | Array):
-            _store(current, new, f"{where}.{slot}")
+            _store(current, new, f"{where}.{slot}", older)
             continue
         try:
             if type(new) is not type(current):

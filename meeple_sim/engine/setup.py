@@ -5,18 +5,43 @@ from functools import cached_property
 from typing import Any
 
 from meeple_sim import registry
-from meeple_sim.compiled import Bytes, Int32, UInt8, array_of, bytes_of, dtype_of, new_array
+from meeple_sim.compiled import (
+    Array,
+    Bytes,
+    Float32,
+    Int32,
+    UInt8,
+    array_of,
+    bytes_of,
+    dtype_of,
+    new_array,
+)
 from meeple_sim.engine import features
 from meeple_sim.engine.arrays import SPARE_SLOTS, Actions
 from meeple_sim.engine.contract import Definition, GameDefinition
 from meeple_sim.engine.entries import kernels_of
-from meeple_sim.engine.table import Engine, Entries, Standings, Stretch
-from meeple_sim.errors import IllegalActionError, MeepleError, checked_int, tidy, unknown
-from meeple_sim.rules.rule_set import RulesSource, blame, changes_from_shipped, load_rules
+from meeple_sim.engine.table import Assessment, Engine, Entries, Standings, Stretch
+from meeple_sim.errors import IllegalActionError, MeepleError, checked_int, require, tidy, unknown
+from meeple_sim.rules.editions import Precedent
+from meeple_sim.rules.rule_set import (
+    RuleSet,
+    RulesSource,
+    blame,
+    changes_from_shipped,
+    load_rules,
+    parameters_of,
+)
 
 
 def find_game(game: "str | Definition") -> Definition:
     return game if isinstance(game, GameDefinition) else registry.find("game", game)
+
+
+def counts_under(definition: Definition, rules: RuleSet) -> range:
+    """The numbers of players that these rules can seat."""
+    counts, fewest = definition.player_counts, definition.fewest_players
+    first = next((n for n in counts if not fewest or n >= fewest(rules.config(n))), counts[-1])
+    return range(first, counts.stop)
 
 
 class Setup:
@@ -28,15 +53,21 @@ class Setup:
         players: int | None,
         rules: RulesSource,
         overrides: Mapping[str, Any] | None,
+        precedent: Precedent | None = None,
     ) -> None:
         self.source = name  # as `load_game` was given it
         self.definition = definition = find_game(name)
-        self.name, self.title, self.version = definition.name, definition.title, definition.version
-        counts = definition.player_counts
+        self.name, self.title = definition.name, definition.title
+        self._rule_set = load_rules(definition.rulebook, rules, overrides, precedent)
+        self.edition = self._rule_set.edition
+        self.version = definition.rulebook.version_of(self.edition)
+        self.player_counts = counts = counts_under(definition, self._rule_set)
         players = definition.default_players if players is None else players
-        self.players = checked_int(f"players for {self.title}", players, counts[0], counts[-1])
-        self._rule_set = load_rules(definition.rulebook, rules, overrides)
-        self.config = self._rule_set.config
+        where = f" in edition {self.edition}" if counts != definition.player_counts else ""
+        self.players = checked_int(
+            f"players for {self.title}{where}", players, counts[0], counts[-1]
+        )
+        self.config = self._rule_set.config(self.players)
         self.rules_record = definition.rules()
         try:
             self.layout = definition.prepare(self.config, self.players, self.rules_record)
@@ -54,13 +85,31 @@ class Setup:
 
     @property
     def rules(self) -> dict[str, Any]:
-        """Every rule in force, as plain data."""
+        """The whole rules as plain data, for any number of players."""
         return self._rule_set.to_dict()
 
     @property
+    def parameters(self) -> dict[str, Any]:
+        """The values in force for this number of players."""
+        return parameters_of(self.config)
+
+    def read_rules(self, stored: Mapping[str, Any]) -> dict[str, Any]:
+        """Whole rules that any release stored, as `rules` would give them now."""
+        return load_rules(self.definition.rulebook, stored).to_dict()
+
+    def require_version(self, version: int, subject: str) -> None:
+        """Refuse something that was stored under another edition."""
+        edition = self.definition.rulebook.edition_of(version)
+        require(
+            edition == self.edition,
+            f"{subject} for edition {edition} of {self.name}, not {self.edition}; choose that with "
+            f"--set edition={edition}, or overrides={{'edition': {edition}}} in Python",
+        )
+
+    @property
     def rule_changes(self) -> dict[str, Any]:
-        """The values, by dotted key, that differ from the shipped rules."""
-        return changes_from_shipped(self.definition.rulebook, self._rule_set)
+        """The values, by dotted key, that differ from this edition's shipped rules."""
+        return changes_from_shipped(self.definition.rulebook, self._rule_set, self.players)
 
     @property
     def stand_ins(self) -> dict[str, str]:
@@ -93,7 +142,9 @@ class Setup:
         statistics = definition.statistics
         measured = features.measured_cells(statistics, layout.statistics) if statistics else []
         return Engine(
-            entries=Entries(**{name: kernel.address for name, kernel in self.kernels.items()}),
+            entries=Entries(
+                **{name: self.kernels[name].address for name in dtype_of(Entries).names or ()}
+            ),
             rules=bytes_of(self.rules_record),
             players=self.players,
             observation_size=self.observation_size,
@@ -110,10 +161,23 @@ class Setup:
     def new_standings(self) -> Standings:
         return Standings(parts=new_array(Int32, self.players * len(self.score_part_names)))
 
+    @cached_property
+    def trait_names(self) -> list[str]:
+        """What an `Assessment` holds: the traits, or failing them the observation's cells."""
+        if self.definition.traits:
+            return features.trait_names(dtype_of(self.definition.traits))
+        parts = self.observation_slices.items()
+        return [f"{name}.{cell}" for name, part in parts for cell in range(part.stop - part.start)]
+
+    def new_assessment(self, traits: Array[Float32] | None = None) -> Assessment:
+        traits = new_array(Float32, len(self.trait_names)) if traits is None else traits
+        return Assessment(traits=traits, trait_bytes=bytes_of(traits))
+
     def __eq__(self, other: object) -> bool:
         return other is self or (
             isinstance(other, Setup)
-            and (self.definition, self.players) == (other.definition, other.players)
+            and (self.definition, self.edition) == (other.definition, other.edition)
+            and self.players == other.players
             and (self.action_names, self.config) == (other.action_names, other.config)
         )
 

@@ -13,7 +13,7 @@ NO_ROUNDS = -1
 
 
 class Entries(Record):
-    """The address of each kernel of `entries`."""
+    """The addresses of the kernels of `entries` that every use of a game needs."""
 
     reset: int
     to_move: int
@@ -59,6 +59,15 @@ class Standing(Record):
 class Standings(Record):
     seats: Annotated[Array[Standing], MAX_PLAYERS]
     parts: Array[Int32]  # by seat, then part
+
+
+class Assessment(Record):
+    """A position as one seat would weigh it. Only `traits` is free of the rivals' secrets."""
+
+    lead: float  # over the rivals' mean score; alone, the score
+    margin: float  # over the best rival's
+    traits: Array[Float32]  # or the observation, in a game that has none
+    trait_bytes: Bytes  # the same memory
 
 
 @jit

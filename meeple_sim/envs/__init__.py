@@ -28,12 +28,16 @@ __all__ = [
 
 
 def register_gymnasium(env_id: str, game: str) -> None:
-    """Make the installed game called `game` available to ``gym.make`` and ``gym.make_vec``."""
+    """Make the installed game called `game` available to ``gym.make`` and ``gym.make_vec``.
+
+    An id that ends in ``-vN`` plays the edition whose rules version is N + 1.
+    """
+    number = gymnasium.envs.registration.parse_env_id(env_id)[2]
     gymnasium.register(
         env_id,
         entry_point="meeple_sim.envs.single:GameEnv",
         vector_entry_point="meeple_sim.envs.vector:GameVectorEnv",
-        kwargs={"game": game},
+        kwargs={"game": game, "version": None if number is None else number + 1},
         # The environment makes these checks itself, and a wrapper would hide `action_masks`.
         order_enforce=False,
         disable_env_checker=True,
@@ -52,7 +56,7 @@ def vector_env(
     from meeple_sim.envs.vector import GameVectorEnv
 
     return GameVectorEnv(
-        game, num_envs, autoreset_mode=autoreset_mode, self_play=self_play, **options
+        game, num_envs, autoreset_mode=autoreset_mode, self_play=self_play, version=None, **options
     )
 
 

@@ -22,6 +22,7 @@ from meeple_sim.registry import list_games
 from meeple_sim.state import State
 
 DEAL = 0
+_ANY_EDITION = 0  # the newest, unless the rules call for another
 _DIGEST_BYTES = 16
 _SAMPLE_SEEDS = 2**53  # as many as a float in [0, 1) can tell apart
 
@@ -59,7 +60,12 @@ def _game_type(definition: Definition) -> Any:
         provides_information_state_tensor=False,
         provides_observation_string=definition.describe is not None,
         provides_observation_tensor=True,
-        parameter_specification={"players": definition.default_players, "rules": "", "rng_seed": 0},
+        parameter_specification={
+            "players": definition.default_players,
+            "rules": "",
+            "edition": _ANY_EDITION,
+            "rng_seed": 0,
+        },
     )
 
 
@@ -69,7 +75,10 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
     source: ClassVar[str]
 
     def __init__(self, params: Mapping[str, Any]) -> None:
-        self.game = game = load_game(self.source, params["players"], params["rules"] or None)
+        chosen = None if params["edition"] == _ANY_EDITION else {"edition": params["edition"]}
+        self.game = game = load_game(
+            self.source, params["players"], params["rules"] or None, chosen
+        )
         self._seed = checked_int("rng_seed", params["rng_seed"], 0, MAX_SEED)
         self._deals = 0
         info = pyspiel.GameInfo(
@@ -105,11 +114,12 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
         return self.game.new_state(self._seed, self._deals - 1)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _load, (self.source, self.get_parameters(), self._deals)
+        params = {**self.get_parameters(), "edition": self.game.edition}
+        return _load, (self.source, params, self._deals)
 
 
 def _load(name: str, params: dict[str, Any], deals: int) -> SpielGame:
-    game: SpielGame = pyspiel.load_game(_register(name), params)
+    game: SpielGame = pyspiel.load_game(_register(name), {"edition": 1, **params})
     game._deals = deals
     return game
 

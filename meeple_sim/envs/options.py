@@ -4,13 +4,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypedDict
 
-from meeple_sim.agent.specs import Spec, parse_spec
+from meeple_sim.agent.specs import Spec, parse_spec, precedent_of
 from meeple_sim.engine.contract import Definition
 from meeple_sim.errors import MeepleError, checked_int, quote, require, unknown
 from meeple_sim.game import Game, resolve_game
+from meeple_sim.rules.editions import Precedent
 from meeple_sim.rules.rule_set import RulesSource
 
 GameSource = str | Definition | Game
+
+FIRST_VERSION = 1  # that of a stored Gymnasium spec which names none
 
 REWARDS = ("win", "score", "rank")
 RENDER_MODES = ("ansi", "rgb_array")
@@ -47,14 +50,28 @@ class Settings:
     seat: int | None  # None: drawn for each episode
 
 
-def read_options(source: GameSource, options: Mapping[str, Any], *, self_play: bool) -> Settings:
+def read_options(
+    source: GameSource, options: Mapping[str, Any], *, self_play: bool, version: int | None = None
+) -> Settings:
+    """`version` is the rules version that a Gymnasium id stands for."""
     known = (Options if self_play else LearnerOptions).__annotations__
     for name in options:
         if name not in known:
             if name in LearnerOptions.__annotations__:
                 raise MeepleError(f"{name} does not apply here, where you move for every seat")
             raise MeepleError(unknown("option", name, known))
-    game = resolve_game(source, *map(options.get, ("players", "rules", "overrides")))
+    opponents = options.get("opponents", "random")
+    if isinstance(opponents, str) or not isinstance(opponents, Sequence):
+        opponents = [opponents]
+    precedent = precedent_of(opponents)
+    if version is not None:
+        precedent = Precedent(version, f"the environment id that ends in -v{version - 1}", True)
+    players, rules, overrides = (
+        options.get("players"),
+        options.get("rules"),
+        options.get("overrides"),
+    )
+    game = resolve_game(source, players, rules, overrides, precedent)
     render_mode = options.get("render_mode")
     return Settings(
         game=game,
@@ -62,7 +79,7 @@ def read_options(source: GameSource, options: Mapping[str, Any], *, self_play: b
         raise_on_illegal=_raises(options.get("illegal", "forfeit")),
         render_mode=None if render_mode is None else _render_mode(game, render_mode),
         self_play=self_play,
-        opponents=() if self_play else _opponents(game, options.get("opponents", "random")),
+        opponents=() if self_play else _opponents(game, opponents),
         seat=_seat(game, options.get("seat", "random")),
     )
 
@@ -82,10 +99,8 @@ def _render_mode(game: Game, mode: object) -> str:
     return _choice("render_mode", mode, RENDER_MODES)
 
 
-def _opponents(game: Game, specs: object) -> tuple[str, ...]:
+def _opponents(game: Game, specs: Sequence[Spec]) -> tuple[str, ...]:
     rivals = game.players - 1
-    if isinstance(specs, str) or not isinstance(specs, Sequence):
-        return (parse_spec(specs).label,) * rivals
     require(
         len(specs) in (1, rivals),
         f"opponents must be one spec, or {rivals} for {game.players} players, not {len(specs)}",

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from meeple_sim.envs.batch import Batch, action_id, checked_seed, observation_space
-from meeple_sim.envs.options import GameSource, LearnerOptions, read_options
+from meeple_sim.envs.options import FIRST_VERSION, GameSource, LearnerOptions, read_options
 from meeple_sim.envs.rendering import render_metadata
 from meeple_sim.state import State
 
@@ -19,8 +19,13 @@ class GameEnv(gymnasium.Env[Observation, Any]):
 
     metadata = render_metadata()
 
-    def __init__(self, game: GameSource, **options: Unpack[LearnerOptions]) -> None:
-        settings = read_options(game, options, self_play=False)
+    def __init__(
+        self,
+        game: GameSource,
+        version: int | None = FIRST_VERSION,
+        **options: Unpack[LearnerOptions],
+    ) -> None:
+        settings = read_options(game, options, self_play=False, version=version)
         self.game, self.render_mode = settings.game, settings.render_mode
         self.observation_slices = dict(self.game.observation_slices)
         self.observation_space = observation_space(self.game)

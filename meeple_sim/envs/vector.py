@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from meeple_sim.compiled import Bytes
 from meeple_sim.envs.batch import Batch, checked_seed, observation_space
-from meeple_sim.envs.options import GameSource, LearnerOptions, read_options
+from meeple_sim.envs.options import FIRST_VERSION, GameSource, LearnerOptions, read_options
 from meeple_sim.envs.records import IDLE_ACTION, NEXT_STEP, NO_AUTORESET, SAME_STEP
 from meeple_sim.envs.rendering import render_metadata
 from meeple_sim.errors import (
@@ -51,13 +51,14 @@ class GameVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
         *,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         self_play: bool = False,
+        version: int | None = FIRST_VERSION,
         **options: Unpack[LearnerOptions],
     ) -> None:
         require(isinstance(self_play, bool), f"self_play must be a bool, not {quote(self_play)}")
         self.num_envs = checked_int("num_envs", num_envs, 1, MAX_ENVS)
         self.autoreset_mode, self.self_play = _autoreset_mode(autoreset_mode), self_play
         self.metadata = render_metadata() | {"autoreset_mode": self.autoreset_mode}
-        settings = read_options(game, options, self_play=self_play)
+        settings = read_options(game, options, self_play=self_play, version=version)
         self.game, self.render_mode = settings.game, settings.render_mode
         self.observation_slices = dict(self.game.observation_slices)
         self.single_observation_space = observation_space(self.game)

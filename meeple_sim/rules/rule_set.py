@@ -1,31 +1,23 @@
-"""A complete, validated set of rules, and where each part of it comes from."""
+"""The one loader of rules, typed or stored, and the validated set that it gives."""
 
-import functools
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
-from meeple_sim.errors import MeepleError, RulesError, quote, suggest, tidy
+from meeple_sim.errors import MeepleError, RulesError, listing, quote, suggest, tidy
 from meeple_sim.files import user_path
+from meeple_sim.rules.editions import Precedent, Rulebook, announce, choose_edition, retired_key
 from meeple_sim.rules.merging import differences, merge
 from meeple_sim.rules.reading import read_toml
-from meeple_sim.rules.schema import Section, index_of, one_of, validate
+from meeple_sim.rules.schema import Section, index_of, missing_keys, one_of, validate
+from meeple_sim.rules.with_players import WITH_PLAYERS, lay_over, tables_by_count
 
 FORMAT = 1
-HEADER_KEYS = {"format", "game", "complete", "origins"}
+HEADER_KEYS = {"format", "game", "edition", "complete", "origins", WITH_PLAYERS}
 
 RulesSource = str | os.PathLike[str] | Mapping[str, Any] | None
-
-
-@dataclass(frozen=True)
-class Rulebook:
-    """What a game ships: its rules file, and the schema of that."""
-
-    name: str
-    schema: type[Section]
-    rules_file: Path
 
 
 class Origin(Section):
@@ -39,56 +31,90 @@ class _Origins(Section):
 
 @dataclass(frozen=True)
 class RuleSet:
-    config: Any  # an instance of the game's schema
-    origins: Mapping[str, Origin]
     game: str
+    edition: int
+    usual: Any  # an instance of the game's schema
+    with_players: Mapping[int, dict[str, Any]]  # as written
+    special: Mapping[int, Any]  # `usual`, with those laid over it
+    origins: Mapping[str, Origin]
+
+    def config(self, players: int) -> Any:
+        return self.special.get(players, self.usual)
 
     def to_dict(self) -> dict[str, Any]:
         """The whole document, which `load_game` takes as ``rules=``."""
-        origins = {key: origin.model_dump() for key, origin in self.origins.items()}
         return {
             "format": FORMAT,
             "game": self.game,
+            "edition": self.edition,
             "complete": True,
-            **self.parameters(),
-            "origins": origins,
+            **parameters_of(self.usual),
+            **({WITH_PLAYERS: merge(None, self.with_players)} if self.with_players else {}),
+            "origins": {key: origin.model_dump() for key, origin in self.origins.items()},
         }
 
-    def parameters(self) -> dict[str, Any]:
-        values: dict[str, Any] = self.config.model_dump(
-            mode="json", by_alias=True, exclude_none=True
-        )
-        return values
+
+def parameters_of(config: Section) -> dict[str, Any]:
+    return config.model_dump(mode="json", by_alias=True, exclude_none=True)
 
 
-def presets(game: Rulebook) -> dict[str, Path]:
-    return {path.stem: path for path in sorted(game.rules_file.parent.glob("presets/*.toml"))}
-
-
-def load_rules(game: Rulebook, source: RulesSource, overrides: Mapping[str, Any] | None) -> RuleSet:
-    """The shipped rules with a preset, file or dict over them, and `overrides` over that."""
+def load_rules(
+    book: Rulebook,
+    source: RulesSource,
+    overrides: Mapping[str, Any] | None = None,
+    precedent: Precedent | None = None,
+) -> RuleSet:
+    """An edition's shipped rules with a preset, file or dict over them, then `overrides`."""
     if overrides is not None and not isinstance(overrides, Mapping):
         raise RulesError(f"overrides must be a dict of rule keys, not {quote(overrides)}")
     is_file = source is not None and not isinstance(source, Mapping)
-    changes: Any = read_toml(_locate(game, source)) if is_file else source or {}
+    changes: Any = read_toml(_locate(book, source)) if is_file else source or {}
     try:
-        return _validate(game, merge(_overlay(_shipped(game), changes), overrides or {}))
+        given, overriding = merge(None, changes), merge(None, overrides or {})
+        if not isinstance(whole := given.get("complete", False), bool):
+            raise RulesError(f"complete: must be true or false, not {quote(whole)}")
+        edition = choose_edition(book, given, overriding, precedent)
+        if whole:
+            document, lacking = _completed(book, edition, given)
+        else:
+            document, lacking = lay_over(book.shipped(edition), changes), []
+        try:
+            rules = _validate(book, edition, lay_over(document, overrides or {}))
+        except MeepleError as error:
+            raise RulesError(f"{error}{_advice(book, edition, [given, overriding])}") from None
     except MeepleError as error:
         raise blame(error, source, overrides) from None
+    if is_file and whole and "edition" not in given and edition != book.editions[-1]:
+        announce(f"Playing edition 1 of {book.name}, since {source} is whole and names no edition.")
+    if is_file and lacking:
+        announce(f"{source} lacks {listing(lacking)}; taking that from the shipped rules.")
+    return rules
 
 
-def _overlay(shipped: dict[str, Any], changes: Mapping[str, Any]) -> Any:
-    given = merge(None, changes)
-    complete = given.get("complete", False)
-    if not isinstance(complete, bool):
-        raise RulesError(f"complete: must be true or false, not {quote(complete)}")
-    # A parameter that a later release added keeps its shipped value, even in a complete document.
-    replaced = given.keys() - HEADER_KEYS if complete else set()
-    return merge({key: value for key, value in shipped.items() if key not in replaced}, changes)
+def _completed(
+    book: Rulebook, edition: int, given: dict[str, Any]
+) -> tuple[dict[str, Any], list[str]]:
+    """Whole rules, with any keys that a later release added to their edition; and those keys."""
+    shipped = book.shipped(edition)
+    header = {key: shipped[key] for key in shipped.keys() & HEADER_KEYS - {WITH_PLAYERS}}
+    lacking = {key: value for key, value in _body(shipped).items() if key not in given}
+    for path in missing_keys(book.schema, _body(given) | lacking):
+        value: Any = shipped
+        for step in path:
+            value = value.get(step) if isinstance(value, dict) else None
+        if value is not None:
+            lacking[".".join(path)] = value
+    return merge(merge(header, given), lacking), list(lacking)
 
 
-def changes_from_shipped(game: Rulebook, rules: RuleSet) -> dict[str, Any]:
-    return differences(load_rules(game, None, None).parameters(), rules.parameters())
+def _advice(book: Rulebook, edition: int, changes: list[Mapping[str, Any]]) -> str:
+    key, last = retired_key(book, changes) or ("", edition)
+    return f" ({quote(key)} is in edition {last}, not {edition})" if last < edition else ""
+
+
+def changes_from_shipped(book: Rulebook, rules: RuleSet, players: int) -> dict[str, Any]:
+    shipped = load_rules(book, {"edition": rules.edition})
+    return differences(parameters_of(shipped.config(players)), parameters_of(rules.config(players)))
 
 
 def blame(
@@ -101,14 +127,8 @@ def blame(
     return RulesError(f"{source}: {error}" if from_file else f"rule {error}")
 
 
-@functools.cache
-def _shipped(game: Rulebook) -> dict[str, Any]:
-    document: dict[str, Any] = merge(None, read_toml(game.rules_file))
-    return document
-
-
-def _locate(game: Rulebook, source: object) -> Path:
-    known = presets(game)
+def _locate(book: Rulebook, source: object) -> Path:
+    known = book.presets()
     if isinstance(source, str) and tidy(source) in known:
         return known[tidy(source)]
     if not isinstance(source, str | os.PathLike):
@@ -119,22 +139,31 @@ def _locate(game: Rulebook, source: object) -> Path:
     return path
 
 
-def _validate(game: Rulebook, document: dict[str, Any]) -> RuleSet:
-    shipped = _shipped(game)
+def _body(document: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in document.items() if key not in HEADER_KEYS}
+
+
+def _validate(book: Rulebook, edition: int, document: dict[str, Any]) -> RuleSet:
+    shipped = book.shipped(edition)
     if document.get("format") != FORMAT:
         raise RulesError(
             f"format: this release reads format {FORMAT}, not {quote(document.get('format'))}"
         )
-    if tidy(str(document.get("game"))) != game.name:
+    if tidy(str(document.get("game"))) != book.name:
         raise RulesError(
-            f"game: these rules are for {quote(document.get('game'))}, not {game.name}"
+            f"game: these rules are for {quote(document.get('game'))}, not {book.name}"
         )
-    body = {key: value for key, value in document.items() if key not in HEADER_KEYS}
-    config = validate(game.schema, body, shipped)
+    usual = validate(book.schema, _body(document), shipped)
+    tables, special = tables_by_count(document, book.player_counts), {}
+    for count, table in tables.items():
+        try:
+            special[count] = validate(book.schema, merge(_body(document), table), _body(shipped))
+        except MeepleError as error:
+            raise RulesError(f"{WITH_PLAYERS}.{count}.{error}") from None
     origins = validate(_Origins, {"origins": document.get("origins", {})}, shipped).origins
     for key in origins:
         index_of("origins", key, shipped["origins"])
     for key in shipped["origins"]:
         if key not in origins:
             raise RulesError(f"origins.{key}: is missing")
-    return RuleSet(config, origins, game.name)
+    return RuleSet(book.name, edition, usual, tables, special, origins)

@@ -109,6 +109,16 @@ def validate(schema: type[M], values: Mapping[str, Any], known: Mapping[str, Any
         raise MeepleError(min(problems, key=lambda problem: problem[0])[1]) from None
 
 
+def missing_keys(schema: type[BaseModel], values: Mapping[str, Any]) -> list[tuple[str, ...]]:
+    """The path of each key that `schema` requires and `values` lack."""
+    try:
+        schema.model_validate(values)
+    except ValidationError as failure:
+        errors = (error for error in failure.errors() if error["type"] == "missing")
+        return [tuple(map(str, error["loc"])) for error in errors]
+    return []
+
+
 def _explain(error: dict[str, Any], values: Any, known: Any) -> tuple[tuple[bool, int], str]:
     """A message, and a rank that puts a wrong key first and then the deepest cause."""
     path, siblings, new_entry = [], [], ""

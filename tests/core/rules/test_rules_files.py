@@ -133,7 +133,7 @@ def test_files_as_people_save_them(load, content):
         ("palaces = 3\nPalaces = 4", "palaces: is given twice"),
         ("palaces = 3\npalaces 4", "line 2"),
         ("start_rupees.0 = 3", "start_rupees: is one number, so give the whole list"),
-        ("complete = true\nbag.blue = 3", "bag.yellow: is missing"),
+        ("bag.yellow = false", "bag.yellow: is missing"),
         ("format = 2", "format: this release reads format 1, not 2"),
         ('game = "chess"', "these rules are for 'chess', not bombay"),
         ('origins.raods.origin = "published"', "the nearest is 'roads'"),

@@ -1,0 +1,136 @@
+"""The rules files that a game ships, one for each edition, and which of them to play."""
+
+import functools
+import logging
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from meeple_sim.errors import RulesError, listing, quote
+from meeple_sim.rules.merging import merge
+from meeple_sim.rules.reading import read_toml
+from meeple_sim.rules.schema import Section
+from meeple_sim.rules.with_players import WITH_PLAYERS
+
+_log = logging.getLogger("meeple_sim")
+
+
+@dataclass(frozen=True)
+class Rulebook:
+    name: str
+    schema: type[Section]
+    files: tuple[Path, ...]  # edition 1 first
+    player_counts: range
+    version: int  # of the newest edition; each before it has one less
+
+    @property
+    def editions(self) -> range:
+        return range(1, len(self.files) + 1)
+
+    def version_of(self, edition: int) -> int:
+        return self.version - self.editions[-1] + edition
+
+    def edition_of(self, version: int) -> int:
+        """The edition nearest to a rules version."""
+        return min(max(version - self.version_of(0), 1), self.editions[-1])
+
+    def checked_edition(self, edition: object) -> int:
+        if isinstance(edition, bool) or edition not in self.editions:
+            raise RulesError(
+                f"edition: {self.name} has no edition {quote(edition)}; "
+                f"choose from {listing(self.editions)}"
+            )
+        return self.editions[self.editions.index(edition)]  # type: ignore[arg-type]
+
+    def shipped(self, edition: int) -> dict[str, Any]:
+        return _read(self.files[edition - 1])
+
+    def presets(self) -> dict[str, Path]:
+        return {path.stem: path for path in sorted(self.files[-1].parent.glob("presets/*.toml"))}
+
+
+@dataclass(frozen=True)
+class Precedent:
+    """Something stored under one rules version, which chooses the edition if the user does not."""
+
+    version: int
+    subject: str  # such as "the run in runs/a"
+    binding: bool = False  # the user may not choose another
+
+
+@functools.cache
+def _read(path: Path) -> dict[str, Any]:
+    document: dict[str, Any] = merge(None, read_toml(path))
+    return document
+
+
+def choose_edition(
+    book: Rulebook,
+    given: Mapping[str, Any],
+    overrides: Mapping[str, Any],
+    precedent: Precedent | None,
+) -> int:
+    """The edition that is named; or else the one that the keys, or the precedent, call for."""
+    whole = given.get("complete") is True
+    named = overrides.get("edition", given.get("edition", 1 if whole else None))
+    edition = None if named is None else book.checked_edition(named)
+    if whole and edition != (own := book.checked_edition(given.get("edition", 1))):
+        raise RulesError(
+            f"edition: these are the whole rules of edition {own}, so they cannot be played as "
+            f"edition {edition}; lay only your changes over that"
+        )
+    before = book.edition_of(precedent.version) if precedent else book.editions[-1]
+    if precedent and precedent.binding:
+        if edition not in (None, before):
+            raise RulesError(f"edition: {precedent.subject} is edition {before}, not {edition}")
+        return before
+    if edition is not None:
+        return edition
+    if retired := retired_key(book, [given, overrides]):
+        key, edition = retired
+        announce(f"Playing edition {edition} of {book.name}, the last that has {quote(key)}.")
+        return edition
+    if precedent and before != book.editions[-1]:
+        announce(f"Playing edition {before} of {book.name}, to match {precedent.subject}.")
+    return before
+
+
+def retired_key(book: Rulebook, changes: Sequence[Mapping[str, Any]]) -> tuple[str, int] | None:
+    """A key among `changes` that only earlier editions have, and the last of those."""
+    newest, *earlier = reversed(book.editions)
+    for change in changes:
+        for table in (change, *_tables(change.get(WITH_PLAYERS))):
+            for path in _paths(table):
+                for edition in () if _has(book.shipped(newest), path) else earlier:
+                    if _has(book.shipped(edition), path):
+                        return ".".join(path), edition
+    return None
+
+
+@functools.cache
+def announce(notice: str) -> None:
+    """Once, since a study loads the same rules many times."""
+    _log.warning("%s", notice)
+
+
+def _tables(value: object) -> list[Mapping[str, Any]]:
+    tables = value.values() if isinstance(value, Mapping) else ()
+    return [table for table in tables if isinstance(table, Mapping)]
+
+
+def _paths(table: Mapping[str, Any]) -> Iterator[tuple[str, ...]]:
+    for key, value in table.items():
+        yield (key,)
+        if isinstance(value, Mapping):
+            yield from ((key, *path) for path in _paths(value))
+
+
+def _has(value: Any, path: tuple[str, ...]) -> bool:
+    for step in path:
+        if isinstance(value, list):
+            value = {str(index): item for index, item in enumerate(value)}
+        if not isinstance(value, Mapping) or step not in value:
+            return False
+        value = value[step]
+    return True
