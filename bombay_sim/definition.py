@@ -16,6 +16,7 @@ from bombay_sim import (
     text,
     turn,
 )
+from bombay_sim.traits.assessment import Traits, assess
 from meeple_sim.kit import GameDefinition
 
 BOMBAY = GameDefinition(
@@ -33,6 +34,7 @@ BOMBAY = GameDefinition(
     observation=observation.Observation,
     score=scoring.Score,
     statistics=statistics.Statistics,
+    traits=Traits,
     prepare=prepare.prepare,
     check_state=invariants.check_state,
     describe=text.describe,
@@ -44,6 +46,7 @@ BOMBAY = GameDefinition(
     score_parts=scoring.score_parts,
     tie_break=scoring.tie_break,
     observe=observation.observe,
+    assess=assess,
     heuristic=heuristic.heuristic,
     measure=statistics.measure,
     round=turn.round_in_play,

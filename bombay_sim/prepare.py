@@ -7,6 +7,7 @@ from bombay_sim.observation import features
 from bombay_sim.records import COLOUR_NAMES, MAX_ROADS, MAX_SITES, MOVE, NONE, Rules
 from bombay_sim.schema import Config
 from bombay_sim.statistics import statistics
+from bombay_sim.traits.estimates import estimate
 from meeple_sim.kit import Layout, RulesError, Section, by_seat, distinct, index_of
 
 
@@ -16,6 +17,7 @@ def prepare(config: Config, players: int, rules: Rules) -> Layout:
     _roads(config, rules)
     _moves(rules)
     _dealt_pieces(config, rules)
+    estimate(rules)
     sites = config.sites.names
     by_colour = [
         f"{verb} {colour}" for verb in ("sell", "build", "take") for colour in COLOUR_NAMES

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from meeple_sim.kit import Array, Bool, Int8, Int16, Int32, Record, UInt8
+from meeple_sim.kit import Array, Bool, Float32, Int8, Int16, Int32, Record, UInt8
 
 COLOUR_NAMES = ("yellow", "purple", "blue", "orange")
 COLOURS = len(COLOUR_NAMES)
@@ -27,6 +27,12 @@ MAX_SITES = 60
 MAX_ROADS = 8  # from one site
 MAX_CITIES = 8
 MAX_CITY_COLOURS = 16  # the cities' own, and one for each city token on a bonus site
+
+# Units and limits of `Estimates`.
+WORTH_OF_RUPEE = 20
+TRAFFIC_SCALE = 1000  # of all sites together
+HORIZON = 64  # AP, beyond which the waits between turns are not counted
+NEVER = 30_000  # more AP than any game has
 
 # Action ids. A colour or a site is added to the last four.
 CONSOLIDATE, END, BUY, SELL = range(4)
@@ -62,6 +68,25 @@ class Price(Record):
 class Payment(Record):
     rupees: Int16
     clients: Int16
+
+
+class Estimates(Record):
+    """Rules of thumb for the traits. A time is in AP, and a worth in parts of a rupee."""
+
+    rounds_per_set: UInt8
+    per_rupee: Float32  # these scale a figure to about 1
+    per_payout: Float32
+    per_game: Float32
+    per_rival: Float32
+    action_point: Int32
+    client: Int32
+    city_colour: Annotated[Array[Int32], MAX_CITY_COLOURS + 1]  # one more, by those held
+    tokens: Annotated[Array[Int32], TOKEN_KINDS]
+    sales: Annotated[Array[Array[Int32]], COLOURS, PLACES]
+    sale_times: Annotated[Array[Array[Int16]], MAX_SITES, MAX_CITIES]  # the walk included
+    # By market and time of arrival, both counted from the start of a turn.
+    purchase_times: Annotated[Array[Array[Int16]], MARKETS, HORIZON]
+    traffic: Annotated[Array[Int16], MAX_SITES]
 
 
 class Rules(Record):
@@ -105,6 +130,8 @@ class Rules(Record):
     post_tokens: Annotated[Array[UInt8], MAX_SITES]
     bonus_tokens: Annotated[Array[UInt8], MAX_SITES]
     demand_columns: Annotated[Array[Column], MAX_CITIES]
+
+    estimates: Estimates
 
 
 class Player(Record):
