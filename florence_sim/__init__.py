@@ -3,3 +3,4 @@
 from meeple_sim.envs import register_gymnasium
 
 register_gymnasium("Florence-v0", "florence")
+register_gymnasium("Florence-v1", "florence")

@@ -8,14 +8,17 @@ from florence_sim.records import (
     BONUS,
     BUILD,
     BUILDING,
+    CHOOSE,
     CONVERT,
     DECLINE,
     DISCARD,
     END,
     FREEDOM,
     HIRE,
+    HOLD,
     INTRODUCE,
     KEEP,
+    LANDSCAPE,
     MAX_ORIENTATIONS,
     OPEN,
     PLACE,
@@ -51,11 +54,13 @@ def number_actions(config: Config, rules: Rules) -> list[str]:
         PLAY: each("play", config.bonus_cards),
         CONVERT: each("convert", range(config.max_conversion + 1)),
         KEEP: each("keep", (card for deck in config.decks for card in deck)),
+        HOLD: ["hold"] if config.recruit_on_winning else [],
+        CHOOSE: each("choose", config.landscapes if config.one_landscape_stack else ()),
         # These come last, because their labels differ from their names.
         BID: list(BIDS),
         PLACE: each("place", placements),
     }
-    first_named = {BUILD: BUILDING, INTRODUCE: FREEDOM}
+    first_named = {BUILD: BUILDING, INTRODUCE: FREEDOM, CHOOSE: LANDSCAPE}
     actions: list[str] = []
     for verb, names in by_verb.items():
         rules.base[verb] = len(actions) - first_named.get(verb, 0)

@@ -2,16 +2,19 @@
 
 from florence_sim.decks import draw
 from florence_sim.grid import fits, free_cells
-from florence_sim.purse import buy, wealth
+from florence_sim.purchases import recruitable
+from florence_sim.purse import pay, take, wealth
 from florence_sim.records import (
     ACTING,
     BIDDING,
     BUILDER,
+    CHOOSING,
     DECLINE,
     HAND,
     LANDSCAPE,
     LANDSCAPE_TYPES,
     LANDSCAPES,
+    MAY_RECRUIT,
     OPEN,
     OPENING,
     PLACING,
@@ -25,7 +28,6 @@ from florence_sim.records import (
 from meeple_sim.kit import (
     Actions,
     full_set,
-    has_bit,
     including,
     including_if,
     jit,
@@ -75,23 +77,38 @@ def continue_auctions(rules: Rules, state: State) -> None:
 
 
 @jit
-def on_sale(state: State, stack: int) -> bool:
-    return (state.supply[stack] > 0) & (not has_bit(state.sold, stack))
+def stacks_on_sale(rules: Rules, state: State) -> int:
+    stocked = nonzero(state.supply) & full_set(rules.landscapes_end)
+    any_landscape = stocked & ~full_set(LANDSCAPE) != 0
+    stocked = including_if(stocked, LANDSCAPE, rules.one_landscape_stack & any_landscape)
+    return stocked & full_set(rules.stacks_end) & ~state.sold
 
 
 @jit
-def can_take(rules: Rules, player: Player, stack: int) -> bool:
-    if stack >= LANDSCAPE:
-        return fits(rules.tiles[stack], free_cells(rules, player))
-    return (stack != BUILDER) | (player.holdings[BUILDER] < rules.max_builders)
+def landscapes_to_choose(rules: Rules, state: State, player: Player) -> int:
+    """Those in supply that fit the player's grid."""
+    landscapes = 0
+    for landscape in range(LANDSCAPE, rules.landscapes_end):
+        has_room = fits(rules.tiles[landscape], free_cells(rules, player))
+        landscapes = including_if(landscapes, landscape, has_room & (state.supply[landscape] > 0))
+    return landscapes
+
+
+@jit
+def can_take(rules: Rules, state: State, player: Player, stack: int) -> bool:
+    if stack < LANDSCAPE:
+        return (stack != BUILDER) | (player.holdings[BUILDER] < rules.max_builders)
+    if rules.one_landscape_stack:
+        return landscapes_to_choose(rules, state, player) != 0
+    return fits(rules.tiles[stack], free_cells(rules, player))
 
 
 @jit
 def offer_openings(rules: Rules, state: State, player: Player, actions: Actions) -> int:
-    barred = including_if(state.sold, BUILDER, not can_take(rules, player, BUILDER))
+    barred = including_if(0, BUILDER, not can_take(rules, state, player, BUILDER))
     for stack in range(LANDSCAPE, rules.stacks_end):
-        barred = including_if(barred, stack, not can_take(rules, player, stack))
-    stacks = nonzero(state.supply) & full_set(rules.stacks_end) & ~barred
+        barred = including_if(barred, stack, not can_take(rules, state, player, stack))
+    stacks = stacks_on_sale(rules, state) & ~barred
     count = offer(actions, 0, rules.base[DECLINE], True)
     affordable = wealth(rules, player) >= rules.opening_bid
     return offer_each(actions, count, rules.base[OPEN], stacks if affordable else 0)
@@ -121,7 +138,7 @@ def bid_or_pass(rules: Rules, state: State, seat: int, raises: bool) -> None:
 @jit
 def can_raise(rules: Rules, state: State, player: Player) -> bool:
     affordable = wealth(rules, player) >= state.bid + rules.bid_step
-    return affordable and can_take(rules, player, state.subject)
+    return affordable and can_take(rules, state, player, state.subject)
 
 
 @jit
@@ -139,23 +156,41 @@ def call_next_bidder(rules: Rules, state: State) -> None:
 def close_auction(rules: Rules, state: State) -> None:
     winner, stack = state.leader, state.subject
     player = state.players[winner]
-    buy(rules, state, player, stack, state.bid)
+    pay(rules, player, state.bid)
     player.items[state.round], player.prices[state.round] = stack, state.bid
     state.sold = including(state.sold, stack)
     state.buyers = without(state.buyers, winner)
     state.mover, state.leader, state.bid = winner, 0, 0
-    if stack >= LANDSCAPE:
-        player.holdings[LANDSCAPES] += 1
-        player.holdings[LANDSCAPE_TYPES] += player.holdings[stack] == 1
-        state.step = PLACING
-    elif stack == PRESTIGE:
-        draw(rules, state, winner, PRESTIGE_DECK)
+    if stack < LANDSCAPE:
+        take_item(rules, state, winner, stack)
+    elif rules.one_landscape_stack:
+        state.step = CHOOSING
     else:
-        player.holdings[HAND] += stack == RECRUITING
-        points = rules.extra_builder_points * ((stack == BUILDER) & (player.holdings[BUILDER] > 1))
-        player.points += points
-        player.earned.builders += points
+        take_landscape(state, player, stack)
+
+
+@jit
+def take_item(rules: Rules, state: State, seat: int, item: int) -> None:
+    player = state.players[seat]
+    take(state, player, item)
+    player.holdings[HAND] += item == RECRUITING
+    points = rules.extra_builder_points * ((item == BUILDER) & (player.holdings[BUILDER] > 1))
+    player.points += points
+    player.earned.builders += points
+    if item == PRESTIGE:
+        draw(rules, state, seat, PRESTIGE_DECK)
+    elif rules.recruit_on_winning & (item == RECRUITING) & (recruitable(rules, state, player) != 0):
+        state.step = MAY_RECRUIT
+    else:
         continue_auctions(rules, state)
+
+
+@jit
+def take_landscape(state: State, player: Player, landscape: int) -> None:
+    take(state, player, landscape)
+    player.holdings[LANDSCAPES] += 1
+    player.holdings[LANDSCAPE_TYPES] += player.holdings[landscape] == 1
+    state.step, state.subject = PLACING, landscape
 
 
 @jit

@@ -7,7 +7,10 @@ from florence_sim.records import (
     DISCARD_SHUFFLE,
     DISCARDING,
     EMPTY_CELLS,
+    FREEDOM,
+    FREEDOM_DRAW,
     HAND,
+    MAX_FREEDOMS,
     NOBODY,
     NONE,
     PROFESSION_DECK,
@@ -15,12 +18,25 @@ from florence_sim.records import (
     Rules,
     State,
 )
-from meeple_sim.kit import count_bits, derive, fill, including, jit, shuffle, shuffled, without
+from meeple_sim.kit import (
+    count_bits,
+    derive,
+    draw_kind,
+    fill,
+    including,
+    jit,
+    local_ints,
+    shuffle,
+    shuffled,
+    total,
+    without,
+)
 
 
 @jit
 def reset(rules: Rules, state: State, key: int) -> None:
     state.supply = rules.supply
+    draw_freedoms(rules, state, derive(key, FREEDOM_DRAW))
     for kind in range(DECKS):
         deck = state.decks[kind]
         deck.size = rules.deck_sizes[kind]
@@ -38,6 +54,16 @@ def reset(rules: Rules, state: State, key: int) -> None:
     state.step = DISCARDING
     if rules.professions_discarded == 0:
         begin_auctions(rules, state)
+
+
+@jit
+def draw_freedoms(rules: Rules, state: State, key: int) -> None:
+    pool = local_ints(MAX_FREEDOMS)[: rules.freedoms_end - FREEDOM]
+    fill(pool, rules.freedom_pool)
+    for draw in range(rules.freedoms_drawn):
+        kind = draw_kind(pool, total(pool), derive(key, draw))
+        pool[kind] -= 1
+        state.supply[FREEDOM + kind] += 1
 
 
 @jit
@@ -65,3 +91,8 @@ def discard(rules: Rules, state: State, seat: int, profession: int, key: int) ->
     else:
         shuffle(deck.cards[: deck.size], derive(key, DISCARD_SHUFFLE))
         begin_auctions(rules, state)
+
+
+def most_of_a_freedom(rules: Rules) -> int:
+    """The largest supply that one freedom can begin with."""
+    return rules.supply[FREEDOM] + min(rules.freedoms_drawn, rules.freedom_pool)

@@ -18,12 +18,13 @@ from florence_sim import (
     turn,
 )
 from florence_sim.heuristic.choice import heuristic
+from florence_sim.traits.assessment import Traits, assess
 from meeple_sim.kit import GameDefinition
 
 FLORENCE = GameDefinition(
     name="florence",
     title="The Princes of Florence",
-    version=1,
+    version=2,
     player_counts=range(records.MIN_PLAYERS, records.MAX_PLAYERS + 1),
     default_players=4,
     typical_score=60,
@@ -31,13 +32,16 @@ FLORENCE = GameDefinition(
     search_games=80,
     training_steps=5_000_000,
     rules_file=Path(__file__).with_name("rules.toml"),
+    earlier_editions=(Path(__file__).with_name("editions") / "1.toml",),
     schema=schema.Config,
     rules=records.Rules,
     state=records.State,
     observation=observation.Observation,
     score=scoring.Score,
     statistics=statistics.Statistics,
+    traits=Traits,
     prepare=prepare.prepare,
+    fewest_players=schema.fewest_players,
     check_state=invariants.check_state,
     describe=text.describe,
     draw=drawing.draw,
@@ -51,6 +55,7 @@ FLORENCE = GameDefinition(
     determinize=hidden.determinize,
     heuristic=heuristic,
     measure=statistics.measure,
+    assess=assess,
     label=labels.label,
     round=turn.round_in_play,
 )

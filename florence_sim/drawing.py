@@ -81,20 +81,22 @@ def _outline(
 
 
 def _stacks(canvas: Canvas, config: Config, rules: Rules, state: State, top: float) -> None:
-    width = (_WIDTH + _GAP) / len(config.stacks) - _GAP
-    for stack, name in enumerate(config.stacks):
-        x = _MARGIN + stack * (width + _GAP)
-        sale = _sale(rules, state, stack)
+    """A box for each item. Where landscapes are one stack, the first shows its sale."""
+    width = (_WIDTH + _GAP) / rules.landscapes_end - _GAP
+    for item in range(rules.landscapes_end):
+        name, stack = config.holdings[item], min(item, rules.stacks_end - 1)
+        x, sale = _MARGIN + item * (width + _GAP), _sale(rules, state, stack)
         contested = state.step == BIDDING and state.subject == stack
-        ground = Paint.PANEL if (sale and not contested) or not state.supply[stack] else Paint.WHITE
+        ground = Paint.PANEL if (sale and not contested) or not state.supply[item] else Paint.WHITE
         edge = state.leader if contested else Paint.LINE
         canvas.box(x, top, width, 62, ground, stroke=edge, weight=4 if contested else 1)
-        if stack >= LANDSCAPE:
-            name = f"{name} ({mark(stack)})"
-            cells = next(iter(orientations(rules, stack).values()))
-            _outline(canvas, cells, stack, x + width - 36, top + 21, 30, 20)
+        if item >= LANDSCAPE:
+            name = f"{name} ({mark(item)})"
+            cells = next(iter(orientations(rules, item).values()))
+            _outline(canvas, cells, item, x + width - 36, top + 21, 30, 20)
         canvas.text(x + 7, top + 13, name, bold=True, fit=width - 14)
-        canvas.text(x + 7, top + 31, f"{state.supply[stack]} left", size=12)
+        canvas.text(x + 7, top + 31, f"{state.supply[item]} left", size=12)
+        sale = sale if item == stack else f"with the {config.holdings[stack]}"
         canvas.text(x + 7, top + 50, sale, size=12, bold=contested, fit=width - 14)
 
 

@@ -45,9 +45,14 @@ def card_face(
         value = value_of_wishes(rules, holder, card) + value_of_court(rules, holder)
         return f"{face} = {value + (rules.card_value if drawn else 0)}"
     if kind == BONUS_DECK:
-        terms = (f"{value} x {holding}" for holding, value in config.bonus_cards[name].items())
+        terms = (_term(config, *term) for term in config.bonus_cards[name].items())
         return f"{name}: {' + '.join(terms)}"
     return f"{name}: {_condition(config.prestige_cards[name])}"
+
+
+def _term(config: Config, holding: str, value: int) -> str:
+    is_count = holding in config.holdings.values()
+    return f"{value} x {holding}" if is_count else f"{value} for {holding.replace('_', ' ', 1)}"
 
 
 def _condition(card: PrestigeCard) -> str:

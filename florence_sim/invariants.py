@@ -2,9 +2,17 @@
 
 from collections.abc import Sequence
 
-from florence_sim.auction import can_raise, can_take, first_from, on_sale, start_player
+from florence_sim.auction import (
+    can_raise,
+    can_take,
+    first_from,
+    landscapes_to_choose,
+    stacks_on_sale,
+    start_player,
+)
 from florence_sim.decks import cards_in_reach
 from florence_sim.grid import fits, room_for
+from florence_sim.purchases import recruitable
 from florence_sim.purse import wealth
 from florence_sim.records import (
     BARE,
@@ -14,6 +22,7 @@ from florence_sim.records import (
     BUILDING,
     BUILDING_SIZES,
     BUILDINGS,
+    CHOOSING,
     DECKS,
     DISCARDING,
     EMPTY_CELLS,
@@ -26,6 +35,7 @@ from florence_sim.records import (
     LANDSCAPE_TYPES,
     LANDSCAPES,
     MAX_WORK_VALUE,
+    MAY_RECRUIT,
     NOBODY,
     NONE,
     OPENING,
@@ -66,7 +76,7 @@ def check_state(rules: Rules, state: State) -> None:
     players = list(state.players[: rules.players])
     holdings = [list(player.holdings) for player in players]
     _check_decks(rules, state, players)
-    _check_professions(state, players)
+    _check_professions(rules, state, players)
     _check_supply(rules, state, players, holdings)
     for seat, (player, held) in enumerate(zip(players, holdings, strict=True)):
         moving = seat == state.mover
@@ -101,13 +111,16 @@ def _check_decks(rules: Rules, state: State, players: Sequence[Player]) -> None:
         require(viewers <= {NOBODY, *range(rules.players)}, "a card was seen by no such seat")
 
 
-def _check_professions(state: State, players: Sequence[Player]) -> None:
+def _check_professions(rules: Rules, state: State, players: Sequence[Player]) -> None:
     public = worked = 0
     for player in players:
         hand = player.cards[PROFESSION_DECK]
         require(not player.shown & ~hand, "a recruited profession is not in the hand")
         require(not player.table & ~player.worked, "a profession on a table has not worked")
-        require(not player.worked & hand, "a profession could work twice for one player")
+        returned = player.shown if rules.recruit_back else 0
+        require(
+            not player.worked & hand & ~returned, "a profession could work twice for one player"
+        )
         public, worked = public | player.table | player.shown, worked | player.worked
     require(public == worked, "the professions that have worked are not those in plain sight")
     deck = state.decks[PROFESSION_DECK]
@@ -123,9 +136,14 @@ def _check_supply(
     counted = [sum(counts) for counts in zip(state.supply, *holdings, strict=False)]
     for player, held in zip(players, holdings, strict=True):
         substitutes = held[WORKS] - count_bits(player.table)
-        require(substitutes == count_bits(player.worked & ~player.table), "works do not add up")
+        repeats = held[WORKS] - count_bits(player.worked)
+        require(repeats >= 0 if rules.recruit_back else repeats == 0, "works do not add up")
         counted[RECRUITING] += substitutes
-    require(counted == list(rules.supply), "the goods do not add up to the supply")
+    extra = [count - supply for count, supply in zip(counted, rules.supply, strict=True)]
+    drawn = extra[FREEDOM : rules.freedoms_end]
+    in_pool = all(0 <= count <= rules.freedom_pool for count in drawn)
+    balanced = sum(map(abs, extra)) == sum(drawn) == rules.freedoms_drawn
+    require(in_pool and balanced, "the goods do not add up to the supply")
 
 
 def _check_purse(rules: Rules, player: Player) -> None:
@@ -176,7 +194,8 @@ def _check_phase(rules: Rules, state: State) -> None:
     step = state.step
     left = (state.actions_left, state.freedoms_left, state.hires_left)
     won_landscape = step == PLACING and state.subject < BUILDING
-    if step in (OPENING, BIDDING) or won_landscape or _is_at(state, KEEPING, PRESTIGE_DECK):
+    won_item = step in (CHOOSING, MAY_RECRUIT) or _is_at(state, KEEPING, PRESTIGE_DECK)
+    if step in (OPENING, BIDDING) or won_landscape or won_item:
         require(state.buyers < 1 << rules.players, "a buyer has no seat")
         require(0 <= state.sold < 1 << rules.stacks_end, "an unknown stack is sold")
         require(not any(left), "actions are left over in the auction phase")
@@ -208,13 +227,13 @@ def _check_opening(rules: Rules, state: State) -> None:
 
 def _check_bidding(rules: Rules, state: State) -> None:
     stack, leader = state.subject, state.leader
-    require(stack < rules.stacks_end and on_sale(state, stack), "the lot is not on sale")
+    require(stack in members_of(stacks_on_sale(rules, state)), "the lot is not on sale")
     require(has_bit(state.buyers & ~state.bidders, leader), "the leader is no buyer")
     require(not state.bidders & ~state.buyers, "a bidder is no buyer")
     require(has_bit(state.bidders, state.mover), "the seat to bid has passed")
     player = state.players[leader]
     require(rules.opening_bid <= state.bid <= wealth(rules, player), "the bid is out of range")
-    require(can_take(rules, player, stack), "the leader cannot take the lot")
+    require(can_take(rules, state, player, stack), "the leader cannot take the lot")
     require(can_raise(rules, state, state.players[state.mover]), "the seat to bid cannot raise")
 
 
@@ -241,6 +260,19 @@ def _check_keeping(rules: Rules, state: State) -> None:
     require(viewers == {state.mover}, "the seat to keep a card has drawn none")
 
 
+def _check_choosing(rules: Rules, state: State) -> None:
+    require(rules.one_landscape_stack, "these rules have no choice of landscape")
+    landscapes = landscapes_to_choose(rules, state, state.players[state.mover])
+    require(landscapes != 0, "there is no landscape to choose")
+
+
+def _check_recruiting(rules: Rules, state: State) -> None:
+    player = state.players[state.mover]
+    require(rules.recruit_on_winning, "these rules have no recruiting during the auctions")
+    require(player.holdings[RECRUITING] > 0, "the seat to recruit has no recruiting card")
+    require(recruitable(rules, state, player) != 0, "there is nobody to recruit")
+
+
 _STEP_CHECKS = {
     DISCARDING: _check_discarding,
     OPENING: _check_opening,
@@ -248,4 +280,6 @@ _STEP_CHECKS = {
     WORKING: _check_working,
     PLACING: _check_placing,
     KEEPING: _check_keeping,
+    CHOOSING: _check_choosing,
+    MAY_RECRUIT: _check_recruiting,
 }

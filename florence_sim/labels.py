@@ -25,6 +25,6 @@ def label(rules: Rules, state: State, seat: int, action: int) -> int:
     if verb == BID:
         return first + (action - first) * stacks + state.subject
     if verb == PLACE:
-        gap = BUILDING - stacks if state.subject >= BUILDING else 0
+        gap = BUILDING - rules.landscapes_end if state.subject >= BUILDING else 0
         return first + len(BIDS) * stacks + state.subject - LANDSCAPE - gap
     return action

@@ -3,6 +3,7 @@
 from typing import Annotated
 
 from florence_sim.auction import start_player
+from florence_sim.dealing import most_of_a_freedom
 from florence_sim.decks import cards_in_reach
 from florence_sim.records import (
     BIDDING,
@@ -17,6 +18,7 @@ from florence_sim.records import (
     MAX_CELLS,
     MAX_FREEDOMS,
     MAX_PLAYERS,
+    OVER,
     PLACING,
     PROFESSION_DECK,
     STEPS,
@@ -101,27 +103,28 @@ class Observation(Record):
 
 
 def features(rules: Rules) -> list[Feature]:
-    players, stacks, cells = rules.players, rules.stacks_end, rules.grid.area
+    players, items, cells = rules.players, rules.landscapes_end, rules.grid.area
+    steps = STEPS if rules.one_landscape_stack or rules.recruit_on_winning else OVER + 1
     buildings, freedoms = rules.buildings_end - BUILDING, rules.freedoms_end - FREEDOM
     professions, cards = rules.deck_sizes[PROFESSION_DECK], sum(rules.deck_sizes)
     by_player = ("mover", "start_player", "buyers", "bidders", "leader")
     return [
         Feature("rounds_left", scale=rules.rounds),
         Feature("minimum_value", scale=VALUE_SCALE),
-        Feature("step", (STEPS,)),
+        Feature("step", (steps,)),
         *(Feature(name, (players,)) for name in by_player),
         Feature("bid", scale=BID_SCALE),
-        Feature("lot", (stacks,)),
-        Feature("sold", (stacks,)),
+        Feature("lot", (items,)),
+        Feature("sold", (rules.stacks_end,)),
         Feature("actions_left", scale=rules.actions_per_turn),
         Feature("freedoms_left", scale=rules.freedoms_per_turn),
         Feature("hires_left", scale=rules.hires_per_turn),
         Feature("building_to_place", (buildings,)),
         Feature("profession_at_work", (professions,)),
         Feature("work_value", scale=VALUE_SCALE),
-        Feature("item_supply", (stacks,), max(rules.supply[:BUILDING])),
+        Feature("item_supply", (items,), max(rules.supply[:BUILDING])),
         Feature("building_supply", (buildings,), max(rules.supply[BUILDING:FREEDOM])),
-        Feature("freedom_supply", (freedoms,), rules.supply[FREEDOM]),
+        Feature("freedom_supply", (freedoms,), most_of_a_freedom(rules)),
         Feature("deck_sizes", (DECKS,), max(rules.deck_sizes)),
         Feature("played_bonus_cards", (rules.deck_sizes[BONUS_DECK],)),
         Feature("florins", (players,), FLORIN_SCALE),
@@ -131,7 +134,7 @@ def features(rules: Rules) -> list[Feature]:
             Feature(name, (players,), CARD_SCALE)
             for name in ("works", "hand_sizes", "bonus_counts")
         ),
-        Feature("items", (players, stacks), rules.rounds),
+        Feature("items", (players, items), rules.rounds),
         Feature("buildings", (players, buildings)),
         Feature("freedoms", (players, freedoms)),
         *(Feature(name, (players, professions)) for name in ("tables", "worked", "recruited")),

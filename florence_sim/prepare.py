@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from florence_sim import records, schema
 from florence_sim.actions import concealed, number_actions
+from florence_sim.dealing import most_of_a_freedom
 from florence_sim.grid import fits, room_for_buildings
 from florence_sim.labels import labels, refusals
 from florence_sim.observation import features
@@ -21,12 +22,14 @@ from florence_sim.records import (
     LANDSCAPE,
     MAX_WORK_VALUE,
     MOST,
+    PLACE,
     PRESTIGE,
     PROFESSION_DECK,
     RECRUITING,
     SIZE,
     SIZE_NAMES,
     TOTAL_NAMES,
+    UNCAPPED,
     WORKS,
     Player,
     Rules,
@@ -34,6 +37,7 @@ from florence_sim.records import (
 )
 from florence_sim.schema import Config
 from florence_sim.statistics import statistics
+from florence_sim.traits.estimates import estimate
 from meeple_sim.kit import Array, Layout, RulesError, by_seat, distinct, index_of
 
 
@@ -43,12 +47,14 @@ def prepare(config: Config, players: int, rules: Rules) -> Layout:
     _supply(config, rules)
     _tiles(config, rules)
     _cards(config, rules)
+    estimate(rules)
     actions = number_actions(config, rules)
     return Layout(
         actions=actions,
         labels=labels(config, rules, actions),
         refusals=refusals(config),
         concealed=concealed(actions),
+        routine=actions[rules.base[PLACE] :],
         features=features(rules),
         statistics=statistics(config),
         max_steps=_max_steps(config, rules),
@@ -73,6 +79,9 @@ def _numbers(config: Config, players: int, rules: Rules) -> None:
     for key, value in config:  # a plain number has the same name in the record
         if type(value) is int and key != "start_florins" and hasattr(rules, key):
             setattr(rules, key, value)
+    rules.one_landscape_stack = bool(config.one_landscape_stack)
+    rules.recruit_on_winning = bool(config.recruit_on_winning)
+    rules.recruit_back = bool(config.recruit_back)
     _load_padded(rules.building_prices, config.building_prices)
     rules.start_players.load(number % players for number in range(config.rounds + 1))
     _load_padded(rules.minimum_values, config.minimum_values)
@@ -84,6 +93,7 @@ def _load_padded(array: Array[int], values: list[int]) -> None:
 
 def _supply(config: Config, rules: Rules) -> None:
     rules.stacks_end = len(config.stacks)
+    rules.landscapes_end = LANDSCAPE + len(config.landscapes)
     rules.buildings_end = BUILDING + len(config.buildings)
     rules.freedoms_end = FREEDOM + len(config.freedoms)
     supply = rules.supply
@@ -92,6 +102,10 @@ def _supply(config: Config, rules: Rules) -> None:
     supply[LANDSCAPE:].load(landscape.supply for landscape in config.landscapes.values())
     supply[BUILDING:].load(building.supply for building in config.buildings.values())
     supply[FREEDOM:].load(max(rules.players - config.freedom_shortage, 0) for _ in config.freedoms)
+    if extra := config.extra_freedoms:
+        if extra.drawn > (pool := extra.pool * len(config.freedoms)):
+            raise RulesError(f"extra_freedoms.drawn: is more than the {pool} in the pool")
+        rules.freedoms_drawn, rules.freedom_pool = extra.drawn, extra.pool
 
 
 def _tiles(config: Config, rules: Rules) -> None:
@@ -146,7 +160,7 @@ def _cards(config: Config, rules: Rules) -> None:
     rules.prestige_cards.load(_prestige(config, *entry) for entry in config.prestige_cards.items())
     for card, (name, amounts) in zip(rules.bonus_cards, config.bonus_cards.items(), strict=False):
         card.term_count = len(amounts)
-        card.terms.load(_terms(config, f"bonus_cards.{name}", amounts))
+        card.terms.load(_terms(config, f"bonus_cards.{name}", amounts, may_cap=True))
     if (highest := _most_plain_value(config) + _most_bonus_value(rules)) > MAX_WORK_VALUE:
         raise RulesError(
             f"bonus_cards: together they might lift a work's value to {highest}, "
@@ -186,12 +200,18 @@ def _prestige(config: Config, name: str, card: schema.PrestigeCard) -> records.P
     )
 
 
-def _terms(config: Config, key: str, amounts: Mapping[str, int]) -> list[Term]:
-    numbers, names = zip(*config.holdings.items(), strict=True)
-    return [
-        Term(holding=numbers[index_of(key, name, names)], amount=amount)
-        for name, amount in amounts.items()
-    ]
+def _terms(
+    config: Config, key: str, amounts: Mapping[str, int], may_cap: bool = False
+) -> list[Term]:
+    known = {name: (holding, UNCAPPED) for holding, name in config.holdings.items()}
+    if may_cap:
+        known = {f"any_{name}": (holding, 1) for name, (holding, _) in known.items()} | known
+    terms = []
+    for name, amount in amounts.items():
+        index_of(key, name, known)
+        holding, cap = known[name]
+        terms.append(Term(holding=holding, amount=amount, cap=cap))
+    return terms
 
 
 def _most_plain_value(config: Config) -> int:
@@ -204,9 +224,10 @@ def _most_bonus_value(rules: Rules) -> int:
     """A ceiling on what all the bonus cards add, played together or apart."""
     cards = rules.deck_sizes[PROFESSION_DECK] + rules.supply[RECRUITING]
     most = {**dict(enumerate(rules.supply)), WORKS: cards, HAND: cards}
+    most |= dict.fromkeys(range(FREEDOM, rules.freedoms_end), most_of_a_freedom(rules))
     any_other = max(rules.grid.area, rules.freedoms_end - FREEDOM)
     terms = [term for card in rules.bonus_cards for term in card.terms[: card.term_count]]
-    return sum(term.amount * most.get(term.holding, any_other) for term in terms)
+    return sum(term.amount * min(most.get(term.holding, any_other), term.cap) for term in terms)
 
 
 def _max_steps(config: Config, rules: Rules) -> int:
@@ -222,5 +243,6 @@ def _max_steps(config: Config, rules: Rules) -> int:
     raises = (florins + (points + converted) * config.sale_price) // config.bid_step
     # An auction has an opening, a pass from each rival and a follow-up. An action has a follow-up.
     auctions, action_phases = turns * (players + 1), 2 * actions + turns
+    auctions += config.rounds * rules.one_landscape_stack  # the choice of a landscape
     cards = players * config.professions_discarded + config.supply.recruiting
     return raises + auctions + action_phases + cards + len(config.bonus_cards)

@@ -2,7 +2,7 @@
 
 from florence_sim.decks import draw
 from florence_sim.grid import buildings_that_fit, room_for_buildings
-from florence_sim.purse import buy, pay, wealth
+from florence_sim.purse import pay, take, wealth
 from florence_sim.records import (
     BONUS,
     BONUS_DECK,
@@ -59,7 +59,8 @@ def offer_purchases(
 
 @jit
 def build(rules: Rules, state: State, player: Player, building: int) -> None:
-    buy(rules, state, player, building, building_price(rules, player))
+    pay(rules, player, building_price(rules, player))
+    take(state, player, building)
     size = rules.tiles[building].size
     player.holdings[BUILDINGS] += 1
     player.holdings[BUILDING_SIZES] += player.holdings[size] == 0
@@ -71,7 +72,8 @@ def build(rules: Rules, state: State, player: Player, building: int) -> None:
 
 @jit
 def introduce(rules: Rules, state: State, player: Player, freedom: int) -> None:
-    buy(rules, state, player, freedom, rules.freedom_price)
+    pay(rules, player, rules.freedom_price)
+    take(state, player, freedom)
     player.holdings[FREEDOMS] += 1
     state.freedoms_left -= 1
 
@@ -93,11 +95,11 @@ def buy_bonus(rules: Rules, state: State, seat: int) -> None:
 
 @jit
 def recruitable(rules: Rules, state: State, player: Player) -> int:
-    """The professions on any table that have never worked for `player`, as its own all have."""
+    """The professions on rivals' tables, less any that may not work for `player` again."""
     tables = 0
     for other in state.players[: rules.players]:
         tables |= other.table
-    return tables & ~player.worked
+    return tables & ~(player.table if rules.recruit_back else player.worked)
 
 
 @jit

@@ -21,7 +21,6 @@ def pay(rules: Rules, player: Player, price: int) -> None:
 
 
 @jit
-def buy(rules: Rules, state: State, player: Player, good: int, price: int) -> None:
-    pay(rules, player, price)
+def take(state: State, player: Player, good: int) -> None:
     state.supply[good] -= 1
     player.holdings[good] += 1

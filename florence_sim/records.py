@@ -5,11 +5,11 @@ A set of cards, cells, stacks or seats is an integer with a bit for each member.
 
 from typing import Annotated
 
-from meeple_sim.kit import Array, Int8, Int16, Int32, Int64, Record, UInt8
+from meeple_sim.kit import Array, Bool, Float32, Int8, Int16, Int32, Int64, Record, UInt8
 
 NOBODY = NONE = -1
 
-MIN_PLAYERS, MAX_PLAYERS = 3, 5
+MIN_PLAYERS, MAX_PLAYERS = 2, 5
 MAX_ROUNDS = 20
 MAX_CELLS = 63  # a grid is one signed word
 MAX_ORIENTATIONS = 8
@@ -20,12 +20,14 @@ SHAPES_IN_A_BLOCK = 16
 MAX_BUILDERS = 20
 MAX_CARDS = 48  # in one deck
 MAX_TERMS = 6  # holdings that one card names
+UNCAPPED = 255  # above any holding
 MAX_MINIMUM = 100
 MAX_CONVERSION = 200
 MAX_WORK_VALUE = 30_000
 
 # Goods: all that a player can buy from a supply. Those before BUILDING are the auction's stacks.
 # A landscape, a building or a freedom adds its place in the rules file to the first of its kind.
+# Where all landscapes are sold as one stack, that stack is LANDSCAPE.
 ITEM_NAMES = ("jester", "builder", "prestige", "recruiting")
 JESTER, BUILDER, PRESTIGE, RECRUITING, LANDSCAPE = range(len(ITEM_NAMES) + 1)
 BUILDING = LANDSCAPE + MAX_LANDSCAPES
@@ -53,23 +55,31 @@ PROFESSION_DECK, BONUS_DECK, PRESTIGE_DECK = range(DECKS)
 # The conditions of prestige cards.
 MOST, FEWEST, AT_LEAST = range(3)
 
-# What the mover has to decide.
-STEP_NAMES = ("discarding", "opening", "bidding", "acting", "working", "placing", "keeping", "over")
-STEPS = len(STEP_NAMES)
-DISCARDING, OPENING, BIDDING, ACTING, WORKING, PLACING, KEEPING, OVER = range(STEPS)
+# What the mover has to decide. Only some rules have the steps after OVER.
+STEPS = 10
+(
+    DISCARDING, OPENING, BIDDING, ACTING, WORKING, PLACING, KEEPING, OVER, CHOOSING, MAY_RECRUIT,
+) = range(STEPS)  # fmt: skip
 
 # An action's id is `Rules.base[verb]` plus the card, good or number that it names.
-VERBS = 15
+VERBS = 17
 (
     DISCARD, OPEN, DECLINE, END, WORK, BUILD, INTRODUCE, HIRE, BONUS, RECRUIT, PLAY, CONVERT, KEEP,
-    BID, PLACE,
+    HOLD, CHOOSE, BID, PLACE,
 ) = range(VERBS)  # fmt: skip
 PASS_ON, RAISE = range(2)  # what BID names
 MAX_PLACEMENTS = MAX_ORIENTATIONS * MAX_CELLS
-MAX_ACTIONS = VERBS + GOODS + (4 + DECKS) * MAX_CARDS + MAX_CONVERSION + MAX_PLACEMENTS
+MAX_ACTIONS = (
+    VERBS + GOODS + MAX_LANDSCAPES + (4 + DECKS) * MAX_CARDS + MAX_CONVERSION + MAX_PLACEMENTS
+)
+
+# For the traits: how a holding changes as the game goes on, and the steps of a purse.
+SOURCES = 4
+BY_AUCTION, BY_PURCHASE, BY_WORKING, DWINDLING = range(SOURCES)
+PURSE_STEPS = 9
 
 # Chance events.
-DEAL, DISCARD_SHUFFLE = range(2)
+DEAL, DISCARD_SHUFFLE, FREEDOM_DRAW = range(3)
 
 
 class Orientation(Record):
@@ -119,6 +129,7 @@ class Profession(Record):
 class Term(Record):
     holding: UInt8
     amount: UInt8  # a bonus card's value for each, or how many a prestige card asks for
+    cap: UInt8  # the most that a bonus card counts
 
 
 Terms = Annotated[Array[Term], MAX_TERMS]
@@ -137,6 +148,21 @@ class PrestigeCard(Record):
     terms: Terms
 
 
+class Estimates(Record):
+    """Tables for the traits."""
+
+    per_value: Float32  # these scale a figure to about 1
+    per_florin: Float32
+    per_rival: Float32
+    per_cell: Float32
+    purse_floors: Annotated[Array[Float32], PURSE_STEPS]
+    purse_slopes: Annotated[Array[Float32], PURSE_STEPS]
+    wishes: Annotated[Array[Int64], MAX_CARDS]  # of each profession, as a set of goods
+    provision: Annotated[Array[Float32], GOODS]  # what each adds to a profession drawn blind
+    growth: Annotated[Array[Array[Float32]], MAX_CARDS, SOURCES]  # of each bonus card
+    won_at_auction: Annotated[Array[Bool], MAX_CARDS]  # what each prestige card counts
+
+
 class Rules(Record):
     players: UInt8
     rounds: UInt8
@@ -146,6 +172,11 @@ class Rules(Record):
     professions_dealt: UInt8
     professions_discarded: UInt8
     cards_drawn: UInt8
+    one_landscape_stack: Bool
+    recruit_on_winning: Bool
+    recruit_back: Bool
+    freedoms_drawn: UInt8
+    freedom_pool: UInt8
     max_builders: UInt8
     builders_to_touch: UInt8
     building_value: UInt8
@@ -175,9 +206,10 @@ class Rules(Record):
 
     # One past the last good of each kind.
     stacks_end: UInt8
+    landscapes_end: UInt8
     buildings_end: UInt8
     freedoms_end: UInt8
-    supply: Annotated[Array[UInt8], GOODS]
+    supply: Annotated[Array[UInt8], GOODS]  # without the freedoms that are drawn
     grid: Grid
     tiles: Annotated[Array[Tile], FREEDOM]  # by good
     building_shapes: Shapes
@@ -191,6 +223,8 @@ class Rules(Record):
 
     base: Annotated[Array[Int16], VERBS]
     verbs: Annotated[Array[UInt8], MAX_ACTIONS]  # by action
+
+    estimates: Estimates
 
 
 class Earned(Record):

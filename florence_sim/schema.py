@@ -17,6 +17,7 @@ from florence_sim.records import (
     MAX_PLAYERS,
     MAX_ROUNDS,
     MAX_TERMS,
+    MIN_PLAYERS,
     SIZE_NAMES,
     TOTAL_NAMES,
 )
@@ -24,6 +25,7 @@ from meeple_sim.kit import Name, Section, between, one_of, sized
 
 MAX_PRICE = 10_000
 MAX_RATE = 1000
+USUAL_MIN_PLAYERS = 3
 MAX_SIDE = 26  # columns are lettered
 
 Purse = Annotated[int, between(0, 100_000)]
@@ -68,10 +70,18 @@ class PrestigeCard(Section):
     shared_points: Points | None = None
 
 
+class ExtraFreedoms(Section):
+    drawn: Pieces
+    pool: Pieces  # of each
+
+
 BonusCard = Annotated[dict[Name, Value], sized(1, MAX_TERMS)]
 
 
 class Config(Section):
+    """Edition 1 has none of the optional keys."""
+
+    min_players: Annotated[int, between(MIN_PLAYERS, MAX_PLAYERS)] | None = None
     rounds: Annotated[int, between(1, MAX_ROUNDS)]
     actions_per_turn: Annotated[int, between(1, 20)]
     freedoms_per_turn: PerTurn
@@ -82,6 +92,9 @@ class Config(Section):
     cards_drawn: Annotated[int, between(1, MAX_CARDS)]
     opening_bid: Price
     bid_step: Annotated[int, between(1, MAX_PRICE)]
+    one_landscape_stack: bool | None = None
+    recruit_on_winning: bool | None = None
+    recruit_back: bool | None = None
     building_prices: Annotated[list[Price], sized(1, MAX_BUILDERS + 1)]
     freedom_price: Price
     hire_price: Price
@@ -104,6 +117,7 @@ class Config(Section):
     best_work_points: Points
     freedoms: Annotated[list[Name], sized(1, MAX_FREEDOMS)]
     freedom_shortage: Annotated[int, between(0, MAX_PLAYERS)]
+    extra_freedoms: ExtraFreedoms | None = None
     mirror_tiles: bool
     palazzo_blocks: bool
     grid: Drawing
@@ -116,7 +130,7 @@ class Config(Section):
 
     @property
     def stacks(self) -> list[str]:
-        return [*ITEM_NAMES, *self.landscapes]
+        return [*ITEM_NAMES, *(["landscape"] if self.one_landscape_stack else self.landscapes)]
 
     @property
     def decks(self) -> list[list[str]]:
@@ -127,8 +141,12 @@ class Config(Section):
     def holdings(self) -> dict[int, str]:
         """The name of each good and total, by its number."""
         return {
-            **dict(enumerate(self.stacks)),
+            **dict(enumerate([*ITEM_NAMES, *self.landscapes])),
             **dict(enumerate(self.buildings, BUILDING)),
             **dict(enumerate(self.freedoms, FREEDOM)),
             **dict(enumerate(TOTAL_NAMES, GOODS)),
         }
+
+
+def fewest_players(config: Config) -> int:
+    return config.min_players or USUAL_MIN_PLAYERS

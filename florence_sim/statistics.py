@@ -17,11 +17,12 @@ from florence_sim.records import (
     NONE,
     PRESTIGE_DECK,
     PROFESSION_DECK,
+    WORKS,
     Rules,
     State,
 )
 from florence_sim.schema import Config
-from meeple_sim.kit import Array, Int32, Record, Statistic, count_bits, has_bit, jit
+from meeple_sim.kit import Array, Int32, Record, Statistic, has_bit, jit
 
 ByRound = Annotated[Array[Int32], MAX_ROUNDS]
 ByCard = Annotated[Array[Int32], MAX_CARDS]
@@ -61,7 +62,7 @@ def statistics(config: Config) -> list[Statistic]:
 def measure(rules: Rules, state: State, seat: int, found: Statistics) -> None:
     player = state.players[seat]
     holdings = player.holdings
-    found.florins, found.works = player.florins, count_bits(player.worked)
+    found.florins, found.works = player.florins, holdings[WORKS]
     found.jesters, found.builders = holdings[JESTER], holdings[BUILDER]
     found.buildings, found.freedoms = holdings[BUILDINGS], holdings[FREEDOMS]
     for number, item in enumerate(player.items[: rules.rounds]):

@@ -13,10 +13,12 @@ from florence_sim.records import (
     ACTING,
     BARE,
     BIDDING,
+    CHOOSING,
     DECK_NAMES,
     DISCARDING,
     GOODS,
     KEEPING,
+    MAY_RECRUIT,
     NONE,
     OPENING,
     OVER,
@@ -87,6 +89,10 @@ def _decision(config: Config, rules: Rules, state: State, seat: int | None) -> s
         )
     if step == ACTING:
         return "acts"
+    if step == CHOOSING:
+        return "chooses a landscape"
+    if step == MAY_RECRUIT:
+        return "recruits at once, or holds the card"
     if step == PLACING:
         return f"places the {config.holdings[subject]} ({mark(subject)})"
     if step == KEEPING:
@@ -127,7 +133,7 @@ def past_cards(config: Config, player: Player, face_up: bool) -> list[str]:
     professions, bonus_cards, _ = config.decks
     groups = {
         # Each has left a recruiting card on the table, which counts as a work.
-        "recruited away": _named(professions, player.worked & ~player.table),
+        "recruited away": _named(professions, player.worked & ~player.table & ~player.shown),
         "bonus cards played": _named(bonus_cards, player.played),
         "discarded": _named(professions, player.discards if face_up else 0),
     }
@@ -163,11 +169,12 @@ def _choices(config: Config, rules: Rules, state: State) -> list[str]:
     elif state.step == PLACING:
         title = "Orientations, each placed by the lower left corner of its box"
         sections[title] = _tiles(orientations(rules, state.subject))
-    elif state.step == ACTING:
+    elif state.step in (ACTING, MAY_RECRUIT):
         recruits = recruitable(rules, state, player) if player.holdings[RECRUITING] else 0
         sections["Recruits"] = [
             card_face(config, rules, PROFESSION_DECK, card, player) for card in members_of(recruits)
         ]
+    if state.step == ACTING:
         sections["Prices"] = [
             f"build {building_price(rules, player)}, freedom {rules.freedom_price}, "
             f"hire {rules.hire_price}, bonus {rules.bonus_price}"

@@ -7,10 +7,12 @@ from florence_sim.auction import (
     call_next_bidder,
     continue_auctions,
     decline,
+    landscapes_to_choose,
     offer_openings,
     open_auction,
     reward_landscape,
     start_player,
+    take_landscape,
 )
 from florence_sim.dealing import discard
 from florence_sim.decks import keep, offer_drawn_cards
@@ -30,14 +32,18 @@ from florence_sim.records import (
     BIDDING,
     BUILD,
     BUILDING,
+    CHOOSE,
+    CHOOSING,
     CONVERT,
     DECLINE,
     DISCARD,
     END,
     HIRE,
+    HOLD,
     INTRODUCE,
     KEEP,
     KEEPING,
+    MAY_RECRUIT,
     OPEN,
     OPENING,
     OVER,
@@ -93,6 +99,12 @@ def legal_actions(rules: Rules, state: State, seat: int, actions: Actions) -> in
         return offer_drawn_cards(rules, state, actions)
     if step == WORKING:
         return offer_ends_of_work(rules, state, player, actions)
+    if step == MAY_RECRUIT:
+        count = offer(actions, 0, rules.base[HOLD], True)
+        return offer_each(actions, count, rules.base[RECRUIT], recruitable(rules, state, player))
+    if step == CHOOSING:
+        landscapes = landscapes_to_choose(rules, state, player)
+        return offer_each(actions, 0, rules.base[CHOOSE], landscapes)
     return offer_each(actions, 0, rules.base[DISCARD], player.cards[PROFESSION_DECK])
 
 
@@ -133,6 +145,11 @@ def apply(rules: Rules, state: State, seat: int, action: int, key: int) -> None:
         resume(rules, state, False)
     elif verb == RECRUIT:
         recruit(rules, state, player, named)
+        resume(rules, state, state.step == MAY_RECRUIT)
+    elif verb == HOLD:
+        continue_auctions(rules, state)
+    elif verb == CHOOSE:
+        take_landscape(state, player, named)
     elif verb == DISCARD:
         discard(rules, state, seat, named, key)
     else:
@@ -167,7 +184,7 @@ def place(rules: Rules, state: State, player: Player, placement: int) -> None:
 
 @jit
 def resume(rules: Rules, state: State, after_auction: bool) -> None:
-    """Go back to whatever a tile, a draw or a work interrupted."""
+    """Go back to whatever a tile, a draw, a recruit or a work interrupted."""
     if after_auction:
         continue_auctions(rules, state)
     else:

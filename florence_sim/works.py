@@ -50,7 +50,7 @@ def value_of_bonus(rules: Rules, player: Player, card: int, to_table: int) -> in
     bonus, value = rules.bonus_cards[card], 0
     for term in bonus.terms[: bonus.term_count]:
         change = to_table * (term.holding == WORKS) - to_table * (term.holding == HAND)
-        value += term.amount * (player.holdings[term.holding] + change)
+        value += term.amount * min(player.holdings[term.holding] + change, term.cap)
     return value
 
 

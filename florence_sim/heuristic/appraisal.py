@@ -1,5 +1,6 @@
 """What the heuristic thinks each good, card and work is worth, in florins."""
 
+from florence_sim.auction import landscapes_to_choose
 from florence_sim.heuristic.outlook import (
     WHOLE,
     Outlook,
@@ -154,6 +155,17 @@ def worth_of_landscape(rules: Rules, player: Player, outlook: Outlook, landscape
 
 
 @jit
+def worth_of_choice_of_landscape(
+    rules: Rules, state: State, player: Player, outlook: Outlook
+) -> int:
+    landscapes, best = landscapes_to_choose(rules, state, player), 0
+    while landscapes:
+        best = max(best, worth_of_landscape(rules, player, outlook, lowest_bit(landscapes)))
+        landscapes = without_lowest(landscapes)
+    return best
+
+
+@jit
 def worth_of_builder(rules: Rules, player: Player, outlook: Outlook) -> int:
     builders = player.holdings[BUILDER]
     saving = building_price(rules, player) - rules.building_prices[builders + 1]
@@ -202,6 +214,8 @@ def worth_of_item(
 ) -> int:
     """`draw` is zeroed scratch, here and below."""
     player = state.players[seat]
+    if stack >= LANDSCAPE and rules.one_landscape_stack:
+        return worth_of_choice_of_landscape(rules, state, player, outlook)
     if stack >= LANDSCAPE:
         return worth_of_landscape(rules, player, outlook, stack)
     if stack == JESTER:

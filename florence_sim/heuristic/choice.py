@@ -2,7 +2,7 @@
 when waiting would add little. Florins are kept for coming rounds, and converted towards the end.
 """
 
-from florence_sim.auction import can_take, on_sale
+from florence_sim.auction import can_take, stacks_on_sale
 from florence_sim.grid import cells_of, free_cells, may_touch, room_for_buildings, with_neighbours
 from florence_sim.heuristic.appraisal import (
     NO_WISH,
@@ -15,6 +15,7 @@ from florence_sim.heuristic.appraisal import (
     worth_of_building,
     worth_of_freedom,
     worth_of_item,
+    worth_of_landscape,
     worth_of_new_profession,
     worth_of_unlocking,
     worth_of_work,
@@ -23,6 +24,7 @@ from florence_sim.heuristic.outlook import (
     WHOLE,
     Outlook,
     burden,
+    gain_from_one_more,
     percent,
     survey,
     worth_of_prestige_card,
@@ -36,14 +38,18 @@ from florence_sim.records import (
     BONUS_DECK,
     BUILD,
     BUILDING,
+    CHOOSE,
+    CHOOSING,
     CONVERT,
     DISCARDING,
     END,
     HAND,
     HIRE,
+    HOLD,
     INTRODUCE,
     KEEP,
     MAX_PLACEMENTS,
+    MAY_RECRUIT,
     OPEN,
     OPENING,
     PLACE,
@@ -52,6 +58,7 @@ from florence_sim.records import (
     PROFESSION_DECK,
     RAISE,
     RECRUIT,
+    RECRUITING,
     WORK,
     WORKING,
     Player,
@@ -106,6 +113,12 @@ def heuristic(rules: Rules, state: State, seat: int, choices: Actions, key: int)
     elif state.step == ACTING:
         for index, action in enumerate(choices):
             values[index] = rate_action(rules, state, player, outlook, action)
+    elif state.step == CHOOSING:
+        for index, action in enumerate(choices):
+            values[index] = worth_of_landscape(rules, player, outlook, action - rules.base[CHOOSE])
+    elif state.step == MAY_RECRUIT:
+        for index, action in enumerate(choices):
+            values[index] = rate_early_recruit(rules, state, seat, outlook, action)
     elif state.step == WORKING:
         rate_ends_of_work(rules, state, player, outlook, choices, values)
     else:
@@ -142,7 +155,7 @@ def rate_bids(
     player, worth = state.players[seat], local_ints(BUILDING)
     opening, fallback = burden(rules, player, outlook, rules.opening_bid), 0
     for stack in range(rules.stacks_end):
-        if on_sale(state, stack) and can_take(rules, player, stack):
+        if has_bit(stacks_on_sale(rules, state), stack) and can_take(rules, state, player, stack):
             worth[stack] = worth_of_item(rules, state, seat, outlook, stack, local(Draw))
             if stack != state.subject:
                 fallback = max(fallback, worth[stack] - opening)
@@ -196,6 +209,17 @@ def is_ready_recruit(
     reach = value_of_wishes(rules, player, profession) + outlook.court + outlook.bonuses
     planned = state.actions_left > 0 and has_bit(outlook.planned, profession)
     return planned and reach >= rules.minimum_values[state.round]
+
+
+@jit
+def rate_early_recruit(rules: Rules, state: State, seat: int, outlook: Outlook, action: int) -> int:
+    """Holding the card keeps the choice open, unless a rival could take the profession first."""
+    if action == rules.base[HOLD]:
+        return 0
+    contested = False
+    for other, rival in enumerate(state.players[: rules.players]):
+        contested |= other != seat and rival.holdings[RECRUITING] > 0
+    return FIRST if contested and has_bit(outlook.planned, action - rules.base[RECRUIT]) else NEVER
 
 
 @jit
@@ -258,7 +282,7 @@ def rate_card(rules: Rules, state: State, seat: int, outlook: Outlook, action: i
     if kind == BONUS_DECK:
         bonus, growth = rules.bonus_cards[card], 0
         for term in bonus.terms[: bonus.term_count]:
-            growth += term.amount * outlook.rounds
+            growth += gain_from_one_more(player, term) * outlook.rounds
         return WHOLE * value_of_bonus(rules, player, card, 1) + BONUS_PROMISE * growth
     return worth_of_prestige_card(rules, state, seat, outlook, card)
 

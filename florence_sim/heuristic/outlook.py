@@ -24,6 +24,7 @@ from florence_sim.records import (
     PrestigeCard,
     Rules,
     State,
+    Term,
 )
 from florence_sim.scoring import lacking, lead
 from florence_sim.works import value_of_bonuses_held, value_of_court, value_of_wishes
@@ -146,12 +147,18 @@ def burden(rules: Rules, player: Player, outlook: Outlook, price: int) -> int:
 
 
 @jit
+def gain_from_one_more(player: Player, term: Term) -> int:
+    return term.amount * (player.holdings[term.holding] < term.cap)
+
+
+@jit
 def add_pull_of_bonus_cards(rules: Rules, player: Player, outlook: Outlook) -> None:
     cards = player.cards[BONUS_DECK] if outlook.works > 0 else 0
     while cards:
         card = rules.bonus_cards[lowest_bit(cards)]
         for term in card.terms[: card.term_count]:
-            outlook.pull[term.holding] += percent(term.amount * outlook.value, BONUS_CARD_PULL)
+            gain = gain_from_one_more(player, term) * outlook.value
+            outlook.pull[term.holding] += percent(gain, BONUS_CARD_PULL)
         cards = without_lowest(cards)
 
 

@@ -1,0 +1,5 @@
+"""The figures that a strong player weighs, for the expert's network.
+
+`assessment` gathers them. `prospect` says what a seat will hold once the auction or draw in
+progress goes its way, and `cards` what its cards are then worth. `estimates` fills their tables.
+"""
