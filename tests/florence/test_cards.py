@@ -56,17 +56,29 @@ def bonus_values(scene, profession):
     return values
 
 
-def test_bonus_cards_in_the_rulebooks_example():
-    scene = Scene(grid=["......."] * 9).own("university", "workshop", "opera", "tower", "chapel")
+@pytest.mark.parametrize(
+    ("edition", "last_seven"), [(1, [3, 2, 0, 3, 2, 2, 1]), (2, [3, 3, 0, 3, 2, 2, 5])]
+)
+def test_bonus_cards_in_the_rulebooks_example(edition, last_seven):
+    scene = Scene(edition=edition, grid=["......."] * 9)
+    scene.own("university", "workshop", "opera", "tower", "chapel")
     scene.own("forest", "forest", "lake", "builder", "builder", "travel", "opinion", "recruiting")
     scene.table("painter", "lawyer").hold("poet", "composer", "patron")
     values = list(bonus_values(scene, "poet").values())
     assert values[:13] == [5, 5, 4, 4, 4, 3, 2, 4, 6, 2, 0, 3, 4]
-    assert values[13:] == [3, 2, 0, 3, 2, 2, 1]
+    assert values[13:] == last_seven
 
 
-def test_bonus_cards_in_another_principality():
-    scene = Scene().own("library", "opera", "chapel", "park", "park", "park", "lake", "lake")
+@pytest.mark.parametrize(
+    ("edition", "own_cards"),
+    [
+        (1, {"medium": 4, "jesters_and_forests": 4 + 1, "medium_and_parks": 2 + 3}),
+        (2, {"medium_and_forests": 2 + 1, "jesters_and_freedoms": 4 + 3, "categories": 7}),
+    ],
+)
+def test_bonus_cards_in_another_principality(edition, own_cards):
+    scene = Scene(edition=edition)
+    scene.own("library", "opera", "chapel", "park", "park", "park", "lake", "lake")
     scene.own("forest", *["jester"] * 4, "builder", "travel", "opinion", "religion")
     assert bonus_values(scene.hold("poet", "patron", "two_large"), "poet") == {
         "buildings": 3,
@@ -83,13 +95,24 @@ def test_bonus_cards_in_another_principality():
         "builders_and_lakes": 1 + 2,
         "landscape_types": 6,
         "works": 1,
-        "medium": 4,
         "parks": 6,
         "landscapes": 6,
         "prestige": 4,
-        "jesters_and_forests": 4 + 1,
-        "medium_and_parks": 2 + 3,
+        **own_cards,
     }
+
+
+@pytest.mark.parametrize(
+    ("goods", "value"),
+    [("tower recruiting", 0), ("jester jester", 1), ("builder builder travel opinion", 2)],
+)
+def test_categories_counts_each_kind_once(goods, value):
+    assert (
+        bonus_values(Scene(minimum_values=[1]).own(*goods.split()).hold("poet"), "poet")[
+            "categories"
+        ]
+        == value
+    )
 
 
 def test_a_rules_file_can_describe_a_new_bonus_card():
@@ -103,8 +126,8 @@ def give(scene, seat, names):
         (scene.table if name in CONFIG.professions else scene.own)(name, seat=seat)
 
 
-def prestige(card, own, rivals=""):
-    scene = Scene().hold(card, seat=1)
+def prestige(card, own, rivals="", **overrides):
+    scene = Scene(**overrides).hold(card, seat=1)
     give(scene, 1, own.split())
     give(scene, 3, rivals.split())
     scene.check()
@@ -157,7 +180,7 @@ AT_LEAST = {
     "all_freedoms": (8, "travel religion opinion", "park"),
     "two_large": (5, "university workshop", "opera"),
     "household": (7, "builder jester park park", "tower"),
-    "patron": (7, "tower chapel opera library travel opinion poet lawyer painter composer", "park"),
+    "patron": (6, "tower chapel opera library travel opinion poet lawyer painter composer", "park"),
 }
 
 
@@ -167,6 +190,10 @@ def test_at_least_cards_need_every_part(card):
     assert prestige(card, parts) == prestige(card, f"{parts} {no_help}") == points
     for part in set(parts.split()):
         assert prestige(card, parts.replace(part, no_help, 1)) == 0
+
+
+def test_the_patron_of_edition_1_pays_7():
+    assert prestige("patron", AT_LEAST["patron"][1], edition=1) == 7
 
 
 def test_all_landscapes_counts_types():

@@ -67,6 +67,18 @@ def test_it_keeps_the_profession_that_it_can_please():
     assert choice(scene.play("hire")) == "keep poet"
 
 
+def test_it_chooses_the_landscape_that_its_professions_wish_for():
+    scene = Scene(auction=True, players=2).hold("botanist", "goldsmith", "poet")
+    assert choice(scene.win("landscape")) == "choose park"
+
+
+@pytest.mark.parametrize(("rivals_cards", "action"), [(0, "hold"), (1, "recruit poet")])
+def test_it_recruits_at_once_only_if_a_rival_could_be_first(rivals_cards, action):
+    scene = Scene(auction=True).own("theater").table("lawyer", "poet", seat=1)
+    scene.own(*["recruiting"] * rivals_cards, seat=2)
+    assert choice(scene.win("recruiting")) == action
+
+
 def test_it_spends_every_bonus_card_on_its_last_work():
     scene = Scene(round=7, minimum_values=[1]).own("lake", seat=2).hold("poet", "lakes", seat=2)
     assert choice(scene.play("work poet")) == "play lakes"

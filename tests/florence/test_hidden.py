@@ -88,9 +88,16 @@ def test_a_work_short_of_the_minimum_is_dealt_only_hands_that_complete_it():
     assert_uniform(hands, enough)
 
 
-def test_the_one_sufficient_hand_among_thousands_is_always_found():
-    needed = {"jesters", "jesters_and_forests", "works", "freedoms", "prestige_and_freedoms"}
-    scene = Scene(minimum_values=[3 + 2 + 1 + 1 + 2 + 1]).own("jester", "travel")
+@pytest.mark.parametrize(
+    ("edition", "cards", "value"),
+    [
+        (1, {"jesters_and_forests", "works"}, 1 + 1),
+        (2, {"jesters_and_freedoms", "categories", "works"}, 2 + 2 + 1),
+    ],
+)
+def test_the_one_sufficient_hand_among_thousands_is_always_found(edition, cards, value):
+    needed = {"jesters", "freedoms", "prestige_and_freedoms", *cards}
+    scene = Scene(edition=edition, minimum_values=[3 + 2 + 2 + 1 + value]).own("jester", "travel")
     scene.hold("lawyer", *needed).play("work lawyer")
     assert all(hand_of(sample, 0, BONUS_DECK) == needed for sample in samples(scene.state, 1))
 

@@ -48,6 +48,7 @@ def change_to(key):
         key
         for key in SHIPPED
         if key in CHANGES or not (key.startswith(CARD_TABLES) or key.endswith(".size"))
+        if key != "min_players"  # see test_two_players.py
     ],
 )
 def test_every_parameter_changes_play(key):
@@ -121,6 +122,11 @@ def test_every_buildings_size_changes_play(building):
             "bonus_cards: together they might lift a work's value to",
         ),
         ({"start_florins": [1, 2]}, "start_florins: has 2 entries for 4 players"),
+        (
+            {"extra_freedoms": {"drawn": 4, "pool": 1}},
+            "extra_freedoms.drawn: is more than the 3 in",
+        ),
+        ({"prestige_cards.most_lakes.most": "any_lake"}, "most_lakes.most: 'any_lake' is unknown"),
         ({"bid_step": 0}, "bid_step: must be from 1 to 10000, not 0"),
     ],
 )
@@ -181,6 +187,8 @@ EXTREMES = {
     "max_conversion": [0, 200],
     "conversion_price": [1, 1000],
     "freedom_shortage": [0, 5],
+    "extra_freedoms": [{"drawn": 0, "pool": 0}, {"drawn": 60, "pool": 60}],
+    **{key: [False, True] for key in ("one_landscape_stack", "recruit_on_winning", "recruit_back")},
     **{key: [0, 1000] for key in ("florins_per_value", "sale_price")},
     **{key: [0, 10_000] for key in ("opening_bid", "freedom_price", "hire_price", "bonus_price")},
     **{key: [0, 20] for key in ("freedoms_per_turn", "hires_per_turn", "max_builders")},
@@ -194,7 +202,7 @@ EXTREMES = {
 @given(
     st.booleans(),
     st.fixed_dictionaries({key: st.sampled_from(values) for key, values in EXTREMES.items()}),
-    st.integers(3, 5),
+    st.integers(2, 5),
 )
 def test_extreme_rules_can_be_played(largest, numbers, players):
     overrides = {**components(largest), **numbers, "rounds": 1, "bid_step": 10_000}
