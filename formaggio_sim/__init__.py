@@ -3,3 +3,4 @@
 from meeple_sim.envs import register_gymnasium
 
 register_gymnasium("Formaggio-v0", "formaggio")
+register_gymnasium("Formaggio-v1", "formaggio")

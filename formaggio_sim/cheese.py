@@ -9,14 +9,13 @@ from formaggio_sim.records import (
     MAX_COST,
     PARLOURS,
     TYPES,
-    VENEZIA,
     Player,
     Rules,
     State,
 )
 from formaggio_sim.resources import gain, spend
 from formaggio_sim.structures import has_dock_at
-from formaggio_sim.venues.venezia import call_for_gondolas
+from formaggio_sim.venues import dispatch
 from formaggio_sim.workers import in_hand, send_away
 from meeple_sim.kit import has_bit, jit
 
@@ -30,8 +29,8 @@ def icons(rules: Rules, venue: int) -> int:
 def usable_spaces(rules: Rules, state: State, player: Player, venue: int) -> int:
     """The open, empty spaces for which the player has a token, and fruit if they need it."""
     empty = rules.venues[venue].open & ~(state.filled[venue] | player.cheeses[venue])
-    too_dear = icons(rules, venue) * (player.stock[FRUIT] < rules.icon_cost)
-    return (empty & ~too_dear) * (player.tokens > 0)
+    unaffordable = icons(rules, venue) * (player.stock[FRUIT] < rules.icon_cost)
+    return (empty & ~unaffordable) * (player.tokens > 0)
 
 
 @jit
@@ -88,5 +87,4 @@ def place_cheese(rules: Rules, state: State, seat: int, venue: int, index: int, 
     if has_dock_at(rules, player, venue):
         dock = rules.boards[player.board].structures[DOCK]
         gain(rules, state, seat, dock.resource, dock.gain, key)
-    if venue == VENEZIA:
-        call_for_gondolas(rules, state, player, space.age)
+    dispatch.after_cheese(rules, state, venue, seat, index)

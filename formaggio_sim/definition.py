@@ -15,6 +15,7 @@ from formaggio_sim import (
     scoring,
     statistics,
     text,
+    traits,
     turn,
 )
 from formaggio_sim.heuristic.choice import heuristic
@@ -23,19 +24,21 @@ from meeple_sim.kit import GameDefinition
 FORMAGGIO = GameDefinition(
     name="formaggio",
     title="Formaggio",
-    version=1,
+    version=2,
     player_counts=range(records.MIN_PLAYERS, records.MAX_PLAYERS + 1),
     default_players=4,
     typical_score=80,
     simultaneous=True,
     search_games=500,
     rules_file=Path(__file__).with_name("rules.toml"),
+    earlier_editions=(Path(__file__).parent / "editions" / "1.toml",),
     schema=schema.Config,
     rules=records.Rules,
     state=records.State,
     observation=observation.Observation,
     score=scoring.Score,
     statistics=statistics.Statistics,
+    traits=traits.Traits,
     prepare=prepare.prepare,
     check_state=invariants.check_state,
     describe=text.describe,
@@ -50,6 +53,7 @@ FORMAGGIO = GameDefinition(
     determinize=rotation.determinize,
     heuristic=heuristic,
     measure=statistics.measure,
+    assess=traits.assess,
     label=labels.label,
     round=turn.round_in_play,
 )

@@ -12,20 +12,22 @@ from formaggio_sim.records import (
     QUADRANTS,
     STRUCTURE_TOKENS,
     STRUCTURES,
-    VENEZIA,
     VENUES,
-    VIGNETO,
     Player,
     Rules,
     State,
     Turn,
 )
 from formaggio_sim.rotation import all_seats, facing_resource, facing_venue
-from formaggio_sim.venues.venezia import gondolas_seen, in_tray, room_for_gondolas
+from formaggio_sim.turn import owes_follow_up
+from formaggio_sim.venues import dispatch
+from formaggio_sim.venues.registry import mechanism_at
 from formaggio_sim.workers import is_free
 from meeple_sim.kit import count_bits, disjoint_union, has_bit, require
 
 GAINS_EACH_TURN = len(("gather", "barn", "greenhouse"))
+GAINS_EACH_CHEESE = len(("dock", "follow-up"))
+GAINS_AT_START = len(("by quadrant", "by name"))
 BLANK_TURN = repr(Turn())
 
 
@@ -41,6 +43,13 @@ def check_state(rules: Rules, state: State) -> None:
             _check_player(rules, state, player, icons)
         _check_changes(rules, state, seat)
         _check_turn(rules, state, seat)
+    for venue in range(VENUES):
+        if check := mechanism_at(rules, venue).check:
+            check(rules, state, venue)
+    for seat in range(rules.players):
+        if owes_follow_up(state.players[seat].this_turn):
+            options = dispatch.follow_ups(rules, state, facing_venue(rules, state, seat), seat)
+            require(options != 0, "a follow-up is owed to a venue that has none")
 
 
 def _within(mask: int, allowed: int) -> bool:
@@ -54,16 +63,6 @@ def _check_deal(rules: Rules, state: State) -> None:
     require(list(state.resources) in turned, "the resources are out of order")
     boards = {player.board for player in state.turn_start[: rules.players]}
     require(len(boards) == rules.players, "two players have one board")
-    regions = rules.regioni.region_count
-    dealt = sorted(state.region_tokens[:regions])
-    require(dealt == sorted(rules.regioni.tokens[:regions]), "the regions' tokens are wrong")
-    vintages = list(state.vintages[: rules.vigneto.vintage_count])
-    tables = disjoint_union(vintages, "two tiles share a space")
-    require(tables == rules.venues[VIGNETO].open, "a tile is lost or astray")
-    for colour in rules.vigneto.colours[: rules.vigneto.colour_count]:
-        tiles = list(colour.tiles[: colour.tile_count])
-        for vintage, spaces in enumerate(vintages):
-            require(count_bits(spaces & colour.tables) <= tiles.count(vintage), "a tile is doubled")
 
 
 def _check_progress(rules: Rules, state: State) -> None:
@@ -105,12 +104,12 @@ def _check_player(rules: Rules, state: State, player: Player, icons: list[int]) 
     require(spent[ORDERS] <= placed, "more orders are completed than cheeses placed")
     require(spent[FRUIT] == on_icons * rules.icon_cost, "spent fruit does not add up")
     _check_purchases(rules, player)
-    # Each gain so far at its largest, and one for the start. The same sum at the last turn of the
-    # longest game still fits the fields.
+    # Each gain so far at its largest. At the end of the longest game that still fits the fields.
     turn = player.this_turn
     gains = GAINS_EACH_TURN * state.turn + turn.gathered + turn.used_barn + turn.used_greenhouse
+    gains += GAINS_AT_START + GAINS_EACH_CHEESE * placed
     gained = max(map(sum, zip(stock, spent, strict=True)))
-    require(gained <= MAX_GAIN * (1 + gains + placed), "a player has too many resources")
+    require(gained <= MAX_GAIN * gains, "a player has too many resources")
 
 
 def _check_purchases(rules: Rules, player: Player) -> None:
@@ -144,16 +143,8 @@ def _check_turn(rules: Rules, state: State, seat: int) -> None:
     draws = zip(turn.drawn, state.deck, strict=True)
     require(all(drawn <= left for drawn, left in draws), "a card was drawn that was not there")
 
-    canals = (1 << rules.venezia.canal_count) - 1
-    require(_within(gondolas_seen(state, player), canals), "a gondola is on no canal")
-    require(turn.gondolas & state.gondolas == 0, "two gondolas share a canal")
-    require(in_tray(rules, state, player) >= 0, "there are too many gondolas")
-    require(venue == VENEZIA or not (turn.gondolas or turn.gondolas_due), "a gondola is astray")
-
-    pending = turn.must_put + (turn.gondolas_due > 0)
+    pending = turn.must_put + (turn.gondolas_due > 0) + (turn.follow_up > 0)
     require(pending <= has_bit(state.moving, seat), "a follow-up action cannot be played")
-    if turn.gondolas_due:
-        require(turn.gondolas_due <= room_for_gondolas(rules, state, player), "no canal is free")
     if turn.must_put:
         require(has_bit(player.milked, turn.parlour), "a cheese comes from an unused parlour")
         spaces = parlour_spaces(rules, player, turn.parlour, venue)

@@ -23,7 +23,7 @@ from formaggio_sim.records import (
 from formaggio_sim.rotation import facing_resource, facing_venue
 from meeple_sim.kit import jit
 
-LABELS = (
+LABELS = (  # the venues add those of their follow-ups
     "end",
     *(f"gather {resource} {plot}" for resource in RESOURCE_NAMES for plot in PLOT_NAMES),
     *(f"milk {parlour}" for parlour in PARLOUR_NAMES),
@@ -35,11 +35,10 @@ LABELS = (
         for venue in VENUE_NAMES
         for age in AGE_NAMES
     ),
-    "gondola",
 )
-END_LABEL, GATHER_LABEL, MILK_LABEL, BARN_LABEL, MAKE_LABEL, GONDOLA_LABEL = (
+END_LABEL, GATHER_LABEL, MILK_LABEL, BARN_LABEL, MAKE_LABEL = (
     [label.split()[0] for label in LABELS].index(verb)
-    for verb in ("end", "gather", "milk", "barn", "make", "gondola")
+    for verb in ("end", "gather", "milk", "barn", "make")
 )
 
 
@@ -54,8 +53,8 @@ def label(rules: Rules, state: State, seat: int, action: int) -> int:
         return MILK_LABEL + action - MILK
     if action < MAKE:
         return BARN_LABEL
-    if action >= rules.first_gondola:
-        return GONDOLA_LABEL
+    if action >= rules.first_follow_up:
+        return rules.follow_ups[action - rules.first_follow_up].label
     venue = facing_venue(rules, state, seat)
     age = rules.venues[venue].spaces[space_of(rules, venue, action)].age
     return MAKE_LABEL + ((action >= rules.first_put) * VENUES + venue) * AGES + age

@@ -3,16 +3,14 @@
 Players and quadrants are listed clockwise from the seat.
 """
 
+from collections.abc import Sequence
 from typing import Annotated
 
 from formaggio_sim.orders import cards_left
 from formaggio_sim.records import (
     MAX_BOARDS,
-    MAX_CANALS,
     MAX_PLAYERS,
-    MAX_REGIONS,
     MAX_SPACES,
-    MAX_VINTAGES,
     ORDER_KINDS,
     PARLOURS,
     PLOTS,
@@ -21,13 +19,14 @@ from formaggio_sim.records import (
     STRUCTURES,
     TYPES,
     VENUES,
-    VIGNETO,
     Player,
     Rules,
     State,
 )
 from formaggio_sim.rotation import facing_venue, known_player, quadrant_at
-from formaggio_sim.venues.venezia import gondolas_seen, in_tray
+from formaggio_sim.venues import dispatch
+from formaggio_sim.venues.mechanism import Grid, Prepared
+from formaggio_sim.venues.registry import MECHANISMS
 from formaggio_sim.workers import turns_held
 from meeple_sim.kit import (
     Array,
@@ -43,10 +42,8 @@ from meeple_sim.kit import (
 RESOURCE_SCALE = 16
 ORDER_SCALE = 4
 
-Grid = Array[Array[Int16]]
 
-
-class Observation(Record):
+class Common(Record):
     turns_left: Int16
     to_move: Int16
     made: Int16
@@ -54,7 +51,6 @@ class Observation(Record):
     used_barn: Int16
     used_greenhouse: Int16
     must_put: Annotated[Array[Int16], PARLOURS]
-    gondolas_due: Int16
     venues: Annotated[Grid, QUADRANTS, VENUES]
     resources: Annotated[Grid, QUADRANTS, RESOURCES]
     blocked: Annotated[Grid, QUADRANTS, PLOTS]
@@ -69,13 +65,15 @@ class Observation(Record):
     milked: Annotated[Grid, MAX_PLAYERS, PARLOURS]
     built: Annotated[Grid, MAX_PLAYERS, STRUCTURES]
     cheeses: Annotated[Grid, MAX_PLAYERS, VENUES * MAX_SPACES]
-    vintages: Annotated[Grid, MAX_VINTAGES, MAX_SPACES]
-    gondolas: Annotated[Array[Int16], MAX_CANALS]
-    tray: Int16
-    region_tokens: Annotated[Array[Int16], MAX_REGIONS]
 
 
-def features(rules: Rules) -> list[Feature]:
+# The common fields, and those of every mechanism.
+Observation: type[Record] = type(
+    "Observation", (*(each.seen for each in MECHANISMS.values() if each.seen), Common), {}
+)
+
+
+def features(rules: Rules, venues: Sequence[Prepared]) -> list[Feature]:
     players, spaces = rules.players, sum(venue.space_count for venue in rules.venues)
     longest_gather = max(plot.turns for plot in rules.plots)
     longest_away = max(longest_gather, *rules.ageing, *(each.barn_turns for each in rules.boards))
@@ -83,7 +81,7 @@ def features(rules: Rules) -> list[Feature]:
         Feature("turns_left", scale=rules.max_turns),
         *map(Feature, ("to_move", "made", "gathered", "used_barn", "used_greenhouse")),
         Feature("must_put", (PARLOURS,)),
-        Feature("gondolas_due", scale=max(rules.venezia.launches)),
+        *(feature for venue in venues for feature in venue.turn_features),
         Feature("venues", (QUADRANTS, VENUES)),
         Feature("resources", (QUADRANTS, RESOURCES)),
         Feature("blocked", (QUADRANTS, PLOTS), longest_gather),
@@ -98,22 +96,18 @@ def features(rules: Rules) -> list[Feature]:
         Feature("milked", (players, PARLOURS)),
         Feature("built", (players, STRUCTURES)),
         Feature("cheeses", (players, spaces)),
-        Feature("vintages", (rules.vigneto.vintage_count, rules.venues[VIGNETO].space_count)),
-        Feature("gondolas", (rules.venezia.canal_count,)),
-        Feature("tray", scale=rules.venezia.gondolas),
-        Feature("region_tokens", (rules.regioni.region_count,), max(rules.regioni.tokens)),
+        *(feature for venue in venues for feature in venue.features),
     ]
 
 
 @jit
-def observe(rules: Rules, state: State, seat: int, seen: Observation) -> None:
+def observe(rules: Rules, state: State, seat: int, seen: Common) -> None:
     turn = state.players[seat].this_turn
     seen.turns_left = rules.max_turns - state.turn
     seen.to_move = has_bit(state.moving, seat)
     seen.made, seen.gathered = turn.made, turn.gathered
     seen.used_barn, seen.used_greenhouse = turn.used_barn, turn.used_greenhouse
     seen.must_put[turn.parlour] = turn.must_put
-    seen.gondolas_due = turn.gondolas_due
     observe_board(rules, state, seat, seen)
     for other in range(rules.players):
         row = seats_after(seat, other, rules.players)
@@ -122,7 +116,7 @@ def observe(rules: Rules, state: State, seat: int, seen: Observation) -> None:
 
 
 @jit
-def observe_board(rules: Rules, state: State, seat: int, seen: Observation) -> None:
+def observe_board(rules: Rules, state: State, seat: int, seen: Common) -> None:
     player = state.players[seat]
     for step in range(QUADRANTS):
         quadrant = quadrant_at(state, rules.places[seat] + step)
@@ -133,16 +127,12 @@ def observe_board(rules: Rules, state: State, seat: int, seen: Observation) -> N
             seen.blocked[step][plot] = turns_held(rules, state, seat, resource, plot)
     for kind in range(ORDER_KINDS):
         seen.deck[kind] = cards_left(state, player.this_turn, kind)
-    for vintage in range(rules.vigneto.vintage_count):
-        mark(seen.vintages[vintage], state.vintages[vintage])
-    mark(seen.gondolas, gondolas_seen(state, player))
-    seen.tray = in_tray(rules, state, player)
-    for region in range(rules.regioni.region_count):
-        seen.region_tokens[region] = state.region_tokens[region]
+    for venue in range(VENUES):
+        dispatch.observe(rules, state, venue, seat, seen)
 
 
 @jit
-def observe_player(rules: Rules, state: State, player: Player, row: int, seen: Observation) -> None:
+def observe_player(rules: Rules, state: State, player: Player, row: int, seen: Common) -> None:
     seen.boards[row][player.board] = 1
     seen.tokens[row] = player.tokens
     seen.stock[row], seen.spent[row] = player.stock, player.spent

@@ -10,16 +10,19 @@ from formaggio_sim.records import (
     PARLOUR_NAMES,
     PARLOURS,
     PLOT_NAMES,
+    QUADRANTS,
     RESOURCE_NAMES,
     STRUCTURE_NAMES,
     STRUCTURES,
     TYPE_NAMES,
     VENUE_NAMES,
     Rules,
+    bits,
 )
-from formaggio_sim.schema import ANY, Board, Config, Parlour
+from formaggio_sim.schema import Board, Config, Parlour
+from formaggio_sim.sections import ANY
 from formaggio_sim.statistics import statistics
-from formaggio_sim.venues.prepare import bits, load_ladder, prepare_venues
+from formaggio_sim.venue_setup import number_follow_ups, prepare_venues
 from meeple_sim.kit import Layout, RulesError, distinct
 
 STEPS_EACH_TURN = len(("gather", "barn", "end"))
@@ -29,10 +32,13 @@ def prepare(config: Config, players: int, rules: Rules) -> Layout:
     _numbers(config, players, rules)
     _table(config, players, rules)
     _boards(config, rules)
-    prepare_venues(config, rules)
+    venues = prepare_venues(config, rules)
     spaces = [f"{venue} {space}" for venue, names in config.spaces.items() for space in names]
     rules.first_put = MAKE + len(spaces)
-    rules.first_gondola = rules.first_put + len(spaces)
+    rules.first_follow_up = rules.first_put + len(spaces)
+    labels = [*LABELS, *(label for venue in venues for label in venue.labels)]
+    number_follow_ups(venues, labels, rules)
+    follow_ups = [action for venue in venues for action in venue.follow_ups]
     steps = rules.max_turns * STEPS_EACH_TURN + rules.cheese_tokens + PARLOURS + STRUCTURES
     return Layout(
         actions=[
@@ -42,12 +48,13 @@ def prepare(config: Config, players: int, rules: Rules) -> Layout:
             *(f"build {structure}" for structure in STRUCTURE_NAMES),
             *(f"barn {worker}" for worker in TYPE_NAMES),
             *(f"{verb} {space}" for verb in ("make", "put") for space in spaces),
-            *(f"gondola {canal}" for canal in config.venezia.canals),
+            *(action.name for action in follow_ups),
         ],
-        features=features(rules),
+        features=features(rules, venues),
         statistics=statistics(list(config.boards)),
-        labels=LABELS,
-        max_steps=players * steps + rules.venezia.gondolas,
+        labels=labels,
+        routine=[action.name for action in follow_ups if action.routine],
+        max_steps=players * steps + sum(venue.max_steps for venue in venues),
     )
 
 
@@ -60,7 +67,7 @@ def _numbers(config: Config, players: int, rules: Rules) -> None:
     rules.ageing.load(turns for _, turns in config.ageing)
     rules.plots.load(records.Plot(**dict(plot)) for _, plot in config.gather)
     rules.deck.load(cards for _, by_age in config.order_deck for _, cards in by_age)
-    load_ladder(rules.order_points, config.order_points)
+    config.order_points.load_into(rules.order_points)
 
 
 def _table(config: Config, players: int, rules: Rules) -> None:
@@ -72,8 +79,6 @@ def _table(config: Config, players: int, rules: Rules) -> None:
     distinct("resource_order", config.resource_order)
     rules.places.load(places)
     rules.resource_order.load(map(RESOURCE_NAMES.index, config.resource_order))
-    rules.start_resources[LEFT] = config.start_resources.left
-    rules.start_resources[OPPOSITE] = config.start_resources.opposite
 
 
 def _boards(config: Config, rules: Rules) -> None:
@@ -92,16 +97,29 @@ def _board(config: Config, board: Board) -> records.Board:
             records.Structure(cost=cost, resource=RESOURCE_NAMES.index(resource), gain=gain)
             for cost, resource, gain in structures
         ],
+        start=[_start(config, board, resource) for resource in RESOURCE_NAMES],
         barn_turns=board.barn.turns,
         dock_venue=VENUE_NAMES.index(board.dock.venue),
         parlours=[_parlour(config, parlour) for _, parlour in board.parlours],
-        parlours_within=_within([parlour.cost for _, parlour in board.parlours]),
-        structures_within=_within([cost for cost, _, _ in structures]),
+        parlours_within=_affordable([parlour.cost for _, parlour in board.parlours]),
+        structures_within=_affordable([cost for cost, _, _ in structures]),
     )
 
 
-def _within(costs: list[int]) -> list[int]:
-    return [bits(cost <= means for cost in costs) for means in range(records.MAX_COST + 1)]
+def _start(config: Config, board: Board, resource: str) -> list[int]:
+    """How much of a resource the board starts with, for each quadrant that it may lie in."""
+    amounts = {"left": 0, "opposite": 0, resource: 0}
+    for start in filter(None, (config.start_resources, board.start_resources)):
+        given = start.model_dump(exclude_none=True)
+        for key in amounts:
+            amounts[key] = given.get(f"if_{key}", {}).get(resource, given.get(key, amounts[key]))
+    by_quadrant = {LEFT: amounts["left"], OPPOSITE: amounts["opposite"]}
+    return [amounts[resource] + by_quadrant.get(step, 0) for step in range(QUADRANTS)]
+
+
+def _affordable(costs: list[int]) -> list[int]:
+    """For each amount that a player may have to pay with, the set of the costs that it covers."""
+    return [bits(cost <= stock for cost in costs) for stock in range(records.MAX_COST + 1)]
 
 
 def _parlour(config: Config, parlour: Parlour) -> records.Parlour:

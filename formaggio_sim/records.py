@@ -4,6 +4,7 @@ An action writes only to the mover's own `Player`, and the board catches up when
 seats' turns commute, and a seat's view of a rival is that rival's entry in `State.turn_start`.
 """
 
+from collections.abc import Iterable
 from typing import Annotated
 
 from meeple_sim.kit import Array, Bool, Int8, Int16, Int64, Record, UInt8
@@ -16,7 +17,11 @@ AGES = len(AGE_NAMES)
 
 ORDER_AGE_NAMES = AGE_NAMES[:-1]
 ORDER_NAMES = tuple(f"{kind} {age}" for kind in TYPE_NAMES for age in ORDER_AGE_NAMES)
-ORDER_KINDS = len(ORDER_NAMES)
+ORDER_AGES, ORDER_KINDS = len(ORDER_AGE_NAMES), len(ORDER_NAMES)
+
+ICON_NAMES = ("none", "fruit", "jam")
+ICONS = len(ICON_NAMES)
+NO_ICON, FRUIT_ICON, JAM_ICON = range(ICONS)
 
 VENUE_NAMES = ("vigneto", "venezia", "regioni", "banca")
 VENUES = QUADRANTS = len(VENUE_NAMES)
@@ -37,7 +42,7 @@ PARLOURS = len(PARLOUR_NAMES)
 PLOT_NAMES = ("1", "2", "3")  # the spaces on which workers gather a resource
 PLOTS = len(PLOT_NAMES)
 
-SIDES = 4  # of a space in Venezia
+ENDS = 2  # of a line of wine tiles
 NONE = -1
 
 MIN_PLAYERS, MAX_PLAYERS = 1, 4
@@ -48,13 +53,14 @@ MAX_COST = 50
 MAX_TOKENS = 60
 MAX_BOARDS = 12
 MAX_SPACES = 48  # in one venue
-MAX_CANALS = 60
+MAX_FOLLOW_UPS = 60  # actions of one venue's own
+MAX_TABLE_BYTES = 4096  # of one venue's mechanism
 MAX_GRID = 12  # rows, and columns
-MAX_COLOURS = MAX_VINTAGES = 8
+MAX_VINTAGES = 8
 MAX_REGIONS = 12
 
 # Action ids. Those of `make` run through every venue's spaces, and `Rules` says where the ids of
-# `put` and `gondola` start.
+# `put` and of the venues' follow-ups start.
 END, GATHER = range(2)
 MILK = GATHER + PLOTS * TYPES
 BUILD = MILK + PARLOURS
@@ -62,10 +68,11 @@ USE_BARN = BUILD + STRUCTURES
 MAKE = USE_BARN + TYPES
 
 # Chance events.
-VENUE_DEAL, RESOURCE_DEAL, BOARD_DEAL, TILE_DEAL, GONDOLA_DEAL, REGION_DEAL, ORDER_DRAW = range(7)
+VENUE_DEAL, RESOURCE_DEAL, BOARD_DEAL, VINTAGE_DEAL, GONDOLA_DEAL, REGION_DEAL = range(6)
+ORDER_DRAW, WINE_DEAL = range(6, 8)
 
 Spaces = Int64  # a bit for each space of one venue
-Canals = Int64  # likewise
+Canals = Int64  # a bit for each canal
 ByVenue = Annotated[Array[Spaces], VENUES]
 ByResource = Annotated[Array[Int16], RESOURCES]
 Deck = Annotated[Array[UInt8], ORDER_KINDS]
@@ -73,60 +80,39 @@ Deck = Annotated[Array[UInt8], ORDER_KINDS]
 Ladder = Annotated[Array[Int16], MAX_TOKENS + 3]
 
 
+def bits(flags: Iterable[bool]) -> int:
+    """The set of the positions at which `flags` is true."""
+    return sum(flag << index for index, flag in enumerate(flags))
+
+
 class Space(Record):
     type: UInt8
     age: UInt8
+    icon: UInt8
     order: Int8  # the kind that it fills, or NONE
 
 
 class Venue(Record):
-    """What all four venues have."""
-
     open: Spaces
     fruit_icons: Spaces
     jam_icons: Spaces
     of_type: Annotated[Array[Spaces], TYPES]
     of_age: Annotated[Array[Spaces], AGES]
+    filling: Annotated[Array[Spaces], ORDER_KINDS]  # those that complete each kind of order
+    tables: Annotated[Array[UInt8], MAX_TABLE_BYTES]  # a record that the mechanism declares
+    mechanism: UInt8  # its place in the registry
+    first_follow_up: Int16  # an action id
     first_space: UInt8  # how many the earlier venues have
     space_count: UInt8
+    scores_age: Bool
     points: Annotated[Array[UInt8], AGES]
     spaces: Annotated[Array[Space], MAX_SPACES]
 
 
-class Colour(Record):
-    tables: Spaces  # the open ones
-    tile_count: UInt8
-    tiles: Annotated[Array[UInt8], MAX_SPACES]  # their vintages
-
-
-class Vigneto(Record):
-    colour_count: UInt8
-    vintage_count: UInt8
-    colours: Annotated[Array[Colour], MAX_COLOURS]
-    vintage_points: Ladder
-
-
-class Venezia(Record):
-    gondolas: UInt8
-    start_gondolas: UInt8
-    canal_count: UInt8
-    launches: Annotated[Array[UInt8], AGES]
-    gondola_points: Annotated[Array[UInt8], SIDES + 1]
-    beside: Annotated[Array[Canals], MAX_SPACES]
-    banks: Annotated[Array[Spaces], MAX_CANALS]
-
-
-class Regioni(Record):
-    region_count: UInt8
-    tie_points: UInt8
-    tokens: Annotated[Array[UInt8], MAX_REGIONS]
-    influence: Annotated[Array[Spaces], MAX_REGIONS]  # the spaces that give it
-
-
-class Banca(Record):
-    line_count: UInt8
-    lines: Annotated[Array[Spaces], 2 * MAX_GRID]  # rows and columns
-    line_points: Ladder
+class FollowUp(Record):
+    label: UInt8
+    resource: UInt8  # that it gains, if `amount` is not 0
+    amount: UInt8
 
 
 class Plot(Record):
@@ -147,6 +133,8 @@ class Structure(Record):
 
 class Board(Record):
     structures: Annotated[Array[Structure], STRUCTURES]
+    # For each resource, what the board starts with, by its quadrant clockwise from the player.
+    start: Annotated[Array[Array[UInt8]], RESOURCES, QUADRANTS]
     barn_turns: UInt8
     dock_venue: UInt8
     parlours: Annotated[Array[Parlour], PARLOURS]
@@ -160,7 +148,7 @@ class Rules(Record):
     cheese_tokens: UInt8
     max_turns: Int16
     first_put: Int16  # action ids
-    first_gondola: Int16
+    first_follow_up: Int16
     icon_cost: UInt8
     fruit_points: UInt8
     structure_points: UInt8
@@ -169,16 +157,13 @@ class Rules(Record):
     places: Annotated[Array[UInt8], MAX_PLAYERS]
     ageing: Annotated[Array[UInt8], AGES]
     resource_order: Annotated[Array[UInt8], QUADRANTS]
-    start_resources: Annotated[Array[UInt8], QUADRANTS]  # clockwise from the player
     plots: Annotated[Array[Plot], PLOTS]
     deck: Deck
     order_points: Ladder
     boards: Annotated[Array[Board], MAX_BOARDS]
     venues: Annotated[Array[Venue], VENUES]
-    vigneto: Vigneto
-    venezia: Venezia
-    regioni: Regioni
-    banca: Banca
+    follow_ups: Annotated[Array[FollowUp], VENUES * MAX_FOLLOW_UPS]  # from `first_follow_up` on
+    cheese_points: float  # about what a cheese scores by itself: the unit of players' estimates
 
 
 class Turn(Record):
@@ -194,6 +179,8 @@ class Turn(Record):
     must_put: Bool
     parlour: UInt8  # for which, if so
     gondolas_due: UInt8
+    follow_up: UInt8  # any other step that the facing venue demands, as its mechanism numbers them
+    space: UInt8  # of the cheese that it follows
 
 
 class Player(Record):
@@ -207,6 +194,8 @@ class Player(Record):
     tokens: UInt8  # still to place
     milked: UInt8  # a bit for each parlour
     built: UInt8  # a bit for each structure
+    bottles: Int16
+    wine_ends: Annotated[Array[UInt8], ENDS]  # the icons at the ends of the line, left and right
 
 
 class State(Record):
@@ -226,3 +215,4 @@ class State(Record):
     resources: Annotated[Array[UInt8], QUADRANTS]
     region_tokens: Annotated[Array[UInt8], MAX_REGIONS]
     vintages: Annotated[Array[Spaces], MAX_VINTAGES]  # the spaces whose tile shows each
+    wine_tiles: Annotated[Array[UInt8], MAX_SPACES]  # by space

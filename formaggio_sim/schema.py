@@ -1,165 +1,84 @@
 """What rules.toml may say. The limits keep every field of `records` from overflowing."""
 
-import re
-from typing import Annotated, Generic, TypeVar
+from collections.abc import Mapping
+from typing import Annotated, Any
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, SerializeAsAny
 
 from formaggio_sim.records import (
     AGE_NAMES,
     MAX_BOARDS,
-    MAX_CANALS,
-    MAX_COLOURS,
     MAX_COST,
-    MAX_GAIN,
-    MAX_GRID,
-    MAX_PLAYERS,
-    MAX_REGIONS,
-    MAX_SPACES,
     MAX_TOKENS,
     MAX_TURNS,
     MAX_TURNS_AWAY,
-    MIN_PLAYERS,
     ORDER_AGE_NAMES,
     QUADRANTS,
     RESOURCE_NAMES,
     RESOURCES,
-    SIDES,
     TYPE_NAMES,
     VENUE_NAMES,
 )
+from formaggio_sim.sections import (
+    ANY,
+    NOTHING,
+    ByAge,
+    ByPlayers,
+    Gain,
+    Ladder,
+    Pieces,
+    Points,
+    Space,
+    Venue,
+    by_name,
+)
+from formaggio_sim.venues.registry import MECHANISMS
 from meeple_sim.kit import Name, Section, between, one_of, sized
 
-ANY, NOTHING = "any", "none"
-
-T = TypeVar("T")
-
-
-def _by_number(spaces: dict[str, T]) -> dict[str, T]:
-    for name in spaces:
-        if not re.fullmatch(r"[1-9][0-9]{0,2}", name):
-            raise ValueError(f"a space's name must be a number from 1 to 999, not {name!r}")
-    return {name: spaces[name] for name in sorted(spaces, key=int)}
-
-
-def _by_name(table: dict[str, T]) -> dict[str, T]:
-    """So that neither a deal nor a saved state depends on the order of a file's lines."""
-    return {name: table[name] for name in sorted(table)}
-
-
-Points = Annotated[int, between(0, 100)]
-Pieces = Annotated[int, between(0, 100)]
 Cost = Annotated[int, between(0, MAX_COST)]
-Gain = Annotated[int, between(0, MAX_GAIN)]
 TurnsAway = Annotated[int, between(1, MAX_TURNS_AWAY)]
 GameLength = Annotated[int, between(1, MAX_TURNS)]
 Resource = Annotated[str, one_of(*RESOURCE_NAMES)]
 Place = Annotated[int, between(0, QUADRANTS - 1)]
-Coordinate = Annotated[int, between(1, MAX_GRID)]
-Numbered = Annotated[dict[str, T], sized(1, MAX_SPACES), AfterValidator(_by_number)]
 
 
-class ByAge(Section, Generic[T]):
-    bronze: T
-    silver: T
-    gold: T
-    platinum: T
+class _MechanismKey(Section):
+    model_config = ConfigDict(extra="ignore")
+
+    mechanism: Annotated[str, one_of(*MECHANISMS)]
 
 
-class ByPlayers(Section, Generic[T]):
-    one: T = Field(alias="1")
-    two: T = Field(alias="2")
-    three: T = Field(alias="3")
-    four: T = Field(alias="4")
+def _by_mechanism(default: str) -> BeforeValidator:
+    """Validates a venue with the schema of the mechanism that it names."""
 
-    def of(self, players: int) -> T:
-        return {1: self.one, 2: self.two, 3: self.three, 4: self.four}[players]
+    def validate(table: Any) -> Any:
+        if not isinstance(table, Mapping):
+            return table
+        table = {"mechanism": default, **table}
+        return MECHANISMS[_MechanismKey.model_validate(table).mechanism].schema.model_validate(
+            table
+        )
 
-
-class Ladder(Section):
-    """The points for 1, 2, 3 ... of something, and for each one past the end of the list."""
-
-    points: Annotated[list[Points], sized(1, MAX_TOKENS)]
-    each_more: Points
-
-    def of(self, count: int) -> int:
-        listed = min(count, len(self.points))
-        return [0, *self.points][listed] + (count - listed) * self.each_more
+    return BeforeValidator(validate)
 
 
-class Space(Section):
-    type: Annotated[str, one_of(*TYPE_NAMES)]
-    age: Annotated[str, one_of(*AGE_NAMES)]
-    icon: Annotated[str, one_of(NOTHING, "fruit", "jam")] = NOTHING
-    min_players: Annotated[int, between(MIN_PLAYERS, MAX_PLAYERS)] = MIN_PLAYERS
+class ByResource(Section):
+    livestock: Gain | None = None
+    orders: Gain | None = None
+    structures: Gain | None = None
+    fruit: Gain | None = None
 
 
-class TableSpace(Space):
-    colour: Name
+class Start(ByResource):
+    """Starting resources. An amount under a resource's own name comes on top of the rest."""
+
+    left: Gain | None = None
+    opposite: Gain | None = None
+    if_left: ByResource | None = None  # in place of `left`, for that resource
+    if_opposite: ByResource | None = None
 
 
-class GridSpace(Space):
-    row: Coordinate
-    column: Coordinate
-
-
-class RegionSpace(Space):
-    regions: list[Name]
-
-
-class Vigneto(Section):
-    points: ByAge[Points]
-    vintage_points: Ladder
-    tiles: Annotated[
-        dict[Name, Annotated[list[Name], sized(1, MAX_SPACES)]],
-        sized(1, MAX_COLOURS),
-        AfterValidator(_by_name),
-    ]
-    spaces: Numbered[TableSpace]
-
-    @property
-    def vintages(self) -> list[str]:
-        return sorted({vintage for tiles in self.tiles.values() for vintage in tiles})
-
-
-class Venezia(Section):
-    points: ByAge[Points]
-    gondolas: Pieces
-    start_gondolas: Annotated[int, between(0, MAX_CANALS)]
-    launches: ByAge[Gain]
-    gondola_points: Annotated[list[Points], sized(SIDES + 1, SIDES + 1)]
-    spaces: Numbered[GridSpace]
-
-    @property
-    def canals(self) -> dict[str, tuple[int, int]]:
-        """Each canal's name, and the indices of the two spaces beside it."""
-        spaces = list(enumerate(self.spaces.items()))
-        return {
-            f"{low}-{high}": (first, second)
-            for first, (low, here) in spaces
-            for second, (high, there) in spaces[first + 1 :]
-            if abs(here.row - there.row) + abs(here.column - there.column) == 1
-        }
-
-
-class RegionValues(Section):
-    tokens: list[Points]
-    tie: Points
-
-
-class Regioni(Section):
-    regions: Annotated[list[Name], sized(1, MAX_REGIONS)]
-    players: ByPlayers[RegionValues]
-    spaces: Numbered[RegionSpace]
-
-
-class Banca(Section):
-    points: ByAge[Points]
-    line_points: Ladder
-    spaces: Numbered[GridSpace]
-
-
-class StartResources(Section):
+class CommonStart(Start):
     left: Gain
     opposite: Gain
 
@@ -226,6 +145,7 @@ class Board(Section):
     dock: Dock
     greenhouse: Producer
     headquarters: Headquarters
+    start_resources: Start | None = None  # each key in place of the common one
 
 
 class Config(Section):
@@ -239,18 +159,23 @@ class Config(Section):
     structure_points: Points
     leftovers_per_point: Annotated[int, between(1, 100)]
     order_points: Ladder
-    start_resources: StartResources
+    start_resources: CommonStart
     places: ByPlayers[list[Place]]
     ageing: ByAge[TurnsAway]
     gather: Plots
     order_deck: OrderDeck
-    boards: Annotated[dict[Name, Board], sized(1, MAX_BOARDS), AfterValidator(_by_name)]
-    vigneto: Vigneto
-    venezia: Venezia
-    regioni: Regioni
-    banca: Banca
+    boards: Annotated[dict[Name, Board], sized(1, MAX_BOARDS), AfterValidator(by_name)]
+    # A file that names no mechanisms has those of edition 1.
+    vigneto: Annotated[SerializeAsAny[Venue], _by_mechanism("vintages")]
+    venezia: Annotated[SerializeAsAny[Venue], _by_mechanism("gondolas")]
+    regioni: Annotated[SerializeAsAny[Venue], _by_mechanism("majorities")]
+    banca: Annotated[SerializeAsAny[Venue], _by_mechanism("lines")]
 
     @property
-    def spaces(self) -> dict[str, dict[str, Space]]:
+    def venues(self) -> dict[str, Venue]:
+        return {name: getattr(self, name) for name in VENUE_NAMES}
+
+    @property
+    def spaces(self) -> dict[str, Mapping[str, Space]]:
         """Each venue's spaces by name, in the order of their bits and actions."""
-        return {name: getattr(self, name).spaces for name in VENUE_NAMES}
+        return {name: venue.spaces for name, venue in self.venues.items()}

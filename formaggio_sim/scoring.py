@@ -7,6 +7,7 @@ from formaggio_sim.records import (
     AGES,
     BANCA,
     ORDERS,
+    REGIONI,
     VENEZIA,
     VENUES,
     VIGNETO,
@@ -15,11 +16,8 @@ from formaggio_sim.records import (
     State,
 )
 from formaggio_sim.structures import score_structures
-from formaggio_sim.venues.banca import score_lines
-from formaggio_sim.venues.regioni import score_regions
-from formaggio_sim.venues.venezia import score_gondolas
-from formaggio_sim.venues.vigneto import score_vintages
-from meeple_sim.kit import Int32, Record, count_bits, jit, total
+from formaggio_sim.venues import dispatch
+from meeple_sim.kit import Int32, Record, count_bits, jit, local_ints, total
 
 
 class Score(Record):
@@ -35,11 +33,13 @@ class Score(Record):
 
 @jit
 def score_parts(rules: Rules, state: State, seat: int, score: Score) -> None:
-    player = state.players[seat]
-    score.vigneto = score_ages(rules, player, VIGNETO) + score_vintages(rules, state, player)
-    score.venezia = score_ages(rules, player, VENEZIA) + score_gondolas(rules, state, player)
-    score.regioni = score_regions(rules, state, seat)
-    score.banca = score_ages(rules, player, BANCA) + score_lines(rules, player)
+    player, points = state.players[seat], local_ints(VENUES)
+    for venue in range(VENUES):
+        points[venue] = dispatch.score(rules, state, venue, seat)
+        if rules.venues[venue].scores_age:
+            points[venue] += score_ages(rules, player, venue)
+    score.vigneto, score.venezia = points[VIGNETO], points[VENEZIA]
+    score.regioni, score.banca = points[REGIONI], points[BANCA]
     score.orders = rules.order_points[player.spent[ORDERS]]
     on_fruit, on_jam = cheeses_on_icons(rules, player)
     score.fruit = rules.fruit_points * on_fruit * on_jam

@@ -18,6 +18,12 @@ from formaggio_sim.records import (
 from formaggio_sim.scoring import cheeses_of_age
 from meeple_sim.kit import Array, Int32, Record, Statistic, count_bits, jit
 
+ROTATION_NOTE = (
+    "A place in the resource rotation is named by the resource to a player's left at set-up. "
+    "It decides the starting resources and also the order in which the player faces all four, "
+    "so an edge may come from either."
+)
+
 
 class Statistics(Record):
     board: Int32
@@ -35,7 +41,13 @@ def statistics(boards: Sequence[str]) -> list[Statistic]:
     return [
         Statistic("board", levels=boards, dealt=True),
         Statistic("start_venue", levels=VENUE_NAMES, dealt=True),
-        Statistic("start_resource", levels=RESOURCE_NAMES, dealt=True),
+        Statistic(
+            "start_resource",
+            levels=RESOURCE_NAMES,
+            dealt=True,
+            title="place in the resource rotation",
+            note=ROTATION_NOTE,
+        ),
         Statistic("cheeses", axes=(AGE_NAMES + VENUE_NAMES,)),
         *map(Statistic, ("parlours", "structures", "orders", "turns", "capped")),
     ]

@@ -1,39 +1,39 @@
 """The position as text. A seat sees its rivals as they stood when the turn began."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from formaggio_sim.records import (
     ORDER_NAMES,
     ORDERS,
     PARLOUR_NAMES,
     PLOT_NAMES,
-    REGIONI,
     RESOURCE_NAMES,
-    SIDES,
     TYPE_NAMES,
-    VENEZIA,
     VENUE_NAMES,
-    VIGNETO,
     Player,
     Rules,
     State,
 )
 from formaggio_sim.rotation import facing_resource, facing_venue, known_player
-from formaggio_sim.schema import NOTHING, Board, Config, Ladder, Space
-from meeple_sim.kit import count_bits, has_bit, listing
+from formaggio_sim.schema import Board, Config
+from formaggio_sim.sections import NOTHING, Space, slashed
+from formaggio_sim.turn import owes_follow_up
+from formaggio_sim.venues.registry import mechanism_at
+from formaggio_sim.venues.view import View
+from meeple_sim.kit import has_bit, listing
 
 
 def describe(config: Config, rules: Rules, state: State, seat: int | None) -> str:
     players, moving = known_players(rules, state, seat), known_movers(rules, state, seat)
-    lines = [heading(rules, state, moving)]
-    for number, player in enumerate(players):
-        lines += _player(config, rules, state, number, player)
+    lines, views = [heading(rules, state, moving)], venue_views(config, rules, state, players)
+    for number in range(rules.players):
+        lines += _player(config, views[facing_venue(rules, state, number)], number)
     for venue, resource in zip(state.venues, state.resources, strict=True):
         plots = _plots(rules, state, players, resource)
         lines.append(f"{VENUE_NAMES[venue].title()} (stand-in), with {plots}")
-        lines.append(f"  {scoring(config, rules, venue)}")
-        lines += _venue_notes(config, rules, state, players, venue)
-        lines += _spaces(config, rules, state, players, venue)
+        view = views[venue]
+        lines += [f"  {line}" for line in (scoring(view), *view.notes(), *_spaces(view))]
     lines.append(f"Order deck: {order_deck(state, players)}")
     return "\n".join(lines)
 
@@ -41,6 +41,15 @@ def describe(config: Config, rules: Rules, state: State, seat: int | None) -> st
 def known_players(rules: Rules, state: State, seat: int | None) -> list[Player]:
     seats = range(rules.players)
     return [known_player(state, each if seat is None else seat, each) for each in seats]
+
+
+def venue_views(
+    config: Config, rules: Rules, state: State, players: list[Player]
+) -> list[View[Any]]:
+    return [
+        mechanism_at(rules, venue).view(section, rules, state, players, venue)
+        for venue, section in enumerate(config.venues.values())
+    ]
 
 
 def known_movers(rules: Rules, state: State, seat: int | None) -> list[int]:
@@ -54,36 +63,10 @@ def order_deck(state: State, players: list[Player]) -> str:
     return cards(max(count - gone, 0) for count, gone in zip(state.deck, drawn, strict=True))
 
 
-def afloat(state: State, players: list[Player]) -> int:
-    return state.gondolas | sum(player.this_turn.gondolas for player in players)
-
-
-def tray(rules: Rules, state: State, players: list[Player]) -> int:
-    return rules.venezia.gondolas - count_bits(afloat(state, players))
-
-
-def ladder(rungs: Ladder) -> str:
-    more = f", then {rungs.each_more} each" if rungs.each_more else ""
-    return f"{_steps(rungs.points)}{more}"
-
-
-def scoring(config: Config, rules: Rules, venue: int) -> str:
-    if venue == REGIONI:
-        return f"Most influence scores a region; level leaders score {rules.regioni.tie_points}."
-    if venue == VIGNETO:
-        more = f"Wines of one vintage: {ladder(config.vigneto.vintage_points)}."
-    elif venue == VENEZIA:
-        more = (
-            f"With 0 to {SIDES} gondolas beside it: {_steps(rules.venezia.gondola_points)}. "
-            f"Gondolas launched, by age: {_steps(rules.venezia.launches)}."
-        )
-    else:
-        more = f"Cheeses in one row or column: {ladder(config.banca.line_points)}."
-    return f"A cheese scores {_steps(rules.venues[venue].points)} by age. {more}"
-
-
-def _steps(values: Iterable[int]) -> str:
-    return "/".join(map(str, values))
+def scoring(view: View[Any]) -> str:
+    points = view.config.points
+    by_age = f"A cheese scores {slashed(points.in_order)} by age. " if points else ""
+    return by_age + view.scoring()
 
 
 def cards(counts: Iterable[int]) -> str:
@@ -96,9 +79,10 @@ def heading(rules: Rules, state: State, moving: list[int]) -> str:
     return f"Turn {state.turn + 1} of at most {rules.max_turns}; seats to move: {listing(moving)}"
 
 
-def _player(config: Config, rules: Rules, state: State, seat: int, player: Player) -> list[str]:
+def _player(config: Config, facing: View[Any], seat: int) -> list[str]:
+    rules, state, player = facing.rules, facing.state, facing.players[seat]
     name, board = list(config.boards.items())[player.board]
-    venue = VENUE_NAMES[facing_venue(rules, state, seat)]
+    venue = VENUE_NAMES[facing.venue]
     resource = RESOURCE_NAMES[facing_resource(rules, state, seat)]
     workers = (
         f"{worker} away {turn - state.turn}" if turn > state.turn else f"{worker} in hand"
@@ -116,7 +100,7 @@ def _player(config: Config, rules: Rules, state: State, seat: int, player: Playe
         f"  open orders: {cards(player.orders)}; completed {player.spent[ORDERS]}",
         f"  unused parlours: {listing(parlours)}",
         f"  structures: {_structures(board, player)}",
-        *([f"  this turn: {listing(done)}"] if (done := this_turn(player)) else []),
+        *([f"  this turn: {listing(done)}"] if (done := this_turn(facing, player)) else []),
     ]
 
 
@@ -133,7 +117,7 @@ def _structures(board: Board, player: Player) -> str:
     )
 
 
-def this_turn(player: Player) -> list[str]:
+def this_turn(facing: View[Any], player: Player) -> list[str]:
     turn = player.this_turn
     notes = {
         "made a cheese": turn.made,
@@ -141,7 +125,7 @@ def this_turn(player: Player) -> list[str]:
         "used the barn": turn.used_barn,
         "used the greenhouse": turn.used_greenhouse,
         f"must put the cheese of parlour {PARLOUR_NAMES[turn.parlour]}": turn.must_put,
-        f"gondolas to place {turn.gondolas_due}": turn.gondolas_due > 0,
+        facing.owed(turn): owes_follow_up(turn),
     }
     return [note for note, holds in notes.items() if holds]
 
@@ -165,42 +149,28 @@ def _plots(rules: Rules, state: State, players: list[Player], resource: int) -> 
     return f"{RESOURCE_NAMES[resource]}: {listing(plots)}"
 
 
-def _venue_notes(
-    config: Config, rules: Rules, state: State, players: list[Player], venue: int
-) -> list[str]:
-    if venue == VENEZIA:
-        gondolas = afloat(state, players)
-        canals = (name for n, name in enumerate(config.venezia.canals) if has_bit(gondolas, n))
-        return [f"  gondolas: {listing(canals)}; {tray(rules, state, players)} in the tray"]
-    if venue == REGIONI:
-        tokens = zip(config.regioni.regions, state.region_tokens, strict=False)
-        return [f"  tokens: {listing(f'{region} {points}' for region, points in tokens)}"]
-    return []
+def owners(view: View[Any], space: int) -> list[int]:
+    """The seat whose cheese is on a space, if there is one."""
+    return [n for n, each in enumerate(view.players) if has_bit(each.cheeses[view.venue], space)]
 
 
-def _spaces(
-    config: Config, rules: Rules, state: State, players: list[Player], venue: int
-) -> list[str]:
+def _spaces(view: View[Any]) -> list[str]:
     lines = []
-    for index, (name, space) in enumerate(config.spaces[VENUE_NAMES[venue]].items()):
-        if has_bit(rules.venues[venue].open, index):
-            owners = [n for n, each in enumerate(players) if has_bit(each.cheeses[venue], index)]
-            notes = [*_printed(space), *(f"cheese of seat {owner}" for owner in owners)]
-            if venue == VIGNETO:
-                tiles = zip(config.vigneto.vintages, state.vintages, strict=False)
-                notes[1:1] = [f"vintage {each}" for each, spaces in tiles if has_bit(spaces, index)]
-            lines.append(f"  {name:>2}: {', '.join(notes)}")
+    for index, (name, space) in enumerate(view.config.spaces.items()):
+        if has_bit(view.rules.venues[view.venue].open, index):
+            cheese = (f"cheese of seat {owner}" for owner in owners(view, index))
+            notes = [f"{space.type} {space.age}", view.remark(index), *_printed(space), *cheese]
+            lines.append(f"{name:>2}: {', '.join(filter(None, notes))}")
     return lines
 
 
 def _printed(space: Space) -> list[str]:
-    """Its type and age, its icon, and whatever its venue adds."""
-    added = space.model_dump(exclude=set(Space.model_fields))
+    """Its icon, and the keys that its venue's mechanism adds."""
+    added = space.model_dump(exclude=set(Space.model_fields), exclude_none=True)
     return [
-        f"{space.type} {space.age}",
         *([space.icon] if space.icon != NOTHING else []),
         *(
-            f"{key} {' '.join(value) if isinstance(value, list) else value}"
+            f"{key} {' '.join(map(str, value)) if isinstance(value, list) else value}"
             for key, value in added.items()
         ),
     ]

@@ -21,10 +21,11 @@ from formaggio_sim.records import (
     Player,
     Rules,
     State,
+    Turn,
 )
 from formaggio_sim.rotation import facing_resource, facing_venue, rotate
 from formaggio_sim.structures import build, buildable, can_use_barn, use_barn
-from formaggio_sim.venues.venezia import free_canals, launch_gondola
+from formaggio_sim.venues import dispatch
 from formaggio_sim.workers import gather, in_hand, is_free
 from meeple_sim.kit import Actions, jit, offer_each
 
@@ -40,25 +41,30 @@ def round_in_play(rules: Rules, state: State) -> int:
 
 
 @jit
+def owes_follow_up(turn: Turn) -> bool:
+    """Whether the facing venue demands an action of its own before any other."""
+    return turn.gondolas_due + turn.follow_up > 0
+
+
+@jit
 def legal_actions(rules: Rules, state: State, seat: int, actions: Actions) -> int:
     player, venue = state.players[seat], facing_venue(rules, state, seat)
-    if player.this_turn.gondolas_due > 0:
-        return offer_each(actions, 0, rules.first_gondola, free_canals(rules, state, player))
-    usable, first_space = (
-        usable_spaces(rules, state, player, venue),
-        rules.venues[venue].first_space,
-    )
+    if owes_follow_up(player.this_turn):
+        options = dispatch.follow_ups(rules, state, venue, seat)
+        return offer_each(actions, 0, rules.venues[venue].first_follow_up, options)
+    usable = usable_spaces(rules, state, player, venue)
+    first_space = rules.venues[venue].first_space
     if player.this_turn.must_put:
         spaces = usable & parlour_spaces(rules, player, player.this_turn.parlour, venue)
         return offer_each(actions, 0, rules.first_put + first_space, spaces)
     spaces = usable & worker_spaces(rules, state, player, venue)
-    choices = 1 << END | errands(rules, state, seat) | purchases(rules, player, venue, usable)
-    count = offer_each(actions, 0, 0, choices)
+    others = gather_and_barn_ids(rules, state, seat) | purchase_ids(rules, player, venue, usable)
+    count = offer_each(actions, 0, 0, 1 << END | others)
     return offer_each(actions, count, MAKE + first_space, spaces)
 
 
 @jit
-def errands(rules: Rules, state: State, seat: int) -> int:
+def gather_and_barn_ids(rules: Rules, state: State, seat: int) -> int:
     """A bit for the id of each legal `gather` and `barn`."""
     player, resource = state.players[seat], facing_resource(rules, state, seat)
     hand = 0
@@ -72,8 +78,8 @@ def errands(rules: Rules, state: State, seat: int) -> int:
 
 
 @jit
-def purchases(rules: Rules, player: Player, venue: int, usable: int) -> int:
-    """Likewise for each `milk` and `build`."""
+def purchase_ids(rules: Rules, player: Player, venue: int, usable: int) -> int:
+    """A bit for the id of each legal `milk` and `build`."""
     return usable_parlours(rules, player, venue, usable) << MILK | buildable(rules, player) << BUILD
 
 
@@ -86,8 +92,10 @@ def apply(rules: Rules, state: State, seat: int, action: int, key: int) -> None:
             rotate(rules, state)
     elif action < MILK:
         gather(rules, state, seat, (action - GATHER) // TYPES, (action - GATHER) % TYPES, key)
-    elif action >= rules.first_gondola:
-        launch_gondola(player, action - rules.first_gondola)
+    elif action >= rules.first_follow_up:
+        venue = facing_venue(rules, state, seat)
+        option = action - rules.venues[venue].first_follow_up
+        dispatch.play_follow_up(rules, state, venue, seat, option, key)
     elif action >= MAKE:
         venue = facing_venue(rules, state, seat)
         place_cheese(rules, state, seat, venue, space_of(rules, venue, action), key)

@@ -18,6 +18,7 @@ from meeple_sim.compiled import (
     local_ints,
     lowest_bit,
     nonzero,
+    view_as,
 )
 from meeple_sim.engine.arrays import (
     Actions,
@@ -110,6 +111,7 @@ __all__ = [
     "sized",
     "thermometer",
     "total",
+    "view_as",
     "without",
     "without_lowest",
 ]

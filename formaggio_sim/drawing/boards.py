@@ -1,7 +1,9 @@
 """A player's board: stock, workers, orders, parlours and structures."""
 
+from typing import Any
+
 from formaggio_sim import text
-from formaggio_sim.drawing.quadrants import QUADRANT_WIDTH, TYPE_PAINTS
+from formaggio_sim.drawing.quadrants import TYPE_PAINTS
 from formaggio_sim.records import (
     ORDERS,
     PARLOUR_NAMES,
@@ -9,26 +11,20 @@ from formaggio_sim.records import (
     STRUCTURE_NAMES,
     TYPE_NAMES,
     Player,
-    Rules,
     State,
 )
-from formaggio_sim.schema import ANY, Board, Config
+from formaggio_sim.schema import Board, Config
+from formaggio_sim.sections import ANY
+from formaggio_sim.venues.view import QUADRANT_WIDTH, View
 from meeple_sim.kit import Canvas, Paint, has_bit
 
 _TILE_PITCH = (QUADRANT_WIDTH + 4) / 4
 
 
 def draw_board(
-    canvas: Canvas,
-    config: Config,
-    rules: Rules,
-    state: State,
-    seat: int,
-    player: Player,
-    moving: bool,
-    x: float,
-    y: float,
+    canvas: Canvas, config: Config, facing: View[Any], seat: int, moving: bool, x: float, y: float
 ) -> None:
+    state, player = facing.state, facing.players[seat]
     name, board = list(config.boards.items())[player.board]
     canvas.box(x, y, QUADRANT_WIDTH, 28, stroke=seat, weight=3 if moving and state.moving else 1)
     canvas.disc(x + 16, y + 14, 10, seat, stroke=None, label=seat)
@@ -41,7 +37,7 @@ def draw_board(
     _structures(canvas, board, player, x, y + 116)
     orders = f"open orders: {text.cards(player.orders)}; completed {player.spent[ORDERS]}"
     y = canvas.paragraph(x + 2, y + 161, orders, QUADRANT_WIDTH)
-    if done := text.this_turn(player):
+    if done := text.this_turn(facing, player):
         canvas.paragraph(x + 2, y, f"this turn: {', '.join(done)}", QUADRANT_WIDTH)
 
 

@@ -3,13 +3,13 @@
 from typing import Annotated
 
 from formaggio_sim.cheese import parlour_spaces, space_of, usable_spaces
-from formaggio_sim.heuristic.appraisal import appraise, value_of_gondola
+from formaggio_sim.heuristic.appraisal import appraise
 from formaggio_sim.heuristic.judgement import LIVESTOCK_KEPT, PARLOUR_KEPT, PATIENCE
 from formaggio_sim.heuristic.outlook import (
     Outlook,
     cost_of_absence,
     cost_of_overlap,
-    survey,
+    fill_outlook,
     turns_missed,
     value_of_gain,
 )
@@ -19,7 +19,7 @@ from formaggio_sim.records import (
     GATHER,
     LIVESTOCK,
     MAKE,
-    MAX_CANALS,
+    MAX_FOLLOW_UPS,
     MAX_SPACES,
     MILK,
     PLOTS,
@@ -31,6 +31,8 @@ from formaggio_sim.records import (
 )
 from formaggio_sim.rotation import facing_resource, facing_venue
 from formaggio_sim.structures import headquarters_rate
+from formaggio_sim.turn import owes_follow_up
+from formaggio_sim.venues import dispatch
 from meeple_sim.kit import (
     Actions,
     Array,
@@ -43,7 +45,7 @@ from meeple_sim.kit import (
     without_lowest,
 )
 
-MAX_CHOICES = max(MAKE + MAX_SPACES, MAX_CANALS)
+MAX_CHOICES = max(MAKE + MAX_SPACES, MAX_FOLLOW_UPS)
 CENTS = 100  # values closer than one are ties
 
 # Among actions that pay, those that can improve a later one go first: a new structure works at
@@ -60,21 +62,44 @@ class Plan(Record):
 
 @jit
 def heuristic(rules: Rules, state: State, seat: int, choices: Actions, key: int) -> int:
-    player, values = state.players[seat], local_ints(MAX_CHOICES)
-    if player.this_turn.gondolas_due > 0:
-        for index, action in enumerate(choices):
-            value = value_of_gondola(rules, state, player, action - rules.first_gondola)
-            values[index] = int(CENTS * value)
+    values, outlook = local_ints(MAX_CHOICES), local(Outlook)
+    following = owes_follow_up(state.players[seat].this_turn)
+    if not following or gains_resources(rules, choices):
+        fill_outlook(rules, state, seat, outlook)
+    if following:
+        weigh_follow_ups(rules, state, seat, outlook, choices, values)
     else:
-        outlook, plan = local(Outlook), local(Plan)
-        survey(rules, state, seat, outlook)
+        plan = local(Plan)
         weigh_cheeses(rules, state, seat, outlook, plan, choices, values)
-        weigh_the_rest(rules, state, seat, outlook, plan, choices, values)
+        weigh_builds_and_gathers(rules, state, seat, outlook, plan, choices, values)
     return best_of(choices, values, key)
 
 
 @jit
+def gains_resources(rules: Rules, follow_ups: Actions) -> bool:
+    amount = 0
+    for action in follow_ups:
+        amount += rules.follow_ups[action - rules.first_follow_up].amount
+    return amount > 0
+
+
+@jit
+def weigh_follow_ups(
+    rules: Rules, state: State, seat: int, outlook: Outlook, choices: Actions, values: Array[int]
+) -> None:
+    player, venue = state.players[seat], facing_venue(rules, state, seat)
+    for index, action in enumerate(choices):
+        option = action - rules.venues[venue].first_follow_up
+        value = dispatch.appraise_follow_up(rules, state, venue, seat, option)
+        gift = rules.follow_ups[action - rules.first_follow_up]
+        if gift.amount > 0:
+            value += value_of_gain(rules, player, outlook, gift.resource, gift.amount)
+        values[index] = int(CENTS * value)
+
+
+@jit
 def staged(value: float, stage: int) -> int:
+    """A sort key: actions that pay come by their stage and then their value, before all others."""
     return int(CENTS * value) + (stage + 1) * (value > 0)
 
 
@@ -145,7 +170,7 @@ def value_of_milking(
 
 
 @jit
-def weigh_the_rest(
+def weigh_builds_and_gathers(
     rules: Rules,
     state: State,
     seat: int,

@@ -1,6 +1,6 @@
 """The heuristic's estimates, as opposed to rules. They were fitted by self-play.
 
-A price is in cheeses, one cheese being the mean points for age in the rules that are in play.
+A price is in units of `Rules.cheese_points`. Each venue's mechanism has its own estimates.
 """
 
 # The clock.
@@ -43,17 +43,4 @@ DOCK_YIELD = 0.057
 GREENHOUSE_YIELD = 0.027
 SPENDING_RATE = 1.0  # of the headquarters' resource, in a turn
 
-# What a cheese may come to score, early in the game.
-ICONS_TO_COME = 0.73  # of the other kind
-VINTAGE_PROMISE = 0.3  # of the next rung's extra
-LINE_PROMISE = 0.075  # likewise
-CANAL_PROMISE = 0.43  # of the points for its empty canals
-SHARED_CANAL = 1.0  # of a gondola's mean points, when it serves a second cheese
-SPITE = 0.099  # of the points that a gondola gives a rival
-
-# Regioni's races.
-REGION_DOUBT = 0.65  # how little today's standing counts
-REGION_DOUBT_LATE = 0.14  # the same on the last turn, or once the region is full
-REGION_PROMISE = 1.2  # of the token, for the influence that reaches the best lead
-BEST_LEAD = 1.5
-REGION_SPREAD = 0.54  # the squared distance from that lead at which the promise halves
+ICONS_TO_COME = 0.73  # icons of the other kind that a player will yet cover, early in the game

@@ -31,21 +31,17 @@ from formaggio_sim.heuristic.judgement import (
     WORKER_TURN,
 )
 from formaggio_sim.records import (
-    AGES,
-    BANCA,
     BARN,
     DOCK,
     GREENHOUSE,
     HEADQUARTERS,
     LIVESTOCK,
-    ORDER_KINDS,
+    ORDER_AGES,
     ORDERS,
     PARLOURS,
     STRUCTURE_TOKENS,
     STRUCTURES,
     TYPES,
-    VENEZIA,
-    VIGNETO,
     Player,
     Rules,
     State,
@@ -54,15 +50,13 @@ from formaggio_sim.resources import greenhouse_applies
 from formaggio_sim.rotation import known_player
 from formaggio_sim.scoring import cheeses_on_icons
 from formaggio_sim.structures import headquarters_rate
+from formaggio_sim.venues.mechanism import next_step
 from meeple_sim.kit import Array, Record, count_bits, has_bit, jit, total
-
-ORDER_AGES = ORDER_KINDS // TYPES
-SCORED_BY_AGE = (VIGNETO, VENEZIA, BANCA)
 
 
 class Outlook(Record):
     turns: float  # expected after this one
-    hope: float  # from 1 early in the game to 0 on its last turn
+    time_left: float  # from 1 early in the game to 0 on its last turn
     on_fruit: int
     on_jam: int
     # In points.
@@ -75,23 +69,20 @@ class Outlook(Record):
 
 
 @jit
-def survey(rules: Rules, state: State, seat: int, outlook: Outlook) -> None:
+def fill_outlook(rules: Rules, state: State, seat: int, outlook: Outlook) -> None:
     player = state.players[seat]
     outlook.turns = turns_to_come(rules, state, seat)
-    outlook.hope = min(outlook.turns / HORIZON, 1.0)
+    outlook.time_left = min(outlook.turns / HORIZON, 1.0)
     outlook.on_fruit, outlook.on_jam = cheeses_on_icons(rules, player)
-    points = 0
-    for venue in SCORED_BY_AGE:
-        points += total(rules.venues[venue].points)
-    outlook.cheese = max(points / (len(SCORED_BY_AGE) * AGES), 1.0)
+    outlook.cheese = rules.cheese_points
     outlook.leftover = 1 / rules.leftovers_per_point
-    outlook.order = rung(rules.order_points, player.spent[ORDERS], outlook.hope)
+    outlook.order = next_step(rules.order_points, player.spent[ORDERS], outlook.time_left)
     outlook.order += headquarters_rate(rules, player, ORDERS)
     price = WORKER_TURN + IDLE_BARN * has_bit(player.built, BARN)
     for worker in range(TYPES):
         waiting = total(player.orders[worker * ORDER_AGES : (worker + 1) * ORDER_AGES])
         outlook.worker_turn[worker] = outlook.cheese * (price + ORDER_WAITING * waiting)
-    survey_structures(rules, player, outlook)
+    price_structures(rules, player, outlook)
 
 
 @jit
@@ -115,14 +106,7 @@ def livestock_wanted(rules: Rules, player: Player) -> int:
 
 
 @jit
-def rung(ladder: Array[int], count: int, promise: float) -> float:
-    """The points for one more on a ladder, and `promise` of how much steeper it then gets."""
-    step = ladder[count + 1] - ladder[count]
-    return step + promise * (ladder[count + 2] - ladder[count + 1] - step)
-
-
-@jit
-def survey_structures(rules: Rules, player: Player, outlook: Outlook) -> None:
+def price_structures(rules: Rules, player: Player, outlook: Outlook) -> None:
     board, worth = rules.boards[player.board], outlook.structures
     lifetime = outlook.cheese * (outlook.turns + THIS_TURN)
     worth[BARN] = BARN_YIELD * lifetime / board.barn_turns

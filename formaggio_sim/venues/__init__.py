@@ -1,1 +1,1 @@
-"""The four venues. Their layouts and scoring are stand-ins, not the printed game's."""
+"""The mechanisms by which a venue may score, one in each module. `mechanism` says what one is."""

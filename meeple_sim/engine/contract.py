@@ -48,6 +48,8 @@ class Statistic:
     dealt: bool = False
     per: str = ""
     along: str = "place"  # what its axis counts, for such a breakdown
+    title: str = ""  # what reports call a dealt one, where its name would mislead
+    note: str = ""  # a caution that they print with its verdict
 
 
 @dataclass(frozen=True)

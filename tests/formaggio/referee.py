@@ -1,12 +1,14 @@
 """A second, plain implementation of the rules, over names and sets, to check the engine against.
 
 It reads the rules as a document. Only the deal and the order cards drawn come from the engine.
+Each mechanism is a method of its name that scores it.
 """
 
 from collections import Counter
 from dataclasses import dataclass, field
+from itertools import pairwise
 
-from formaggio_sim.records import RESOURCE_NAMES, VENUE_NAMES
+from formaggio_sim.records import RESOURCE_NAMES, STRUCTURE_NAMES, VENUE_NAMES
 from tests.formaggio.table import open_orders
 
 
@@ -23,6 +25,9 @@ class Seat:
     this_turn: set = field(default_factory=set)
     parlour: dict | None = None
     gondolas: int = 0
+    line: list = field(default_factory=list)  # of wine tiles, left to right
+    tile: tuple | None = None  # that must join it
+    must_take: bool = False
 
 
 def climb(ladder, count):
@@ -32,6 +37,15 @@ def climb(ladder, count):
     return rungs[count]
 
 
+def wine_tiles(rules):
+    """Each as (left icon, bottles, right icon), in the order in which the state numbers them."""
+    return [
+        (left, own["bottles"][n] if isinstance(own["bottles"], list) else own["bottles"], right)
+        for _, own in sorted(rules["tiles"].items())
+        for n, (left, right) in enumerate(own["icons"])
+    ]
+
+
 class Referee:
     def __init__(self, state):
         record, rules, players = state.record, state.game.rules, state.game.players
@@ -39,26 +53,53 @@ class Referee:
         self.turn, self.held, self.over = 0, Counter(), False
         self.venues = [VENUE_NAMES[venue] for venue in record.venues]
         self.resources = [RESOURCE_NAMES[resource] for resource in record.resources]
-        self.tokens = dict(zip(rules["regioni"]["regions"], record.region_tokens, strict=False))
-        self.tiles = [
-            {name for n, name in enumerate(rules["vigneto"]["spaces"]) if mask >> n & 1}
-            for mask in record.vintages
-        ]
-        grid = {n: complex(s["row"], s["column"]) for n, s in rules["venezia"]["spaces"].items()}
-        self.canals = [
-            (a, b) for a in grid for b in grid if int(a) < int(b) and abs(grid[a] - grid[b]) == 1
-        ]
-        self.afloat = {canal for n, canal in enumerate(self.canals) if record.gondolas >> n & 1}
+        self.venue_of = {rules[venue]["mechanism"]: venue for venue in VENUE_NAMES}
+        self.read_deal(record)
         boards = list(rules["boards"].values())
         self.seats = [
             Seat(boards[record.players[number].board], place)
             for number, place in enumerate(rules["places"][str(players)])
         ]
         for number, seat in enumerate(self.seats):
-            for step, side in ((1, "left"), (2, "opposite")):
+            for step, side in enumerate((None, "left", "opposite", None)):
                 resource = self.resources[(seat.place + step) % 4]
-                seat.stock[resource] += rules["start_resources"][side]
+                seat.stock[resource] = self.start(seat.board, resource, side)
             self.note_draws(number)
+
+    def start(self, board, resource, side):
+        own, common = board.get("start_resources", {}), self.rules["start_resources"]
+        amounts = [
+            amount
+            for table in (own, common)
+            for amount in (table.get(f"if_{side}", {}).get(resource), table.get(side))
+            if amount is not None
+        ]
+        return (amounts[0] if side else 0) + own.get(resource, common.get(resource, 0))
+
+    def section(self, mechanism):
+        return self.rules.get(self.venue_of.get(mechanism))
+
+    def read_deal(self, record):
+        if rules := self.section("majorities"):
+            self.tokens = dict(zip(rules["regions"], record.region_tokens, strict=False))
+        if rules := self.section("vintages"):
+            self.tiles = [
+                {name for n, name in enumerate(rules["spaces"]) if mask >> n & 1}
+                for mask in record.vintages
+            ]
+        if rules := self.section("wine_line"):
+            tiles = wine_tiles(rules)
+            self.wines = {
+                name: tiles[record.wine_tiles[n]] for n, name in enumerate(rules["spaces"])
+            }
+        if rules := self.section("gondolas"):
+            grid = {int(n): complex(s["row"], s["column"]) for n, s in rules["spaces"].items()}
+            neighbours = [
+                (a, b) for a in grid for b in grid if a < b and abs(grid[a] - grid[b]) == 1
+            ]
+            canals = sorted(map(sorted, rules.get("canals", neighbours)))
+            self.canals = [tuple(map(str, canal)) for canal in canals]
+            self.afloat = {canal for n, canal in enumerate(self.canals) if record.gondolas >> n & 1}
 
     def note_draws(self, number):
         seat, cards = self.seats[number], Counter(open_orders(self.state, number))
@@ -71,9 +112,9 @@ class Referee:
         return self.venues[quadrant], self.resources[quadrant]
 
     def free_canals(self, seat):
-        if len(self.afloat) == self.rules["venezia"]["gondolas"]:
+        if len(self.afloat) == self.section("gondolas")["gondolas"]:
             return set()
-        own = {space for venue, space in seat.cheeses if venue == "venezia"}
+        own = self.cheeses(seat, self.venue_of["gondolas"]).keys()
         return {canal for canal in self.canals if own & set(canal)} - self.afloat
 
     def usable(self, seat):
@@ -100,7 +141,11 @@ class Referee:
         if self.over or "end" in seat.this_turn:
             return set()
         if seat.gondolas:
-            return {f"gondola {a}-{b}" for a, b in self.free_canals(seat)}
+            return {f"gondola {'-'.join(canal)}" for canal in self.free_canals(seat)}
+        if seat.tile:
+            return {"wine left", "wine right"}
+        if seat.must_take:
+            return {f"take {name}" for name in RESOURCE_NAMES}
         if seat.parlour:
             return self.puts(seat, seat.parlour)
         hand = [name for name in ("soft", "hard", "blue") if seat.back_on[name] <= self.turn]
@@ -115,7 +160,7 @@ class Referee:
             affordable = name not in seat.used and seat.stock["livestock"] >= parlour["cost"]
             if affordable and self.puts(seat, parlour):
                 actions.add(f"milk {name}")
-        for name in seat.board.keys() - seat.used - {"parlours"}:
+        for name in set(STRUCTURE_NAMES) - seat.used:
             if seat.stock["structures"] >= seat.board[name]["cost"]:
                 actions.add(f"build {name}")
         return actions
@@ -153,6 +198,14 @@ class Referee:
         elif verb == "gondola":
             self.afloat.add(tuple(words[0].split("-")))
             seat.gondolas -= 1
+        elif verb == "wine":
+            at = 0 if words == ["left"] else len(seat.line)
+            seat.line.insert(at, seat.tile)
+            left, right = seat.line[:2] if at == 0 else seat.line[-2:]
+            seat.tile, seat.must_take = None, left[-1] == right[0] == "x"
+        elif verb == "take":
+            seat.must_take = False
+            self.gain(seat, words[0], self.section("wine_line")["match_resources"])
         elif verb != "end":
             self.place(seat, *words)
         if seat.gondolas and not self.free_canals(seat):
@@ -174,8 +227,12 @@ class Referee:
             self.spend(seat, "orders", 1)
         if "dock" in seat.used and dock["venue"] == venue:
             self.gain(seat, dock["resource"], dock["gain"])
-        if venue == "venezia":
-            seat.gondolas = rules["venezia"]["launches"][space["age"]]
+        if rules[venue]["mechanism"] == "gondolas":
+            seat.gondolas = rules[venue]["launches"][space["age"]]
+        elif rules[venue]["mechanism"] == "wine_line" and seat.line:
+            seat.tile = self.wines[name]
+        elif rules[venue]["mechanism"] == "wine_line":
+            seat.line = [self.wines[name]]
 
     def rotate(self):
         rules = self.rules
@@ -190,39 +247,65 @@ class Referee:
         spaces = self.rules[venue]["spaces"]
         return {name: spaces[name] for where, name in seat.cheeses if where == venue}
 
-    def regions(self, seat):
-        tie, points = self.rules["regioni"]["players"][str(self.players)]["tie"], 0
+    def vintages(self, rules, own, seat):
+        return sum(climb(rules["vintage_points"], len(each & own.keys())) for each in self.tiles)
+
+    def wine_line(self, rules, own, seat):
+        matches = sum(left[-1] == right[0] != "x" for left, right in pairwise(seat.line))
+        return sum(bottles for _, bottles, _ in seat.line) + matches * rules["match_bottles"]
+
+    def gondolas(self, rules, own, seat):
+        touching = [sum(name in canal for canal in self.afloat) for name in own]
+        listed = sum(rules["gondola_points"][n] for n in touching if "gondola_points" in rules)
+        return listed + sum(touching) * rules.get("touch_points", 0)
+
+    def majorities(self, rules, own, seat):
+        tie, venue, points = (
+            rules["players"][str(self.players)]["tie"],
+            self.venue_of["majorities"],
+            0,
+        )
         for region, token in self.tokens.items():
-            own, *everyone = (
-                sum(region in space["regions"] for space in self.cheeses(each, "regioni").values())
+            mine, *everyone = (
+                sum(region in space["regions"] for space in self.cheeses(each, venue).values())
                 for each in (seat, *self.seats)
             )
-            if own == max(everyone) > 0:
-                points += token if everyone.count(own) == 1 else tie
+            if mine == max(everyone) > 0:
+                points += token if everyone.count(mine) == 1 else tie
         return points
+
+    def flags(self, rules, own, seat):
+        flags = sum(space.get("flags", rules["flags"][space["age"]]) for space in own.values())
+        return flags * len({space["region"] for space in own.values()})
+
+    def lines(self, rules, own, seat):
+        counts = Counter(
+            (axis, space[axis]) for space in own.values() for axis in ("row", "column")
+        )
+        return sum(climb(rules["line_points"], count) for count in counts.values())
+
+    def columns(self, rules, own, seat):
+        placed = [(space.get("row", space["age"]), space["columns"]) for space in own.values()]
+        cells = {(row, column) for row, columns in placed for column in columns}
+        sizes, rows = Counter(column for _, column in cells), Counter(row for row, _ in placed)
+        for_rows = sum(
+            rules["row_points"][row] for row, n in rows.items() if n >= rules["row_size"]
+        )
+        return for_rows + sum(climb(rules["column_points"], size) for size in sizes.values())
 
     def score(self, number):
         """Between turns."""
         rules, seat = self.rules, self.seats[number]
         own = {venue: self.cheeses(seat, venue) for venue in VENUE_NAMES}
         parts = {
-            venue: sum(rules[venue]["points"][space["age"]] for space in own[venue].values())
-            for venue in ("vigneto", "venezia", "banca")
+            venue: getattr(self, rules[venue]["mechanism"])(rules[venue], cheeses, seat)
+            + sum(rules[venue].get("points", {}).get(each["age"], 0) for each in cheeses.values())
+            for venue, cheeses in own.items()
         }
-        for tables in self.tiles:
-            held = len(tables & own["vigneto"].keys())
-            parts["vigneto"] += climb(rules["vigneto"]["vintage_points"], held)
-        for name in own["venezia"]:
-            beside = sum(name in canal for canal in self.afloat)
-            parts["venezia"] += rules["venezia"]["gondola_points"][beside]
-        for axis in ("row", "column"):
-            for count in Counter(space[axis] for space in own["banca"].values()).values():
-                parts["banca"] += climb(rules["banca"]["line_points"], count)
         icons = Counter(space["icon"] for spaces in own.values() for space in spaces.values())
         built, headquarters = seat.used & seat.board.keys(), seat.board["headquarters"]
         counted = seat.spent[headquarters["resource"]] if "headquarters" in built else 0
         return parts | {
-            "regioni": self.regions(seat),
             "orders": climb(rules["order_points"], seat.spent["orders"]),
             "fruit": rules["fruit_points"] * icons["fruit"] * icons["jam"],
             "structures": rules["structure_points"] * len(built) + headquarters["points"] * counted,

@@ -4,25 +4,35 @@ import functools
 
 import meeple_sim as ms
 from formaggio_sim.records import ORDER_NAMES, RESOURCE_NAMES, VENUE_NAMES
-from tests.support import legal
+from tests.support import legal, load_edition
 
 
 @functools.cache
-def _shipped(players):
-    return ms.load_game("formaggio", players)
+def _shipped(players, edition):
+    return load_edition("formaggio", edition, players)
 
 
-def load(players=4, overrides=None):
-    return ms.load_game("formaggio", players, None, overrides) if overrides else _shipped(players)
+def load(players=4, overrides=None, edition=2):
+    if not overrides:
+        return _shipped(players, edition)
+    return load_edition("formaggio", edition, players, **overrides)
 
 
-def table(venue="vigneto", resource="livestock", board=1, players=4, overrides=None, seed=0):
+def mixed(players=4, overrides=None, **venues):
+    """Edition 2 with other venues, each given as the (edition, venue) whose table it takes."""
+    tables = {name: load(edition=edition).rules[other] for name, (edition, other) in venues.items()}
+    return ms.load_game("formaggio", players, load().rules | tables, overrides)
+
+
+def table(
+    venue="vigneto", resource="livestock", board=1, players=4, overrides=None, seed=0, edition=2
+):
     """A new game in which seat 0 has `board` and faces `venue` and `resource`.
 
     Nobody holds anything, and no gondola is afloat. Venues and boards follow on clockwise.
     """
     empty = {"start_resources": {"left": 0, "opposite": 0}, "venezia.start_gondolas": 0}
-    state = load(players, empty | (overrides or {})).new_state(seed)
+    state = load(players, empty | (overrides or {}), edition).new_state(seed)
     record = state.record
     record.venues = [(VENUE_NAMES.index(venue) + step) % 4 for step in range(4)]
     record.resources = [(RESOURCE_NAMES.index(resource) + step) % 4 for step in range(4)]
@@ -54,8 +64,18 @@ def cover(state, venue, *spaces, seat=0):
     return state
 
 
+def deal_wine(state, tiles):
+    """Put a tile with these icons on each space, swapping it with the one that is there."""
+    venue, dealt = state.game.config.vigneto, state.record.wine_tiles
+    printed = [(colour, icons) for colour, own in venue.tiles.items() for icons in own.icons]
+    for space, icons in tiles.items():
+        tile = printed.index((venue.spaces[str(space)].age, icons))
+        dealt[list(dealt).index(tile)], dealt[space - 1] = dealt[space - 1], tile
+    return state
+
+
 def float_gondolas(state, *canals):
-    names = list(state.game.config.venezia.canals)
+    names = list(state.game.config.venezia.banks)
     state.record.gondolas |= sum(1 << names.index(canal) for canal in canals)
     return state
 

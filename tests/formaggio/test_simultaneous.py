@@ -19,13 +19,13 @@ GAMES = [load(2), load(3), load(4), load(4, CONTESTED)]
 AGENTS = ["random", "heuristic", "mcts:sims=30,rollout=random", "mcts:sims=30,rollout=heuristic"]
 
 
-def take_turn(state, seat, dice):
+def take_turn(state, seat, rng):
     """A whole turn at random, which ends late. Returns its actions."""
     actions, end = [], state.game.action_id("end")
     while end not in actions:
         choices = [action for action in state.legal_actions(seat) if action != end]
-        stop = not choices or (end in state.legal_actions(seat) and dice.random() < 0.1)
-        actions.append(end if stop else dice.choice(choices))
+        stop = not choices or (end in state.legal_actions(seat) and rng.random() < 0.1)
+        actions.append(end if stop else rng.choice(choices))
         state.apply(actions[-1], seat)
     return actions
 
@@ -39,9 +39,9 @@ def view(state, seat):
 @given(st.sampled_from(GAMES), st.integers(0, 2**32), st.integers(0, 2**32))
 def test_any_interleaving_of_the_same_choices_gives_the_same_position(game, seed, shuffle):
     in_order, mixed = game.new_state(seed), game.new_state(seed)
-    dice, shuffler = random.Random(seed), random.Random(shuffle)
+    rng, shuffler = random.Random(seed), random.Random(shuffle)
     while not in_order.is_terminal:
-        turns = {seat: take_turn(in_order, seat, dice) for seat in in_order.to_move}
+        turns = {seat: take_turn(in_order, seat, rng) for seat in in_order.to_move}
         order = [seat for seat, actions in turns.items() for _ in actions]
         shuffler.shuffle(order)
         for seat in order:
@@ -51,14 +51,14 @@ def test_any_interleaving_of_the_same_choices_gives_the_same_position(game, seed
 
 def forks(game, seed):
     """For each turn: its start, and copies in which seat 0 has played some or all of its turn."""
-    state, dice = game.new_state(seed), random.Random(seed)
+    state, rng = game.new_state(seed), random.Random(seed)
     while not state.is_terminal:
         start = state.copy()
-        actions = take_turn(state, 0, dice)
-        cuts = {len(actions), dice.randint(1, len(actions))}
+        actions = take_turn(state, 0, rng)
+        cuts = {len(actions), rng.randint(1, len(actions))}
         yield start, [play(start.copy(), *actions[:cut], seat=0) for cut in cuts]
         for seat in state.to_move:
-            take_turn(state, seat, dice)
+            take_turn(state, seat, rng)
 
 
 @pytest.mark.parametrize("game", GAMES, ids=["2", "3", "4", "contested"])

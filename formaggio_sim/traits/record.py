@@ -1,0 +1,132 @@
+"""The traits. Counts are divided by a typical largest value, and points by a good cheese's."""
+
+from typing import Annotated
+
+from formaggio_sim.records import (
+    MAX_PLAYERS,
+    ORDER_AGES,
+    PARLOURS,
+    QUADRANTS,
+    RESOURCES,
+    STRUCTURES,
+    TYPES,
+    VENUES,
+)
+from formaggio_sim.venues.mechanism import FIGURES
+from meeple_sim.kit import Array, Float32, Record
+
+PRICED_TURNS = 3  # this one and the next two; later, rivals will have taken the best spaces
+
+Floats = Array[Float32]
+
+
+class Clock(Record):
+    turns: Float32  # expected after this one
+    turn_steps: Annotated[Floats, 6]
+    tokens: Float32
+    token_steps: Annotated[Floats, 4]
+    rival_tokens: Float32  # the fewest
+    rival_token_steps: Annotated[Floats, 4]
+    ahead: Float32  # in cheeses placed or about to be, against the nearest rival
+
+
+class Best(Record):
+    """The points for the best cheeses of one turn."""
+
+    make: Float32  # net of its worker's absence
+    put: Float32  # from a parlour that is paid for or affordable
+
+
+class Now(Record):
+    """What is left of this turn."""
+
+    can_make: Float32
+    must_put: Float32
+    gathers: Float32  # by `gather` and `barn`, as far as there are workers for them
+
+
+class Visit(Record):
+    """One of the next four turns. What it offers shrinks as the game is less likely to reach it."""
+
+    workers: Annotated[Floats, TYPES]  # steps, for those that are back
+    makers: Float32  # how many of them have a space
+    can_put: Float32
+    order: Float32  # whether one of those cheeses completes an order
+    gather: Float32  # the most on a free space, if a second worker is back
+    dock: Float32
+
+
+class VenueTraits(Record):
+    cheeses: Float32
+    room: Float32
+    visits: Float32  # expected after this turn
+    figures: Annotated[Floats, FIGURES]  # its mechanism's
+
+
+class ResourceTraits(Record):
+    stock: Float32
+    steps: Annotated[Floats, 4]
+    lasting: Float32  # the stock, times the time in which to use it
+    income: Float32  # from structures, until the end
+    counted: Float32  # by the board's headquarters, built or not
+    on_offer: Float32  # in what is left of this turn
+    faced_next: Float32
+
+
+class Orders(Record):
+    completed: Float32
+    next_points: Float32
+    all_points: Float32  # for completing as many open ones as there is time for
+    kinds: Float32
+    on_schedule: Float32  # kinds that a cheese of this or the next four turns could complete
+    by_age: Annotated[Floats, ORDER_AGES]
+
+
+class Fruit(Record):
+    fewer: Float32  # cheeses on the less covered kind of icon
+    more: Float32
+    stock_points: Float32  # for spending the fruit in stock at its best
+    lasting: Float32  # icons covered, times the time left
+
+
+class Parlours(Record):
+    unused: Annotated[Floats, PARLOURS]
+    affordable: Annotated[Floats, 2]  # steps, for how many can be paid for together
+    nearly: Float32  # how much of the next one's cost is in stock after those
+
+
+class Structures(Record):
+    built: Annotated[Floats, STRUCTURES]
+    lasting: Annotated[Floats, STRUCTURES]  # built, times the time left
+    affordable: Float32
+    headquarters_points: Float32  # for building it now
+    headquarters_paid: Float32  # how much of its cost is in stock
+    headquarters_stock: Float32  # once built, for spending the stock that it counts
+
+
+class Rivals(Record):
+    """Their means, as the turn began."""
+
+    tokens: Float32
+    livestock: Float32
+    stock: Float32  # of all resources
+    structures: Float32  # built
+    orders: Float32  # completed
+    turns_away: Float32
+
+
+class Traits(Record):
+    rivals_seated: Annotated[Floats, MAX_PLAYERS - 1]
+    over: Float32  # then all that follows is 0
+    clock: Clock
+    now: Now
+    best: Annotated[Array[Best], PRICED_TURNS]
+    visits: Annotated[Array[Visit], QUADRANTS]
+    venues: Annotated[Array[VenueTraits], VENUES]
+    resources: Annotated[Array[ResourceTraits], RESOURCES]
+    spare_leftovers: Float32  # towards the next point
+    orders: Orders
+    fruit: Fruit
+    parlours: Parlours
+    structures: Structures
+    rivals: Rivals

@@ -1,0 +1,172 @@
+"""Flags: a player scores the regions in which they have a cheese, times their spaces' flags."""
+
+from typing import Annotated
+
+from formaggio_sim.records import MAX_REGIONS, MAX_SPACES, VENUE_NAMES, Rules, Spaces, State, bits
+from formaggio_sim.sections import ByAge, Gain, Numbered, Space, Venue, slashed
+from formaggio_sim.venues.mechanism import Mechanism, Prepared, empty_spaces, per_point
+from formaggio_sim.venues.regions import RegionNames, region_letters, region_titles
+from formaggio_sim.venues.view import Point, View
+from meeple_sim.kit import (
+    Array,
+    Canvas,
+    Name,
+    Record,
+    UInt8,
+    count_bits,
+    distinct,
+    has_bit,
+    index_of,
+    jit,
+    listing,
+    lowest_bit,
+    view_as,
+    without_lowest,
+)
+
+# Estimates, for early in the game.
+REGIONS_TO_COME = 0.5  # the share of the missing regions that a player will yet enter
+FLAGS_TO_COME = 2.0  # in spaces with the mean number of flags
+
+
+class FlagSpace(Space):
+    region: Name
+    flags: Gain | None = None  # in place of those for its age
+
+
+class Flags(Venue):
+    regions: RegionNames
+    flags: ByAge[Gain]
+    spaces: Numbered[FlagSpace]
+
+    @property
+    def flags_by_space(self) -> list[int]:
+        return [
+            getattr(self.flags, space.age) if space.flags is None else space.flags
+            for space in self.spaces.values()
+        ]
+
+
+class Tables(Record):
+    region_count: UInt8
+    regions: Annotated[Array[Spaces], MAX_REGIONS]
+    flags: Annotated[Array[UInt8], MAX_SPACES]
+    mean_flags: float
+
+
+@jit
+def tables_of(rules: Rules, venue: int) -> Tables:
+    return view_as(rules.venues[venue].tables, Tables)
+
+
+def prepare(config: Flags, rules: Rules, venue: int) -> Prepared:
+    key, tables, spaces = VENUE_NAMES[venue], tables_of(rules, venue), config.spaces.values()
+    distinct(f"{key}.regions", config.regions)
+    for name, space in config.spaces.items():
+        index_of(f"{key}.spaces.{name}.region", space.region, config.regions)
+    tables.region_count = len(config.regions)
+    tables.regions.load(bits(space.region == name for space in spaces) for name in config.regions)
+    tables.flags.load(config.flags_by_space)
+    tables.mean_flags = sum(config.flags_by_space) / len(spaces)
+    regions = REGIONS_TO_COME * len(config.regions)
+    return Prepared(lone_points=[flags * regions for flags in config.flags.in_order])
+
+
+@jit
+def count_flags(tables: Tables, spaces: int) -> int:
+    flags = 0
+    while spaces:
+        flags += tables.flags[lowest_bit(spaces)]
+        spaces = without_lowest(spaces)
+    return flags
+
+
+@jit
+def regions_entered(tables: Tables, cheeses: int) -> tuple[int, int]:
+    """How many regions hold one of `cheeses`, and all the spaces of those regions."""
+    count = spaces = 0
+    for region in tables.regions[: tables.region_count]:
+        entered = cheeses & region != 0
+        count += entered
+        spaces |= region * entered
+    return count, spaces
+
+
+@jit
+def score(rules: Rules, state: State, venue: int, seat: int) -> int:
+    tables, cheeses = tables_of(rules, venue), state.players[seat].cheeses[venue]
+    regions, _ = regions_entered(tables, cheeses)
+    return regions * count_flags(tables, cheeses)
+
+
+@jit
+def appraise(
+    rules: Rules,
+    state: State,
+    venue: int,
+    seat: int,
+    time_left: float,
+    spaces: int,
+    worth: Array[float],
+) -> None:
+    tables, cheeses = tables_of(rules, venue), state.players[seat].cheeses[venue]
+    regions, entered = regions_entered(tables, cheeses)
+    to_come = REGIONS_TO_COME * time_left
+    for_a_flag = regions + to_come * (tables.region_count - regions)
+    for_a_region = count_flags(tables, cheeses) + FLAGS_TO_COME * time_left * tables.mean_flags
+    while spaces:
+        space = lowest_bit(spaces)
+        flags = tables.flags[space]
+        entering = (for_a_region + flags * (1 - to_come)) * (not has_bit(entered, space))
+        worth[space] += flags * for_a_flag + entering
+        spaces = without_lowest(spaces)
+
+
+@jit
+def outline(rules: Rules, state: State, venue: int, seat: int, figures: Array[float]) -> None:
+    """Regions and flags; the regions that can still be entered, the points for entering them all,
+    and the share of the venue's spaces that would enter one."""
+    tables, cheeses = tables_of(rules, venue), state.players[seat].cheeses[venue]
+    regions, entered = regions_entered(tables, cheeses)
+    ways_in = empty_spaces(rules, state, venue, seat) & ~entered
+    missing, _ = regions_entered(tables, ways_in)
+    flags = count_flags(tables, cheeses) * per_point(rules)
+    figures[0], figures[1] = regions / tables.region_count, flags
+    figures[2], figures[3] = missing / tables.region_count, flags * missing
+    figures[4] = count_bits(ways_in) / rules.venues[venue].space_count
+
+
+class FlagsView(View[Flags]):
+    def scoring(self) -> str:
+        flags = slashed(self.config.flags.in_order)
+        return f"Regions with your cheese, times the flags on your spaces ({flags} by age)."
+
+    def notes(self) -> list[str]:
+        tables, lines = tables_of(self.rules, self.venue), []
+        for seat, player in enumerate(self.players):
+            if cheeses := player.cheeses[self.venue]:
+                regions = zip(self.config.regions, tables.regions, strict=False)
+                entered = listing(name for name, spaces in regions if cheeses & spaces)
+                lines.append(f"seat {seat}: flags {count_flags(tables, cheeses)}; in {entered}")
+        return lines
+
+    def tag(self, space: int) -> str:
+        region = list(self.config.spaces.values())[space].region
+        return f"{region_letters(self.config.regions)[region]} x{self.config.flags_by_space[space]}"
+
+    def draw(self, canvas: Canvas, corners: list[Point], x: float, y: float) -> float:
+        regions = listing(region_titles(self.config.regions))
+        return self.write(
+            canvas, [f"A space shows its region ({regions}) and its flags.", *self.notes()], x, y
+        )
+
+
+MECHANISM = Mechanism(
+    name="flags",
+    schema=Flags,
+    view=FlagsView,
+    prepare=prepare,
+    score=score,
+    appraise=appraise,
+    outline=outline,
+)

@@ -1,0 +1,99 @@
+"""Lines: a player's cheeses score for sharing the rows and columns of a grid."""
+
+from typing import Annotated
+
+from formaggio_sim import sections
+from formaggio_sim.records import MAX_GRID, VENUE_NAMES, Ladder, Rules, Spaces, State, bits
+from formaggio_sim.sections import GridSpace, Numbered, Venue, check_grid
+from formaggio_sim.venues.mechanism import (
+    Mechanism,
+    Prepared,
+    add_to_each,
+    empty_spaces,
+    next_step,
+    per_point,
+)
+from formaggio_sim.venues.view import View
+from meeple_sim.kit import Array, Record, UInt8, count_bits, jit, view_as
+
+PROMISE = 0.075  # an estimate: the share of the following cheese's extra points that a cheese earns
+
+
+class Lines(Venue):
+    line_points: sections.Ladder
+    spaces: Numbered[GridSpace]
+
+
+class Tables(Record):
+    line_count: UInt8
+    lines: Annotated[Array[Spaces], 2 * MAX_GRID]  # rows and columns
+    points: Ladder
+
+
+@jit
+def tables_of(rules: Rules, venue: int) -> Tables:
+    return view_as(rules.venues[venue].tables, Tables)
+
+
+def prepare(config: Lines, rules: Rules, venue: int) -> Prepared:
+    check_grid(VENUE_NAMES[venue], config.spaces)
+    spaces, tables = config.spaces.values(), tables_of(rules, venue)
+    rows = [bits(other.row == space.row for other in spaces) for space in spaces]
+    columns = [bits(other.column == space.column for other in spaces) for space in spaces]
+    lines = [*dict.fromkeys(rows), *dict.fromkeys(columns)]
+    tables.line_count = len(lines)
+    tables.lines.load(lines)
+    config.line_points.load_into(tables.points)
+    return Prepared()
+
+
+@jit
+def score(rules: Rules, state: State, venue: int, seat: int) -> int:
+    tables, points = tables_of(rules, venue), 0
+    for line in tables.lines[: tables.line_count]:
+        points += tables.points[count_bits(state.players[seat].cheeses[venue] & line)]
+    return points
+
+
+@jit
+def appraise(
+    rules: Rules,
+    state: State,
+    venue: int,
+    seat: int,
+    time_left: float,
+    spaces: int,
+    worth: Array[float],
+) -> None:
+    tables = tables_of(rules, venue)
+    for line in tables.lines[: tables.line_count]:
+        held = count_bits(state.players[seat].cheeses[venue] & line)
+        add_to_each(worth, spaces & line, next_step(tables.points, held, PROMISE * time_left))
+
+
+@jit
+def outline(rules: Rules, state: State, venue: int, seat: int, figures: Array[float]) -> None:
+    """The points for the next cheese in the best line with room, and summed over all."""
+    tables, empty = tables_of(rules, venue), empty_spaces(rules, state, venue, seat)
+    best = summed = 0.0
+    for line in tables.lines[: tables.line_count]:
+        held = count_bits(state.players[seat].cheeses[venue] & line)
+        step = next_step(tables.points, held, 0.0) * (empty & line != 0)
+        best, summed = max(best, step), summed + step
+    figures[0], figures[1] = best * per_point(rules), summed * per_point(rules)
+
+
+class LinesView(View[Lines]):
+    def scoring(self) -> str:
+        return f"Cheeses in one row or column: {self.config.line_points}."
+
+
+MECHANISM = Mechanism(
+    name="lines",
+    schema=Lines,
+    view=LinesView,
+    prepare=prepare,
+    score=score,
+    appraise=appraise,
+    outline=outline,
+)
