@@ -10,8 +10,10 @@ from typing import Any
 from meeple_sim.errors import RulesError, listing, quote
 from meeple_sim.rules.merging import merge
 from meeple_sim.rules.reading import read_toml
-from meeple_sim.rules.schema import Section
+from meeple_sim.rules.schema import Section, validate
 from meeple_sim.rules.with_players import WITH_PLAYERS
+
+HEADER_KEYS = {"format", "game", "edition", "complete", "origins", WITH_PLAYERS}
 
 _log = logging.getLogger("meeple_sim")
 
@@ -65,6 +67,19 @@ def _read(path: Path) -> dict[str, Any]:
     return document
 
 
+def body_of(document: Mapping[str, Any]) -> dict[str, Any]:
+    """The part that the game's schema validates."""
+    return {key: value for key, value in document.items() if key not in HEADER_KEYS}
+
+
+@functools.cache
+def _keys_of(book: Rulebook, edition: int) -> dict[str, Any]:
+    """An edition's file, with the keys that it leaves to their defaults."""
+    shipped = book.shipped(edition)
+    config = validate(book.schema, body_of(shipped), shipped)
+    return shipped | config.model_dump(mode="json", by_alias=True, exclude_none=True)
+
+
 def choose_edition(
     book: Rulebook,
     given: Mapping[str, Any],
@@ -99,11 +114,11 @@ def choose_edition(
 def retired_key(book: Rulebook, changes: Sequence[Mapping[str, Any]]) -> tuple[str, int] | None:
     """A key among `changes` that only earlier editions have, and the last of those."""
     newest, *earlier = reversed(book.editions)
-    for change in changes:
+    for change in changes if earlier else ():
         for table in (change, *_tables(change.get(WITH_PLAYERS))):
             for path in _paths(table):
-                for edition in () if _has(book.shipped(newest), path) else earlier:
-                    if _has(book.shipped(edition), path):
+                for edition in () if _has(_keys_of(book, newest), path) else earlier:
+                    if _has(_keys_of(book, edition), path):
                         return ".".join(path), edition
     return None
 

@@ -8,14 +8,21 @@ from typing import Annotated, Any
 
 from meeple_sim.errors import MeepleError, RulesError, listing, quote, suggest, tidy
 from meeple_sim.files import user_path
-from meeple_sim.rules.editions import Precedent, Rulebook, announce, choose_edition, retired_key
+from meeple_sim.rules.editions import HEADER_KEYS as HEADER_KEYS
+from meeple_sim.rules.editions import (
+    Precedent,
+    Rulebook,
+    announce,
+    body_of,
+    choose_edition,
+    retired_key,
+)
 from meeple_sim.rules.merging import differences, merge
 from meeple_sim.rules.reading import read_toml
 from meeple_sim.rules.schema import Section, index_of, missing_keys, one_of, validate
 from meeple_sim.rules.with_players import WITH_PLAYERS, lay_over, tables_by_count
 
 FORMAT = 1
-HEADER_KEYS = {"format", "game", "edition", "complete", "origins", WITH_PLAYERS}
 
 RulesSource = str | os.PathLike[str] | Mapping[str, Any] | None
 
@@ -97,8 +104,8 @@ def _completed(
     """Whole rules, with any keys that a later release added to their edition; and those keys."""
     shipped = book.shipped(edition)
     header = {key: shipped[key] for key in shipped.keys() & HEADER_KEYS - {WITH_PLAYERS}}
-    lacking = {key: value for key, value in _body(shipped).items() if key not in given}
-    for path in missing_keys(book.schema, _body(given) | lacking):
+    lacking = {key: value for key, value in body_of(shipped).items() if key not in given}
+    for path in missing_keys(book.schema, body_of(given) | lacking):
         value: Any = shipped
         for step in path:
             value = value.get(step) if isinstance(value, dict) else None
@@ -139,10 +146,6 @@ def _locate(book: Rulebook, source: object) -> Path:
     return path
 
 
-def _body(document: Mapping[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in document.items() if key not in HEADER_KEYS}
-
-
 def _validate(book: Rulebook, edition: int, document: dict[str, Any]) -> RuleSet:
     shipped = book.shipped(edition)
     if document.get("format") != FORMAT:
@@ -153,11 +156,13 @@ def _validate(book: Rulebook, edition: int, document: dict[str, Any]) -> RuleSet
         raise RulesError(
             f"game: these rules are for {quote(document.get('game'))}, not {book.name}"
         )
-    usual = validate(book.schema, _body(document), shipped)
+    usual = validate(book.schema, body_of(document), shipped)
     tables, special = tables_by_count(document, book.player_counts), {}
     for count, table in tables.items():
         try:
-            special[count] = validate(book.schema, merge(_body(document), table), _body(shipped))
+            special[count] = validate(
+                book.schema, merge(body_of(document), table), body_of(shipped)
+            )
         except MeepleError as error:
             raise RulesError(f"{WITH_PLAYERS}.{count}.{error}") from None
     origins = validate(_Origins, {"origins": document.get("origins", {})}, shipped).origins

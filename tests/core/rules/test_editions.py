@@ -22,7 +22,7 @@ complete = true
 judge = 0
 odds = 3
 toll = false
-table = { seats = 3, felt = "green" }
+table = { seats = 3, felt = "green", legs = 4 }
 cards = { ace = 1, joker = 2 }
 """
 SECOND = """format = 1
@@ -54,6 +54,7 @@ OLD = {
 class Table(kit.Section):
     seats: int
     felt: str
+    legs: int = 4
 
 
 class Config(wager.Config):
@@ -120,7 +121,7 @@ def test_an_old_whole_file_says_what_it_chose_and_what_it_lacks(grown, tmp_path,
 def test_a_key_that_only_an_earlier_edition_has_chooses_it(grown, changes, notices):
     assert ms.load_game(grown, **changes).edition == 1
     assert notices() == ["Playing edition 1 of wager, the last that has 'cards.joker'."]
-    assert ms.load_game(grown, overrides={"cards.queen": 5}).edition == 2
+    assert ms.load_game(grown, overrides={"cards.queen": 5, "table.legs": 3}).edition == 2
 
 
 def test_something_stored_chooses_only_where_the_user_does_not(grown, notices):
