@@ -29,6 +29,9 @@ class Decision(Record):
     stop: Array[Bool]  # once item 0 is set, a slow agent returns any choice at once
     # By action, zeroed, or empty if nobody asks. An agent may write how it weighed its choices.
     policy: Array[Float32]
+    # For a user's agent with a memory. Ours keep nothing between decisions.
+    table: int  # which of the games that are played side by side
+    game: int  # changes when another game begins at that table
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -180,6 +180,7 @@ def _new_records(settings: Settings, size: int, autoreset: int) -> EnvBatch:
         state_size=game.state_size,
         action_count=game.num_actions,
         tables=new_array(Table, size),
+        episodes=new_array(Int64, size),
         states=new_array(UInt8, size * game.state_size),
         actions=new_array(Int64, size),
         observations=new_array(Float32, cells),

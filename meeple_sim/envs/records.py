@@ -58,6 +58,7 @@ class EnvBatch(Record):
     action_count: int
     # A row for each table.
     tables: Array[Table]
+    episodes: Array[int]  # begun so far, under any seed
     states: Bytes
     actions: Array[int]
     observations: Array[Float32]

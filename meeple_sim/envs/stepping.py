@@ -27,7 +27,7 @@ def start(batch: EnvBatch, chosen: Array[Bool], seeds: Array[int]) -> int:
             if seeds[index] != NO_SEED:
                 batch.tables[index].root, batch.tables[index].deals = root_of(seeds[index]), 0
             _clear_step(batch, batch.tables[index])
-            _deal(batch, batch.tables[index], _state(batch, index))
+            _deal(batch, index)
         _show(batch, index)
     return 0
 
@@ -39,7 +39,7 @@ def step(batch: EnvBatch) -> int:
         if not _can_step(batch, index):
             return index
     for index in range(len(batch.tables)):
-        table, state = batch.tables[index], _state(batch, index)
+        table = batch.tables[index]
         _clear_step(batch, table)
         deal = table.movers == 0
         if not deal:
@@ -48,7 +48,7 @@ def step(batch: EnvBatch) -> int:
             if deal:
                 _observe(batch, index, batch.final_observations)
         if deal:
-            _deal(batch, table, state)
+            _deal(batch, index)
         _show(batch, index)
     return STEPPED
 
@@ -102,8 +102,10 @@ def _clear_step(batch: EnvBatch, table: Table) -> None:
 
 
 @jit
-def _deal(batch: EnvBatch, table: Table, state: Bytes) -> None:
+def _deal(batch: EnvBatch, index: int) -> None:
     """Episode n after a seed has the chance and the agents' luck of game n of a run."""
+    table, state = batch.tables[index], _state(batch, index)
+    batch.episodes[index] += 1
     players, deal = batch.engine.players, table.deals
     table.deals, table.chance, table.movers = deal + 1, deal_key(table.root, deal), 0
     for seat in range(players):
@@ -113,7 +115,7 @@ def _deal(batch: EnvBatch, table: Table, state: Bytes) -> None:
     if table.seat == ANY_SEAT:
         table.seat = below(line_up_key(table.root, deal), players)
     engine.reset(batch.engine, state, table.chance)
-    movers = _let_opponents_play(batch, table, state, engine.to_move(batch.engine, state))
+    movers = _let_opponents_play(batch, index, engine.to_move(batch.engine, state))
     if movers == 0:
         raise RuntimeError("the game ended before the learner had a decision to make")
     _hand_over(batch, table, movers)
@@ -126,18 +128,20 @@ def _act(batch: EnvBatch, index: int) -> None:
     table.actor, table.movers, movers = table.seat, 0, 0
     if _is_offered(batch, index):
         movers = engine.apply(batch.engine, state, table.seat, batch.actions[index], table.chance)
-        movers = _let_opponents_play(batch, table, state, movers)
+        movers = _let_opponents_play(batch, index, movers)
     else:
         table.forfeits = 1 << table.seat
     _finish_step(batch, table, state, movers)
 
 
 @jit
-def _let_opponents_play(batch: EnvBatch, table: Table, state: Bytes, movers: int) -> int:
+def _let_opponents_play(batch: EnvBatch, index: int, movers: int) -> int:
     """Play until the learner is to move. In a simultaneous turn it therefore goes first."""
+    table, state = batch.tables[index], _state(batch, index)
     while movers != 0 and not batch.self_play and not has_bit(movers, table.seat):
         seat = lowest_bit(movers)
         opponent = batch.opponents[seats_after(table.seat, seat, batch.engine.players) - 1]
+        opponent.decision.table, opponent.decision.game = index, batch.episodes[index]
         action = decide(opponent, state, seat, derive(table.luck[seat], table.decisions[seat]))
         table.decisions[seat] += 1
         movers = engine.apply(batch.engine, state, seat, action, table.chance)
