@@ -23,6 +23,10 @@ class RulesError(MeepleError):
     """A rules file or an override that does not describe a playable game."""
 
 
+class StaleCodeError(MeepleError, RuntimeError):
+    """Code that this process compiled before a value that it reads was changed."""
+
+
 def tidy(name: str) -> str:
     """A name without the differences of case, spacing and accent encoding that nobody means."""
     return " ".join(unicodedata.normalize("NFC", name).lower().split())

@@ -22,6 +22,7 @@ from meeple_sim.compiled.fingerprint import Fingerprint
 from meeple_sim.compiled.lowering import type_of
 from meeple_sim.compiled.optimiser import HelperCompiler, avoiding_branches
 from meeple_sim.compiled.records import shape_of
+from meeple_sim.errors import StaleCodeError
 
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _HELPER_OPTIONS = {**_OPTIONS, "forceinline": True, "pipeline_class": HelperCompiler}
@@ -79,7 +80,7 @@ def _compile(function: Any, name: str, signature: Any, fingerprint: Fingerprint)
             _registered[helper] = digest
             numba.extending.register_jitable(**_HELPER_OPTIONS)(helper)
         elif _registered[helper] != digest:
-            raise RuntimeError(
+            raise StaleCodeError(
                 f"something that {helper.__qualname__} uses changed after it was compiled; "
                 "define it again or restart Python"
             )

@@ -22,8 +22,9 @@ from meeple_sim.compiled.records import RecordClass
 
 # Code from these is covered by their versions in the cache key.
 _VERSIONED = ("numpy", "numba", *sys.stdlib_module_names)
+# Read as text, so that a checkout's line endings do not count.
 _OWN_SOURCE = hashlib.sha256(
-    b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+    "".join(path.read_text("utf-8") for path in sorted(Path(__file__).parent.glob("*.py"))).encode()
 ).hexdigest()
 _LITERALS = (int, float, complex, str, bytes, range, np.generic, np.dtype, type(None), type(...))
 
@@ -40,7 +41,7 @@ class Fingerprint:
         if function not in self.functions:
             self.functions[function] = "recursion"
             cells = tuple(cell.cell_contents for cell in function.__closure__ or ())
-            used = tuple(_resolve(function, path) for path in _global_paths(function.__code__))
+            used = tuple(_resolve(function, path) for path in global_paths(function.__code__))
             # Loading cached code imports each function's module, so a move must change the digest.
             own = (function.__module__, function.__code__, function.__defaults__)
             text = self._describe((*own, cells, used))
@@ -59,6 +60,8 @@ class Fingerprint:
             return repr(value)
         if isinstance(value, tuple):
             return f"{getattr(value, '_fields', '')}({','.join(map(self._describe, value))})"
+        if isinstance(value, slice):  # a constant since Python 3.14
+            return f"slice{self._describe((value.start, value.stop, value.step))}"
         if isinstance(value, frozenset):
             return repr(sorted(map(self._describe, value)))
         if isinstance(value, enum.EnumMeta):
@@ -80,7 +83,7 @@ class Fingerprint:
 
 
 @functools.cache
-def _global_paths(code: CodeType) -> tuple[tuple[str, ...], ...]:
+def global_paths(code: CodeType) -> tuple[tuple[str, ...], ...]:
     return tuple(dict.fromkeys(tuple(path) for path in list(_scan(code))))
 
 

@@ -9,11 +9,11 @@ from numba.core import codegen, compiler
 
 # For each option, our value and then LLVM's usual one. On x86 it turns conditional moves into
 # branches and `a & b` into two, which a random game mispredicts; and our loops are too short to
-# gain from unrolling.
+# gain from unrolling. Only an option with a default can be put back: `unroll-runtime` has none.
 _X86_OPTIONS = {
     "x86-cmov-converter": ("false", "true"),
     "x86-br-merging-base-cost": ("100", "2"),
-    "unroll-runtime": ("false", "true"),
+    "unroll-max-count": ("1", str(2**32 - 1)),
 }
 
 

@@ -13,9 +13,8 @@ import numpy as np
 import pytest
 
 import meeple_sim as ms
-from meeple_sim.compiled import Kernel, cache, jit
+from meeple_sim.compiled import Kernel, cache, is_jit, jit
 from meeple_sim.compiled.fingerprint import Fingerprint
-from meeple_sim.compiled.kernels import is_jit
 from tests.support import GAMES, ROOT, finish, run_python, start_python
 
 TINY = """
@@ -162,6 +161,7 @@ def helper_reading(value):
         ((1, 2), (1, 3)),
         (np.arange(2000), np.where(np.arange(2000) == 999, 0, np.arange(2000))),
         (np.sin, np.cos),
+        (slice(None, 1), slice(None, 2)),
     ],
 )
 def test_the_digest_tells_constants_apart(values):
@@ -205,3 +205,46 @@ def test_only_long_unused_files_are_pruned(tmp_path, monkeypatch):
     cache.save("new", b"code")
     assert {path.name for path in tmp_path.iterdir()} == {"new.kernel", "recent.kernel", "old.txt"}
     assert cache.load("new") == b"code"
+
+
+def test_a_slice_of_constants_can_be_cached():
+    @jit
+    def first(choices):
+        return choices[:1]  # one constant since Python 3.14
+
+    assert not Fingerprint(first).opaque and not Fingerprint(helper_reading(slice(1))).opaque
+
+
+def test_line_endings_are_not_part_of_the_code(tmp_path):
+    shutil.copytree(ROOT / "meeple_sim", tmp_path / "meeple_sim")
+    for path in tmp_path.rglob("*.py"):
+        path.write_text(path.read_text("utf-8"), "utf-8", newline="\r\n")
+    script = "from meeple_sim.envs.stepping import step; print(step.code_digest)"
+    assert run_python("-c", script, cwd=tmp_path)[0] == run_python("-c", script)[0]
+
+
+def test_a_users_own_numba_code_compiles_as_if_we_had_not():
+    script = """
+import math, numba
+from meeple_sim.compiled.optimiser import avoiding_branches
+
+def calling(n):
+    total = 0.0
+    for i in range(n):
+        total += math.gamma(total + i)
+    return total
+
+def plain(n):
+    total = 1.0
+    for i in range(n):
+        total = total * i + 1.5
+    return total
+
+for _ in range(2):
+    compiled = [numba.njit("f8(i8)")(function) for function in (calling, plain)]
+    print([each.inspect_llvm(each.signatures[0]).count(" fadd ") for each in compiled])
+    with avoiding_branches():
+        pass
+"""
+    before, after = run_python("-c", script)[0].splitlines()
+    assert before == after
