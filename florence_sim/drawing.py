@@ -96,7 +96,7 @@ def _stacks(canvas: Canvas, config: Config, rules: Rules, state: State, top: flo
             _outline(canvas, cells, item, x + width - 36, top + 21, 30, 20)
         canvas.text(x + 7, top + 13, name, bold=True, fit=width - 14)
         canvas.text(x + 7, top + 31, f"{state.supply[item]} left", size=12)
-        sale = sale if item == stack else f"with the {config.holdings[stack]}"
+        sale = sale if item == stack else f"in {config.holdings[stack]}'s stack"
         canvas.text(x + 7, top + 50, sale, size=12, bold=contested, fit=width - 14)
 
 

@@ -2,6 +2,8 @@
 
 from typing import Annotated
 
+from pydantic import AfterValidator
+
 from florence_sim.records import (
     BUILDING,
     FREEDOM,
@@ -37,6 +39,15 @@ Value = Annotated[int, between(0, 20)]
 PerTurn = Annotated[int, between(0, 20)]
 Cards = Annotated[int, between(0, MAX_CARDS)]
 Drawing = Annotated[list[str], sized(1, MAX_SIDE)]
+
+
+def _given(flag: bool | None) -> bool:
+    if flag is None:
+        raise ValueError("must be true or false")
+    return flag
+
+
+OptionalFlag = Annotated[bool | None, AfterValidator(_given)]  # None only if it is left out
 
 
 class Supply(Section):
@@ -81,7 +92,7 @@ BonusCard = Annotated[dict[Name, Value], sized(1, MAX_TERMS)]
 class Config(Section):
     """Edition 1 has none of the optional keys."""
 
-    min_players: Annotated[int, between(MIN_PLAYERS, MAX_PLAYERS)] | None = None
+    min_players: Annotated[int | None, between(MIN_PLAYERS, MAX_PLAYERS)] = None
     rounds: Annotated[int, between(1, MAX_ROUNDS)]
     actions_per_turn: Annotated[int, between(1, 20)]
     freedoms_per_turn: PerTurn
@@ -92,9 +103,9 @@ class Config(Section):
     cards_drawn: Annotated[int, between(1, MAX_CARDS)]
     opening_bid: Price
     bid_step: Annotated[int, between(1, MAX_PRICE)]
-    one_landscape_stack: bool | None = None
-    recruit_on_winning: bool | None = None
-    recruit_back: bool | None = None
+    one_landscape_stack: OptionalFlag = None
+    recruit_on_winning: OptionalFlag = None
+    recruit_back: OptionalFlag = None
     building_prices: Annotated[list[Price], sized(1, MAX_BUILDERS + 1)]
     freedom_price: Price
     hire_price: Price

@@ -127,6 +127,7 @@ def test_every_buildings_size_changes_play(building):
             "extra_freedoms.drawn: is more than the 3 in",
         ),
         ({"prestige_cards.most_lakes.most": "any_lake"}, "most_lakes.most: 'any_lake' is unknown"),
+        ({"recruit_back": None}, "recruit_back: must be true or false"),
         ({"bid_step": 0}, "bid_step: must be from 1 to 10000, not 0"),
     ],
 )

@@ -20,7 +20,7 @@ import meeple_sim as ms
 from agents import make_agent
 from experiments.cli import app
 from meeple_sim import envs
-from tests.support import GAMES, ROOT
+from tests.support import GAMES, ROOT, editions, load_edition
 
 MODULES = ["meeple_sim", "meeple_sim.kit", "meeple_sim.envs", "agents", "experiments"]
 
@@ -103,8 +103,10 @@ def _of_report(name, report):
 
 def columns():
     for name in GAMES:
-        run = experiments.simulate(name, games=1, record=True)
-        yield from (f"simulate {name}: {column}" for column in run.results)
+        for edition in editions(name):
+            run = experiments.simulate(load_edition(name, edition), games=1, record=True)
+            title = name if edition == 1 else f"{name} edition {edition}"
+            yield from (f"simulate {title}: {column}" for column in run.results)
     for by in ("agent", "seat"):
         yield from (f"Run.summary({by}): {column}" for column in run.summary(by).reset_index())
     with tempfile.TemporaryDirectory() as folder:

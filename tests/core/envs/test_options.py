@@ -14,7 +14,8 @@ from tests.support import GAMES, run_python
 def test_the_ids_version_is_one_less_than_the_rules_version(name):
     version = ms.load_game(name).version
     ids = [spec.id for spec in gym.registry.values() if spec.kwargs.get("game") == name]
-    assert ids == [f"{name.capitalize()}-v{version - 1}"]
+    assert ids == [f"{name.capitalize()}-v{number}" for number in range(version)]
+    assert [gym.make(each).unwrapped.game.version for each in ids] == [*range(1, version + 1)]
     assert str(envs.aec_env(name)) == f"{name}_v{version - 1}"
 
 
