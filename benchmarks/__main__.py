@@ -17,7 +17,7 @@ from rich.table import Table
 import meeple_sim
 from benchmarks import environments, games, rivals, runs
 from benchmarks.harness import Spread, measure, ratio_of
-from experiments.scheduling import thread_count
+from experiments.runner.scheduling import thread_count
 
 _WIDTH = 120
 

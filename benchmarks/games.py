@@ -6,9 +6,9 @@ from agents.search.mcts import Search
 from benchmarks import peers
 from benchmarks.floor import FLOOR
 from benchmarks.harness import Case, Ratio, Suite, Work
-from experiments.batch import Table, chunk_limit
-from experiments.manifest import MAX_GAMES
-from experiments.plan import make_plan
+from experiments.runner.batch import Table, chunk_limit
+from experiments.runner.plan import make_plan
+from experiments.store.manifest import MAX_GAMES
 from meeple_sim import Game, engine, load_game
 from meeple_sim.compiled import Bytes, kernel, new_array, view_as
 from meeple_sim.engine import Engine, Standings

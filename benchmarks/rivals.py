@@ -12,8 +12,8 @@ import typer
 from agents import make_agent
 from benchmarks import environments, games, peers
 from benchmarks.harness import Case, Ratio, Suite
-from experiments import wording
-from experiments.intervals import mean_of
+from experiments.report import wording
+from experiments.stats.means import mean_of
 from meeple_sim import Game, load_game
 
 NAME = "connect_four"  # here, in OpenSpiel and in Pgx

@@ -4,30 +4,30 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from experiments.ablation import ablate
-    from experiments.comparison import compare
-    from experiments.fairness import Balance, balance, balance_by_players
-    from experiments.reports import Report
-    from experiments.run import Run, load_run
-    from experiments.selfplay_data import SelfPlay, load_selfplay, selfplay
-    from experiments.simulation import simulate
-    from experiments.skill import ladder
-    from experiments.sweeps import Tuning, sweep, tune
-    from experiments.tournaments import tournament
-    from experiments.training import Training, train
+    from experiments.lab.ablate import ablate
+    from experiments.lab.balance import Balance, balance, balance_by_players
+    from experiments.lab.compare import compare
+    from experiments.lab.ladder import ladder
+    from experiments.lab.tournament import tournament
+    from experiments.lab.tuning import Tuning, sweep, tune
+    from experiments.learning.selfplay import SelfPlay, load_selfplay, selfplay
+    from experiments.learning.train import Training, train
+    from experiments.results.report import Report
+    from experiments.results.run import Run, load_run
+    from experiments.results.simulate import simulate
 
 _NAMES = {
-    "ablation": ["ablate"],
-    "comparison": ["compare"],
-    "fairness": ["Balance", "balance", "balance_by_players"],
-    "reports": ["Report"],
-    "run": ["Run", "load_run"],
-    "selfplay_data": ["SelfPlay", "load_selfplay", "selfplay"],
-    "simulation": ["simulate"],
-    "skill": ["ladder"],
-    "sweeps": ["Tuning", "sweep", "tune"],
-    "tournaments": ["tournament"],
-    "training": ["Training", "train"],
+    "lab.ablate": ["ablate"],
+    "lab.compare": ["compare"],
+    "lab.balance": ["Balance", "balance", "balance_by_players"],
+    "results.report": ["Report"],
+    "results.run": ["Run", "load_run"],
+    "learning.selfplay": ["SelfPlay", "load_selfplay", "selfplay"],
+    "results.simulate": ["simulate"],
+    "lab.ladder": ["ladder"],
+    "lab.tuning": ["Tuning", "sweep", "tune"],
+    "lab.tournament": ["tournament"],
+    "learning.train": ["Training", "train"],
 }
 
 __all__ = [

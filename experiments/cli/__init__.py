@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import typer
 
-from experiments.cli import games, lab, learning, runs, watching
+from experiments.cli import games, lab, learning, play, simulate
 
 USAGE_ERROR = 2
 
@@ -23,11 +23,11 @@ for command in (
     lab.sweep,
     lab.tune,
     lab.tournament,
-    runs.simulate,
+    simulate.simulate,
     learning.selfplay,
     learning.train,
-    watching.play,
-    watching.replay,
+    play.play,
+    play.replay,
     games.rules,
     games.check,
 ):

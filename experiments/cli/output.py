@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from experiments import Report
-    from experiments.tally import Tally
+    from experiments.stats.tally import Tally
 
 _TEXT_WIDTH = 100
 
@@ -19,8 +19,8 @@ _TEXT_WIDTH = 100
 @contextlib.contextmanager
 def writing(out: Path | None, name: str, resume: bool, kept: str = "games") -> Iterator[Path]:
     """The folder to write, and after Ctrl-C a line on how to go on."""
-    from experiments.simulation import out_folder
-    from experiments.store import unused_folder
+    from experiments.results.simulate import out_folder
+    from experiments.store.writer import unused_folder
 
     folder = out_folder(out, resume) or unused_folder(Path("runs", name.strip().lower()))
     if resume and not folder.exists():
@@ -51,7 +51,7 @@ def print_table(title: str, columns: Mapping[str, Sequence[object]]) -> None:
 
 
 def print_tallies(by: str, tallies: Mapping[int | str, "Tally"], title: str) -> None:
-    from experiments.findings import score_text, share_text
+    from experiments.report.balance.findings import score_text, share_text
 
     shown = {"Win share (95%)": share_text} if len(tallies) > 1 else {}  # one player always wins
     shown["Mean score (95%)"] = score_text
@@ -60,7 +60,7 @@ def print_tallies(by: str, tallies: Mapping[int | str, "Tally"], title: str) -> 
 
 
 def print_report(report: "Report", tables: bool = True) -> None:
-    from experiments.reports import REPORT
+    from experiments.results.report import REPORT
 
     for section in report._contents.sections if tables else ():
         if section.table:

@@ -5,7 +5,8 @@ import pytest
 
 import meeple_sim as ms
 from agents.neural.experience import generalised_advantages
-from experiments import simulate, train, training
+from experiments import simulate, train
+from experiments.learning import train as training
 from tests.support import GAMES
 from tests.wager import WAGER
 

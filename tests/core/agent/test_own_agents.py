@@ -11,7 +11,7 @@ import pytest
 import meeple_sim as ms
 from agents import make_agent
 from experiments import load_run, simulate, tournament
-from experiments.sitting import Sitting, load_sitting
+from experiments.play.session import Sitting, load_sitting
 from meeple_sim.agent.specs import parse_spec, write_spec
 from meeple_sim.envs import vector_env
 from meeple_sim.kit import jit

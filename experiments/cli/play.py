@@ -1,0 +1,75 @@
+"""Commands that show one game."""
+
+import secrets
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from experiments.cli import options
+
+_SEEDS = 10**9
+
+
+def play(
+    game: options.GameName,
+    seat: Annotated[
+        int | None, Option(metavar="N", help="Your seat; by default 0, which starts.")
+    ] = None,
+    agent: Annotated[
+        str | None, Option(metavar="SPEC", help="Who plays the other seats; by default mcts.")
+    ] = None,
+    players: options.Players = None,
+    seed: Annotated[int | None, Option(metavar="N", help="By default, a new deal.")] = None,
+    rules: options.Rules = None,
+    settings: options.Settings = None,
+    load: Annotated[
+        Path | None, Option(metavar="FILE", help="Go on with a saved game, as it was set up.")
+    ] = None,
+) -> None:
+    """Play in the terminal against agents."""
+    import meeple_sim
+    from experiments.play.session import Sitting, load_sitting
+    from experiments.play.terminal import Terminal
+    from experiments.report.wording import rule_changes
+
+    loaded = meeple_sim.load_game(game, players, rules, options.overrides(settings))
+    if load and {seat, players, seed, rules, *(settings or ())} != {None}:
+        raise meeple_sim.MeepleError(
+            "a saved game has its own settings, so give --load alone, or with --agent"
+        )
+    if load:
+        sitting = load_sitting(load, loaded.name, agent)
+    else:
+        seed = secrets.randbelow(_SEEDS) if seed is None else seed
+        sitting = Sitting(loaded.new_state(seed), seat or 0, agent or "mcts", seed)
+    print(f"{loaded.title}, seed {sitting.agent.seed}. You have seat {sitting.seat}.")
+    for line in rule_changes(sitting.state.game):
+        print(line)
+    if stand_ins := sitting.state.game.stand_ins:
+        print(f"Stand-ins for the printed game's: {'; '.join(stand_ins.values())}.")
+    Terminal(sitting).run()
+
+
+def replay(
+    run: Annotated[Path, Argument(metavar="RUN", help="A run's folder.")],
+    game: Annotated[int, Option(metavar="N", help="The number in the 'game' column.")] = 0,
+    html: Annotated[
+        Path | None, Option(metavar="FILE", help="Write a page to step through.")
+    ] = None,
+) -> None:
+    """Play one game of a run again, and check it against the stored result."""
+    from experiments import load_run
+    from experiments.report.narration import final_scores, tell
+    from experiments.report.replay import write_page
+
+    found = load_run(run).replay(game)
+    if html:
+        write_page(found, html)
+    else:
+        positions = list(found.positions())
+        for step, (seat, action) in enumerate(found.moves):
+            scores = " ".join(f"{score:>3}" for score in positions[step + 1].scores())
+            print(f"{step + 1:>4}  seat {seat}  {tell(positions[step], seat, action):<36} {scores}")
+    print(*final_scores(found.end, found.agents), sep="\n")
+    print("The replay matches the stored result." + (f" Page: {html}" if html else ""))

@@ -1,0 +1,132 @@
+"""Training data from self-play: writing it, and reading it back in batches."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from experiments.results.simulate import Execution, seats_for, write_run
+from experiments.runner import scheduling
+from experiments.runner.cluster import connected
+from experiments.runner.plan import listed, make_plan
+from experiments.store.manifest import Manifest, read_manifest
+from experiments.store.parts import Part, sound_parts
+from meeple_sim import Game
+from meeple_sim.agent.specs import Spec
+from meeple_sim.engine.chance import MAX_SEED
+from meeple_sim.errors import checked_int, quote, require
+from meeple_sim.files import user_path
+from meeple_sim.game import resolve_game
+from meeple_sim.rules.rule_set import RulesSource
+
+Batch = dict[str, NDArray[Any]]
+
+
+class SelfPlay:
+    """A folder of self-play data, read a shard at a time."""
+
+    def __init__(self, manifest: Manifest, shards: Sequence[Part], path: Path) -> None:
+        self._manifest, self._shards = manifest, shards
+        self.path = path
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The contents of ``run.json``."""
+        return self._manifest.model_dump()
+
+    @property
+    def games(self) -> int:
+        return sum(len(shard.games) for shard in self._shards)
+
+    @property
+    def decisions(self) -> int:
+        return sum(shard.rows for shard in self._shards)
+
+    def batches(self, size: int = 1024, seed: int | None = None) -> Iterator[Batch]:
+        """Every decision once, as an array for each column. Only the last batch may be short.
+
+        With a `seed`, the shards come in a random order, and so do the rows of each.
+        """
+        size = checked_int("size", size, 1, MAX_SEED)
+        if seed is None:
+            return _in_batches(map(self._arrays, self._shards), size)
+        dice = np.random.default_rng(checked_int("seed", seed, 0, MAX_SEED))
+        shards = [self._shards[index] for index in dice.permutation(len(self._shards))]
+        return _in_batches(
+            (self._arrays(each, dice.permutation(each.rows)) for each in shards), size
+        )
+
+    def _arrays(self, shard: Part, order: Any = slice(None)) -> Batch:
+        rows, arrays = shard.read(), {}
+        for field in rows.schema:
+            column = rows[field.name].combine_chunks()
+            if pa.types.is_dictionary(field.type):
+                column = pc.index_in(column.dictionary_decode(), pa.array(self._manifest.labels))
+            by_row = pa.types.is_fixed_size_list(field.type)
+            cells = (column.flatten() if by_row else column).to_numpy(False, writable=True)
+            arrays[field.name] = (cells.reshape(len(rows), -1) if by_row else cells)[order]
+        return arrays
+
+    def __repr__(self) -> str:
+        size = f"{self.games:,} games, {self.decisions:,} decisions"
+        return f"<SelfPlay of {self._manifest.game}: {size}>"
+
+
+def _in_batches(shards: Iterator[Batch], size: int) -> Iterator[Batch]:
+    held: list[Batch] = []
+    room = size
+    for shard in shards:
+        start = 0
+        while start < len(shard["game"]):
+            held.append({name: cells[start : start + room] for name, cells in shard.items()})
+            start, room = start + room, room - len(held[-1]["game"])
+            if not room:
+                yield _joined(held)
+                held, room = [], size
+    if held:
+        yield _joined(held)
+
+
+def _joined(pieces: list[Batch]) -> Batch:
+    return {name: np.concatenate([piece[name] for piece in pieces]) for name in pieces[0]}
+
+
+def selfplay(
+    game: str | Game,
+    agents: Spec | Sequence[Spec] = "mcts",
+    games: int = 100,
+    seed: int = 0,
+    *,
+    out: str | os.PathLike[str],
+    players: int | None = None,
+    rules: RulesSource = None,
+    overrides: Mapping[str, Any] | None = None,
+    threads: int | None = None,
+    resume: bool = False,
+    progress: bool = False,
+    cluster: Any = None,
+) -> SelfPlay:
+    """Play the games that `simulate` would, and stream a row for each decision into `out`."""
+    require(isinstance(out, str | os.PathLike), f"out must name a folder, not {quote(out)}")
+    specs = listed(agents)
+    loaded = resolve_game(game, seats_for(game, specs, players), rules, overrides)
+    plan, threads = (
+        make_plan(loaded, specs, games, seed, samples=True),
+        scheduling.thread_count(threads),
+    )
+    with connected(cluster) as client:
+        write_run(plan, user_path(out), Execution(threads, resume, progress, client), loaded.title)
+    return load_selfplay(out)
+
+
+def load_selfplay(path: str | os.PathLike[str]) -> SelfPlay:
+    """Open a folder that `selfplay` wrote. It need not be complete, nor its game installed."""
+    folder = user_path(path).absolute()
+    manifest = read_manifest(folder)
+    require(bool(manifest.samples), f"{folder} holds results; open it with load_run")
+    return SelfPlay(manifest, sound_parts(folder, manifest), folder)

@@ -1,0 +1,104 @@
+"""One person's game against agents: its moves, undo, and its save file."""
+
+import copy
+import json
+from pathlib import Path
+from typing import Any
+
+from agents import make_agent
+from experiments.report.narration import tell_rivals
+from experiments.store.documents import read_document
+from meeple_sim import MeepleError, State, load_game
+from meeple_sim.agent.specs import names_own_code
+from meeple_sim.engine.chance import MAX_SEED
+from meeple_sim.errors import checked_int
+from meeple_sim.files import write_atomically
+from meeple_sim.rules.schema import Section
+
+FORMAT = 1
+
+
+class _Saved(Section):
+    format: int
+    seat: int
+    agent: str
+    seed: int
+    state: dict[str, Any]
+
+
+class Sitting:
+    def __init__(self, state: State, seat: int, agent: str, seed: int) -> None:
+        self.state = state
+        self.seat = checked_int("seat", seat, 0, state.game.players - 1)
+        self.agent = make_agent(agent, state.game, checked_int("seed", seed, 0, MAX_SEED))
+        self._earlier: list[Any] = []
+
+    def play_rivals(self) -> list[str]:
+        """Let the agents move until it is the person's turn, and tell what could be seen.
+
+        In a simultaneous turn the person goes first, and so hears of the others only afterwards.
+        """
+        told: list[str] = []
+        previous = None
+        while (
+            seat := self.state.current_player
+        ) is not None and self.seat not in self.state.to_move:
+            action = self.agent.act(self.state, seat)
+            text = tell_rivals(self.state, seat, action)
+            told.append(f"{told.pop()}, {text}" if seat == previous else f"Seat {seat}: {text}")
+            self.state.apply(action, seat)
+            previous = seat
+        return told
+
+    def play(self, action: int | str) -> None:
+        before = copy.deepcopy((self.state, self.agent))
+        self.state.apply(action, self.seat)
+        self._earlier.append(before)
+
+    def undo(self) -> None:
+        """Take back the person's last move, and all that the agents did after it."""
+        if not self._earlier:
+            raise MeepleError("there is nothing to undo")
+        self.state, self.agent = self._earlier.pop()
+
+    def save(self, path: Path) -> None:
+        if path.exists() and not self._was_saved_to(path):
+            raise MeepleError(f"{path} exists and is not a save of this game; choose another name")
+        saved = _Saved(
+            format=FORMAT,
+            seat=self.seat,
+            agent=self.agent.spec,
+            seed=self.agent.seed,
+            state=self.state.to_dict(),
+        )
+        write_atomically(path, json.dumps(saved.model_dump()).encode())
+
+    def _was_saved_to(self, path: Path) -> bool:
+        try:
+            saved = _read(path)
+        except MeepleError:
+            return False
+        return (saved.state.get("game"), saved.seed) == (self.state.game.name, self.agent.seed)
+
+
+def load_sitting(path: Path, name: str, agent: str | None = None) -> Sitting:
+    """A saved sitting of the game called `name`, with its own players and rules.
+
+    It keeps its agents too, unless `agent` replaces them. A file alone never imports a module.
+    """
+    saved = _read(path)
+    try:
+        if saved.state.get("game") != name or not isinstance(saved.state.get("rules"), dict):
+            raise MeepleError(f"is not a game of {name}")
+        if agent is None and names_own_code(saved.agent):
+            raise MeepleError(f"its rivals run code; to allow that, add --agent {saved.agent}")
+        game = load_game(name, saved.state.get("players"), saved.state["rules"])
+        return Sitting(
+            game.state_from_dict(saved.state), saved.seat, agent or saved.agent, saved.seed
+        )
+    except MeepleError as error:
+        raise MeepleError(f"{path}: {error}") from None
+
+
+def _read(path: Path) -> _Saved:
+    return read_document(path, _Saved, FORMAT)

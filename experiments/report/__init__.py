@@ -1,0 +1,1 @@
+"""Sentences, plots and pages. It is given estimates, and computes none."""

@@ -1,0 +1,1 @@
+"""What a job gives back: runs, their replays, and reports."""

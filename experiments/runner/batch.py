@@ -1,0 +1,220 @@
+"""Plays a range of a run's games on one thread, with no Python between moves."""
+
+from typing import Annotated, Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from experiments.runner import samples
+from experiments.runner.plan import Plan
+from experiments.runner.samples import Notes, decide_and_note
+from experiments.store import columns
+from meeple_sim import engine
+from meeple_sim.agent.seats import Chooser, decide, new_chooser
+from meeple_sim.compiled import Bytes, array_of, as_numpy, kernel, new_array
+from meeple_sim.engine import Engine, Standings
+from meeple_sim.engine.chance import agent_key, deal_key, line_up_key, root_key, shuffled
+from meeple_sim.engine.contract import MAX_PLAYERS
+from meeple_sim.kit import (
+    Array,
+    Bool,
+    Int32,
+    Record,
+    copy_into,
+    derive,
+    jit,
+    lowest_bit,
+)
+
+MAX_CHUNK_GAMES = 8192
+_MAX_RECORDED_STEPS = 2**22
+
+BySeat = Annotated[Array[int], MAX_PLAYERS]
+
+
+class Outcome(Record):
+    """One seat's result in one game."""
+
+    game: int
+    deal: int
+    seat: Int32
+    agent: Int32
+    score: Int32
+    rank: Int32
+    win: float
+    decisions: Int32
+    restricted: Int32
+    lifted: Int32
+
+
+class Batch(Record):
+    engine: Engine
+    root: int
+    rotate: bool
+    games_per_deal: int
+    stop: Array[Bool]
+    choosers: Array[Chooser]  # one for each distinct agent
+    ring: Array[int]  # the agents as given, in terms of `choosers`
+    order: Array[int]
+
+    # The game in play.
+    state: Bytes
+    standings: Standings
+    seated: BySeat
+    luck: BySeat
+    decisions: BySeat
+    restricted: BySeat
+    lifted: BySeat
+
+    # Results, with a row for each game and seat.
+    outcomes: Array[Outcome]
+    parts: Array[Int32]
+    statistics: Array[Int32]
+    moves: Array[Int32]  # the actions in order of play, if they are being recorded
+    movers: Array[Int32]
+    notes: Notes
+    steps: int
+
+
+@kernel
+def play_games(batch: Batch, first: int, count: int) -> int:
+    """Play games from number `first` on, and return how many were finished before any stop."""
+    batch.steps = 0
+    for index in range(count):
+        game = first + index
+        deal = game // batch.games_per_deal
+        seat_agents(batch, game, deal)
+        if not play_game(batch, deal_key(batch.root, deal)):
+            return index
+        write_rows(batch, index, game, deal)
+    return count
+
+
+@jit
+def seat_agents(batch: Batch, game: int, deal: int) -> None:
+    """The ring is shuffled for a deal and turned for each game, so all play every seat once."""
+    ring, order = batch.ring, batch.order
+    if batch.rotate:
+        shuffled(order, len(ring), line_up_key(batch.root, deal))
+    for seat in range(batch.engine.players):
+        batch.seated[seat] = ring[order[(seat + game) % len(ring)] if batch.rotate else seat]
+        batch.luck[seat] = agent_key(batch.root, game, seat)
+        batch.decisions[seat] = batch.restricted[seat] = batch.lifted[seat] = 0
+
+
+@jit
+def play_game(batch: Batch, chance: int) -> bool:
+    engine.reset(batch.engine, batch.state, chance)
+    movers = engine.to_move(batch.engine, batch.state)
+    while movers:
+        seat = lowest_bit(movers)
+        key = derive(batch.luck[seat], batch.decisions[seat])
+        chooser, recording = batch.choosers[batch.seated[seat]], len(batch.moves) > 0
+        if recording and batch.steps == len(batch.moves):
+            raise RuntimeError("a game ran past its max_steps")
+        if len(batch.notes.masks) > 0:
+            action = decide_and_note(batch.notes, batch.steps, chooser, batch.state, seat, key)
+        else:
+            action = decide(chooser, batch.state, seat, key)
+        if batch.stop[0]:  # checked after the decision, which the stop may have cut short
+            return False
+        batch.decisions[seat] += 1
+        batch.restricted[seat] += chooser.restricted
+        batch.lifted[seat] += chooser.lifted
+        if recording:
+            batch.moves[batch.steps], batch.movers[batch.steps] = action, seat
+            batch.steps += 1
+        movers = engine.apply(batch.engine, batch.state, seat, action, chance)
+    return True
+
+
+@jit
+def write_rows(batch: Batch, index: int, game: int, deal: int) -> None:
+    players, width = batch.engine.players, len(batch.engine.measured)
+    engine.standings(batch.engine, batch.state, batch.standings)
+    copy_into(batch.parts[index * len(batch.standings.parts) :], batch.standings.parts)
+    for seat in range(players):
+        row = index * players + seat
+        outcome, standing = batch.outcomes[row], batch.standings.seats[seat]
+        outcome.game, outcome.deal, outcome.seat = game, deal, seat
+        outcome.agent, outcome.decisions = batch.seated[seat], batch.decisions[seat]
+        outcome.restricted, outcome.lifted = batch.restricted[seat], batch.lifted[seat]
+        outcome.score, outcome.rank, outcome.win = standing.score, standing.rank, standing.win
+        engine.measure(batch.engine, batch.state, seat, batch.statistics[row * width :])
+
+
+def chunk_limit(plan: Plan) -> int:
+    """The most games that `Table.play` takes at once."""
+    manifest, limit = plan.manifest, MAX_CHUNK_GAMES
+    if manifest.record or manifest.samples:
+        steps = samples.most_steps(plan.game) if manifest.samples else _MAX_RECORDED_STEPS
+        limit = min(limit, max(steps // plan.game.layout.max_steps, 1))
+    return min(limit, manifest.games)
+
+
+class Table:
+    """The agents and buffers of one thread."""
+
+    def __init__(self, plan: Plan, stop: Array[Bool] | None = None) -> None:
+        game, manifest = plan.game, plan.manifest
+        stop = new_array(Bool, 1) if stop is None else stop
+        self._manifest, self._limit = manifest, chunk_limit(plan)
+        rows = self._limit * game.players
+        self._measured = list(game.statistic_columns)
+        steps = self._limit * game.layout.max_steps if manifest.record or manifest.samples else 0
+        self._batch = Batch(
+            engine=game.engine,
+            root=root_key(manifest.seed),
+            rotate=manifest.rotate,
+            games_per_deal=manifest.games_per_deal,
+            stop=stop,
+            choosers=array_of(
+                Chooser, [new_chooser(spec, game, stop) for spec in plan.agents.values()]
+            ),
+            ring=array_of(int, [manifest.labels.index(agent.spec) for agent in manifest.agents]),
+            order=new_array(int, len(manifest.agents)),
+            state=game.new_state_memory(),
+            standings=game.new_standings(),
+            outcomes=new_array(Outcome, rows),
+            parts=new_array(Int32, rows * len(game.score_part_names)),
+            statistics=new_array(Int32, rows * len(game.statistic_columns)),
+            moves=new_array(Int32, steps),
+            movers=new_array(Int32, steps),
+            notes=samples.new_notes(game, steps if manifest.samples else 0),
+        )
+        play_games(self._batch, 0, 0)  # loads or compiles the kernel now, on this thread
+
+    def play(self, games: range) -> pa.Table:
+        """The rows of these games; after a stop, of those that were finished."""
+        if len(games) > self._limit:
+            raise ValueError(f"a chunk holds at most {self._limit} games")
+        batch, manifest = self._batch, self._manifest
+        rows = play_games(batch, games.start, len(games)) * manifest.players
+        outcomes = as_numpy(batch.outcomes)[:rows]
+        if manifest.samples:
+            return samples.to_table(manifest, batch.notes, outcomes, *self._moves(outcomes))
+        values = {name: outcomes[name].copy() for name in outcomes.dtype.names or ()}
+        for names, cells in (
+            (columns.part_names(manifest), batch.parts),
+            (self._measured, batch.statistics),
+        ):
+            by_row = as_numpy(cells)[: rows * len(names)].reshape(rows, len(names))
+            values.update(zip(names, by_row.T.copy(), strict=True))
+        if manifest.record:
+            moves, owners = self._moves(outcomes)
+            values["actions"] = moves[np.argsort(owners, kind="stable")]
+        return columns.to_table(manifest, values)
+
+    @property
+    def decisions_so_far(self) -> int:
+        """In the game that was last begun."""
+        return sum(self._batch.decisions)
+
+    def _moves(self, outcomes: NDArray[Any]) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
+        """The actions in order of play, and the row of `outcomes` of the seat that made each."""
+        players = self._manifest.players
+        lengths = outcomes["decisions"].reshape(-1, players).sum(axis=1)
+        firsts = np.repeat(np.arange(len(lengths)) * players, lengths)
+        movers = as_numpy(self._batch.movers)[: len(firsts)]
+        return as_numpy(self._batch.moves)[: len(firsts)], firsts + movers

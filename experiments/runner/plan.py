@@ -1,0 +1,126 @@
+"""A run that has been checked and is ready to play."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import meeple_sim
+from experiments.store.manifest import (
+    FORMAT,
+    MAX_AGENTS,
+    MAX_GAMES,
+    AgentRecord,
+    Manifest,
+    SampleLayout,
+)
+from meeple_sim import Game, MeepleError
+from meeple_sim.agent.seats import check_agent
+from meeple_sim.agent.specs import AgentSpec, Spec, parse_spec
+from meeple_sim.engine.chance import MAX_SEED
+from meeple_sim.errors import checked_int, quote, require
+
+
+@dataclass(frozen=True)
+class Plan:
+    game: Game
+    agents: dict[str, AgentSpec]  # by label, in the order of `Manifest.labels`
+    manifest: Manifest
+
+    def continuing(self, stored: Manifest) -> "Plan":
+        """This plan as an earlier release began it: with its defaults, and its columns."""
+        before = {agent.spec: agent.options for agent in stored.agents}
+        specs = {
+            label: parse_spec(label, before[label]) if label in before else spec
+            for label, spec in self.agents.items()
+        }
+        records = [
+            agent.model_copy(update={"options": before.get(agent.spec, agent.options)})
+            for agent in self.manifest.agents
+        ]
+        known = self.manifest.statistics
+        statistics = {name: known[name] for name in stored.statistics if name in known}
+        changes = {"agents": records, "statistics": statistics}
+        return Plan(self.game, specs, self.manifest.model_copy(update=changes))
+
+
+def listed(agents: Spec | Sequence[Spec]) -> list[Spec]:
+    if isinstance(agents, str) or callable(agents):
+        return [agents]
+    if not isinstance(agents, Sequence) or not agents:
+        raise MeepleError(f"agents must be a spec or a list of specs, not {quote(agents)}")
+    return list(agents)
+
+
+def make_plan(
+    game: Game,
+    agents: Sequence[Spec],
+    games: int,
+    seed: int,
+    rotate: bool = True,
+    record: bool = False,
+    *,
+    repeats: int = 1,
+    samples: bool = False,
+) -> Plan:
+    """For one agent in all seats, or one in each."""
+    if len(agents) not in (1, game.players):
+        raise MeepleError(
+            f"{len(agents)} agents cannot fill {game.players} seats; give 1 or {game.players}"
+        )
+    ring = list(agents) * (game.players // len(agents))
+    return ring_plan(game, ring, games, seed, rotate, record, repeats=repeats, samples=samples)
+
+
+def ring_plan(
+    game: Game,
+    ring: Sequence[Spec],
+    games: int,
+    seed: int,
+    rotate: bool = True,
+    record: bool = False,
+    *,
+    repeats: int = 1,
+    samples: bool = False,
+) -> Plan:
+    """For at least as many agents as seats, who take turns to sit out."""
+    require(len(ring) <= MAX_AGENTS, f"a run takes at most {MAX_AGENTS} agents, not {len(ring)}")
+    specs = [parse_spec(agent) for agent in ring]
+    by_label = {spec.label: spec for spec in specs}
+    manifest = Manifest(
+        format=FORMAT,
+        package_version=meeple_sim.__version__,
+        game=game.name,
+        rules_version=game.version,
+        players=game.players,
+        games=checked_int("games", games, 1, MAX_GAMES),
+        seed=checked_int("seed", seed, 0, MAX_SEED),
+        agents=[AgentRecord(**spec.to_dict()) for spec in specs],
+        rotate=bool(rotate) and len(by_label) > 1,
+        repeats=repeats,
+        # A user's code has no version, and a replay must not import what a file names.
+        record=bool(record) or any(spec.is_own for spec in specs),
+        samples=_sample_layout(game) if samples else None,
+        score_parts=list(game.score_part_names),
+        statistics={name: list(levels) for name, levels in game.statistic_columns.items()},
+        rules=game.rules,
+    )
+    for spec in by_label.values():
+        check_agent(spec, game)  # so that it refuses before a folder is made
+    return Plan(game, by_label, manifest)
+
+
+def _sample_layout(game: Game) -> SampleLayout:
+    features = {feature.name: list(feature.shape) for feature in game.layout.features}
+    return SampleLayout(features=features, actions=list(game.action_names))
+
+
+def plan_of(manifest: Manifest) -> Plan:
+    """The plan that a stored run followed, with the rules and agents of this release."""
+    game = meeple_sim.load_game(manifest.game, manifest.players, manifest.rules)
+    specs = {agent.spec: parse_spec(agent.spec, agent.options) for agent in manifest.agents}
+    for agent in manifest.agents:
+        for option, found in specs[agent.spec].file_hashes().items():
+            require(
+                found == agent.hashes.get(option),
+                f"{agent.options.get(option)} is not the file that the run used; it has changed",
+            )
+    return Plan(game, specs, manifest)

@@ -1,0 +1,130 @@
+"""Shares a run's games among threads, in chunks sized to the agents' speed."""
+
+import contextlib
+import os
+import queue
+import signal
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from typing import Protocol
+
+import pyarrow as pa
+
+from experiments.runner.batch import Table, chunk_limit
+from experiments.runner.plan import Plan
+from experiments.store.columns import games_in
+from meeple_sim.compiled import Bool, new_array
+from meeple_sim.errors import checked_int
+
+MAX_THREADS = 1024
+_CHUNK_SECONDS = 0.2
+_CHUNK_GROWTH = 8
+_CHUNKS_AHEAD = 3  # for each thread, so that one slow chunk leaves none of them idle
+_POLL_SECONDS = 0.1
+
+Chunk = tuple[pa.Table, float]  # rows, and the seconds that they took
+
+
+class Pool(Protocol):
+    """Somewhere to play chunks."""
+
+    @property
+    def slots(self) -> int: ...
+    def submit(self, games: range) -> Future[Chunk]: ...
+    def stop(self) -> None:
+        """Make every chunk finish or be cancelled soon."""
+
+    def close(self) -> None: ...
+
+
+def thread_count(threads: int | None) -> int:
+    """`threads`, checked; by default, every core that this process may use."""
+    if threads is None:
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        return min(cores or 1, MAX_THREADS)
+    return checked_int("threads", threads, 1, MAX_THREADS)
+
+
+def timed(table: Table, games: range) -> Chunk:
+    start = time.perf_counter()
+    return table.play(games), time.perf_counter() - start
+
+
+class Threads:
+    def __init__(self, plan: Plan, threads: int) -> None:
+        self.slots = min(threads, plan.manifest.games)
+        self._stop = new_array(Bool, 1)
+        self._idle: queue.SimpleQueue[Table] = queue.SimpleQueue()
+        for _ in range(self.slots):
+            self._idle.put(Table(plan, self._stop))
+        self._executor = ThreadPoolExecutor(self.slots, "meeple")
+
+    def submit(self, games: range) -> Future[Chunk]:
+        return self._executor.submit(self._play, games)
+
+    def stop(self) -> None:
+        self._stop[0] = True
+
+    def close(self) -> None:
+        self.stop()
+        self._executor.shutdown(cancel_futures=True)
+
+    def _play(self, games: range) -> Chunk:
+        table = self._idle.get()
+        try:
+            return timed(table, games)
+        finally:
+            self._idle.put(table)
+
+
+def play(plan: Plan, wanted: Sequence[range], pool: Pool, keep: Callable[[pa.Table], None]) -> None:
+    """Hand the rows of the `wanted` games to `keep`, in order.
+
+    On Ctrl-C it first hands over every finished game, and then raises KeyboardInterrupt.
+    """
+    waiting, running = deque(wanted), deque[Future[Chunk]]()
+    left, size, limit = sum(map(len, wanted)), 1, chunk_limit(plan)
+    with _deferring_interrupt() as interrupted:
+        while running or (waiting and not interrupted):
+            while waiting and not interrupted and len(running) < _CHUNKS_AHEAD * pool.slots:
+                # Chunks shrink towards the end, so that the threads finish together.
+                games = _take(waiting, min(size, max(left // (2 * pool.slots), 1)))
+                left -= len(games)
+                running.append(pool.submit(games))
+            if interrupted:
+                pool.stop()
+                running = deque(chunk for chunk in running if not chunk.cancelled())
+            if not running or not (running[0].done() or wait([running[0]], _POLL_SECONDS).done):
+                continue
+            rows, seconds = running.popleft().result()
+            if played := len(games_in(rows)):
+                keep(rows)
+                fitting = int(played * _CHUNK_SECONDS / max(seconds, 1e-9))
+                size = max(min(fitting, size * _CHUNK_GROWTH, limit), 1)
+
+
+def _take(waiting: deque[range], count: int) -> range:
+    games = waiting.popleft()
+    if len(games) > count:
+        waiting.appendleft(games[count:])
+    return games[:count]
+
+
+@contextlib.contextmanager
+def _deferring_interrupt() -> Iterator[list[int]]:
+    """Holds Ctrl-C back until the block ends, so that it cannot land between two writes."""
+    received: list[int] = []
+    ours = threading.current_thread() is threading.main_thread()
+    ours = ours and signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    if ours:
+        signal.signal(signal.SIGINT, lambda number, frame: received.append(number))
+    try:
+        yield received
+    finally:
+        if ours:
+            signal.signal(signal.SIGINT, signal.default_int_handler)
+    if received:
+        raise KeyboardInterrupt

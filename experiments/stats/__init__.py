@@ -1,0 +1,1 @@
+"""Arrays in, estimates out. The deal is always the independent unit."""

@@ -1,0 +1,1 @@
+"""The files of a run, and the folders that jobs write."""

@@ -1,0 +1,91 @@
+"""The columns of a run's results."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from experiments.store.manifest import Manifest, SampleLayout
+
+_CATEGORY = pa.dictionary(pa.int32(), pa.string())
+_COMMON = {
+    "game": pa.int64(),
+    "deal": pa.int64(),
+    "seat": pa.int32(),
+    "agent": _CATEGORY,
+    "score": pa.int32(),
+    "rank": pa.int32(),
+    "win": pa.float64(),
+    "decisions": pa.int32(),
+}
+BAN_COLUMNS = ("restricted", "lifted")
+
+
+def part_names(manifest: Manifest) -> list[str]:
+    return [f"score_{part}" for part in manifest.score_parts]
+
+
+def categories(manifest: Manifest) -> dict[str, list[str]]:
+    """The levels of each categorical column."""
+    return {"agent": manifest.labels} | {
+        name: levels for name, levels in manifest.statistics.items() if levels
+    }
+
+
+def schema(manifest: Manifest) -> pa.Schema:
+    if manifest.samples:
+        return _sample_schema(manifest.samples, manifest.players)
+    counts = [*(BAN_COLUMNS if manifest.has_bans else ()), *part_names(manifest)]
+    fields = [*_COMMON.items(), *((name, pa.int32()) for name in counts)]
+    fields += [
+        (name, _CATEGORY if levels else pa.int32()) for name, levels in manifest.statistics.items()
+    ]
+    if manifest.record:
+        fields.append(("actions", pa.list_(pa.int32())))
+    return pa.schema(fields)
+
+
+def _sample_schema(layout: SampleLayout, players: int) -> pa.Schema:
+    return pa.schema(
+        {
+            **{name: _COMMON[name] for name in ("game", "deal")},
+            "step": pa.int32(),
+            **{name: _COMMON[name] for name in ("seat", "agent")},
+            "observation": pa.list_(pa.float32(), layout.observation_size),
+            "mask": pa.list_(pa.bool_(), len(layout.actions)),
+            "policy": pa.list_(pa.float32(), len(layout.actions)),
+            "action": pa.int32(),
+            **{f"{name}s": pa.list_(_COMMON[name], players) for name in ("win", "score", "rank")},
+        }
+    )
+
+
+def games_in(rows: pa.Table) -> range:
+    """The consecutive games that these rows are of."""
+    return range(rows["game"][0].as_py(), rows["game"][-1].as_py() + 1) if len(rows) else range(0)
+
+
+def to_frame(manifest: Manifest, rows: pa.Table) -> Any:
+    """As pandas, with every level of each categorical column, in order."""
+    frame = rows.to_pandas()
+    for name, levels in categories(manifest).items():
+        if name in frame:
+            frame[name] = frame[name].cat.set_categories(levels)
+    return frame
+
+
+def to_table(manifest: Manifest, values: Mapping[str, NDArray[Any]]) -> pa.Table:
+    """Results from an array for each column; that of ``actions`` holds every row's, end to end."""
+    wanted = schema(manifest)
+    arrays = {
+        name: pa.array(values[name], mask=values[name] < 0 if name in manifest.statistics else None)
+        for name in wanted.names
+    }
+    for name, levels in categories(manifest).items():
+        arrays[name] = pa.DictionaryArray.from_arrays(arrays[name], levels)
+    if manifest.record:
+        offsets = np.concatenate([[0], values["decisions"].cumsum()])
+        arrays["actions"] = pa.ListArray.from_arrays(offsets, arrays["actions"])
+    return pa.table(arrays, schema=wanted)

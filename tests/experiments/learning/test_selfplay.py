@@ -1,0 +1,76 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import meeple_sim as ms
+from experiments import load_run, load_selfplay, selfplay, simulate
+from experiments.store import writer as store
+from tests.support import GAMES
+
+
+def everything(data, **options):
+    (batch,) = data.batches(10**9, **options)
+    return batch
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_each_row_is_what_the_seat_saw_and_did(name, tmp_path):
+    agents, game = ["mcts:sims=8,rollout=random", "heuristic", "random"], ms.load_game(name, 3)
+    rows = everything(selfplay(game, agents, 4, seed=2, out=tmp_path))
+    run, at = simulate(game, agents, 4, seed=2), 0
+    for replay in map(run.replay, range(4)):
+        for step, (state, (seat, action)) in enumerate(
+            zip(replay.positions(), replay.moves, strict=False)
+        ):
+            row, legal = (
+                {key: column[at] for key, column in rows.items()},
+                state.legal_actions(seat),
+            )
+            found = [row[key] for key in ("game", "deal", "step", "seat", "action")]
+            assert found == [replay.game, replay.game // 3, step, seat, action]
+            assert agents[row["agent"]] == replay.agents[seat]
+            assert (row["observation"] == state.observe(seat)).all()
+            assert np.flatnonzero(row["mask"]).tolist() == legal
+            policy = row["policy"][legal]
+            assert policy.sum() == pytest.approx(row["policy"].sum()) == pytest.approx(1)
+            assert row["policy"][action] == policy.max()
+            steps = {0: 8, 1: 1, 2: len(legal)}[row["agent"]]  # visits, one choice, or all alike
+            assert policy * steps == pytest.approx((policy * steps).round(), abs=1e-4)
+            assert row["wins"].tolist() == replay.end.win_shares().tolist()
+            assert row["scores"].tolist() == replay.end.scores().tolist()
+            at += 1
+    assert at == len(rows["game"])
+    assert (rows["policy"][rows["agent"] == 0].max(axis=1) < 1).any()
+
+
+def test_shards_stream_resume_and_load_in_any_batch_size(tmp_path, monkeypatch):
+    monkeypatch.setattr(store, "PART_BYTES", 1)
+    data = selfplay("bombay", "random", 12, out=tmp_path)
+    whole, shards = everything(data), sorted(tmp_path.glob("samples/*.parquet"))
+    assert len(shards) > 2
+    assert len(pd.read_parquet(tmp_path / "samples")) == data.decisions == len(whole["game"])
+    batches = list(data.batches(100))
+    assert {len(batch["game"]) for batch in batches[:-1]} == {100}
+    assert (
+        np.concatenate([batch["observation"] for batch in batches]) == whole["observation"]
+    ).all()
+    mixed = everything(data, seed=1)
+    order = np.lexsort((mixed["step"], mixed["game"]))
+    assert (order != np.arange(len(order))).any()
+    assert all((mixed[key][order] == whole[key]).all() for key in whole)
+    assert (everything(data, seed=1)["step"] == mixed["step"]).all()
+    shards[1].write_bytes(b"")
+    assert load_selfplay(tmp_path).games < 12
+    again = everything(selfplay("bombay", "random", 12, out=tmp_path, resume=True, threads=1))
+    assert all((again[key] == whole[key]).all() for key in whole)
+
+
+def test_data_and_results_are_not_mistaken_for_each_other(meeple):
+    assert meeple("selfplay bombay --agent random --games 2 --out data")[0] == 0
+    simulate("bombay", games=2, out="results")
+    with pytest.raises(ms.MeepleError, match="open it with load_selfplay"):
+        load_run("data")
+    with pytest.raises(ms.MeepleError, match="open it with load_run"):
+        load_selfplay("results")
+    with pytest.raises(ms.MeepleError, match="other settings: samples"):
+        simulate("bombay", games=2, out="data", resume=True)

@@ -1,0 +1,143 @@
+"""Scripted sittings at the terminal."""
+
+import json
+import re
+
+import pytest
+
+import meeple_sim as ms
+from agents import make_agent
+from agents.search.hints import hints
+from experiments.play import terminal
+from experiments.play.session import Sitting, load_sitting
+from tests.support import GAMES, ROOT
+from tests.wager import WAGER
+
+PLAY = "play bombay --agent heuristic --seed 5"
+
+
+def script(name, seat):
+    """What a person who plays like the heuristic would type, and how that game ends."""
+    game = ms.load_game(name)
+    state, rivals, person = (
+        game.new_state(5),
+        make_agent("random", game, 5),
+        make_agent("heuristic", game),
+    )
+    typed, views = [], []
+    while not state.is_terminal:
+        if seat not in state.to_move:
+            state.apply(rivals.act(state))
+            continue
+        action = person.act(state, seat)
+        by_number = str(state.legal_actions(seat).index(action) + 1)
+        typed.append(by_number if len(typed) % 2 else game.action_name(action).upper())
+        views.append(state.describe(seat))
+        state.apply(action, seat)
+    return typed, views, state
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_a_whole_game_by_numbers_and_names(name, meeple):
+    typed, views, end = script(name, seat=2)
+    status, output, _ = meeple(f"play {name} --seat 2 --agent random --seed 5", typed)
+    assert status == 0
+    assert "Try again" not in output
+    assert all(view in output for view in views)
+    assert "Seat 0: " in output
+    assert f"{end.ranks()[2]}. seat 2 (you): {end.scores()[2]} = " in output
+
+
+def test_a_rivals_hidden_cards_are_never_told():
+    game = ms.load_game("florence")
+    sitting, person, told = (
+        Sitting(game.new_state(1), 3, "heuristic", 1),
+        make_agent("heuristic", game),
+        [],
+    )
+    while True:
+        told += [
+            move for line in sitting.play_rivals() for move in line.partition(": ")[2].split(", ")
+        ]
+        if sitting.state.is_terminal:
+            break
+        sitting.play(person.act(sitting.state))
+    assert {move for move in told if move.startswith(("keep", "discard"))} == {
+        "keep a card",
+        "discard a card",
+    }
+    assert any(re.fullmatch(r"work \w+", move) for move in told)
+
+
+def test_rivals_are_heard_only_after_a_simultaneous_turn():
+    sitting = Sitting(ms.load_game("formaggio").new_state(1), 3, "heuristic", 1)
+    assert sitting.play_rivals() == []
+    sitting.play("end")
+    assert [line[:6] for line in sitting.play_rivals()] == ["Seat 0", "Seat 1", "Seat 2"]
+
+
+def test_a_mistyped_move_asks_again_and_the_end_of_input_leaves(meeple):
+    status, output, errors = meeple(PLAY, ["move plian1", "99", "sell blue", "", "undo", "save"])
+    assert (status, output.count("Try again"), output.count("Set 1 of 4")) == (0, 5, 1)
+    assert "the nearest is 'move plain1'" in output
+    assert output.endswith("Left the game.\n")
+    assert "Traceback" not in errors
+
+
+def test_undo_takes_back_the_rivals_replies_too(meeple):
+    _, output, _ = meeple(PLAY, ["consolidate", "undo", "consolidate", "quit", "consolidate"])
+    first, after, undone, again, _ = output.split("seat 0> ")
+    assert after == again
+    assert first.endswith(undone)
+
+
+def test_a_saved_game_goes_on_with_its_own_seat_and_rules(meeple, tmp_path):
+    _, output, _ = meeple(
+        f"{PLAY} --seat 1 --players 3 --set palaces=2", ["2", "save my game.json"]
+    )
+    shown = output.split("seat 1> ")[1].strip()
+    assert "palaces 0 of 2" in shown
+    assert shown in meeple("play bombay", ["load my game.json"])[1]
+    (tmp_path / "my game.json").rename("game.json")
+    assert shown in meeple("play bombay --load game.json")[1]
+
+
+def test_a_game_saved_in_format_1_still_opens():
+    sitting = load_sitting(ROOT / "tests/stored/format-1/bombay/sitting.json", "bombay")
+    assert (sitting.seat, sitting.agent.spec, sitting.state.to_move) == (1, "heuristic", (1,))
+    assert "seat 1 at post4" in sitting.state.describe(1)
+
+
+def test_saving_spares_other_files_and_loading_checks_them(meeple, tmp_path):
+    (tmp_path / "notes.txt").write_text("mine")
+    typed = [
+        "save notes.txt",
+        "load notes.txt",
+        "load nothing",
+        "save no/such/folder",
+        "save a",
+        "save a",
+    ]
+    _, output, _ = meeple(PLAY, typed)
+    assert (output.count("Try again"), output.count("Saved to a")) == (4, 2)
+    assert (tmp_path / "notes.txt").read_text() == "mine"
+    assert "not a save of this game" in meeple(f"{PLAY}6", ["save a"])[1]
+    assert "Saved to ~b" in meeple(PLAY, ["save ~b"])[1]
+    saved = json.loads((tmp_path / "a").read_text())
+    (tmp_path / "a").write_text(json.dumps(saved | {"seat": 7}))
+    assert meeple("play bombay --load a") == (
+        2,
+        "",
+        "error: a: seat must be from 0 to 3, not 7; the nearest is 3\n",
+    )
+
+
+def test_a_hint_ranks_the_moves_by_search(meeple, monkeypatch):
+    game = ms.load_game(WAGER)
+    found = hints(game.new_state(), 0, sims=3000, seed=0)
+    assert game.action_name(found[0].action) == "defer"
+    assert sum(hint.effort for hint in found) == pytest.approx(1)
+    shared = next(hint for hint in found if game.action_name(hint.action) == "share")
+    assert shared.value == pytest.approx(0.2 / 3 + 0.8 / 2)  # a third of the win, and no margin
+    monkeypatch.setattr(terminal, "HINT_SIMS", 50)
+    assert re.search(r"move \w+ +value 0\.\d\d, \d+% of the search", meeple(PLAY, ["hint"])[1])
