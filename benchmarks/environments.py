@@ -25,9 +25,9 @@ VECTOR_STEPS = 400  # several episodes of each game, so that every phase is met
 Env = gym.Env[Any, Any]
 
 
-def _pick(dice: np.random.Generator, masks: NDArray[np.bool_]) -> Any:
+def _pick(rng: np.random.Generator, masks: NDArray[np.bool_]) -> Any:
     """A uniformly random legal action for a mask, or for each row of masks."""
-    turn = dice.integers(masks.sum(axis=-1, keepdims=True))
+    turn = rng.integers(masks.sum(axis=-1, keepdims=True))
     return (masks.cumsum(axis=-1, dtype=np.int16) > turn).argmax(axis=-1)
 
 
@@ -64,26 +64,26 @@ def _one_game(env: Env, choose: Callable[[], int]) -> Work:
 
 
 def _cartpole() -> Work:
-    dice = np.random.default_rng(0)
-    return _one_game(gym.make("CartPole-v1"), lambda: int(dice.integers(2)))
+    rng = np.random.default_rng(0)
+    return _one_game(gym.make("CartPole-v1"), lambda: int(rng.integers(2)))
 
 
 def _single(game: Game) -> Work:
     # What `gym.make` returns. A replay that went astray would raise, not time forfeits.
-    env, dice = GameEnv(game, illegal="raise"), np.random.default_rng(0)
-    return _one_game(env, lambda: int(_pick(dice, env.action_masks())))
+    env, rng = GameEnv(game, illegal="raise"), np.random.default_rng(0)
+    return _one_game(env, lambda: int(_pick(rng, env.action_masks())))
 
 
 def _vector(game: Game, self_play: bool) -> Work:
     env = vector_env(game, GAMES_AT_ONCE, self_play=self_play, illegal="raise")
-    dice = np.random.default_rng(0)
+    rng = np.random.default_rng(0)
     resets = 0
 
     def step(actions: Any) -> None:
         nonlocal resets
         resets += int(np.count_nonzero(env.step(actions)[2]))
 
-    replay = _replayed(env, step, lambda: _pick(dice, env.action_masks()), VECTOR_STEPS)
+    replay = _replayed(env, step, lambda: _pick(rng, env.action_masks()), VECTOR_STEPS)
 
     def work(size: int) -> dict[str, float]:
         # The step after a game's end only deals the next one, so it is no player's.

@@ -6,7 +6,7 @@ from agents.search.mcts import Search
 from benchmarks import peers
 from benchmarks.floor import FLOOR
 from benchmarks.harness import Case, Ratio, Suite, Work
-from experiments.runner.batch import Table, chunk_limit
+from experiments.runner.batch import Simulator, chunk_limit
 from experiments.runner.plan import make_plan
 from experiments.store.manifest import MAX_GAMES
 from meeple_sim import Game, engine, load_game
@@ -69,11 +69,13 @@ def _playouts(game: Game) -> Work:
 def _batch(game: Game, spec: str) -> Work:
     """What `simulate` does on each thread, up to the rows of results."""
     plan = make_plan(game, [spec], MAX_GAMES, seed=0)
-    table, limit = Table(plan), chunk_limit(plan)
+    simulator, limit = Simulator(plan), chunk_limit(plan)
 
     def work(size: int) -> dict[str, int]:
         chunks = (range(first, min(first + limit, size)) for first in range(0, size, limit))
-        decisions = sum(int(table.play(games)["decisions"].to_numpy().sum()) for games in chunks)
+        decisions = sum(
+            int(simulator.play(games)["decisions"].to_numpy().sum()) for games in chunks
+        )
         return {"decisions": decisions, "games": size}
 
     return work
@@ -81,13 +83,13 @@ def _batch(game: Game, spec: str) -> Work:
 
 def _search(game: Game) -> Work:
     """Self-play with a search at every choice, counting the decisions that it simulates."""
-    table = Table(make_plan(game, [SEARCH], MAX_GAMES, seed=0))
-    search = view_as(table._batch.choosers[0].memory, Search).rollouts
+    simulator = Simulator(make_plan(game, [SEARCH], MAX_GAMES, seed=0))
+    search = view_as(simulator.batch.choosers[0].memory, Search).rollouts
 
     def work(size: int) -> dict[str, int]:
         search.steps = search.simulations = 0
         for number in range(size):
-            table.play(range(number, number + 1))
+            simulator.play(range(number, number + 1))
         return {"decisions": search.steps, "simulations": search.simulations}
 
     return work

@@ -16,14 +16,14 @@ _LENGTH_SAMPLES = 2000
 def spiel_playouts(name: str) -> Work:
     import pyspiel
 
-    game, dice = pyspiel.load_game(name), random.Random(0)
+    game, rng = pyspiel.load_game(name), random.Random(0)
     # Playouts start after any deal, because its search cannot start at a chance node. Hearts
     # gets one deal for each way of passing cards.
     start = game.new_initial_state()
     firsts = [action for action, _ in start.chance_outcomes()] if start.is_chance_node() else []
-    starts = [_dealt(start.child(action), dice) for action in firsts] or [start]
+    starts = [_dealt(start.child(action), rng) for action in firsts] or [start]
     samples = _LENGTH_SAMPLES // len(starts)
-    lengths = [np.mean([_length(each.clone(), dice) for _ in range(samples)]) for each in starts]
+    lengths = [np.mean([_length(each.clone(), rng) for _ in range(samples)]) for each in starts]
 
     def work(size: int) -> dict[str, float]:
         evaluator = pyspiel.RandomRolloutEvaluator(size, 0)
@@ -39,17 +39,17 @@ def spiel_playouts(name: str) -> Work:
     return work
 
 
-def _dealt(state: Any, dice: random.Random) -> Any:
+def _dealt(state: Any, rng: random.Random) -> Any:
     while state.is_chance_node():
-        state.apply_action(dice.choice(state.chance_outcomes())[0])
+        state.apply_action(rng.choice(state.chance_outcomes())[0])
     return state
 
 
-def _length(state: Any, dice: random.Random) -> int:
+def _length(state: Any, rng: random.Random) -> int:
     """Players' steps to the end of a random game."""
     steps = 0
     while not state.is_terminal():
-        state.apply_action(dice.choice(state.legal_actions()))
+        state.apply_action(rng.choice(state.legal_actions()))
         steps += 1
     return steps
 
@@ -87,14 +87,14 @@ def pgx_steps(name: str, games: int, steps: int) -> Work:
     import pgx
     from pgx.experimental import auto_reset
 
-    env, dice = pgx.make(name), np.random.default_rng(0)
+    env, rng = pgx.make(name), np.random.default_rng(0)
     keys = jax.random.split(jax.random.PRNGKey(0), games)
     step = jax.jit(jax.vmap(auto_reset(env.step, env.init)))
     start = state = jax.jit(jax.vmap(env.init))(keys)
     actions = []
     for _ in range(steps):
         masks = np.asarray(state.legal_action_mask)
-        actions.append(jax.numpy.asarray((dice.random(masks.shape) * masks).argmax(axis=1)))
+        actions.append(jax.numpy.asarray((rng.random(masks.shape) * masks).argmax(axis=1)))
         state = step(state, actions[-1], keys)
     numbers = itertools.cycle(range(steps))
 

@@ -67,8 +67,8 @@ def main(
     seed: Annotated[int, typer.Option(min=0, max=2**31 - 1)] = 0,
 ) -> None:
     """Play our MCTS against OpenSpiel's MCTSBot. A draw counts half."""
-    share = mean_of(np.array(match(sims, count, seed)))
-    print(f"We score {wording.share(share.value, *share.share_interval())} of {count:,} games.")
+    share = mean_of(np.array(match(sims, count, seed))).share()
+    print(f"We score {wording.share(share)} of {count:,} games.")
 
 
 if __name__ == "__main__":

@@ -1,65 +1,20 @@
 """Batch runs and their store, training, and the analyses of the balance lab."""
 
-import importlib
-from typing import TYPE_CHECKING, Any
+import sys
+from types import ModuleType
 
-if TYPE_CHECKING:
-    from experiments.lab.ablate import ablate
-    from experiments.lab.balance import Balance, balance, balance_by_players
-    from experiments.lab.compare import compare
-    from experiments.lab.ladder import ladder
-    from experiments.lab.tournament import tournament
-    from experiments.lab.tuning import Tuning, sweep, tune
-    from experiments.learning.selfplay import SelfPlay, load_selfplay, selfplay
-    from experiments.learning.train import Training, train
-    from experiments.results.report import Report
-    from experiments.results.run import Run, load_run
-    from experiments.results.simulate import simulate
+import lazy_loader
 
-_NAMES = {
-    "lab.ablate": ["ablate"],
-    "lab.compare": ["compare"],
-    "lab.balance": ["Balance", "balance", "balance_by_players"],
-    "results.report": ["Report"],
-    "results.run": ["Run", "load_run"],
-    "learning.selfplay": ["SelfPlay", "load_selfplay", "selfplay"],
-    "results.simulate": ["simulate"],
-    "lab.ladder": ["ladder"],
-    "lab.tuning": ["Tuning", "sweep", "tune"],
-    "lab.tournament": ["tournament"],
-    "learning.train": ["Training", "train"],
-}
+# The names of __init__.pyi, each imported on first use so that the command line starts quickly.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 
-__all__ = [
-    "Balance",
-    "Report",
-    "Run",
-    "SelfPlay",
-    "Training",
-    "Tuning",
-    "ablate",
-    "balance",
-    "balance_by_players",
-    "compare",
-    "ladder",
-    "load_run",
-    "load_selfplay",
-    "selfplay",
-    "simulate",
-    "sweep",
-    "tournament",
-    "train",
-    "tune",
-]
-
-
-def __getattr__(name: str) -> Any:
-    # On first use, so that the command line starts without pandas.
-    for module, names in _NAMES.items():
-        if name in names:
-            return getattr(importlib.import_module(f"{__name__}.{module}"), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-
-
-def __dir__() -> list[str]:
-    return __all__
+# Pickles from version 0.1.0 look for these classes in the modules on the left.
+for _old, _new in {
+    "manifest": {"store.manifest": ["AgentRecord", "Manifest", "SampleLayout"]},
+    "parts": {"store.parts": ["Part"]},
+    "replay": {"results.replay": ["Replay"]},
+    "run": {"results.run": ["Run"]},
+    "selfplay_data": {"learning.selfplay": ["SelfPlay"]},
+}.items():
+    _alias = sys.modules[f"{__name__}.{_old}"] = ModuleType(f"{__name__}.{_old}")
+    _alias.__getattr__ = lazy_loader.attach(__name__, submod_attrs=_new)[0]

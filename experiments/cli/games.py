@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from experiments.cli import options
+from experiments.cli.options import Count
 
 
 def list_installed() -> None:
@@ -41,10 +42,8 @@ def rules(game: options.GameName) -> None:
 
 def check(
     game: options.GameName,
-    players: Annotated[
-        int | None, typer.Option(metavar="N", help="By default, each count.")
-    ] = None,
-    games: Annotated[int, typer.Option(metavar="N", help="Games for each count.")] = 12,
+    players: Annotated[int | None, Count(help="By default, each count.")] = None,
+    games: Annotated[int, Count(help="Games for each count.")] = 12,
     seed: options.Seed = 0,
     rules: options.Rules = None,
     settings: options.Settings = None,

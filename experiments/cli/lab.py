@@ -1,78 +1,72 @@
-"""The commands of the balance lab. Each hands its options by name to one analysis."""
+"""The commands of the balance lab. Each calls the analysis of its name."""
 
-from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Option
 
 import experiments
-from experiments.cli import options
-from experiments.cli.output import print_report, print_tallies, writing
+from experiments.cli.options import Count, Spec, assignments, overrides
+from experiments.cli.output import print_report, print_tallies
+from experiments.cli.shared import Shared, with_shared
+from experiments.lab.defaults import (
+    ABLATE_AGENT,
+    LADDER_AGENT,
+    LADDER_GAMES,
+    LADDER_RUNGS,
+    TOURNAMENT_GAMES,
+    TUNE_TRIALS,
+)
 
-Games = Annotated[
-    int | None, Option(metavar="N", help="Games in each run. By default, by the agent's speed.")
-]
+Games = Annotated[int | None, Count(help="Games in each run. By default, by the agent's speed.")]
 Precision = Annotated[
     float | None, Option(metavar="POINTS", help="Play enough for intervals of this half-width.")
 ]
 Tolerance = Annotated[
     float, Option(metavar="POINTS", help="How far from an even win share is still fair.")
 ]
-Agent = Annotated[
-    str | None, Option(metavar="SPEC", help="Who plays every seat. By default, heuristic.")
-]
+Agent = Annotated[str | None, Spec(help="Who plays every seat. By default, heuristic.")]
 By = Annotated[str, Option(metavar="FACTOR", help="'seat', or something that the game deals.")]
 Vary = Annotated[
     list[str], Option(metavar="KEY=VALUES", help="A rule, and 2,3,5 or 0..6. Repeatable.")
 ]
-Confirm = Annotated[
-    list[str] | None, Option(metavar="SPEC", help="Confirm with this agent too. Repeatable.")
-]
-ConfirmGames = Annotated[int | None, Option(metavar="N", help="Games for each --confirm agent.")]
+Confirm = Annotated[list[str] | None, Spec(help="Confirm with this agent too. Repeatable.")]
+ConfirmGames = Annotated[int | None, Count(help="Games for each --confirm agent.")]
 
 
-def _analyse(
-    name: str, game: str, out: Path | None, settings: list[str] | None, **given: Any
-) -> Any:
-    """Call the analysis of that name. An option that is None keeps the function's default."""
-    arguments = {key: value for key, value in given.items() if value is not None}
-    with writing(out, f"{game}-{name.partition('_')[0]}", given["resume"]) as folder:
-        analysis = getattr(experiments, name)
-        return analysis(
-            game, overrides=options.overrides(settings), out=folder, progress=True, **arguments
-        )
-
-
+@with_shared
 def balance(
-    game: options.GameName,
+    shared: Shared,
     players: Annotated[
-        str | None, Option(metavar="N", help="How many seats; or several, as 3,4 or 'all'.")
+        str | None, Count(help="How many seats; or several, as 3,4 or 'all'.")
     ] = None,
     agent: Annotated[
-        list[str] | None,
-        Option(metavar="SPEC", help="A level of skill. Repeatable, from weak to strong."),
+        list[str] | None, Spec(help="A level of skill. Repeatable, from weak to strong.")
     ] = None,
     games: Games = None,
     precision: Precision = None,
     tolerance: Tolerance = 2.0,
-    rules: options.Rules = None,
-    settings: options.Settings = None,
-    seed: options.Seed = 0,
-    threads: options.Threads = None,
-    out: options.Out = None,
-    resume: options.Resume = False,
-    cluster: options.Cluster = None,
 ) -> None:
     """Is it fair, what wins, and is it tense?"""
-    given = dict(locals())
-    given["agents"], given["players"] = given.pop("agent") or None, _counts(players)
-    if players is not None and not isinstance(given["players"], int):
-        print_report(_analyse("balance_by_players", **given))
-        return
-    report = _analyse("balance", **given)
-    for level in report._study.levels:
-        print_tallies("seat", level.seats.tallies, f"{level.agent}, {level.run.games:,} games")
-    print_report(report, tables=False)
+    counts, arguments = _counts(players), (shared.game, agent or None, games, shared.seed)
+    with shared.job("-balance") as options:
+        if isinstance(counts, int):
+            options["players"] = counts
+        elif players is not None:
+            overview = experiments.balance_by_players(
+                *arguments,
+                players=counts,
+                precision=precision,
+                tolerance=tolerance,
+                out=options["out"],
+                **shared.common(),
+            )
+            return print_report(overview)
+        report = experiments.balance(
+            *arguments, precision=precision, tolerance=tolerance, **options
+        )
+    for level in report.study.levels:
+        print_tallies("seat", level.seats.tallies, f"{level.agent}, {level.games:,} games")
+    return print_report(report, tables=False)
 
 
 def _counts(text: str | None) -> int | list[int] | None:
@@ -89,77 +83,57 @@ def _counts(text: str | None) -> int | list[int] | None:
     return counts if len(counts) > 1 else counts[0]
 
 
+@with_shared
 def tournament(
-    game: options.GameName,
-    agent: Annotated[list[str], Option(metavar="SPEC", help="A contestant. Give two or more.")],
-    players: options.Players = None,
-    games: Annotated[int | None, Option(metavar="N", help="In all. By default, 1,000.")] = None,
+    shared: Shared,
+    agent: Annotated[list[str], Spec(help="A contestant. Give two or more.")],
+    games: Annotated[int | None, Count(help=f"In all. By default, {TOURNAMENT_GAMES:,}.")] = None,
     precision: Precision = None,
-    rules: options.Rules = None,
-    settings: options.Settings = None,
-    seed: options.Seed = 0,
-    threads: options.Threads = None,
-    out: options.Out = None,
-    resume: options.Resume = False,
-    cluster: options.Cluster = None,
 ) -> None:
     """Who is stronger? Win shares and ratings for any number of agents."""
-    given = dict(locals())
-    given["agents"] = given.pop("agent")
-    print_report(_analyse("tournament", **given))
+    arguments = (shared.game, agent, games, shared.seed)
+    with shared.job("-tournament") as options:
+        print_report(experiments.tournament(*arguments, precision=precision, **options))
 
 
+@with_shared
 def ladder(
-    game: options.GameName,
-    agent: Annotated[
-        str | None, Option(metavar="SPEC", help="The lowest rung. By default, mcts:sims=8.")
-    ] = None,
-    rungs: Annotated[int | None, Option(metavar="N", help="Doublings. By default, 3.")] = None,
-    players: options.Players = None,
-    games: Annotated[int | None, Option(metavar="N", help="On each rung. By default, 200.")] = None,
+    shared: Shared,
+    agent: Annotated[str | None, Spec(help=f"The lowest rung. By default, {LADDER_AGENT}.")] = None,
+    rungs: Annotated[int | None, Count(help=f"Doublings. By default, {LADDER_RUNGS}.")] = None,
+    games: Annotated[int | None, Count(help=f"On each rung. By default, {LADDER_GAMES}.")] = None,
     precision: Precision = None,
-    rules: options.Rules = None,
-    settings: options.Settings = None,
-    seed: options.Seed = 0,
-    threads: options.Threads = None,
-    out: options.Out = None,
-    resume: options.Resume = False,
-    cluster: options.Cluster = None,
 ) -> None:
     """Luck or skill? What doubling the search buys, and how much the deal decides."""
-    print_report(_analyse("ladder", **locals()))
+    arguments = (shared.game, LADDER_AGENT if agent is None else agent, games, shared.seed)
+    rungs = LADDER_RUNGS if rungs is None else rungs
+    with shared.job("-ladder") as options:
+        print_report(experiments.ladder(*arguments, rungs=rungs, precision=precision, **options))
 
 
+@with_shared
 def ablate(
-    game: options.GameName,
+    shared: Shared,
     ban: Annotated[
         list[str], Option(metavar="PATTERN", help="Such as 'build *'. Repeatable, each on its own.")
     ],
     agent: Annotated[
-        str | None, Option(metavar="SPEC", help="Who plays every seat. By default, mcts:sims=32.")
+        str | None, Spec(help=f"Who plays every seat. By default, {ABLATE_AGENT}.")
     ] = None,
-    players: options.Players = None,
     games: Games = None,
     precision: Precision = None,
     tolerance: Tolerance = 2.0,
-    rules: options.Rules = None,
-    settings: options.Settings = None,
-    seed: options.Seed = 0,
-    threads: options.Threads = None,
-    out: options.Out = None,
-    resume: options.Resume = False,
-    cluster: options.Cluster = None,
 ) -> None:
     """Does X matter? One player may not use the matching actions."""
-    given = dict(locals())
-    given["bans"] = given.pop("ban")
-    print_report(_analyse("ablate", **given))
+    arguments = (shared.game, ban, ABLATE_AGENT if agent is None else agent, games, shared.seed)
+    with shared.job("-ablate") as options:
+        report = experiments.ablate(*arguments, precision=precision, tolerance=tolerance, **options)
+    print_report(report)
 
 
+@with_shared
 def compare(
-    game: options.GameName,
-    rules: options.Rules = None,
-    settings: options.Settings = None,
+    shared: Shared,
     base_rules: Annotated[
         str | None,
         Option(metavar="FILE", help="What to compare with. By default, the shipped rules."),
@@ -169,70 +143,78 @@ def compare(
     ] = None,
     by: By = "seat",
     agent: Agent = None,
-    players: options.Players = None,
     games: Games = None,
     precision: Precision = None,
     tolerance: Tolerance = 2.0,
-    seed: options.Seed = 0,
-    threads: options.Threads = None,
-    out: options.Out = None,
-    resume: options.Resume = False,
-    cluster: options.Cluster = None,
 ) -> None:
     """What does a rule change do? Both rule sets play the same deals."""
-    given = dict(locals())
-    given["base_overrides"] = options.overrides(given.pop("base_set"))
-    print_report(_analyse("compare", **given))
+    arguments = (shared.game, agent, games, shared.seed)
+    with shared.job("-compare") as options:
+        report = experiments.compare(
+            *arguments,
+            by=by,
+            base_rules=base_rules,
+            base_overrides=overrides(base_set),
+            precision=precision,
+            tolerance=tolerance,
+            **options,
+        )
+    print_report(report)
 
 
+@with_shared
 def sweep(
-    game: options.GameName,
+    shared: Shared,
     vary: Vary,
     by: By = "seat",
     agent: Agent = None,
     confirm: Confirm = None,
     confirm_games: ConfirmGames = None,
-    players: options.Players = None,
     games: Games = None,
     precision: Precision = None,
     tolerance: Tolerance = 2.0,
-    rules: options.Rules = None,
-    settings: options.Settings = None,
-    seed: options.Seed = 0,
-    threads: options.Threads = None,
-    out: options.Out = None,
-    resume: options.Resume = False,
-    cluster: options.Cluster = None,
 ) -> None:
     """Which value is fairest? Try them all, and confirm the best on fresh deals."""
-    given = dict(locals())
-    given["vary"] = options.assignments(vary)
-    print_report(_analyse("sweep", **given))
+    arguments = (shared.game, assignments(vary), agent, games, shared.seed)
+    with shared.job("-sweep") as options:
+        report = experiments.sweep(
+            *arguments,
+            by=by,
+            confirm=confirm or (),
+            confirm_games=confirm_games,
+            precision=precision,
+            tolerance=tolerance,
+            **options,
+        )
+    print_report(report)
 
 
+@with_shared
 def tune(
-    game: options.GameName,
+    shared: Shared,
     vary: Vary,
     trials: Annotated[
-        int | None, Option(metavar="N", help="Settings to try. By default, 60.")
+        int | None, Count(help=f"Settings to try. By default, {TUNE_TRIALS}.")
     ] = None,
     by: By = "seat",
     agent: Agent = None,
     confirm: Confirm = None,
     confirm_games: ConfirmGames = None,
-    players: options.Players = None,
     games: Games = None,
     precision: Precision = None,
     tolerance: Tolerance = 2.0,
-    rules: options.Rules = None,
-    settings: options.Settings = None,
-    seed: options.Seed = 0,
-    threads: options.Threads = None,
-    out: options.Out = None,
-    resume: options.Resume = False,
-    cluster: options.Cluster = None,
 ) -> None:
     """Search ranges of rules for the fairest setting, and confirm it on fresh deals."""
-    given = dict(locals())
-    given["vary"] = options.assignments(vary)
-    print_report(_analyse("tune", **given))
+    arguments = (shared.game, assignments(vary), agent, games, shared.seed)
+    with shared.job("-tune") as options:
+        report = experiments.tune(
+            *arguments,
+            trials=TUNE_TRIALS if trials is None else trials,
+            by=by,
+            confirm=confirm or (),
+            confirm_games=confirm_games,
+            precision=precision,
+            tolerance=tolerance,
+            **options,
+        )
+    print_report(report)

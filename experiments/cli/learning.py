@@ -8,50 +8,31 @@ from typer import Option
 
 import experiments
 from experiments.cli import options
+from experiments.cli.options import Count, Spec
 from experiments.cli.output import print_report, writing
+from experiments.cli.shared import Shared, with_shared
 
 
+@with_shared
 def selfplay(
-    game: options.GameName,
+    shared: Shared,
     agent: Annotated[
-        list[str] | None,
-        Option(metavar="SPEC", help="Once for all seats, or once for each. By default, mcts."),
+        list[str] | None, Spec(help="Once for all seats, or once for each. By default, mcts.")
     ] = None,
-    games: Annotated[int, Option(metavar="N", help="How many to play.")] = 100,
-    players: options.Players = None,
-    seed: options.Seed = 0,
-    threads: options.Threads = None,
-    out: options.Out = None,
-    rules: options.Rules = None,
-    settings: options.Settings = None,
-    resume: options.Resume = False,
-    cluster: options.Cluster = None,
+    games: Annotated[int, Count(help="How many to play.")] = 100,
 ) -> None:
     """Write training data: a row for each decision."""
-    with writing(out, f"{game}-selfplay", resume) as folder:
-        data = experiments.selfplay(
-            game,
-            agent or "mcts",
-            games,
-            seed,
-            out=folder,
-            players=players,
-            rules=rules,
-            overrides=options.overrides(settings),
-            threads=threads,
-            resume=resume,
-            progress=True,
-            cluster=cluster,
-        )
-    print(f"{data.decisions:,} decisions from {data.games:,} games: {folder}")
+    arguments = (shared.game, agent or "mcts", games, shared.seed)
+    with writing(shared.out, f"{shared.game}-selfplay", shared.resume) as out:
+        data = experiments.selfplay(*arguments, out=out, players=shared.players, **shared.common())
+    print(f"{data.decisions:,} decisions from {data.games:,} games: {out}")
 
 
 def train(
     game: options.GameName,
     out: options.Out = None,
     steps: Annotated[
-        int | None,
-        Option(metavar="N", help="Decisions to learn from. By default, about ten minutes' worth."),
+        int | None, Count(help="Decisions to learn from. By default, about ten minutes' worth.")
     ] = None,
     seed: options.Seed = 0,
     players: options.Players = None,

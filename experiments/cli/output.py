@@ -19,10 +19,9 @@ _TEXT_WIDTH = 100
 @contextlib.contextmanager
 def writing(out: Path | None, name: str, resume: bool, kept: str = "games") -> Iterator[Path]:
     """The folder to write, and after Ctrl-C a line on how to go on."""
-    from experiments.results.simulate import out_folder
-    from experiments.store.writer import unused_folder
+    from experiments.store.folders import optional_folder, unused_folder
 
-    folder = out_folder(out, resume) or unused_folder(Path("runs", name.strip().lower()))
+    folder = optional_folder(out, resume) or unused_folder(Path("runs", name.strip().lower()))
     if resume and not folder.exists():
         print(f"There is nothing to resume in {folder}, so this starts afresh.", file=sys.stderr)
     try:
@@ -30,10 +29,8 @@ def writing(out: Path | None, name: str, resume: bool, kept: str = "games") -> I
     except KeyboardInterrupt:
         if folder.exists():
             again = shlex.join(["--resume", "--out", str(folder)])
-            print(
-                f"Stopped. Finished {kept} are kept; repeat the command with {again}",
-                file=sys.stderr,
-            )
+            said = f"Stopped. Finished {kept} are kept; repeat the command with {again}"
+            print(said, file=sys.stderr)
         raise
 
 
@@ -51,18 +48,19 @@ def print_table(title: str, columns: Mapping[str, Sequence[object]]) -> None:
 
 
 def print_tallies(by: str, tallies: Mapping[int | str, "Tally"], title: str) -> None:
-    from experiments.report.balance.findings import score_text, share_text
+    from experiments.report.wording import number, share
 
-    shown = {"Win share (95%)": share_text} if len(tallies) > 1 else {}  # one player always wins
-    shown["Mean score (95%)"] = score_text
-    columns = {heading: list(map(text, tallies.values())) for heading, text in shown.items()}
-    print_table(title, {by.title(): list(tallies), **columns})
+    columns: dict[str, Sequence[object]] = {by.title(): list(tallies)}
+    if len(tallies) > 1:  # one player always wins
+        columns["Win share (95%)"] = [share(tally.win) for tally in tallies.values()]
+    columns["Mean score (95%)"] = [number(tally.score) for tally in tallies.values()]
+    print_table(title, columns)
 
 
 def print_report(report: "Report", tables: bool = True) -> None:
     from experiments.results.report import REPORT
 
-    for section in report._contents.sections if tables else ():
+    for section in report.contents.sections if tables else ():
         if section.table:
             print_table(section.title, section.table)
     width = min(shutil.get_terminal_size().columns, _TEXT_WIDTH)

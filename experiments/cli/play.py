@@ -7,20 +7,17 @@ from typing import Annotated
 from typer import Argument, Option
 
 from experiments.cli import options
+from experiments.cli.options import Count, Spec
 
 _SEEDS = 10**9
 
 
 def play(
     game: options.GameName,
-    seat: Annotated[
-        int | None, Option(metavar="N", help="Your seat; by default 0, which starts.")
-    ] = None,
-    agent: Annotated[
-        str | None, Option(metavar="SPEC", help="Who plays the other seats; by default mcts.")
-    ] = None,
+    seat: Annotated[int | None, Count(help="Your seat; by default 0, which starts.")] = None,
+    agent: Annotated[str | None, Spec(help="Who plays the other seats; by default mcts.")] = None,
     players: options.Players = None,
-    seed: Annotated[int | None, Option(metavar="N", help="By default, a new deal.")] = None,
+    seed: Annotated[int | None, Count(help="By default, a new deal.")] = None,
     rules: options.Rules = None,
     settings: options.Settings = None,
     load: Annotated[
@@ -29,7 +26,7 @@ def play(
 ) -> None:
     """Play in the terminal against agents."""
     import meeple_sim
-    from experiments.play.session import Sitting, load_sitting
+    from experiments.play.session import Session, load_session
     from experiments.play.terminal import Terminal
     from experiments.report.wording import rule_changes
 
@@ -39,21 +36,21 @@ def play(
             "a saved game has its own settings, so give --load alone, or with --agent"
         )
     if load:
-        sitting = load_sitting(load, loaded.name, agent)
+        session = load_session(load, loaded.name, agent)
     else:
         seed = secrets.randbelow(_SEEDS) if seed is None else seed
-        sitting = Sitting(loaded.new_state(seed), seat or 0, agent or "mcts", seed)
-    print(f"{loaded.title}, seed {sitting.agent.seed}. You have seat {sitting.seat}.")
-    for line in rule_changes(sitting.state.game):
+        session = Session(loaded.new_state(seed), seat or 0, agent or "mcts", seed)
+    print(f"{loaded.title}, seed {session.agent.seed}. You have seat {session.seat}.")
+    for line in rule_changes(session.state.game):
         print(line)
-    if stand_ins := sitting.state.game.stand_ins:
+    if stand_ins := session.state.game.stand_ins:
         print(f"Stand-ins for the printed game's: {'; '.join(stand_ins.values())}.")
-    Terminal(sitting).run()
+    Terminal(session).run()
 
 
 def replay(
     run: Annotated[Path, Argument(metavar="RUN", help="A run's folder.")],
-    game: Annotated[int, Option(metavar="N", help="The number in the 'game' column.")] = 0,
+    game: Annotated[int, Count(help="The number in the 'game' column.")] = 0,
     html: Annotated[
         Path | None, Option(metavar="FILE", help="Write a page to step through.")
     ] = None,
@@ -61,11 +58,11 @@ def replay(
     """Play one game of a run again, and check it against the stored result."""
     from experiments import load_run
     from experiments.report.narration import final_scores, tell
-    from experiments.report.replay import write_page
+    from experiments.report.replay import write_replay_page
 
     found = load_run(run).replay(game)
     if html:
-        write_page(found, html)
+        write_replay_page(found.to_html(), html)
     else:
         positions = list(found.positions())
         for step, (seat, action) in enumerate(found.moves):

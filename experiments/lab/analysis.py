@@ -1,76 +1,50 @@
-"""Where an analysis plays its runs, each into a folder of its own, and files its report."""
+"""What every analysis does: size its runs, play each into a folder, and file a report."""
 
 import contextlib
 import math
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypedDict, TypeVar
+from typing import TypeVar
 
-from experiments.report.wording import counted
-from experiments.results.report import REPORT, SUMMARY, TABLES, Contents, Report
+from experiments.report.contents import Contents
+from experiments.report.wording import counted, duration
+from experiments.results.report import RESERVED, Report
 from experiments.results.run import Run
-from experiments.results.simulate import Execution, Folder, execute, out_folder
-from experiments.runner import forecast, scheduling
-from experiments.runner.cluster import connected
+from experiments.results.simulate import execute
+from experiments.runner import forecast
+from experiments.runner.execution import Execution
+from experiments.runner.options import Options, game_for
 from experiments.runner.plan import Plan
+from experiments.runner.scheduling import thread_count
 from experiments.stats import verdicts
-from experiments.store import writer as store
-from experiments.store.documents import read_document
-from experiments.store.manifest import FILE_NAME, MAX_GAMES
-from meeple_sim import Game, MeepleError
-from meeple_sim.agent.specs import AgentSpec
+from experiments.store.folders import Recipe, claim, optional_folder
+from experiments.store.manifest import MAX_GAMES, Manifest
+from meeple_sim import Game
+from meeple_sim.agent.specs import AgentSpec, Spec, parse_spec
 from meeple_sim.engine.chance import MAX_SEED
-from meeple_sim.errors import checked_int, checked_number, require, unknown
-from meeple_sim.files import write_atomically
-from meeple_sim.game import resolve_game
-from meeple_sim.rules.merging import differences
-from meeple_sim.rules.rule_set import RulesSource
-from meeple_sim.rules.schema import Section
+from meeple_sim.errors import checked_int, checked_number, require
 
 FAST_GAMES = 40_000
-_JOB, _JOB_FORMAT = "analysis.json", 1
 R = TypeVar("R", bound=Report)
 
 
-class Options(TypedDict, total=False):
-    """What every analysis takes, with the meanings that `simulate` gives them."""
+class _Recipe(Recipe):
+    FILE = "analysis.json"
 
-    players: int | None
-    rules: RulesSource
-    overrides: Mapping[str, Any] | None
-    threads: int | None
-    out: Folder
-    resume: bool
-    progress: bool
-    cluster: Any
-
-
-class _Job(Section):
-    """analysis.json, by which a resumed analysis knows its own folder."""
-
-    format: int
     analysis: str
     arguments: dict[str, str]
 
 
-class Lab:
-    def __init__(self, analysis: str, game: str | Game, seed: int, options: Options) -> None:
-        for name in options:
-            if name not in Options.__annotations__:
-                raise TypeError(unknown("argument", name, Options.__annotations__))
-        given: Callable[..., Any] = options.get
-        self.game = resolve_game(game, given("players"), given("rules"), given("overrides"))
+class Analysis:
+    """One call of an analysis: its game, its folder, and the runs that it has played."""
+
+    def __init__(self, name: str, game: str | Game, seed: int, options: Options) -> None:
+        self.name, self.game = name, game_for(game, options)
         self.seed = checked_int("seed", seed, 0, MAX_SEED)
-        self.folder = out_folder(given("out"), given("resume", False))
+        self._execution = Execution.of(options)
+        self.folder = optional_folder(options.get("out"), self._execution.resume)
         self.runs: dict[str, Run] = {}
-        self._analysis, self._options = analysis, options
-        self._execution = Execution(
-            scheduling.thread_count(given("threads")),
-            given("resume", False),
-            given("progress", False),
-        )
 
     @property
     def fresh_seed(self) -> int:
@@ -78,13 +52,13 @@ class Lab:
         return (self.seed + 10**9) % (MAX_SEED + 1)
 
     def need_rivals(self) -> None:
-        require(
-            self.game.players > 1, f"{self._analysis} compares win shares, so it needs two players"
-        )
+        require(self.game.players > 1, f"{self.name} compares win shares, so it needs two players")
 
-    def usual_games(self, agents: Sequence[AgentSpec]) -> int:
-        slow = any(spec.definition.searches for spec in agents)
-        return self.game.definition.search_games if slow else FAST_GAMES
+    def agent_or_usual(self, agent: Spec | None) -> AgentSpec:
+        return parse_spec(agent or ("heuristic" if self.game.definition.heuristic else "random"))
+
+    def usual_games(self, agent: AgentSpec) -> int:
+        return self.game.definition.search_games if agent.definition.searches else FAST_GAMES
 
     @contextlib.contextmanager
     def open(
@@ -94,69 +68,43 @@ class Lab:
 
         `arguments` are whatever else decides which runs are played.
         """
-        folder = self.folder
-        with (
-            connected(self._options.get("cluster")) as client,
-            store.owning(folder) if folder else contextlib.nullcontext(),
-        ):
-            self._execution = replace(self._execution, cluster=client)
-            if folder:
-                self._claim(
-                    folder, plans, [*plans, *others], {k: repr(v) for k, v in arguments.items()}
-                )
+        recipe = _Recipe(analysis=self.name, arguments={k: repr(v) for k, v in arguments.items()})
+        with self._execution.connected() as self._execution, contextlib.ExitStack() as held:
+            if folder := self.folder:
+                held.enter_context(self._claim(folder, recipe, [*plans, *others]))
+                for name, plan in plans.items():  # now, and not after hours of the runs before it
+                    plan.as_begun_in(folder / name).manifest.resumes(folder / name)
             yield
 
-    def _claim(
-        self,
-        folder: Path,
-        plans: Mapping[str, Plan],
-        ours: Sequence[str],
-        arguments: dict[str, str],
-    ) -> None:
-        """Refuse before any game is played."""
-        job = _Job(format=_JOB_FORMAT, analysis=self._analysis, arguments=arguments)
-        # A balance study from before there was a record is known by its runs.
-        begun = (folder / _JOB).exists() or any(
-            (folder / name / FILE_NAME).exists() for name in ours
-        )
-        if not (self._execution.resume and begun):
-            store.refuse_to_overwrite(folder, _JOB, SUMMARY, REPORT, TABLES, FILE_NAME, *ours)
-        if (folder / _JOB).exists():
-            stored = read_document(folder / _JOB, _Job, _JOB_FORMAT)
-            changed = ", ".join(differences(stored.model_dump(), job.model_dump()))
-            require(
-                not changed, f"cannot resume the {stored.analysis} in {folder} with other {changed}"
-            )
-        for series in {name.partition("-")[0] for name in ours if "-" in name}:
-            for path in folder.glob(f"{series}-*"):
-                require(path.name in ours, f"cannot resume {folder} without its {path.name}")
-        for name, plan in plans.items():
-            store.resumed(folder / name, plan)
-        write_atomically(folder / _JOB, f"{job.model_dump_json(indent=2)}\n".encode())
+    @contextlib.contextmanager
+    def _claim(self, folder: Path, recipe: Recipe, names: Sequence[str]) -> Iterator[None]:
+        series = {name.partition("-")[0] for name in names if "-" in name}
+        found = {path.name for each in series for path in folder.glob(f"{each}-*")}
+        strays, resume = sorted(found - set(names)), self._execution.resume
+        # A folder may have runs and no recipe: it is then known by those.
+        begun = resume and any((folder / name / Manifest.FILE).exists() for name in names)
+        with claim(folder, recipe, () if begun else (*RESERVED, *names, *strays), resume):
+            require(not strays, f"cannot resume {folder} without its {', '.join(strays)}")
+            yield
 
     def announce(self, plans: Sequence[Plan], precision: str) -> None:
         """Say how long these runs will take, and how precise the result will be."""
-        if not self._execution.progress:
-            return
-        tables = {tuple(each.spec for each in plan.manifest.agents): plan for plan in plans}
-        pace = {agents: forecast.seconds_per_game(plan) for agents, plan in tables.items()}
-        threads, seconds = min(self._execution.threads, scheduling.thread_count(None)), 0.0
-        for manifest in (plan.manifest for plan in plans):
-            each = pace[tuple(agent.spec for agent in manifest.agents)]
-            seconds += each * math.ceil(manifest.games / threads)
-        games = counted(sum(plan.manifest.games for plan in plans), "game")
-        time = f"about {forecast.duration(seconds)} on {counted(threads, 'core')} here"
-        print(f"Playing {games} takes {time}. {precision}".strip(), file=sys.stderr)
+        if self._execution.progress:
+            cores = min(thread_count(self._execution.threads), thread_count(None))
+            games = counted(sum(plan.manifest.games for plan in plans), "game")
+            time = f"{duration(forecast.seconds_for(plans, cores))} on {counted(cores, 'core')}"
+            print(f"Playing {games} takes about {time} here. {precision}".strip(), file=sys.stderr)
 
-    def play(self, name: str, plan: Plan, title: str) -> Run:
+    def play(self, name: str, plan: Plan, title: str = "") -> Run:
         folder = self.folder / name if self.folder else None
-        self.runs[name] = execute(plan, folder, self._execution, title)
+        title = title or f"{name}, {plan.manifest.labels[0]}"
+        self.runs[name] = execute(plan, title, folder, self._execution)
         return self.runs[name]
 
     def report(self, contents: Callable[[], Contents], kind: type[R]) -> R:
-        report = kind(self._analysis, self.game, self.seed, self.runs, self.folder, contents)
+        report = kind(self.name, self.game, self.seed, self.runs, self.folder, contents)
         if self.folder:
-            report._write(self.folder)
+            report.write(self.folder)
         return report
 
 
@@ -164,8 +112,7 @@ def games_for(games: int | None, precision: float | None, usual: int, cost: floa
     """`cost` is how many games it takes to learn as much as one game tells of one seat."""
     if precision is None:
         return checked_int("games", usual if games is None else games, 1, MAX_GAMES)
-    if games is not None:
-        raise MeepleError("give the number of games or the precision, not both")
+    require(games is None, "give the number of games or the precision, not both")
     precision = checked_number("precision", precision, 0.01, 50) / 100
     return math.ceil(cost * verdicts.games_for_precision(precision))
 
@@ -174,7 +121,7 @@ def whole_deals(games: int, games_per_deal: int) -> int:
     return games + -games % games_per_deal
 
 
-def promise(what: str, games: int, cost: float = 1.0) -> str:
+def precision_note(what: str, games: int, cost: float = 1.0) -> str:
     return f"{what} will be within ±{100 * verdicts.precision_of(games / cost):.2g} points (95%)."
 
 

@@ -1,28 +1,24 @@
 """Training data from self-play: writing it, and reading it back in batches."""
 
-import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from experiments.results.simulate import Execution, seats_for, write_run
-from experiments.runner import scheduling
-from experiments.runner.cluster import connected
-from experiments.runner.plan import listed, make_plan
+from experiments.runner.execution import Execution
+from experiments.runner.options import Agents, CommonOptions, game_for, listed
+from experiments.runner.plan import make_plan
+from experiments.store.folders import Folder, required_folder
 from experiments.store.manifest import Manifest, read_manifest
 from experiments.store.parts import Part, sound_parts
 from meeple_sim import Game
-from meeple_sim.agent.specs import Spec
 from meeple_sim.engine.chance import MAX_SEED
-from meeple_sim.errors import checked_int, quote, require
+from meeple_sim.errors import checked_int, require
 from meeple_sim.files import user_path
-from meeple_sim.game import resolve_game
-from meeple_sim.rules.rule_set import RulesSource
 
 Batch = dict[str, NDArray[Any]]
 
@@ -55,11 +51,10 @@ class SelfPlay:
         size = checked_int("size", size, 1, MAX_SEED)
         if seed is None:
             return _in_batches(map(self._arrays, self._shards), size)
-        dice = np.random.default_rng(checked_int("seed", seed, 0, MAX_SEED))
-        shards = [self._shards[index] for index in dice.permutation(len(self._shards))]
-        return _in_batches(
-            (self._arrays(each, dice.permutation(each.rows)) for each in shards), size
-        )
+        rng = np.random.default_rng(checked_int("seed", seed, 0, MAX_SEED))
+        shards = [self._shards[index] for index in rng.permutation(len(self._shards))]
+        shuffled = (self._arrays(each, rng.permutation(each.rows)) for each in shards)
+        return _in_batches(shuffled, size)
 
     def _arrays(self, shard: Part, order: Any = slice(None)) -> Batch:
         rows, arrays = shard.read(), {}
@@ -98,33 +93,27 @@ def _joined(pieces: list[Batch]) -> Batch:
 
 def selfplay(
     game: str | Game,
-    agents: Spec | Sequence[Spec] = "mcts",
+    agents: Agents = "mcts",
     games: int = 100,
     seed: int = 0,
     *,
-    out: str | os.PathLike[str],
+    out: Folder,
     players: int | None = None,
-    rules: RulesSource = None,
-    overrides: Mapping[str, Any] | None = None,
-    threads: int | None = None,
-    resume: bool = False,
-    progress: bool = False,
-    cluster: Any = None,
+    **options: Unpack[CommonOptions],
 ) -> SelfPlay:
-    """Play the games that `simulate` would, and stream a row for each decision into `out`."""
-    require(isinstance(out, str | os.PathLike), f"out must name a folder, not {quote(out)}")
-    specs = listed(agents)
-    loaded = resolve_game(game, seats_for(game, specs, players), rules, overrides)
-    plan, threads = (
-        make_plan(loaded, specs, games, seed, samples=True),
-        scheduling.thread_count(threads),
-    )
-    with connected(cluster) as client:
-        write_run(plan, user_path(out), Execution(threads, resume, progress, client), loaded.title)
-    return load_selfplay(out)
+    """Play the games that `simulate` would, and stream a row for each decision into `out`.
+
+    `options` are `simulate`'s: rules, overrides, threads, resume, progress and cluster.
+    """
+    folder, specs = required_folder(out), listed(agents)
+    loaded = game_for(game, {"players": players, "out": out, **options}, len(specs))
+    plan = make_plan(loaded, specs, games, seed, samples=True)
+    with Execution.of(options).connected() as execution:
+        execution.write(plan, loaded.title, folder)
+    return load_selfplay(folder)
 
 
-def load_selfplay(path: str | os.PathLike[str]) -> SelfPlay:
+def load_selfplay(path: Folder) -> SelfPlay:
     """Open a folder that `selfplay` wrote. It need not be complete, nor its game installed."""
     folder = user_path(path).absolute()
     manifest = read_manifest(folder)

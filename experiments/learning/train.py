@@ -7,52 +7,36 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import pandas as pd
-import safetensors
 import safetensors.numpy
 
 import meeple_sim
 from agents.neural import weights
 from agents.neural.settings import Settings
-from experiments.report import wording
-from experiments.report.plots import lines
-from experiments.results.report import REPORT, SUMMARY, TABLES, Contents, Report, Section
+from agents.tensor_files import read_tensors
+from experiments.report import train as text
+from experiments.results.report import RESERVED, Report
 from experiments.results.simulate import simulate
-from experiments.runner.progress import progress_bar
-from experiments.store import writer as store
-from experiments.store.documents import read_document
-from experiments.store.manifest import FILE_NAME
+from experiments.runner.progress import ProgressBar
+from experiments.store.folders import Folder, Recipe, claim, required_folder
 from meeple_sim import Game, MeepleError
 from meeple_sim.agent.specs import write_spec
 from meeple_sim.engine.chance import MAX_SEED
 from meeple_sim.errors import checked_int, needing_extra, quote, require
 from meeple_sim.files import user_path, write_atomically
 from meeple_sim.game import resolve_game
-from meeple_sim.rules.merging import differences
 from meeple_sim.rules.reading import read_toml
 from meeple_sim.rules.rule_set import RulesSource
-from meeple_sim.rules.schema import Section as Schema
-from meeple_sim.rules.schema import between, validate
+from meeple_sim.rules.schema import Section, between, validate
 
 if TYPE_CHECKING:
     from agents.neural.learner import Learner
 
-FORMAT = 1
-RECIPE, POLICY, STATE = "training.json", "policy.safetensors", "resume.safetensors"
-CHECKPOINTS = "checkpoints"
-
-_METHOD = (
-    "Masked PPO by self-play, with past checkpoints in some seats. Unless 'imitation' is 0, the "
-    "game's heuristic is also a teacher, for the first part only. A step is a decision of the "
-    "learner with more than one choice. At each checkpoint the saved weights play one seat, in "
-    "rotation, on deals that training never meets. No checkpoint is picked by its result: the "
-    "policy is the last one. Intervals cover the luck of those games, not that of the training."
-)
+POLICY, STATE, CHECKPOINTS = "policy.safetensors", "resume.safetensors", "checkpoints"
 
 
-class _Recipe(Schema):
-    """training.json: everything that decides the weights."""
+class _Recipe(Recipe):
+    FILE = "training.json"
 
-    format: int
     package_version: str
     game: str
     rules_version: int
@@ -63,7 +47,7 @@ class _Recipe(Schema):
     rules: dict[str, Any]
 
 
-class _Point(Schema):
+class _Point(Section):
     steps: int
     against: str
     entropy: float
@@ -76,7 +60,7 @@ class _Point(Schema):
     score_high: float | None
 
 
-class _Progress(Schema):
+class _Progress(Section):
     rounds: Annotated[int, between(0, MAX_SEED)] = 0
     steps: Annotated[int, between(0, MAX_SEED)] = 0
     curve: list[_Point]
@@ -103,7 +87,7 @@ def _spec(path: Path) -> str:
 
 def train(
     game: str | Game,
-    out: str | os.PathLike[str],
+    out: Folder,
     steps: int | None = None,
     seed: int = 0,
     *,
@@ -120,12 +104,10 @@ def train(
     `config` is a TOML file or a dict of settings. `resume` goes on from the last checkpoint, and
     ends with the weights of a training that was never interrupted. Needs the extra ``train``.
     """
-    require(isinstance(out, str | os.PathLike), f"out must name a folder, not {quote(out)}")
-    loaded, folder = resolve_game(game, players, rules, overrides), user_path(out)
+    folder, loaded = required_folder(out), resolve_game(game, players, rules, overrides)
     settings = _read_settings(config)
     steps = loaded.definition.training_steps if steps is None else steps
     recipe = _Recipe(
-        format=FORMAT,
         package_version=meeple_sim.__version__,
         game=loaded.name,
         rules_version=loaded.version,
@@ -138,8 +120,8 @@ def train(
     with needing_extra("train", "torch"):
         from agents.neural.learner import Learner, torch_threads
 
-    with store.owning(folder), torch_threads(settings.threads):
-        _claim(folder, recipe, resume)
+    reserved = (POLICY, STATE, CHECKPOINTS, *RESERVED)
+    with claim(folder, recipe, reserved, resume), torch_threads(settings.threads):
         trainer = _Trainer(loaded, recipe, settings, folder, Learner(loaded, settings, recipe.seed))
         return trainer.run(progress)
 
@@ -148,26 +130,13 @@ def _read_settings(config: object) -> Settings:
     if isinstance(config, str | os.PathLike):
         where, given = config, read_toml(user_path(config))
     else:
-        require(
-            isinstance(config, Mapping | None), f"config is a file or a dict, not {quote(config)}"
-        )
+        valid = isinstance(config, Mapping | None)
+        require(valid, f"config is a file or a dict, not {quote(config)}")
         where, given = "config", dict(config) if isinstance(config, Mapping) else {}
     try:
         return validate(Settings, given, Settings.model_fields)
     except MeepleError as error:
         raise MeepleError(f"{where}: {error}") from None
-
-
-def _claim(folder: Path, recipe: _Recipe, resume: bool) -> None:
-    if resume and (folder / RECIPE).exists():
-        both = (read_document(folder / RECIPE, _Recipe, FORMAT), recipe)
-        then, now = (each.model_dump(exclude={"package_version"}) for each in both)
-        changed = ", ".join(differences(then, now))
-        require(not changed, f"cannot resume {folder} with other settings: {changed}")
-        return
-    ours = (RECIPE, POLICY, STATE, CHECKPOINTS, SUMMARY, REPORT, TABLES, FILE_NAME)
-    store.refuse_to_overwrite(folder, *ours)
-    write_atomically(folder / RECIPE, f"{recipe.model_dump_json(indent=2)}\n".encode())
 
 
 class _Trainer:
@@ -183,7 +152,7 @@ class _Trainer:
         total, checkpoints = self._recipe.steps, self._settings.checkpoints
         rounds, steps = self._done.rounds, self._done.steps
         (self._folder / CHECKPOINTS).mkdir(exist_ok=True)
-        with progress_bar("Training", min(steps, total), total, shown, "steps") as bar:
+        with ProgressBar("Training", min(steps, total), total, shown, "steps") as bar:
             while steps < total:
                 played, entropy = self._learner.round(rounds, steps / total)
                 require(played > 0, "these rules leave the players no choice to learn about")
@@ -191,7 +160,9 @@ class _Trainer:
                 rounds, steps = rounds + 1, steps + played
                 if steps * checkpoints // total > self._done.steps * checkpoints // total:
                     self._checkpoint(rounds, steps, entropy)
-                    bar.say(f"{steps:,} steps: it {self._results()}.")
+                    bar.say(
+                        f"{steps:,} steps: it {text.latest(self._curve(), self._game.players)}."
+                    )
         return self._report()
 
     def _checkpoint(self, rounds: int, steps: int, entropy: float) -> None:
@@ -206,11 +177,11 @@ class _Trainer:
         self._done = _Progress(rounds=rounds, steps=steps, curve=[*self._done.curve, *points])
         write_atomically(self._folder / POLICY, content)
         # The state goes last: whatever comes before it is written again on resume.
-        state = dict(self._learner.checkpoint())
-        write_atomically(
-            self._folder / STATE,
-            safetensors.numpy.save(state, {"progress": self._done.model_dump_json()}),
+        state, metadata = (
+            dict(self._learner.checkpoint()),
+            {"progress": self._done.model_dump_json()},
         )
+        write_atomically(self._folder / STATE, safetensors.numpy.save(state, metadata))
         if steps < self._recipe.steps:
             self._report()
 
@@ -223,47 +194,20 @@ class _Trainer:
     def _restore(self) -> _Progress:
         path = self._folder / STATE
         try:
-            with safetensors.safe_open(path, "numpy") as file:
-                done = _Progress.model_validate_json(file.metadata()["progress"])
-            self._learner.restore(safetensors.numpy.load_file(path))
-        except (safetensors.SafetensorError, KeyError, TypeError, ValueError):
+            state, metadata = read_tensors(path)
+            self._learner.restore(state)
+            return _Progress.model_validate_json(metadata["progress"])
+        except (KeyError, TypeError, ValueError):
             raise MeepleError(
                 f"{path} is damaged; delete it to train again from the start"
             ) from None
-        return done
 
-    def _results(self) -> str:
-        latest = [point for point in self._done.curve if point.steps == self._done.steps]
-        if self._game.players == 1:
-            return f"scores {latest[0].score:.1f}"
-        return "wins " + wording.joined(
-            f"{wording.share(point.win, point.win_low, point.win_high)} against {point.against}"
-            for point in latest
-        )
+    def _curve(self) -> pd.DataFrame:
+        return pd.DataFrame([point.model_dump() for point in self._done.curve])
 
     def _report(self) -> Training:
-        game, contents = self._game, self._contents()
-        report = Training("train", game, self._recipe.seed, {}, self._folder, lambda: contents)
-        report._write(self._folder)
+        game, recipe = self._game, self._recipe
+        contents = text.contents(self._curve(), game.players, recipe.steps, recipe.settings)
+        report = Training("train", game, recipe.seed, {}, self._folder, lambda: contents)
+        report.write(self._folder)
         return report
-
-    def _contents(self) -> Contents:
-        players, done = self._game.players, self._done
-        curve = pd.DataFrame([point.model_dump() for point in done.curve])
-        named = curve.assign(against="against " + curve["against"])
-        plots = [lines("score", named, "steps", "score", ("Steps", "Mean score"), "against")]
-        findings = [f"After {done.steps:,} steps the policy {self._results()}."]
-        if players > 1:
-            labels, even = ("Steps", "Win share"), 1 / players
-            plots[:0] = [
-                lines("win", named, "steps", "win", labels, "against", percent=True, line=even)
-            ]
-            findings.append(f"It has one seat of {players}, so {even:.1%} is even.")
-        if done.steps < self._recipe.steps:
-            findings.append(f"The training is not finished; it has {self._recipe.steps:,} steps.")
-        caveat = f"Ranges are 95% intervals over {self._settings.evaluation_games:,} games."
-        summary = {"steps": done.steps, "settings": self._recipe.settings}
-        sections = [Section("Learning curve", plots=plots)]
-        return Contents(
-            "training", findings, [caveat], {"curve": curve}, sections, _METHOD, summary
-        )

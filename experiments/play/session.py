@@ -7,26 +7,22 @@ from typing import Any
 
 from agents import make_agent
 from experiments.report.narration import tell_rivals
-from experiments.store.documents import read_document
+from experiments.store.documents import Document
 from meeple_sim import MeepleError, State, load_game
 from meeple_sim.agent.specs import names_own_code
 from meeple_sim.engine.chance import MAX_SEED
 from meeple_sim.errors import checked_int
 from meeple_sim.files import write_atomically
-from meeple_sim.rules.schema import Section
-
-FORMAT = 1
 
 
-class _Saved(Section):
-    format: int
+class _Saved(Document):
     seat: int
     agent: str
     seed: int
     state: dict[str, Any]
 
 
-class Sitting:
+class Session:
     def __init__(self, state: State, seat: int, agent: str, seed: int) -> None:
         self.state = state
         self.seat = checked_int("seat", seat, 0, state.game.players - 1)
@@ -40,9 +36,8 @@ class Sitting:
         """
         told: list[str] = []
         previous = None
-        while (
-            seat := self.state.current_player
-        ) is not None and self.seat not in self.state.to_move:
+        while not self.state.is_terminal and self.seat not in self.state.to_move:
+            seat = self.state.to_move[0]
             action = self.agent.act(self.state, seat)
             text = tell_rivals(self.state, seat, action)
             told.append(f"{told.pop()}, {text}" if seat == previous else f"Seat {seat}: {text}")
@@ -64,41 +59,31 @@ class Sitting:
     def save(self, path: Path) -> None:
         if path.exists() and not self._was_saved_to(path):
             raise MeepleError(f"{path} exists and is not a save of this game; choose another name")
-        saved = _Saved(
-            format=FORMAT,
-            seat=self.seat,
-            agent=self.agent.spec,
-            seed=self.agent.seed,
-            state=self.state.to_dict(),
-        )
+        agent, state = self.agent, self.state.to_dict()
+        saved = _Saved(seat=self.seat, agent=agent.spec, seed=agent.seed, state=state)
         write_atomically(path, json.dumps(saved.model_dump()).encode())
 
     def _was_saved_to(self, path: Path) -> bool:
         try:
-            saved = _read(path)
+            saved = _Saved.read(path)
         except MeepleError:
             return False
         return (saved.state.get("game"), saved.seed) == (self.state.game.name, self.agent.seed)
 
 
-def load_sitting(path: Path, name: str, agent: str | None = None) -> Sitting:
-    """A saved sitting of the game called `name`, with its own players and rules.
+def load_session(path: Path, name: str, agent: str | None = None) -> Session:
+    """A saved session of the game called `name`, with its own players and rules.
 
     It keeps its agents too, unless `agent` replaces them. A file alone never imports a module.
     """
-    saved = _read(path)
+    saved = _Saved.read(path)
     try:
         if saved.state.get("game") != name or not isinstance(saved.state.get("rules"), dict):
             raise MeepleError(f"is not a game of {name}")
         if agent is None and names_own_code(saved.agent):
             raise MeepleError(f"its rivals run code; to allow that, add --agent {saved.agent}")
         game = load_game(name, saved.state.get("players"), saved.state["rules"])
-        return Sitting(
-            game.state_from_dict(saved.state), saved.seat, agent or saved.agent, saved.seed
-        )
+        state = game.state_from_dict(saved.state)
+        return Session(state, saved.seat, agent or saved.agent, saved.seed)
     except MeepleError as error:
         raise MeepleError(f"{path}: {error}") from None
-
-
-def _read(path: Path) -> _Saved:
-    return read_document(path, _Saved, FORMAT)

@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.text import Text
 
 from agents.search.hints import hints
-from experiments.play.session import Sitting, load_sitting
+from experiments.play.session import Session, load_session
 from experiments.report.narration import final_scores, tell
 from meeple_sim import MeepleError
 from meeple_sim.agent.specs import names_own_code
@@ -21,8 +21,8 @@ _COMMANDS = ("hint", "undo", "board", "save", "load", "help", "quit")
 
 
 class Terminal:
-    def __init__(self, sitting: Sitting) -> None:
-        self._sitting = sitting
+    def __init__(self, session: Session) -> None:
+        self._session = session
 
     def run(self) -> None:
         """Play until the game ends, the person quits, or the input does."""
@@ -31,23 +31,21 @@ class Terminal:
         print(HELP)
         try:
             while True:
-                print(*self._sitting.play_rivals(), sep="\n")
+                print(*self._session.play_rivals(), sep="\n")
                 self._show()
-                if self._sitting.state.is_terminal:
+                if self._session.state.is_terminal:
                     return
                 self._ask()
         except EOFError:
             print("\nLeft the game.")
 
     def _show(self) -> None:
-        state, seat = self._sitting.state, self._sitting.seat
+        state, seat = self._session.state, self._session.seat
         if state.game.definition.describe:
             print(f"\n{state.describe(seat)}\n")
         if state.is_terminal:
-            names = [
-                "you" if each == seat else self._sitting.agent.spec
-                for each in range(state.game.players)
-            ]
+            names = [self._session.agent.spec] * state.game.players
+            names[seat] = "you"
             print("Final scores", *final_scores(state, names), sep="\n")
             return
         legal = state.legal_actions(seat)
@@ -62,7 +60,7 @@ class Terminal:
         """Read lines until one calls for the position to be shown again."""
         while True:
             try:
-                if self._obey(input(f"seat {self._sitting.seat}> ").strip()):
+                if self._obey(input(f"seat {self._session.seat}> ").strip()):
                     return
             except MeepleError as error:
                 print(f"Try again: {error}")
@@ -70,7 +68,7 @@ class Terminal:
                 print(f"Try again: {error.strerror}")
 
     def _obey(self, line: str) -> bool:
-        state, seat = self._sitting.state, self._sitting.seat
+        state, seat = self._session.state, self._session.seat
         legal = state.legal_actions(seat)
         moves = {str(number): action for number, action in enumerate(legal, 1)}
         names = {
@@ -80,7 +78,7 @@ class Terminal:
         }
         command, _, file = line.partition(" ")
         if (action := (moves | names).get(tidy(line))) is not None:
-            self._sitting.play(action)
+            self._session.play(action)
             return True
         if tidy(command) in _COMMANDS or not line:
             return self._command(tidy(command) or "help", file.strip())
@@ -99,19 +97,19 @@ class Terminal:
         elif command == "hint":
             self._hint()
         elif command == "undo":
-            self._sitting.undo()
+            self._session.undo()
         elif command == "save":
-            self._sitting.save(path)
+            self._session.save(path)
             print(f"Saved to {path}.")
         elif command == "load":
-            rivals = self._sitting.agent.spec
+            rivals = self._session.agent.spec
             allowed = rivals if names_own_code(rivals) else None
-            self._sitting = load_sitting(path, self._sitting.state.game.name, allowed)
+            self._session = load_session(path, self._session.state.game.name, allowed)
         return command in ("undo", "load", "board")
 
     def _hint(self) -> None:
-        state, seat = self._sitting.state, self._sitting.seat
-        found = hints(state, seat, HINT_SIMS, self._sitting.agent.seed)
+        state, seat = self._session.state, self._session.seat
+        found = hints(state, seat, HINT_SIMS, self._session.agent.seed)
         print(
             "Best first; a value runs from 0 (lost) to 1 (won)." if found else "The move is forced."
         )

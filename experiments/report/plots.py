@@ -1,65 +1,53 @@
-"""Plots of a report's tables. Matplotlib is slow to import, so each is drawn only on demand."""
+"""What a plot shows. `figures` draws it, on demand, since Matplotlib is slow to import."""
 
 from collections.abc import Mapping
-from typing import Any
+from dataclasses import KW_ONLY, dataclass
 
 import pandas as pd
 
-from experiments.results.report import Plot
 
-Values = str | Mapping[str, str]  # a column, or several by their names in the legend
+@dataclass(frozen=True)
+class Plot:
+    name: str
+    table: pd.DataFrame
+    values: str | Mapping[str, str]  # a column, or several by their names in the legend
+    label: str  # of the values' axis
+    _: KW_ONLY
+    percent: bool = False
+    line: float | None = None  # a value to mark, such as an even share
 
-
-def _estimates(table: pd.DataFrame, column: str) -> Any:
-    return table[[column, f"{column}_low", f"{column}_high"]].to_numpy(float)
-
-
-def _series(table: pd.DataFrame, values: Values) -> dict[str, Any]:
-    columns = {values: values} if isinstance(values, str) else values
-    return {name: _estimates(table, column) for name, column in columns.items()}
-
-
-def dots(
-    name: str, table: pd.DataFrame, rows: str, values: Values, label: str, **style: Any
-) -> Plot:
-    def draw() -> Any:
-        from experiments.report import figures as plots
-
-        return plots.dots(list(table[rows]), _series(table, values), label, **style)
-
-    return Plot(name, f"{label}, with 95% intervals", draw)
+    @property
+    def alt(self) -> str:
+        return f"{self.label}, with 95% intervals"
 
 
-def lines(
-    name: str,
-    table: pd.DataFrame,
-    along: str,
-    values: Values,
-    labels: tuple[str, str],
-    by: str | None = None,
-    **style: Any,
-) -> Plot:
-    """With `by`, one line for each value of that column."""
+@dataclass(frozen=True, kw_only=True)
+class Dots(Plot):
+    """For each row, a dot and an interval for each of the values."""
 
-    def draw() -> Any:
-        from experiments.report import figures as plots
-
-        if by is None or not isinstance(values, str):
-            return plots.lines(list(table[along]), _series(table, values), labels, **style)
-        steps = sorted(set(table[along]))
-        series = {
-            str(group): _estimates(rows.set_index(along).reindex(steps), values)
-            for group, rows in table.groupby(by, sort=False, observed=True)
-        }
-        return plots.lines(steps, series, labels, **style)
-
-    return Plot(name, f"{labels[1]} by {labels[0].lower()}, with 95% intervals", draw)
+    rows: str = "name"
+    band: float = 0.0  # shaded to each side of `line`
+    corrected: bool = False  # whether to draw the corrected intervals too, as thin bars
+    limits: tuple[float, float] | None = None
 
 
-def histogram(name: str, values: Any, label: str) -> Plot:
-    def draw() -> Any:
-        from experiments.report import figures as plots
+@dataclass(frozen=True)
+class Lines(Plot):
+    """Each of the values as a line, in a ribbon that is its interval."""
 
-        return plots.histogram(values, label)
+    along: str
+    along_label: str
+    by: str | None = None  # a column, each value of which gets a line
 
-    return Plot(name, f"The share of games by {label.lower()}", draw)
+    @property
+    def alt(self) -> str:
+        return f"{self.label} by {self.along_label.lower()}, with 95% intervals"
+
+
+@dataclass(frozen=True)
+class Histogram(Plot):
+    """The share of games with each whole number."""
+
+    @property
+    def alt(self) -> str:
+        return f"The share of games by {self.label.lower()}"

@@ -2,47 +2,47 @@
 
 import json
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
+from experiments.stats.estimate import Estimate
 from meeple_sim import Game
 
 _LISTED_CHANGES = 12
+_UNITS = (("day", 86_400), ("hour", 3600), ("minute", 60), ("second", 1))
 AGENTS_CAVEAT = "The result holds for these agents, and people may play otherwise."
 
 
-def share(value: float, low: float, high: float) -> str:
-    if math.isnan(value):
-        return "none"
-    return f"{value:.1%} ({100 * low:.1f} to {100 * high:.1f})"
+def share(estimate: Estimate) -> str:
+    value, low, high = estimate
+    return "none" if math.isnan(value) else f"{value:.1%} ({100 * low:.1f} to {100 * high:.1f})"
 
 
-def number(value: float, low: float, high: float, form: str = ".2f") -> str:
-    if math.isnan(value):
-        return "none"
-    # Adding zero turns -0.0 into 0.0.
-    return f"{value + 0:{form}} ({low + 0:{form}} to {high + 0:{form}})"
+def number(estimate: Estimate, form: str = ".2f") -> str:
+    value, low, high = (f"{each + 0:{form}}" for each in estimate)  # -0.0 + 0 is 0.0
+    return "none" if math.isnan(estimate.value) else f"{value} ({low} to {high})"
 
 
-def change(value: float, low: float, high: float) -> str:
+def change(estimate: Estimate) -> str:
     """With as many decimals, from 2 to 4, as it takes to tell its bounds apart."""
-    decimals = next((count for count in (2, 3) if not 0 < high - low < 2 * 10**-count), 4)
-    return number(value, low, high, f"+,.{decimals}f")
+    width = estimate.high - estimate.low
+    decimals = next((count for count in (2, 3) if not 0 < width < 2 * 10**-count), 4)
+    return number(estimate, f"+,.{decimals}f")
 
 
-def points(value: float, low: float, high: float, form: str = "+.1f") -> str:
-    """A difference of shares."""
-    return number(100 * value, 100 * low, 100 * high, form)
+def points(estimate: Estimate, form: str = "+.1f") -> str:
+    """A difference of shares, in percentage points."""
+    return number(Estimate(*(100 * each for each in estimate)), form)
 
 
-def estimate(row: Any, name: str) -> tuple[float, float, float]:
-    """A value and its interval, from a row of a table."""
-    return row[name], row[f"{name}_low"], row[f"{name}_high"]
-
-
-def column(table: Any, name: str, text: Any = number, **options: str) -> list[str]:
+def column(table: Any, name: str, text: Callable[..., str] = number, **options: str) -> list[str]:
     """Each row's estimate, as `text` writes it."""
-    return [text(*estimate(row, name), **options) for row in table.to_dict("records")]
+    return [text(Estimate.read(row, name), **options) for row in table.to_dict("records")]
+
+
+def duration(seconds: float) -> str:
+    unit, size = next((each for each in _UNITS if seconds >= 2 * each[1]), _UNITS[-1])
+    return counted(max(round(seconds / size), 1), unit)
 
 
 def joined(items: Iterable[object]) -> str:

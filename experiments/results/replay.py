@@ -8,7 +8,8 @@ from functools import cached_property
 import pyarrow as pa
 
 import meeple_sim
-from experiments.runner.batch import Table
+from experiments.report.replay import replay_page
+from experiments.runner.batch import Simulator
 from experiments.runner.plan import plan_of
 from experiments.store.manifest import Manifest
 from meeple_sim import IllegalActionError, MeepleError, State
@@ -38,9 +39,7 @@ class Replay:
 
     def to_html(self) -> str:
         """A page that steps through the game, with everything shown. It needs no other file."""
-        from experiments.report.replay import render
-
-        return render(self)
+        return replay_page(self.game, self.agents, self.moves, list(self.positions()))
 
     def __repr__(self) -> str:
         return f"<Replay of game {self.game}: {len(self.moves)} moves>"
@@ -52,12 +51,13 @@ class Replayer:
         self._game = game = meeple_sim.load_game(manifest.game, manifest.players, manifest.rules)
         self._changes: list[str] = []
         if game.version != manifest.rules_version:
-            self._note(f"{game.title}'s rules", manifest.rules_version, game.version)
+            self._warn_of_version(f"{game.title}'s rules", manifest.rules_version, game.version)
 
     def replay(self, rows: pa.Table) -> Replay:
         """`rows` are one game's stored results."""
         number, deal = rows["game"][0].as_py(), rows["deal"][0].as_py()
-        recorded = rows if self._manifest.record else self._table.play(range(number, number + 1))
+        game = range(number, number + 1)
+        recorded = rows if self._manifest.record else self._simulator.play(game)
         start = self._game.new_state(self._manifest.seed, deal)
         end = start.copy()
         moves = _follow(end, recorded["actions"].to_pylist())
@@ -74,17 +74,17 @@ class Replayer:
         return Replay(number, rows["agent"].to_pylist(), start, moves, end)
 
     @cached_property
-    def _table(self) -> Table:
+    def _simulator(self) -> Simulator:
         for agent in self._manifest.agents:
             require(not names_own_code(agent.spec), f"a replay does not import {agent.spec!r}")
         changes = {"record": True, "games": 1, "statistics": {}}
         plan = plan_of(self._manifest.model_copy(update=changes))
         for agent in {agent.spec: agent for agent in self._manifest.agents}.values():
             if agent.version != (now := plan.agents[agent.spec].definition.version):
-                self._note(f"the {agent.name} agent", agent.version, now)
-        return Table(plan)
+                self._warn_of_version(f"the {agent.name} agent", agent.version, now)
+        return Simulator(plan)
 
-    def _note(self, what: str, then: int, now: int) -> None:
+    def _warn_of_version(self, what: str, then: int, now: int) -> None:
         self._changes.append(f"the run used version {then} of {what}, and this release has {now}")
         _log.warning("Note: %s.", self._changes[-1])
 

@@ -4,7 +4,6 @@ import html
 import json
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,10 +11,12 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 import meeple_sim
-from experiments.report.pages import render_page
+from experiments.report.contents import Contents, Section
+from experiments.report.pages import report_page
 from experiments.report.wording import provisos
 from experiments.results.run import Run
-from experiments.stats.means import CONFIDENCE
+from experiments.stats.estimate import CONFIDENCE
+from experiments.store.manifest import Manifest
 from meeple_sim import Game
 from meeple_sim.files import write_atomically
 
@@ -24,40 +25,8 @@ if TYPE_CHECKING:
 
 SUMMARY_FORMAT = 1
 SUMMARY, REPORT, TABLES = "summary.json", "report.html", "tables"
+RESERVED = (SUMMARY, REPORT, TABLES, Manifest.FILE)  # the last marks a run's folder
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
-
-
-@dataclass(frozen=True)
-class Plot:
-    name: str
-    alt: str
-    draw: Callable[[], "Figure"]
-
-
-@dataclass(frozen=True)
-class Section:
-    """A part of the page, below the findings."""
-
-    title: str
-    text: Sequence[str] = ()
-    plots: Sequence[Plot] = ()
-    table: Mapping[str, Sequence[object]] = field(default_factory=dict)  # by column, as shown
-    note: str = ""
-    badge: str = ""  # a verdict
-    links: Mapping[str, str] = field(default_factory=dict)  # text, by file name
-    folded: Sequence["Section"] = ()  # shown only when opened
-
-
-@dataclass(frozen=True)
-class Contents:
-    title: str
-    findings: Sequence[str]  # the headline first
-    caveats: Sequence[str]
-    tables: Mapping[str, pd.DataFrame]
-    sections: Sequence[Section]
-    method: str
-    summary: Mapping[str, Any] = field(default_factory=dict)  # more keys for summary.json
-    verdict: str | None = None
 
 
 class Report:
@@ -76,72 +45,61 @@ class Report:
         self.runs, self.path = dict(runs), path
 
     @cached_property
-    def _contents(self) -> Contents:
+    def contents(self) -> Contents:
+        """Made on first use, since that can mean playing games again."""
         return self._make()
 
     @property
     def findings(self) -> list[str]:
         """What was found, in plain sentences."""
-        return [*self._contents.findings, *self._caveats()]
+        return [*self.contents.findings, *self.contents.caveats, *provisos(self._game)]
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
-        return {name: table.copy() for name, table in self._contents.tables.items()}
+        return {name: table.copy() for name, table in self.contents.tables.items()}
 
     @cached_property
     def plots(self) -> dict[str, "Figure"]:
         """The page's Matplotlib figures, by name."""
-        return {plot.name: plot.draw() for plot in _plots_in(self._contents.sections)}
+        from experiments.report.figures import draw  # Matplotlib is slow to import
+
+        return {
+            plot.name: draw(plot) for each in self.contents.sections for plot in each.all_plots()
+        }
 
     def to_dict(self) -> dict[str, Any]:
         """The contents of ``summary.json``."""
-        game, contents = self._game, self._contents
-        summary: dict[str, Any] = _finite(
-            {
-                "format": SUMMARY_FORMAT,
-                "analysis": self._analysis,
-                "package_version": meeple_sim.__version__,
-                "game": game.name,
-                "rules_version": game.version,
-                "players": game.players,
-                "seed": self._seed,
-                "confidence": CONFIDENCE,
-                "findings": self.findings,
-                **contents.summary,
-                "rule_changes": game.rule_changes,
-                "stand_ins": game.stand_ins,
-                "tables": {name: each.to_dict("records") for name, each in contents.tables.items()},
-            }
-        )
-        return summary
+        game, contents = self._game, self.contents
+        summary = {
+            "format": SUMMARY_FORMAT,
+            "analysis": self._analysis,
+            "package_version": meeple_sim.__version__,
+            "game": game.name,
+            "rules_version": game.version,
+            "players": game.players,
+            "seed": self._seed,
+            "confidence": CONFIDENCE,
+            "findings": self.findings,
+            **contents.summary,
+            "rule_changes": game.rule_changes,
+            "stand_ins": game.stand_ins,
+            "tables": {name: each.to_dict("records") for name, each in contents.tables.items()},
+        }
+        return dict(_finite(summary))
 
     def to_html(self) -> str:
         """The report, as one page that needs no other file."""
-        return self._page([])
+        return report_page(self._game, self._seed, self.contents)
 
-    def _caveats(self) -> list[str]:
-        return [*self._contents.caveats, *provisos(self._game)]
-
-    def _page(self, more: Sequence[Section]) -> str:
-        from experiments.report.figures import data_uri  # matplotlib is slow to import
-
-        return render_page(
-            "report.html",
-            contents=self._contents,
-            caveats=self._caveats(),
-            sections=[*self._contents.sections, *more],
-            game=self._game,
-            seed=self._seed,
-            source=lambda plot: data_uri(plot.draw()),
-        )
-
-    def _write(self, folder: Path, more: Sequence[Section] = ()) -> None:
+    def write(self, folder: Path, more: Sequence[Section] = ()) -> None:
+        """`more` are sections that make sense only on the page in `folder`."""
         summary = json.dumps(self.to_dict(), indent=2, ensure_ascii=False, allow_nan=False)
         write_atomically(folder / SUMMARY, f"{summary}\n".encode())
         (folder / TABLES).mkdir(exist_ok=True)
-        for name, table in self._contents.tables.items():
+        for name, table in self.contents.tables.items():
             write_atomically(folder / TABLES / f"{name}.csv", to_csv(table))
-        write_atomically(folder / REPORT, self._page(more).encode())
+        page = report_page(self._game, self._seed, self.contents, more)
+        write_atomically(folder / REPORT, page.encode())
 
     def _repr_html_(self) -> str:
         # In a frame, so that the page's style stays out of the notebook's.
@@ -151,10 +109,6 @@ class Report:
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {self.findings[0]}>"
-
-
-def _plots_in(sections: Sequence[Section]) -> list[Plot]:
-    return [plot for each in sections for plot in (*each.plots, *_plots_in(each.folded))]
 
 
 def to_csv(table: pd.DataFrame) -> bytes:

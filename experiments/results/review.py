@@ -8,20 +8,20 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from experiments.results.run import Run
-from experiments.runner.batch import Table, chunk_limit
+from experiments.runner.batch import Simulator
 from experiments.runner.plan import Plan
 from experiments.store import columns
 from meeple_sim import engine
 from meeple_sim.compiled import Bytes, as_numpy, kernel, new_array
 from meeple_sim.engine import NO_ROUNDS, Engine, Standings
-from meeple_sim.engine.arrays import contains
+from meeple_sim.engine.arrays import contains, including_if, without_lowest
 from meeple_sim.engine.chance import deal_key, root_key
 from meeple_sim.errors import require
 from meeple_sim.kit import Actions, Array, Int32, Record, jit, lowest_bit
 
 GAMES = 5000
 NOBODY = -1
-_SOUND = -1
+_ALL_LEGAL = -1
 
 
 class _Round(Record):
@@ -33,7 +33,7 @@ class _Round(Record):
     leaders: Int32  # a bit for each
 
 
-class _Reel(Record):
+class _ReplayBuffers(Record):
     engine: Engine
     root: int
     labels: int
@@ -58,28 +58,28 @@ class Review:
 
 
 @kernel
-def _watch(reel: _Reel) -> int:
-    """Returns the first game whose actions the rules do not allow, or _SOUND."""
-    game, state = reel.engine, reel.state
-    for index, deal in enumerate(reel.deals):
-        chance, steps, rounds = deal_key(reel.root, deal), 0, 0
+def _replay_games(buffers: _ReplayBuffers) -> int:
+    """Returns the first game whose actions the rules do not allow, or _ALL_LEGAL."""
+    game, state = buffers.engine, buffers.state
+    for index, deal in enumerate(buffers.deals):
+        chance, steps, rounds = deal_key(buffers.root, deal), 0, 0
         engine.reset(game, state, chance)
         movers, before = engine.to_move(game, state), _round(game, state, 0)
         while movers:
             seat = lowest_bit(movers)
             row = index * game.players + seat
-            if reel.cursors[row] == reel.ends[row]:
+            if buffers.cursors[row] == buffers.ends[row]:
                 return index
-            action = reel.actions[reel.cursors[row]]
-            if not contains(engine.legal_actions(game, state, seat, reel.buffer), action):
+            action = buffers.actions[buffers.cursors[row]]
+            if not contains(engine.legal_actions(game, state, seat, buffers.buffer), action):
                 return index
-            reel.cursors[row] += 1
-            reel.uses[row * reel.labels + engine.label(game, state, seat, action)] += 1
+            buffers.cursors[row] += 1
+            buffers.uses[row * buffers.labels + engine.label(game, state, seat, action)] += 1
             movers, steps = engine.apply(game, state, seat, action, chance), steps + 1
             if movers == 0 or _round(game, state, steps) != before:
                 before, rounds = _round(game, state, steps), rounds + 1
-                _note(reel, index, rounds)
-    return _SOUND
+                _record_round(buffers, index, rounds)
+    return _ALL_LEGAL
 
 
 @jit
@@ -90,25 +90,24 @@ def _round(game: Engine, state: Bytes, steps: int) -> int:
 
 
 @jit
-def _note(reel: _Reel, index: int, number: int) -> None:
-    engine.standings(reel.engine, reel.state, reel.standings)
-    noted, leaders = reel.rounds[reel.count], 0
-    for seat in range(reel.engine.players):
-        leaders |= (reel.standings.seats[seat].rank == 1) << seat
-    noted.game, noted.round, noted.leaders = index, number, leaders
-    noted.leader = lowest_bit(leaders) if leaders == 1 << lowest_bit(leaders) else NOBODY
-    reel.count += 1
+def _record_round(buffers: _ReplayBuffers, index: int, number: int) -> None:
+    engine.standings(buffers.engine, buffers.state, buffers.standings)
+    recorded, leaders = buffers.rounds[buffers.count], 0
+    for seat in range(buffers.engine.players):
+        leaders = including_if(leaders, seat, buffers.standings.seats[seat].rank == 1)
+    recorded.game, recorded.round, recorded.leaders = index, number, leaders
+    recorded.leader = NOBODY if without_lowest(leaders) else lowest_bit(leaders)
+    buffers.count += 1
 
 
 def review(plan: Plan, run: Run) -> Review:
     """Of up to GAMES games of a complete run that followed `plan`."""
     game, rows = plan.game, _recorded(plan, run, min(run.games, GAMES))
     decisions, actions = rows["decisions"].to_numpy(), rows["actions"].combine_chunks().flatten()
-    require(
-        len(actions) == decisions.sum() and decisions.min() >= 0, "the run's actions are damaged"
-    )
+    whole = len(actions) == decisions.sum() and decisions.min() >= 0
+    require(whole, "the run's actions are damaged")
     labels = len(game.layout.labels or game.action_names)
-    reel = _Reel(
+    buffers = _ReplayBuffers(
         engine=game.engine,
         root=root_key(plan.manifest.seed),
         labels=labels,
@@ -122,12 +121,12 @@ def review(plan: Plan, run: Run) -> Review:
         uses=new_array(Int32, len(rows) * labels),
         rounds=new_array(_Round, len(actions)),
     )
-    unsound = _watch(reel)
-    require(unsound == _SOUND, f"game {unsound} no longer plays out as it was stored")
+    failed = _replay_games(buffers)
+    require(failed == _ALL_LEGAL, f"game {failed} no longer plays out as it was stored")
     return Review(
         columns.to_frame(plan.manifest, rows.drop_columns("actions")),
-        as_numpy(reel.uses).reshape(len(rows), labels),
-        pd.DataFrame(as_numpy(reel.rounds)[: reel.count]),
+        as_numpy(buffers.uses).reshape(len(rows), labels),
+        pd.DataFrame(as_numpy(buffers.rounds)[: buffers.count]),
     )
 
 
@@ -139,11 +138,6 @@ def _array(element: object, values: NDArray[np.integer]) -> Array[int]:
 
 def _recorded(plan: Plan, run: Run, games: int) -> pa.Table:
     """Slow agents' games are stored with their actions. The others are quick to play again."""
-    if run._manifest.record:
-        return next(run._blocks(None, games))
-    manifest = plan.manifest.model_copy(update={"record": True, "games": games})
-    again = Plan(plan.game, plan.agents, manifest)
-    table, size = Table(again), chunk_limit(again)
-    return pa.concat_tables(
-        table.play(range(games)[at : at + size]) for at in range(0, games, size)
-    )
+    if run.manifest.record:
+        return next(run.blocks(None, games))
+    return pa.concat_tables(Simulator(plan.with_manifest(record=True, games=games)).play_all())

@@ -1,7 +1,6 @@
 """A finished or partly finished run."""
 
 import html
-import os
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -11,25 +10,34 @@ import pandas as pd
 import pyarrow as pa
 
 from experiments.results.replay import Replay, Replayer
-from experiments.stats.tally import Tally, columns_for, tally
+from experiments.stats.estimate import CONFIDENCE
+from experiments.stats.tally import COLUMNS, Tally, tally
 from experiments.store import columns
+from experiments.store.folders import Folder
 from experiments.store.manifest import Manifest, read_manifest
 from experiments.store.parts import Part, sound_parts
 from meeple_sim import MeepleError
 from meeple_sim.errors import checked_int, require, unknown
 from meeple_sim.files import user_path
 
-BLOCK_DEALS = 20_000  # how many an analysis reads at a time
+_BLOCK_DEALS = 20_000
 
 
 class Run:
-    """The results of `simulate`. A stored run is read only as it is needed."""
+    """The results of `simulate`. A stored run stays on disk, and is read a part at a time.
+
+    The analyses read it through `manifest`, `tally`, `frames`, `blocks` and `replays`.
+    """
 
     def __init__(
         self, manifest: Manifest, pieces: Sequence[Part | pa.Table], path: Path | None = None
     ) -> None:
         self._manifest, self._pieces = manifest, pieces
         self.path = path
+
+    @property
+    def manifest(self) -> Manifest:
+        return self._manifest
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -57,17 +65,17 @@ class Run:
         `by` is ``"agent"``, ``"seat"`` or one of the game's statistics. The share is that of one
         seat, so with four players an average agent has 0.25 however many seats it fills.
         """
-        rows = {group: found.to_row() for group, found in self._tally(by).items()}
+        rows = {group: found.to_row() for group, found in self.tally(by).items()}
         return pd.DataFrame.from_dict(rows, orient="index").rename_axis(by)
 
     def replay(self, game: int) -> Replay:
         """Play one game again, and check that it ends as it did."""
         game = checked_int("game", game, 0, self._manifest.games - 1)
-        for replay in self._replays(range(game, game + 1)):
+        for replay in self.replays(range(game, game + 1)):
             return replay
         raise MeepleError(f"game {game} has not been played; resume the run")
 
-    def _replays(self, games: range) -> Iterator[Replay]:
+    def replays(self, games: range) -> Iterator[Replay]:
         replayer, players = Replayer(self._manifest), self._manifest.players
         for piece in self._pieces:
             held = _games_in(piece)
@@ -76,26 +84,28 @@ class Run:
                 for game in wanted:
                     yield replayer.replay(rows.slice(held.index(game) * players, players))
 
-    def _tally(self, by: str) -> dict[Any, Tally]:
+    def tally(self, by: str, confidence: float = CONFIDENCE) -> dict[Any, Tally]:
+        """The estimates behind `summary`. `confidence` is that of `Tally.corrected`."""
         if by not in (allowed := ["agent", "seat", *self._manifest.statistics]):
             raise MeepleError(unknown("column", by, allowed))
-        tallies = tally(self._read(columns_for(by)), by)
+        tallies = tally(self._read([*COLUMNS, by]), by, confidence)
         order = columns.categories(self._manifest).get(by) or sorted(tallies)
         return {group: tallies[group] for group in order if group in tallies}
 
     def _read(self, names: list[str] | None = None) -> Iterator[pa.Table]:
         for piece in self._pieces:
-            yield (
-                piece.read(names)
-                if isinstance(piece, Part)
-                else piece.select(names or piece.column_names)
-            )
+            if isinstance(piece, Part):
+                yield piece.read(names)
+            else:
+                yield piece.select(names or piece.column_names)
 
-    def _frames(self, names: list[str], deals: int) -> Iterator[pd.DataFrame]:
-        for rows in self._blocks(names, deals * self._manifest.games_per_deal):
-            yield columns.to_frame(self._manifest, rows)
+    def frames(self, names: list[str], deals: int = _BLOCK_DEALS) -> Iterator[pd.DataFrame]:
+        """Some columns of a complete run, `deals` deals at a time, numbered from 0 in each."""
+        for rows in self.blocks(["deal", *names], deals * self._manifest.games_per_deal):
+            frame = columns.to_frame(self._manifest, rows)
+            yield frame.assign(deal=frame["deal"] - frame["deal"].iloc[0])
 
-    def _blocks(self, names: list[str] | None, games: int) -> Iterator[pa.Table]:
+    def blocks(self, names: list[str] | None, games: int) -> Iterator[pa.Table]:
         """The rows of a complete run, `games` games at a time, however it was stored."""
         size, held = games * self._manifest.players, None
         for rows in self._read(names):
@@ -109,9 +119,8 @@ class Run:
     def _repr_html_(self) -> str:
         """For Jupyter."""
         summary = self.summary("agent" if len(self._manifest.labels) > 1 else "seat")
-        return (
-            f"<p>{html.escape(repr(self)[1:-1])}</p>{summary.to_html(float_format='{:.3f}'.format)}"
-        )
+        table = summary.to_html(float_format="{:.3f}".format)
+        return f"<p>{html.escape(repr(self)[1:-1])}</p>{table}"
 
     def __repr__(self) -> str:
         manifest = self._manifest
@@ -123,8 +132,8 @@ def _games_in(piece: Part | pa.Table) -> range:
     return piece.games if isinstance(piece, Part) else columns.games_in(piece)
 
 
-def load_run(path: str | os.PathLike[str]) -> Run:
-    """Open a run's folder. It need not be complete, nor its game installed."""
+def load_run(path: Folder) -> Run:
+    """Open a run's folder and check every part. It need not be whole, nor its game installed."""
     folder = user_path(path).absolute()
     manifest = read_manifest(folder)
     require(not manifest.samples, f"{folder} holds self-play data; open it with load_selfplay")

@@ -1,5 +1,6 @@
 """Plays a range of a run's games on one thread, with no Python between moves."""
 
+from collections.abc import Iterator
 from typing import Annotated, Any
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 
 from experiments.runner import samples
 from experiments.runner.plan import Plan
-from experiments.runner.samples import Notes, decide_and_note
+from experiments.runner.samples import SampleBuffers, decide_and_record
 from experiments.store import columns
 from meeple_sim import engine
 from meeple_sim.agent.seats import Chooser, decide, new_chooser
@@ -16,16 +17,7 @@ from meeple_sim.compiled import Bytes, array_of, as_numpy, kernel, new_array
 from meeple_sim.engine import Engine, Standings
 from meeple_sim.engine.chance import agent_key, deal_key, line_up_key, root_key, shuffled
 from meeple_sim.engine.contract import MAX_PLAYERS
-from meeple_sim.kit import (
-    Array,
-    Bool,
-    Int32,
-    Record,
-    copy_into,
-    derive,
-    jit,
-    lowest_bit,
-)
+from meeple_sim.kit import Array, Bool, Int32, Record, copy_into, derive, jit, lowest_bit
 
 MAX_CHUNK_GAMES = 8192
 _MAX_RECORDED_STEPS = 2**22
@@ -62,7 +54,7 @@ class Batch(Record):
     state: Bytes
     standings: Standings
     seated: BySeat
-    luck: BySeat
+    agent_keys: BySeat
     decisions: BySeat
     restricted: BySeat
     lifted: BySeat
@@ -73,7 +65,7 @@ class Batch(Record):
     statistics: Array[Int32]
     moves: Array[Int32]  # the actions in order of play, if they are being recorded
     movers: Array[Int32]
-    notes: Notes
+    samples: SampleBuffers
     steps: int
 
 
@@ -99,7 +91,7 @@ def seat_agents(batch: Batch, game: int, deal: int) -> None:
         shuffled(order, len(ring), line_up_key(batch.root, deal))
     for seat in range(batch.engine.players):
         batch.seated[seat] = ring[order[(seat + game) % len(ring)] if batch.rotate else seat]
-        batch.luck[seat] = agent_key(batch.root, game, seat)
+        batch.agent_keys[seat] = agent_key(batch.root, game, seat)
         batch.decisions[seat] = batch.restricted[seat] = batch.lifted[seat] = 0
 
 
@@ -109,12 +101,12 @@ def play_game(batch: Batch, chance: int) -> bool:
     movers = engine.to_move(batch.engine, batch.state)
     while movers:
         seat = lowest_bit(movers)
-        key = derive(batch.luck[seat], batch.decisions[seat])
+        key = derive(batch.agent_keys[seat], batch.decisions[seat])
         chooser, recording = batch.choosers[batch.seated[seat]], len(batch.moves) > 0
         if recording and batch.steps == len(batch.moves):
             raise RuntimeError("a game ran past its max_steps")
-        if len(batch.notes.masks) > 0:
-            action = decide_and_note(batch.notes, batch.steps, chooser, batch.state, seat, key)
+        if len(batch.samples.masks) > 0:
+            action = decide_and_record(batch.samples, batch.steps, chooser, batch.state, seat, key)
         else:
             action = decide(chooser, batch.state, seat, key)
         if batch.stop[0]:  # checked after the decision, which the stop may have cut short
@@ -145,7 +137,7 @@ def write_rows(batch: Batch, index: int, game: int, deal: int) -> None:
 
 
 def chunk_limit(plan: Plan) -> int:
-    """The most games that `Table.play` takes at once."""
+    """The most games that `Simulator.play` takes at once."""
     manifest, limit = plan.manifest, MAX_CHUNK_GAMES
     if manifest.record or manifest.samples:
         steps = samples.most_steps(plan.game) if manifest.samples else _MAX_RECORDED_STEPS
@@ -153,7 +145,7 @@ def chunk_limit(plan: Plan) -> int:
     return min(limit, manifest.games)
 
 
-class Table:
+class Simulator:
     """The agents and buffers of one thread."""
 
     def __init__(self, plan: Plan, stop: Array[Bool] | None = None) -> None:
@@ -163,15 +155,14 @@ class Table:
         rows = self._limit * game.players
         self._measured = list(game.statistic_columns)
         steps = self._limit * game.layout.max_steps if manifest.record or manifest.samples else 0
-        self._batch = Batch(
+        choosers = [new_chooser(spec, game, stop) for spec in plan.agents.values()]
+        self.batch = Batch(
             engine=game.engine,
             root=root_key(manifest.seed),
             rotate=manifest.rotate,
             games_per_deal=manifest.games_per_deal,
             stop=stop,
-            choosers=array_of(
-                Chooser, [new_chooser(spec, game, stop) for spec in plan.agents.values()]
-            ),
+            choosers=array_of(Chooser, choosers),
             ring=array_of(int, [manifest.labels.index(agent.spec) for agent in manifest.agents]),
             order=new_array(int, len(manifest.agents)),
             state=game.new_state_memory(),
@@ -181,19 +172,19 @@ class Table:
             statistics=new_array(Int32, rows * len(game.statistic_columns)),
             moves=new_array(Int32, steps),
             movers=new_array(Int32, steps),
-            notes=samples.new_notes(game, steps if manifest.samples else 0),
+            samples=samples.new_buffers(game, steps if manifest.samples else 0),
         )
-        play_games(self._batch, 0, 0)  # loads or compiles the kernel now, on this thread
+        play_games(self.batch, 0, 0)  # loads or compiles the kernel now, on this thread
 
     def play(self, games: range) -> pa.Table:
         """The rows of these games; after a stop, of those that were finished."""
         if len(games) > self._limit:
             raise ValueError(f"a chunk holds at most {self._limit} games")
-        batch, manifest = self._batch, self._manifest
+        batch, manifest = self.batch, self._manifest
         rows = play_games(batch, games.start, len(games)) * manifest.players
         outcomes = as_numpy(batch.outcomes)[:rows]
         if manifest.samples:
-            return samples.to_table(manifest, batch.notes, outcomes, *self._moves(outcomes))
+            return samples.to_table(manifest, batch.samples, outcomes, *self._moves(outcomes))
         values = {name: outcomes[name].copy() for name in outcomes.dtype.names or ()}
         for names, cells in (
             (columns.part_names(manifest), batch.parts),
@@ -206,15 +197,20 @@ class Table:
             values["actions"] = moves[np.argsort(owners, kind="stable")]
         return columns.to_table(manifest, values)
 
+    def play_all(self) -> Iterator[pa.Table]:
+        """All the games of the plan, a chunk at a time."""
+        games = range(self._manifest.games)
+        return (self.play(games[at : at + self._limit]) for at in games[:: self._limit])
+
     @property
     def decisions_so_far(self) -> int:
         """In the game that was last begun."""
-        return sum(self._batch.decisions)
+        return sum(self.batch.decisions)
 
     def _moves(self, outcomes: NDArray[Any]) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
         """The actions in order of play, and the row of `outcomes` of the seat that made each."""
         players = self._manifest.players
         lengths = outcomes["decisions"].reshape(-1, players).sum(axis=1)
         firsts = np.repeat(np.arange(len(lengths)) * players, lengths)
-        movers = as_numpy(self._batch.movers)[: len(firsts)]
-        return as_numpy(self._batch.moves)[: len(firsts)], firsts + movers
+        movers = as_numpy(self.batch.movers)[: len(firsts)]
+        return as_numpy(self.batch.moves)[: len(firsts)], firsts + movers

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from concurrent.futures import CancelledError, Future
 from typing import Any
 
-from experiments.runner.batch import Table, play_games
+from experiments.runner.batch import Simulator, play_games
 from experiments.runner.plan import Plan, plan_of
 from experiments.runner.scheduling import Chunk, timed
 from experiments.store.manifest import Manifest
@@ -24,7 +24,7 @@ _worker_thread = threading.local()
 
 
 @contextlib.contextmanager
-def connected(cluster: Any) -> Iterator[Any]:
+def client_for(cluster: Any) -> Iterator[Any]:
     """A client for `cluster`, which is None, a client or an address. It closes only its own."""
     if cluster is None:
         yield None
@@ -35,21 +35,16 @@ def connected(cluster: Any) -> Iterator[Any]:
         from distributed.comm import CommClosedError
     except ImportError:
         raise MeepleError("a cluster needs Dask: pip install 'meeple-sim[cluster]'") from None
+    connection = contextlib.nullcontext if isinstance(cluster, Client) else _connect
     try:
-        with (
-            contextlib.nullcontext(cluster)
-            if isinstance(cluster, Client)
-            else _dial(cluster) as client
-        ):
+        with connection(cluster) as client:
             yield client
     except (CancelledError, ClosedClientError, CommClosedError, KilledWorker) as error:
-        cause = type(error).__name__
-        raise MeepleError(
-            f"the cluster failed ({cause}); a run with a folder can resume"
-        ) from error
+        failed = f"the cluster failed ({type(error).__name__})"
+        raise MeepleError(f"{failed}; a run with a folder can resume") from error
 
 
-def _dial(address: object) -> Any:
+def _connect(address: object) -> Any:
     from distributed import Client
 
     if not isinstance(address, str) or not address.strip():
@@ -63,11 +58,8 @@ def _dial(address: object) -> Any:
 def code_digest(plan: Plan) -> str:
     """Covers the kernels, and what Python code made of the rules for them."""
     game = plan.game
-    kernels = [
-        play_games,
-        *game.kernels.values(),
-        *(spec.definition.entry for spec in plan.agents.values()),
-    ]
+    agents = [spec.definition.entry for spec in plan.agents.values()]
+    kernels = [play_games, *game.kernels.values(), *agents]
     made = (game.layout, as_numpy(bytes_of(game.rules_record)).tobytes())
     parts = (__version__, game.version, made, [kernel.code_digest for kernel in kernels])
     return hashlib.sha256(repr(parts).encode()).hexdigest()
@@ -75,6 +67,8 @@ def code_digest(plan: Plan) -> str:
 
 def check_workers(plan: Plan, client: Any) -> None:
     """Refuse before anything is written. A worker that joins later is checked at its chunk."""
+    if client is None:
+        return
     try:
         found = client.run(_check, plan.manifest.to_json(), code_digest(plan), on_error="return")
     except ImportError as error:
@@ -104,10 +98,9 @@ class Cluster:
 
     def submit(self, games: range) -> Future[Chunk]:
         self._running = [chunk for chunk in self._running if not chunk.done()]
-        self._running.append(
-            self._executor.submit(_play_chunk, *self._job, games.start, games.stop)
-        )
-        return self._running[-1]
+        chunk: Future[Chunk] = self._executor.submit(_play_chunk, *self._job, games)
+        self._running.append(chunk)
+        return chunk
 
     def stop(self) -> None:
         for chunk in self._running:
@@ -128,13 +121,13 @@ def _check(settings: bytes, digest: str) -> None:
     _checked_plan(settings, digest)
 
 
-def _play_chunk(settings: bytes, digest: str, start: int, stop: int) -> Chunk:
+def _play_chunk(settings: bytes, digest: str, games: range) -> Chunk:
     if getattr(_worker_thread, "job", None) != (settings, digest):
         from distributed import get_worker
 
         try:
-            _worker_thread.table = Table(_checked_plan(settings, digest))
+            _worker_thread.simulator = Simulator(_checked_plan(settings, digest))
         except MeepleError as error:
             raise MeepleError(f"worker {get_worker().address} is refused: {error}") from None
         _worker_thread.job = (settings, digest)
-    return timed(_worker_thread.table, range(start, stop))
+    return timed(_worker_thread.simulator, games)

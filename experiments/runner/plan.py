@@ -1,22 +1,17 @@
 """A run that has been checked and is ready to play."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 import meeple_sim
-from experiments.store.manifest import (
-    FORMAT,
-    MAX_AGENTS,
-    MAX_GAMES,
-    AgentRecord,
-    Manifest,
-    SampleLayout,
-)
-from meeple_sim import Game, MeepleError
+from experiments.store.manifest import MAX_AGENTS, MAX_GAMES, AgentRecord, Manifest, SampleLayout
+from meeple_sim import Game
 from meeple_sim.agent.seats import check_agent
 from meeple_sim.agent.specs import AgentSpec, Spec, parse_spec
 from meeple_sim.engine.chance import MAX_SEED
-from meeple_sim.errors import checked_int, quote, require
+from meeple_sim.errors import checked_int, require
 
 
 @dataclass(frozen=True)
@@ -25,8 +20,14 @@ class Plan:
     agents: dict[str, AgentSpec]  # by label, in the order of `Manifest.labels`
     manifest: Manifest
 
-    def continuing(self, stored: Manifest) -> "Plan":
-        """This plan as an earlier release began it: with its defaults, and its columns."""
+    def with_manifest(self, **fields: object) -> "Plan":
+        return replace(self, manifest=self.manifest.model_copy(update=fields))
+
+    def as_begun_in(self, folder: Path) -> "Plan":
+        """With the agents' defaults and the columns of the release that began any run there."""
+        if not (folder / Manifest.FILE).exists():
+            return self
+        stored = Manifest.read(folder / Manifest.FILE)
         before = {agent.spec: agent.options for agent in stored.agents}
         specs = {
             label: parse_spec(label, before[label]) if label in before else spec
@@ -38,16 +39,7 @@ class Plan:
         ]
         known = self.manifest.statistics
         statistics = {name: known[name] for name in stored.statistics if name in known}
-        changes = {"agents": records, "statistics": statistics}
-        return Plan(self.game, specs, self.manifest.model_copy(update=changes))
-
-
-def listed(agents: Spec | Sequence[Spec]) -> list[Spec]:
-    if isinstance(agents, str) or callable(agents):
-        return [agents]
-    if not isinstance(agents, Sequence) or not agents:
-        raise MeepleError(f"agents must be a spec or a list of specs, not {quote(agents)}")
-    return list(agents)
+        return replace(self, agents=specs).with_manifest(agents=records, statistics=statistics)
 
 
 def make_plan(
@@ -55,38 +47,18 @@ def make_plan(
     agents: Sequence[Spec],
     games: int,
     seed: int,
+    *,
     rotate: bool = True,
     record: bool = False,
-    *,
     repeats: int = 1,
     samples: bool = False,
 ) -> Plan:
-    """For one agent in all seats, or one in each."""
-    if len(agents) not in (1, game.players):
-        raise MeepleError(
-            f"{len(agents)} agents cannot fill {game.players} seats; give 1 or {game.players}"
-        )
-    ring = list(agents) * (game.players // len(agents))
-    return ring_plan(game, ring, games, seed, rotate, record, repeats=repeats, samples=samples)
-
-
-def ring_plan(
-    game: Game,
-    ring: Sequence[Spec],
-    games: int,
-    seed: int,
-    rotate: bool = True,
-    record: bool = False,
-    *,
-    repeats: int = 1,
-    samples: bool = False,
-) -> Plan:
-    """For at least as many agents as seats, who take turns to sit out."""
+    """`agents` are repeated until they fill the seats. Any that are left over take turns."""
+    ring = list(agents) * math.ceil(game.players / len(agents))
     require(len(ring) <= MAX_AGENTS, f"a run takes at most {MAX_AGENTS} agents, not {len(ring)}")
     specs = [parse_spec(agent) for agent in ring]
     by_label = {spec.label: spec for spec in specs}
     manifest = Manifest(
-        format=FORMAT,
         package_version=meeple_sim.__version__,
         game=game.name,
         rules_version=game.version,

@@ -1,4 +1,4 @@
-"""Self-play data: a row for each decision, noted while a batch is played."""
+"""Self-play data: a row for each decision, recorded while a batch is played."""
 
 from typing import Any
 
@@ -17,7 +17,7 @@ _BUFFER_BYTES = 2**28  # for each thread, were every game as long as a game can 
 _FLOAT_BYTES = 4
 
 
-class Notes(Record):
+class SampleBuffers(Record):
     """A row for each step. They are empty unless the run keeps samples."""
 
     actions: int
@@ -32,8 +32,8 @@ def most_steps(game: Game) -> int:
     return _BUFFER_BYTES // (_FLOAT_BYTES * floats + game.num_actions)
 
 
-def new_notes(game: Game, steps: int) -> Notes:
-    return Notes(
+def new_buffers(game: Game, steps: int) -> SampleBuffers:
+    return SampleBuffers(
         actions=game.num_actions,
         observations=new_array(Float32, steps * game.observation_size),
         masks=new_array(Bool, steps * game.num_actions),
@@ -42,17 +42,14 @@ def new_notes(game: Game, steps: int) -> Notes:
 
 
 @jit
-def decide_and_note(
-    notes: Notes, step: int, chooser: Chooser, state: Bytes, seat: int, key: int
+def decide_and_record(
+    buffers: SampleBuffers, step: int, chooser: Chooser, state: Bytes, seat: int, key: int
 ) -> int:
-    game, size, actions = (
-        chooser.decision.engine,
-        chooser.decision.engine.observation_size,
-        notes.actions,
-    )
-    engine.observe(game, state, seat, notes.observations[step * size : (step + 1) * size])
-    mask = notes.masks[step * actions : (step + 1) * actions]
-    policy = notes.policies[step * actions : (step + 1) * actions]
+    game = chooser.decision.engine
+    size, actions = game.observation_size, buffers.actions
+    engine.observe(game, state, seat, buffers.observations[step * size : (step + 1) * size])
+    mask = buffers.masks[step * actions : (step + 1) * actions]
+    policy = buffers.policies[step * actions : (step + 1) * actions]
     for action in range(actions):
         mask[action], policy[action] = False, 0.0
     for action in engine.legal_actions(game, state, seat, chooser.buffer):
@@ -66,7 +63,7 @@ def decide_and_note(
 
 def to_table(
     manifest: Manifest,
-    notes: Notes,
+    buffers: SampleBuffers,
     outcomes: NDArray[Any],
     moves: NDArray[np.int32],
     rows: NDArray[np.int64],
@@ -78,18 +75,16 @@ def to_table(
     values["action"] = moves.copy()
     for name in ("win", "score", "rank"):
         values[f"{name}s"] = outcomes[name].reshape(-1, players)[rows // players].ravel()
-    noted: dict[str, Array[Any]] = {
-        "observation": notes.observations,
-        "mask": notes.masks,
-        "policy": notes.policies,
+    recorded: dict[str, Array[Any]] = {
+        "observation": buffers.observations,
+        "mask": buffers.masks,
+        "policy": buffers.policies,
     }
-    for name, cells in noted.items():
+    for name, cells in recorded.items():
         values[name] = as_numpy(cells)[: len(rows) * schema.field(name).type.list_size].copy()
     arrays = {name: pa.array(cells) for name, cells in values.items()}
     arrays["agent"] = pa.DictionaryArray.from_arrays(arrays["agent"], manifest.labels)
-    for field in schema:
-        if pa.types.is_fixed_size_list(field.type):
-            arrays[field.name] = pa.FixedSizeListArray.from_arrays(
-                arrays[field.name], type=field.type
-            )
+    for name, kind in zip(schema.names, schema.types, strict=True):
+        if pa.types.is_fixed_size_list(kind):
+            arrays[name] = pa.FixedSizeListArray.from_arrays(arrays[name], type=kind)
     return pa.table(arrays, schema=schema)

@@ -13,7 +13,7 @@ from typing import Protocol
 
 import pyarrow as pa
 
-from experiments.runner.batch import Table, chunk_limit
+from experiments.runner.batch import Simulator, chunk_limit
 from experiments.runner.plan import Plan
 from experiments.store.columns import games_in
 from meeple_sim.compiled import Bool, new_array
@@ -48,18 +48,18 @@ def thread_count(threads: int | None) -> int:
     return checked_int("threads", threads, 1, MAX_THREADS)
 
 
-def timed(table: Table, games: range) -> Chunk:
+def timed(simulator: Simulator, games: range) -> Chunk:
     start = time.perf_counter()
-    return table.play(games), time.perf_counter() - start
+    return simulator.play(games), time.perf_counter() - start
 
 
 class Threads:
-    def __init__(self, plan: Plan, threads: int) -> None:
-        self.slots = min(threads, plan.manifest.games)
+    def __init__(self, plan: Plan, threads: int | None) -> None:
+        self.slots = min(thread_count(threads), plan.manifest.games)
         self._stop = new_array(Bool, 1)
-        self._idle: queue.SimpleQueue[Table] = queue.SimpleQueue()
+        self._idle: queue.SimpleQueue[Simulator] = queue.SimpleQueue()
         for _ in range(self.slots):
-            self._idle.put(Table(plan, self._stop))
+            self._idle.put(Simulator(plan, self._stop))
         self._executor = ThreadPoolExecutor(self.slots, "meeple")
 
     def submit(self, games: range) -> Future[Chunk]:
@@ -73,11 +73,11 @@ class Threads:
         self._executor.shutdown(cancel_futures=True)
 
     def _play(self, games: range) -> Chunk:
-        table = self._idle.get()
+        simulator = self._idle.get()
         try:
-            return timed(table, games)
+            return timed(simulator, games)
         finally:
-            self._idle.put(table)
+            self._idle.put(simulator)
 
 
 def play(plan: Plan, wanted: Sequence[range], pool: Pool, keep: Callable[[pa.Table], None]) -> None:

@@ -1,102 +1,92 @@
-"""Confidence intervals for means, with the deal as the independent unit."""
+"""Means whose rows are clustered by deal."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
-from scipy import special
+from numpy.typing import ArrayLike
 
-CONFIDENCE = 0.95
-FEWEST_DEALS = 20  # for a Student interval to make a difference clear
+from experiments.stats.estimate import CONFIDENCE, Estimate, Floats, t_score, z_score
 
-
-def z_score(confidence: float) -> float:
-    """The normal quantile of a two-sided interval."""
-    return float(special.ndtri((1 + confidence) / 2))
+ROUNDING = 1e-12
 
 
-def t_score(confidence: float, deals: int) -> float:
-    """Likewise Student's."""
-    return float(special.stdtrit(deals - 1, (1 + confidence) / 2))
+def clustered_covariance(jacobian: Floats, products: Floats, deals: int) -> Floats:
+    """The cluster-robust (sandwich) covariance of estimates that are made from sums over deals.
+
+    `jacobian` is of the estimates by those sums. `products` adds up each deal's outer product.
+    """
+    covariance = jacobian @ products @ jacobian.T
+    covariance[abs(covariance) <= ROUNDING * (abs(jacobian) @ abs(products) @ abs(jacobian).T)] = 0
+    return covariance * deals / max(deals - 1, 1)
 
 
-def corrected(comparisons: int, confidence: float = CONFIDENCE) -> float:
-    """The confidence for each of several intervals that must all hold at once (Bonferroni)."""
-    return 1 - (1 - confidence) / comparisons
+class Means:
+    """Several ratios of a total to a count of rows, gathered a block of deals at a time."""
 
+    def __init__(self, size: int = 1) -> None:
+        self.deals = 0
+        self._sums, self._products = np.zeros(2 * size), np.zeros((2 * size, 2 * size))
+        self.totals, self.counts = self._sums[:size], self._sums[size:]
 
-@dataclass
-class Mean:
-    """Running sums over deals, each of which brings a total and a count of rows."""
-
-    deals: int = 0
-    rows: float = 0.0
-    total: float = 0.0
-    total_squares: float = 0.0
-    products: float = 0.0
-    row_squares: float = 0.0
-
-    def add(self, totals: NDArray[np.float64], counts: NDArray[np.float64]) -> None:
-        self.deals += int(np.count_nonzero(counts))
-        self.rows += float(counts.sum())
-        self.total += float(totals.sum())
-        self.total_squares += float(np.square(totals).sum())
-        self.products += float((totals * counts).sum())
-        self.row_squares += float(np.square(counts).sum())
+    def add(self, totals: ArrayLike, counts: ArrayLike) -> None:
+        """Each has a row for each deal, and a column for each mean."""
+        by_deal = np.column_stack([totals, counts]).astype(float, copy=False)
+        self.deals += int(np.count_nonzero(by_deal[:, len(self.totals) :].any(axis=1)))
+        self._sums += by_deal.sum(axis=0)
+        self._products += by_deal.T @ by_deal
 
     @property
-    def value(self) -> float:
-        return self.total / self.rows
+    def values(self) -> Floats:
+        return self.totals / self.counts
 
-    @property
-    def variance(self) -> float:
-        """Of `value`, by the cluster-robust formula for a ratio."""
-        mean = self.value
-        residual = self.total_squares - 2 * mean * self.products + mean**2 * self.row_squares
-        if residual <= self.total_squares * 1e-12:  # nothing but rounding
-            return 0.0
-        return residual / self.rows**2 * self.deals / (self.deals - 1)
+    def covariance(self, weights: ArrayLike | None = None) -> Floats:
+        """Of the means by the delta method; or of their sums by each row of `weights`."""
+        jacobian = np.hstack([np.diag(1 / self.counts), np.diag(-self.values / self.counts)])
+        weighted = jacobian if weights is None else np.asarray(weights) @ jacobian
+        return clustered_covariance(weighted, self._products, self.deals)
 
-    def interval(self, confidence: float = CONFIDENCE) -> tuple[float, float]:
-        """Student's interval."""
-        if self.deals < 2:
-            return -math.inf, math.inf
-        margin = t_score(confidence, self.deals) * math.sqrt(self.variance)
-        return self.value - margin, self.value + margin
 
-    def share_interval(self, confidence: float = CONFIDENCE) -> tuple[float, float]:
-        """Wilson's interval, for values in [0, 1]. It stays honest near 0 and 1.
+class Mean(Means):
+    """One such ratio."""
 
-        Where a deal has several rows, it counts as many as their variance shows to be independent.
+    def estimate(self, confidence: float = CONFIDENCE) -> Estimate:
+        """With Student's interval."""
+        if not self.deals:
+            return Estimate()
+        return Estimate.student(
+            self.values.item(), self.covariance().item(), self.deals, confidence
+        )
+
+    def share(self, confidence: float = CONFIDENCE) -> Estimate:
+        """With Wilson's interval, for values in [0, 1].
+
+        Where a deal has several rows, the effective sample size follows from their variance.
         """
-        share, size, score = self.value, float(self.deals), z_score(confidence)
-        if self.rows > self.deals > 1 and self.variance > 0:
-            size = min(share * (1 - share) / self.variance, self.rows)
-            score = t_score(confidence, self.deals)
-        pull = score**2 / size
-        centre = share + pull / 2
-        margin = math.sqrt(pull * max(share * (1 - share), 0) + pull**2 / 4)
-        return max((centre - margin) / (1 + pull), 0.0), min((centre + margin) / (1 + pull), 1.0)
-
-    def row(self, name: str, share: bool = False) -> dict[str, float]:
-        """The value and its 95% interval, as three columns of a table."""
-        if not self.rows:
-            return columns(name, math.nan, math.nan, math.nan)
-        return columns(name, self.value, *(self.share_interval() if share else self.interval()))
+        if not self.deals:
+            return Estimate()
+        share, rows = self.values.item(), self.counts.item()
+        if rows > self.deals > 1 and (variance := self.covariance().item()) > 0:
+            size = min(share * (1 - share) / variance, rows)
+            return wilson(share, size, t_score(confidence, self.deals))
+        return wilson(share, self.deals, z_score(confidence))
 
 
-def sums_by(groups: ArrayLike, values: ArrayLike, count: int = 0) -> NDArray[np.float64]:
-    """The sum of `values` in each group from 0 on; of at least `count` groups."""
-    return np.bincount(np.asarray(groups), np.asarray(values, float), count).astype(float)
+def wilson(share: float, size: float, quantile: float) -> Estimate:
+    """Wilson's score interval, which keeps its coverage near 0 and 1."""
+    shrinkage = quantile**2 / size
+    centre = share + shrinkage / 2
+    margin = math.sqrt(shrinkage * max(share * (1 - share), 0) + shrinkage**2 / 4)
+    low, high = (centre - margin) / (1 + shrinkage), (centre + margin) / (1 + shrinkage)
+    return Estimate(share, max(low, 0.0), min(high, 1.0))
 
 
 def mean_of(totals: ArrayLike, counts: ArrayLike = 1.0) -> Mean:
     """From a total for each deal, and how many rows went into it."""
     mean = Mean()
-    mean.add(*np.broadcast_arrays(np.asarray(totals, float), np.asarray(counts, float)))
+    mean.add(*np.broadcast_arrays(totals, counts))
     return mean
 
 
-def columns(name: str, value: float, low: float, high: float) -> dict[str, float]:
-    return {name: value, f"{name}_low": low, f"{name}_high": high}
+def sums_by(groups: ArrayLike, values: ArrayLike, count: int = 0) -> Floats:
+    """The sum of `values` in each group from 0 on; of at least `count` groups."""
+    return np.bincount(np.asarray(groups), np.asarray(values, float), count).astype(float)

@@ -1,60 +1,64 @@
-"""Ratings from who finished ahead of whom: a Bradley-Terry model, with the deal as the unit."""
+"""Ratings from who finished ahead of whom: a Bradley-Terry model."""
 
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import optimize, special
 
-from experiments.results.run import Run
-from experiments.stats.means import CONFIDENCE, t_score
+from experiments.stats.estimate import CONFIDENCE, Estimate, Floats
+from experiments.stats.means import clustered_covariance
 
 ELO = 400 / math.log(10)
 _PRIOR_TIES = 1.0  # for each pair, which keeps the rating of an unbeaten agent finite
-_CELLS = 2**22  # of a block's table of deals by pair of agents
 
-Floats = NDArray[np.float64]
+Ints = NDArray[np.integer]
 
 
 @dataclass(frozen=True)
 class Ratings:
-    """In the order of the run's agents. They average 0."""
+    """By agent. They average 0."""
 
     values: Floats
     covariance: Floats
     deals: int
     ahead: Floats  # how often each finished ahead of each other; a tie is half
 
-    def interval(
-        self, weights: Floats, confidence: float = CONFIDENCE
-    ) -> tuple[float, float, float]:
-        """A weighted sum of the ratings, such as one of them or a gap, and its bounds."""
-        value = float(weights @ self.values)
-        if self.deals < 2:
-            return value, -math.inf, math.inf
-        margin = t_score(confidence, self.deals) * math.sqrt(weights @ self.covariance @ weights)
-        return value, value - margin, value + margin
+    def estimate(self, weights: Floats, confidence: float = CONFIDENCE) -> Estimate:
+        """A weighted sum of the ratings, such as one of them or a gap."""
+        variance = float(weights @ self.covariance @ weights)
+        return Estimate.student(float(weights @ self.values), variance, self.deals, confidence)
 
 
-def rate(run: Run) -> Ratings:
-    agents = len(run._manifest.labels)
-    ahead = sum((block.sum(axis=0) for block in _ahead_by_deal(run)), np.zeros((agents, agents)))
+def count_ahead(deal: Ints, agent: Ints, rank: Ints, agents: int) -> Floats:
+    """`Ratings.ahead` for each deal from 0 on. The arguments are by game and seat."""
+    ahead = np.zeros((deal.max() + 1, agents, agents))
+    for one, other in itertools.permutations(range(rank.shape[1]), 2):
+        outcome = (1 + np.sign(rank[:, other] - rank[:, one])) / 2
+        np.add.at(ahead, (deal[:, one], agent[:, one], agent[:, other]), outcome)
+    return ahead * (1 - np.eye(agents))
+
+
+def rate(blocks: Callable[[], Iterable[Floats]]) -> Ratings:
+    """`blocks` gives the `count_ahead` of all deals, twice."""
+    ahead = np.asarray(sum(block.sum(axis=0) for block in blocks()))
+    agents = len(ahead)
     prior = _PRIOR_TIES / 2 * (1 - np.eye(agents))
     strength = _fit(ahead + prior)
-    odds = special.expit(strength[:, None] - strength)
-    # Pairs within a deal are not independent, so their spread is measured deal by deal.
-    scatter, deals = _laplacian(prior * (odds**2 + (1 - odds) ** 2)), 0
-    for block in _ahead_by_deal(run):
-        surprise = (block - (block + block.transpose(0, 2, 1)) * odds).sum(axis=2)
-        scatter, deals = scatter + surprise.T @ surprise, deals + len(block)
-    information = _laplacian((ahead + ahead.T + 2 * prior) * odds * (1 - odds))
-    centre = np.eye(agents) - 1 / agents
-    inverse = centre @ np.linalg.inv(information + 1) @ centre
-    covariance = inverse @ scatter @ inverse * deals / max(deals - 1, 1)
-    return Ratings(ELO * (centre @ strength), ELO**2 * covariance, deals, ahead)
+    probability = special.expit(strength[:, None] - strength)
+    products, deals = _laplacian(prior * (probability**2 + (1 - probability) ** 2)), 0
+    for block in blocks():
+        meetings = block + block.transpose(0, 2, 1)
+        gradients = (block - meetings * probability).sum(axis=2)  # of each deal's log-likelihood
+        products, deals = products + gradients.T @ gradients, deals + len(block)
+    information = _laplacian((ahead + ahead.T + 2 * prior) * probability * (1 - probability))
+    centring = np.eye(agents) - 1 / agents
+    pseudo_inverse = centring @ np.linalg.inv(information + 1) @ centring
+    covariance = clustered_covariance(pseudo_inverse, products, deals)
+    return Ratings(ELO * (centring @ strength), ELO**2 * covariance, deals, ahead)
 
 
 def _laplacian(by_pair: Floats) -> Floats:
@@ -63,30 +67,14 @@ def _laplacian(by_pair: Floats) -> Floats:
 
 
 def _fit(ahead: Floats) -> Floats:
+    """The log-strengths of greatest likelihood."""
     shares = ahead / ahead.sum()
 
-    def loss(strength: Floats) -> tuple[float, Floats]:
+    def loss_and_gradient(strength: Floats) -> tuple[float, Floats]:
         gaps = strength[:, None] - strength
-        pull = shares * special.expit(-gaps)
-        return -(shares * special.log_expit(gaps)).sum(), pull.sum(axis=0) - pull.sum(axis=1)
+        upsets = shares * special.expit(-gaps)
+        return -(shares * special.log_expit(gaps)).sum(), upsets.sum(axis=0) - upsets.sum(axis=1)
 
     start = np.zeros(len(ahead))
-    found: Floats = optimize.minimize(loss, start, jac=True, options={"gtol": 1e-12}).x
+    found: Floats = optimize.minimize(loss_and_gradient, start, jac=True, options={"gtol": 1e-12}).x
     return found
-
-
-def _ahead_by_deal(run: Run) -> Iterator[Floats]:
-    manifest = run._manifest
-    agents, players = len(manifest.labels), manifest.players
-    deals = max(_CELLS // (agents**2 + manifest.games_per_deal * players), 1)
-    for rows in run._frames(["deal", "agent", "rank"], deals):
-        who = rows["agent"].cat.codes.to_numpy().reshape(-1, players)
-        rank, deal = (
-            rows["rank"].to_numpy().reshape(-1, players),
-            rows["deal"].to_numpy()[::players],
-        )
-        ahead = np.zeros((deal[-1] - deal[0] + 1, agents, agents))
-        for one, other in itertools.permutations(range(players), 2):
-            outcome = (1 + np.sign(rank[:, other] - rank[:, one])) / 2
-            np.add.at(ahead, (deal - deal[0], who[:, one], who[:, other]), outcome)
-        yield ahead * (1 - np.eye(agents))

@@ -1,48 +1,50 @@
 """Win share and score for each seat or agent, gathered a part at a time."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from experiments.stats.estimate import Estimate
 from experiments.stats.means import Mean
 
+COLUMNS = ["game", "deal", "win", "score"]
 
-@dataclass
+
+@dataclass(frozen=True)
 class Tally:
-    games: int = 0
-    win: Mean = field(default_factory=Mean)
-    score: Mean = field(default_factory=Mean)
+    games: int
+    win: Estimate
+    score: Estimate
+    corrected: Estimate  # `win` at the confidence that a verdict rests on
 
     def to_row(self) -> dict[str, Any]:
-        return {"games": self.games, **self.win.row("win", share=True), **self.score.row("score")}
+        return {"games": self.games, **self.win.columns("win"), **self.score.columns("score")}
 
 
-def columns_for(by: str) -> list[str]:
-    return ["game", "deal", "win", "score", by]
-
-
-def tally(chunks: Iterable[pa.Table], by: str) -> dict[Any, Tally]:
-    """A tally for each value of the column `by`, from rows in order of game."""
-    tallies: dict[Any, Tally] = {}
+def tally(chunks: Iterable[pa.Table], by: str, confidence: float) -> dict[Any, Tally]:
+    """A tally for each value of the column `by`, from rows of `COLUMNS` in order of game."""
+    games = Counter[Any]()
+    wins, scores = defaultdict[Any, Mean](Mean), defaultdict[Any, Mean](Mean)
     for rows in _whole_deals(chunks):
         groups = rows[by].combine_chunks().dictionary_encode()
         codes = groups.indices.fill_null(-1).to_numpy()
-        games, deals = rows["game"].to_numpy(), rows["deal"].to_numpy()
-        deals = np.concatenate([[0], np.cumsum(deals[1:] != deals[:-1])])
-        values = {name: rows[name].to_numpy() for name in ("win", "score")}
+        game, deal, win, score = (rows[name].to_numpy() for name in COLUMNS)
+        deal = np.concatenate([[0], np.cumsum(deal[1:] != deal[:-1])])  # from 0, with no gaps
         for code, group in enumerate(groups.dictionary.to_pylist()):
-            if not len(mine := np.flatnonzero(codes == code)):
-                continue
-            found = tallies.setdefault(group, Tally())
-            found.games += 1 + int(np.count_nonzero(np.diff(games[mine])))
-            counts = np.bincount(deals[mine]).astype(float)
-            for name, column in values.items():
-                getattr(found, name).add(np.bincount(deals[mine], column[mine]), counts)
-    return tallies
+            if len(own := np.flatnonzero(codes == code)):
+                games[group] += 1 + int(np.count_nonzero(np.diff(game[own])))
+                counts = np.bincount(deal[own])
+                wins[group].add(np.bincount(deal[own], win[own]), counts)
+                scores[group].add(np.bincount(deal[own], score[own]), counts)
+    return {
+        group: Tally(games[group], mean.share(), scores[group].estimate(), mean.share(confidence))
+        for group, mean in wins.items()
+    }
 
 
 def _whole_deals(chunks: Iterable[pa.Table]) -> Iterator[pa.Table]:

@@ -1,17 +1,27 @@
-"""Whether the seats are fair: a test of equivalence against a tolerance."""
+"""Whether shares are even: a test of equivalence against a tolerance, and the games it needs."""
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
 
-from experiments.stats.means import CONFIDENCE, Mean, z_score
+from experiments.stats.estimate import CONFIDENCE, Estimate, z_score
+from experiments.stats.tally import Tally
 
 Verdict = Literal["unfair", "fair", "undecided"]
 
 POWER = 0.8
 _FEWEST_GAMES = 30  # below which the shares that it starts from mean little
 _WIDEST_VARIANCE = 0.25  # of one game's win share
+
+
+def verdict_on(shares: Sequence[Estimate], even: float, tolerance: float) -> Verdict:
+    """Unfair if any interval lies wholly beyond the tolerance; fair if all lie within it."""
+    lowest, highest = even - tolerance, even + tolerance
+    if any(share.low > highest or share.high < lowest for share in shares):
+        return "unfair"
+    inside = all(lowest <= share.low and share.high <= highest for share in shares)
+    return "fair" if inside else "undecided"
 
 
 @dataclass(frozen=True)
@@ -22,49 +32,70 @@ class Judgement:
     games_if_level: int | None = None
 
 
-def comparisons(players: int) -> int:
+@dataclass(frozen=True)
+class Split:
+    """A run's win shares by seat, or by the levels of a dealt factor, and the verdict on them."""
+
+    by: str
+    noun: str  # what a report calls `by`
+    tallies: dict[Any, Tally]  # of the levels that were dealt
+    even: float
+    tolerance: float  # as a share, not in points
+    confidence: float  # of each interval that the verdict rests on
+    judgement: Judgement | None  # None with one player
+
+    @property
+    def verdict(self) -> str | None:
+        return self.judgement.verdict if self.judgement else None
+
+    def side(self, level: Any) -> int:
+        """1 if it clearly wins more than an even share, -1 if less, else 0."""
+        return self.tallies[level].corrected.side(self.even) if level in self.tallies else 0
+
+    def rows(self, key: str) -> list[dict[str, Any]]:
+        return [
+            {key: level, **tally.to_row()}
+            | {"corrected_low": tally.corrected.low, "corrected_high": tally.corrected.high}
+            for level, tally in self.tallies.items()
+        ]
+
+    def verdict_fields(self) -> dict[str, Any]:
+        return asdict(self.judgement) if self.judgement else {"verdict": None}
+
+
+def seat_comparisons(players: int) -> int:
     """With two players, one seat's share gives the other's."""
     return players if players > 2 else 1
 
 
 def judge(
-    shares: Sequence[Mean], tolerance: float, confidence: float, even: float | None = None
+    shares: Sequence[Estimate], even: float, tolerance: float, confidence: float
 ) -> Judgement:
-    """Unfair if any seat's interval lies wholly beyond the tolerance; fair if all lie within it.
-
-    For the levels of a dealt factor in place of seats, `even` is one over the number of players.
-    """
-    even = even or 1 / len(shares)
-    intervals = [share.share_interval(confidence) for share in shares]
-    if any(low > even + tolerance or high < even - tolerance for low, high in intervals):
-        return Judgement("unfair")
-    if all(even - tolerance <= low and high <= even + tolerance for low, high in intervals):
-        return Judgement("fair")
-    return Judgement(
-        "undecided",
-        games_to_settle([share.value for share in shares], tolerance, confidence, even),
-        games_to_settle([even] * len(shares), tolerance, confidence, even),
-    )
+    """`confidence` is that of the intervals of `shares`."""
+    if (verdict := verdict_on(shares, even, tolerance)) != "undecided":
+        return Judgement(verdict)
+    as_measured = games_to_settle([share.value for share in shares], even, tolerance, confidence)
+    if_level = games_to_settle([even] * len(shares), even, tolerance, confidence)
+    return Judgement(verdict, as_measured, if_level)
 
 
 def games_to_settle(
-    shares: Sequence[float], tolerance: float, confidence: float, even: float | None = None
+    shares: Sequence[float], even: float, tolerance: float, confidence: float
 ) -> int | None:
     """The games that would give a verdict with probability `POWER`, were these the true shares."""
-    even = even or 1 / len(shares)
 
-    def needed(share: float, miss_rate: float) -> float:
-        room = abs(abs(share - even) - tolerance)
-        # Wilson's interval tests with the spread at the bound, while the data have the share's own.
+    def needed(share: float, beta: float) -> float:
+        distance = abs(abs(share - even) - tolerance)
+        # Wilson's interval tests with the SD at the bound, while the data have the share's own.
         bound = min(max(even + math.copysign(tolerance, share - even), 0), 1)
-        width = z_score(confidence) * _spread(bound) + z_score(1 - 2 * miss_rate) * _spread(share)
-        return (width / room) ** 2 if room > tolerance / 100 else math.inf
+        width = z_score(confidence) * _sd(bound) + z_score(1 - 2 * beta) * _sd(share)
+        return (width / distance) ** 2 if distance > tolerance / 100 else math.inf
 
     if beyond := [share for share in shares if abs(share - even) > tolerance]:
         games = min(needed(share, 1 - POWER) for share in beyond)  # one seat suffices
     else:  # every seat must clear both bounds
-        miss_rate = (1 - POWER) / (2 * comparisons(len(shares)))
-        games = max(needed(share, miss_rate) for share in shares)
+        beta = (1 - POWER) / (2 * seat_comparisons(len(shares)))
+        games = max(needed(share, beta) for share in shares)
     games *= max(len(shares) * even, 1)  # with more levels than seats, each misses some games
     return _rounded_up(max(games, _FEWEST_GAMES)) if math.isfinite(games) else None
 
@@ -79,7 +110,7 @@ def precision_of(games: float) -> float:
     return min(z_score(CONFIDENCE) * math.sqrt(_WIDEST_VARIANCE / games), 0.5)
 
 
-def _spread(share: float) -> float:
+def _sd(share: float) -> float:
     return math.sqrt(share * (1 - share))
 
 

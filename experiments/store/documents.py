@@ -1,29 +1,35 @@
-"""Reads our versioned JSON files."""
+"""Our versioned JSON files."""
 
 import json
 from pathlib import Path
-from typing import TypeVar
+from typing import Self
 
 from meeple_sim import MeepleError
 from meeple_sim.errors import quote
+from meeple_sim.files import read_file
 from meeple_sim.rules.schema import Section, validate
 
-D = TypeVar("D", bound=Section)
 
+class Document(Section):
+    """A subclass gives its newest `format` as the default, and must also fit all earlier ones."""
 
-def read_document(path: Path, schema: type[D], version: int) -> D:
-    """`schema` must also fit every format before `version`."""
-    try:
-        fields = json.loads(path.read_bytes())
-    except OSError as error:
-        raise MeepleError(f"{path}: cannot be read: {error.strerror}") from None
-    except (ValueError, RecursionError) as error:
-        raise MeepleError(f"{path}: is not valid JSON: {error}") from None
-    found = fields.get("format") if isinstance(fields, dict) else None
-    if found not in range(1, version + 1):
-        known = "format 1" if version == 1 else f"formats 1 to {version}"
-        raise MeepleError(f"{path}: this release reads {known}, not {quote(found)}")
-    try:
-        return validate(schema, fields, schema.model_fields)
-    except MeepleError as error:
-        raise MeepleError(f"{path}: {error}") from None
+    format: int = 1
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        content, newest = read_file(path), cls.model_fields["format"].default
+        try:
+            fields = json.loads(content)
+        except (ValueError, RecursionError) as error:
+            raise MeepleError(f"{path}: is not valid JSON: {error}") from None
+        found = fields.get("format") if isinstance(fields, dict) else None
+        if found not in range(1, newest + 1):
+            known = "format 1" if newest == 1 else f"formats 1 to {newest}"
+            raise MeepleError(f"{path}: this release reads {known}, not {quote(found)}")
+        try:
+            return validate(cls, fields, cls.model_fields)
+        except MeepleError as error:
+            raise MeepleError(f"{path}: {error}") from None
+
+    def to_json(self) -> bytes:
+        return (json.dumps(self.model_dump(), indent=2, ensure_ascii=False) + "\n").encode()

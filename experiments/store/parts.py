@@ -42,19 +42,14 @@ def parts_folder(folder: Path, manifest: Manifest) -> Path:
 
 def write_part(folder: Path, rows: pa.Table) -> None:
     """Store the rows of consecutive games in a `parts_folder`."""
+    categorical = [field.name for field in rows.schema if pa.types.is_dictionary(field.type)]
+    whole = [field.name for field in rows.schema if pa.types.is_integer(field.type)]
     stream = pa.BufferOutputStream()
     pq.write_table(
         rows,
         stream,
-        use_dictionary=[
-            *_REPETITIVE,
-            *(field.name for field in rows.schema if pa.types.is_dictionary(field.type)),
-        ],
-        column_encoding={
-            field.name: "DELTA_BINARY_PACKED"
-            for field in rows.schema
-            if pa.types.is_integer(field.type)
-        },
+        use_dictionary=[*_REPETITIVE, *categorical],
+        column_encoding=dict.fromkeys(whole, "DELTA_BINARY_PACKED"),
         write_statistics=_COUNTERS,
     )
     content = memoryview(stream.getvalue())
@@ -64,7 +59,7 @@ def write_part(folder: Path, rows: pa.Table) -> None:
 
 
 def find_parts(folder: Path, manifest: Manifest) -> tuple[list[Part], list[Path]]:
-    """The sound parts in order of game, and the damaged ones."""
+    """The sound parts in order of game, and the damaged ones. It reads every byte, to check it."""
     sound: list[Part] = []
     damaged = []
     for path in sorted(parts_folder(folder, manifest).glob("part-*.parquet")):
@@ -76,12 +71,8 @@ def find_parts(folder: Path, manifest: Manifest) -> tuple[list[Part], list[Path]
             continue
         file = pq.ParquetFile(pa.BufferReader(content))
         part = Part(path, range(int(name[1]), int(name[2]) + 1), checksum, file.metadata.num_rows)
-        fits = (
-            (sound[-1].games.stop if sound else 0)
-            <= part.games.start
-            < part.games.stop
-            <= manifest.games
-        )
+        earliest = sound[-1].games.stop if sound else 0
+        fits = earliest <= part.games.start < part.games.stop <= manifest.games
         if not manifest.samples:
             fits &= part.rows == len(part.games) * manifest.players
         if not fits or file.schema_arrow.names != columns.schema(manifest).names:
@@ -91,7 +82,7 @@ def find_parts(folder: Path, manifest: Manifest) -> tuple[list[Part], list[Path]
 
 
 def sound_parts(folder: Path, manifest: Manifest) -> list[Part]:
-    """For a reader, who is told of whatever is missing."""
+    """The sound parts, with a warning about whatever is missing."""
     sound, damaged = find_parts(folder, manifest)
     for part in damaged:
         _log.warning("%s is damaged and is left out; resume the run to play it again.", part)

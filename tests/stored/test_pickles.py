@@ -1,4 +1,4 @@
-"""What version 0.1.0 pickled in mid-game still loads, and plays on as it did there."""
+"""What version 0.1.0 pickled still loads, and plays on as it did there."""
 
 import json
 import lzma
@@ -79,3 +79,14 @@ def test_pickles_play_on(name):
     stored = pickle.loads(lzma.decompress((PICKLES / f"{name}.pickle.xz").read_bytes()))
     expected = json.loads((PICKLES / f"{name}.json").read_text(encoding="utf-8"))
     assert {kind: finish(stored[kind]) for kind, finish in FINISH.items()} == expected
+
+
+def test_pickled_results_open(monkeypatch):
+    monkeypatch.chdir(STORED)  # the last two name folders from there
+    content = lzma.decompress((PICKLES / "results.pickle.xz").read_bytes())
+    in_memory, replay, on_disk, data = pickle.loads(content)
+    assert in_memory.results.score.tolist() == [19, 28, 22, 19]
+    assert replay.end.scores().tolist() == [22, 19]
+    assert replay.to_html() == in_memory.replay(1).to_html()
+    assert on_disk.results.score.tolist() == [17, 8, 10, 17, 20, 8, 6, 15]
+    assert len(next(data.batches())["action"]) == data.decisions == 81

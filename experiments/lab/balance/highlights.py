@@ -22,11 +22,11 @@ class Highlight:
 def find_highlights(run: Run) -> list[Highlight]:
     """Among the first games of a complete run with several players."""
     replays, moves = [], 0
-    for replay in run._replays(range(SAMPLE_GAMES)):
+    for replay in run.replays(range(SAMPLE_GAMES)):
         replays.append(replay)
         if (moves := moves + len(replay.moves)) > SAMPLE_MOVES:
             break
-    closest, comeback = min(replays, key=_spread), max(replays, key=_deficit)
+    closest, comeback = min(replays, key=_gaps), max(replays, key=_deficit)
     scores = ", ".join(map(str, sorted(closest.end.scores(), reverse=True)))
     among = f"of the first {len(replays)} games"
     found = [
@@ -41,7 +41,7 @@ def find_highlights(run: Run) -> list[Highlight]:
     return [each for each in found if len(each.replay.moves) <= PAGE_MOVES]
 
 
-def _spread(replay: Replay) -> list[int]:
+def _gaps(replay: Replay) -> list[int]:
     """How far each place finished behind the first."""
     scores = sorted(replay.end.scores().tolist(), reverse=True)
     return [scores[0] - score for score in scores]

@@ -3,20 +3,21 @@
 import itertools
 import logging
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Unpack
 
-from experiments.lab.analysis import Lab, Options
+from experiments.lab.analysis import Analysis
+from experiments.lab.defaults import TUNE_TRIALS
 from experiments.lab.tuning.optimiser import new_study, optimise
 from experiments.lab.tuning.ranges import Interval, Values, read_ranges
 from experiments.lab.tuning.search import Setting, SettingsSearch, Trial
 from experiments.results.report import Report
+from experiments.runner.options import Agents, Options
 from meeple_sim import Game, MeepleError, RulesError
 from meeple_sim.agent.specs import Spec
 from meeple_sim.errors import checked_int, require
 
 MAX_SETTINGS = 1000
-TRIALS = 60
 _log = logging.getLogger("meeple_sim")
 
 
@@ -29,12 +30,12 @@ class Tuning(Report):
     @property
     def best(self) -> Setting:
         """The fairest setting, as `overrides` to lay over the starting rules."""
-        return dict(self._contents.summary["best"])
+        return dict(self.contents.summary["best"])
 
     @property
     def verdict(self) -> str:
         """On that setting, from fresh deals."""
-        return str(self._contents.verdict)
+        return str(self.contents.verdict)
 
 
 def sweep(
@@ -45,7 +46,7 @@ def sweep(
     seed: int = 0,
     *,
     by: str = "seat",
-    confirm: Spec | Sequence[Spec] = (),
+    confirm: Agents = (),
     confirm_games: int | None = None,
     precision: float | None = None,
     tolerance: float = 2.0,
@@ -54,25 +55,24 @@ def sweep(
     """Play every combination of the values in `vary`, and confirm the fairest on fresh deals.
 
     `confirm` names further agents for that, who play `confirm_games` games under each rule set.
+    `options` are `simulate`'s: players, rules, overrides, threads, out, resume, progress, cluster.
     """
-    lab, grid = Lab("sweep", game, seed, options), {}
+    job, grid = Analysis("sweep", game, seed, options), {}
     for key, values in read_ranges(vary).items():
         if isinstance(values, Interval):
             raise MeepleError(f"{key}: a sweep needs a list, or a range of whole numbers")
         grid[key] = values
     sizes = (len(values[: MAX_SETTINGS + 1]) for values in grid.values())
     require(math.prod(sizes) <= MAX_SETTINGS, f"that is over {MAX_SETTINGS:,} settings; use tune")
-    search = SettingsSearch(lab, agent, games, precision, by, tolerance, confirm, confirm_games)
-    settings = [
-        dict(zip(grid, values, strict=True)) for values in itertools.product(*grid.values())
-    ]
+    search = SettingsSearch(job, agent, games, precision, by, tolerance, confirm, confirm_games)
+    settings = [dict(zip(grid, each, strict=True)) for each in itertools.product(*grid.values())]
     plans = {f"setting-{number}": search.plan(each) for number, each in enumerate(settings)}
-    with lab.open(plans | search.before, search.after, vary=grid, by=by):
+    with job.open(plans | search.before, search.after, vary=grid, by=by):
         search.announce(list(plans.values()))
         for setting, (name, plan) in zip(settings, plans.items(), strict=True):
             search.play(name, setting, plan)
         contents = search.conclude()
-        return lab.report(lambda: contents, Tuning)
+        return job.report(lambda: contents, Tuning)
 
 
 def tune(
@@ -82,18 +82,18 @@ def tune(
     games: int | None = None,
     seed: int = 0,
     *,
-    trials: int = TRIALS,
+    trials: int = TUNE_TRIALS,
     by: str = "seat",
-    confirm: Spec | Sequence[Spec] = (),
+    confirm: Agents = (),
     confirm_games: int | None = None,
     precision: float | None = None,
     tolerance: float = 2.0,
     **options: Unpack[Options],
 ) -> Tuning:
     """Like `sweep`, but plays at most `trials` settings. Needs the extra ``tune``."""
-    lab, ranges = Lab("tune", game, seed, options), read_ranges(vary)
+    job, ranges = Analysis("tune", game, seed, options), read_ranges(vary)
     trials = checked_int("trials", trials, 1, MAX_SETTINGS)
-    search = SettingsSearch(lab, agent, games, precision, by, tolerance, confirm, confirm_games)
+    search = SettingsSearch(job, agent, games, precision, by, tolerance, confirm, confirm_games)
     for key, values in ranges.items():
         for value in _to_check(values):
             search.plan({key: value})
@@ -108,14 +108,14 @@ def tune(
         return search.play(names[len(search.trials)], setting, plan)
 
     with (
-        new_study(lab.seed) as study,
-        lab.open(search.before, [*names, *search.after], vary=ranges, by=by, trials=trials),
+        new_study(job.seed) as study,
+        job.open(search.before, [*names, *search.after], vary=ranges, by=by, trials=trials),
     ):
         search.announce([search.plan({})] * trials)
-        optimise(study, ranges, play, trials, lab.seed)
+        optimise(study, ranges, play, trials, job.seed)
         require(bool(search.trials), "no setting that was tried makes a valid game")
         contents = search.conclude()
-        return lab.report(lambda: contents, Tuning)
+        return job.report(lambda: contents, Tuning)
 
 
 def _to_check(values: Values | Interval) -> Values:

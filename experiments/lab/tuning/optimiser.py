@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from experiments.lab.tuning.ranges import Interval, Values
 from experiments.lab.tuning.search import Setting, Trial
+from experiments.stats.estimate import Floats
 from meeple_sim.errors import needing_extra
 
 Ranges = Mapping[str, Values | Interval]
@@ -41,26 +41,29 @@ def optimise(
 ) -> None:
     """Call `play` on up to `trials` different settings. It returns None for an invalid one."""
     tried: dict[Point, Trial | None] = {}
-    dice = np.random.default_rng(seed)
+    rng = np.random.default_rng(seed)
     for ask in range(trials * _ASKS_PER_TRIAL):
         played = {point: trial for point, trial in tried.items() if trial}
         if len(played) == trials:
             return
         if len(played) > trials * _EXPLORED and ask % 2:
-            guesses = (each for each in _promising(ranges, played, dice) if each not in tried)
+            guesses = (each for each in _promising(ranges, played, rng) if each not in tried)
             if guess := next(guesses, None):
                 study.enqueue_trial(dict(zip(ranges, guess, strict=True)))
         asked = study.ask()
         point = tuple(_suggest(asked, key, values) for key, values in ranges.items())
         if point not in tried:
             places = zip(ranges.items(), point, strict=True)
-            tried[point] = play(
-                {
-                    key: at if isinstance(values, Interval) else values[at]
-                    for (key, values), at in places
-                }
-            )
+            tried[point] = play({key: _value(values, at) for (key, values), at in places})
         study.tell(asked, trial.loss if (trial := tried[point]) else math.inf)
+
+
+def _value(values: Values | Interval, at: Any) -> Any:
+    return at if isinstance(values, Interval) else values[at]
+
+
+def _bounds(values: Values | Interval) -> tuple[float, float]:
+    return (values.low, values.high) if isinstance(values, Interval) else (0, len(values) - 1)
 
 
 def _suggest(trial: Any, key: str, values: Values | Interval) -> Any:
@@ -72,33 +75,25 @@ def _suggest(trial: Any, key: str, values: Values | Interval) -> Any:
 
 
 def _promising(
-    ranges: Ranges, played: Mapping[Point, Trial], dice: np.random.Generator
+    ranges: Ranges, played: Mapping[Point, Trial], rng: np.random.Generator
 ) -> Iterator[Point]:
     """Points near the best, the most level first, if each share is linear in the rules there.
 
     Optuna sees only the spread. The shares also say who is ahead, and so which way to go.
     """
-    bounds: NDArray[np.float64] = np.array(
-        [
-            (each.low, each.high) if isinstance(each, Interval) else (0, len(each) - 1)
-            for each in ranges.values()
-        ]
-    )
+    bounds: Floats = np.array([_bounds(each) for each in ranges.values()])
     ordered = np.array([isinstance(each, Interval | range) for each in ranges.values()])
     whole = np.array([not isinstance(each, Interval) for each in ranges.values()])
     widths = np.where(bounds[:, 1] > bounds[:, 0], bounds[:, 1] - bounds[:, 0], 1)
     best = min(played, key=lambda point: played[point].loss)
     offsets = (np.array(list(played)) - best) / widths
-    gains = (
-        np.array([trial.shares.values[0] for trial in played.values()])
-        - played[best].shares.values[0]
-    )
+    at_best = played[best].shares.values[0]
+    changes = np.array([trial.shares.values[0] for trial in played.values()]) - at_best
+    # Locally weighted ridge regression of the shares on the rules.
     weighted = offsets.T / (1 + np.square(offsets / _STEP).sum(axis=1)) ** 2
-    slopes = np.linalg.solve(weighted @ offsets + _RIDGE * np.eye(len(best)), weighted @ gains)
-    steps = dice.normal(size=(_NEIGHBOURS, len(best))) * np.maximum(_STEP * widths, whole) * ordered
+    slopes = np.linalg.solve(weighted @ offsets + _RIDGE * np.eye(len(best)), weighted @ changes)
+    steps = rng.normal(size=(_NEIGHBOURS, len(best))) * np.maximum(_STEP * widths, whole) * ordered
     points = np.clip(best + np.where(whole, steps.round(), steps), *bounds.T)
-    spreads = (played[best].shares.values[0] + (points - best) / widths @ slopes).var(axis=1)
+    spreads = (at_best + (points - best) / widths @ slopes).var(axis=1)
     for point in points[np.argsort(spreads, kind="stable")]:
-        yield tuple(
-            int(at) if is_whole else float(at) for at, is_whole in zip(point, whole, strict=True)
-        )
+        yield tuple(int(at) if exact else float(at) for at, exact in zip(point, whole, strict=True))

@@ -1,16 +1,16 @@
 """The tables and the page of a balance study."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import pandas as pd
 
-from experiments.lab.balance import habits, tension
 from experiments.report import wording
-from experiments.report.balance import findings
-from experiments.report.balance.study import Level, Split, Study
-from experiments.report.plots import dots
-from experiments.results.report import Contents, Plot, Section
-from experiments.results.review import review
+from experiments.report.balance import findings, habits, tension
+from experiments.report.balance.study import Level, Study
+from experiments.report.contents import Contents, Section, Tables
+from experiments.report.plots import Dots
+from experiments.stats.verdicts import Split
 
 _FACTOR_COLUMNS = ["agent", "factor", "level"]
 _SOLO_METHOD = "The number of games was fixed beforehand. Scores have Student intervals."
@@ -25,10 +25,9 @@ _METHOD = (
 
 
 def seats_table(study: Study) -> pd.DataFrame:
-    rows = (
+    return pd.DataFrame(
         {"agent": each.agent, **row} for each in study.levels for row in each.seats.rows("seat")
     )
-    return pd.DataFrame(rows)
 
 
 def factors_table(study: Study) -> pd.DataFrame:
@@ -41,7 +40,8 @@ def factors_table(study: Study) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=None if rows else _FACTOR_COLUMNS)
 
 
-def contents(study: Study) -> Contents:
+def contents(study: Study, play: Mapping[str, Tables]) -> Contents:
+    """`play` has each agent's tables of habits and tension, and its ``games`` one by one."""
     game, best = study.game, study.levels[0]
     said = [findings.headline(study), *findings.details(study)]
     tables = {"seats": seats_table(study), "factors": factors_table(study)}
@@ -50,17 +50,12 @@ def contents(study: Study) -> Contents:
     if game.players > 1:
         also = "; so do all levels of the dealt factors" if study.factors else ""
         title, method = "is it fair?", _METHOD.format(best.seats.confidence, also)
-        stories = [_story(study, level) for level in study.levels]
-        said += stories[0][0]
-        sections += stories[0][1]
-        for name in stories[0][2]:
-            by_agent = {
-                level.agent: story[2][name]
-                for level, story in zip(study.levels, stories, strict=True)
-            }
-            tables[name] = (
-                pd.concat(by_agent, names=["agent"]).reset_index(0).reset_index(drop=True)
-            )
+        agent, found = best.agent, play[best.agent]
+        said += [*habits.findings(agent, found), *tension.findings(agent, found)]
+        sections += [habits.section(game, agent, found), tension.section(agent, found)]
+        for name in (name for name in found if name != "games"):
+            stacked = pd.concat({agent: play[agent][name] for agent in play}, names=["agent"])
+            tables[name] = stacked.reset_index(0).reset_index(drop=True)
     summary = {
         "tolerance": best.seats.tolerance,
         "verdict": best.seats.verdict,
@@ -72,28 +67,20 @@ def contents(study: Study) -> Contents:
     return Contents(title, said, findings.caveats(study), tables, sections, method, summary, tone)
 
 
-def _story(study: Study, level: Level) -> tuple[list[str], list[Section], dict[str, pd.DataFrame]]:
-    game, agent, seen = study.game, level.agent, review(level.plan, level.run)
-    games, rounds = tension.by_game(seen, game.players)
-    found = habits.tables(game, seen) | tension.tables(games, rounds)
-    said = [*habits.findings(agent, found), *tension.findings(agent, found)]
-    return said, [habits.section(game, agent, found), tension.section(agent, games, found)], found
-
-
 def _fairness(study: Study, level: Level) -> Section:
     several, shown = study.game.players > 1, []
     for by, split in level.splits.items():
         rows = _rows(split)
-        plots = [dots(f"score by {by}, {level.agent}", rows, "name", "score", "Mean score")]
+        plots = [Dots(f"score by {by}, {level.agent}", rows, "score", "Mean score")]
         table = {split.noun.capitalize(): list(split.tallies)}
         if several:
             reach = max(_reach(each.splits[by]) for each in study.levels)
-            plots[:0] = [shares_plot(f"win by {by}, {level.agent}", split, reach)]
+            plots[:0] = [_shares_plot(f"win by {by}, {level.agent}", split, reach)]
             table["Win share"] = wording.column(rows, "win", wording.share)
         table["Mean score"] = wording.column(rows, "score")
         title = f"By {split.noun}" + (f": {split.verdict}" if several else "")
         shown.append(Section(title, plots=plots if by == "seat" else plots[:1], table=table))
-    note = f"{level.run.games:,} games; thick bars and ranges are 95% intervals."
+    note = f"{level.games:,} games; thick bars and ranges are 95% intervals."
     if several:
         note += " The shaded band is the tolerance. The verdict rests on the thin bars."
     badge = level.seats.verdict or ""
@@ -106,25 +93,15 @@ def _rows(split: Split) -> pd.DataFrame:
 
 
 def _reach(split: Split) -> float:
-    bounds = (bound for level in split.tallies for bound in split.corrected_interval(level))
+    bounds = (bound for tally in split.tallies.values() for bound in tally.corrected)
     return 1.15 * max(split.tolerance, *(abs(bound - split.even) for bound in bounds))
 
 
-def shares_plot(name: str, split: Split, reach: float | None = None) -> Plot:
+def _shares_plot(name: str, split: Split, reach: float) -> Dots:
     """Each level's share against the band that counts as fair, out to `reach` on either side."""
-    rows, reach = _rows(split), reach or _reach(split)
-    return dots(
-        name,
-        rows,
-        "name",
-        "win",
-        "Win share",
-        percent=True,
-        line=split.even,
-        band=split.tolerance,
-        wider=rows[["corrected_low", "corrected_high"]],
-        limits=(max(split.even - reach, 0), min(split.even + reach, 1)),
-    )
+    limits = (max(split.even - reach, 0), min(split.even + reach, 1))
+    plot = Dots(name, _rows(split), "win", "Win share", percent=True, line=split.even)
+    return replace(plot, band=split.tolerance, corrected=True, limits=limits)
 
 
 def overview(studies: dict[str, Study], report: str | None) -> Contents:
@@ -136,7 +113,7 @@ def overview(studies: dict[str, Study], report: str | None) -> Contents:
         for name, make in (("seats", seats_table), ("factors", factors_table))
     }
     tables["verdicts"] = verdicts = pd.DataFrame(
-        {"players": study.game.players, "agent": level.agent, "games": level.run.games, "by": by}
+        {"players": study.game.players, "agent": level.agent, "games": level.games, "by": by}
         | split.verdict_fields()
         for study in studies.values()
         for level in study.levels
@@ -148,9 +125,8 @@ def overview(studies: dict[str, Study], report: str | None) -> Contents:
         title = f"{wording.counted(study.game.players, 'player')}, {best.title}"
         links = {f"{name}/{report}": "The full report"} if report else {}
         more = [replace(each, title=f"{each.title}: {each.badge}".rstrip(": ")) for each in others]
-        sections.append(
-            _renamed(replace(best, title=title, links=links, folded=[*best.folded, *more]), name)
-        )
+        section = replace(best, title=title, links=links, folded=[*best.folded, *more])
+        sections.append(_renamed(section, name))
     judged = verdicts.dropna(subset="verdict")
     unfair = judged[judged["verdict"] == "unfair"].groupby("by", sort=False)["players"].unique()
     where = [
@@ -169,9 +145,8 @@ def overview(studies: dict[str, Study], report: str | None) -> Contents:
         "all counts and agents hold together with 95% confidence, and so do the dealt factors."
     )
     caveats = [f"Ranges are 95% intervals. {wording.AGENTS_CAVEAT}"]
-    return Contents(
-        "is it fair at each player count?", said, caveats, tables, sections, method, {}, tone
-    )
+    title = "is it fair at each player count?"
+    return Contents(title, said, caveats, tables, sections, method, verdict=tone)
 
 
 def _renamed(section: Section, prefix: str) -> Section:

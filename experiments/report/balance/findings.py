@@ -1,25 +1,17 @@
 """A balance study in plain sentences."""
 
-from experiments.report import wording
-from experiments.report.balance.study import Match, Split, Study
-from experiments.report.wording import counted, joined
-from experiments.stats.tally import Tally
-
-
-def share_text(tally: Tally) -> str:
-    return wording.share(tally.win.value, *tally.win.share_interval())
-
-
-def score_text(tally: Tally) -> str:
-    return wording.number(tally.score.value, *tally.score.interval())
+from experiments.report.balance.study import Match, Study
+from experiments.report.verdicts import furthest, judged, standing
+from experiments.report.wording import joined, number, share
+from experiments.stats.verdicts import Split
 
 
 def headline(study: Study) -> str:
     level, game = study.levels[0], study.game
     if game.players == 1:
         return (
-            f"Alone at {game.title}, {level.agent} scores {score_text(level.seats.tallies[0])} "
-            f"over {level.run.games:,} games. There are no seats to compare."
+            f"Alone at {game.title}, {level.agent} scores {number(level.seats.tallies[0].score)} "
+            f"over {level.games:,} games. There are no seats to compare."
         )
     strongest = ", the strongest agent tested" if len(study.levels) > 1 else ""
     subject = f"{game.title} for {game.players} players is"
@@ -31,9 +23,8 @@ def headline(study: Study) -> str:
         text += f". With {deciding[0]} it is {deciding[1].verdict}{furthest(deciding[1])}"
     for factor in study.factors:
         if (deciding := _deciding(study, factor)) and deciding[1].verdict == "unfair":
-            text += (
-                f". By {deciding[1].noun} it is unfair with {deciding[0]}{furthest(deciding[1])}"
-            )
+            agent, split = deciding
+            text += f". By {split.noun} it is unfair with {agent}{furthest(split)}"
     return f"{text}."
 
 
@@ -43,36 +34,22 @@ def _deciding(study: Study, by: str) -> tuple[str, Split] | None:
     return next((each for each in splits if each[1].verdict != "undecided"), None)
 
 
-def furthest(split: Split) -> str:
-    """The end of a sentence that gives a verdict."""
-    if split.verdict != "unfair":
-        return ""
-    shares = {level: tally.win.value for level, tally in split.tallies.items()}
-    # With two players both seats are equally far, so rounding lets the winner be named.
-    level = max(shares, key=lambda each: (round(abs(shares[each] - split.even), 9), shares[each]))
-    return f": {split.noun} {level} wins {shares[level]:.1%}, where {split.even:.1%} is even"
-
-
 def details(study: Study) -> list[str]:
     if study.game.players == 1:
         return [
-            f"{level.agent} scores {score_text(level.seats.tallies[0])} over "
-            f"{level.run.games:,} games."
+            f"{level.agent} scores {number(level.seats.tallies[0].score)} over "
+            f"{level.games:,} games."
             for level in study.levels[1:]
         ]
     said = [
-        f"{level.agent}, {level.run.games:,} games: {judged(level.seats)}" for level in study.levels
+        f"{level.agent}, {level.games:,} games: {judged(level.seats)}" for level in study.levels
     ]
     said += _disagreements(study, "seat")
     for factor in study.factors:
-        verdicts = joined(
-            f"{each.splits[factor].verdict} with {each.agent}" for each in study.levels
-        )
-        agent, split = _deciding(study, factor) or (
-            study.levels[0].agent,
-            study.levels[0].splits[factor],
-        )
-        said.append(f"By {split.noun} it is {verdicts}. With {agent}, {_standing(split)}.")
+        splits = {level.agent: level.splits[factor] for level in study.levels}
+        verdicts = joined(f"{split.verdict} with {agent}" for agent, split in splits.items())
+        agent, split = _deciding(study, factor) or next(iter(splits.items()))
+        said.append(f"By {split.noun} it is {verdicts}. With {agent}, {standing(split)}.")
         said += _disagreements(study, factor)
     return said
 
@@ -87,51 +64,6 @@ def caveats(study: Study) -> list[str]:
             "may play otherwise."
         )
     return said
-
-
-def _standing(split: Split) -> str:
-    said = []
-    for side, word in ((1, "an advantage"), (-1, "a disadvantage")):
-        levels = [
-            f"{split.noun} {level} at {share_text(tally)}"
-            for level, tally in split.tallies.items()
-            if split.side(level) == side
-        ]
-        if levels:
-            said.append(f"{word} for {joined(levels)}")
-    if said:
-        return f"there is {', and '.join(said)}"
-    shares = [tally.win.value for tally in split.tallies.values()]
-    return (
-        f"no {split.noun} shows a clear advantage; they win {min(shares):.1%} to {max(shares):.1%}"
-    )
-
-
-def judged(split: Split) -> str:
-    """The verdict and its grounds."""
-    standing, noun = _standing(split), split.noun
-    text = f"{split.verdict}. {standing[0].upper()}{standing[1:]}."
-    limit, even = counted(100 * split.tolerance, "point"), f"an even {split.even:.1%}"
-    if split.verdict == "fair":
-        return f"{text} Every {noun} is within {limit} of {even}."
-    if split.verdict == "unfair":
-        return f"{text} At least one {noun} is more than {limit} from {even}."
-    text += f" It is open whether any {noun} is more than {limit} from {even}."
-    return f"{text} {_what_would_settle(split)}"
-
-
-def _what_would_settle(split: Split) -> str:
-    assert split.judgement is not None
-    as_measured, if_level = split.judgement.games_if_as_measured, split.judgement.games_if_level
-    if if_level is None:
-        return f"Some {split.noun} was never dealt."
-    if as_measured is None:
-        text = f"A {split.noun} lies so near that limit that no practical run may settle it"
-    else:
-        text = f"A fresh run of about {as_measured:,} games would settle it if the shares hold"
-    if any(map(split.side, split.tallies)):
-        return f"{text}."
-    return f"{text}; if the {split.noun}s are in truth level, about {if_level:,} would."
 
 
 def _disagreements(study: Study, by: str) -> list[str]:
@@ -155,11 +87,9 @@ def _disagreements(study: Study, by: str) -> list[str]:
 
 
 def _match(study: Study, match: Match) -> str:
-    (low, high), even = match.tally.win.share_interval(), 1 / study.game.players
-    outcome = (
-        "stronger" if low > even else "weaker" if high < even else "not clearly stronger or weaker"
-    )
+    side = match.tally.win.side(1 / study.game.players)
+    outcome = {1: "stronger", -1: "weaker", 0: "not clearly stronger or weaker"}[side]
     return (
         f"{match.challenger} is {outcome} than {match.holder}: in one seat against it, "
-        f"it wins {share_text(match.tally)} of {match.tally.games:,} games."
+        f"it wins {share(match.tally.win)} of {match.tally.games:,} games."
     )

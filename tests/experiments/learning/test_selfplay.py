@@ -4,7 +4,7 @@ import pytest
 
 import meeple_sim as ms
 from experiments import load_run, load_selfplay, selfplay, simulate
-from experiments.store import writer as store
+from experiments.store import writer
 from tests.support import GAMES
 
 
@@ -44,7 +44,7 @@ def test_each_row_is_what_the_seat_saw_and_did(name, tmp_path):
 
 
 def test_shards_stream_resume_and_load_in_any_batch_size(tmp_path, monkeypatch):
-    monkeypatch.setattr(store, "PART_BYTES", 1)
+    monkeypatch.setattr(writer, "PART_BYTES", 1)
     data = selfplay("bombay", "random", 12, out=tmp_path)
     whole, shards = everything(data), sorted(tmp_path.glob("samples/*.parquet"))
     assert len(shards) > 2

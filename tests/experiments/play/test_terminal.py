@@ -1,4 +1,4 @@
-"""Scripted sittings at the terminal."""
+"""Scripted sessions at the terminal."""
 
 import json
 import re
@@ -9,7 +9,7 @@ import meeple_sim as ms
 from agents import make_agent
 from agents.search.hints import hints
 from experiments.play import terminal
-from experiments.play.session import Sitting, load_sitting
+from experiments.play.session import Session, load_session
 from tests.support import GAMES, ROOT
 from tests.wager import WAGER
 
@@ -50,18 +50,18 @@ def test_a_whole_game_by_numbers_and_names(name, meeple):
 
 def test_a_rivals_hidden_cards_are_never_told():
     game = ms.load_game("florence")
-    sitting, person, told = (
-        Sitting(game.new_state(1), 3, "heuristic", 1),
+    session, person, told = (
+        Session(game.new_state(1), 3, "heuristic", 1),
         make_agent("heuristic", game),
         [],
     )
     while True:
         told += [
-            move for line in sitting.play_rivals() for move in line.partition(": ")[2].split(", ")
+            move for line in session.play_rivals() for move in line.partition(": ")[2].split(", ")
         ]
-        if sitting.state.is_terminal:
+        if session.state.is_terminal:
             break
-        sitting.play(person.act(sitting.state))
+        session.play(person.act(session.state))
     assert {move for move in told if move.startswith(("keep", "discard"))} == {
         "keep a card",
         "discard a card",
@@ -70,10 +70,10 @@ def test_a_rivals_hidden_cards_are_never_told():
 
 
 def test_rivals_are_heard_only_after_a_simultaneous_turn():
-    sitting = Sitting(ms.load_game("formaggio").new_state(1), 3, "heuristic", 1)
-    assert sitting.play_rivals() == []
-    sitting.play("end")
-    assert [line[:6] for line in sitting.play_rivals()] == ["Seat 0", "Seat 1", "Seat 2"]
+    session = Session(ms.load_game("formaggio").new_state(1), 3, "heuristic", 1)
+    assert session.play_rivals() == []
+    session.play("end")
+    assert [line[:6] for line in session.play_rivals()] == ["Seat 0", "Seat 1", "Seat 2"]
 
 
 def test_a_mistyped_move_asks_again_and_the_end_of_input_leaves(meeple):
@@ -103,9 +103,9 @@ def test_a_saved_game_goes_on_with_its_own_seat_and_rules(meeple, tmp_path):
 
 
 def test_a_game_saved_in_format_1_still_opens():
-    sitting = load_sitting(ROOT / "tests/stored/format-1/bombay/sitting.json", "bombay")
-    assert (sitting.seat, sitting.agent.spec, sitting.state.to_move) == (1, "heuristic", (1,))
-    assert "seat 1 at post4" in sitting.state.describe(1)
+    session = load_session(ROOT / "tests/stored/format-1/bombay/sitting.json", "bombay")
+    assert (session.seat, session.agent.spec, session.state.to_move) == (1, "heuristic", (1,))
+    assert "seat 1 at post4" in session.state.describe(1)
 
 
 def test_saving_spares_other_files_and_loading_checks_them(meeple, tmp_path):

@@ -14,8 +14,8 @@ import meeple_sim as ms
 from experiments import balance, load_run, simulate
 from experiments.cli import main
 from experiments.runner import cluster
-from experiments.store import writer as store
-from tests.support import GAMES, ROOT
+from experiments.store.writer import Writer
+from tests.support import GAMES, ROOT, STORED
 
 pytestmark = pytest.mark.extras
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
@@ -66,7 +66,7 @@ def lab(tmp_path_factory):
 
 def test_a_worker_dies_in_mid_run_and_the_rows_equal_the_local_ones(lab, tmp_path, monkeypatch):
     victim, _ = lab.add_workers(2)
-    games, add, killed_at = 100_000, store.Writer.add, []
+    games, add, killed_at = 100_000, Writer.add, []
 
     def add_then_kill(writer, rows):
         add(writer, rows)
@@ -74,7 +74,7 @@ def test_a_worker_dies_in_mid_run_and_the_rows_equal_the_local_ones(lab, tmp_pat
             victim.kill()
             killed_at.append(reached)
 
-    monkeypatch.setattr(store.Writer, "add", add_then_kill)
+    monkeypatch.setattr(Writer, "add", add_then_kill)
     run = simulate("bombay", AGENTS, games, seed=4, out=tmp_path, cluster=lab.client)
     assert killed_at[0] < games / 2
     assert len(lab.client.nthreads()) == 1
@@ -95,6 +95,15 @@ def test_every_game_and_command_runs_there_with_the_users_rules(lab, tmp_path):
     pd.testing.assert_frame_equal(load_run(tmp_path / "study" / "level-0").results, expected)
 
 
+def test_a_run_with_earlier_defaults_resumes_there(lab, tmp_path):
+    lab.add_workers(1)
+    folder = shutil.copytree(STORED / "format-1" / "search", tmp_path / "run")
+    before = load_run(folder).results
+    min(folder.rglob("*.parquet")).unlink()
+    resumed = simulate("bombay", "mcts:sims=20", 3, out=folder, resume=True, cluster=lab.client)
+    pd.testing.assert_frame_equal(resumed.results, before)
+
+
 def test_a_worker_with_different_code_is_refused_even_if_it_joins_late(lab, tmp_path):
     palaces = shutil.copytree(ROOT / "bombay_sim", tmp_path / "bombay_sim") / "palaces.py"
     palaces.write_text(palaces.read_text().replace("rupees += rules.palace_toll", "rupees += 2"))
@@ -110,8 +119,8 @@ def test_a_worker_with_different_code_is_refused_even_if_it_joins_late(lab, tmp_
 
 def test_a_lost_scheduler_is_one_line_and_the_run_resumes_locally(lab, tmp_path, monkeypatch):
     lab.add_workers(1)
-    add = store.Writer.add
-    monkeypatch.setattr(store.Writer, "add", lambda *args: (add(*args), lab.processes[0].kill()))
+    add = Writer.add
+    monkeypatch.setattr(Writer, "add", lambda *args: (add(*args), lab.processes[0].kill()))
     monkeypatch.setattr(cluster, "_CONNECT_SECONDS", 3)
     with pytest.raises(ms.MeepleError, match="the cluster failed"):
         simulate("bombay", games=50_000, out=tmp_path, cluster=lab.address)

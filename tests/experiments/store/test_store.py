@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 import meeple_sim as ms
 from experiments import load_run, load_selfplay, simulate
-from experiments.store import writer as store
+from experiments.store import writer
 from tests.mutations import mutations
 from tests.support import GAMES, STORED, start_python
 
@@ -21,10 +21,10 @@ from tests.support import GAMES, STORED, start_python
 EAGER = """
 import signal, sys
 from experiments import cli
-from experiments.store import writer as store
+from experiments.store import writer
 
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits it ignored
-store.PART_SECONDS = 0
+writer.PART_SECONDS = 0
 {}
 sys.exit(cli.main())
 """
@@ -54,7 +54,7 @@ def snapshot(folder):
 
 @pytest.fixture
 def small_parts(monkeypatch):
-    monkeypatch.setattr(store, "PART_ROWS", 1)
+    monkeypatch.setattr(writer, "PART_ROWS", 1)
 
 
 @pytest.mark.parametrize("name", GAMES)
@@ -75,9 +75,7 @@ def test_ctrl_c_stops_a_long_run_and_keeps_the_finished_games(name, tmp_path):
 
 def test_ctrl_c_cuts_a_search_short_and_stores_no_half_played_game(tmp_path):
     script = (
-        "import signal, threading; from experiments.runner import scheduling as s; real = s.timed; "
-    )
-    script += (
+        "import threading; from experiments.runner import scheduling as s; real = s.timed; "
         "s.timed = lambda *a: (threading.Timer(0.3, signal.raise_signal, [2]).start(), real(*a))[1]"
     )
     search = ["--agent", "mcts:sims=5000000", "--threads", 1]  # minutes for a single move
@@ -90,13 +88,13 @@ def test_ctrl_c_cuts_a_search_short_and_stores_no_half_played_game(tmp_path):
 
 
 def test_a_run_killed_at_random_moments_resumes_to_the_same_rows(tmp_path):
-    dice, games = random.Random(8), 60_000
+    rng, games = random.Random(8), 60_000
     for _ in range(3):
         before = len(parts(tmp_path))
         command = ["simulate", "bombay", "--agent", "heuristic", "--games", games, "--threads", 1]
         process = meeple(*command, "--out", tmp_path, "--resume")
         wait_for(lambda: len(parts(tmp_path)) > before, process)  # noqa: B023
-        time.sleep(dice.uniform(0, 0.1))
+        time.sleep(rng.uniform(0, 0.1))
         process.kill()
         process.communicate()
         assert 0 < load_run(tmp_path).games < games

@@ -1,0 +1,101 @@
+"""What wins, in words and plots."""
+
+import pandas as pd
+
+from experiments.report import wording
+from experiments.report.contents import Section, Tables
+from experiments.report.plots import Dots, Lines
+from experiments.stats.estimate import Estimate
+from meeple_sim import Game
+from meeple_sim.engine.contract import Statistic
+from meeple_sim.engine.features import statistic_columns
+
+_PLOTTED = 12
+_NAMED = 3
+_MIN_CELL_GAMES = 5  # for a mean to be drawn
+
+
+def findings(agent: str, found: Tables) -> list[str]:
+    parts, actions = found["score_parts"], _most_telling(found["actions"]).query("clear")
+    if not (parts["gap"] > 0).any():
+        return []
+    part = parts.loc[parts["gap"].idxmax()]
+    text = (
+        f"With {agent}, winners gain most in {wording.spoken(part['name'])}, by "
+        f"{wording.number(Estimate.read(part, 'gap'), '.1f')} points over {part.games:,} games"
+    )
+    for word, rows in (("more", actions.query("gap > 0")), ("less", actions.query("gap < 0"))):
+        if len(rows):
+            text += f"; they use {wording.joined(map(repr, rows['name'][:_NAMED]))} {word}"
+    return [f"{text}. That is correlation, not cause."]
+
+
+def _most_telling(table: pd.DataFrame) -> pd.DataFrame:
+    return table.sort_values("z", key=abs, ascending=False, kind="stable")
+
+
+def section(game: Game, agent: str, found: Tables) -> Section:
+    parts, actions = found["score_parts"], _most_telling(found["actions"])[:_PLOTTED]
+    drawn = (("score_parts", parts, "Points"), ("actions", actions, "Uses a game"))
+    plots = [
+        Dots(name, table, "gap", f"{label}: winners less the rest", line=0)
+        for name, table, label in drawn
+        if len(table)
+    ]
+    plain = [each.name for each in game.layout.statistics if not each.axes]
+    figures = found["statistics"][found["statistics"]["name"].isin(plain)]
+    folded = [
+        Section("Actions that differ most", table=_shown(actions, "Action")),
+        Section("The game's own figures", table=_shown(figures, "Figure")),
+    ]
+    for statistic in game.layout.statistics:
+        folded += _detail(statistic, found)
+    return Section(
+        "What wins?",
+        [f"How winners differ from the rest when {agent} plays every seat."],
+        plots,
+        _shown(parts, "Score part"),
+        "All of this is correlation: a habit of winners may follow from leading. To test one, ban "
+        "it with 'meeple ablate'. The report's tables hold every figure, for every agent.",
+        folded=[each for each in folded if any(each.table.values())],
+    )
+
+
+def _shown(table: pd.DataFrame, heading: str) -> dict[str, list[str]]:
+    return {
+        heading: list(table["name"]),
+        "Winners": [f"{value:,.2f}" for value in table["winners"]],
+        "The rest": [f"{value:,.2f}" for value in table["rest"]],
+        "Difference": wording.column(table, "gap", form="+,.2f"),
+    }
+
+
+def _detail(statistic: Statistic, found: Tables) -> list[Section]:
+    title, names = wording.spoken(statistic.name).capitalize(), list(statistic_columns([statistic]))
+    if statistic.per:
+        return [_breakdown(statistic, title, found["breakdowns"].query("name == @statistic.name"))]
+    if statistic.levels:
+        rows = found["outcomes"][found["outcomes"]["name"].isin(names)]
+        pairs = zip(rows["name"], rows["level"], strict=True)
+        table = {
+            title: [f"{name}: {level}" if statistic.axes else level for name, level in pairs],
+            "Share of players": wording.column(rows, "share", wording.share),
+            "Their win share": wording.column(rows, "win", wording.share),
+        }
+        return [Section(title, table=table)]
+    rows = found["statistics"][found["statistics"]["name"].isin(names)]
+    return [Section(f"{title}, one by one", table=_shown(rows, title))] if statistic.axes else []
+
+
+def _breakdown(statistic: Statistic, title: str, rows: pd.DataFrame) -> Section:
+    places = list(dict.fromkeys(rows["at"]))
+    table: dict[str, list[str]] = {statistic.per.capitalize(): list(dict.fromkeys(rows["level"]))}
+    for at in places:
+        table[at] = wording.column(rows[rows["at"] == at], "mean", form=",.0f")
+    plots = []
+    if all(at.isdecimal() for at in places):  # such as rounds
+        drawn = rows[rows["games"] >= _MIN_CELL_GAMES].astype({"at": int})
+        label, along = f"Mean {title.lower()}", statistic.along.capitalize()
+        if len(drawn):
+            plots = [Lines(statistic.name, drawn, "mean", label, "at", along, by="level")]
+    return Section(f"{title} by {statistic.per} and {statistic.along}", plots=plots, table=table)

@@ -1,0 +1,55 @@
+"""A value with its confidence interval."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import special
+
+CONFIDENCE = 0.95
+FEWEST_DEALS = 20  # for a Student interval to make a difference clear
+
+Floats = NDArray[np.float64]
+
+
+def z_score(confidence: float) -> float:
+    """The normal quantile of a two-sided interval."""
+    return float(special.ndtri((1 + confidence) / 2))
+
+
+def t_score(confidence: float, deals: int) -> float:
+    """Student's quantile of a two-sided interval."""
+    return float(special.stdtrit(deals - 1, (1 + confidence) / 2))
+
+
+def bonferroni(comparisons: int) -> float:
+    """The confidence for each of several intervals that must all hold at once."""
+    return 1 - (1 - CONFIDENCE) / max(comparisons, 1)
+
+
+class Estimate(NamedTuple):
+    """By default, one that is unknown."""
+
+    value: float = math.nan
+    low: float = math.nan
+    high: float = math.nan
+
+    @classmethod
+    def student(
+        cls, value: float, variance: float, deals: int, confidence: float = CONFIDENCE
+    ) -> "Estimate":
+        margin = t_score(confidence, deals) * math.sqrt(variance) if deals > 1 else math.inf
+        return cls(value, value - margin, value + margin)
+
+    @classmethod
+    def read(cls, row: Any, name: str) -> "Estimate":
+        """From the `columns` of a table's row."""
+        return cls(*(row[column] for column in cls().columns(name)))
+
+    def columns(self, name: str) -> dict[str, float]:
+        return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
+
+    def side(self, reference: float = 0.0) -> int:
+        """1 if the interval lies wholly above `reference`, -1 if wholly below, else 0."""
+        return int(self.low > reference) - int(self.high < reference)

@@ -1,0 +1,41 @@
+import numpy as np
+import pytest
+
+from experiments import compare
+from tests.support import GAMES
+
+
+@pytest.mark.parametrize(
+    ("name", "by"), [*((name, "seat") for name in GAMES), ("formaggio", "board")]
+)
+def test_a_rule_set_does_not_differ_from_itself(name, by):
+    result = compare(name, games=300, by=by)
+    for table in result.tables.values():
+        assert (table[["change", "change_low", "change_high"]] == 0).all(axis=None)
+    assert "changes at all" in result.findings[0]
+
+
+def test_differences_are_paired_by_deal():
+    result = compare("bombay", games=3000, overrides={"start_rupees": [2, 2, 2, 3]})
+    before, after = (result.runs[side].results.query("seat == 3") for side in ("before", "after"))
+    gains, row = after.win - before.win, result.tables["shares"].iloc[3]
+    assert row.change == pytest.approx(gains.mean())
+    assert row.change_high - row.change == pytest.approx(
+        1.9608 * np.hypot(gains.sem(), 1 / 3000), rel=1e-3
+    )
+    assert row.clear
+    assert gains.sem() < 0.7 * np.hypot(before.win.sem(), after.win.sem())
+    scores = [result.runs[side].results.score.mean() for side in ("before", "after")]
+    assert result.tables["averages"].change[0] == pytest.approx(scores[1] - scores[0])
+
+
+def test_a_change_is_laid_over_the_base():
+    result = compare("bombay", "random", 4, base_rules="open-country", overrides={"palaces": 3})
+    assert result.to_dict()["changes"] == {"palaces": 3}
+    assert result.runs["after"].settings["rules"]["palace_sites"] == "open_country"
+
+
+def test_two_games_make_no_change_clear():
+    result = compare("bombay", games=2, overrides={"start_rupees": [90, 0, 0, 0]})
+    assert not any(result.tables[name]["clear"].any() for name in ("shares", "averages"))
+    assert "nan" not in " ".join(compare("bombay", games=1, overrides={"palaces": 1}).findings)

@@ -1,0 +1,25 @@
+import pytest
+from scipy import stats
+
+from experiments import simulate
+from experiments.runner import batch
+
+
+def test_a_summary_takes_the_deal_as_its_unit_however_the_run_is_cut(monkeypatch):
+    monkeypatch.setattr(batch, "MAX_CHUNK_GAMES", 3)  # splits most deals
+    run = simulate("bombay", ["heuristic", "heuristic", "random", "random"], 200)
+    for by in ("agent", "seat"):
+        for group, rows in run.results.groupby(by):
+            deals, row = rows.groupby("deal").score.mean(), run.summary(by).loc[group]
+            interval = stats.ttest_1samp(deals, 0).confidence_interval()
+            assert (row.games, row.win, row.score) == pytest.approx(
+                (200, rows.win.mean(), rows.score.mean())
+            )
+            assert (row.score_low, row.score_high) == pytest.approx(interval)
+
+
+def test_a_summary_by_a_games_own_statistic():
+    run = simulate("bombay", "heuristic", 300)
+    for by in ("first_palace", "palaces"):
+        expected = run.results.groupby(by, observed=True).win.mean()
+        assert run.summary(by).win.to_dict() == pytest.approx(expected.to_dict())
