@@ -1,65 +1,20 @@
 """Batch runs and their store, training, and the analyses of the balance lab."""
 
-import importlib
-from typing import TYPE_CHECKING, Any
+import sys
+from types import ModuleType
 
-if TYPE_CHECKING:
-    from experiments.ablation import ablate
-    from experiments.comparison import compare
-    from experiments.fairness import Balance, balance, balance_by_players
-    from experiments.reports import Report
-    from experiments.run import Run, load_run
-    from experiments.selfplay_data import SelfPlay, load_selfplay, selfplay
-    from experiments.simulation import simulate
-    from experiments.skill import ladder
-    from experiments.sweeps import Tuning, sweep, tune
-    from experiments.tournaments import tournament
-    from experiments.training import Training, train
+import lazy_loader
 
-_NAMES = {
-    "ablation": ["ablate"],
-    "comparison": ["compare"],
-    "fairness": ["Balance", "balance", "balance_by_players"],
-    "reports": ["Report"],
-    "run": ["Run", "load_run"],
-    "selfplay_data": ["SelfPlay", "load_selfplay", "selfplay"],
-    "simulation": ["simulate"],
-    "skill": ["ladder"],
-    "sweeps": ["Tuning", "sweep", "tune"],
-    "tournaments": ["tournament"],
-    "training": ["Training", "train"],
-}
+# The names of __init__.pyi, each imported on first use so that the command line starts quickly.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 
-__all__ = [
-    "Balance",
-    "Report",
-    "Run",
-    "SelfPlay",
-    "Training",
-    "Tuning",
-    "ablate",
-    "balance",
-    "balance_by_players",
-    "compare",
-    "ladder",
-    "load_run",
-    "load_selfplay",
-    "selfplay",
-    "simulate",
-    "sweep",
-    "tournament",
-    "train",
-    "tune",
-]
-
-
-def __getattr__(name: str) -> Any:
-    # On first use, so that the command line starts without pandas.
-    for module, names in _NAMES.items():
-        if name in names:
-            return getattr(importlib.import_module(f"{__name__}.{module}"), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-
-
-def __dir__() -> list[str]:
-    return __all__
+# Pickles from version 0.1.0 look for these classes in the modules on the left.
+for _old, _new in {
+    "manifest": {"store.manifest": ["AgentRecord", "Manifest", "SampleLayout"]},
+    "parts": {"store.parts": ["Part"]},
+    "replay": {"results.replay": ["Replay"]},
+    "run": {"results.run": ["Run"]},
+    "selfplay_data": {"learning.selfplay": ["SelfPlay"]},
+}.items():
+    _alias = sys.modules[f"{__name__}.{_old}"] = ModuleType(f"{__name__}.{_old}")
+    _alias.__getattr__ = lazy_loader.attach(__name__, submod_attrs=_new)[0]

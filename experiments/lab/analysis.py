@@ -1,0 +1,130 @@
+"""What every analysis does: size its runs, play each into a folder, and file a report."""
+
+import contextlib
+import math
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+from experiments.report.contents import Contents
+from experiments.report.wording import counted, duration
+from experiments.results.report import RESERVED, Report
+from experiments.results.run import Run
+from experiments.results.simulate import execute
+from experiments.runner import forecast
+from experiments.runner.execution import Execution
+from experiments.runner.options import Options, game_for
+from experiments.runner.plan import Plan
+from experiments.runner.scheduling import thread_count
+from experiments.stats import verdicts
+from experiments.store.folders import Recipe, claim, optional_folder
+from experiments.store.manifest import MAX_GAMES, Manifest
+from meeple_sim import Game
+from meeple_sim.agent.specs import AgentSpec, Spec, parse_spec
+from meeple_sim.engine.chance import MAX_SEED
+from meeple_sim.errors import checked_int, checked_number, require
+
+FAST_GAMES = 40_000
+R = TypeVar("R", bound=Report)
+
+
+class _Recipe(Recipe):
+    FILE = "analysis.json"
+
+    analysis: str
+    arguments: dict[str, str]
+
+
+class Analysis:
+    """One call of an analysis: its game, its folder, and the runs that it has played."""
+
+    def __init__(self, name: str, game: str | Game, seed: int, options: Options) -> None:
+        self.name, self.game = name, game_for(game, options)
+        self.seed = checked_int("seed", seed, 0, MAX_SEED)
+        self._execution = Execution.of(options)
+        self.folder = optional_folder(options.get("out"), self._execution.resume)
+        self.runs: dict[str, Run] = {}
+
+    @property
+    def fresh_seed(self) -> int:
+        """Shares no deal with `seed`, nor with the seeds next to it."""
+        return (self.seed + 10**9) % (MAX_SEED + 1)
+
+    def need_rivals(self) -> None:
+        require(self.game.players > 1, f"{self.name} compares win shares, so it needs two players")
+
+    def agent_or_usual(self, agent: Spec | None) -> AgentSpec:
+        return parse_spec(agent or ("heuristic" if self.game.definition.heuristic else "random"))
+
+    def usual_games(self, agent: AgentSpec) -> int:
+        return self.game.definition.search_games if agent.definition.searches else FAST_GAMES
+
+    @contextlib.contextmanager
+    def open(
+        self, plans: Mapping[str, Plan], others: Sequence[str] = (), **arguments: object
+    ) -> Iterator[None]:
+        """Take the folder. `plans` are the runs known beforehand, and `others` may follow.
+
+        `arguments` are whatever else decides which runs are played.
+        """
+        recipe = _Recipe(analysis=self.name, arguments={k: repr(v) for k, v in arguments.items()})
+        with self._execution.connected() as self._execution, contextlib.ExitStack() as held:
+            if folder := self.folder:
+                held.enter_context(self._claim(folder, recipe, [*plans, *others]))
+                for name, plan in plans.items():  # now, and not after hours of the runs before it
+                    plan.as_begun_in(folder / name).manifest.resumes(folder / name)
+            yield
+
+    @contextlib.contextmanager
+    def _claim(self, folder: Path, recipe: Recipe, names: Sequence[str]) -> Iterator[None]:
+        series = {name.partition("-")[0] for name in names if "-" in name}
+        found = {path.name for each in series for path in folder.glob(f"{each}-*")}
+        strays, resume = sorted(found - set(names)), self._execution.resume
+        # A folder may have runs and no recipe: it is then known by those.
+        begun = resume and any((folder / name / Manifest.FILE).exists() for name in names)
+        with claim(folder, recipe, () if begun else (*RESERVED, *names, *strays), resume):
+            require(not strays, f"cannot resume {folder} without its {', '.join(strays)}")
+            yield
+
+    def announce(self, plans: Sequence[Plan], precision: str) -> None:
+        """Say how long these runs will take, and how precise the result will be."""
+        if self._execution.progress:
+            cores = min(thread_count(self._execution.threads), thread_count(None))
+            games = counted(sum(plan.manifest.games for plan in plans), "game")
+            time = f"{duration(forecast.seconds_for(plans, cores))} on {counted(cores, 'core')}"
+            print(f"Playing {games} takes about {time} here. {precision}".strip(), file=sys.stderr)
+
+    def play(self, name: str, plan: Plan, title: str = "") -> Run:
+        folder = self.folder / name if self.folder else None
+        title = title or f"{name}, {plan.manifest.labels[0]}"
+        self.runs[name] = execute(plan, title, folder, self._execution)
+        return self.runs[name]
+
+    def report(self, contents: Callable[[], Contents], kind: type[R]) -> R:
+        report = kind(self.name, self.game, self.seed, self.runs, self.folder, contents)
+        if self.folder:
+            report.write(self.folder)
+        return report
+
+
+def games_for(games: int | None, precision: float | None, usual: int, cost: float = 1.0) -> int:
+    """`cost` is how many games it takes to learn as much as one game tells of one seat."""
+    if precision is None:
+        return checked_int("games", usual if games is None else games, 1, MAX_GAMES)
+    require(games is None, "give the number of games or the precision, not both")
+    precision = checked_number("precision", precision, 0.01, 50) / 100
+    return math.ceil(cost * verdicts.games_for_precision(precision))
+
+
+def whole_deals(games: int, games_per_deal: int) -> int:
+    return games + -games % games_per_deal
+
+
+def precision_note(what: str, games: int, cost: float = 1.0) -> str:
+    return f"{what} will be within ±{100 * verdicts.precision_of(games / cost):.2g} points (95%)."
+
+
+def checked_tolerance(tolerance: float) -> float:
+    """As a share, from points."""
+    return checked_number("tolerance", tolerance, 0.01, 50) / 100

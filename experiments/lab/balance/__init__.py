@@ -1,0 +1,206 @@
+"""Is it fair? Self-play at several levels of skill, and a verdict on seats and dealt factors."""
+
+import contextlib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Unpack
+
+import pandas as pd
+
+from experiments.lab.analysis import Analysis, checked_tolerance, games_for, precision_note
+from experiments.lab.balance import habits, tension
+from experiments.lab.balance.highlights import PAGES, find_highlights
+from experiments.lab.factors import comparisons, factors, split
+from experiments.report import balance as text
+from experiments.report.balance.study import Level, Match, Study
+from experiments.report.contents import Contents, Section
+from experiments.report.replay import write_replay_page
+from experiments.results.report import REPORT, Report
+from experiments.results.review import review
+from experiments.results.run import Run
+from experiments.runner.options import Agents, CommonOptions, Options, listed
+from experiments.runner.plan import Plan, make_plan
+from experiments.stats.estimate import bonferroni
+from experiments.store.folders import Folder
+from meeple_sim import Game
+from meeple_sim.agent.specs import parse_spec
+from meeple_sim.engine.setup import find_game
+from meeple_sim.errors import quote, require
+from meeple_sim.rules.schema import distinct
+
+SEARCH_LEVEL = "mcts:sims=32"
+MATCH_GAMES = 120  # whole deals for two to six players
+
+
+class Balance(Report):
+    """The outcome of `balance`."""
+
+    study: Study
+
+    @property
+    def verdict(self) -> str | None:
+        """On the seats, by the strongest agent: "unfair", "fair" or "undecided". None if alone."""
+        return self.study.levels[0].seats.verdict
+
+    @property
+    def seats(self) -> pd.DataFrame:
+        """One row for each agent and seat, the strongest agent first."""
+        return text.seats_table(self.study)
+
+    @property
+    def factors(self) -> pd.DataFrame:
+        """Likewise for each level of each dealt factor."""
+        return text.factors_table(self.study)
+
+
+def balance(
+    game: str | Game,
+    agents: Agents | None = None,
+    games: int | None = None,
+    seed: int = 0,
+    *,
+    precision: float | None = None,
+    tolerance: float = 2.0,
+    **options: Unpack[Options],
+) -> Balance:
+    """Test whether any seat or dealt factor has an advantage, and describe how games are won.
+
+    Each of `agents` is a level of skill that fills every seat; list them from weak to strong. Each
+    plays `games` games, or enough for 95% intervals of ±`precision` points of win share. A seat
+    within `tolerance` points of an even share is fair. `out` gets the runs, a report and a summary.
+
+    `options` are `simulate`'s: players, rules, overrides, threads, out, resume, progress, cluster.
+    """
+    job = Analysis("balance", game, seed, options)
+    table = _PlayerCount(job, agents, games, precision, tolerance)
+    with job.open(table.plans, PAGES):
+        job.announce(list(table.plans.values()), table.precision_note())
+        return table.run([table])
+
+
+def balance_by_players(
+    game: str,
+    agents: Agents | None = None,
+    games: int | None = None,
+    seed: int = 0,
+    *,
+    players: Sequence[int] | None = None,
+    precision: float | None = None,
+    tolerance: float = 2.0,
+    out: Folder | None = None,
+    **options: Unpack[CommonOptions],
+) -> Report:
+    """`balance` at each of these player counts; by default, all. It takes the same options.
+
+    Tables: ``verdicts``, ``seats`` and ``factors``.
+    """
+    require(not isinstance(game, Game), "a loaded game has its players; pass its name to vary them")
+    counts = find_game(game).player_counts if players is None else players
+    valid = isinstance(counts, Sequence) and len(counts) > 0
+    require(valid, f"players must be a list, not {quote(counts)}")
+    distinct("players", counts)
+    job = Analysis("balance_by_players", game, seed, {"players": counts[-1], "out": out, **options})
+    tables, plans = {}, dict[str, Plan]()
+    for count in counts:
+        name = f"players-{count}"
+        folder = job.folder / name if job.folder else None
+        own = Analysis("balance", game, seed, {"players": count, "out": folder, **options})
+        tables[name] = _PlayerCount(own, agents, games, precision, tolerance)
+        plans |= {f"{name}/{run}": plan for run, plan in tables[name].plans.items()}
+    family, studies = list(tables.values()), {}
+    with job.open(plans, list(tables)), contextlib.ExitStack() as opened:
+        for table in family:
+            opened.enter_context(table.job.open(table.plans, PAGES))
+        job.announce(list(plans.values()), family[0].precision_note())
+        for name, table in tables.items():
+            studies[name] = table.run(family).study
+            job.runs |= {f"{name}/{key}": run for key, run in table.job.runs.items()}
+        return job.report(lambda: text.overview(studies, REPORT if job.folder else None), Report)
+
+
+class _PlayerCount:
+    """The study at one player count."""
+
+    def __init__(
+        self,
+        job: Analysis,
+        agents: Agents | None,
+        games: int | None,
+        precision: float | None,
+        tolerance: float,
+    ) -> None:
+        self.job, self._tolerance, game = job, checked_tolerance(tolerance), job.game
+        if agents is None:
+            agents = ["random", *(["heuristic"] if game.definition.heuristic else []), SEARCH_LEVEL]
+        specs = [parse_spec(agent) for agent in listed(agents)]
+        distinct("agents", (spec.label for spec in specs))
+        self.plans: dict[str, Plan] = {}
+        for number, spec in enumerate(specs):
+            count = games_for(games, precision, job.usual_games(spec))
+            # A search's actions are kept, to spare playing its games again for the review.
+            plan = make_plan(game, [spec.label], count, job.seed, record=spec.definition.searches)
+            self.plans[f"level-{number}"] = plan
+        self._names = {spec.label: name for spec, name in zip(specs, self.plans, strict=True)}
+
+    def precision_note(self) -> str:
+        manifests = [plan.manifest for plan in self.plans.values() if self.job.game.players > 1]
+        return " ".join(
+            precision_note(f"With {each.labels[0]}, a seat's win share", each.games)
+            for each in manifests
+        )
+
+    def comparisons(self, by_seat: bool) -> int:
+        """How many intervals its verdicts rest on: those on the seats, or all the others."""
+        game = self.job.game
+        each = sum(comparisons(game, by) for by in (["seat"] if by_seat else factors(game)))
+        return each * len(self.plans) if game.players > 1 else 0
+
+    def run(self, family: Sequence["_PlayerCount"]) -> Balance:
+        """The verdicts of all in `family` hold together."""
+        job, game, levels = self.job, self.job.game, []
+        for agent, name in self._names.items():
+            run, splits = job.play(name, self.plans[name], agent), {}
+            for by in ("seat", *factors(game)):
+                confidence = bonferroni(sum(each.comparisons(by == "seat") for each in family))
+                splits[by] = split(game, run, by, self._tolerance, confidence)
+            levels.append(Level(agent, run.games, name if job.folder else None, splits))
+        study = Study(game, *self._rank(levels))
+        runs = {level.agent: job.runs[self._names[level.agent]] for level in study.levels}
+        result = Balance("balance", game, job.seed, runs, job.folder, lambda: self._contents(study))
+        result.study = study
+        if job.folder:
+            result.write(job.folder, _games_to_watch(runs[study.levels[0].agent], job.folder))
+        return result
+
+    def _contents(self, study: Study) -> Contents:
+        game, play = study.game, {}
+        for level in study.levels if game.players > 1 else ():
+            name = self._names[level.agent]
+            seen = review(self.plans[name], self.job.runs[name])
+            play[level.agent] = habits.tables(game, seen) | tension.tables(seen, game.players)
+        return text.contents(study, play)
+
+    def _rank(self, levels: list[Level]) -> tuple[list[Level], list[Match]]:
+        """The strongest level first. Each in turn takes the lead if it wins an even share."""
+        game = self.job.game
+        if game.players == 1:
+            return sorted(levels, key=lambda level: -level.seats.tallies[0].score.value), []
+        ranked, matches = levels[:1], []
+        for number, level in enumerate(levels[1:], 1):
+            holder = ranked[0].agent
+            line_up = [level.agent, *[holder] * (game.players - 1)]
+            plan = make_plan(game, line_up, min(level.games, MATCH_GAMES), self.job.seed)
+            run = self.job.play(f"match-{number}", plan, f"{level.agent} against {holder}")
+            matches.append(Match(level.agent, holder, run.tally("agent")[level.agent]))
+            weaker = matches[-1].tally.win.value < 1 / game.players
+            ranked.insert(1 if weaker else 0, level)
+        return ranked, matches
+
+
+def _games_to_watch(run: Run, folder: Path) -> list[Section]:
+    highlights = find_highlights(run) if run.manifest.players > 1 else []
+    for highlight in highlights:
+        write_replay_page(highlight.replay.to_html(), folder / highlight.file_name)
+    links = {highlight.file_name: highlight.text for highlight in highlights}
+    note = f"Played by {run.manifest.labels[0]}. The pages lie beside this report."
+    return [Section("Games to watch", links=links, note=note)] if links else []

@@ -1,0 +1,123 @@
+"""What does a rule change do? Both rule sets play the same deals."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Unpack
+
+import numpy as np
+import pandas as pd
+
+from experiments.lab.analysis import Analysis, checked_tolerance, games_for, precision_note
+from experiments.lab.factors import (
+    check_alike,
+    comparisons,
+    cost_of,
+    joint_shares,
+    levels_of,
+    split,
+)
+from experiments.report import compare as text
+from experiments.report.compare import SIDES, Contrast
+from experiments.results.report import Report
+from experiments.results.run import Run
+from experiments.runner.options import Options
+from experiments.runner.plan import Plan, make_plan
+from experiments.stats.estimate import FEWEST_DEALS, Estimate, bonferroni
+from experiments.stats.means import Mean
+from meeple_sim import Game, load_game
+from meeple_sim.agent.specs import Spec
+from meeple_sim.rules.merging import differences
+from meeple_sim.rules.rule_set import HEADER_KEYS, RulesSource
+
+
+def compare(
+    game: str | Game,
+    agent: Spec | None = None,
+    games: int | None = None,
+    seed: int = 0,
+    *,
+    by: str = "seat",
+    base_rules: RulesSource = None,
+    base_overrides: Mapping[str, Any] | None = None,
+    precision: float | None = None,
+    tolerance: float = 2.0,
+    **options: Unpack[Options],
+) -> Report:
+    """Compare the rules that `rules` and `overrides` give with a base.
+
+    The base is the shipped rules, or a loaded `game`, or `base_rules` and `base_overrides`. Without
+    `rules`, `overrides` are laid over the base.
+
+    `options` are `simulate`'s: players, rules, overrides, threads, out, resume, progress, cluster.
+    Tables: ``shares``, ``spread`` and ``averages``.
+    """
+    rules, overrides = options.pop("rules", None), options.pop("overrides", None)
+    options.update({"rules": base_rules, "overrides": base_overrides})
+    job = Analysis("compare", game, seed, options)
+    job.need_rivals()
+    base = job.game
+    rules = base.rules if rules is None else rules
+    changed = load_game(base.source, base.players, rules, overrides)
+    check_alike(base, changed, by)
+    spec, tolerance = job.agent_or_usual(agent), checked_tolerance(tolerance)
+    cost = 2 * cost_of(base, by)  # a difference has the errors of both
+    games = games_for(games, precision, job.usual_games(spec), cost)
+    plans = {
+        side: make_plan(each, [spec.label], games, job.seed)
+        for side, each in zip(SIDES, (base, changed), strict=True)
+    }
+    with job.open(plans):
+        job.announce(list(plans.values()), precision_note("Each difference", games, cost))
+        runs = [job.play(side, plan, side.capitalize()) for side, plan in plans.items()]
+        found = contrast(list(plans.values()), runs, by, tolerance)
+        return job.report(lambda: text.contents(found, _averages(runs, base)), Report)
+
+
+def contrast(
+    plans: Sequence[Plan], runs: Sequence[Run], by: str, tolerance: float, family: int = 1
+) -> Contrast:
+    """`family` is how many such contrasts must hold together."""
+    game = plans[0].game
+    shares, count = joint_shares(game, runs, by), family * comparisons(game, by)
+    splits = [split(game, run, by, tolerance, bonferroni(2 * count)) for run in runs]
+    before, after = (
+        {key: value for key, value in plan.game.rules.items() if key not in HEADER_KEYS}
+        for plan in plans
+    )
+    rows, alike = [], plans[0].game == plans[1].game
+    for index, level in enumerate(levels_of(game, by)):
+        change, corrected = shares.difference(index), shares.difference(index, bonferroni(count))
+        if alike:  # the same rules cannot differ, so there is no margin
+            change = corrected = Estimate(change.value, change.value, change.value)
+        row: dict[str, Any] = {"level": level, "games": splits[0].tallies[level].games}
+        for side, each in zip(SIDES, splits, strict=True):
+            row |= each.tallies[level].win.columns(side)
+        rows.append(row | change.columns("change") | {"clear": corrected.side() != 0})
+    spread: dict[str, Any] = {"games": runs[0].games}
+    for index, side in enumerate(SIDES):
+        spread |= shares.spread(index).columns(side) | {f"{side}_verdict": splits[index].verdict}
+    spread |= shares.change_in_spread().columns("change")
+    agent, changes = plans[0].manifest.labels[0], differences(before, after)
+    return Contrast(agent, runs[0].games, changes, splits, pd.DataFrame(rows), spread)
+
+
+def _averages(runs: Sequence[Run], base: Game) -> pd.DataFrame:
+    """How the game itself changes: a player's score, its parts, and the game's plain figures."""
+    plain = [each.name for each in base.layout.statistics if not (each.axes or each.levels)]
+    names = ["score", *(f"score_{part}" for part in base.score_part_names), "decisions"]
+    names += [name for name in plain if all(name in run.manifest.statistics for run in runs)]
+    means = {name: {side: Mean() for side in (*SIDES, "change")} for name in names}
+    for frames in zip(*(run.frames(names) for run in runs), strict=True):
+        for name, sides in means.items():
+            old, new = (rows[name].to_numpy(float).reshape(-1, base.players) for rows in frames)
+            known = ~np.isnan(new - old)
+            for mean, values in zip(sides.values(), (old, new, new - old), strict=True):
+                mean.add(values.sum(axis=1, where=known), known.sum(axis=1))
+    rows = []
+    for name, sides in means.items():
+        if deals := sides["change"].deals:
+            row: dict[str, Any] = {"name": name, "games": deals}
+            for side, mean in sides.items():
+                row |= mean.estimate().columns(side)
+            corrected = sides["change"].estimate(bonferroni(len(names)))
+            rows.append(row | {"clear": deals >= FEWEST_DEALS and corrected.side() != 0})
+    return pd.DataFrame(rows)

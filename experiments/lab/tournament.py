@@ -1,0 +1,90 @@
+"""Who is stronger? Any number of agents, in every seat in turn, on shared deals."""
+
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from typing import Unpack
+
+import numpy as np
+import pandas as pd
+
+from experiments.lab.analysis import Analysis, games_for, precision_note, whole_deals
+from experiments.lab.defaults import TOURNAMENT_GAMES
+from experiments.report import tournament as text
+from experiments.report.contents import Tables
+from experiments.results.report import Report
+from experiments.results.run import Run
+from experiments.runner.options import Options, listed
+from experiments.runner.plan import make_plan
+from experiments.stats.estimate import Floats, bonferroni
+from experiments.stats.ratings import Ratings, count_ahead, rate
+from meeple_sim import Game
+from meeple_sim.agent.specs import Spec, parse_spec
+from meeple_sim.errors import require
+from meeple_sim.rules.schema import distinct
+
+_BLOCK_CELLS = 2**22  # of a block's table of deals by pair of agents
+
+
+def tournament(
+    game: str | Game,
+    agents: Sequence[Spec],
+    games: int | None = None,
+    seed: int = 0,
+    *,
+    precision: float | None = None,
+    **options: Unpack[Options],
+) -> Report:
+    """Rate two or more agents. `games` is rounded up to whole deals, which keeps exposure equal.
+
+    `options` are `simulate`'s: players, rules, overrides, threads, out, resume, progress, cluster.
+    Tables: ``standings`` and ``pairs``.
+    """
+    job = Analysis("tournament", game, seed, options)
+    job.need_rivals()
+    labels, players = [parse_spec(agent).label for agent in listed(agents)], job.game.players
+    distinct("agents", labels)
+    require(len(labels) > 1, "a tournament needs two agents or more")
+    ring = labels * math.ceil(players / len(labels))
+    cost = max(len(labels) / players, 1)
+    games = whole_deals(games_for(games, precision, TOURNAMENT_GAMES, cost), len(ring))
+    plan = make_plan(job.game, ring, games, job.seed)
+    with job.open({"games": plan}):
+        job.announce([plan], precision_note("Each win share", games, cost))
+        run = job.play("games", plan, "Tournament")
+        return job.report(lambda: text.contents(_tables(run), players), Report)
+
+
+def _tables(run: Run) -> Tables:
+    ratings, labels = rate(lambda: _ahead_by_deal(run)), run.manifest.labels
+    rated = pd.DataFrame(ratings.estimate(unit).columns("rating") for unit in np.eye(len(labels)))
+    standings = run.summary().reset_index().join(rated)
+    standings = standings.sort_values("rating", ascending=False, kind="stable")
+    pairs = _pairs(ratings, labels, list(standings.index))
+    return {"standings": standings.reset_index(drop=True), "pairs": pairs}
+
+
+def _ahead_by_deal(run: Run) -> Iterator[Floats]:
+    agents, players = len(run.manifest.labels), run.manifest.players
+    deals = max(_BLOCK_CELLS // (agents**2 + run.manifest.games_per_deal * players), 1)
+    for rows in run.frames(["agent", "rank"], deals):
+        columns = (rows["deal"], rows["agent"].cat.codes, rows["rank"])
+        deal, agent, rank = (column.to_numpy().reshape(-1, players) for column in columns)
+        yield count_ahead(deal, agent, rank, agents)
+
+
+def _pairs(ratings: Ratings, labels: list[str], order: list[int]) -> pd.DataFrame:
+    unit, confidence, rows = np.eye(len(labels)), bonferroni(math.comb(len(labels), 2)), []
+    for one, other in itertools.combinations(order, 2):
+        gap = unit[one] - unit[other]
+        rows.append(
+            {
+                "agent": labels[one],
+                "against": labels[other],
+                "meetings": int(ratings.ahead[one, other] + ratings.ahead[other, one]),
+                "ahead": ratings.ahead[one, other],
+                **ratings.estimate(gap).columns("gap"),
+                "clear": ratings.estimate(gap, confidence).low > 0,
+            }
+        )
+    return pd.DataFrame(rows)

@@ -1,0 +1,53 @@
+"""What a plot shows. `figures` draws it, on demand, since Matplotlib is slow to import."""
+
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass
+
+import pandas as pd
+
+
+@dataclass(frozen=True)
+class Plot:
+    name: str
+    table: pd.DataFrame
+    values: str | Mapping[str, str]  # a column, or several by their names in the legend
+    label: str  # of the values' axis
+    _: KW_ONLY
+    percent: bool = False
+    line: float | None = None  # a value to mark, such as an even share
+
+    @property
+    def alt(self) -> str:
+        return f"{self.label}, with 95% intervals"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Dots(Plot):
+    """For each row, a dot and an interval for each of the values."""
+
+    rows: str = "name"
+    band: float = 0.0  # shaded to each side of `line`
+    corrected: bool = False  # whether to draw the corrected intervals too, as thin bars
+    limits: tuple[float, float] | None = None
+
+
+@dataclass(frozen=True)
+class Lines(Plot):
+    """Each of the values as a line, in a ribbon that is its interval."""
+
+    along: str
+    along_label: str
+    by: str | None = None  # a column, each value of which gets a line
+
+    @property
+    def alt(self) -> str:
+        return f"{self.label} by {self.along_label.lower()}, with 95% intervals"
+
+
+@dataclass(frozen=True)
+class Histogram(Plot):
+    """The share of games with each whole number."""
+
+    @property
+    def alt(self) -> str:
+        return f"The share of games by {self.label.lower()}"

@@ -1,0 +1,51 @@
+"""The page that steps through one game."""
+
+from pathlib import Path
+
+from experiments.report.narration import final_scores, tell
+from experiments.report.pages import render_page
+from meeple_sim import MeepleError, State
+from meeple_sim.engine.canvas import SEAT_COLOURS
+from meeple_sim.files import write_atomically
+
+_GENERATOR = "meeple-sim replay"
+_HEAD_BYTES = 200
+
+
+def write_replay_page(page: str, path: Path) -> None:
+    """It replaces an earlier replay page, but no other file."""
+    if path.exists():
+        with path.open("rb") as file:
+            if _GENERATOR.encode() not in file.read(_HEAD_BYTES):
+                raise MeepleError(f"{path} exists and is not a replay page; choose another name")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_atomically(path, page.encode())
+
+
+def replay_page(
+    number: int, agents: list[str], moves: list[tuple[int, int]], positions: list[State]
+) -> str:
+    game = positions[0].game
+    lines: dict[str, int] = {}  # each is kept once, since frames differ little
+    frames = [
+        [lines.setdefault(line, len(lines)) for line in _view(state).splitlines()]
+        for state in positions
+    ]
+    told = [
+        f"Seat {seat}: {tell(state, seat, action)}"
+        for state, (seat, action) in zip(positions, moves, strict=False)
+    ]
+    data = {
+        "drawn": game.definition.draw is not None,
+        "lines": list(lines),
+        "frames": frames,
+        "moves": told,
+        "scores": [state.scores().tolist() for state in positions],
+    }
+    results = final_scores(positions[-1], agents)
+    shown = {"number": number, "agents": agents, "results": results, "colours": SEAT_COLOURS}
+    return render_page("replay.html", game=game, data=data, generator=_GENERATOR, **shown)
+
+
+def _view(state: State) -> str:
+    return state.to_svg() if state.game.definition.draw else str(state)

@@ -1,0 +1,131 @@
+"""What an analysis gives back: findings, tidy tables and plots, and the files made of them."""
+
+import html
+import json
+import math
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+import meeple_sim
+from experiments.report.contents import Contents, Section
+from experiments.report.pages import report_page
+from experiments.report.wording import provisos
+from experiments.results.run import Run
+from experiments.stats.estimate import CONFIDENCE
+from experiments.store.manifest import Manifest
+from meeple_sim import Game
+from meeple_sim.files import write_atomically
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+SUMMARY_FORMAT = 1
+SUMMARY, REPORT, TABLES = "summary.json", "report.html", "tables"
+RESERVED = (SUMMARY, REPORT, TABLES, Manifest.FILE)  # the last marks a run's folder
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+class Report:
+    """The outcome of an analysis. In a notebook it shows as its page."""
+
+    def __init__(
+        self,
+        analysis: str,
+        game: Game,
+        seed: int,
+        runs: Mapping[str, Run],
+        path: Path | None,
+        contents: Callable[[], Contents],
+    ) -> None:
+        self._analysis, self._game, self._seed, self._make = analysis, game, seed, contents
+        self.runs, self.path = dict(runs), path
+
+    @cached_property
+    def contents(self) -> Contents:
+        """Made on first use, since that can mean playing games again."""
+        return self._make()
+
+    @property
+    def findings(self) -> list[str]:
+        """What was found, in plain sentences."""
+        return [*self.contents.findings, *self.contents.caveats, *provisos(self._game)]
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {name: table.copy() for name, table in self.contents.tables.items()}
+
+    @cached_property
+    def plots(self) -> dict[str, "Figure"]:
+        """The page's Matplotlib figures, by name."""
+        from experiments.report.figures import draw  # Matplotlib is slow to import
+
+        return {
+            plot.name: draw(plot) for each in self.contents.sections for plot in each.all_plots()
+        }
+
+    def to_dict(self) -> dict[str, Any]:
+        """The contents of ``summary.json``."""
+        game, contents = self._game, self.contents
+        summary = {
+            "format": SUMMARY_FORMAT,
+            "analysis": self._analysis,
+            "package_version": meeple_sim.__version__,
+            "game": game.name,
+            "rules_version": game.version,
+            "players": game.players,
+            "seed": self._seed,
+            "confidence": CONFIDENCE,
+            "findings": self.findings,
+            **contents.summary,
+            "rule_changes": game.rule_changes,
+            "stand_ins": game.stand_ins,
+            "tables": {name: each.to_dict("records") for name, each in contents.tables.items()},
+        }
+        return dict(_finite(summary))
+
+    def to_html(self) -> str:
+        """The report, as one page that needs no other file."""
+        return report_page(self._game, self._seed, self.contents)
+
+    def write(self, folder: Path, more: Sequence[Section] = ()) -> None:
+        """`more` are sections that make sense only on the page in `folder`."""
+        summary = json.dumps(self.to_dict(), indent=2, ensure_ascii=False, allow_nan=False)
+        write_atomically(folder / SUMMARY, f"{summary}\n".encode())
+        (folder / TABLES).mkdir(exist_ok=True)
+        for name, table in self.contents.tables.items():
+            write_atomically(folder / TABLES / f"{name}.csv", to_csv(table))
+        page = report_page(self._game, self._seed, self.contents, more)
+        write_atomically(folder / REPORT, page.encode())
+
+    def _repr_html_(self) -> str:
+        # In a frame, so that the page's style stays out of the notebook's.
+        style = "width: 100%; height: 40rem; border: 0; background: #fff"
+        page = html.escape(self.to_html())
+        return f'<div><iframe sandbox style="{style}" srcdoc="{page}"></iframe></div>'
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {self.findings[0]}>"
+
+
+def to_csv(table: pd.DataFrame) -> bytes:
+    """Text that a spreadsheet would run as a formula gets the apostrophe that marks it as text."""
+
+    def cell(value: Any) -> Any:
+        is_formula = isinstance(value, str) and value.startswith(_FORMULA_STARTS)
+        return f"'{value}" if is_formula else value
+
+    text: str = table.map(cell).rename(columns=cell).to_csv(index=False, lineterminator="\r\n")
+    return text.encode("utf-8-sig")  # without the mark, Excel misreads accents
+
+
+def _finite(value: Any) -> Any:
+    """JSON has neither NaN nor infinity, which is the bound of a score after one game."""
+    if isinstance(value, dict):
+        return {key: _finite(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_finite(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value

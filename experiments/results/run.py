@@ -1,0 +1,140 @@
+"""A finished or partly finished run."""
+
+import html
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from experiments.results.replay import Replay, Replayer
+from experiments.stats.estimate import CONFIDENCE
+from experiments.stats.tally import COLUMNS, Tally, tally
+from experiments.store import columns
+from experiments.store.folders import Folder
+from experiments.store.manifest import Manifest, read_manifest
+from experiments.store.parts import Part, sound_parts
+from meeple_sim import MeepleError
+from meeple_sim.errors import checked_int, require, unknown
+from meeple_sim.files import user_path
+
+_BLOCK_DEALS = 20_000
+
+
+class Run:
+    """The results of `simulate`. A stored run stays on disk, and is read a part at a time.
+
+    The analyses read it through `manifest`, `tally`, `frames`, `blocks` and `replays`.
+    """
+
+    def __init__(
+        self, manifest: Manifest, pieces: Sequence[Part | pa.Table], path: Path | None = None
+    ) -> None:
+        self._manifest, self._pieces = manifest, pieces
+        self.path = path
+
+    @property
+    def manifest(self) -> Manifest:
+        return self._manifest
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The contents of ``run.json``."""
+        return self._manifest.model_dump()
+
+    @property
+    def games(self) -> int:
+        """How many games it holds."""
+        return sum(len(_games_in(piece)) for piece in self._pieces)
+
+    @property
+    def complete(self) -> bool:
+        return self.games == self._manifest.games
+
+    @cached_property
+    def results(self) -> pd.DataFrame:
+        """One row for each game and seat."""
+        tables = list(self._read()) or [columns.schema(self._manifest).empty_table()]
+        return columns.to_frame(self._manifest, pa.concat_tables(tables))
+
+    def summary(self, by: str = "agent") -> pd.DataFrame:
+        """Win share and mean score, with 95% intervals, without loading the run whole.
+
+        `by` is ``"agent"``, ``"seat"`` or one of the game's statistics. The share is that of one
+        seat, so with four players an average agent has 0.25 however many seats it fills.
+        """
+        rows = {group: found.to_row() for group, found in self.tally(by).items()}
+        return pd.DataFrame.from_dict(rows, orient="index").rename_axis(by)
+
+    def replay(self, game: int) -> Replay:
+        """Play one game again, and check that it ends as it did."""
+        game = checked_int("game", game, 0, self._manifest.games - 1)
+        for replay in self.replays(range(game, game + 1)):
+            return replay
+        raise MeepleError(f"game {game} has not been played; resume the run")
+
+    def replays(self, games: range) -> Iterator[Replay]:
+        replayer, players = Replayer(self._manifest), self._manifest.players
+        for piece in self._pieces:
+            held = _games_in(piece)
+            if wanted := range(max(held.start, games.start), min(held.stop, games.stop)):
+                rows = piece.read() if isinstance(piece, Part) else piece
+                for game in wanted:
+                    yield replayer.replay(rows.slice(held.index(game) * players, players))
+
+    def tally(self, by: str, confidence: float = CONFIDENCE) -> dict[Any, Tally]:
+        """The estimates behind `summary`. `confidence` is that of `Tally.corrected`."""
+        if by not in (allowed := ["agent", "seat", *self._manifest.statistics]):
+            raise MeepleError(unknown("column", by, allowed))
+        tallies = tally(self._read([*COLUMNS, by]), by, confidence)
+        order = columns.categories(self._manifest).get(by) or sorted(tallies)
+        return {group: tallies[group] for group in order if group in tallies}
+
+    def _read(self, names: list[str] | None = None) -> Iterator[pa.Table]:
+        for piece in self._pieces:
+            if isinstance(piece, Part):
+                yield piece.read(names)
+            else:
+                yield piece.select(names or piece.column_names)
+
+    def frames(self, names: list[str], deals: int = _BLOCK_DEALS) -> Iterator[pd.DataFrame]:
+        """Some columns of a complete run, `deals` deals at a time, numbered from 0 in each."""
+        for rows in self.blocks(["deal", *names], deals * self._manifest.games_per_deal):
+            frame = columns.to_frame(self._manifest, rows)
+            yield frame.assign(deal=frame["deal"] - frame["deal"].iloc[0])
+
+    def blocks(self, names: list[str] | None, games: int) -> Iterator[pa.Table]:
+        """The rows of a complete run, `games` games at a time, however it was stored."""
+        size, held = games * self._manifest.players, None
+        for rows in self._read(names):
+            held = rows if held is None else pa.concat_tables([held, rows])
+            while len(held) >= size:
+                yield held.slice(0, size)
+                held = held.slice(size)
+        if held is not None and len(held):
+            yield held
+
+    def _repr_html_(self) -> str:
+        """For Jupyter."""
+        summary = self.summary("agent" if len(self._manifest.labels) > 1 else "seat")
+        table = summary.to_html(float_format="{:.3f}".format)
+        return f"<p>{html.escape(repr(self)[1:-1])}</p>{table}"
+
+    def __repr__(self) -> str:
+        manifest = self._manifest
+        games = f"{self.games:,}" + ("" if self.complete else f" of {manifest.games:,}")
+        return f"<Run of {manifest.game}: {games} games, {', '.join(manifest.labels)}>"
+
+
+def _games_in(piece: Part | pa.Table) -> range:
+    return piece.games if isinstance(piece, Part) else columns.games_in(piece)
+
+
+def load_run(path: Folder) -> Run:
+    """Open a run's folder and check every part. It need not be whole, nor its game installed."""
+    folder = user_path(path).absolute()
+    manifest = read_manifest(folder)
+    require(not manifest.samples, f"{folder} holds self-play data; open it with load_selfplay")
+    return Run(manifest, sound_parts(folder, manifest), folder)

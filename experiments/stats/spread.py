@@ -1,0 +1,100 @@
+"""Win shares under several rule sets on the same deals: their differences, and their spread."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from experiments.stats.estimate import CONFIDENCE, Estimate, Floats
+from experiments.stats.means import ROUNDING
+
+_DRAWS = 2000  # of the bootstrap
+_CANDIDATES = 40  # for the true shares
+_SEARCH_WIDTH = 4  # standard errors, within which a spread's bounds are sought
+_MARGIN_QUANTILE = 0.9
+
+
+@dataclass(frozen=True)
+class Shares:
+    """Each level's win share in one or more runs. A run's spread is their standard deviation."""
+
+    values: Floats  # by run, then level
+    covariance: Floats  # of `values`, flattened
+    deals: int
+
+    def difference(self, level: int, confidence: float = CONFIDENCE) -> Estimate:
+        """The second run's share less the first's."""
+        weights = np.zeros_like(self.values)
+        weights[:, level] = -1, 1
+        value = float(self.values[1, level] - self.values[0, level])
+        # Half an imaginary deal each way (Agresti and Min) keeps it wide when few deals differ.
+        variance = weights.ravel() @ self.covariance @ weights.ravel() + 1 / self.deals**2
+        return Estimate.student(value, float(variance), self.deals, confidence)
+
+    @cached_property
+    def squared_spreads(self) -> Floats:
+        """Unbiased for each run's variance between levels, and so at times negative."""
+        return np.asarray(self.values.var(axis=1) - self._bias)
+
+    def spread(self, run: int = 0) -> Estimate:
+        """With an interval by test inversion.
+
+        For each candidate spread, a parametric bootstrap gives the central 95% of the variances
+        that would be observed. The interval holds the candidates whose range covers ours.
+        """
+        value = float(self._spreads(self.values)[run])
+        if self.deals < 2:
+            return Estimate(value, 0.0, math.inf)
+        shares, bias = self.values[run], self._bias[run]
+        width = _SEARCH_WIDTH * math.sqrt(max(bias, 0) * len(shares))
+        candidates = np.linspace(max(value - width, 0), value + width, _CANDIDATES)
+        true_shares = np.outer(candidates, _standardised(shares))
+        variances = (true_shares[:, None] + self._errors[:, run]).var(axis=2)  # by candidate, draw
+        lower, upper = np.quantile(variances, [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2], axis=1)
+        low = np.interp(shares.var(), upper, candidates)
+        high = np.interp(max(shares.var(), bias), lower, candidates)  # never an empty interval
+        return Estimate(value, min(float(low), value), max(float(high), value))
+
+    def change_in_spread(self) -> Estimate:
+        """Parametric bootstrap interval for SD(after) − SD(before).
+
+        The margin depends on the true shares, so it is found for many plausible ones, and a high
+        quantile of those margins is taken.
+        """
+        value, margin = np.diff(self._spreads(self.values)).item(), math.inf
+        if self.deals > 1:
+            true_shares = self.values + self._errors[:_CANDIDATES]  # by candidate, run, level
+            true_changes = np.diff(true_shares.std(axis=2))
+            observed_changes = np.diff(self._spreads(true_shares[:, None] + self._errors))[..., 0]
+            margins = np.quantile(abs(observed_changes - true_changes), CONFIDENCE, axis=1)
+            margin = round(float(np.quantile(margins, _MARGIN_QUANTILE)), 10)
+        return Estimate(value, value - margin, value + margin)
+
+    def _spreads(self, values: Floats) -> Floats:
+        return np.asarray(np.sqrt(np.maximum(values.var(axis=-1) - self._bias, 0)))
+
+    @cached_property
+    def _bias(self) -> Floats:
+        """What sampling error is expected to add to each run's variance between levels."""
+        runs, levels = self.values.shape
+        blocks = self.covariance.reshape(runs, levels, runs, levels)
+        centring = np.eye(levels) - 1 / levels
+        return np.array([np.trace(centring @ blocks[run, :, run]) / levels for run in range(runs)])
+
+    @cached_property
+    def _errors(self) -> Floats:
+        """Normal draws of the sampling error of `values`: by draw, run and level."""
+        variances, axes = np.linalg.eigh(self.covariance)
+        variances[variances < ROUNDING * variances.max()] = 0
+        draws = np.random.default_rng(0).normal(size=(_DRAWS, len(variances)))
+        errors: Floats = draws * np.sqrt(np.maximum(variances, 0)) @ axes.T
+        return errors.reshape(_DRAWS, *self.values.shape)
+
+
+def _standardised(shares: Floats) -> Floats:
+    """The pattern of `shares` with a spread of 1. Level ones have none, so they get a slope."""
+    if (centred := shares - shares.mean()).any():
+        return np.asarray(centred / max(shares.std(), ROUNDING))
+    slope = np.arange(len(shares))
+    return np.asarray(slope / max(slope.std(), 1))

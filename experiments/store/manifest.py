@@ -1,0 +1,90 @@
+"""run.json: everything that decides a run's rows."""
+
+import json
+import math
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import Field
+
+from experiments.store.folders import Recipe
+from meeple_sim import MeepleError
+from meeple_sim.engine.chance import MAX_SEED
+from meeple_sim.engine.contract import MAX_PLAYERS
+from meeple_sim.rules.schema import Section, between, sized
+
+MAX_GAMES = 10**11
+MAX_AGENTS = 256
+
+
+class AgentRecord(Section):
+    spec: str
+    name: str
+    version: int
+    options: dict[str, Any]  # with every default filled in
+    ban: list[str] = Field(default=[])
+    hashes: dict[str, str] = Field(default={})  # SHA-256, by the option that names a file
+
+
+class SampleLayout(Section):
+    features: dict[str, list[int]]  # the shape of each part of an observation, in order
+    actions: list[str]
+
+    @property
+    def observation_size(self) -> int:
+        return sum(map(math.prod, self.features.values()))
+
+
+class Manifest(Recipe):
+    FILE = "run.json"
+
+    format: int = 2  # every field that format 1 lacks has a default
+    package_version: str
+    game: str
+    rules_version: int
+    players: Annotated[int, between(1, MAX_PLAYERS)]
+    games: Annotated[int, between(1, MAX_GAMES)]
+    seed: Annotated[int, between(0, MAX_SEED)]
+    agents: Annotated[list[AgentRecord], sized(1, MAX_AGENTS)]  # at least one for each seat
+    rotate: bool  # whether each deal is played in every rotation of a shuffled line-up
+    repeats: Annotated[int, between(1, MAX_GAMES)] = 1  # of those games, with fresh agent seeds
+    record: bool
+    samples: SampleLayout | None = None  # if its rows are decisions, not results
+    score_parts: list[str]
+    statistics: dict[str, list[str]]  # each column's levels, if it is categorical
+    rules: dict[str, Any]
+
+    @property
+    def labels(self) -> list[str]:
+        """The values of the ``agent`` column."""
+        return list(dict.fromkeys(agent.spec for agent in self.agents))
+
+    @property
+    def games_per_deal(self) -> int:
+        return self.repeats * (len(self.agents) if self.rotate else 1)
+
+    @property
+    def has_bans(self) -> bool:
+        return any(agent.ban for agent in self.agents)
+
+    def identity(self) -> dict[str, Any]:
+        fields = super().identity()
+        fields["rules"].pop("origins", None)
+        return fields | {"agents": {str(seat): each for seat, each in enumerate(fields["agents"])}}
+
+    def differences_from(self, stored: Self) -> list[str]:
+        told = super().differences_from(stored)
+        if not told and json.dumps(stored.identity()) != json.dumps(self.identity()):
+            return ["the rules list their entries in another order, which numbers the actions"]
+        return told
+
+
+def read_manifest(folder: Path) -> Manifest:
+    if not (path := folder / Manifest.FILE).exists():
+        inside = sorted(each.parent for each in folder.glob(f"*/{path.name}"))
+        hint = f"; the nearest is {inside[0]}" if inside else ""
+        raise MeepleError(f"{folder} holds no run: it has no {path.name}{hint}")
+    manifest = Manifest.read(path)
+    if len(manifest.agents) < manifest.players:
+        raise MeepleError(f"{path}: has fewer agents than players")
+    return manifest
