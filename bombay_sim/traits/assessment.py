@@ -200,7 +200,8 @@ def assess_rivals(rules: Rules, state: State, seat: int, outlook: Outlook, out: 
     estimates, load, worth, broke = rules.estimates, 0, 0, 0
     rival_time = int(outlook.left_to_rivals * estimates.per_rival)
     for other, rival in enumerate(state.players[: rules.players]):
-        if other != seat:
+        broke += (other != seat) & (rival.rupees == 0)
+        if other != seat and rival.load > 0:
             colours, best = carried(rival), 0
             first, second = lowest_bit(colours), lowest_bit(without_lowest(colours))
             sales, more = outlook.sales[min(first, COLOURS)], outlook.sales[min(second, COLOURS)]
@@ -208,7 +209,7 @@ def assess_rivals(rules: Rules, state: State, seat: int, outlook: Outlook, out: 
                 time = estimates.sale_times[rival.site][city]
                 net = max(sales[city], more[city]) - time * estimates.action_point
                 best = max(best, net if time <= rival_time else 0)
-            load, worth, broke = load + rival.load, worth + best, broke + (rival.rupees == 0)
+            load, worth = load + rival.load, worth + best
     out.rivals_load = load * estimates.per_rival
     out.rivals_sale = scaled(rules, worth) * estimates.per_rival
     out.rivals_broke = broke * estimates.per_rival

@@ -197,7 +197,8 @@ def assess_purchase(
         posts[colour] = post if way < ways[colour] else posts[colour]
         ways[colour] = min(way, ways[colour])
     best = second = WORTHLESS
-    found, found_time, nearest, detour = NONE, 0, NEVER, NEVER
+    found = found_city = found_time = NONE
+    nearest = detour = NEVER
     for colour, post in enumerate(posts):
         if ways[colour] == NEVER:
             continue
@@ -205,13 +206,14 @@ def assess_purchase(
         price = rules.prices[state.market[colour]].rupees
         time = time_to_buy(rules, outlook, state.market[colour], max(delay + walk, earliest))
         in_stock = (state.stock[colour] > 0) & (price <= budget) & (time <= outlook.left_in_set)
-        later = time_to_buy(rules, outlook, MIDDLE, max(delay + walk, outlook.left_in_set))
-        time, price = (time, price) if in_stock else (later, rules.prices[MIDDLE].rupees)
-        net, _ = best_city(rules, outlook, colour, post, outlook.left_in_game - time)
+        if not in_stock:
+            time = time_to_buy(rules, outlook, MIDDLE, max(delay + walk, outlook.left_in_set))
+            price = rules.prices[MIDDLE].rupees
+        net, city = best_city(rules, outlook, colour, post, outlook.left_in_game - time)
         net -= WORTH_OF_RUPEE * price + (time - delay) * estimates.action_point
         second = max(second, min(net, best))
         if net > best:
-            best, found, found_time = net, post, time
+            best, found, found_city, found_time = net, post, city, time
         nearest = min(nearest, time)
         detour = min(detour, ways[colour] if in_stock else NEVER)
     if nearest < outlook.left_in_game:
@@ -220,7 +222,7 @@ def assess_purchase(
     if (bound_for != start) & (detour < len(out.detour)):
         out.detour[detour] = 1.0
     if best > WORTHLESS // 2:
-        describe_purchase(rules, state, seat, outlook, found, found_time, out)
+        describe_purchase(rules, state, seat, outlook, found, found_city, found_time, out)
         one_hot(out.time, found_time - delay - 1)
         out.net_worth = max(scaled(rules, best), -1.0)
         out.runner_up = max(scaled(rules, second), -1.0)
@@ -228,10 +230,16 @@ def assess_purchase(
 
 @jit
 def describe_purchase(
-    rules: Rules, state: State, seat: int, outlook: Outlook, post: int, time: int, out: Purchase
+    rules: Rules,
+    state: State,
+    seat: int,
+    outlook: Outlook,
+    post: int,
+    city: int,
+    time: int,
+    out: Purchase,
 ) -> None:
     estimates, colour = rules.estimates, state.plots[post].post_colour
-    _, city = best_city(rules, outlook, colour, post, outlook.left_in_game - time)
     out.haul = estimates.sale_times[post][city] * (1 / LONG_WAY)
     out.sale_worth = scaled(rules, outlook.sales[colour][city])
     out.sale_token = has_bit(outlook.open_cities, city)

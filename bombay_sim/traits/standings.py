@@ -6,7 +6,17 @@ from bombay_sim.palaces import may_build_at
 from bombay_sim.records import CITY_TOKEN, MAX_CITY_COLOURS, NEVER, NOBODY, Player, Rules, State
 from bombay_sim.scoring import empire_size
 from bombay_sim.traits.errands import BUSY_SITE, LONG_WAY, Outlook
-from meeple_sim.kit import Array, Float32, Record, count_bits, has_bit, jit, one_hot, thermometer
+from meeple_sim.kit import (
+    Array,
+    Float32,
+    Record,
+    count_bits,
+    jit,
+    lowest_bit,
+    one_hot,
+    thermometer,
+    without_lowest,
+)
 
 WIDE_GAP = 3  # between two empires; a wider one counts as this
 MANY_CLIENTS = 8
@@ -71,16 +81,17 @@ def assess_colours_left(
 ) -> None:
     nearest = second = NEVER
     obtainable, last_tokens = count_bits(outlook.open_cities), 0
-    for city in range(rules.city_count):
-        is_open = has_bit(outlook.open_cities, city)
-        time = rules.estimates.sale_times[player.site][city] if is_open else NEVER
+    cities = outlook.open_cities
+    while cities:
+        city, cities = lowest_bit(cities), without_lowest(cities)
+        time = rules.estimates.sale_times[player.site][city]
         nearest, second = min(nearest, time), min(second, max(nearest, time))
-        last_tokens += is_open & (state.cities[city].tokens == 1)
+        last_tokens += state.cities[city].tokens == 1
     for site in rules.bonus_sites[: rules.bonus_count if player.palaces < rules.palaces else 0]:
-        is_open = state.plots[site].token == CITY_TOKEN
-        time = rules.distance[player.site][site] + rules.build_cost if is_open else NEVER
-        nearest, second = min(nearest, time), min(second, max(nearest, time))
-        obtainable += is_open
+        if state.plots[site].token == CITY_TOKEN:
+            time = rules.distance[player.site][site] + rules.build_cost
+            nearest, second = min(nearest, time), min(second, max(nearest, time))
+            obtainable += 1
     thermometer(out.obtainable, obtainable)
     out.last_tokens = last_tokens * 0.5
     if nearest <= outlook.left_in_game:
@@ -126,8 +137,9 @@ def assess_tolls(rules: Rules, state: State, seat: int, outlook: Outlook, out: T
     own_traffic = traffic = near = 0
     for site in range(rules.site_count):
         owner = state.plots[site].palace_owner
-        own_traffic += estimates.traffic[site] if owner == seat else 0
-        traffic += estimates.traffic[site] if owner != NOBODY else 0
+        if owner != NOBODY:
+            traffic += estimates.traffic[site]
+            own_traffic += estimates.traffic[site] * (owner == seat)
     for site in rules.sites[player.site].neighbours[: rules.sites[player.site].road_count]:
         owner = state.plots[site].palace_owner
         near += (owner != NOBODY) & (owner != seat)
