@@ -2,7 +2,8 @@
 
 from typing import Annotated
 
-from agents.search.rollouts import CHANCE, MAX_SIMS, Rollouts, new_rollouts, roll_out, sample_world
+from agents.search.evaluators import CHANCE, MAX_SIMS, Simulation, evaluate, sample_world
+from agents.search.rollouts import ROLLOUTS, new_rollouts
 from meeple_sim import Game, engine
 from meeple_sim.agent.contract import AgentDefinition, Decision
 from meeple_sim.kit import Actions, Record, Section, between, derive, jit, one_of, shuffled
@@ -18,19 +19,19 @@ class Options(Section):
 
 class Flat(Record):
     sims: int
-    rollouts: Rollouts
+    simulation: Simulation
     order: Actions
 
 
 def prepare(game: Game, options: Options) -> Flat:
-    rollouts = new_rollouts(game, options.rollout, options.margin)
-    return Flat(sims=options.sims, rollouts=rollouts, order=game.new_action_buffer())
+    simulation = ROLLOUTS.new_simulation(game, new_rollouts(game, options.rollout, options.margin))
+    return Flat(sims=options.sims, simulation=simulation, order=game.new_action_buffer())
 
 
 @jit
 def choose(flat: Flat, decision: Decision) -> int:
     """With more choices than simulations, it tries a random few once each."""
-    rollouts, choices, seat = flat.rollouts, decision.choices, decision.seat
+    sim, choices, seat = flat.simulation, decision.choices, decision.seat
     order = shuffled(flat.order, len(choices), derive(decision.key, ORDER))
     tried = min(len(choices), flat.sims)
     best, best_total = choices[0], -1.0
@@ -40,10 +41,10 @@ def choose(flat: Flat, decision: Decision) -> int:
             if decision.stop[0]:
                 return best
             key = derive(derive(decision.key, WORLDS), world)
-            sample_world(rollouts, decision, key)
-            engine.apply(decision.engine, rollouts.world, seat, choices[index], derive(key, CHANCE))
-            roll_out(rollouts, decision, key)
-            total += rollouts.values[seat]
+            sample_world(sim, decision, key)
+            engine.apply(decision.engine, sim.world, seat, choices[index], derive(key, CHANCE))
+            evaluate(sim, decision, key)
+            total += sim.values[seat]
         if total > best_total:
             best, best_total = choices[index], total
     return best
@@ -53,9 +54,10 @@ FLAT = AgentDefinition(
     name="flat",
     version=1,
     consults_heuristic=True,
-    searches=True,
+    searches=lambda options: True,
     options=Options,
     memory=Flat,
     prepare=prepare,
     choose=choose,
+    calls=ROLLOUTS.kernels,
 )

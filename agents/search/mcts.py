@@ -3,20 +3,19 @@
 from typing import Annotated
 
 from agents.neural import network
+from agents.neural.network import Network
 from agents.neural.weights import load_weights, precedent
-from agents.search.rollouts import (
+from agents.search.evaluators import (
     CHANCE,
     EXPANSION,
-    HEURISTIC,
     MAX_SIMS,
-    POLICIES,
-    Rollouts,
+    Simulation,
     choices_of,
-    new_rollouts,
-    pick,
-    roll_out,
+    evaluate,
+    prefer,
     sample_world,
 )
+from agents.search.rollouts import HEURISTIC, POLICIES, ROLLOUTS, new_rollouts
 from agents.search.tree import (
     BY_NETWORK,
     BY_RANK,
@@ -34,9 +33,11 @@ from agents.search.tree import (
 )
 from meeple_sim import Game, MeepleError, engine
 from meeple_sim.agent.contract import AgentDefinition, Decision
+from meeple_sim.compiled import new_array
 from meeple_sim.engine import Engine
 from meeple_sim.kit import (
     Actions,
+    Array,
     Record,
     Section,
     between,
@@ -61,26 +62,35 @@ class Options(Section):
 class Search(Record):
     sims: int
     tree: Tree
-    rollouts: Rollouts
+    simulation: Simulation
+    prior: Network  # only for BY_NETWORK
+    wins: Array[float]  # by action at the root, summed over its visits
+
+
+def new_search(game: Game, simulation: Simulation, sims: int, c: float, priors: int) -> Search:
+    tree, wins = new_tree(game, sims, c, priors), new_array(float, game.num_actions)
+    return Search(sims=sims, tree=tree, simulation=simulation, wins=wins)
 
 
 def prepare(game: Game, options: Options) -> Search:
     rollouts = new_rollouts(game, options.rollout, options.margin)
     priors = BY_RANK if rollouts.policy == HEURISTIC else UNINFORMED
     if options.prior:
-        rollouts.network, priors = (
-            network.new_network(load_weights(options.prior, game), game),
-            BY_NETWORK,
-        )
+        rollouts.network = network.new_network(load_weights(options.prior, game), game)
+        priors = BY_NETWORK
     elif options.rollout == "prior":
         raise MeepleError("rollout=prior needs weights; add prior=FILE")
-    tree = new_tree(game, options.sims, options.c, priors)
-    return Search(sims=options.sims, tree=tree, rollouts=rollouts)
+    simulation = ROLLOUTS.new_simulation(game, rollouts)
+    search = new_search(game, simulation, options.sims, options.c, priors)
+    search.prior = rollouts.network
+    return search
 
 
 @jit
 def choose(search: Search, decision: Decision) -> int:
     clear(search.tree)
+    for action in decision.choices:
+        search.wins[action] = 0.0
     for simulation in range(search.sims):
         if decision.stop[0]:
             return decision.choices[0]
@@ -92,10 +102,10 @@ def choose(search: Search, decision: Decision) -> int:
 
 @jit
 def simulate(search: Search, decision: Decision, key: int) -> None:
-    """Play down the tree until a node is added or the game ends, then roll out and back up."""
-    game, tree, rollouts = decision.engine, search.tree, search.rollouts
-    sample_world(rollouts, decision, key)
-    node, seat, choices = ROOT, decision.seat, decision.choices
+    """Play down the tree until a node is added or the game ends, then evaluate and back up."""
+    game, tree, sim = decision.engine, search.tree, search.simulation
+    sample_world(sim, decision, key)
+    node, seat, choices, first = ROOT, decision.seat, decision.choices, 0
     while True:
         action, expanded = choices[0], False
         if len(choices) > 1:  # a forced move needs no node
@@ -106,25 +116,27 @@ def simulate(search: Search, decision: Decision, key: int) -> None:
             if expanded:
                 action = tree.favourite
                 if tree.priors != BY_NETWORK:
-                    action = pick(rollouts, game, seat, tree.untried, derive(key, EXPANSION))
+                    action = prefer(sim, decision, seat, tree.untried, derive(key, EXPANSION))
                 best = add_child(tree, node, seat, action, len(choices) - len(tree.untried))
-            node, action = best, tree.nodes[best].action
-        movers = engine.apply(game, rollouts.world, seat, action, derive(key, CHANCE))
-        rollouts.steps += 1
+            action = tree.nodes[best].action
+            node, first = best, action if node == ROOT else first
+        movers = engine.apply(game, sim.world, seat, action, derive(key, CHANCE))
+        sim.steps += 1
         if expanded or movers == 0:
             break
         # In a simultaneous turn the searcher goes first, so it cannot react to the others.
         seat = decision.seat if has_bit(movers, decision.seat) else lowest_bit(movers)
-        choices = choices_of(rollouts, decision, seat)
-    roll_out(rollouts, decision, key)
-    back_up(tree, node, rollouts.values)
+        choices = choices_of(sim, decision, seat)
+    evaluate(sim, decision, key)
+    back_up(tree, node, sim.values)
+    search.wins[first] += sim.wins[decision.seat]
 
 
 @jit
 def ask_prior(search: Search, game: Engine, seat: int, choices: Actions, key: int) -> None:
     """Ask the network afresh, since one node stands for many positions."""
-    prior = search.rollouts.network
-    network.forward(prior, game, search.rollouts.world, seat, choices, key)
+    prior = search.prior
+    network.forward(prior, game, search.simulation.world, seat, choices, key)
     for index, probability in enumerate(network.softmax(prior, PRIOR_TEMPERATURE)):
         search.tree.probabilities[choices[index]] = probability
 
@@ -133,11 +145,12 @@ MCTS = AgentDefinition(
     name="mcts",
     version=1,
     consults_heuristic=True,
-    searches=True,
+    searches=lambda options: True,
     options=Options,
     files=("prior",),
     precedent=lambda options: precedent(options.prior) if options.prior else None,
     memory=Search,
     prepare=prepare,
     choose=choose,
+    calls=ROLLOUTS.kernels,
 )

@@ -1,8 +1,9 @@
 """The contract for compiled agents."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Generic, TypeVar
 
 from meeple_sim.agent.bans import Ban
@@ -25,6 +26,7 @@ class Decision(Record):
     seat: int
     choices: Actions  # the legal actions, less any that are banned
     ban: Ban  # on this seat, for an agent that looks ahead
+    member: int  # of the agent's panel, if it has one
     key: int  # all the agent's luck in this decision
     stop: Array[Bool]  # once item 0 is set, a slow agent returns any choice at once
     # By action, zeroed, or empty if nobody asks. An agent may write how it weighed its choices.
@@ -41,13 +43,16 @@ class AgentDefinition(Generic[O, M]):
     name: str
     version: int  # rises whenever the same options and key could give another choice
     consults_heuristic: bool = False  # so its version also rises with the game's heuristic's
-    searches: bool = False  # slow: a default study gives it fewer games
+    searches: Callable[[O], bool] = lambda options: False  # slow, so a study gives it fewer games
     options: type[O]
     files: tuple[str, ...] = ()  # the options that name a file, whose hash a run keeps
+    locate: Callable[[Game, O], Mapping[str, Path]] | None = None  # those files, if not as named
+    members: Callable[[Game, O], Sequence[int]] | None = None  # of a panel, which the seats draw
     precedent: Callable[[O], Precedent | None] | None = None  # what its files were made under
     memory: type[M]
     prepare: Callable[[Game, O], M]  # called for each thread; may raise MeepleError
     choose: Callable[[M, Decision], int]  # marked @jit; keeps nothing between decisions
+    calls: Sequence[Kernel[...]] = ()  # other kernels that it reaches by their addresses
 
     @cached_property
     def entry(self) -> Kernel[[Bytes, Decision]]:

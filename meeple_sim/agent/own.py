@@ -152,7 +152,7 @@ def _in_python(
     return AgentDefinition(
         name=name,
         version=0,
-        searches=True,
+        searches=lambda options: True,
         options=schema,
         memory=_Question,
         prepare=prepare,

@@ -10,7 +10,9 @@ from meeple_sim.compiled import (
     Array,
     Bool,
     Bytes,
+    Int32,
     Record,
+    array_of,
     bytes_of,
     call,
     derive,
@@ -20,10 +22,12 @@ from meeple_sim.compiled import (
 )
 from meeple_sim.engine import legal_actions
 from meeple_sim.engine.arrays import Actions, contains
-from meeple_sim.engine.chance import agent_key, root_key
+from meeple_sim.engine.chance import agent_key, below, member_key, root_key
 from meeple_sim.errors import MeepleError
 from meeple_sim.game import Game
 from meeple_sim.state import State
+
+NO_MEMBER = -1
 
 
 class Chooser(Record):
@@ -31,6 +35,7 @@ class Chooser(Record):
 
     entry: int
     memory: Bytes
+    members: Array[Int32]  # of its panel, if it has one
     buffer: Actions
     decision: Decision
     # What a ban did to the last decision.
@@ -41,6 +46,7 @@ class Chooser(Record):
 def check_agent(spec: AgentSpec, game: Game) -> None:
     """Raise whatever `new_chooser` would, compiling none of our own kernels."""
     new_ban(game, spec.ban)
+    spec.members(game)
     spec.definition.prepare(game, spec.options)
 
 
@@ -49,12 +55,25 @@ def new_chooser(spec: AgentSpec, game: Game, stop: Array[Bool] | None = None) ->
     stop = new_array(Bool, 1) if stop is None else stop
     decision = Decision(engine=game.engine, ban=new_ban(game, spec.ban), stop=stop)
     entry = spec.definition.entry.address
-    return Chooser(entry=entry, memory=memory, buffer=game.new_action_buffer(), decision=decision)
+    return Chooser(
+        entry=entry,
+        memory=memory,
+        members=array_of(Int32, spec.members(game)),
+        buffer=game.new_action_buffer(),
+        decision=decision,
+    )
 
 
 @jit
-def decide(chooser: Chooser, state: Bytes, seat: int, key: int) -> int:
-    """The agent's action for a seat that is to move. It is not asked about a forced one."""
+def member_of(chooser: Chooser, luck: int) -> int:
+    """The member of the agent's panel that plays the seat whose luck this is."""
+    members = chooser.members
+    return members[below(member_key(luck), len(members))] if len(members) > 0 else NO_MEMBER
+
+
+@jit
+def decide(chooser: Chooser, state: Bytes, seat: int, luck: int, number: int) -> int:
+    """The action for a seat's decision `number`. The agent is not asked about a forced one."""
     decision = chooser.decision
     choices = legal_actions(decision.engine, state, seat, chooser.buffer)
     if in_force(decision.ban):
@@ -63,7 +82,8 @@ def decide(chooser: Chooser, state: Bytes, seat: int, key: int) -> int:
         choices = choices if chooser.lifted else choices[:left]
     if len(choices) == 1:
         return choices[0]
-    decision.state, decision.seat, decision.choices, decision.key = state, seat, choices, key
+    decision.state, decision.seat, decision.choices = state, seat, choices
+    decision.member, decision.key = member_of(chooser, luck), derive(luck, number)
     action = call(chooser.entry, chooser.memory, decision)
     if not contains(choices, action):
         raise RuntimeError("an agent chose an action that it was not offered")
@@ -71,8 +91,8 @@ def decide(chooser: Chooser, state: Bytes, seat: int, key: int) -> int:
 
 
 @kernel
-def _act(chooser: Chooser, state: Bytes, seat: int, key: int) -> int:
-    return decide(chooser, state, seat, key)
+def _act(chooser: Chooser, state: Bytes, seat: int, luck: int, number: int) -> int:
+    return decide(chooser, state, seat, luck, number)
 
 
 class Agent:
@@ -83,7 +103,7 @@ class Agent:
     ) -> None:
         parsed = parse_spec(spec)
         self.spec, self.game, self.seed = parsed.label, game, seed
-        self._searches = parsed.definition.searches and not parsed.is_own
+        self._searches = parsed.searches and not parsed.is_own
         self._root = root_key(seed)
         self._decisions = list(decisions or [0] * game.players)
         self.chooser = new_chooser(parsed, game)
@@ -96,17 +116,17 @@ class Agent:
             )
         seat = state.position.mover(seat)
         # A stream for each seat, so that a choice never depends on who was asked before.
-        key = derive(agent_key(self._root, 0, seat), self._decisions[seat])
+        luck, number = agent_key(self._root, 0, seat), self._decisions[seat]
         self._decisions[seat] += 1
         if not self._searches:
-            return _act(self.chooser, state.position.memory, seat, key)
+            return _act(self.chooser, state.position.memory, seat, luck, number)
         # Python cannot see Ctrl-C while its main thread is in a kernel, so that thread only waits.
         stop = self.chooser.decision.stop
         stop[0] = False
         with ThreadPoolExecutor(1) as searcher:
             try:
                 return searcher.submit(
-                    _act, self.chooser, state.position.memory, seat, key
+                    _act, self.chooser, state.position.memory, seat, luck, number
                 ).result()
             finally:
                 stop[0] = True

@@ -53,8 +53,17 @@ class AgentSpec:
         """With these options. They are checked when its label is parsed."""
         return replace(self, options=self.options.model_copy(update=options))
 
-    def file_hashes(self) -> dict[str, str]:
+    @property
+    def searches(self) -> bool:
+        return self.definition.searches(self.options)
+
+    def members(self, game: Game) -> list[int]:
+        """Those of its panel that may be drawn to a seat; none if it has no panel."""
+        return list(find(game, self.options)) if (find := self.definition.members) else []
+
+    def file_hashes(self, game: Game) -> dict[str, str]:
         paths = {key: getattr(self.options, key) for key in self.definition.files}
+        paths |= self.definition.locate(game, self.options) if self.definition.locate else {}
         return {key: file_hash(path) for key, path in paths.items() if path}
 
     def version(self, game: Game) -> int:
@@ -70,7 +79,7 @@ class AgentSpec:
             "version": self.version(game),
             "options": self.options.model_dump(mode="json"),
             "ban": list(self.ban),
-            "hashes": self.file_hashes(),
+            "hashes": self.file_hashes(game),
         }
 
 

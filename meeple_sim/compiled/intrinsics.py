@@ -176,14 +176,76 @@ def _list_bits(context: Any, builder: Any, sig: Any, args: Any) -> Any:
 
 @_twin(primitives.dot, lambda *args: types.float64(*args) if args == (_FLOATS, _FLOATS) else None)
 def _dot(context: Any, builder: Any, sig: Any, args: Any) -> Any:
-    single, length, flags = ir.FloatType(), parts(builder, args[0])[1], ("reassoc", "contract")
+    single, length = ir.FloatType(), parts(builder, args[0])[1]
+    vector, lanes = ir.VectorType(single, primitives.VECTOR), WORD(primitives.VECTOR)
     starts = [_start_of(context, builder, _FLOATS, array, length, single) for array in args]
-    total = cgutils.alloca_once_value(builder, single(0))
-    with cgutils.for_range(builder, length) as loop:
-        items = (builder.load(builder.gep(start, [loop.index])) for start in starts)
-        product = builder.fmul(*items, flags=flags)
-        builder.store(builder.fadd(builder.load(total), product, flags=flags), total)
-    return builder.fpext(builder.load(total), ir.DoubleType())
+
+    def add_products(first: Any, start: Any, stop: Any, step: Any) -> Any:
+        total = cgutils.alloca_once_value(builder, first)
+        with cgutils.for_range_slice(builder, start, stop, step) as (index, _):
+            product = builder.fmul(*(_load(builder, each, index, first.type) for each in starts))
+            builder.store(builder.fadd(builder.load(total), product), total)
+        return builder.load(total)
+
+    whole = builder.and_(length, builder.neg(lanes))
+    sums = add_products(vector(None), WORD(0), whole, lanes)
+    while (half := sums.type.count // 2) > 0:
+        places = ir.VectorType(ir.IntType(32), half)
+        low, high = (places(list(range(first, first + half))) for first in (0, half))
+        sums = builder.fadd(*(builder.shuffle_vector(sums, sums, part) for part in (low, high)))
+    total = add_products(builder.extract_element(sums, WORD(0)), whole, length, WORD(1))
+    return builder.fpext(total, ir.DoubleType())
+
+
+def _load(builder: Any, start: Any, index: Any, typ: Any) -> Any:
+    return builder.load(builder.bitcast(builder.gep(start, [index]), typ.as_pointer()), align=1)
+
+
+def _type_add_rows(*args: Any) -> Any:
+    taken = (_FLOATS, _FLOATS, _INT, _INT32S, _FLOATS)
+    valid = tuple(map(types.unliteral, args[:-1])) == taken
+    return types.none(*taken, args[-1]) if valid and hasattr(args[-1], "literal_value") else None
+
+
+@_twin(primitives.add_rows, _type_add_rows)
+def _add_rows(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    (sums, matrix, stride, rows, levels, _), width = args, sig.args[-1].literal_value
+    single, (places, count) = ir.FloatType(), parts(builder, rows)
+    vector = ir.VectorType(single, width)
+    target = _start_of(context, builder, _FLOATS, sums, WORD(width), vector)
+    total = cgutils.alloca_once_value(builder, builder.load(target, align=1))
+
+    def read(array: Any, start: Any, typ: Any) -> Any:
+        stop = builder.add(start, WORD(getattr(typ, "count", 1)))
+        data, _ = parts(builder, sliced(context, builder, _FLOATS.element, array, start, stop))
+        return _load(builder, data, WORD(0), typ)
+
+    places = builder.bitcast(places, ir.IntType(32).as_pointer())
+    with cgutils.for_range(builder, count) as loop:
+        row = builder.sext(builder.load(builder.gep(places, [loop.index])), WORD)
+        level = _in_every_lane(builder, read(levels, row, single), width)
+        product = builder.fmul(read(matrix, builder.mul(row, stride), vector), level)
+        builder.store(builder.fadd(builder.load(total), product), total)
+    builder.store(builder.load(total), target, align=1)
+    return context.get_dummy_value()
+
+
+def _type_same(left: Any, right: Any) -> Any:
+    return types.boolean(left, right) if isinstance(left, ArrayType) and left == right else None
+
+
+@_twin(primitives.same, _type_same)
+def _same(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    (left, length), (right, other) = (parts(builder, array) for array in args)
+    alike = builder.icmp_signed("==", length, other)
+    size = builder.mul(
+        builder.select(alike, length, WORD(0)), WORD(sig.args[0].element.dtype.itemsize)
+    )
+    kind = ir.FunctionType(ir.IntType(32), [POINTER, POINTER, WORD])
+    order = builder.call(
+        cgutils.get_or_insert_function(builder.module, kind, "memcmp"), [left, right, size]
+    )
+    return builder.and_(alike, cgutils.is_null(builder, order))
 
 
 def _type_lanes(first: Any, *others: Any) -> Any:

@@ -12,6 +12,7 @@ from meeple_sim.compiled.records import (
     Int64,
     Record,
     array_at,
+    as_numpy,
     bytes_of,
     new_array,
     record_at,
@@ -26,6 +27,7 @@ MIX_ROUNDS = ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1))
 _WORD = 2**64
 LANES = 32
 STRETCH = 16  # one or two vector registers
+VECTOR = 8  # floats that are summed side by side
 BYTE_BITS = 8
 BIT_LISTS = [
     ([bit for bit in range(BYTE_BITS) if byte >> bit & 1] + [0] * BYTE_BITS)[:BYTE_BITS]
@@ -82,6 +84,11 @@ def copy_into(target: Array[T], source: Array[T]) -> None:
     ctypes.memmove(target[: len(source)]._address, source._address, len(bytes_of(source)))
 
 
+def same(left: Array[T], right: Array[T]) -> bool:
+    """Whether two arrays hold the same bytes."""
+    return as_numpy(left).tobytes() == as_numpy(right).tobytes()
+
+
 def list_bits(items: Array[int], base: int, byte: int) -> None:
     """Write `base` + n for each bit n of the low `byte`, and filler up to BYTE_BITS ``Int32``s."""
     items[:BYTE_BITS].load(base + bit for bit in BIT_LISTS[byte % len(BIT_LISTS)])
@@ -94,8 +101,33 @@ def scale_stretch(source: Array[int], target: Array[float], scale: float) -> Non
 
 
 def dot(left: Array[float], right: Array[float]) -> float:
-    """Of `left` and the start of `right`, both ``Float32``, summed in any order."""
-    return sum(a * b for a, b in zip(left, right[: len(left)], strict=True))
+    """Of `left` and the start of `right`, both ``Float32``, summed in one order on every CPU.
+
+    Whole vectors are added lane by lane, then the lanes by halves, and then what is left over.
+    """
+    products = as_numpy(left) * as_numpy(right[: len(left)])
+    whole = len(products) - len(products) % VECTOR
+    lanes = sum(products[:whole].reshape(-1, VECTOR), np.zeros(VECTOR, np.float32))
+    while len(lanes) > 1:
+        lanes = lanes[: len(lanes) // 2] + lanes[len(lanes) // 2 :]
+    return float(sum(products[whole:], lanes[0]))
+
+
+def add_rows(
+    sums: Array[float],
+    matrix: Array[float],
+    stride: int,
+    rows: Array[int],
+    levels: Array[float],
+    width: int,
+) -> None:
+    """For each of `rows` in turn, add its first `width` ``Float32``s times ``levels[row]``.
+
+    The sums stay in registers meanwhile, so `width` must be a named constant.
+    """
+    target = as_numpy(sums[:width])
+    for row in rows:
+        target += as_numpy(matrix[row * stride : row * stride + width]) * np.float32(levels[row])
 
 
 def nonzero(items: Array[Any]) -> int:

@@ -12,7 +12,8 @@ MAX_SEED = 2**63 - 1
 _HALF_WORD = 32
 _LOW_HALF = (1 << _HALF_WORD) - 1
 _ROOT = 0x6D6565706C65
-_DEALS, _AGENTS, _LINE_UPS, _SAMPLES = range(4)
+_DEALS, _AGENTS, _LINE_UPS, _SAMPLES, _TRAININGS = range(5)
+_MEMBER = -1  # beside a seat's decisions, which count from 0
 
 
 def root_key(seed: object) -> int:
@@ -46,6 +47,17 @@ def line_up_key(root: int, deal: int) -> int:
 def sample_key(root: int) -> int:
     """For resampling secrets: never a deal's key, or a sample could be the truth by design."""
     return derive(root, _SAMPLES)
+
+
+def training_key(root: int, member: int) -> int:
+    """All the chance in one network's training, which so meets no deal of any run."""
+    return derive(derive(root, _TRAININGS), member)
+
+
+@jit
+def member_key(luck: int) -> int:
+    """Draws the member of a panel that plays a seat for a whole game."""
+    return derive(luck, _MEMBER)
 
 
 @jit

@@ -2,7 +2,7 @@
 
 from meeple_sim import engine
 from meeple_sim.agent.seats import decide
-from meeple_sim.compiled import Array, Bool, Bytes, Float32, derive, jit, kernel, lowest_bit
+from meeple_sim.compiled import Array, Bool, Bytes, Float32, jit, kernel, lowest_bit
 from meeple_sim.engine.arrays import contains, fill, has_bit, seats_after
 from meeple_sim.engine.chance import agent_key, below, deal_key, line_up_key, root_of
 from meeple_sim.envs.records import (
@@ -142,7 +142,7 @@ def _let_opponents_play(batch: EnvBatch, index: int, movers: int) -> int:
         seat = lowest_bit(movers)
         opponent = batch.opponents[seats_after(table.seat, seat, batch.engine.players) - 1]
         opponent.decision.table, opponent.decision.game = index, batch.episodes[index]
-        action = decide(opponent, state, seat, derive(table.luck[seat], table.decisions[seat]))
+        action = decide(opponent, state, seat, table.luck[seat], table.decisions[seat])
         table.decisions[seat] += 1
         movers = engine.apply(batch.engine, state, seat, action, table.chance)
     return movers

@@ -57,10 +57,10 @@ def test_there_is_no_search_on_a_forced_move():
     game = ms.load_game("bombay", overrides={"costs.move": 4, "costs.move_to_hill": 4})
     agent = make_agent("mcts:sims=50", game)
     assert game.action_name(agent.act(game.new_state())) == "consolidate"
-    assert view_as(agent.chooser.memory, Search).rollouts.simulations == 0
+    assert view_as(agent.chooser.memory, Search).simulation.simulations == 0
     agent = make_agent("mcts:sims=50", game := ms.load_game("bombay"))
     agent.act(game.new_state())
-    assert view_as(agent.chooser.memory, Search).rollouts.simulations == 50
+    assert view_as(agent.chooser.memory, Search).simulation.simulations == 50
 
 
 def lone_win_share(name, spec, rival, games):
@@ -100,7 +100,7 @@ except KeyboardInterrupt:
 
 def test_ctrl_c_stops_a_search():
     finished = "from agents.search.mcts import Search; from meeple_sim.compiled import view_as\n"
-    finished += "print(view_as(agent.chooser.memory, Search).rollouts.simulations < 10**6)"
+    finished += "print(view_as(agent.chooser.memory, Search).simulation.simulations < 10**6)"
     assert run_python("-c", INTERRUPTED + finished)[0].split() == ["stopped", "True"]
 
 

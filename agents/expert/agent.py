@@ -1,0 +1,113 @@
+"""The agent `expert`: each seat of each game is played by one member of a panel."""
+
+import contextlib
+from pathlib import Path
+from typing import Annotated
+
+from agents.expert.evaluator import NETWORK, Judge
+from agents.expert.lookahead import best_action, new_lookahead
+from agents.expert.network import Network, network_over
+from agents.expert.panel import Panel, load_panel, panel_file, read_panel, shipped_file
+from agents.expert.settings import MAX_MEMBERS, Beam
+from agents.search.evaluators import MAX_SIMS
+from agents.search.mcts import MCTS, new_search
+from agents.search.tree import BY_RANK
+from meeple_sim import Game, MeepleError
+from meeple_sim.agent.contract import AgentDefinition, Decision
+from meeple_sim.compiled import Bytes, array_of, bytes_of, call, view_as
+from meeple_sim.errors import checked_int, require
+from meeple_sim.kit import Array, Record, Section, between, jit
+from meeple_sim.rules.editions import Precedent, announce
+
+
+class Options(Section):
+    path: str = ""
+    member: Annotated[int, between(0, MAX_MEMBERS - 1)] | None = None
+    beam: Beam | None = None
+    sims: Annotated[int, between(0, MAX_SIMS)] = 0
+    c: Annotated[float, between(0, 100)] = 0.5
+    turns: Annotated[int, between(0, 1000)] = 1
+
+
+class Expert(Record):
+    members: Array[Network]
+    judge: Bytes  # a `Judge`, which the search shares
+    search_entry: int
+    search: Bytes  # empty without `sims`
+
+
+def locate(game: Game, options: Options) -> Path:
+    if options.path:
+        return panel_file(options.path)
+    require(
+        shipped_file(game).exists(),
+        f"{game.title} ships no expert; make one with 'meeple train {game.name} --agent expert "
+        "--out DIR', and play it as expert:path=DIR",
+    )
+    return shipped_file(game)
+
+
+def panel_of(game: Game, options: Options) -> Panel:
+    return load_panel(locate(game, options), game)
+
+
+def members(game: Game, options: Options) -> list[int]:
+    count = panel_of(game, options).header.members
+    if options.member is None:
+        return list(range(count))
+    return [checked_int("agent expert: member", options.member, 0, count - 1)]
+
+
+def precedent(options: Options) -> Precedent | None:
+    """None for a file that is at fault, which `prepare` will explain."""
+    with contextlib.suppress(MeepleError):
+        if options.path:
+            return Precedent(read_panel(options.path).header.rules_version, options.path)
+    return None
+
+
+def prepare(game: Game, options: Options) -> Expert:
+    panel = panel_of(game, options)
+    header, widths = panel.header, panel.widths
+    if mismatch := panel.mismatch(game):
+        announce(
+            f"The expert was trained for {mismatch}, and plays as it is. "
+            "'meeple train --agent expert --from' fits it to these rules."
+        )
+    beam = options.beam or header.beam
+    lookahead = new_lookahead(game, widths, beam, header.depth, header.win_weight)
+    judge = Judge(lookahead=lookahead, turns=options.turns)
+    networks = [network_over(panel.parameters(each), widths) for each in range(header.members)]
+    expert = Expert(members=array_of(Network, networks), judge=bytes_of(judge))
+    if options.sims:
+        simulation = NETWORK.new_simulation(game, judge)
+        expert.search = bytes_of(new_search(game, simulation, options.sims, options.c, BY_RANK))
+        expert.search_entry = MCTS.entry.address
+    return expert
+
+
+@jit
+def choose(expert: Expert, decision: Decision) -> int:
+    lookahead = view_as(expert.judge, Judge).lookahead
+    lookahead.valuer.network = expert.members[decision.member]
+    if len(expert.search) > 0:
+        return call(expert.search_entry, expert.search, decision)
+    seat, choices = decision.seat, decision.choices
+    return best_action(lookahead, decision.state, seat, choices, decision.ban, decision.key)
+
+
+EXPERT = AgentDefinition(
+    name="expert",
+    version=1,
+    consults_heuristic=True,
+    searches=lambda options: options.sims > 0,
+    options=Options,
+    files=("path",),
+    locate=lambda game, options: {"path": locate(game, options)},
+    precedent=precedent,
+    members=members,
+    memory=Expert,
+    prepare=prepare,
+    choose=choose,
+    calls=(MCTS.entry, *NETWORK.kernels),
+)

@@ -1,0 +1,50 @@
+"""The expert as a search's evaluator: it orders the choices, and values a leaf for every seat."""
+
+from agents.expert.lookahead import Lookahead, best_action
+from agents.expert.valuation import appraise, assess, settle
+from agents.search.evaluators import CHANCE, EVALUATION, Evaluator, Simulation, choices_of, prefer
+from meeple_sim import engine
+from meeple_sim.agent.bans import Ban
+from meeple_sim.agent.contract import Decision
+from meeple_sim.kit import Actions, Record, derive, has_bit, jit, lowest_bit
+
+
+class Judge(Record):
+    lookahead: Lookahead
+    no_ban: Ban
+    turns: int  # that are played out before a leaf is valued, the one in progress included
+
+
+@jit
+def best_choice(
+    judge: Judge, sim: Simulation, decision: Decision, seat: int, choices: Actions, key: int
+) -> int:
+    ban = decision.ban if seat == decision.seat else judge.no_ban
+    return best_action(judge.lookahead, sim.world, seat, choices, ban, key)
+
+
+@jit
+def value_leaf(judge: Judge, sim: Simulation, decision: Decision, key: int) -> None:
+    game, search = decision.engine, judge.lookahead
+    movers, steps = engine.to_move(game, sim.world), 0
+    for _ in range(judge.turns):
+        seat = decision.seat if has_bit(movers, decision.seat) else lowest_bit(movers)
+        begun = engine.round_of(game, sim.world)
+        while movers and has_bit(movers, seat) and engine.round_of(game, sim.world) == begun:
+            choices, luck = choices_of(sim, decision, seat), derive(key, EVALUATION)
+            action = prefer(sim, decision, seat, choices, derive(luck, steps))
+            movers = engine.apply(game, sim.world, seat, action, derive(key, CHANCE))
+            steps += 1
+    sim.steps += steps
+    appraisal = search.sample.appraisal
+    for seat in range(game.players):
+        if movers:
+            appraise(search.valuer, sim.world, seat, appraisal)
+        else:
+            assess(search.valuer, sim.world, seat, appraisal.assessment)
+            settle(search.valuer, sim.world, seat, appraisal)
+        sim.values[seat] = appraisal.final_lead + search.win_weight * appraisal.win
+        sim.wins[seat] = appraisal.win
+
+
+NETWORK = Evaluator(Judge, prefer=best_choice, evaluate=value_leaf)

@@ -1,0 +1,129 @@
+"""The value network inside a kernel: two hidden layers with ReLU, then a lead and a win logit.
+
+Every sum is taken in one order and with no fused operation, so every CPU gets the same bits.
+"""
+
+import itertools
+import math
+from collections.abc import Sequence
+from typing import Annotated
+
+from meeple_sim.compiled import (
+    BYTE_BITS,
+    LANES,
+    VECTOR,
+    add_rows,
+    list_bits,
+    new_array,
+)
+from meeple_sim.kit import Array, Float32, Int32, Record, copy_into, count_bits, jit, nonzero
+
+Floats = Array[Float32]
+
+LAYERS = 3
+FIRST, SECOND, OUTPUT = range(LAYERS)
+LEAD, WIN = OUTPUTS = range(2)
+
+_WIDE = 2 * LANES  # as many sums as eight vector registers hold
+_BYTE = (1 << BYTE_BITS) - 1
+
+
+class Layer(Record):
+    weights: Floats  # by input, then output
+    bias: Floats
+
+
+class Network(Record):
+    """Views of one flat array of parameters. Read-only in play, so threads share it."""
+
+    layers: Annotated[Array[Layer], LAYERS]
+
+
+class Activations(Record):
+    """Scratch space for one thread."""
+
+    outputs: Annotated[Array[Floats], LAYERS]
+    changes: Floats
+    rows: Array[Int32]
+
+
+def padded(widths: Sequence[int]) -> list[int]:
+    """The inputs' and hidden layers' widths as kernels hold them, and then the outputs'."""
+    return [*(width + -width % LANES for width in widths), VECTOR]
+
+
+def parameter_count(widths: Sequence[int]) -> int:
+    return sum((inputs + 1) * outputs for inputs, outputs in itertools.pairwise(padded(widths)))
+
+
+def network_over(parameters: Floats, widths: Sequence[int]) -> Network:
+    layers = []
+    for inputs, outputs in itertools.pairwise(padded(widths)):
+        weights, rest = parameters[: inputs * outputs], parameters[inputs * outputs :]
+        layers.append(Layer(weights=weights, bias=rest[:outputs]))
+        parameters = rest[outputs:]
+    return Network(layers=layers)
+
+
+def new_activations(widths: Sequence[int]) -> Activations:
+    inputs, *outputs = sizes = padded(widths)
+    return Activations(
+        outputs=[new_array(Float32, size) for size in outputs],
+        changes=new_array(Float32, inputs),
+        rows=new_array(Int32, max(sizes) + BYTE_BITS),
+    )
+
+
+@jit
+def add_product(sums: Floats, levels: Floats, matrix: Floats, buffer: Array[Int32]) -> None:
+    """``sums += levels @ matrix``, reading only the rows whose level is not zero."""
+    count = 0
+    for start in range(0, len(levels), LANES):
+        active = nonzero(levels[start:])
+        for shift in range(0, LANES, BYTE_BITS):
+            list_bits(buffer[count:], start + shift, active >> shift)
+            count += count_bits(active >> shift & _BYTE)
+    rows, width, done = buffer[:count], len(sums), 0
+    while width - done >= _WIDE:
+        add_rows(sums[done:], matrix[done:], width, rows, levels, _WIDE)
+        done += _WIDE
+    if width - done == LANES:
+        add_rows(sums[done:], matrix[done:], width, rows, levels, LANES)
+    elif width - done == VECTOR:
+        add_rows(sums[done:], matrix[done:], width, rows, levels, VECTOR)
+
+
+@jit
+def first_sums(network: Network, scratch: Activations, inputs: Floats, sums: Floats) -> None:
+    copy_into(sums, network.layers[FIRST].bias)
+    add_product(sums, inputs, network.layers[FIRST].weights, scratch.rows)
+
+
+@jit
+def update_sums(
+    network: Network, scratch: Activations, before: Floats, inputs: Floats, sums: Floats
+) -> None:
+    """Turn the first layer's sums for the inputs `before` into those for `inputs`."""
+    changes = scratch.changes
+    for index in range(len(changes)):
+        changes[index] = inputs[index] - before[index]
+    add_product(sums, changes, network.layers[FIRST].weights, scratch.rows)
+
+
+@jit
+def forward(network: Network, scratch: Activations, sums: Floats) -> Floats:
+    """The outputs, from the first layer's sums."""
+    for layer in range(SECOND, LAYERS):
+        hidden = scratch.outputs[layer - 1]
+        for unit in range(len(hidden)):
+            hidden[unit] = sums[unit] if sums[unit] > 0 else 0.0
+        sums = scratch.outputs[layer]
+        copy_into(sums, network.layers[layer].bias)
+        add_product(sums, hidden, network.layers[layer].weights, scratch.rows)
+    return sums
+
+
+@jit
+def squash(logit: float) -> float:
+    """A sigmoid onto (0, 1) that needs no ``exp``, whose last bit may depend on the machine."""
+    return (1 + logit / math.sqrt(4 + logit * logit)) / 2

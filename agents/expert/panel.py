@@ -1,0 +1,147 @@
+"""A panel's file: its members' weights, and the rules and player counts that they learnt."""
+
+import itertools
+import json
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+import safetensors.numpy
+from numpy.typing import NDArray
+
+from agents.expert.network import OUTPUTS, Floats, network_over, padded, parameter_count
+from agents.expert.settings import MAX_MEMBERS, Beam, Depth, Hidden, WinWeight
+from agents.expert.valuation import STANDING
+from agents.tensor_files import Tensors, checksum, read_tensors, require_checksum
+from meeple_sim import Game, MeepleError
+from meeple_sim.compiled import Float32, as_numpy, new_array
+from meeple_sim.errors import listing, quote, require
+from meeple_sim.files import user_path
+from meeple_sim.rules.merging import differences
+from meeple_sim.rules.rule_set import load_rules, parameters_of
+from meeple_sim.rules.schema import Section, between, validate
+
+FORMAT = 1
+FILE_NAME = "panel.safetensors"
+_KEY = "meeple_sim_expert"  # the only one: safetensors writes several in an order that varies
+_LAYER_NAMES = ("hidden.0", "hidden.1", "output")
+_MAX_WEIGHT = 1e6  # three layers of them cannot overflow a float32
+_LISTED_CHANGES = 3
+
+
+class Header(Section):
+    format: int = FORMAT
+    game: str
+    rules_version: int
+    players: list[int]
+    traits: list[str]
+    members: Annotated[int, between(1, MAX_MEMBERS)]
+    hidden: Hidden
+    beam: Beam
+    depth: Depth
+    win_weight: WinWeight
+    games: int  # that each member has learnt from, under any rules
+    seed: int
+    rules: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Panel:
+    header: Header
+    tensors: Tensors  # shaped as in ``torch.nn.Linear``, after an axis for the members
+
+    @property
+    def widths(self) -> list[int]:
+        return [len(self.header.traits) + len(STANDING), *self.header.hidden]
+
+    def parameters(self, member: int) -> Floats:
+        """As a kernel holds them."""
+        parameters = new_array(Float32, parameter_count(self.widths))
+        for name, view in named_views(parameters, self.widths):
+            view[:] = self.tensors[name][member]
+        return parameters
+
+    def mismatch(self, game: Game) -> str:
+        """How `game` differs from what the members were trained on; empty if it does not."""
+        trained = load_rules(game.definition.rulebook, self.header.rules)
+        if trained.edition != game.edition:
+            return f"edition {trained.edition}, not {game.edition}"
+        if game.players not in self.header.players:
+            return f"{listing(self.header.players)} players, not {game.players}"
+        changed = list(differences(parameters_of(trained.config(game.players)), game.parameters))
+        more = ", ..." if len(changed) > _LISTED_CHANGES else ""
+        return f"other rules ({listing(changed[:_LISTED_CHANGES])}{more})" if changed else ""
+
+    def to_bytes(self) -> bytes:
+        stored = self.header.model_dump(mode="json") | {"checksum": checksum(self.tensors)}
+        return safetensors.numpy.save(dict(self.tensors), {_KEY: json.dumps(stored)})
+
+
+def named_views(parameters: Floats, widths: Sequence[int]) -> Iterator[tuple[str, NDArray[Any]]]:
+    """Live views of a network's weights and biases, without the padding."""
+    layers, sizes = network_over(parameters, widths).layers, [*widths, len(OUTPUTS)]
+    shapes = zip(itertools.pairwise(sizes), padded(widths), strict=False)
+    for name, layer, ((inputs, outputs), rows) in zip(_LAYER_NAMES, layers, shapes, strict=True):
+        yield f"{name}.weight", as_numpy(layer.weights).reshape(rows, -1)[:inputs, :outputs].T
+        yield f"{name}.bias", as_numpy(layer.bias)[:outputs]
+
+
+def gather(members: Sequence[Floats], widths: Sequence[int]) -> Tensors:
+    views = [dict(named_views(parameters, widths)) for parameters in members]
+    stacks = {name: np.stack([each[name] for each in views]) for name in views[0]}
+    return {name: np.ascontiguousarray(stack) for name, stack in stacks.items()}
+
+
+def shipped_file(game: Game) -> Path:
+    """Where a game's package keeps its panel, if it has one."""
+    return game.definition.rules_file.with_name(FILE_NAME)
+
+
+def panel_file(path: str | os.PathLike[str]) -> Path:
+    """A panel is named by its file, or by the folder that holds it."""
+    return found / FILE_NAME if (found := user_path(path)).is_dir() else found
+
+
+def read_panel(path: str | os.PathLike[str]) -> Panel:
+    """A panel that is whole, for whichever game."""
+    try:
+        tensors, metadata = read_tensors(panel_file(path))
+        try:
+            fields = dict(json.loads(metadata[_KEY]))
+            found, expected = fields["format"], fields.pop("checksum")
+        except (KeyError, TypeError, ValueError, RecursionError):
+            raise MeepleError("holds no panel from 'meeple train --agent expert'") from None
+        require(found == FORMAT, f"this release reads format {FORMAT}, not {quote(found)}")
+        require_checksum(tensors, expected)
+        panel = Panel(validate(Header, fields, Header.model_fields), tensors)
+        _check_tensors(panel)
+    except MeepleError as error:
+        raise MeepleError(f"{panel_file(path)}: {error}") from None
+    return panel
+
+
+def load_panel(path: str | os.PathLike[str], game: Game) -> Panel:
+    """A panel that can play `game`, though perhaps not well: see `Panel.mismatch`."""
+    panel, where = read_panel(path), panel_file(path)
+    header = panel.header
+    require(header.game == game.name, f"{where}: plays {quote(header.game)}, not {game.name}")
+    for then, now in itertools.zip_longest(header.traits, game.trait_names):
+        require(
+            then == now,
+            f"{where}: reads the input {quote(then)} where these rules have {quote(now)}",
+        )
+    return panel
+
+
+def _check_tensors(panel: Panel) -> None:
+    blank = new_array(Float32, parameter_count(panel.widths))
+    views = named_views(blank, panel.widths)
+    expected = {name: (panel.header.members, *view.shape) for name, view in views}
+    found = {name: tensor.shape for name, tensor in panel.tensors.items()}
+    require(found == expected, f"its tensors must be {expected}")
+    for name, tensor in panel.tensors.items():
+        require(tensor.dtype == np.float32, f"{name} must be float32, not {tensor.dtype}")
+        require(bool((abs(tensor) < _MAX_WEIGHT).all()), f"{name} holds a value that is no weight")

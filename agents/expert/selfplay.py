@@ -1,0 +1,161 @@
+"""Plays training games, and gives each position that it records a TD(λ) target."""
+
+from collections.abc import Sequence
+
+from agents.expert.lookahead import Lookahead, best_action, is_routine, new_lookahead
+from agents.expert.network import Floats, Network
+from agents.expert.settings import Settings
+from agents.expert.valuation import Appraisal, appraise, assess, new_appraisal, settle
+from meeple_sim import Game, engine
+from meeple_sim.agent.bans import Ban
+from meeple_sim.compiled import Bytes, kernel, new_array
+from meeple_sim.engine.chance import uniform
+from meeple_sim.kit import (
+    Actions,
+    Array,
+    Bool,
+    Float32,
+    Int32,
+    Record,
+    below,
+    copy_into,
+    derive,
+    has_bit,
+    including_if,
+    jit,
+    lowest_bit,
+)
+
+CHUNK_GAMES = 8  # played in one call
+_CHANCE, _SEATS, _STEPS = range(3)
+_CHOICE, _EXPLORE, _WATCH, _WATCHER, _SECRETS = range(5)
+_SAMPLES_IN_A_STEP = 2  # the mover's, and a watcher's
+
+
+class Sample(Record):
+    seat: Int32
+    explored: Bool  # a random move led here
+    present_lead: Float32
+    # The network's estimates, until `assign_targets` puts the λ-returns in their place.
+    final_lead: Float32
+    win: Float32
+
+
+class SelfPlay(Record):
+    """For one thread."""
+
+    search: Lookahead
+    ban: Ban
+    td_lambda: float
+    exploration: float
+    watching: float
+    state: Bytes
+    buffer: Actions
+    appraisal: Appraisal
+    # A row for each position recorded.
+    count: int
+    samples: Array[Sample]
+    inputs: Floats
+
+
+def new_selfplay(game: Game, widths: Sequence[int], settings: Settings) -> SelfPlay:
+    appraisal = new_appraisal(game, widths)
+    most = CHUNK_GAMES * game.layout.max_steps * _SAMPLES_IN_A_STEP
+    return SelfPlay(
+        search=new_lookahead(game, widths, settings.beam, settings.depth, settings.win_weight),
+        td_lambda=settings.td_lambda,
+        exploration=settings.exploration,
+        watching=settings.watching,
+        state=game.new_state_memory(),
+        buffer=game.new_action_buffer(),
+        appraisal=appraisal,
+        samples=new_array(Sample, most),
+        inputs=new_array(Float32, most * len(appraisal.inputs)),
+    )
+
+
+@kernel
+def play_games(table: SelfPlay, network: Network, heuristic_share: float, key: int) -> int:
+    """Return how many samples there are. With the heuristic in every seat, it is the teacher."""
+    table.search.valuer.network, table.count = network, 0
+    for game in range(CHUNK_GAMES):
+        first = table.count
+        _play_game(table, heuristic_share, derive(key, game))
+        _score_game(table, table.samples[first : table.count])
+    return table.count
+
+
+@jit
+def _play_game(table: SelfPlay, heuristic_share: float, key: int) -> None:
+    game, state, chance = table.search.valuer.engine, table.state, derive(key, _CHANCE)
+    heuristic_seats = step = 0
+    for seat in range(game.players):
+        drawn = uniform(derive(derive(key, _SEATS), seat)) < heuristic_share
+        heuristic_seats = including_if(heuristic_seats, seat, drawn)
+    unrecorded = heuristic_seats if heuristic_share < 1 else 0
+    engine.reset(game, state, chance)
+    movers = engine.to_move(game, state)
+    while movers:
+        seat, luck = lowest_bit(movers), derive(derive(key, _STEPS), step)
+        choices = engine.legal_actions(game, state, seat, table.buffer)
+        free = len(choices) > 1 and not is_routine(table.search, choices)
+        explores = free and uniform(derive(luck, _EXPLORE)) < table.exploration
+        if explores or len(choices) == 1:
+            action = choices[below(derive(luck, _CHOICE), len(choices))]
+        elif has_bit(heuristic_seats, seat):
+            action = engine.heuristic(game, state, seat, choices, derive(luck, _CHOICE))
+        else:
+            action = best_action(
+                table.search, state, seat, choices, table.ban, derive(luck, _CHOICE)
+            )
+        movers, step = engine.apply(game, state, seat, action, chance), step + 1
+        if not has_bit(unrecorded, seat):
+            _record(table, seat, explores, derive(luck, _SECRETS))
+        # Tree search also asks what a position is worth to the seats that did not just move.
+        watcher = below(derive(luck, _WATCHER), game.players)
+        watches = watcher != seat and uniform(derive(luck, _WATCH)) < table.watching
+        if watches and not has_bit(unrecorded, watcher):
+            _record(table, watcher, False, derive(luck, _SECRETS))
+
+
+@jit
+def _score_game(table: SelfPlay, samples: Array[Sample]) -> None:
+    valuer, result = table.search.valuer, table.appraisal
+    for seat in range(valuer.engine.players):
+        assess(valuer, table.state, seat, result.assessment)
+        settle(valuer, table.state, seat, result)
+        assign_targets(samples, seat, result.final_lead, result.win, table.td_lambda)
+
+
+@jit
+def _record(table: SelfPlay, seat: int, explored: bool, key: int) -> None:
+    """As the seat's own look-ahead would meet it: with the rivals' secrets sampled."""
+    if table.count == len(table.samples):
+        raise RuntimeError("a game ran past its max_steps")
+    valuer, appraisal, sample = table.search.valuer, table.appraisal, table.samples[table.count]
+    world = table.search.twin
+    copy_into(world, table.state)
+    engine.determinize(valuer.engine, world, seat, key)
+    appraise(valuer, world, seat, appraisal)
+    copy_into(table.inputs[table.count * len(appraisal.inputs) :], appraisal.inputs)
+    sample.seat, sample.explored = seat, explored
+    sample.present_lead = appraisal.assessment.lead * valuer.point
+    sample.final_lead, sample.win = appraisal.final_lead, appraisal.win
+    table.count += 1
+
+
+@jit
+def assign_targets(
+    samples: Array[Sample], seat: int, final_lead: float, win: float, td_lambda: float
+) -> None:
+    """λ-returns along one seat's positions, from its result back. A random move cuts the trace."""
+    cut = False
+    for index in range(len(samples) - 1, -1, -1):
+        sample = samples[index]
+        if sample.seat == seat:
+            expected_lead, expected_win = sample.final_lead, sample.win
+            if cut:
+                final_lead, win = expected_lead, expected_win
+            sample.final_lead, sample.win, cut = final_lead, win, sample.explored
+            final_lead = td_lambda * final_lead + (1 - td_lambda) * expected_lead
+            win = td_lambda * win + (1 - td_lambda) * expected_win

@@ -1,0 +1,161 @@
+"""Trains a panel: each member by its own self-play, from its own seed."""
+
+import itertools
+import math
+import threading
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from agents.expert.learner import Learner, new_learner, train_epoch
+from agents.expert.network import Floats
+from agents.expert.panel import Header, Panel, gather, named_views
+from agents.expert.selfplay import CHUNK_GAMES, Sample, SelfPlay, new_selfplay, play_games
+from agents.expert.settings import Settings
+from agents.expert.valuation import input_count, point_of
+from agents.tensor_files import Tensors
+from meeple_sim import Game
+from meeple_sim.compiled import Float32, as_numpy, copy_into, derive, new_array
+from meeple_sim.engine.chance import MAX_SEED, root_key, training_key
+from meeple_sim.errors import require
+
+_WEIGHTS, _GAMES, _ORDER = range(3)
+_GAINS = (0.7, 1.0, 0.1)  # on He's uniform initialisation, by layer
+_RAMP = 0.02  # the part of a training over which the learning rate rises
+_ADAM_STATE = ("parameters", "first_moment", "second_moment")
+_ADAM_POWERS = ("beta_1_power", "beta_2_power")
+
+
+class Played(NamedTuple):
+    inputs: NDArray[np.float32]
+    samples: NDArray[Any]
+
+
+class PanelTraining:
+    """The weights follow from the arguments alone, on any CPU and any number of threads.
+
+    `tables` are one rule set at each player count to be learnt. The first gets half the games.
+    `games` are for each member. With `start`, its members go on learning, and keep its size.
+    """
+
+    def __init__(
+        self,
+        tables: Sequence[Game],
+        settings: Settings,
+        games: int,
+        seed: int,
+        start: Panel | None = None,
+    ) -> None:
+        if start is not None:
+            size = {"members": start.header.members, "hidden": start.header.hidden}
+            settings = settings.model_copy(update=size)
+        self.settings, self._game, self._seed, self._start = settings, tables[0], seed, start
+        self._schedule = [each for other in tables[1:] for each in (tables[0], other)] or [*tables]
+        self._widths = [input_count(self._game), *settings.hidden]
+        self._chunks = math.ceil(settings.round_games / CHUNK_GAMES)
+        self.round_games = self._chunks * CHUNK_GAMES
+        self.rounds, self.rounds_done = math.ceil(games / self.round_games), 0
+        self._keys = [training_key(root_key(seed), each) for each in range(settings.members)]
+        self._learners = [self._new_learner(member) for member in range(settings.members)]
+        self._thread = threading.local()
+
+    def play_round(self, pool: Executor) -> float:
+        """Every member plays fresh games and learns from them. Returns the error, in points."""
+        members, chunks = range(self.settings.members), self._chunks
+        played = list(pool.map(self._play, itertools.product(members, range(chunks))))
+        by_member = (played[member * chunks : (member + 1) * chunks] for member in members)
+        errors = list(pool.map(self._learn, members, by_member))
+        self.rounds_done += 1
+        return float(np.sqrt(np.mean(errors))) / point_of(self._game)
+
+    def panel(self) -> Panel:
+        game, settings = self._game, self.settings
+        before = self._start.header.games if self._start else 0
+        header = Header(
+            game=game.name,
+            rules_version=game.version,
+            players=sorted({table.players for table in self._schedule}),
+            traits=game.trait_names,
+            games=before + self.rounds_done * self.round_games,
+            seed=self._seed,
+            rules=game.rules,
+            **settings.model_dump(include=set(Header.model_fields)),
+        )
+        return Panel(header, gather([each.parameters for each in self._learners], self._widths))
+
+    def checkpoint(self) -> dict[str, NDArray[Any]]:
+        """All that the next round depends on."""
+        learners = self._learners
+        return {
+            "rounds": np.array([self.rounds_done]),
+            **{
+                name: np.stack([as_numpy(getattr(it, name)) for it in learners])
+                for name in _ADAM_STATE
+            },
+            **{name: np.array([getattr(it, name) for it in learners]) for name in _ADAM_POWERS},
+        }
+
+    def restore(self, saved: Tensors) -> None:
+        forms = [
+            {name: (each.shape, each.dtype) for name, each in tensors.items()}
+            for tensors in (saved, self.checkpoint())
+        ]
+        require(forms[0] == forms[1], "is no checkpoint of this training")
+        self.rounds_done = int(saved["rounds"][0])
+        for member, learner in enumerate(self._learners):
+            for name in _ADAM_STATE:
+                as_numpy(getattr(learner, name))[:] = saved[name][member]
+            for name in _ADAM_POWERS:
+                setattr(learner, name, float(saved[name][member]))
+
+    def _new_learner(self, member: int) -> Learner:
+        learner = new_learner(self._widths, self.settings.batch_size)
+        if self._start is not None:
+            copy_into(learner.parameters, self._start.parameters(member))
+        else:
+            _initialise(learner.parameters, self._widths, derive(self._keys[member], _WEIGHTS))
+        return learner
+
+    def _play(self, task: tuple[int, int]) -> Played:
+        member, chunk = task
+        number = self.rounds_done * self._chunks + chunk
+        game = self._schedule[number % len(self._schedule)]
+        table, key = self._table(game), derive(derive(self._keys[member], _GAMES), number)
+        taught = self._start is None and self.rounds_done < self.settings.warm_up * self.rounds
+        share = 1.0 if taught else self.settings.heuristic_share
+        network = self._learners[member].network
+        count = play_games(table, network, share if game.definition.heuristic else 0.0, key)
+        inputs = as_numpy(table.inputs[: count * len(table.appraisal.inputs)])
+        return Played(inputs.copy(), as_numpy(table.samples[:count]).copy())
+
+    def _table(self, game: Game) -> SelfPlay:
+        tables: dict[int, SelfPlay] = vars(self._thread).setdefault("tables", {})
+        if game.players not in tables:
+            tables[game.players] = new_selfplay(game, self._widths, self.settings)
+        return tables[game.players]
+
+    def _learn(self, member: int, played: Sequence[Played]) -> float:
+        settings, learner = self.settings, self._learners[member]
+        inputs = new_array(Float32, sum(len(each.inputs) for each in played))
+        samples = new_array(Sample, sum(len(each.samples) for each in played))
+        np.concatenate([each.inputs for each in played], out=as_numpy(inputs))
+        np.concatenate([each.samples for each in played], out=as_numpy(samples))
+        progress = (self.rounds_done + 0.5) / self.rounds
+        peak = settings.learning_rate if self._start is None else settings.further_rate
+        rate = peak * min(progress / _RAMP, 1.0) * (1 - progress)
+        key = derive(derive(self._keys[member], _ORDER), self.rounds_done)
+        order, learner.squared_error = new_array(int, len(samples)), 0.0
+        for epoch in range(settings.epochs):
+            train_epoch(learner, inputs, samples, order, rate, derive(key, epoch))
+        require(math.isfinite(learner.squared_error), "the training diverged; lower learning_rate")
+        return learner.squared_error / max(len(samples) * settings.epochs, 1)
+
+
+def _initialise(parameters: Floats, widths: Sequence[int], key: int) -> None:
+    rng = np.random.default_rng(key & MAX_SEED)
+    weights = (view for _, view in named_views(parameters, widths) if view.ndim == 2)
+    for matrix, gain in zip(weights, _GAINS, strict=True):
+        matrix[:] = (2 * rng.random(matrix.shape) - 1) * gain * math.sqrt(6 / matrix.shape[1])
