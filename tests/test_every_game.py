@@ -16,7 +16,15 @@ from tests import golden
 from tests.support import GAMES, ROOT, load_edition, moves, player_counts, run_python, tables
 
 TABLES = [(name, *table) for name in GAMES for table in tables(name)]
-AGENTS = ["random", "heuristic", "mcts:sims=30", "mcts:sims=30,rollout=random", "flat:sims=30"]
+AGENTS = [
+    "random",
+    "heuristic",
+    "mcts:sims=30",
+    "mcts:sims=30,rollout=random",
+    "flat:sims=30",
+    "expert",
+    "expert:sims=8",
+]
 
 
 def position(state):

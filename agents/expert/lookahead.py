@@ -183,14 +183,17 @@ def _is_draw(search: Lookahead, line: Line, action: int, goes_on: bool) -> bool:
     )
     if same(other.state, line.state):
         return False
+    if movers == 0:  # the end shows every secret
+        return True
     if goes_on:
         if not has_bit(movers, seat):
             return True
         replies = engine.legal_actions(game, line.state, seat, search.replies)
         if not same(replies, engine.legal_actions(game, other.state, seat, search.twin_replies)):
             return True
-    assess(search.valuer, other.state, seat, other.appraisal.assessment)
-    return not same(other.appraisal.assessment.traits, line.appraisal.assessment.traits)
+    here, there = line.appraisal.assessment, other.appraisal.assessment
+    assess(search.valuer, other.state, seat, there)
+    return here.score != there.score or not same(here.traits, there.traits)
 
 
 @jit

@@ -221,6 +221,7 @@ def _assess_entry(game: GameDefinition[Any, Any, Any]) -> Any:
                 mine = score
             else:
                 rivals, best = rivals + score, max(best, score)
+        out.score = mine
         out.lead, out.margin = mine - rivals / max(engine.players - 1, 1), mine - best
         return 0
 

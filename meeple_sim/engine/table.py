@@ -62,8 +62,9 @@ class Standings(Record):
 
 
 class Assessment(Record):
-    """A position as one seat would weigh it. Only `traits` is free of the rivals' secrets."""
+    """A position as one seat would weigh it. The lead and margin count the rivals' secrets."""
 
+    score: int
     lead: float  # over the rivals' mean score; alone, the score
     margin: float  # over the best rival's
     traits: Array[Float32]  # or the observation, in a game that has none

@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from meeple_sim.compiled import (
+    LANES,
     Array,
     Bool,
     Float32,
@@ -18,6 +19,7 @@ from meeple_sim.compiled import (
     Int32,
     Record,
     UInt8,
+    add_rows,
     array_of,
     as_numpy,
     copy_into,
@@ -31,6 +33,7 @@ from meeple_sim.compiled import (
     lowest_bit,
     new_array,
     nonzero,
+    same,
     unequal,
 )
 from meeple_sim.engine.arrays import SPARE_SLOTS, offer_each
@@ -180,3 +183,22 @@ def test_vector_operations_match_their_definitions(values):
         assert list(out) == [
             sum(bool(on) << lane for lane, on in enumerate(each[:32])) for each in flags
         ]
+
+
+@kernel
+def _sums(sums: Array[Float32], matrix: Array[Float32], rows: Array[Int32]) -> int:
+    add_rows(sums, matrix, 40, rows, matrix, LANES)
+    sums[LANES] = dot(matrix[:77], matrix[100:])
+    return same(rows[:1], rows[1:2]) + 2 * same(rows[:1], rows[2:]) + 4 * same(rows[:1], rows[:2])
+
+
+def test_sums_of_floats_round_alike_compiled_and_in_python():
+    matrix = np.random.default_rng(0).normal(size=(5, 40)).astype(np.float32)
+    flat, rows, found = matrix.ravel(), [3, 1, 3], []
+    for run in (_sums, _sums._function):
+        sums = new_array(Float32, LANES + 1)
+        assert run(sums, array_of(Float32, flat.tolist()), array_of(Int32, rows)) == 2
+        found.append(list(sums))
+    assert found[0] == found[1]
+    expected = [*flat[rows] @ matrix[rows, :LANES], flat[:77] @ flat[100:177]]
+    assert found[0] == pytest.approx(expected, abs=1e-5)

@@ -1,0 +1,125 @@
+"""The agent: what it chooses, which member plays, and the panels that it takes or refuses."""
+
+import dataclasses
+
+import numpy as np
+import pytest
+
+import meeple_sim as ms
+from agents import make_agent
+from agents.expert.panel import Panel, read_panel, shipped_file
+from agents.expert.settings import Settings
+from agents.expert.training import PanelTraining
+from experiments import simulate
+from meeple_sim.rules.editions import announce
+from tests.support import GAMES, STORED, player_counts
+from tests.wager import WAGER
+
+
+def greedy(game, folder, **settings):
+    """A panel whose networks say nothing, so that it plays for the lead in hand."""
+    panel = PanelTraining([game], Settings(members=1, **settings), 1, 0).panel()
+    zeros = {name: 0 * tensor for name, tensor in panel.tensors.items()}
+    (folder / "panel.safetensors").write_bytes(Panel(panel.header, zeros).to_bytes())
+    return f"expert:path={folder}"
+
+
+@pytest.mark.parametrize(("odds", "gambles"), [(1, range(12)), (11, range(388, 401))])
+def test_a_draw_counts_by_its_average(odds, gambles, tmp_path):
+    """Trusting one sample, it would choose wrongly in a twelfth of 400 games: 33."""
+    game = ms.load_game(WAGER, overrides={"odds": odds})
+    spec, state = f"{greedy(game, tmp_path)},ban=call *|defer", game.new_state()
+    agent = make_agent(spec, game)
+    assert [game.action_name(agent.act(state)) for _ in range(400)].count("gamble") in gambles
+
+
+@pytest.mark.parametrize("search", ["", ",sims=40"])
+def test_it_looks_on_through_its_own_turn_and_keeps_to_its_ban_there(search, tmp_path):
+    game = ms.load_game(WAGER, overrides={"odds": 0})
+    spec = f"{greedy(game, tmp_path)}{search},ban=call *"
+    first = [make_agent(spec + ban, game).act(game.new_state()) for ban in ("", "|crown 0")]
+    assert list(map(game.action_name, first)) == ["defer", "share"]
+
+
+def test_search_values_a_leaf_for_the_seat_that_chooses_it(tmp_path):
+    game = ms.load_game(WAGER, overrides={"odds": 0, "judge": 1})  # who would crown itself
+    agent = make_agent(f"{greedy(game, tmp_path)},sims=60,turns=0,ban=call *", game)
+    assert game.action_name(agent.act(game.new_state())) == "share"
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_the_shipped_panel_was_trained_on_the_shipped_rules_at_every_count(name):
+    panel = read_panel(shipped_file(ms.load_game(name)))
+    assert len({member.tobytes() for member in panel.tensors["output.weight"]}) >= 6
+    for players in player_counts(name):
+        assert panel.mismatch(ms.load_game(name, players)) == ""
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_it_beats_the_heuristic(name):
+    summary = simulate(name, ["expert", *["heuristic"] * 3], 200).summary()
+    assert summary.win_low["expert"] > 0.4
+
+
+def test_each_seat_draws_a_member_and_the_results_say_which():
+    mixed = simulate("bombay", ["expert", "heuristic"], 120, rotate=False).to_pandas()
+    experts = mixed[mixed.agent == "expert"]
+    assert set(experts.member) == set(range(6))
+    assert mixed.member[mixed.agent == "heuristic"].isna().all()
+    for member in (0, 5):
+        line_up = [f"expert:member={member}", "heuristic"]
+        fixed = simulate("bombay", line_up, 120, rotate=False).to_pandas().loc[experts.index]
+        assert set(fixed.member) == {member}
+        alike = (fixed.score == experts.score) & (fixed.decisions == experts.decisions)
+        assert alike[experts.member == member].all()
+        assert not alike.all()
+
+
+def test_other_rules_get_a_notice(caplog):
+    announce.cache_clear()
+    make_agent("expert", ms.load_game("bombay"))
+    assert "was trained" not in caplog.text
+    make_agent("expert", ms.load_game("bombay", overrides={"palaces": 2}))
+    assert "The expert was trained for other rules (palaces)" in caplog.text
+
+
+def damaged(content):
+    return content[: len(content) // 2] + bytes(len(content) - len(content) // 2)
+
+
+def rewritten(**changes):
+    def change(content):
+        panel = read_panel(shipped_file(ms.load_game("bombay")))
+        tensors = panel.tensors | changes.pop("tensors", {})
+        return dataclasses.replace(
+            panel, header=panel.header.model_copy(update=changes), tensors=tensors
+        ).to_bytes()
+
+    return change
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (damaged, "do not match its checksum"),
+        (lambda content: content[:-9], "is not a safetensors file"),
+        (lambda _: (STORED / "format-1/bombay/policy.safetensors").read_bytes(), "holds no panel"),
+        (lambda _: shipped_file(ms.load_game("florence")).read_bytes(), "plays 'florence'"),
+        (lambda content: content.replace(b"clock.players", b"clock.slayers"), "clock.slayers"),
+        (rewritten(format=2), "reads format 1, not 2"),
+        (rewritten(hidden=[4, 4]), "its tensors must be"),
+        (rewritten(tensors={"output.bias": np.full((6, 2), np.nan, "f4")}), "is no weight"),
+    ],
+)
+def test_a_damaged_or_foreign_panel_is_refused_by_name(change, message, tmp_path):
+    game, path = ms.load_game("bombay"), tmp_path / "mine.safetensors"
+    path.write_bytes(change(shipped_file(game).read_bytes()))
+    with pytest.raises(ms.MeepleError, match=rf"mine\.safetensors: .*{message}"):
+        make_agent(f"expert:path={path}", game)
+
+
+def test_a_missing_member_or_panel_is_refused():
+    with pytest.raises(ms.MeepleError, match="member must be from 0 to 5, not 6"):
+        make_agent("expert:member=6", ms.load_game("bombay"))
+    with pytest.raises(ms.MeepleError, match="Wager ships no expert; make one with 'meeple train"):
+        make_agent("expert", ms.load_game(WAGER))

@@ -1,0 +1,135 @@
+"""The network, its gradients and its targets, against calculations of their own."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+import meeple_sim as ms
+from agents.expert.learner import WIN_LOSS_WEIGHT, new_learner, train_epoch
+from agents.expert.network import padded
+from agents.expert.panel import named_views
+from agents.expert.selfplay import Sample, assign_targets
+from agents.expert.settings import Settings
+from agents.expert.training import PanelTraining
+from experiments import simulate
+from meeple_sim.compiled import Float32, array_of, as_numpy, new_array
+from tests.support import run_python
+
+WIDTHS, BATCH = [37, 100, 9], 64  # none fills its vectors
+
+
+def loss(tensors, inputs, present, lead, win):
+    """In double precision. The win's term is the integral of (sigmoid - target)."""
+    for name in ("hidden.0", "hidden.1"):
+        inputs = np.maximum(inputs @ tensors[f"{name}.weight"].T + tensors[f"{name}.bias"], 0)
+    rest, logit = (inputs @ tensors["output.weight"].T + tensors["output.bias"]).T
+    win_loss = (logit + np.sqrt(4 + logit**2)) / 2 - win * logit
+    return np.mean((present + rest - lead) ** 2 / 2 + WIN_LOSS_WEIGHT * win_loss)
+
+
+def test_gradients_match_finite_differences_and_adam_follows_them():
+    rng, learner = np.random.default_rng(0), new_learner(WIDTHS, BATCH)
+    live = dict(named_views(learner.parameters, WIDTHS))
+    for view in live.values():
+        view[:] = rng.normal(0, 0.3, view.shape)
+    before = {name: view.astype(float) for name, view in live.items()}
+    inputs, samples = new_array(Float32, BATCH * padded(WIDTHS)[0]), new_array(Sample, BATCH)
+    seen = as_numpy(inputs).reshape(BATCH, -1)[:, : WIDTHS[0]]
+    seen[:] = rng.normal(size=seen.shape) * (rng.random(seen.shape) < 0.6)
+    targets = [as_numpy(samples)[name] for name in ("present_lead", "final_lead", "win")]
+    for column in targets:
+        column[:] = rng.random(BATCH)
+
+    train_epoch(learner, inputs, samples, new_array(int, BATCH), 0.01, 0)
+
+    for name, gradient in named_views(learner.gradient, WIDTHS):
+        for _ in range(25):
+            place = tuple(rng.integers(gradient.shape))
+            nudge = np.zeros(gradient.shape)
+            nudge[place] = 1e-6
+            up, down = (
+                loss(before | {name: before[name] + sign * nudge}, seen, *targets)
+                for sign in (1, -1)
+            )
+            assert gradient[place] == pytest.approx((up - down) / 2e-6, rel=1e-3, abs=1e-5)
+        steep = abs(gradient) > 1e-3  # Adam's first step is the rate, against the slope
+        assert steep.any()
+        moved = (live[name] - before[name])[steep]
+        assert moved == pytest.approx(-0.01 * np.sign(gradient[steep]), rel=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("td_lambda", "explored", "targets"),
+    [
+        (1.0, None, [8, 7, 8, 8]),
+        (0.0, None, [2, 7, 4, 8]),
+        (0.5, None, [4, 7, 6, 8]),
+        (0.5, 3, [2, 7, 2, 8]),  # the position before a random move keeps its own estimate
+    ],
+)
+def test_targets_are_lambda_returns_along_one_seat(td_lambda, explored, targets):
+    estimates = [(0, 1), (1, 7), (0, 2), (0, 4)]
+    samples = array_of(
+        Sample,
+        [
+            Sample(seat=seat, final_lead=value, win=value / 8, explored=index == explored)
+            for index, (seat, value) in enumerate(estimates)
+        ],
+    )
+    assign_targets(samples, 0, 8.0, 1.0, td_lambda)
+    assert [sample.final_lead for sample in samples] == targets
+    assert [8 * sample.win for sample in samples] == targets
+
+
+def trained(game, games, seed=0, threads=1, rounds=None, saved=None, **settings):
+    training = PanelTraining([game], Settings(**settings), games, seed)
+    if saved:
+        training.restore(saved)
+    with ThreadPoolExecutor(threads) as pool:
+        while training.rounds_done < (training.rounds if rounds is None else rounds):
+            training.play_round(pool)
+    return training
+
+
+def test_a_training_follows_from_its_seed_on_any_threads_and_across_a_stop():
+    game, small = ms.load_game("bombay", 2), {"members": 2, "round_games": 16, "hidden": [16, 8]}
+    whole = trained(game, 64, **small).panel()
+    saved = trained(game, 64, threads=3, rounds=2, **small).checkpoint()
+    assert trained(game, 64, threads=2, saved=saved, **small).panel().to_bytes() == whole.to_bytes()
+    other = trained(game, 64, seed=1, **small).panel()
+    members = [*whole.tensors["output.weight"], *other.tensors["output.weight"]]
+    assert len({member.tobytes() for member in members}) == 4
+
+
+def test_a_short_training_improves_play(tmp_path):
+    game, wins = ms.load_game("bombay"), []
+    for rounds in (0, None):
+        path = tmp_path / f"{rounds}.safetensors"
+        path.write_bytes(trained(game, 2000, rounds=rounds, members=1).panel().to_bytes())
+        line_up = [f"expert:path={path}", *["heuristic"] * 3]
+        wins.append(simulate(game, line_up, 400).summary().iloc[0])
+    assert wins[0].win_high < 0.25 < wins[1].win_low
+
+
+ON_THIS_CPU = """
+import hashlib, pathlib, sys
+import meeple_sim as ms
+from agents import make_agent
+from tests.agents.expert.test_learning import trained
+game, path = ms.load_game("connect_four"), pathlib.Path(sys.argv[1])
+path.write_bytes(trained(game, 200, members=1).panel().to_bytes())
+state, agent = game.new_state(), make_agent(f"expert:path={path}", game)
+while not state.is_terminal:
+    state.apply(agent.act(state))
+print(hashlib.sha256(path.read_bytes()).hexdigest(), state.to_dict()["position"])
+"""
+
+
+@pytest.mark.extras
+def test_training_and_play_give_the_same_bits_on_a_generic_cpu(tmp_path):
+    generic = {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": ""}
+    native, other = (
+        run_python("-c", ON_THIS_CPU, tmp_path / "p", **cpu)[0] for cpu in ({}, generic)
+    )
+    assert native == other
