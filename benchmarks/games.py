@@ -84,7 +84,7 @@ def _batch(game: Game, spec: str) -> Work:
 def _search(game: Game) -> Work:
     """Self-play with a search at every choice, counting the decisions that it simulates."""
     simulator = Simulator(make_plan(game, [SEARCH], MAX_GAMES, seed=0))
-    search = view_as(simulator.batch.choosers[0].memory, Search).rollouts
+    search = view_as(simulator.batch.choosers[0].memory, Search).simulation
 
     def work(size: int) -> dict[str, int]:
         search.steps = search.simulations = 0

@@ -6,7 +6,7 @@ from rich.columns import Columns
 from rich.console import Console
 from rich.text import Text
 
-from agents.search.hints import hints
+from agents.hints import hints
 from experiments.play.session import Session, load_session
 from experiments.report.narration import final_scores, tell
 from meeple_sim import MeepleError
@@ -110,9 +110,7 @@ class Terminal:
     def _hint(self) -> None:
         state, seat = self._session.state, self._session.seat
         found = hints(state, seat, HINT_SIMS, self._session.agent.seed)
-        print(
-            "Best first; a value runs from 0 (lost) to 1 (won)." if found else "The move is forced."
-        )
+        print("Best first, each with its chance to win." if found else "The move is forced.")
         for hint in found[:HINTS_SHOWN]:
             move = tell(state, seat, hint.action)
-            print(f"  {move:<32} value {hint.value:.2f}, {hint.effort:.0%} of the search")
+            print(f"  {move:<32} wins {hint.win:.0%}, {hint.effort:.0%} of the search")

@@ -12,12 +12,12 @@ from experiments.runner.plan import Plan
 from experiments.runner.samples import SampleBuffers, decide_and_record
 from experiments.store import columns
 from meeple_sim import engine
-from meeple_sim.agent.seats import Chooser, decide, new_chooser
+from meeple_sim.agent.seats import Chooser, decide, member_of, new_chooser
 from meeple_sim.compiled import Bytes, array_of, as_numpy, kernel, new_array
 from meeple_sim.engine import Engine, Standings
 from meeple_sim.engine.chance import agent_key, deal_key, line_up_key, root_key, shuffled
 from meeple_sim.engine.contract import MAX_PLAYERS
-from meeple_sim.kit import Array, Bool, Int32, Record, copy_into, derive, jit, lowest_bit
+from meeple_sim.kit import Array, Bool, Int32, Record, copy_into, jit, lowest_bit
 
 MAX_CHUNK_GAMES = 8192
 _MAX_RECORDED_STEPS = 2**22
@@ -32,6 +32,7 @@ class Outcome(Record):
     deal: int
     seat: Int32
     agent: Int32
+    member: Int32
     score: Int32
     rank: Int32
     win: float
@@ -101,14 +102,16 @@ def play_game(batch: Batch, chance: int) -> bool:
     movers = engine.to_move(batch.engine, batch.state)
     while movers:
         seat = lowest_bit(movers)
-        key = derive(batch.agent_keys[seat], batch.decisions[seat])
+        luck, number = batch.agent_keys[seat], batch.decisions[seat]
         chooser, recording = batch.choosers[batch.seated[seat]], len(batch.moves) > 0
         if recording and batch.steps == len(batch.moves):
             raise RuntimeError("a game ran past its max_steps")
         if len(batch.samples.masks) > 0:
-            action = decide_and_record(batch.samples, batch.steps, chooser, batch.state, seat, key)
+            action = decide_and_record(
+                batch.samples, batch.steps, chooser, batch.state, seat, luck, number
+            )
         else:
-            action = decide(chooser, batch.state, seat, key)
+            action = decide(chooser, batch.state, seat, luck, number)
         if batch.stop[0]:  # checked after the decision, which the stop may have cut short
             return False
         batch.decisions[seat] += 1
@@ -131,6 +134,7 @@ def write_rows(batch: Batch, index: int, game: int, deal: int) -> None:
         outcome, standing = batch.outcomes[row], batch.standings.seats[seat]
         outcome.game, outcome.deal, outcome.seat = game, deal, seat
         outcome.agent, outcome.decisions = batch.seated[seat], batch.decisions[seat]
+        outcome.member = member_of(batch.choosers[outcome.agent], batch.agent_keys[seat])
         outcome.restricted, outcome.lifted = batch.restricted[seat], batch.lifted[seat]
         outcome.score, outcome.rank, outcome.win = standing.score, standing.rank, standing.win
         engine.measure(batch.engine, batch.state, seat, batch.statistics[row * width :])

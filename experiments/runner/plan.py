@@ -90,9 +90,9 @@ def plan_of(manifest: Manifest) -> Plan:
     game = meeple_sim.load_game(manifest.game, manifest.players, manifest.rules)
     specs = {agent.spec: parse_spec(agent.spec, agent.options) for agent in manifest.agents}
     for agent in manifest.agents:
-        for option, found in specs[agent.spec].file_hashes().items():
+        for option, found in specs[agent.spec].file_hashes(game).items():
             require(
                 found == agent.hashes.get(option),
-                f"{agent.options.get(option)} is not the file that the run used; it has changed",
+                f"{agent.options.get(option) or agent.name} is not the file that the run used; it has changed",
             )
     return Plan(game, specs, manifest)

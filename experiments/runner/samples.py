@@ -43,7 +43,13 @@ def new_buffers(game: Game, steps: int) -> SampleBuffers:
 
 @jit
 def decide_and_record(
-    buffers: SampleBuffers, step: int, chooser: Chooser, state: Bytes, seat: int, key: int
+    buffers: SampleBuffers,
+    step: int,
+    chooser: Chooser,
+    state: Bytes,
+    seat: int,
+    luck: int,
+    number: int,
 ) -> int:
     game = chooser.decision.engine
     size, actions = game.observation_size, buffers.actions
@@ -55,7 +61,7 @@ def decide_and_record(
     for action in engine.legal_actions(game, state, seat, chooser.buffer):
         mask[action] = True
     chooser.decision.policy = policy
-    chosen = decide(chooser, state, seat, key)
+    chosen = decide(chooser, state, seat, luck, number)
     if policy[chosen] == 0:  # the agent did not say how it weighed its choices
         policy[chosen] = 1.0
     return chosen

@@ -20,6 +20,7 @@ _COMMON = {
     "win": pa.float64(),
     "decisions": pa.int32(),
 }
+MEMBER = "member"  # of the panel that played the seat; empty for an agent with none
 BAN_COLUMNS = ("restricted", "lifted")
 
 
@@ -37,7 +38,8 @@ def categories(manifest: Manifest) -> dict[str, list[str]]:
 def schema(manifest: Manifest) -> pa.Schema:
     if manifest.samples:
         return _sample_schema(manifest.samples, manifest.players)
-    counts = [*(BAN_COLUMNS if manifest.has_bans else ()), *part_names(manifest)]
+    counts = [MEMBER] if manifest.has_panels else []
+    counts += [*(BAN_COLUMNS if manifest.has_bans else ()), *part_names(manifest)]
     fields = [*_COMMON.items(), *((name, pa.int32()) for name in counts)]
     fields += [
         (name, _CATEGORY if levels else pa.int32()) for name, levels in manifest.statistics.items()
@@ -78,9 +80,9 @@ def to_frame(manifest: Manifest, rows: pa.Table) -> Any:
 
 def to_table(manifest: Manifest, values: Mapping[str, NDArray[Any]]) -> pa.Table:
     """Results from an array for each column; that of ``actions`` holds every row's, end to end."""
-    wanted = schema(manifest)
+    wanted, nullable = schema(manifest), {MEMBER, *manifest.statistics}
     arrays = {
-        name: pa.array(values[name], mask=values[name] < 0 if name in manifest.statistics else None)
+        name: pa.array(values[name], mask=values[name] < 0 if name in nullable else None)
         for name in wanted.names
     }
     for name, levels in categories(manifest).items():

@@ -24,6 +24,7 @@ class AgentRecord(Section):
     options: dict[str, Any]  # with every default filled in
     ban: list[str] = Field(default=[])
     hashes: dict[str, str] = Field(default={})  # SHA-256, by the option that names a file
+    members: list[int] = Field(default=[])  # of its panel, which the seats draw
 
 
 class SampleLayout(Section):
@@ -38,7 +39,7 @@ class SampleLayout(Section):
 class Manifest(Recipe):
     FILE = "run.json"
 
-    format: int = 2  # every field that format 1 lacks has a default
+    format: int = 3  # every field that an earlier format lacks has a default
     package_version: str
     game: str
     rules_version: int
@@ -66,6 +67,10 @@ class Manifest(Recipe):
     @property
     def has_bans(self) -> bool:
         return any(agent.ban for agent in self.agents)
+
+    @property
+    def has_panels(self) -> bool:
+        return any(agent.members for agent in self.agents)
 
     def identity(self) -> dict[str, Any]:
         fields = super().identity()

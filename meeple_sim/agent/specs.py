@@ -79,6 +79,7 @@ class AgentSpec:
             "version": self.version(game),
             "options": self.options.model_dump(mode="json"),
             "ban": list(self.ban),
+            "members": self.members(game),
             "hashes": self.file_hashes(game),
         }
 

@@ -43,6 +43,7 @@ class RuleSet:
     usual: Any  # an instance of the game's schema
     with_players: Mapping[int, dict[str, Any]]  # as written
     special: Mapping[int, Any]  # `usual`, with those laid over it
+    removed: list[str]  # optional parameters that the shipped file sets
     origins: Mapping[str, Origin]
 
     def config(self, players: int) -> Any:
@@ -56,6 +57,7 @@ class RuleSet:
             "edition": self.edition,
             "complete": True,
             **parameters_of(self.usual),
+            **dict.fromkeys(self.removed, False),
             **({WITH_PLAYERS: merge(None, self.with_players)} if self.with_players else {}),
             "origins": {key: origin.model_dump() for key, origin in self.origins.items()},
         }
@@ -111,7 +113,8 @@ def _completed(
             value = value.get(step) if isinstance(value, dict) else None
         if value is not None:
             lacking[".".join(path)] = value
-    return merge(merge(header, given), lacking), list(lacking)
+    removed = {key: shipped[key] for key in body_of(shipped) if given.get(key) is False}
+    return merge(merge(header | removed, given), lacking), list(lacking)
 
 
 def _advice(book: Rulebook, edition: int, changes: list[Mapping[str, Any]]) -> str:
@@ -171,4 +174,5 @@ def _validate(book: Rulebook, edition: int, document: dict[str, Any]) -> RuleSet
     for key in shipped["origins"]:
         if key not in origins:
             raise RulesError(f"origins.{key}: is missing")
-    return RuleSet(book.name, edition, usual, tables, special, origins)
+    removed = [key for key in body_of(shipped) if key not in document]
+    return RuleSet(book.name, edition, usual, tables, special, removed, origins)

@@ -138,7 +138,7 @@ class _PlayerCount:
         for number, spec in enumerate(specs):
             count = games_for(games, precision, job.usual_games(spec))
             # A search's actions are kept, to spare playing its games again for the review.
-            plan = make_plan(game, [spec.label], count, job.seed, record=spec.definition.searches)
+            plan = make_plan(game, [spec.label], count, job.seed, record=spec.searches)
             self.plans[f"level-{number}"] = plan
         self._names = {spec.label: name for spec, name in zip(specs, self.plans, strict=True)}
 

@@ -177,6 +177,11 @@ def test_a_later_change_wins_over_an_earlier_count(grown):
     assert ms.load_game(grown, 2, both, {"odds": 7}).config.odds == 7
 
 
+def test_an_optional_parameter_that_was_removed_stays_removed():
+    game = ms.load_game("florence", overrides={"min_players": False})
+    assert ms.load_game("florence", rules=game.rules) == game != ms.load_game("florence")
+
+
 def test_with_players_in_a_shipped_game():
     changes = {"with_players.3.start_rupees": [2, 3, 4]}
     game = pickle.loads(pickle.dumps(ms.load_game("bombay", 3, overrides=changes)))

@@ -7,7 +7,7 @@ import pytest
 
 import meeple_sim as ms
 from agents import make_agent
-from agents.search.hints import hints
+from agents.hints import hints
 from experiments.play import terminal
 from experiments.play.session import Session, load_session
 from tests.support import GAMES, ROOT
@@ -138,6 +138,6 @@ def test_a_hint_ranks_the_moves_by_search(meeple, monkeypatch):
     assert game.action_name(found[0].action) == "defer"
     assert sum(hint.effort for hint in found) == pytest.approx(1)
     shared = next(hint for hint in found if game.action_name(hint.action) == "share")
-    assert shared.value == pytest.approx(0.2 / 3 + 0.8 / 2)  # a third of the win, and no margin
+    assert shared.win == pytest.approx(1 / 3)
     monkeypatch.setattr(terminal, "HINT_SIMS", 50)
     assert re.search(r"move \w+ +value 0\.\d\d, \d+% of the search", meeple(PLAY, ["hint"])[1])
