@@ -8,7 +8,7 @@ from agents.expert.evaluator import NETWORK, Judge
 from agents.expert.lookahead import best_action, new_lookahead
 from agents.expert.network import Network, network_over
 from agents.expert.panel import Panel, load_panel, panel_file, read_panel, shipped_file
-from agents.expert.settings import MAX_MEMBERS, Beam
+from agents.expert.settings import MAX_MEMBERS, Beam, Depth, WinWeight
 from agents.search.evaluators import MAX_SIMS
 from agents.search.mcts import MCTS, new_search
 from agents.search.tree import BY_RANK
@@ -23,7 +23,9 @@ from meeple_sim.rules.editions import Precedent, announce
 class Options(Section):
     path: str = ""
     member: Annotated[int, between(0, MAX_MEMBERS - 1)] | None = None
-    beam: Beam | None = None
+    beam: Beam = 3
+    depth: Depth = 8
+    win_weight: WinWeight = 1.0
     sims: Annotated[int, between(0, MAX_SIMS)] = 0
     c: Annotated[float, between(0, 100)] = 0.5
     turns: Annotated[int, between(0, 1000)] = 1
@@ -74,8 +76,7 @@ def prepare(game: Game, options: Options) -> Expert:
             f"The expert was trained for {mismatch}, and plays as it is. "
             "'meeple train --agent expert --from' fits it to these rules."
         )
-    beam = options.beam or header.beam
-    lookahead = new_lookahead(game, widths, beam, header.depth, header.win_weight)
+    lookahead = new_lookahead(game, widths, options.beam, options.depth, options.win_weight)
     judge = Judge(lookahead=lookahead, turns=options.turns)
     networks = [network_over(panel.parameters(each), widths) for each in range(header.members)]
     expert = Expert(members=array_of(Network, networks), judge=bytes_of(judge))

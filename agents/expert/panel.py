@@ -13,7 +13,7 @@ import safetensors.numpy
 from numpy.typing import NDArray
 
 from agents.expert.network import OUTPUTS, Floats, network_over, padded, parameter_count
-from agents.expert.settings import MAX_MEMBERS, Beam, Depth, Hidden, WinWeight
+from agents.expert.settings import MAX_MEMBERS, Hidden
 from agents.expert.valuation import STANDING
 from agents.tensor_files import Tensors, checksum, read_tensors, require_checksum
 from meeple_sim import Game, MeepleError
@@ -40,9 +40,6 @@ class Header(Section):
     traits: list[str]
     members: Annotated[int, between(1, MAX_MEMBERS)]
     hidden: Hidden
-    beam: Beam
-    depth: Depth
-    win_weight: WinWeight
     games: int  # that each member has learnt from, under any rules
     seed: int
     rules: dict[str, Any]

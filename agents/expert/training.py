@@ -82,7 +82,8 @@ class PanelTraining:
             games=before + self.rounds_done * self.round_games,
             seed=self._seed,
             rules=game.rules,
-            **settings.model_dump(include=set(Header.model_fields)),
+            members=settings.members,
+            hidden=settings.hidden,
         )
         return Panel(header, gather([each.parameters for each in self._learners], self._widths))
 

@@ -58,7 +58,7 @@ class Analysis:
         return parse_spec(agent or ("heuristic" if self.game.definition.heuristic else "random"))
 
     def usual_games(self, agent: AgentSpec) -> int:
-        return self.game.definition.search_games if agent.definition.searches else FAST_GAMES
+        return self.game.definition.search_games if agent.searches else FAST_GAMES
 
     @contextlib.contextmanager
     def open(

@@ -91,8 +91,9 @@ def plan_of(manifest: Manifest) -> Plan:
     specs = {agent.spec: parse_spec(agent.spec, agent.options) for agent in manifest.agents}
     for agent in manifest.agents:
         for option, found in specs[agent.spec].file_hashes(game).items():
+            named = agent.options.get(option) or f"the shipped {agent.name}"
             require(
                 found == agent.hashes.get(option),
-                f"{agent.options.get(option) or agent.name} is not the file that the run used; it has changed",
+                f"{named} is not the file that the run used; it has changed",
             )
     return Plan(game, specs, manifest)

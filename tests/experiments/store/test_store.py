@@ -161,7 +161,7 @@ def test_two_writers_cannot_share_a_folder(tmp_path):
 def test_what_is_no_run_is_named(tmp_path):
     with pytest.raises(ms.MeepleError, match=r"has no run\.json"):
         load_run(tmp_path)
-    (tmp_path / "run.json").write_text('{"format": 3}')
+    (tmp_path / "run.json").write_text('{"format": 4}')
     with pytest.raises(ms.MeepleError, match="reads formats 1 to 2, not 3"):
         load_run(tmp_path)
     with pytest.raises(ms.MeepleError, match="cannot write to the folder"):
