@@ -162,7 +162,7 @@ def test_what_is_no_run_is_named(tmp_path):
     with pytest.raises(ms.MeepleError, match=r"has no run\.json"):
         load_run(tmp_path)
     (tmp_path / "run.json").write_text('{"format": 4}')
-    with pytest.raises(ms.MeepleError, match="reads formats 1 to 2, not 3"):
+    with pytest.raises(ms.MeepleError, match="reads formats 1 to 3, not 4"):
         load_run(tmp_path)
     with pytest.raises(ms.MeepleError, match="cannot write to the folder"):
         simulate("bombay", out=tmp_path / "run.json")
