@@ -62,13 +62,13 @@ def test_it_beats_the_heuristic(name):
 
 
 def test_each_seat_draws_a_member_and_the_results_say_which():
-    mixed = simulate("bombay", ["expert", "heuristic"], 120, rotate=False).to_pandas()
+    mixed = simulate("bombay", ["expert", "heuristic"], 120, rotate=False).results
     experts = mixed[mixed.agent == "expert"]
     assert set(experts.member) == set(range(6))
     assert mixed.member[mixed.agent == "heuristic"].isna().all()
     for member in (0, 5):
         line_up = [f"expert:member={member}", "heuristic"]
-        fixed = simulate("bombay", line_up, 120, rotate=False).to_pandas().loc[experts.index]
+        fixed = simulate("bombay", line_up, 120, rotate=False).results.loc[experts.index]
         assert set(fixed.member) == {member}
         alike = (fixed.score == experts.score) & (fixed.decisions == experts.decisions)
         assert alike[experts.member == member].all()
