@@ -1,18 +1,34 @@
 """Errors that blame the input. Each message is one line that names the cause."""
 
 import difflib
+import functools
+import logging
 import math
 import numbers
+import operator
+import re
 import unicodedata
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 _LISTED_CHOICES = 12
 _QUOTED_CHARACTERS = 60
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+# What each extra installs. A hint names these, since no index knows this project by its name.
+EXTRAS = {
+    "cluster": ["dask[distributed]>=2025.4"],
+    "openspiel": ["open_spiel>=2"],
+    "train": ["sb3-contrib>=2.6", "stable-baselines3>=2.6", "torch>=2.4"],
+    "tune": ["optuna>=4"],
+}
 
 
 class MeepleError(ValueError):
     """Input that cannot be used."""
+
+    def __str__(self) -> str:
+        return printable(super().__str__())
 
 
 class IllegalActionError(MeepleError):
@@ -28,8 +44,19 @@ class StaleCodeError(MeepleError, RuntimeError):
 
 
 def tidy(name: str) -> str:
-    """A name without the differences of case, spacing and accent encoding that nobody means."""
-    return " ".join(unicodedata.normalize("NFC", name).lower().split())
+    """A name without the differences of case, spacing, accents' encoding and apostrophes' shape."""
+    return " ".join(unicodedata.normalize("NFC", name).lower().replace("’", "'").split())
+
+
+def printable(text: str) -> str:
+    """With every character that a terminal would obey spelt out, bar tabs and line feeds."""
+    return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+@functools.cache
+def announce(notice: str) -> None:
+    """Once, since a study loads the same rules and agents many times."""
+    logging.getLogger("meeple_sim").warning("%s", printable(notice))
 
 
 def quote(value: object) -> str:
@@ -65,9 +92,12 @@ def out_of_range(value: float, low: float, high: float) -> str:
 
 def checked_int(what: str, value: object, low: int, high: int) -> int:
     """`value` as an int, if it is a whole number from `low` to `high`."""
-    if isinstance(value, bool) or not isinstance(value, numbers.Integral):
+    if not isinstance(value, int):
+        with suppress(TypeError):  # a library's integer, such as an array with no dimension
+            value = operator.index(value)  # type: ignore[arg-type]
+    if isinstance(value, bool) or not isinstance(value, int):
         raise MeepleError(f"{what} must be a whole number, not {quote(value)}")
-    if not low <= int(value) <= high:
+    if not low <= value <= high:
         raise MeepleError(f"{what} {out_of_range(int(value), low, high)}")
     return int(value)
 
@@ -89,9 +119,8 @@ def needing_extra(extra: str, module: str) -> Iterator[None]:
     except ModuleNotFoundError as error:
         if (error.name or "").partition(".")[0] != module:
             raise
-        raise MeepleError(
-            f"{module} is not installed; get it with: pip install 'meeple-sim[{extra}]'"
-        ) from None
+        wanted = " ".join(f'"{requirement}"' for requirement in EXTRAS[extra])
+        raise MeepleError(f"{module} is not installed; get it with: pip install {wanted}") from None
 
 
 def require(condition: bool, reason: str) -> None:

@@ -1,21 +1,18 @@
 """The rules files that a game ships, one for each edition, and which of them to play."""
 
 import functools
-import logging
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from meeple_sim.errors import RulesError, listing, quote
+from meeple_sim.errors import RulesError, announce, listing, quote
 from meeple_sim.rules.merging import merge
 from meeple_sim.rules.reading import read_toml
 from meeple_sim.rules.schema import Section, validate
 from meeple_sim.rules.with_players import WITH_PLAYERS
 
 HEADER_KEYS = {"format", "game", "edition", "complete", "origins", WITH_PLAYERS}
-
-_log = logging.getLogger("meeple_sim")
 
 
 @dataclass(frozen=True)
@@ -121,12 +118,6 @@ def retired_key(book: Rulebook, changes: Sequence[Mapping[str, Any]]) -> tuple[s
                     if _has(_keys_of(book, edition), path):
                         return ".".join(path), edition
     return None
-
-
-@functools.cache
-def announce(notice: str) -> None:
-    """Once, since a study loads the same rules many times."""
-    _log.warning("%s", notice)
 
 
 def _tables(value: object) -> list[Mapping[str, Any]]:

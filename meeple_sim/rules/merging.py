@@ -7,7 +7,7 @@ import numpy as np
 
 from meeple_sim.errors import RulesError, quote, tidy
 
-_MAX_DEPTH = 12
+MAX_DEPTH = 12
 
 
 def merge(base: Any, change: Any, path: tuple[str, ...] = ()) -> Any:
@@ -16,7 +16,7 @@ def merge(base: Any, change: Any, path: tuple[str, ...] = ()) -> Any:
     Tables merge key by key, and ``false`` removes an entry that is no flag. Anything else is
     replaced whole. A key may be a dotted path, and a number in it picks an entry of a list.
     """
-    if len(path) > _MAX_DEPTH:
+    if len(path) > MAX_DEPTH:
         raise RulesError(f"{'.'.join(path)}: is nested too deeply")
     if isinstance(change, np.ndarray | np.generic):
         change = change.tolist()

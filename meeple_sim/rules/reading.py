@@ -7,7 +7,8 @@ from typing import Any
 
 import chardet
 
-from meeple_sim.errors import RulesError, quote, tidy
+from meeple_sim.errors import RulesError, announce, quote, tidy
+from meeple_sim.rules.slips import SlipError, check_characters, check_numbers, check_size
 
 MAX_FILE_BYTES = 1_000_000
 
@@ -25,13 +26,30 @@ def read_toml(path: Path) -> dict[str, Any]:
     found = chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=MAX_FILE_BYTES)
     text = content.decode(found["encoding"] or "utf-8", "replace")  # comments in any code page pass
     try:
-        return tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
+        document = _parse(text.replace("\r\n", "\n").replace("\r", "\n"))
+    except SlipError as slip:
+        where = f"line {slip.line}: " if slip.line else ""
+        raise RulesError(f"{path}: {where}{slip}") from None
     except (ValueError, RecursionError) as error:
         raise RulesError(f"{path}: is not valid TOML: {error}") from None
+    if not document:
+        announce(f"{path} sets nothing, so the defaults hold.")
+    return document
+
+
+def _parse(text: str) -> dict[str, Any]:
+    check_size(text)
+    check_numbers(text)
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError:
+        check_characters(text)
+        raise
 
 
 def is_toml(value: str) -> bool:
     try:
+        check_size(value)
         return len(tomllib.loads(f"value = {value}")) == 1
     except (ValueError, RecursionError):
         return False
@@ -52,7 +70,16 @@ def parse_value(text: str) -> Any:
 
 def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
     """Overrides from ``key=value`` strings."""
-    return {key: parse_value(text) for key, text in split_assignments(assignments).items()}
+    return {key: parse_typed(key, text) for key, text in split_assignments(assignments).items()}
+
+
+def parse_typed(key: str, text: str) -> Any:
+    """`parse_value`, for what a person typed under `key`."""
+    try:
+        check_numbers(text)
+    except SlipError as slip:
+        raise RulesError(f"{key}: {slip}") from None
+    return parse_value(text)
 
 
 def split_assignments(assignments: Iterable[str]) -> dict[str, str]:

@@ -6,13 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
-from meeple_sim.errors import MeepleError, RulesError, listing, quote, suggest, tidy
+from meeple_sim.errors import MeepleError, RulesError, announce, listing, quote, suggest, tidy
 from meeple_sim.files import user_path
 from meeple_sim.rules.editions import HEADER_KEYS as HEADER_KEYS
 from meeple_sim.rules.editions import (
     Precedent,
     Rulebook,
-    announce,
     body_of,
     choose_edition,
     retired_key,

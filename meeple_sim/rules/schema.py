@@ -1,6 +1,7 @@
 """Building blocks for the schema of a rules file or of an agent's options."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Annotated, Any, TypeVar
 
@@ -16,7 +17,11 @@ from meeple_sim.errors import MeepleError, RulesError, out_of_range, quote, sugg
 
 M = TypeVar("M", bound=BaseModel)
 
-_NAME = re.compile(r"\w[\w '-]{0,39}")
+_MAX_EXPLAINED = 20
+_MAX_NAME = 40
+_LETTERS = "LMN"  # Unicode's classes of letters, marks and numbers
+# Then the joiners, middle dots, tsheg and geresh that some scripts write inside a word.
+_INSIDE_NAMES = "_ '-" + "\u200c\u200d\u00b7\u30fb\u0f0b\u05f3\u05f4"
 
 
 class Section(BaseModel):
@@ -66,9 +71,11 @@ def sized(low: int, high: int) -> AfterValidator:
 
 
 def _check_name(value: str) -> str:
-    if not _NAME.fullmatch(tidy(value)):
+    name = tidy(value)
+    spelt = all(unicodedata.category(c)[0] in _LETTERS or c in _INSIDE_NAMES for c in name)
+    if not (spelt and len(name) <= _MAX_NAME and re.match(r"\w", name)):
         raise ValueError(f"{quote(value)} is no name: use up to 40 letters, digits, spaces, _ - '")
-    return tidy(value)
+    return name
 
 
 Name = Annotated[str, AfterValidator(_check_name)]
@@ -105,7 +112,9 @@ def validate(schema: type[M], values: Mapping[str, Any], known: Mapping[str, Any
     try:
         return schema.model_validate(values)
     except ValidationError as failure:
-        problems = [_explain(dict(error), values, known) for error in failure.errors()]
+        # A wrong key comes first. Suggestions are slow, so only a few errors are explained.
+        errors = sorted(failure.errors(), key=lambda error: error["type"] != "extra_forbidden")
+        problems = [_explain(dict(error), values, known) for error in errors[:_MAX_EXPLAINED]]
         raise MeepleError(min(problems, key=lambda problem: problem[0])[1]) from None
 
 

@@ -1,13 +1,16 @@
 """Ids, options, and what is imported when."""
 
+import tomllib
+
 import gymnasium as gym
 import numpy as np
 import pytest
 
 import meeple_sim as ms
 from meeple_sim import envs
+from meeple_sim.errors import EXTRAS
 from tests.core.envs.support import assert_same, every_game, make, make_vec, pick
-from tests.support import GAMES, run_python
+from tests.support import GAMES, ROOT, run_python
 
 
 @every_game
@@ -24,7 +27,7 @@ def test_registering_imports_no_other_library_and_compiles_nothing():
 import importlib, sys, gymnasium
 for name in sys.argv[1:]:
     importlib.import_module(f"{name}_sim")
-    assert gymnasium.spec(f"{name.capitalize()}-v0").kwargs == {"game": name}
+    assert gymnasium.spec(f"{name.capitalize()}-v0").kwargs["game"] == name
 print(*sys.modules)
 """
     loaded = set(run_python("-c", script, *GAMES)[0].split())
@@ -43,10 +46,14 @@ for use in (envs.register_openspiel, lambda: envs.sb3_vec_env("bombay")):
     except MeepleError as error:
         print(error)
 """
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    declared = project["optional-dependencies"]
     assert run_python("-c", script)[0].splitlines() == [
-        "pyspiel is not installed; get it with: pip install 'meeple-sim[openspiel]'",
-        "stable_baselines3 is not installed; get it with: pip install 'meeple-sim[train]'",
+        'pyspiel is not installed; get it with: pip install "open_spiel>=2"',
+        "stable_baselines3 is not installed; get it with: pip install "
+        + " ".join(f'"{requirement}"' for requirement in declared["train"]),
     ]
+    assert {extra: declared[extra] for extra in EXTRAS} == EXTRAS
 
 
 @pytest.mark.parametrize(

@@ -10,8 +10,9 @@ import pytest
 import meeple_sim as ms
 from meeple_sim import kit
 from meeple_sim.agent.specs import parse_spec
+from meeple_sim.errors import announce
 from meeple_sim.game import resolve_game
-from meeple_sim.rules.editions import Precedent, announce
+from meeple_sim.rules.editions import Precedent
 from tests import wager
 
 ORIGINS = '[origins]\nodds = { origin = "published" }\n'

@@ -7,6 +7,7 @@ import pytest
 
 import meeple_sim as ms
 from experiments import load_run
+from meeple_sim.errors import EXTRAS
 from tests.support import GAMES, Page, run_python
 
 
@@ -145,7 +146,7 @@ def test_a_missing_extra_says_how_to_install_it(
     monkeypatch.setitem(sys.modules, module, None)
     monkeypatch.delitem(sys.modules, "agents.neural.learner", raising=False)
     status, _, errors = meeple(command)
-    assert (status, f"pip install 'meeple-sim[{extra}]'" in errors) == (2, True)
+    assert (status, f'pip install "{EXTRAS[extra][0]}"' in errors) == (2, True)
     assert not list(tmp_path.iterdir())
 
 
