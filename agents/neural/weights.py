@@ -10,15 +10,16 @@ import numpy as np
 import safetensors.numpy
 
 from agents.neural.effects import output_groups
-from agents.tensor_files import Tensors, read_tensors
+from agents.tensor_files import Tensors, checksum, read_tensors, require_checksum
 from meeple_sim import Game, MeepleError
 from meeple_sim.errors import quote, require
 from meeple_sim.rules.editions import Precedent
 from meeple_sim.rules.schema import Section, validate
 
-FORMAT = 1
+FORMAT = 2  # format 1 has no checksum
 _KEY = "meeple_sim"  # the only one: safetensors writes several in an order that varies
 _MAX_SUM = 1e25  # with room to spare in a float32
+_SECTOR = bytes(512)  # of zeros, as a failed copy or disk leaves them
 PARTS = ("weight", "bias")
 
 
@@ -29,6 +30,7 @@ class _Header(Section):
     players: int
     features: dict[str, list[int]]  # the shape of each, in order
     actions: list[str]
+    checksum: str | None = None
 
 
 def _header(game: Game) -> _Header:
@@ -43,7 +45,8 @@ def _header(game: Game) -> _Header:
 
 
 def to_bytes(tensors: Tensors, game: Game) -> bytes:
-    return safetensors.numpy.save(dict(tensors), {_KEY: _header(game).model_dump_json()})
+    header = _header(game).model_copy(update={"checksum": checksum(tensors)})
+    return safetensors.numpy.save(dict(tensors), {_KEY: header.model_dump_json()})
 
 
 def hidden_layers(tensors: Tensors) -> list[str]:
@@ -55,8 +58,10 @@ def load_weights(path: str | os.PathLike[str], game: Game) -> Tensors:
     """The tensors of a file, once it is known that a kernel can run them on `game`."""
     try:
         tensors, metadata = read_tensors(path)
-        _check_header(_read_header(metadata), game)
+        header = _read_header(metadata)
+        _check_header(header, game)
         _check_tensors(tensors, game)
+        _check_whole(tensors, header)
     except MeepleError as error:
         raise MeepleError(f"{path}: {error}") from None
     return tensors
@@ -75,7 +80,7 @@ def _read_header(metadata: dict[str, str]) -> _Header:
         found = fields["format"]
     except (KeyError, TypeError, ValueError, RecursionError):
         raise MeepleError("holds no weights from 'meeple train'") from None
-    require(found == FORMAT, f"this release reads format {FORMAT}, not {quote(found)}")
+    require(found in (1, FORMAT), f"this release reads formats up to {FORMAT}, not {quote(found)}")
     return validate(_Header, fields, _Header.model_fields)
 
 
@@ -120,6 +125,16 @@ def _check_tensors(tensors: Tensors, game: Game) -> None:
         require(tensor.shape == shape, f"{name} must have shape {shape}, not {tensor.shape}")
         require(bool(np.isfinite(tensor).all()), f"{name} holds a value that is not finite")
     require(_reach(tensors) < _MAX_SUM, "the weights are so large that they could overflow")
+
+
+def _check_whole(tensors: Tensors, header: _Header) -> None:
+    if header.format > 1:
+        require_checksum(tensors, header.checksum)
+        return
+    # Training starts every weight at a random number, and so leaves no stretch of exact zeros.
+    for name, tensor in tensors.items():
+        zeroed = name.endswith(".weight") and (_SECTOR in tensor.tobytes() or not tensor.any())
+        require(not zeroed, f"is damaged: a stretch of {name} is all zeros")
 
 
 def _reach(tensors: Tensors) -> float:

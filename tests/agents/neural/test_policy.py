@@ -11,7 +11,7 @@ from agents import make_agent
 from agents.neural.weights import to_bytes
 from experiments import load_run, selfplay, simulate
 from meeple_sim.envs import vector_env
-from tests.support import GAMES, ROOT, moves, run_python
+from tests.support import GAMES, ROOT, STORED, moves, run_python
 from tests.wager import WAGER
 
 
@@ -164,7 +164,7 @@ def test_a_damaged_or_foreign_file_is_refused_or_safe_to_play(tmp_path):
             make_agent(f"policy:path={path}", game).act(game.new_state())
         except ms.MeepleError:
             refused += 1
-    assert 0 < refused < 200
+    assert refused > 190  # a byte may be replaced by itself
 
 
 def test_a_run_keeps_the_hash_of_its_weights(tmp_path):
@@ -193,3 +193,17 @@ def test_format_1_weights_play_well_with_no_pytorch():
     assert run_python("-c", script)[0] == "True False\n"
     env = vector_env("bombay", 2, opponents=spec, seat=3)
     assert env.reset(seed=0)[1]["seat"].tolist() == [3, 3]
+
+
+@pytest.mark.parametrize("stored", [False, True], ids=["format 2", "format 1"])
+def test_weights_that_were_damaged_in_place_are_refused(stored, tmp_path):
+    game, path = ms.load_game("bombay"), tmp_path / "policy.safetensors"
+    old = STORED / "format-1" / "bombay" / "policy.safetensors"
+    whole = old.read_bytes() if stored else to_bytes(tensors_for(game), game)
+    half = len(whole) // 2
+    damaged = [whole[:half].ljust(len(whole), b"\0")]
+    damaged += [] if stored else [whole[:-4] + bytes([whole[-4] ^ 1]) + whole[-3:]]
+    for content in damaged:
+        path.write_bytes(content)
+        with pytest.raises(ms.MeepleError, match=r"policy\.safetensors: is damaged"):
+            make_agent(f"policy:path={path}", game)
