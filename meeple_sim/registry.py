@@ -1,7 +1,9 @@
 """Finds games and agents through entry points, ours like anyone else's."""
 
 import functools
+import importlib.util
 from importlib import metadata
+from importlib.machinery import PathFinder
 from typing import Any
 
 from meeple_sim.errors import MeepleError, tidy, unknown
@@ -27,4 +29,19 @@ def find(kind: str, name: object) -> Any:
     points = _entry_points(kind)
     if not isinstance(name, str) or tidy(name) not in points:
         raise MeepleError(unknown(kind, name, sorted(points)))
-    return points[tidy(name)].load()
+    point = points[tidy(name)]
+    require_package(point.module.partition(".")[0], point.module)
+    return point.load()
+
+
+@functools.cache
+def require_package(package: str, module: str) -> None:
+    """Refuse where a user's file has taken the name of the `package` that holds `module`."""
+    found = importlib.util.find_spec(package)
+    if found is None or not found.has_location or package == module:
+        return
+    inner = ".".join(module.split(".")[:2])
+    if not PathFinder.find_spec(inner, list(found.submodule_search_locations or ())):
+        raise MeepleError(
+            f"{found.origin} hides the installed package {package!r}, which is needed; rename it"
+        )

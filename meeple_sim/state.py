@@ -14,7 +14,6 @@ from meeple_sim.compiled import (
     new_array,
 )
 from meeple_sim.engine import Standings
-from meeple_sim.engine.canvas import Paint
 from meeple_sim.engine.chance import root_key, sample_key
 from meeple_sim.engine.position import Position
 from meeple_sim.engine.saving import dump_state, read_position, to_plain
@@ -29,7 +28,7 @@ class State:
     """A position and the chance that is still to come. Get one from `Game.new_state`.
 
     It holds every seat's secrets. A seat's own view is `observe`, `legal_actions`, `describe`,
-    `to_svg` and `determinize`, each given that seat.
+    `to_svg` and `determinize`, each given that seat. Threads that share it take turns.
     """
 
     def __init__(self, game: Setup, memory: Bytes, key: int) -> None:
@@ -62,26 +61,28 @@ class State:
 
     def legal_actions(self, seat: int | None = None) -> list[int]:
         """The ids that `seat` may play, in rising order; none if it is not to move."""
-        seat = self.current_player if seat is None else self._game.checked_seat(seat)
-        return (
-            sorted(self.position.choices(seat)) if seat is not None and seat in self.to_move else []
-        )
+        with self.position.lock:
+            movers = self.to_move
+            seat = next(iter(movers), None) if seat is None else self._game.checked_seat(seat)
+            return sorted(self.position.choices(seat)) if seat in movers else []
 
     def apply(self, action: int | str, seat: int | None = None) -> None:
         """Play an action, by id or name. An illegal one raises and changes nothing."""
-        action, seat = self._game.action_id(action), self.position.mover(seat)
-        if action not in (legal := self.position.choices(seat)):
-            names = self._game.action_names
-            hint = suggest(names[action], [names[choice] for choice in sorted(legal)])
-            raise IllegalActionError(f"seat {seat} may not play {names[action]!r} now; {hint}")
-        self.position.call("apply", seat, action, self.position.key)
+        with self.position.lock:
+            action, seat = self._game.action_id(action), self.position.mover(seat)
+            if action not in (legal := self.position.choices(seat)):
+                names = self._game.action_names
+                hint = suggest(names[action], [names[choice] for choice in sorted(legal)])
+                raise IllegalActionError(f"seat {seat} may not play {names[action]!r} now; {hint}")
+            self.position.call("apply", seat, action, self.position.key)
 
     def action_label(self, action: int | str, seat: int | None = None) -> str:
         """What a legal action means here, which may say more than its name does."""
-        action, seat = self._game.action_id(action), self.position.mover(seat)
-        if not self._game.layout.labels or action not in self.position.choices(seat):
-            return self._game.action_names[action]
-        return self._game.layout.labels[self.position.call("label", seat, action)]
+        with self.position.lock:
+            action, seat = self._game.action_id(action), self.position.mover(seat)
+            if not self._game.layout.labels or action not in self.position.choices(seat):
+                return self._game.action_names[action]
+            return self._game.layout.labels[self.position.call("label", seat, action)]
 
     def scores(self) -> NDArray[np.int64]:
         """Each seat's score if the game ended now."""
@@ -122,19 +123,12 @@ class State:
         if game.definition.describe is None:
             raise MeepleError(f"{game.title} has no text view")
         seat = None if seat is None else self._game.checked_seat(seat)
-        return game.definition.describe(game.config, game.rules_record, self.record, seat)
+        return game.definition.describe(game.config, game.rules_record, self.copy().record, seat)
 
     def to_svg(self, seat: int | None = None) -> str:
         """The position as a picture, as `seat` knows it, or with everything shown."""
-        game = self._game
-        if game.definition.draw is None:
-            raise MeepleError(f"{game.title} has no picture")
         seat = None if seat is None else self._game.checked_seat(seat)
-        canvas = game.definition.draw(game.config, game.rules_record, self.record, seat)
-        if stand_ins := ", ".join(game.stand_ins).replace("_", " "):
-            note = f"Stand-ins, wholly or partly not as printed: {stand_ins}."
-            canvas.paragraph(16, canvas.bottom + 16, note, canvas.width - 32, fill=Paint.MUTED)
-        return canvas.to_svg(f"A position in {game.title}")
+        return self.position.draw(seat).to_svg(f"A position in {self._game.title}")
 
     def determinize(self, seat: int, seed: int = 0) -> "State":
         """A copy in which all that `seat` cannot know, future chance too, is drawn afresh."""
@@ -150,7 +144,7 @@ class State:
 
     def to_dict(self) -> dict[str, Any]:
         """The state as JSON-ready data, for `Game.state_from_dict`."""
-        return dump_state(self._game, self.record, self.position.key)
+        return dump_state(self._game, self.copy().record, self.position.key)
 
     def _standings(self) -> Standings:
         standings = self._game.new_standings()
@@ -168,7 +162,7 @@ class State:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # By field name, not as bytes, so that a pickle outlives a change of layout.
-        return _unpickle, (self._game, to_plain(self.record), self.position.key)
+        return _unpickle, (self._game, to_plain(self.copy().record), self.position.key)
 
     def _repr_svg_(self) -> str | None:
         """For Jupyter, which falls back on text when given None."""

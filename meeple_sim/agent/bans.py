@@ -7,7 +7,7 @@ from meeple_sim import engine
 from meeple_sim.compiled import Array, Bool, Bytes, Record, array_of, jit
 from meeple_sim.engine import Engine
 from meeple_sim.engine.arrays import Actions
-from meeple_sim.errors import MeepleError, quote, suggest
+from meeple_sim.errors import MeepleError, announce, quote, suggest
 from meeple_sim.game import Game
 
 
@@ -31,8 +31,22 @@ def banned_names(game: Game, patterns: Sequence[str]) -> list[str]:
                 f"the ban {quote(pattern)} matches no action of {game.title}; "
                 f"{suggest(pattern, names)}"
             )
+        _announce_reach(pattern, matches)
         found += matches
     return list(dict.fromkeys(found))
+
+
+def _announce_reach(pattern: str, matches: list[str]) -> None:
+    """A wildcard may catch a kind of action that was not meant, so each kind is named."""
+    kinds: dict[str, list[str]] = {}
+    for name in matches:
+        kinds.setdefault(name.partition(" ")[0], []).append(name)
+    if len(kinds) > 1:
+        told = (
+            repr(first) + (f" and {len(rest)} like it" if rest else "")
+            for first, *rest in kinds.values()
+        )
+        announce(f"The ban {quote(pattern)} covers {', '.join(told)}.")
 
 
 def new_ban(game: Game, patterns: Sequence[str]) -> Ban:

@@ -42,6 +42,7 @@ class AgentDefinition(Generic[O, M]):
 
     name: str
     version: int  # rises whenever the same options and key could give another choice
+    source: Callable[..., object] | None = None  # a user's own class or function
     consults_heuristic: bool = False  # so its version also rises with the game's heuristic's
     searches: Callable[[O], bool] = lambda options: False  # slow, so a study gives it fewer games
     options: type[O]

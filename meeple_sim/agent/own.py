@@ -1,18 +1,15 @@
 """Makes a compiled agent of a user's class or function, and keeps the true state from it."""
 
 import functools
-import importlib
 import inspect
-import operator
-import sys
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 from pydantic import ConfigDict
 
 from meeple_sim import engine
 from meeple_sim.agent.contract import AgentDefinition, Decision
+from meeple_sim.agent.own_code import code_digest
 from meeple_sim.agent.view import View
 from meeple_sim.compiled import (
     Array,
@@ -31,7 +28,7 @@ from meeple_sim.compiled import (
     why_uncompilable,
 )
 from meeple_sim.engine.arrays import Actions, contains
-from meeple_sim.errors import IllegalActionError, MeepleError, quote, suggest, unknown
+from meeple_sim.errors import IllegalActionError, MeepleError, suggest
 from meeple_sim.game import Game
 from meeple_sim.rules.schema import NoOptions, Section
 from meeple_sim.state import State
@@ -39,6 +36,8 @@ from meeple_sim.state import State
 _NO_ANSWER = -1
 _SECRETS, _FUTURE, _LUCK = range(3)
 _ARGUMENTS = ("observation", "choices", "key")
+
+_Act = Callable[[View, int, int], Any]  # also given the decision's table and game
 
 
 class _AnyOptions(Section):
@@ -53,6 +52,8 @@ class _Question(Record):
     seat: int
     choices: Actions
     key: int
+    table: int
+    game: int
     answer: int
 
 
@@ -61,90 +62,73 @@ class _Sight(Record):
     buffer: Actions
 
 
-def spec_of(agent: Callable[..., Any]) -> str:
-    """The text that names a class or a function, as a run stores it."""
-    module, name = getattr(agent, "__module__", ""), getattr(agent, "__qualname__", "")
-    try:
-        found = operator.attrgetter(name)(sys.modules[module])
-    except (AttributeError, KeyError):
-        found = None
-    if found is not agent:
-        raise MeepleError(
-            f"an agent is a spec, or a class or function at the top of a module, not {quote(agent)}"
-        )
-    return f"{module}:{name}"
-
-
-def define(module_name: str, name: str) -> AgentDefinition[Any, Any]:
-    module = _import(module_name, f"{module_name}:{name}")
-    try:
-        agent = operator.attrgetter(name)(module)
-    except AttributeError:
-        names = [each for each in vars(module) if not each.startswith("_")]
-        raise MeepleError(f"agent {module_name}:{name}: {unknown('name', name, names)}") from None
-    if not callable(agent):
-        raise MeepleError(f"agent {module_name}:{name}: is neither a class nor a function")
-    return _definition(f"{module_name}:{name}", agent)
-
-
-def _import(name: str, spec: str) -> Any:
-    if not all(name.split(".")):
-        raise MeepleError(f"agent {spec}: {quote(name)} is no name of a module")
-    # The `meeple` command, unlike `python`, does not look in the current folder by itself.
-    top = name.partition(".")[0]
-    if (Path(top).is_dir() or Path(f"{top}.py").is_file()) and str(Path.cwd()) not in sys.path:
-        sys.path.append(str(Path.cwd()))
-    try:
-        return importlib.import_module(name)
-    except ModuleNotFoundError as error:
-        if not f"{name}.".startswith(f"{error.name}."):
-            raise
-        raise MeepleError(
-            f"agent {spec}: there is no module {quote(name)} here or on Python's path"
-        ) from None
+def define(name: str, agent: Callable[..., Any]) -> AgentDefinition[Any, Any]:
+    # Compiled code holds the values that it read, so it is defined anew when they change.
+    compiled = is_jit(agent) or hasattr(agent, "recompile")
+    return _definition(name, agent, code_digest(agent) if compiled else "")
 
 
 @functools.cache
-def _definition(name: str, agent: Any) -> AgentDefinition[Any, Any]:
+def _definition(name: str, agent: Any, digest: str) -> AgentDefinition[Any, Any]:
     if inspect.isclass(agent):
         if not callable(getattr(agent, "act", None)):
             raise MeepleError(f"agent {name}: the class needs a method act(self, view)")
-        return _in_python(name, _AnyOptions, functools.partial(_instances, name, agent))
+        return _in_python(name, agent, _AnyOptions, functools.partial(_Instances, name, agent))
     try:
         inspect.signature(agent).bind(*_ARGUMENTS)
     except (TypeError, ValueError):
         raise MeepleError(f"agent {name}: must take ({', '.join(_ARGUMENTS)})") from None
     if is_jit(agent):
         return _in_kernel(name, agent)
+    if hasattr(agent, "recompile"):  # Numba's own, which never looks at a global again
+        agent.recompile()
 
-    def act(view: View) -> Any:
+    def act(view: View, table: int, game: int) -> Any:
         choices = view.action_mask.nonzero()[0].astype("int32")
         return agent(view.observation, choices, view.key)
 
-    return _in_python(name, NoOptions, lambda game, options: [act] * game.players)
+    return _in_python(name, agent, NoOptions, lambda game, options: act)
 
 
-def _instances(name: str, kind: type, game: Game, options: Section) -> list[Any]:
-    given = options.model_dump()
-    try:
-        inspect.signature(kind).bind(**given)
-    except TypeError as error:
-        raise MeepleError(f"agent {name}: {error}") from None
-    # One for each seat, so that none can remember what it saw from another.
-    return [kind(**given).act for _ in range(game.players)]
+class _Instances:
+    """A class's instances: one for each seat, so that none can remember what another saw.
+
+    A class with `begin_game` also gets them for each of the games that are played side by side.
+    """
+
+    def __init__(self, name: str, kind: type, game: Game, options: Section) -> None:
+        given = options.model_dump()
+        try:
+            inspect.signature(kind).bind(**given)
+        except TypeError as error:
+            raise MeepleError(f"agent {name}: {error}") from None
+        self._new = functools.partial(kind, **given)
+        self._remembers = hasattr(kind, "begin_game")
+        self._made = {(0, seat): self._new() for seat in range(game.players)}
+        self._playing: dict[tuple[int, int], int] = {}
+
+    def __call__(self, view: View, table: int, game: int) -> Any:
+        if not self._remembers:
+            return self._made[0, view.seat].act(view)
+        if (place := (table, view.seat)) not in self._made:
+            self._made[place] = self._new()
+        if self._playing.get(place) != game:
+            self._playing[place] = game
+            self._made[place].begin_game()
+        return self._made[place].act(view)
 
 
 def _in_python(
-    name: str, schema: type[Section], actors: Callable[[Game, Any], list[Any]]
+    name: str, source: Any, schema: type[Section], actor: Callable[[Game, Any], _Act]
 ) -> AgentDefinition[Any, Any]:
     def prepare(game: Game, options: Section) -> _Question:
-        acts, question = actors(game, options), _Question(world=game.new_state_memory())
+        act, question = actor(game, options), _Question(world=game.new_state_memory())
 
         def answer() -> None:
             seat, key, legal = question.seat, question.key, as_numpy(question.choices).tolist()
             sample = State(game, question.world, derive(key, _FUTURE)).copy()
-            chosen = acts[seat](View(sample, seat, sorted(legal), derive(key, _LUCK)))
-            question.answer = _checked(name, game, chosen, legal)
+            view = View(sample, seat, sorted(legal), derive(key, _LUCK))
+            question.answer = _checked(name, game, act(view, question.table, question.game), legal)
 
         question.ask = callback(answer)
         return question
@@ -153,6 +137,7 @@ def _in_python(
         name=name,
         version=0,
         searches=lambda options: True,
+        source=source,
         options=schema,
         memory=_Question,
         prepare=prepare,
@@ -178,6 +163,7 @@ def _ask_python(question: _Question, decision: Decision) -> int:
     secrets = derive(decision.key, _SECRETS)
     engine.determinize(decision.engine, question.world, decision.seat, secrets)
     question.seat, question.choices, question.key = decision.seat, decision.choices, decision.key
+    question.table, question.game = decision.table, decision.game
     question.answer = _NO_ANSWER
     call_back(question.ask)
     if question.answer == _NO_ANSWER:
@@ -209,6 +195,12 @@ def _in_kernel(name: str, function: Any) -> AgentDefinition[Any, Any]:
         return _Sight(observation=observation, buffer=game.new_action_buffer())
 
     definition = AgentDefinition(
-        name=name, version=0, options=NoOptions, memory=_Sight, prepare=prepare, choose=choose
+        name=name,
+        version=0,
+        source=function,
+        options=NoOptions,
+        memory=_Sight,
+        prepare=prepare,
+        choose=choose,
     )
     return definition

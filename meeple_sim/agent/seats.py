@@ -1,11 +1,12 @@
 """Agents in their seats: the one path by which any agent makes a decision."""
 
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from meeple_sim.agent.bans import gather_allowed, in_force, new_ban
 from meeple_sim.agent.contract import Decision
-from meeple_sim.agent.specs import AgentSpec, Spec, parse_spec
+from meeple_sim.agent.specs import AgentSpec, Spec, hold_spec
 from meeple_sim.compiled import (
     Array,
     Bool,
@@ -96,17 +97,23 @@ def _act(chooser: Chooser, state: Bytes, seat: int, luck: int, number: int) -> i
 
 
 class Agent:
-    """Plays any seat of one game, on one thread at a time. Get one from `make_agent`."""
+    """Plays any seat of one game. Threads that share it take turns. Get one from `make_agent`."""
 
     def __init__(
-        self, spec: Spec, game: Game, seed: int, decisions: list[int] | None = None
+        self, spec: Spec | AgentSpec, game: Game, seed: int, decisions: list[int] | None = None
     ) -> None:
-        parsed = parse_spec(spec)
+        self._parsed = parsed = hold_spec(spec)
         self.spec, self.game, self.seed = parsed.label, game, seed
         self._searches = parsed.searches and not parsed.is_own
         self._root = root_key(seed)
         self._decisions = list(decisions or [0] * game.players)
         self.chooser = new_chooser(parsed, game)
+        self._lock = threading.Lock()  # a chooser is scratch space for one decision
+
+    def begin_game(self) -> None:
+        """Tell a user's own agent, before its next decision, that another game has begun."""
+        with self._lock:
+            self.chooser.decision.game += 1
 
     def act(self, state: State, seat: int | None = None) -> int:
         """The id of the action that it would play. The state is left as it is."""
@@ -114,7 +121,12 @@ class Agent:
             raise MeepleError(
                 f"this agent plays {self.game!r} under the rules that it was made for"
             )
-        seat = state.position.mover(seat)
+        if self._searches or self._parsed.is_own:
+            state = state.copy()  # so that other threads need not wait for it
+        with self._lock, state.position.lock:
+            return self._decide(state, state.position.mover(seat))
+
+    def _decide(self, state: State, seat: int) -> int:
         # A stream for each seat, so that a choice never depends on who was asked before.
         luck, number = agent_key(self._root, 0, seat), self._decisions[seat]
         self._decisions[seat] += 1
@@ -132,7 +144,7 @@ class Agent:
                 stop[0] = True
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Agent, (self.spec, self.game, self.seed, self._decisions)
+        return Agent, (self._parsed, self.game, self.seed, list(self._decisions))
 
     def __repr__(self) -> str:
         return f"<Agent {self.spec} for {self.game.name}>"

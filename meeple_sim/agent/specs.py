@@ -1,19 +1,21 @@
 """The specs that name agents, such as ``mcts:sims=500,ban=build *`` or ``my_module:MyAgent``."""
 
 import json
+import pickle
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 from meeple_sim import registry
-from meeple_sim.agent import own
+from meeple_sim.agent import lookup, own
 from meeple_sim.agent.contract import AgentDefinition
+from meeple_sim.agent.own_code import code_digest
 from meeple_sim.errors import MeepleError, quote, tidy, unknown
 from meeple_sim.files import file_hash
 from meeple_sim.game import Game
 from meeple_sim.rules.editions import Precedent
-from meeple_sim.rules.reading import is_toml, parse_value, split_assignments
+from meeple_sim.rules.reading import is_toml, parse_typed, parse_value, split_assignments
 from meeple_sim.rules.schema import Section, validate
 
 Spec = str | Callable[..., Any]  # text, or the class or function of a user's own agent
@@ -66,6 +68,10 @@ class AgentSpec:
         paths |= self.definition.locate(game, self.options) if self.definition.locate else {}
         return {key: file_hash(path) for key, path in paths.items() if path}
 
+    def code(self) -> str | None:
+        """The digest of a user's own agent, which stands in for a version."""
+        return code_digest(self.definition.source) if self.is_own else None
+
     def version(self, game: Game) -> int:
         """Rises whenever it could choose otherwise in this game, and in no other case."""
         revisions = game.definition.heuristic_version - 1
@@ -83,10 +89,22 @@ class AgentSpec:
             "hashes": self.file_hashes(game),
         }
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        if not self.definition.name.startswith(f"{lookup.MAIN}:"):
+            return parse_spec, (self.label,)
+        import cloudpickle  # no other process can import a notebook's cell, so its code travels
+
+        return _unpickle, (self.label, cloudpickle.dumps(self.definition.source))
+
+
+def _unpickle(label: str, pickled: bytes) -> AgentSpec:
+    module, name, *listed = label.split(":", 2)
+    return _with_options(own.define(f"{module}:{name}", pickle.loads(pickled)), "".join(listed), {})
+
 
 def precedent_of(specs: Iterable[object]) -> Precedent | None:
     """The first of these agents' files that was made under some rules version."""
-    parsed = [parse_spec(spec) for spec in specs]
+    parsed = [hold_spec(spec) for spec in specs]
     found = (find(spec.options) for spec in parsed if (find := spec.definition.precedent))
     return next(filter(None, found), None)
 
@@ -132,26 +150,44 @@ def _items(listed: str) -> Iterator[str]:
 
 def names_own_code(spec: str) -> bool:
     """Whether parsing `spec` would import a module that it names."""
-    named = _OWN.fullmatch(spec)
-    return named is not None and tidy(named["module"]) not in registry.list_agents()
+    return _OWN.fullmatch(spec) is not None
+
+
+def hold_spec(spec: object) -> AgentSpec:
+    """`parse_spec`, for a caller that keeps the agent itself and never finds it again by name."""
+    if not callable(spec):
+        return parse_spec(spec)
+    return _with_options(own.define(lookup.name_of(spec, by_value=True), spec), "", {})
 
 
 def parse_spec(spec: object, stored: Mapping[str, Any] | None = None) -> AgentSpec:
     """`stored` are the options of a run that is played again; they stand in for the defaults."""
+    if isinstance(spec, AgentSpec):
+        return spec
     if callable(spec):
-        spec = own.spec_of(spec)
+        spec = lookup.name_of(spec)
     if not isinstance(spec, str):
         raise MeepleError(f"an agent spec is text such as 'mcts:sims=500', not {quote(spec)}")
-    definition: AgentDefinition[Any, Any]
-    if names_own_code(spec) and (named := _OWN.fullmatch(spec)):
-        definition, listed = own.define(named["module"], named["name"]), named["options"] or ""
-    else:
-        name, _, listed = spec.partition(":")
-        definition = registry.find("agent", name)
+    named = _OWN.fullmatch(spec)
+    # `policy:Mine` is the user's if there is a policy.py, and otherwise ours with a slip.
+    if named and (
+        tidy(named["module"]) not in registry.list_agents()
+        or lookup.is_users_module(named["module"])
+    ):
+        module, name = named["module"], named["name"]
+        definition = own.define(f"{module}:{name}", lookup.find(module, name))
+        return _with_options(definition, named["options"] or "", stored or {})
+    name, _, listed = spec.partition(":")
+    return _with_options(registry.find("agent", name), listed, stored or {})
+
+
+def _with_options(
+    definition: AgentDefinition[Any, Any], listed: str, defaults: Mapping[str, Any]
+) -> AgentSpec:
     try:
         texts = split_assignments(_items(listed))
         ban = _patterns(_unquoted(texts.pop(_BAN))) if _BAN in texts else ()
-        return AgentSpec(definition, _options(definition, texts, stored or {}), ban)
+        return AgentSpec(definition, _options(definition, texts, defaults), ban)
     except MeepleError as error:
         raise MeepleError(f"agent {definition.name}: {error}") from None
 
@@ -164,7 +200,7 @@ def _options(
     for key, text in texts.items():
         if key not in fields and definition.options.model_config.get("extra") != "allow":
             raise MeepleError(unknown("option", key, [*fields, _BAN] if fields else []))
-        given[key] = _unquoted(text) if key in definition.files else parse_value(text)
+        given[key] = _unquoted(text) if key in definition.files else parse_typed(key, text)
     options: Section = validate(definition.options, {**defaults, **given}, fields)
     return options
 

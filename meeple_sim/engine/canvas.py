@@ -13,6 +13,8 @@ Anchor = Literal["start", "middle", "end"]
 _NOT_XML = re.compile("[^\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]|[\x85\u2028\u2029]")
 _SMALLEST_TYPE = 9
 _LINE_SPACING = 1.35
+_FOOT = 14
+DASH, GAP = 5, 4
 
 
 class Paint(Enum):
@@ -58,7 +60,11 @@ class Canvas:
     def __init__(self, width: float = 900) -> None:
         self.width = width
         self.bottom = 0.0  # of all that is drawn so far
-        self._elements: list[Element] = []
+        self.elements: list[Element] = []
+
+    @property
+    def height(self) -> int:
+        return round(self.bottom) + _FOOT
 
     def box(
         self,
@@ -111,7 +117,9 @@ class Canvas:
     def line(
         self, *points: Point, stroke: Fill = Paint.LINE, weight: float = 1, dashed: bool = False
     ) -> None:
-        style = _style(None, stroke, weight) | ({"stroke_dasharray": "5 4"} if dashed else {})
+        style = _style(None, stroke, weight) | (
+            {"stroke_dasharray": f"{DASH} {GAP}"} if dashed else {}
+        )
         self._add("polyline", max(y for _, y in points), points=_points(points), **style)
 
     def text(
@@ -165,7 +173,7 @@ class Canvas:
 
     def to_svg(self, title: str) -> str:
         """A self-contained picture with one element on each line. `title` is for screen readers."""
-        width, height = _number(self.width), _number(round(self.bottom) + 14)
+        width, height = _number(self.width), _number(self.height)
         svg = Element("svg", xmlns="http://www.w3.org/2000/svg", viewBox=f"0 0 {width} {height}")
         svg.attrib |= {
             "width": width,
@@ -175,7 +183,7 @@ class Canvas:
         }
         SubElement(svg, "rect", width=width, height=height, fill=Paint.PAPER.value).tail = "\n"
         svg.text = "\n"
-        svg.extend(self._elements)
+        svg.extend(self.elements)
         return tostring(svg, encoding="unicode")
 
     def _label(
@@ -189,7 +197,7 @@ class Canvas:
         for name, value in attributes.items():
             element.set(name.replace("_", "-"), value if isinstance(value, str) else _number(value))
         element.tail = "\n"
-        self._elements.append(element)
+        self.elements.append(element)
         self.bottom = max(self.bottom, bottom)
         return element
 

@@ -6,6 +6,7 @@ import meeple_sim as ms
 from agents import make_agent
 from experiments import simulate
 from meeple_sim.agent.bans import banned_names
+from meeple_sim.errors import announce
 from tests.wager import WAGER
 
 
@@ -66,3 +67,11 @@ def test_a_search_keeps_to_its_ban_when_it_looks_ahead(search):
     assert opening("crown 1|crown 2", judge=0) == "defer"
     assert opening("crown 0", judge=0) == "share"
     assert opening("crown 1|crown 2", judge=1) == "share"  # a rival is not bound by it
+
+
+def test_a_wildcard_that_catches_several_kinds_of_action_says_which(caplog):
+    announce.cache_clear()
+    names = banned_names(ms.load_game("florence"), ["* prestige", "place *"])
+    (notice,) = caplog.messages
+    caught = [name for name in names if name.endswith(" prestige")]
+    assert len(caught) > 2 and all(repr(name) in notice for name in caught)

@@ -1,0 +1,158 @@
+"""A digest of a user's agent: its code, and the values that the code reads, as they are in memory.
+
+That is what gets played, whatever the file now says. Libraries count by their names alone.
+"""
+
+import dis
+import functools
+import hashlib
+import importlib
+import importlib.util
+import site
+import sysconfig
+from collections.abc import Iterable, Iterator, Mapping, Set
+from contextlib import contextmanager, suppress
+from pathlib import Path, PurePath
+from types import CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+from meeple_sim.compiled.fingerprint import global_paths
+
+_DIGITS = 16
+_MAX_DEPTH = 100
+_PLAIN = (int, float, complex, str, bytes, range, slice, np.generic, type(None), type(...))
+_WRAPPED = ("py_func", "__wrapped__", "__func__", "fget", "func")  # Numba, decorators, descriptors
+
+# An agent's digest after play, and before it: its own caches and counters are not edits.
+_before_play: dict[str, str] = {}
+
+
+def code_digest(agent: Any) -> str:
+    found = _Walk(agent).digest
+    return _before_play.get(found, found)
+
+
+@contextmanager
+def playing(agents: Iterable[Any]) -> Iterator[None]:
+    """What these agents change in themselves meanwhile leaves their digests as they are."""
+    before = [(agent, code_digest(agent)) for agent in agents]
+    try:
+        yield
+    finally:
+        for agent, digest in before:
+            with suppress(RuntimeError):  # another thread's game is changing it still
+                _before_play[_Walk(agent).digest] = digest
+
+
+@functools.cache
+def _libraries() -> tuple[Path, ...]:
+    folders = [*site.getsitepackages(), site.getusersitepackages(), sysconfig.get_path("stdlib")]
+    return (*(Path(folder).resolve() for folder in folders), Path(__file__).resolve().parents[1])
+
+
+class _Walk:
+    def __init__(self, agent: Any) -> None:
+        self._package = str(agent.__module__).partition(".")[0]
+        self._hash = hashlib.sha256()
+        self._open: set[int] = set()  # what is being walked, so that a cycle ends
+        self._done: dict[int, Any] = {}  # code, which is walked once
+        self._is_users = functools.cache(self._belongs_to_user)
+        self._add(agent)
+        self.digest = self._hash.hexdigest()[:_DIGITS]
+
+    def _belongs_to_user(self, module: str | None) -> bool:
+        top = str(module).partition(".")[0]
+        if top in (self._package, "__main__"):
+            return True
+        try:
+            found = importlib.util.find_spec(top)
+        except (ImportError, ValueError):
+            return False
+        places = found and (found.submodule_search_locations or found.has_location * [found.origin])
+        return any(
+            not any(map(Path(str(place)).resolve().is_relative_to, _libraries()))
+            for place in places or ()
+        )
+
+    def _add(self, value: Any) -> None:
+        if isinstance(value, _PLAIN):
+            self._hash.update(f"{value!r},".encode(errors="backslashreplace"))
+        elif id(value) in self._open or id(value) in self._done or len(self._open) > _MAX_DEPTH:
+            self._add(getattr(value, "__qualname__", "again"))
+        else:
+            self._open.add(id(value))
+            if isinstance(value, FunctionType | type | ModuleType):
+                self._done[id(value)] = value
+            self._hash.update(b"(")
+            for part in self._parts(value):
+                self._add(part)
+            self._hash.update(b")")
+            self._open.remove(id(value))
+
+    def _parts(self, value: Any) -> Iterable[Any]:
+        if isinstance(value, CodeType):
+            return value.co_code, value.co_consts, value.co_names, value.co_varnames
+        if isinstance(value, ModuleType):
+            return _members(value) if self._is_users(value.__name__) else [value.__name__]
+        if isinstance(value, FunctionType) and self._is_users(value.__globals__.get("__name__")):
+            return self._function(value)
+        if isinstance(value, type):
+            own = self._is_users(value.__module__)
+            return [value.__bases__, *_members(value)] if own else [value.__qualname__]
+        if isinstance(value, Mapping):
+            return list(value.items())
+        if isinstance(value, list | tuple):
+            return value
+        if isinstance(value, Set):
+            return sorted(repr(item) for item in value if isinstance(item, (*_PLAIN, tuple)))
+        if isinstance(value, PurePath):
+            return [value.name]  # its folder differs from one machine to the next
+        if isinstance(value, functools.partial):
+            return value.func, value.args, value.keywords
+        if isinstance(value, MethodType):
+            return value.__func__, value.__self__
+        return self._object(value)
+
+    def _function(self, function: FunctionType) -> Iterator[Any]:
+        yield from (function.__code__, function.__defaults__, function.__kwdefaults__)
+        for cell in function.__closure__ or ():
+            with suppress(ValueError):  # it is empty
+                yield cell.cell_contents
+        for name, *attributes in global_paths(function.__code__):
+            value = None if _is_special(name) else function.__globals__.get(name)
+            for attribute in attributes:
+                if isinstance(value, ModuleType) and self._is_users(value.__name__):
+                    value = getattr(value, attribute, None)
+            yield value
+        for instruction in dis.get_instructions(function):
+            if instruction.opname == "IMPORT_NAME" and self._is_users(instruction.argval):
+                with suppress(ImportError):
+                    yield importlib.import_module(instruction.argval)
+
+    def _object(self, value: Any) -> Iterator[Any]:
+        kind = type(value)
+        yield kind
+        if self._is_users(kind.__module__) or isinstance(value, SimpleNamespace):
+            yield getattr(value, "__dict__", None)
+            yield [getattr(value, slot, None) for slot in getattr(kind, "__slots__", ())]
+        elif hasattr(kind, "__array__"):  # NumPy's, pandas's and PyTorch's
+            array = np.asarray(value.detach().cpu() if hasattr(kind, "detach") else value)
+            yield array.shape
+            plain = not array.dtype.hasobject
+            yield hashlib.sha256(array.tobytes()).digest() if plain else array.tolist()
+        elif hasattr(kind, "state_dict") or hasattr(kind, "get_parameters"):  # PyTorch's and SB3's
+            yield value.state_dict() if hasattr(kind, "state_dict") else value.get_parameters()
+        else:
+            yield from (getattr(value, name, None) for name in ("__name__", *_WRAPPED))
+
+
+def _is_special(name: str) -> bool:
+    return name.startswith("__") and name.endswith("__")
+
+
+def _members(owner: type | ModuleType) -> list[tuple[str, Any]]:
+    """Without what Python itself keeps there, such as a file's name and a line's number."""
+    members = vars(owner).items()
+    return [(k, v) for k, v in members if isinstance(v, FunctionType) or not _is_special(k)]
