@@ -50,13 +50,20 @@ def vector_env(
     *,
     autoreset_mode: "AutoresetMode | str" = "NextStep",
     self_play: bool = False,
+    max_episode_steps: int | None = None,
     **options: Unpack["LearnerOptions"],
 ) -> "GameVectorEnv":
     """The vector environment that ``gym.make_vec`` gives, for a game instead of an id."""
     from meeple_sim.envs.vector import GameVectorEnv
 
     return GameVectorEnv(
-        game, num_envs, autoreset_mode=autoreset_mode, self_play=self_play, version=None, **options
+        game,
+        num_envs,
+        autoreset_mode=autoreset_mode,
+        self_play=self_play,
+        max_episode_steps=max_episode_steps,
+        version=None,
+        **options,
     )
 
 

@@ -1,7 +1,6 @@
 """A batch of games as Python drives it. Everything is checked here, before it reaches a kernel."""
 
-import contextlib
-import operator
+import threading
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NoReturn
 
@@ -28,7 +27,7 @@ from meeple_sim.engine.chance import MAX_SEED
 from meeple_sim.envs import stepping
 from meeple_sim.envs.options import REWARDS, Settings
 from meeple_sim.envs.records import ANY_SEAT, NO_AUTORESET, NO_SEED, SAME_STEP, EnvBatch, Table
-from meeple_sim.envs.rendering import Frame, picture
+from meeple_sim.envs.rendering import Frame, render
 from meeple_sim.errors import IllegalActionError, MeepleError, checked_int
 from meeple_sim.game import Game
 from meeple_sim.state import State
@@ -46,20 +45,16 @@ def checked_seed(seed: object) -> int | None:
     return None if seed is None else checked_int("seed", seed, 0, MAX_SEED)
 
 
-def action_id(game: Game, action: Any) -> int:
-    """The id of an action given by name, or as any kind of integer that a library may hand over."""
-    if not isinstance(action, bool):
-        with contextlib.suppress(TypeError):
-            action = operator.index(action)
-    return game.action_id(action)
-
-
 class Batch:
-    """Games that one call steps. Its arrays are live: copy whatever is handed on."""
+    """Games that one call steps. Its arrays are live: copy whatever is handed on.
+
+    Kernels release the GIL, so an environment holds `lock` through each of its calls.
+    """
 
     def __init__(self, settings: Settings, size: int = 1, autoreset: int = NO_AUTORESET) -> None:
         self.settings, self.game, self.size = settings, settings.game, size
         self.started = False
+        self.lock = threading.RLock()
         self._records = records = _new_records(settings, size, autoreset)
         self._chosen, self._seeds = new_array(Bool, size), new_array(Int64, size)
         self._tables = tables = as_numpy(records.tables)
@@ -111,14 +106,31 @@ class Batch:
         return dict(zip(result.dtype.names, result.item(), strict=True))
 
     def copy_state(self, index: int) -> State:
-        return self._live_state(checked_int("index", index, 0, self.size - 1)).copy()
+        with self.lock:
+            return self._live_state(checked_int("index", index, 0, self.size - 1)).copy()
+
+    def legal_masks(self) -> NDArray[np.bool_]:
+        with self.lock:
+            self.require_started()
+            return self.masks.astype(np.bool_)
+
+    def abandon(self, chosen: NDArray[np.bool_]) -> None:
+        """End the episodes at the chosen tables with no result. Their views stay as they are."""
+        self.movers[chosen], self.ended[chosen] = 0, True
 
     def render(self, index: int) -> Frame | None:
         """The view of the seat that is shown at a table."""
         if self.settings.render_mode is None:
             return None
-        text = self._live_state(index).describe(self.seat.item(index))
-        return text if self.settings.render_mode == "ansi" else picture(text)
+        with self.lock:
+            state, seat = self.copy_state(index), self.seat.item(index)
+        return render(state, seat, self.settings.render_mode)
+
+    def show(self) -> None:
+        """After a reset or a step, since the mode "human" does not wait to be asked."""
+        if self.settings.render_mode == "human":
+            for index in range(self.size):
+                self.render(index)
 
     def require_started(self) -> None:
         if not self.started:
@@ -153,8 +165,9 @@ class Batch:
         arguments = (self.settings, self.size, self._records.autoreset)
         if not self.started:
             return Batch, arguments
-        states = [self._live_state(index) for index in range(self.size)]
-        return Batch, arguments, (self._tables.copy(), states)
+        with self.lock:
+            states = [self.copy_state(index) for index in range(self.size)]
+            return Batch, arguments, (self._tables.copy(), states)
 
     def __setstate__(self, saved: tuple[NDArray[Any], list[State]]) -> None:
         self._tables[:], states = saved
@@ -167,7 +180,9 @@ class Batch:
 
 def _new_records(settings: Settings, size: int, autoreset: int) -> EnvBatch:
     game = settings.game
-    choosers = {spec: new_chooser(parse_spec(spec), game) for spec in set(settings.opponents)}
+    opponents = [parse_spec(spec) for spec in settings.opponents]  # an old pickle holds text
+    distinct = {spec.label: spec for spec in opponents}
+    choosers = {label: new_chooser(spec, game) for label, spec in distinct.items()}
     cells = size * game.observation_size
     return EnvBatch(
         engine=game.engine,
@@ -176,7 +191,7 @@ def _new_records(settings: Settings, size: int, autoreset: int) -> EnvBatch:
         autoreset=autoreset,
         self_play=settings.self_play,
         fixed_seat=ANY_SEAT if settings.seat is None else settings.seat,
-        opponents=array_of(Chooser, [choosers[spec] for spec in settings.opponents]),
+        opponents=array_of(Chooser, [choosers[spec.label] for spec in opponents]),
         state_size=game.state_size,
         action_count=game.num_actions,
         tables=new_array(Table, size),

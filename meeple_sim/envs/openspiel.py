@@ -1,11 +1,13 @@
 """Any game as an OpenSpiel game.
 
-The only chance node is the first. It has one outcome, which samples a deal: the set-up and every
-later draw.
+A game opens with a few chance nodes, whose outcomes are the digits of a deal's number. That fixes
+the set-up and every later draw. So the caller's own generator deals, as in OpenSpiel's card games.
 """
 
 import functools
 import hashlib
+import threading
+import warnings
 from collections.abc import Callable, Mapping
 from typing import Any, ClassVar
 
@@ -21,7 +23,10 @@ from meeple_sim.game import load_game
 from meeple_sim.registry import list_games
 from meeple_sim.state import State
 
-DEAL = 0
+DEAL = 0  # never offered: played first, it takes the game object's next deal whole
+_BASE, _DIGITS = 256, 6  # of a deal's number
+_OUTCOMES = [(digit + 1, 1 / _BASE) for digit in range(_BASE)]
+_dealing = threading.Lock()
 _ANY_EDITION = 0  # the newest, unless the rules call for another
 _DIGEST_BYTES = 16
 _SAMPLE_SEEDS = 2**53  # as many as a float in [0, 1) can tell apart
@@ -48,7 +53,7 @@ def _game_type(definition: Definition) -> Any:
         short_name=f"meeple_{definition.name}",
         long_name=definition.title,
         dynamics=kinds.Dynamics.SEQUENTIAL,
-        chance_mode=kinds.ChanceMode.SAMPLED_STOCHASTIC,
+        chance_mode=kinds.ChanceMode.EXPLICIT_STOCHASTIC,
         information=information.IMPERFECT_INFORMATION
         if hidden
         else information.PERFECT_INFORMATION,
@@ -70,7 +75,7 @@ def _game_type(definition: Definition) -> Any:
 
 
 class SpielGame(pyspiel.Game):  # type: ignore[misc]
-    """Its nth deal is that of ``new_state(seed=rng_seed, deal=n)``. Returns are win shares."""
+    """Deal number n is that of ``new_state(seed=rng_seed, deal=n)``. Returns are win shares."""
 
     source: ClassVar[str]
 
@@ -80,10 +85,10 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
             self.source, params["players"], params["rules"] or None, chosen
         )
         self._seed = checked_int("rng_seed", params["rng_seed"], 0, MAX_SEED)
-        self._deals = 0
+        self._deals, self._copied = 0, False
         info = pyspiel.GameInfo(
             num_distinct_actions=game.num_actions,
-            max_chance_outcomes=1,
+            max_chance_outcomes=_BASE + 1,
             num_players=game.players,
             min_utility=0.0,
             max_utility=1.0,
@@ -96,7 +101,7 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
         return SpielState(self)
 
     def max_chance_nodes_in_history(self) -> int:
-        return 1
+        return _DIGITS
 
     def make_py_observer(self, iig_obs_type: Any = None, params: Any = None) -> "_Observer":
         if isinstance(iig_obs_type, Mapping):  # C++ leaves out a type that it was not given
@@ -109,9 +114,19 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
         )
         return _Observer(self, kind.perfect_recall)
 
+    def deal(self, number: int) -> State:
+        return self.game.new_state(self._seed, number)
+
     def next_deal(self) -> State:
-        self._deals += 1
-        return self.game.new_state(self._seed, self._deals - 1)
+        if self._copied:
+            warnings.warn(
+                f"chance outcome {DEAL} deals the same games in every copy of a game; "
+                "sample from chance_outcomes() instead, or give each copy its own rng_seed",
+                stacklevel=1,  # the caller is OpenSpiel's C++
+            )
+        with _dealing:
+            self._deals += 1
+            return self.deal(self._deals - 1)
 
     def __reduce__(self) -> tuple[Any, ...]:
         params = {**self.get_parameters(), "edition": self.game.edition}
@@ -120,12 +135,14 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
 
 def _load(name: str, params: dict[str, Any], deals: int) -> SpielGame:
     game: SpielGame = pyspiel.load_game(_register(name), {"edition": 1, **params})
-    game._deals = deals
+    game._deals, game._copied = deals, True
     return game
 
 
 class SpielState(pyspiel.State):  # type: ignore[misc]
     """OpenSpiel clones and serialises this through its attributes."""
+
+    _digits: tuple[int, ...] = ()  # of the deal's number, so far
 
     def __init__(self, game: SpielGame) -> None:
         super().__init__(game)
@@ -142,7 +159,7 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
         return self._mover == int(pyspiel.PlayerId.TERMINAL)
 
     def chance_outcomes(self) -> list[tuple[int, float]]:
-        return [(DEAL, 1.0)] if self._state is None else []
+        return list(_OUTCOMES) if self._state is None else []
 
     def returns(self) -> list[float]:
         if self._state is None or not self.is_terminal():
@@ -169,9 +186,9 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
 
     def _apply_action(self, action: int) -> None:
         if self._state is None:
-            if action != DEAL:
-                raise IllegalActionError(f"the only chance outcome is {DEAL}, not {action}")
-            self._state, shared = self.get_game().next_deal(), False
+            self._state, shared = self._deal(action), False
+            if self._state is None:
+                return
         else:
             shared = len(self._state.to_move) > 1
             self._state.apply(action, self._mover if shared else None)
@@ -182,9 +199,20 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
             self._mover = movers[0] if movers else int(pyspiel.PlayerId.TERMINAL)
         self._look()
 
+    def _deal(self, outcome: int) -> State | None:
+        """The game, once this outcome completes its number."""
+        game: SpielGame = self.get_game()
+        if outcome == DEAL and not self._digits:
+            return game.next_deal()
+        if not 1 <= outcome <= _BASE:
+            raise IllegalActionError(f"a chance outcome is from 1 to {_BASE}, not {outcome}")
+        self._digits += (outcome - 1,)
+        whole = len(self._digits) == _DIGITS
+        return game.deal(int.from_bytes(bytes(self._digits))) if whole else None
+
     def _action_to_string(self, player: int, action: int) -> str:
         if player == pyspiel.PlayerId.CHANCE:
-            return "deal"
+            return "deal" if action == DEAL else f"deal digit {action - 1}"
         return str(self.get_game().game.action_name(action))
 
     def _look(self) -> None:
@@ -201,17 +229,17 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
 
     def _dealt(self) -> State:
         if self._state is None:
-            raise MeepleError("no game has been dealt; apply the chance outcome first")
+            raise MeepleError("no game has been dealt; apply the chance outcomes first")
         return self._state
 
     def __str__(self) -> str:
-        return "Not dealt yet" if self._state is None else str(self._state)
+        return f"Not dealt yet {list(self._digits)}" if self._state is None else str(self._state)
 
     def __deepcopy__(self, memo: object) -> Any:
         return self.clone()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        # OpenSpiel's own way asks a sampled game for a generator that Python games cannot supply.
+        # OpenSpiel's own way would not register the game, or keep its edition.
         return _restore, (self.get_game(), self.serialize())
 
 
@@ -240,4 +268,4 @@ class _Observer:
     def string_from(self, state: SpielState, player: int) -> str:
         if self.tensor is None:
             return f"seat {player} {state._recalled[player].hex()}"
-        return str(state) if state._state is None else state._state.describe(player)
+        return "Not dealt yet" if state._state is None else state._state.describe(player)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypedDict
 
-from meeple_sim.agent.specs import Spec, parse_spec, precedent_of
+from meeple_sim.agent.specs import AgentSpec, Spec, hold_spec, precedent_of
 from meeple_sim.engine.contract import Definition
 from meeple_sim.errors import MeepleError, checked_int, quote, require, unknown
 from meeple_sim.game import Game, resolve_game
@@ -16,7 +16,7 @@ GameSource = str | Definition | Game
 FIRST_VERSION = 1  # that of a stored Gymnasium spec which names none
 
 REWARDS = ("win", "score", "rank")
-RENDER_MODES = ("ansi", "rgb_array")
+RENDER_MODES = ("ansi", "rgb_array", "human")
 
 
 class Options(TypedDict, total=False):
@@ -46,7 +46,7 @@ class Settings:
     raise_on_illegal: bool
     render_mode: str | None
     self_play: bool
-    opponents: tuple[str, ...]  # clockwise from the learner; none in self-play
+    opponents: tuple[AgentSpec, ...]  # clockwise from the learner; none in self-play
     seat: int | None  # None: drawn for each episode
 
 
@@ -77,7 +77,7 @@ def read_options(
         game=game,
         reward=_choice("reward", options.get("reward", "win"), REWARDS),
         raise_on_illegal=_raises(options.get("illegal", "forfeit")),
-        render_mode=None if render_mode is None else _render_mode(game, render_mode),
+        render_mode=None if render_mode is None else _render_mode(render_mode),
         self_play=self_play,
         opponents=() if self_play else _opponents(game, opponents),
         seat=_seat(game, options.get("seat", "random")),
@@ -94,19 +94,18 @@ def _raises(policy: object) -> bool:
     return _choice("illegal-action policy", policy, ("forfeit", "raise")) == "raise"
 
 
-def _render_mode(game: Game, mode: object) -> str:
-    require(game.definition.describe is not None, f"{game.title} has no text view to render")
+def _render_mode(mode: object) -> str:
     return _choice("render_mode", mode, RENDER_MODES)
 
 
-def _opponents(game: Game, specs: Sequence[Spec]) -> tuple[str, ...]:
+def _opponents(game: Game, specs: Sequence[Spec]) -> tuple[AgentSpec, ...]:
     rivals = game.players - 1
     require(
         len(specs) in (1, rivals),
         f"opponents must be one spec, or {rivals} for {game.players} players, not {len(specs)}",
     )
-    labels = tuple(parse_spec(spec).label for spec in specs)
-    return labels if len(labels) == rivals else labels * rivals
+    held = tuple(map(hold_spec, specs))
+    return held if len(held) == rivals else held * rivals
 
 
 def _seat(game: Game, seat: object) -> int | None:

@@ -1,5 +1,6 @@
 """Any game in PettingZoo's two forms. The agent in seat n is ``player_n``."""
 
+import warnings
 from collections.abc import Mapping
 from typing import Any, Unpack
 
@@ -9,7 +10,8 @@ from numpy.typing import NDArray
 from pettingzoo import AECEnv, ParallelEnv
 
 from meeple_sim.engine.arrays import has_bit
-from meeple_sim.envs.batch import Batch, action_id, checked_seed, observation_space
+from meeple_sim.engine.chance import MAX_SEED
+from meeple_sim.envs.batch import Batch, checked_seed, observation_space
 from meeple_sim.envs.options import GameSource, Options, read_options
 from meeple_sim.envs.records import IDLE_ACTION
 from meeple_sim.envs.rendering import Frame, render_metadata
@@ -19,9 +21,15 @@ from meeple_sim.state import State
 Observation = dict[str, NDArray[Any]]
 Infos = dict[str, dict[str, Any]]
 
+# Libraries fix the keys of an info at the first reset, so a result is there before it is known.
+_NO_RESULT = {"score": 0, "rank": 0, "win": 0.0}
+
 
 class _Seats:
     """What the two forms share."""
+
+    _seeded = True  # whether its deals follow from a seed that the user gave
+    _copied = False  # since its last reset
 
     def __init__(self, game: GameSource, **options: Unpack[Options]) -> None:
         settings = read_options(game, options, self_play=True)
@@ -43,6 +51,10 @@ class _Seats:
             for agent in self._seats
         }
         self._batch = Batch(settings)
+        self._seeded = False
+
+    def __setstate__(self, attributes: dict[str, Any]) -> None:
+        vars(self).update(attributes, _copied=True)
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self.observation_spaces[self._known(agent)]
@@ -67,7 +79,19 @@ class _Seats:
         return agent
 
     def _deal(self, seed: int | None) -> None:
-        self._batch.reset([checked_seed(seed)], np.random.default_rng)
+        # Libraries make many environments by copying one, and expect each to deal for itself.
+        if seed is not None:
+            seed, self._seeded = checked_seed(seed), True
+        elif self._copied and not self._seeded:
+            seed = int(np.random.default_rng().integers(MAX_SEED))
+        elif self._copied:
+            warnings.warn(
+                "this copy of a seeded environment deals the same games as every other copy; "
+                "reset each with its own seed, or copy before seeding",
+                stacklevel=3,
+            )
+        self._copied = False
+        self._batch.reset([seed], np.random.default_rng)
         self.agents = list(self._seats)
 
     def _to_move(self, agent: str) -> bool:
@@ -89,7 +113,7 @@ class _Seats:
         batch = self._batch
         return {
             agent: {"illegal_action": has_bit(batch.forfeits.item(0), seat)}
-            | (batch.result(0, seat) if batch.ended[0] else {})
+            | (batch.result(0, seat) if batch.ended[0] else _NO_RESULT)
             for agent, seat in self._seats.items()
         }
 
@@ -98,33 +122,37 @@ class GameAECEnv(_Seats, AECEnv):  # type: ignore[misc]
     """A simultaneous turn is played seat by seat, each unseen by the others."""
 
     def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
-        self._deal(seed)
-        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
-        self.truncations = dict.fromkeys(self.agents, False)
-        self._skip_agent_selection = None
-        self._report()
+        with self._batch.lock:
+            self._deal(seed)
+            self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+            self.truncations = dict.fromkeys(self.agents, False)
+            self._skip_agent_selection = None
+            self._report()
 
     def observe(self, agent: str) -> Observation:
         """An agent's view. Its mask is empty unless it is the one to act."""
-        state, agent = self.copy_state(), self._known(agent)
-        acts = agent == self.agent_selection and self._to_move(agent)
+        with self._batch.lock:
+            state, agent = self.copy_state(), self._known(agent)
+            acts = agent == self.agent_selection and self._to_move(agent)
         return self._observation(state, agent, acts)
 
     def step(self, action: Any) -> None:
-        if self.agents and self.terminations[self.agent_selection]:
-            self._was_dead_step(action)
-            return
-        self._batch.require_in_progress(0)
-        agent = self.agent_selection
-        self._batch.step_together({self._seats[agent]: action_id(self.game, action)})
-        self._cumulative_rewards[agent] = 0.0
-        self._report()
-        self._accumulate_rewards()
+        with self._batch.lock:
+            if self.agents and self.terminations[self.agent_selection]:
+                self._was_dead_step(action)
+                return
+            self._batch.require_in_progress(0)
+            agent = self.agent_selection
+            self._batch.step_together({self._seats[agent]: self.game.action_id(action)})
+            self._cumulative_rewards[agent] = 0.0
+            self._report()
+            self._accumulate_rewards()
 
     def _report(self) -> None:
         self.rewards, self.terminations = self._rewards(), self._terminations()
         self.infos = self._infos()
         self.agent_selection: str = self.possible_agents[self._batch.seat.item(0)]
+        self._batch.show()
 
 
 class GameParallelEnv(_Seats, ParallelEnv):  # type: ignore[misc]
@@ -133,24 +161,22 @@ class GameParallelEnv(_Seats, ParallelEnv):  # type: ignore[misc]
     def reset(
         self, seed: int | None = None, options: Mapping[str, Any] | None = None
     ) -> tuple[dict[str, Observation], Infos]:
-        self._deal(seed)
-        return self._observations(), self._infos()
+        with self._batch.lock:
+            self._deal(seed)
+            self._batch.show()
+            return self._observations(), self._infos()
 
     def step(
         self, actions: Mapping[str, Any]
     ) -> tuple[dict[str, Observation], dict[str, float], dict[str, bool], dict[str, bool], Infos]:
-        self._batch.require_in_progress(0)
-        self._batch.step_together(self._moves(actions))
-        if self._batch.ended[0]:
-            self.agents = []
-        truncations = dict.fromkeys(self._seats, False)
-        return (
-            self._observations(),
-            self._rewards(),
-            self._terminations(),
-            truncations,
-            self._infos(),
-        )
+        with self._batch.lock:
+            self._batch.require_in_progress(0)
+            self._batch.step_together(self._moves(actions))
+            self._batch.show()
+            if self._batch.ended[0]:
+                self.agents = []
+            seen, truncations = self._observations(), dict.fromkeys(self._seats, False)
+            return seen, self._rewards(), self._terminations(), truncations, self._infos()
 
     def _moves(self, actions: Mapping[str, Any]) -> dict[int, int]:
         if not isinstance(actions, Mapping):
@@ -161,7 +187,7 @@ class GameParallelEnv(_Seats, ParallelEnv):  # type: ignore[misc]
         for agent in filter(self._to_move, self._seats):
             if agent not in actions:
                 raise IllegalActionError(f"{agent} is to move and has been given no action")
-            moves[self._seats[agent]] = action_id(self.game, actions[agent])
+            moves[self._seats[agent]] = self.game.action_id(actions[agent])
         return moves
 
     def _observations(self) -> dict[str, Observation]:

@@ -1,14 +1,15 @@
-"""A game's text view as a picture whose size never changes, as video recorders need."""
+"""A seat's view as text, or as a picture whose size never changes, as video recorders need."""
 
 import itertools
+import sys
 import textwrap
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from meeple_sim.envs.options import RENDER_MODES
+from meeple_sim.state import State
 
 Frame = str | NDArray[np.uint8]
 
@@ -22,14 +23,33 @@ def render_metadata() -> dict[str, Any]:
     return {"render_modes": list(RENDER_MODES), "render_fps": _FRAMES_PER_SECOND}
 
 
+def render(state: State, seat: int, mode: str) -> Frame | None:
+    if mode == "rgb_array" and state.game.definition.draw:
+        from meeple_sim.engine.raster import rasterise
+
+        return np.array(rasterise(state.position.draw(seat), WIDTH, HEIGHT))
+    text = state.describe(seat) if state.game.definition.describe else _observed(state, seat)
+    if mode == "human":
+        encoding = sys.stdout.encoding or "utf-8"
+        print(text.encode(encoding, "backslashreplace").decode(encoding), end="\n\n")
+        return None
+    return text if mode == "ansi" else picture(text)
+
+
+def _observed(state: State, seat: int) -> str:
+    """For a game with no text of its own: the seat's observation, a feature to a line."""
+    seen, parts = state.observe(seat), state.game.observation_slices.items()
+    return "\n".join(f"{name}: {' '.join(f'{x:.2g}' for x in seen[part])}" for name, part in parts)
+
+
 def picture(text: str) -> NDArray[np.uint8]:
     """`text` in black on white, in one or two columns of the largest type at which it all fits."""
-    import matplotlib
-    from PIL import Image, ImageDraw, ImageFont
+    from PIL import Image, ImageDraw
 
-    path = Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSansMono.ttf")
+    from meeple_sim.engine.raster import load_font
+
     for size, columns in itertools.product(_FONT_SIZES, (1, 2)):
-        font = ImageFont.truetype(str(path), size, layout_engine=ImageFont.Layout.BASIC)
+        font = load_font("DejaVuSansMono", size)
         line_height, column_width = sum(font.getmetrics()), (WIDTH - _MARGIN) // columns
         lines = _wrapped(text, int((column_width - _MARGIN) / font.getlength("m")))
         rows = (HEIGHT - 2 * _MARGIN) // line_height

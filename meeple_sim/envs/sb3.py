@@ -19,7 +19,7 @@ class GameVecEnv(VecEnv):  # type: ignore[misc]
     """Returns what ``DummyVecEnv`` would over single environments with the same options."""
 
     def __init__(self, game: GameSource, num_envs: int, **options: Unpack[LearnerOptions]) -> None:
-        for name in ("self_play", "autoreset_mode"):
+        for name in ("self_play", "autoreset_mode", "max_episode_steps"):
             require(name not in options, f"{name} does not apply to a Stable-Baselines3 VecEnv")
         self._env = env = GameVectorEnv(
             game, num_envs, autoreset_mode=AutoresetMode.SAME_STEP, version=None, **options

@@ -6,7 +6,7 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from meeple_sim.envs.batch import Batch, action_id, checked_seed, observation_space
+from meeple_sim.envs.batch import Batch, checked_seed, observation_space
 from meeple_sim.envs.options import FIRST_VERSION, GameSource, LearnerOptions, read_options
 from meeple_sim.envs.rendering import render_metadata
 from meeple_sim.state import State
@@ -36,23 +36,27 @@ class GameEnv(gymnasium.Env[Observation, Any]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
         seed = checked_seed(seed)
-        super().reset(seed=seed)
-        self._batch.reset([seed], lambda: self.np_random)
-        return self._batch.observations[0].copy(), self._info()
+        with self._batch.lock:
+            super().reset(seed=seed)
+            self._batch.reset([seed], lambda: self.np_random)
+            self._batch.show()
+            return self._batch.observations[0].copy(), self._info()
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         batch = self._batch
-        batch.actions[0] = action_id(self.game, action)
-        batch.step()
-        info = self._info()
-        if ended := batch.ended.item(0):
-            info |= batch.result(0, info["seat"])
-        return batch.observations[0].copy(), batch.reward.item(0), ended, False, info
+        with batch.lock:
+            batch.actions[0] = self.game.action_id(action)
+            batch.step()
+            batch.show()
+            info = self._info()
+            if ended := batch.ended.item(0):
+                info |= batch.result(0, info["seat"])
+            return batch.observations[0].copy(), batch.reward.item(0), ended, False, info
 
     def action_masks(self) -> NDArray[np.bool_]:
         """Which actions are legal now, under the name that sb3-contrib looks for."""
-        self._batch.require_started()
-        return np.array(self._batch.masks[0], np.bool_)
+        mask: NDArray[np.bool_] = self._batch.legal_masks()[0]
+        return mask
 
     def copy_state(self) -> State:
         """A copy of the game in progress, with every seat's secrets."""

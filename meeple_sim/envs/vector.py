@@ -25,6 +25,7 @@ from meeple_sim.errors import (
 from meeple_sim.state import State
 
 MAX_ENVS = 2**18
+_MAX_STEPS = 2**62
 
 Observations = NDArray[np.float32]
 Flags = NDArray[np.bool_]
@@ -44,6 +45,8 @@ class GameVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
     reward is that of the seat that acted, and ``info["rewards"]`` holds every seat's.
     """
 
+    max_episode_steps: int | None = None  # for a pickle that has none
+
     def __init__(
         self,
         game: GameSource,
@@ -51,12 +54,18 @@ class GameVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
         *,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         self_play: bool = False,
+        max_episode_steps: int | None = None,
         version: int | None = FIRST_VERSION,
         **options: Unpack[LearnerOptions],
     ) -> None:
         require(isinstance(self_play, bool), f"self_play must be a bool, not {quote(self_play)}")
         self.num_envs = checked_int("num_envs", num_envs, 1, MAX_ENVS)
         self.autoreset_mode, self.self_play = _autoreset_mode(autoreset_mode), self_play
+        if max_episode_steps not in (None, -1):  # Gymnasium's two ways to ask for no limit
+            self.max_episode_steps = checked_int(
+                "max_episode_steps", max_episode_steps, 1, _MAX_STEPS
+            )
+            self._steps = np.zeros(self.num_envs, np.int64)  # in each game's episode
         self.metadata = render_metadata() | {"autoreset_mode": self.autoreset_mode}
         settings = read_options(game, options, self_play=self_play, version=version)
         self.game, self.render_mode = settings.game, settings.render_mode
@@ -74,23 +83,34 @@ class GameVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
         options: dict[str, Any] | None = None,
     ) -> tuple[Observations, Info]:
         seeds, chosen = self._seeds(seed), self._reset_mask(options or {})
-        super().reset(seed=seeds[0])
-        self._batch.reset(seeds, lambda: self.np_random, chosen)
-        info = self._columns(illegal=np.zeros(self.num_envs, np.bool_))
-        return self._batch.observations.copy(), _flagged(info, chosen)
+        with self._batch.lock:
+            super().reset(seed=seeds[0])
+            self._batch.reset(seeds, lambda: self.np_random, chosen)
+            if self.max_episode_steps:
+                self._steps[chosen] = 0
+            self._batch.show()
+            info = self._columns(illegal=np.zeros(self.num_envs, np.bool_))
+            return self._batch.observations.copy(), _flagged(info, chosen)
 
     def step(self, actions: Any) -> tuple[Observations, NDArray[np.float64], Flags, Flags, Info]:
         batch = self._batch
-        batch.actions[:] = self._actions(actions)
-        batch.step()
-        ended = batch.ended.copy()
-        truncated = np.zeros(self.num_envs, np.bool_)
-        return batch.observations.copy(), batch.reward.copy(), ended, truncated, self._info(ended)
+        with batch.lock:
+            batch.actions[:] = self._actions(actions)
+            playing = batch.movers != 0 if self.max_episode_steps else None
+            batch.step()
+            ended, rewards = batch.ended.copy(), batch.reward.copy()
+            info, truncated = self._info(ended), np.zeros(self.num_envs, np.bool_)
+            if playing is not None:
+                self._steps += playing
+                truncated = self._steps == self.max_episode_steps
+                self._steps[ended | truncated] = 0
+                self._cut_short(truncated & ~ended, info)
+            batch.show()
+            return batch.observations.copy(), rewards, ended, truncated, info
 
     def action_masks(self) -> Flags:
         """Which actions are legal now: a row for each game."""
-        self._batch.require_started()
-        return self._batch.masks.astype(np.bool_)
+        return self._batch.legal_masks()
 
     def copy_state(self, index: int) -> State:
         """A copy of one of the games, with every seat's secrets."""
@@ -103,6 +123,25 @@ class GameVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
 
     def render(self) -> tuple[Any, ...]:
         return tuple(self._batch.render(index) for index in range(self.num_envs))
+
+    def _cut_short(self, cut: Flags, info: Info) -> None:
+        """End these games as ``TimeLimit`` would, and bring `info` up to date."""
+        batch = self._batch
+        if not cut.any():
+            return
+        if self.autoreset_mode is not AutoresetMode.SAME_STEP:
+            batch.abandon(cut)
+            return
+        if "final_info" not in info:
+            info |= self._finals(np.zeros_like(cut), np.zeros_like(cut))
+        for index in np.flatnonzero(cut):
+            info["final_obs"][index] = batch.observations[index].copy()
+        final = info["final_info"]
+        for name in ("action_mask", "seat", "illegal_action"):
+            final[name][cut], final[f"_{name}"][cut] = info[name][cut], True
+        info["_final_obs"][cut] = info["_final_info"][cut] = True
+        batch.reset([None] * self.num_envs, lambda: self.np_random, cut)
+        info |= self._columns(illegal=info["illegal_action"])
 
     def _seeds(self, seed: Any) -> list[int | None]:
         if isinstance(seed, list | tuple) or np.ndim(seed) > 0:
@@ -176,7 +215,7 @@ class GameVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
         return {
             "final_obs": observations,
             "_final_obs": ended.copy(),
-            "final_info": _flagged(columns, ended) | self._results(ended),
+            "final_info": _flagged(columns, ended) | (self._results(ended) if ended.any() else {}),
             "_final_info": ended.copy(),
         }
 

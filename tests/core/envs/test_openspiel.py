@@ -36,8 +36,7 @@ def test_its_random_simulation_test_passes(name, size):
     import pyspiel
 
     game = load(name, players=players_at(name, size))
-    # OpenSpiel cannot serialise any Python game with sampled chance; pickling is tested below.
-    pyspiel.random_sim_test(game, num_sims=1, serialize=False, verbose=False)
+    pyspiel.random_sim_test(game, num_sims=1, serialize=True, verbose=False)
 
 
 @every_game
@@ -45,7 +44,7 @@ def test_the_type_tells_the_truth(name):
     import pyspiel
 
     kind, kinds = load(name).get_type(), pyspiel.GameType
-    assert kind.chance_mode == kinds.ChanceMode.SAMPLED_STOCHASTIC
+    assert kind.chance_mode == kinds.ChanceMode.EXPLICIT_STOCHASTIC
     imperfect = kind.information == kinds.Information.IMPERFECT_INFORMATION
     assert imperfect == (name in WITH_SECRETS)
 
@@ -88,7 +87,30 @@ def test_games_and_states_copy_in_mid_game(name, copier):
         while not each.is_terminal():
             each.apply_action(dice.choice(each.legal_actions()))
     assert twin.history() == state.history() and twin.returns() == state.returns()
-    assert dealt(copier(game)).copy_state().to_dict() == dealt(game).copy_state().to_dict()
+    with pytest.warns(UserWarning, match="deals the same games in every copy"):
+        assert dealt(copier(game)).copy_state().to_dict() == dealt(game).copy_state().to_dict()
+
+
+@every_copier
+def test_the_callers_generator_deals_as_in_its_own_card_games(copier):
+    from open_spiel.python import rl_environment
+
+    def deal(game, seed):
+        env = rl_environment.Environment(game)
+        env.seed(seed)
+        env.reset()
+        return env.get_state.copy_state().to_dict()["chance"]
+
+    game = load("bombay")
+    assert len({deal(copier(game), None) for _ in range(20)}) == 20
+    assert deal(game, 1) == deal(game, 1) == deal(copier(game), 1) != deal(game, 2)
+
+
+def test_the_outcomes_spell_the_number_of_the_deal():
+    state = load("bombay", rng_seed=4).new_initial_state()
+    for digit in (0, 0, 0, 0, 2, 255):
+        state.apply_action(digit + 1)
+    assert state.copy_state().to_dict() == ms.load_game("bombay").new_state(4, 767).to_dict()
 
 
 def test_an_illegal_action_raises_and_changes_nothing():

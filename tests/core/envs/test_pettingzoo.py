@@ -211,3 +211,32 @@ def test_it_asks_for_a_reset_before_the_game_and_after_it():
     for use in uses:
         with pytest.raises(ms.MeepleError, match="the game is over"):
             use()
+
+
+@pytest.mark.parametrize("form", [aec_env, parallel_env])
+def test_an_info_has_the_same_keys_from_the_reset_to_the_end(form):
+    """TorchRL fixes them at the reset."""
+    env = form("bombay")
+    infos = env.infos if (first := env.reset(seed=0)) is None else first[1]
+    kinds = {key: type(value) for key, value in infos["player_0"].items()}
+    while not env.copy_state().is_terminal:
+        last = env.step(0 if form is aec_env else dict.fromkeys(env.agents, 0))
+    info = (env.infos if last is None else last[-1])["player_0"]
+    assert {key: type(value) for key, value in info.items()} == kinds
+    assert (infos["player_0"]["rank"], info["rank"]) == (0, 1)
+
+
+@every_copier
+@pytest.mark.filterwarnings("error")
+def test_copies_deal_for_themselves_or_say_that_they_do_not(copier):
+    def deal(env, seed=None):
+        env.reset(seed=seed)
+        return env.copy_state().to_dict()["chance"]
+
+    env = parallel_env("bombay")
+    env.reset()
+    assert len({deal(copier(env)) for _ in range(8)}) == 8
+    env.reset(seed=1)
+    assert len({deal(copier(env), seed) for seed in range(8)}) == 8
+    with pytest.warns(UserWarning, match="deals the same games as every other copy"):
+        assert deal(copier(env)) == deal(env)

@@ -236,3 +236,22 @@ def test_it_matches_environments_in_other_processes():
             assert_same(ours.step(actions), theirs.step(actions))
     finally:
         theirs.close()
+
+
+@pytest.mark.parametrize("mode", list(AutoresetMode))
+@pytest.mark.parametrize("limit", [1, 5])
+def test_a_step_limit_cuts_games_short_as_gymnasiums_own_does(mode, limit):
+    options, rng = {"max_episode_steps": limit, "reward": "score"}, np.random.default_rng(0)
+    ours = make_vec("bombay", 4, autoreset_mode=mode, **options)
+    theirs = make_vec(
+        "bombay", 4, vectorization_mode="sync", vector_kwargs={"autoreset_mode": mode}, **options
+    )
+    assert_same(ours.reset(seed=0), theirs.reset(seed=0))
+    cuts = 0
+    for _ in range(60):
+        actions = pick(rng, ours.action_masks() ^ (rng.random((4, 1)) < 0.1))  # some forfeit
+        assert_same(step := ours.step(actions), theirs.step(actions))
+        cuts += step[3].sum()
+        if mode is AutoresetMode.DISABLED and (over := step[2] | step[3]).any():
+            assert_same(*(env.reset(options={"reset_mask": over}) for env in (ours, theirs)))
+    assert cuts > 10
