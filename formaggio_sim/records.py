@@ -164,6 +164,7 @@ class Rules(Record):
     venues: Annotated[Array[Venue], VENUES]
     follow_ups: Annotated[Array[FollowUp], VENUES * MAX_FOLLOW_UPS]  # from `first_follow_up` on
     cheese_points: float  # about what a cheese scores by itself: the unit of players' estimates
+    per_point: float  # the scale of a trait that is in points: a good cheese adds about 1
 
 
 class Turn(Record):

@@ -48,6 +48,17 @@ class _MechanismKey(Section):
     mechanism: Annotated[str, one_of(*MECHANISMS)]
 
 
+def _refuse_keys_of_others(name: str, table: Mapping[str, Any]) -> None:
+    """Changes are laid over the shipped venue, so its keys outlast a change of mechanism."""
+    for other in MECHANISMS.values():
+        for key in other.schema.model_fields:
+            if key in table and key not in MECHANISMS[name].schema.model_fields:
+                raise ValueError(
+                    f"{key!r} is a key of the mechanism {other.name!r}, not of {name!r}; to change "
+                    "a venue's mechanism, give its whole table in a file with complete = true"
+                )
+
+
 def _by_mechanism(default: str) -> BeforeValidator:
     """Validates a venue with the schema of the mechanism that it names."""
 
@@ -55,9 +66,9 @@ def _by_mechanism(default: str) -> BeforeValidator:
         if not isinstance(table, Mapping):
             return table
         table = {"mechanism": default, **table}
-        return MECHANISMS[_MechanismKey.model_validate(table).mechanism].schema.model_validate(
-            table
-        )
+        name = _MechanismKey.model_validate(table).mechanism
+        _refuse_keys_of_others(name, table)
+        return MECHANISMS[name].schema.model_validate(table)
 
     return BeforeValidator(validate)
 

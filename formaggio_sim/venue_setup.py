@@ -20,6 +20,8 @@ from formaggio_sim.venues.mechanism import Prepared
 from formaggio_sim.venues.registry import MECHANISMS
 from meeple_sim.kit import RulesError
 
+GOOD_CHEESE = 4  # in `Rules.cheese_points`
+
 
 def prepare_venues(config: Config, rules: Rules) -> list[Prepared]:
     _check_sharing(config)
@@ -35,6 +37,7 @@ def prepare_venues(config: Config, rules: Rules) -> list[Prepared]:
         _spaces(config, list(venue.spaces.values()), rules.players, record)
         prepared.append(MECHANISMS[venue.mechanism].prepare(venue, rules, number))
     rules.cheese_points = _cheese_points(rules, prepared)
+    rules.per_point = 1 / (GOOD_CHEESE * rules.cheese_points)
     return prepared
 
 

@@ -13,6 +13,7 @@ import meeple_sim as ms
 from bombay_sim.map_layout import lay_out
 from meeple_sim.conformance import ConformanceError
 from meeple_sim.kit import Canvas
+from tests.formaggio import table as formaggio
 from tests.support import GAMES, ROOT, legal, moves, play, player_counts
 from tests.wager import WAGER
 
@@ -266,17 +267,23 @@ def is_corner(svg, x, y):
     return x - left < 6 and y - top < 16
 
 
-def test_a_formaggio_gondola_lies_between_the_spaces_that_name_it():
-    state = before("formaggio", 4, "gondola")[0]
-    action = sorted(legal(state))[0]
+@pytest.mark.parametrize(
+    ("edition", "canal"), [(1, "3-4"), (1, "3-10"), (2, "3-4"), (2, "3-4-10"), (2, "3-9-10")]
+)
+def test_a_formaggio_gondola_lies_between_the_spaces_that_name_it(edition, canal):
+    state, action = (
+        play(formaggio.table("venezia", edition=edition), "make venezia 3"),
+        f"gondola {canal}",
+    )
     old, new = state.to_svg(), play(state.copy(), action).to_svg()
     hulls = [{each.get("points") for each in shapes(svg, "polygon")} for svg in (old, new)]
     (hull,) = hulls[1] - hulls[0]
     xs, ys = zip(*(map(float, point.split(",")) for point in hull.split()), strict=True)
     x, y = sum(xs) / len(xs), sum(ys) / len(ys)
-    across, down = (9, 0) if max(xs) - min(xs) < max(ys) - min(ys) else (0, 9)
-    banks = [within(new, around(new, x + way * across, y + way * down))[0] for way in (-1, 1)]
-    assert action == f"gondola {'-'.join(banks)}"
+    upright = max(xs) - min(xs) < max(ys) - min(ys)
+    steps = [(-9, 0), (9, 0)] if upright else itertools.product((-9, 9), repeat=2)
+    banks = {within(new, around(new, x + across, y + down))[0] for across, down in steps}
+    assert banks == set(canal.split("-"))
 
 
 @pytest.mark.parametrize(("name", "players"), [("florence", 3), ("florence", 5), ("formaggio", 4)])
@@ -386,10 +393,17 @@ LONG_GRID = {
     "buildings.arsenal": {"size": "large", "supply": 2, "outline": ["#"] * 9},
 }
 WIDE_VENUES = {
+    "edition": 1,
     "banca.spaces.99": {"row": 7, "column": 12, "type": "soft", "age": "gold"},
     "regioni.regions": [*"abcdef", "emilia-romagna"],
     "regioni.players.4.tokens": [1, 2, 3, 4, 5, 6, 77],
     "regioni.spaces.1.regions": ["a", "emilia-romagna"],
+}
+LONG_ROWS = {
+    "banca.spaces": {n: {"columns": [4], "type": "soft", "age": "gold"} for n in range(22, 40)},
+    "venezia": {"spaces.14.column": 12},
+    "regioni.regions": [*"abcd", "emilia-romagna"],
+    "regioni.spaces.1.region": "emilia-romagna",
 }
 
 
@@ -399,6 +413,7 @@ WIDE_VENUES = {
         ("bombay", ONE_CITY, "seat 3 at goa"),
         ("florence", LONG_GRID, "arsenal K large"),
         ("formaggio", WIDE_VENUES, "g emilia-romagna: "),
+        ("formaggio", LONG_ROWS, "e emilia-romagna"),
     ],
 )
 def test_other_rules_draw(name, overrides, shown):

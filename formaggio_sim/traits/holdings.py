@@ -23,11 +23,11 @@ from formaggio_sim.records import (
 from formaggio_sim.structures import buildable, headquarters_rate
 from formaggio_sim.traits.clock import Horizon, parlours_paid
 from formaggio_sim.traits.record import Fruit, Orders, Rivals, Structures, Traits
-from formaggio_sim.venues.mechanism import per_point
 from meeple_sim.kit import count_bits, has_bit, jit, thermometer, total
 
 LARGE_STOCK = 6
 MOST_STOCK = 2 * LARGE_STOCK  # that the traits tell apart
+PER_STOCK = 1 / LARGE_STOCK  # to multiply by, which is quicker than dividing
 
 
 @jit
@@ -36,8 +36,8 @@ def assess_holdings(rules: Rules, state: State, seat: int, horizon: Horizon, out
     structures = rules.boards[player.board].structures
     for resource in range(RESOURCES):
         own, stock = out.resources[resource], player.stock[resource]
-        own.stock = min(stock, MOST_STOCK) / LARGE_STOCK
-        own.lasting = min(stock, LARGE_STOCK) / LARGE_STOCK * time_left
+        own.stock = min(stock, MOST_STOCK) * PER_STOCK
+        own.lasting = min(stock, LARGE_STOCK) * PER_STOCK * time_left
         thermometer(own.steps, stock)
     for number in (BARN, DOCK, GREENHOUSE):
         if has_bit(player.built, number):
@@ -62,15 +62,15 @@ def assess_holdings(rules: Rules, state: State, seat: int, horizon: Horizon, out
 
 @jit
 def assess_orders(rules: Rules, player: Player, cheeses: int, out: Orders) -> None:
-    done, points, scale = player.spent[ORDERS], rules.order_points, per_point(rules)
-    out.completed = min(done, MOST_STOCK) / LARGE_STOCK
+    done, points, scale = player.spent[ORDERS], rules.order_points, rules.per_point
+    out.completed = min(done, MOST_STOCK) * PER_STOCK
     out.next_points = (points[done + 1] - points[done]) * scale
     out.all_points = (points[done + min(player.stock[ORDERS], cheeses)] - points[done]) * scale
     for age in range(ORDER_AGES):
         held = 0
-        for kind in range(TYPES):
-            held += player.orders[kind * ORDER_AGES + age]
-        out.by_age[age] = min(held, LARGE_STOCK) / 3
+        for cheese_type in range(TYPES):
+            held += player.orders[cheese_type * ORDER_AGES + age]
+        out.by_age[age] = min(held, LARGE_STOCK) * (2 * PER_STOCK)
 
 
 @jit
@@ -82,7 +82,7 @@ def assess_fruit(rules: Rules, player: Player, cheeses: int, horizon: Horizon, o
     smaller = min(summed // 2, fewer + icons)
     gained = smaller * (summed - smaller) - fewer * more
     out.fewer, out.more = fewer / 4, more / 4
-    out.stock_points = rules.fruit_points * gained * per_point(rules) / 2
+    out.stock_points = rules.fruit_points * gained * rules.per_point / 2
     out.lasting = (fewer + more) / 4 * min(horizon.turns / HORIZON, 1.0)
 
 
@@ -94,7 +94,7 @@ def assess_structures(
         out.built[number] = has_bit(player.built, number)
         out.lasting[number] = time_left if has_bit(player.built, number) else 0.0
     out.affordable = buildable(rules, player) != 0
-    headquarters, scale = rules.boards[player.board].structures[HEADQUARTERS], per_point(rules)
+    headquarters, scale = rules.boards[player.board].structures[HEADQUARTERS], rules.per_point
     counted = headquarters.resource
     if has_bit(player.built, HEADQUARTERS):
         spendable = min(player.stock[counted], MOST_STOCK) * (cheeses > 0)
@@ -117,7 +117,7 @@ def assess_rivals(rules: Rules, state: State, seat: int, out: Rivals) -> None:
             orders += rival.spent[ORDERS]
             for back_on in rival.back_on:
                 away += max(back_on - state.turn, 0)
-    share = 1 / (max(rules.players - 1, 1) * LARGE_STOCK)
+    share = PER_STOCK / max(rules.players - 1, 1)
     out.tokens, out.turns_away = tokens * share / 3, away * share
     out.livestock, out.stock = min(livestock * share, 2.0), min(stock * share / 2, 2.0)
     out.structures, out.orders = built * share, orders * share

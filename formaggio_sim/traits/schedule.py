@@ -31,7 +31,7 @@ from formaggio_sim.structures import can_use_barn, has_dock_at, headquarters_rat
 from formaggio_sim.traits.clock import Horizon, clamp, workers_back
 from formaggio_sim.traits.record import PRICED_TURNS, Best, Traits
 from formaggio_sim.venues import dispatch
-from formaggio_sim.venues.mechanism import next_step, per_point
+from formaggio_sim.venues.mechanism import next_step
 from meeple_sim.kit import (
     Array,
     Record,
@@ -199,7 +199,7 @@ def price_offer(
     prices.icons[JAM_ICON] = rules.fruit_points * (horizon.on_fruit + to_come) - cost
     for age in range(AGES):
         prices.ages[age] = layout.points[age]
-    scale = weight * per_point(rules)
+    scale = weight * rules.per_point
     out.put = scale * best_cheese(layout, offer.by_parlour, offer.ordered, prices)
     for age in range(AGES):
         missed = min(rules.ageing[age] - 1, turns_after)

@@ -16,7 +16,6 @@ from formaggio_sim.venues.mechanism import (
     add_to_each,
     empty_spaces,
     next_step,
-    per_point,
 )
 from formaggio_sim.venues.view import Point, View
 from meeple_sim.kit import (
@@ -190,7 +189,7 @@ def outline(rules: Rules, state: State, venue: int, seat: int, figures: Array[fl
         one_short = count_bits(cheeses & row.spaces) + 1 == tables.row_size
         step = row.points * (one_short & (empty & row.spaces != 0))
         best_row, rows = max(best_row, step), rows + step
-    scale = per_point(rules)
+    scale = rules.per_point
     figures[0], figures[1], figures[2] = best_step * scale, steps * scale, best_fill * scale
     figures[3], figures[4] = best_row * scale, rows * scale
 

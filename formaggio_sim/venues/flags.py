@@ -4,7 +4,7 @@ from typing import Annotated
 
 from formaggio_sim.records import MAX_REGIONS, MAX_SPACES, VENUE_NAMES, Rules, Spaces, State, bits
 from formaggio_sim.sections import ByAge, Gain, Numbered, Space, Venue, slashed
-from formaggio_sim.venues.mechanism import Mechanism, Prepared, empty_spaces, per_point
+from formaggio_sim.venues.mechanism import Mechanism, Prepared, empty_spaces
 from formaggio_sim.venues.regions import RegionNames, region_letters, region_titles
 from formaggio_sim.venues.view import Point, View
 from meeple_sim.kit import (
@@ -130,7 +130,7 @@ def outline(rules: Rules, state: State, venue: int, seat: int, figures: Array[fl
     regions, entered = regions_entered(tables, cheeses)
     ways_in = empty_spaces(rules, state, venue, seat) & ~entered
     missing, _ = regions_entered(tables, ways_in)
-    flags = count_flags(tables, cheeses) * per_point(rules)
+    flags = count_flags(tables, cheeses) * rules.per_point
     figures[0], figures[1] = regions / tables.region_count, flags
     figures[2], figures[3] = missing / tables.region_count, flags * missing
     figures[4] = count_bits(ways_in) / rules.venues[venue].space_count

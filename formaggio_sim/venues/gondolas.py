@@ -1,6 +1,7 @@
 """Gondolas: a cheese launches some onto canals, and each scores for the cheeses that it touches."""
 
 import itertools
+from functools import cached_property
 from typing import Annotated
 
 from formaggio_sim.records import (
@@ -29,7 +30,7 @@ from formaggio_sim.sections import (
     check_grid,
     slashed,
 )
-from formaggio_sim.venues.mechanism import FollowUp, Mechanism, Prepared, per_point
+from formaggio_sim.venues.mechanism import FollowUp, Mechanism, Prepared
 from formaggio_sim.venues.view import SPACE_HEIGHT, SPACE_WIDTH, Point, View
 from meeple_sim.kit import (
     Array,
@@ -321,7 +322,7 @@ def outline(rules: Rules, state: State, venue: int, seat: int, figures: Array[fl
         banks = tables.banks[lowest_bit(launched)]
         gifts += count_bits(banks & state.filled[venue] & ~player.cheeses[venue])
         launched = without_lowest(launched)
-    tray, scale = in_tray(tables, state, player), per_point(rules)
+    tray, scale = in_tray(tables, state, player), rules.per_point
     figures[0] = tray / max(tables.gondolas, 1)
     figures[1], figures[2] = (
         min(count_bits(once), tray) * scale,
@@ -344,7 +345,7 @@ class GondolasView(View[Gondolas]):
         )
 
     def notes(self) -> list[str]:
-        canals = (name for n, name in enumerate(self.config.banks) if has_bit(self._afloat, n))
+        canals = (name for n, name in enumerate(self._banks) if has_bit(self._afloat, n))
         return [f"gondolas: {listing(canals)}; {self._tray} in the tray"]
 
     def owed(self, turn: Turn) -> str:
@@ -353,7 +354,7 @@ class GondolasView(View[Gondolas]):
     def remark(self, space: int) -> str:
         """Its canals, unless they follow from the grid."""
         name = list(self.config.spaces)[space]
-        canals = [canal for canal, banks in self.config.banks.items() if name in banks]
+        canals = [canal for canal, banks in self._banks.items() if name in banks]
         return f"canals {' '.join(canals)}" if self.config.canals and canals else ""
 
     def cells(self) -> list[Point]:
@@ -363,7 +364,7 @@ class GondolasView(View[Gondolas]):
     def draw(self, canvas: Canvas, corners: list[Point], x: float, y: float) -> float:
         """A canal lies in the middle of the spaces that it touches."""
         places = dict(zip(self.config.spaces, corners, strict=True))
-        for canal, banks in enumerate(self.config.banks.values()):
+        for canal, banks in enumerate(self._banks.values()):
             lefts, tops = zip(*map(places.__getitem__, banks), strict=True)
             middle_x = (min(lefts) + max(lefts) + SPACE_WIDTH) / 2
             middle_y = (min(tops) + max(tops) + SPACE_HEIGHT) / 2
@@ -388,7 +389,11 @@ class GondolasView(View[Gondolas]):
                 canvas.line(*line, stroke=Paint.BLUE, dashed=True)
         return self.write(canvas, [f"{self._tray} gondolas in the tray."], x, y)
 
-    @property
+    @cached_property
+    def _banks(self) -> dict[str, list[str]]:
+        return self.config.banks
+
+    @cached_property
     def _afloat(self) -> int:
         return self.state.gondolas | sum(player.this_turn.gondolas for player in self.players)
 

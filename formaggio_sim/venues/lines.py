@@ -11,7 +11,6 @@ from formaggio_sim.venues.mechanism import (
     add_to_each,
     empty_spaces,
     next_step,
-    per_point,
 )
 from formaggio_sim.venues.view import View
 from meeple_sim.kit import Array, Record, UInt8, count_bits, jit, view_as
@@ -80,7 +79,7 @@ def outline(rules: Rules, state: State, venue: int, seat: int, figures: Array[fl
         held = count_bits(state.players[seat].cheeses[venue] & line)
         step = next_step(tables.points, held, 0.0) * (empty & line != 0)
         best, summed = max(best, step), summed + step
-    figures[0], figures[1] = best * per_point(rules), summed * per_point(rules)
+    figures[0], figures[1] = best * rules.per_point, summed * rules.per_point
 
 
 class LinesView(View[Lines]):

@@ -16,7 +16,6 @@ from meeple_sim.kit import Array, Feature, Int16, Record, jit, lowest_bit, witho
 V = TypeVar("V", bound=Venue)
 
 FIGURES = 5  # traits for each venue
-GOOD_CHEESE = 4  # in `Rules.cheese_points`
 Grid = Array[Array[Int16]]
 
 
@@ -91,9 +90,3 @@ def next_step(ladder: Array[int], count: int, promise: float) -> float:
     """The points for one more on a ladder, and `promise` of how much steeper it then gets."""
     step = ladder[count + 1] - ladder[count]
     return step + promise * (ladder[count + 2] - ladder[count + 1] - step)
-
-
-@jit
-def per_point(rules: Rules) -> float:
-    """The scale of a trait that is in points: a good cheese adds about 1."""
-    return 1 / (GOOD_CHEESE * rules.cheese_points)

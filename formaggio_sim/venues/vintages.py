@@ -22,7 +22,6 @@ from formaggio_sim.venues.mechanism import (
     add_to_each,
     empty_spaces,
     next_step,
-    per_point,
 )
 from formaggio_sim.venues.tiles import MAX_COLOURS, Colours, deal_tiles, prepare_colours
 from formaggio_sim.venues.view import View
@@ -163,7 +162,7 @@ def outline(rules: Rules, state: State, venue: int, seat: int, figures: Array[fl
         held = count_bits(state.players[seat].cheeses[venue] & vintage)
         step = next_step(tables.points, held, 0.0) * (empty & vintage != 0)
         best, summed = max(best, step), summed + step
-    figures[0], figures[1] = best * per_point(rules), summed * per_point(rules)
+    figures[0], figures[1] = best * rules.per_point, summed * rules.per_point
 
 
 class VintagesView(View[Vintages]):

@@ -3,7 +3,7 @@
 import functools
 
 import meeple_sim as ms
-from formaggio_sim.records import ORDER_NAMES, RESOURCE_NAMES, VENUE_NAMES
+from formaggio_sim.records import AGE_NAMES, ORDER_NAMES, RESOURCE_NAMES, TYPE_NAMES, VENUE_NAMES
 from tests.support import legal, load_edition
 
 
@@ -39,6 +39,17 @@ def table(
     for seat in range(players):
         record.players[seat].board = record.turn_start[seat].board = (board - 1 + seat) % 4
     return state
+
+
+load_1, table_1 = functools.partial(load, edition=1), functools.partial(table, edition=1)
+
+
+def layout(extras):
+    """A venue's spaces, in place of all the shipped ones."""
+    return {str(n): False for n in range(1, 22)} | {
+        str(n): {"type": TYPE_NAMES[n % 3], "age": AGE_NAMES[n % 4], "min_players": 1, **extra}
+        for n, extra in enumerate(extras, 1)
+    }
 
 
 def _both(state, seat):

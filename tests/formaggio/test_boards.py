@@ -13,6 +13,7 @@ from tests.formaggio.table import (
     spaces,
     stock,
     table,
+    table_1,
     workers,
 )
 from tests.support import legal, play
@@ -39,7 +40,7 @@ def test_each_parlour_costs_its_number_and_puts_its_own_cheese(board, parlours):
 
 
 def test_parlours_need_no_worker_and_leave_the_make():
-    state = play(give(table(), livestock=5), "milk 2", "put vigneto 6", "milk 3", "put vigneto 2")
+    state = play(give(table_1(), livestock=5), "milk 2", "put vigneto 6", "milk 3", "put vigneto 2")
     assert workers(state) == {"soft", "hard", "blue"}
     play(state, "make vigneto 4")
     assert state.record.players[0].tokens == 12
@@ -74,7 +75,7 @@ def test_no_cheese_without_a_token():
 )
 def test_each_structure_is_built_once_for_its_cost(board, costs):
     for name, cost in zip(("barn", "dock", "greenhouse", "headquarters"), costs, strict=True):
-        state = give(table(board=board), structures=cost - 1)
+        state = give(table_1(board=board), structures=cost - 1)
         assert name not in offered(state, "build")
         play(give(state, structures=1), f"build {name}")
         assert stock(state, "structures") == 0
@@ -106,7 +107,7 @@ def test_the_barn_gives_one_for_a_turn_of_a_worker(board, resource):
 )
 def test_the_dock_pays_for_a_cheese_at_its_venue(board, home, resource):
     for venue, space in PLAIN_SPACE.items():
-        state = give(table(venue, board=board), structures=2)
+        state = give(table_1(venue, board=board), structures=2)
         unbuilt = play(state.copy(), f"make {venue} {space}")
         assert stock(unbuilt, resource) == stock(state, resource)
         before = stock(play(state, "build dock"), resource)
@@ -149,7 +150,20 @@ def test_a_gain_before_the_greenhouse_is_built_does_not_use_it_up():
 
 @pytest.mark.parametrize(("board", "counted"), [(1, 5 + 2), (2, 2), (3, 1), (4, 5)])
 def test_the_headquarters_counts_what_was_spent_before_it_was_built(board, counted):
-    state = give(table(board=board), structures=7, livestock=5, fruit=3, orders=["blue bronze"])
+    state = give(table_1(board=board), structures=7, livestock=5, fruit=3, orders=["blue bronze"])
     play(state, "build barn", "make vigneto 14", "milk 5", "put vigneto 12")
     assert points(state, "structures")[0] == 1
     assert points(play(state, "build headquarters"), "structures")[0] == 2 + counted
+
+
+@pytest.mark.parametrize(("board", "cost"), [(1, 2), (2, 3), (3, 1), (4, 3)])
+def test_in_edition_2_two_docks_cost_3_and_a_structure_scores_nothing(board, cost):
+    state = give(table(board=board), structures=cost - 1)
+    assert "dock" not in offered(state, "build")
+    play(give(state, structures=1), "build dock")
+    assert (stock(state, "structures"), points(state, "structures")[0]) == (0, 0)
+
+
+def test_in_edition_2_the_headquarters_scores_only_what_it_counts():
+    state = play(give(table(board=1), structures=7), "build barn", "build headquarters")
+    assert points(state, "structures")[0] == 2 + 5

@@ -6,7 +6,16 @@ from scipy.stats import chisquare
 from agents import make_agent
 from experiments import simulate
 from formaggio_sim.records import AGE_NAMES, VENUE_NAMES
-from tests.formaggio.table import cover, float_gondolas, give, load, table
+from tests.formaggio.table import (
+    cover,
+    deal_wine,
+    float_gondolas,
+    give,
+    load,
+    rotate,
+    table,
+    table_1,
+)
 from tests.support import play
 
 
@@ -21,8 +30,11 @@ def choices(state, seeds=20):
     return {state.game.action_name(agent.act(state)) for agent in agents}
 
 
-def test_it_beats_three_random_players():
-    results = simulate(load(), ["heuristic", "random", "random", "random"], games=1000).results
+@pytest.mark.parametrize("edition", [1, 2])
+def test_it_beats_three_random_players(edition):
+    results = simulate(
+        load(edition=edition), ["heuristic", "random", "random", "random"], games=1000
+    ).results
     assert results[results.agent == "heuristic"].win.mean() >= 0.9
 
 
@@ -49,7 +61,7 @@ def test_four_seats_win_alike(self_play):
 @pytest.mark.parametrize(
     ("overrides", "column"),
     [
-        ({"banca.points.gold": 15}, "cheeses_gold"),
+        ({"vigneto.tiles.gold.bottles": 15}, "cheeses_gold"),
         ({"ageing.platinum": 1}, "cheeses_platinum"),
         ({"order_points": {"points": [10], "each_more": 10}}, "orders"),
         ({f"boards.{board}.parlours.5.cost": 1 for board in "1234"}, "parlours"),
@@ -70,7 +82,7 @@ def test_it_keeps_its_workers_busy():
 
 
 def test_it_concentrates_on_a_line_that_it_has_started():
-    state = play(table("banca"), "gather 1 blue")
+    state = play(table_1("banca"), "gather 1 blue")
     assert "make banca 21" not in choices(state)
     assert choices(cover(state, "banca", 3, 7, 12, 17)) == {"make banca 21"}
 
@@ -82,7 +94,7 @@ def test_it_makes_the_cheese_that_is_on_order():
 
 
 def test_it_sends_a_gondola_between_its_own_cheeses_and_not_to_a_rivals():
-    state = cover(cover(table("venezia"), "venezia", 2), "venezia", 4, seat=1)
+    state = cover(cover(table_1("venezia"), "venezia", 2), "venezia", 4, seat=1)
     assert choices(play(state.copy(), "make venezia 3")) == {"gondola 2-3"}
     tied = choices(play(float_gondolas(state, "2-3"), "make venezia 3"), seeds=40)
     assert tied == {"gondola 3-10", "gondola 1-2", "gondola 2-9"}
@@ -91,3 +103,24 @@ def test_it_sends_a_gondola_between_its_own_cheeses_and_not_to_a_rivals():
 def test_on_the_last_turn_it_makes_the_oldest_cheese():
     state = table(overrides={"max_turns": 1})
     assert choices(play(state, "gather 1 soft")) == {"make vigneto 9"}
+
+
+@pytest.mark.parametrize(("icons", "end"), [("xr", "left"), ("wx", "right")])
+def test_it_joins_a_tile_at_the_end_that_matches(icons, end):
+    state = play(deal_wine(table(), {4: "rw", 20: icons}), "make vigneto 4")
+    assert choices(play(rotate(state, 4), "make vigneto 20")) == {f"wine {end}"}
+
+
+def test_it_sends_a_gondola_to_the_canal_that_touches_three_of_its_cheeses():
+    state = cover(table("venezia"), "venezia", 2, 9)
+    assert choices(play(state, "make venezia 3")) == {"gondola 2-3-9"}
+
+
+def test_it_enters_a_new_region_once_it_has_flags():
+    state = cover(table("regioni", overrides={"max_turns": 1}), "regioni", 19, 20, 21)
+    assert choices(play(state, "gather 1 blue")) == {"make regioni 17"}
+
+
+def test_it_completes_a_column():
+    state = cover(table("banca", overrides={"max_turns": 1}), "banca", 1, 2, 7, 8, 19)
+    assert choices(play(state, "gather 1 soft")) == {"make banca 13"}

@@ -1,64 +1,45 @@
-"""The rules file: what it refuses, how far it stretches, and that all of it counts."""
+"""Edition 2's rules file: what it refuses, how far it stretches, and that all of it counts."""
 
+import itertools
 import json
 import re
 
 import pytest
 
 import meeple_sim as ms
-from experiments import simulate
-from formaggio_sim.records import AGE_NAMES, TYPE_NAMES
-from tests.formaggio.table import load, offered, only_cards, position, table
-from tests.support import changes_play, parameters, play
+from formaggio_sim.records import AGE_NAMES, VENUE_NAMES
+from tests.formaggio.table import layout, load, load_1, mixed
+from tests.support import changes_play, parameters
 
-BOARD = load().rules["boards"]["1"]
-
-
-def grid(count, columns):
-    return [{"row": n // columns + 1, "column": n % columns + 1} for n in range(count)]
-
-
-def layout(extras):
-    """A venue's spaces, in place of all the shipped ones."""
-    return {str(n): False for n in range(1, 22)} | {
-        str(n): {"type": TYPE_NAMES[n % 3], "age": AGE_NAMES[n % 4], "min_players": 1, **extra}
-        for n, extra in enumerate(extras, 1)
-    }
-
+PAIRS = [list(pair) for pair in itertools.combinations(range(1, 22), 2)]
+FULL_COLOUR = {"bottles": 100, "icons": ["xx", "rr"] * 24}
 
 REFUSALS = [
-    ({"cheese_tokens": 0}, "cheese_tokens"),
-    ({"cheese_tokens": 61}, "cheese_tokens"),
-    ({"max_turns": 0}, "max_turns"),
-    ({"max_turns": 501}, "max_turns"),
-    ({"ageing.gold": 0}, "ageing.gold"),
-    ({"leftovers_per_point": 0}, "leftovers_per_point"),
-    ({"gather.3.gain": 11}, "gather.3.gain"),
-    ({"order_points.points": []}, "order_points.points"),
-    ({"places.4": [0, 1, 2]}, "places.4: must have 4 entries"),
-    ({"places.4": [0, 1, 2, 2]}, "places.4: 2 appears twice"),
-    ({"places.4": [0, 1, 2, 4]}, "places.4.3"),
-    ({"resource_order": ["fruit"] * 4}, "resource_order: 'fruit' appears twice"),
-    ({"boards.4": False}, "boards: there are 3 for 4 players"),
-    ({"boards": {f"extra {n}": BOARD for n in range(9)}}, "boards: must have from 1 to 12"),
-    ({"boards.1.dock.venue": "venice"}, "boards.1.dock.venue"),
-    ({"boards.1.parlours.2.age": "tin"}, "boards.1.parlours.2.age"),
-    ({"vigneto.spaces.1.colour": "green"}, "vigneto.spaces.1.colour: 'green' is unknown"),
-    ({"vigneto.tiles.red": ["a"] * 6}, "vigneto.tiles.red: there are 6 for 7 spaces"),
-    ({"vigneto.tiles.red": list("defghij")}, "vigneto.tiles: show 10 vintages"),
-    ({"vigneto.spaces": layout([{"colour": "red"}] * 49)}, "vigneto.spaces: must have from 1"),
-    ({"banca.spaces": layout([])}, "banca.spaces: must have from 1"),
-    ({"banca.spaces.top": layout(grid(1, 1))["1"]}, "banca.spaces: a space's name must be"),
-    ({"banca.spaces.1.column": 3}, "banca.spaces: 'row 1, column 3' appears twice"),
-    ({"venezia.spaces.1.row": 2}, "venezia.spaces: 'row 2, column 1' appears twice"),
-    ({"venezia.spaces": layout(grid(48, 8))}, "venezia.spaces: make 82 canals"),
-    ({"venezia.start_gondolas": 25}, "venezia.start_gondolas: 25 is too many"),
-    ({"venezia.start_gondolas": 33, "venezia.gondolas": 40}, "venezia.start_gondolas: 33"),
-    ({"venezia.gondola_points": [0, 1]}, "venezia.gondola_points"),
-    ({"regioni.regions": list("abcdea")}, "regioni.regions: 'a' appears twice"),
-    ({"regioni.players.4.tokens": [7]}, "regioni.players.4.tokens: there are 1 for 6"),
-    ({"regioni.spaces.1.regions": ["g"]}, "regioni.spaces.1.regions: 'g' is unknown"),
-    ({"regioni.spaces.1.regions": ["a", "a"]}, "regioni.spaces.1.regions: 'a' appears twice"),
+    ({"banca.mechanism": "colums"}, "banca.mechanism: 'colums' is not allowed"),
+    ({"banca.mechanism": 3}, "banca.mechanism: must be"),
+    ({"banca.mechanism": "flags"}, "banca: 'column_points' is a key of the mechanism 'columns'"),
+    ({"banca": 3}, "banca: must be"),
+    ({"banca.row_size": False}, "banca.row_size: is missing"),
+    ({"venezia.canals": [[1, 2, 40]]}, "venezia.canals.0: canal 1-2-40 touches space 40"),
+    ({"venezia.spaces.2": False}, "venezia.canals.0: canal 1-2 touches space 2"),
+    ({"venezia.canals": [[1]]}, "venezia.canals.0: must have from 2 to 4"),
+    ({"venezia.canals": [[1, 1]]}, "venezia.canals.0: 1 appears twice"),
+    ({"venezia.canals": [[1, 2], [2, 1]]}, "venezia.canals: '1-2' appears twice"),
+    ({"venezia.canals": PAIRS[:61]}, "venezia.canals: there are 61 canals"),
+    ({"venezia.gondola_points": [0, 1, 2, 3, 4]}, "venezia.gondola_points: must go from 0 to 6"),
+    ({"vigneto.tiles.gold.icons": ["rr"] * 5}, "vigneto.tiles.gold: there are 5 for 6 spaces"),
+    ({"vigneto.tiles.gold.icons.0": "rg"}, "vigneto.tiles.gold.icons.0: a tile is two icons"),
+    ({"vigneto.tiles.gold.bottles": [1, 2]}, "vigneto.tiles.gold.bottles: has 2 entries for 6"),
+    ({"vigneto.tiles.gold.bottles": 101}, "vigneto.tiles.gold.bottles: must be"),
+    ({"vigneto.tiles.gold": False}, "vigneto.spaces.5.colour: 'gold' is unknown"),
+    ({"vigneto.tiles": dict.fromkeys([*AGE_NAMES, "a", "b"], FULL_COLOUR)}, "the limit is 250"),
+    ({"regioni.spaces.1.region": "e"}, "regioni.spaces.1.region: 'e' is unknown"),
+    ({"regioni.regions": [*"abcda"]}, "regioni.regions: 'a' appears twice"),
+    ({"banca.spaces.1.columns": [8]}, "banca.spaces.1.columns.0: must be"),
+    ({"banca.spaces.1.columns": [1, 1]}, "banca.spaces.1.columns: 1 appears twice"),
+    ({"banca.row_points.gold": False}, "banca.spaces.13.row: 'gold' is unknown"),
+    ({"boards.1.start_resources.cows": 1}, "boards.1.start_resources.cows: unknown key"),
+    ({"start_resources.if_left.fruit": 11}, "start_resources.if_left.fruit: must be"),
 ]
 
 
@@ -68,138 +49,86 @@ def test_refusals_name_the_key(overrides, message):
         load(4, overrides)
 
 
-def every_board(**structures):
-    return {"boards": dict.fromkeys("1234", structures)}
+def test_a_mechanism_with_pieces_serves_only_one_venue():
+    with pytest.raises(ms.RulesError, match=r"banca\.mechanism: 'gondolas' .* venezia uses them"):
+        mixed(banca=(1, "venezia"))
 
 
-def producers(**values):
-    return dict.fromkeys(("barn", "dock", "greenhouse"), values)
+def test_rules_that_name_no_mechanism_are_edition_1s():
+    rules = load_1().rules
+    del rules["edition"]
+    for venue in VENUE_NAMES:
+        del rules[venue]["mechanism"]
+    assert ms.load_game("formaggio", rules=rules) == load_1()
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "edition"),
+    [
+        ("banca.points.gold", 4, 1),
+        ("venezia.gondola_points.4", 9, 1),
+        ("banca.spaces.1.icon", "jam", 2),
+    ],
+)
+def test_only_a_key_of_the_old_mechanisms_chooses_edition_1(key, value, edition):
+    assert ms.load_game("formaggio", overrides={key: value}).edition == edition
 
 
 LARGEST = {
     "cheese_tokens": 60,
-    "fruit_points": 100,
     "icon_cost": 0,
-    "order_points": {"points": [100], "each_more": 100},
-    "order_deck": {kind: dict.fromkeys(AGE_NAMES[:3], 100) for kind in TYPE_NAMES},
-    "boards": {f"extra {n}": BOARD for n in range(8)},
-    "vigneto.tiles": dict.fromkeys(("red", *"vwxyz"), [*"abcdefgh"] * 6),
-    "vigneto.spaces": layout([{"colour": "red", "icon": "fruit"}] * 48),
-    "venezia": {"gondolas": 100, "launches": dict.fromkeys(AGE_NAMES, 10)},
-    "venezia.spaces": layout(grid(36, 6)),
+    "start_resources": {"left": 10, "orders": 10},
+    "vigneto": {"match_bottles": 100, "match_resources": 10, "tiles.red": FULL_COLOUR},
+    "vigneto.spaces": layout([{"colour": "red"}] * 48),
+    "venezia": {"gondolas": 100, "touch_points": 100, "canals": PAIRS[:60]},
     "regioni.regions": [*"abcdefghijkl"],
-    "regioni.players": {n: {"tokens": [100] * 12} for n in "1234"},
-    "regioni.spaces": layout([{"regions": [*"abcdefghijkl"], "icon": "jam"}] * 48),
-    "banca.spaces": layout([{"row": n % 12 + 1, "column": n // 4 + 1} for n in range(48)]),
+    "regioni.spaces": layout([{"region": name, "flags": 10} for name in "abcdefghijkl" * 4]),
+    "banca.row_points": dict.fromkeys("abcdefgh", 100) | dict.fromkeys(AGE_NAMES, False),
+    "banca.spaces": layout([{"row": row, "columns": [*range(1, 8)]} for row in "abcdefgh" * 6]),
 }
-SMALLEST = only_cards({}) | {
-    "start_resources": {"left": 0, "opposite": 0},
-    "vigneto.spaces": layout([{"colour": "red", "min_players": 4}]),
-    "venezia": {"gondolas": 0, "start_gondolas": 0, "spaces": layout(grid(1, 1))},
-    "regioni.spaces": layout([{"regions": []}]),
-    "banca.spaces": layout(grid(1, 1)),
+SMALLEST = {
+    "vigneto": {"match_resources": 0, "spaces": layout([{"min_players": 4}])},
+    "venezia": {"gondolas": 0, "start_gondolas": 0, "canals": [], "touch_points": False},
+    "regioni.spaces": layout([{"region": "a"}]),
+    "banca.spaces": layout([{"columns": []}]),
     "max_turns": 6,
 }
-EXTREMES = {
-    "largest": LARGEST,
-    "smallest": SMALLEST,
-    "one turn": {"max_turns": 1, "cheese_tokens": 1, "venezia.start_gondolas": 24},
-    "all free": every_board(
-        parlours={n: {"cost": 0} for n in "2345"},
-        headquarters={"cost": 0},
-        **producers(cost=0, gain=0),
-    ),
-    "slow": {"ageing": dict.fromkeys(AGE_NAMES, 20), "gather.1.turns": 20, "icon_cost": 10},
-}
 
 
-@pytest.mark.parametrize("players", [1, 4])
-@pytest.mark.parametrize("name", EXTREMES)
-def test_extreme_rules_keep_the_contract(name, players):
-    game = load(players, EXTREMES[name])
-    assert ms.check_game(game, games=1).decisions >= players
-    results = simulate(game, "heuristic", games=20).results
-    assert results["score"].min() >= 0
-    assert results["decisions"].max() * players <= game.layout.max_steps
-
-
-@pytest.mark.parametrize("resource", ["orders", "fruit"])
-def test_the_richest_and_longest_game_overflows_nothing(resource):
-    overrides = every_board(**producers(cost=0, gain=10, resource=resource))
-    state = table(players=1, overrides=overrides | {"max_turns": 500, "solo_turns": 500})
-    play(state, "build barn", "build greenhouse")
-    while not state.is_terminal:
-        play(state, "barn soft", "gather 1 hard", "end")
-    assert state.score_parts()["leftovers"][0] == 500 * (10 + 10 + 1) // 2
-    assert position(state.game.state_from_dict(state.to_dict())) == position(state)
+@pytest.mark.parametrize(
+    ("overrides", "players"), [(LARGEST, 4), (SMALLEST, 1)], ids=["largest", "smallest"]
+)
+def test_extreme_rules_keep_the_contract(overrides, players):
+    assert ms.check_game(load(players, overrides), games=1).decisions >= players
 
 
 def test_the_order_of_a_files_lines_changes_nothing():
-    shuffled = ms.load_game("formaggio", rules=json.loads(json.dumps(load().rules, sort_keys=True)))
+    rules = json.loads(json.dumps(load().rules, sort_keys=True))
+    rules["venezia"]["canals"] = [canal[::-1] for canal in reversed(rules["venezia"]["canals"])]
+    shuffled = ms.load_game("formaggio", rules=rules)
     assert shuffled.action_names == load().action_names
     assert repr(shuffled.rules_record) == repr(load().rules_record)
 
 
-def test_removing_a_space_removes_its_actions_and_canals():
-    state = play(table("venezia", overrides={"venezia.spaces.2": False}), "make venezia 3")
-    assert offered(state, "gondola") == {"3-4", "3-10"}
-    assert state.game.num_actions == load().num_actions - 2 - 3
-
-
-# One board and one space of each venue stand for the rest, which `test_referee` scrambles.
-SAMPLED = {
+OLD_KEYS = parameters(load_1())
+# One space of each venue stands for the rest, which `test_referee` scrambles.
+NEW_KEYS = {
     key: value
     for key, value in parameters(load()).items()
-    if not re.match(r"boards\.[234]|\w+\.spaces\.(?!6\.)", key)
+    if key not in OLD_KEYS and not re.search(r"spaces\.(?!6\.)|indented_rows", key)
 }
-OTHER_WORD = {
-    "type": lambda word: "blue" if word != "blue" else "soft",
-    "age": lambda word: "gold" if word != "gold" else "silver",
-    "resource": lambda word: "fruit" if word != "fruit" else "orders",
-    "venue": lambda word: "banca",
-    "icon": lambda word: "jam",
-    "platinum_fills": lambda word: "none",
-}
-SPECIAL = {
-    "max_turns": {"max_turns": 5},
-    "solo_turns": {"solo_turns": 5},
-    "venezia.gondolas": {"venezia.gondolas": 6},
-    "vigneto.spaces.6.colour": {
-        "vigneto.spaces.6.colour": "white",
-        "vigneto.spaces.8.colour": "red",
-    },
-    "regioni.spaces.6.regions": {"regioni.spaces.6.regions": ["a"]},
-    "places.1": {"places.1": [1]},
+OTHER_VALUES = {
+    "icons": ["ww"] * 6,
+    "canals": PAIRS[:36],
+    "region": "a",
+    "columns": [1],
+    "points": [1, 5, 11, 19],
 }
 
 
-def changed(key, value):
+@pytest.mark.parametrize("key", NEW_KEYS)
+def test_every_new_parameter_changes_play(key):
     last = key.split(".")[-1]
-    if key in SPECIAL:
-        return SPECIAL[key]
-    if last in OTHER_WORD:
-        return {key: OTHER_WORD[last](value)}
-    if isinstance(value, list):
-        scores = last.endswith(("points", "tokens"))
-        return {key: [points + 1 for points in value] if scores else value[::-1]}
-    return {key: {"min_players": 4, "row": 12, "column": 12}.get(last, value + 2)}
-
-
-def within_reach(key):
-    """Rules under which play gets as far as a parameter that it would seldom meet."""
-    if key.endswith("each_more"):
-        return {key.replace("each_more", "points"): [1]}
-    return {"boards.1.headquarters.cost": 2} if "headquarters" in key else None
-
-
-@pytest.mark.parametrize("key", SAMPLED)
-def test_every_parameter_changes_play(key):
-    by_players = re.search(r"(?:places|players)\.(\d)", key)
-    players = int(by_players[1]) if by_players else 4
-    players = 1 if key == "solo_turns" else 3 if key.endswith("min_players") else players
-    base = within_reach(key)
-    overrides = changed(key, SAMPLED[key])
-    if key == "regioni.players.1.tie":  # nobody to tie with
-        assert not changes_play("formaggio", overrides, players, deals=5)
-    else:
-        assert changes_play("formaggio", overrides, players, base)
+    value = OTHER_VALUES[last] if last in OTHER_VALUES else NEW_KEYS[key] + 2
+    base = {"banca.column_points.points": [1]} if last == "each_more" else None
+    assert changes_play("formaggio", {key: value}, base=base)

@@ -4,7 +4,7 @@ import pytest
 
 import meeple_sim as ms
 from meeple_sim.rules.merging import merge
-from tests.formaggio.table import give, position, rotate, table
+from tests.formaggio.table import give, position, rotate, table_1
 from tests.support import play
 
 NOW, START = "players.0", "turn_start.0"
@@ -46,7 +46,7 @@ FORGERIES = [
 @pytest.fixture(scope="module")
 def state():
     """Seat 0 owes two gondolas, on its only two canals."""
-    return play(give(rotate(table("venezia"), 4), livestock=2), "make venezia 7")
+    return play(give(rotate(table_1("venezia"), 4), livestock=2), "make venezia 7")
 
 
 def load_with(state, changes):
@@ -65,7 +65,7 @@ def test_an_impossible_position_is_refused(state, changes, message):
 
 
 def test_a_put_with_nowhere_to_go_is_refused():
-    state = play(give(table(), livestock=2), "milk 2")
+    state = play(give(table_1(), livestock=2), "milk 2")
     taken = {"cheeses.0": 1 << 5, "tokens": 14}  # the only soft bronze space with no icon
     with pytest.raises(ms.MeepleError, match="no cheese can be put"):
         load_with(state, {"players.1": taken, "turn_start.1": taken, "filled.0": 1 << 5})

@@ -6,26 +6,37 @@ import pytest
 from scipy.stats import chisquare
 
 from formaggio_sim.records import RESOURCE_NAMES, VENUE_NAMES
-from tests.formaggio.table import deck, load, open_orders, rotate, spaces, stock, table
+from tests.formaggio.table import (
+    deck,
+    load,
+    load_1,
+    open_orders,
+    rotate,
+    spaces,
+    stock,
+    table,
+)
 
 # Type, age, icon, and * for four players only.
 LAYOUTS = {
     "vigneto": "B4f H2 H2f* H1 S3f S1 B3 S3 H4 H3j B2 B2j S1j* B1f B3* S2 H3 B1 S4j H1 S2",
     "venezia": "H3 B2f* B1 S2 H4f S1 S3 H3j* H2 S3 S4j B1f B2 H1 H1j H2 B3f B4 S1* B3 S2j",
     "regioni": "S1 S1* B1f B1 H1j H1 H2j S2 S2 H2 B2f* B2 H3j* S3f B3 S3 H3 B3 B4j H4 S4f",
-    "banca": "B2j* S1 H4j H2f B3j S2 S3 S4 S3f B1 B3 B2 H1 S1f* H3 B1 H2 H3* H1j B4f S2",
+    "banca": "S1 H1j B1 S1f* H1 B1 H2 B2j* S2 H2f B2 S2 B3 S3f H3 B3j S3 H3* H4j B4f S4",
 }
+FIRST_BANCA = "B2j* S1 H4j H2f B3j S2 S3 S4 S3f B1 B3 B2 H1 S1f* H3 B1 H2 H3* H1j B4f S2"
 AGES = {"bronze": "1", "silver": "2", "gold": "3", "platinum": "4"}
 ICONS = {"none": "", "fruit": "f", "jam": "j"}
 
 
 @pytest.mark.parametrize("venue", VENUE_NAMES)
-def test_each_venue_has_its_21_spaces(venue):
+@pytest.mark.parametrize("edition", [1, 2])
+def test_each_venue_has_its_21_spaces(venue, edition):
     codes = [
         space.type[0].upper() + AGES[space.age] + ICONS[space.icon] + "*" * (space.min_players == 4)
-        for space in load().config.spaces[venue].values()
+        for space in load(edition=edition).config.spaces[venue].values()
     ]
-    assert codes == LAYOUTS[venue].split()
+    assert codes == (FIRST_BANCA if (venue, edition) == ("banca", 1) else LAYOUTS[venue]).split()
 
 
 @pytest.mark.parametrize("players", [1, 2, 3, 4])
@@ -40,12 +51,31 @@ def test_marked_spaces_open_only_with_four_and_icons_only_with_fruit(venue, play
 
 
 def test_the_actions():
-    verbs = Counter(name.split()[0] for name in load().action_names)
+    verbs = Counter(name.split()[0] for name in load_1().action_names)
     assert verbs == {
         **{"end": 1, "gather": 9, "milk": 4, "build": 4, "barn": 3},
         **{"make": 84, "put": 84, "gondola": 32},
     }
-    assert load(1).action_names == load().action_names
+    assert load_1(1).action_names == load_1().action_names
+
+
+def test_the_actions_of_edition_2():
+    names, first = load().action_names, load_1().action_names
+    assert names[:189] == first[:189]
+    assert names[189:195] == ("wine left", "wine right", *(f"take {n}" for n in RESOURCE_NAMES))
+    canals = [
+        tuple(i + step for step in steps)
+        for i in range(1, 7)
+        for steps in ((0, 1), (0, 1, 7), (1, 7, 8), (7, 8, 15), (7, 14, 15), (14, 15))
+    ]
+    assert list(names[195:]) == [f"gondola {'-'.join(map(str, each))}" for each in sorted(canals)]
+    assert load().layout.routine == list(names[195:])
+
+
+def test_origins_say_what_is_published_in_each_edition():
+    assert load_1().stand_ins.keys() - load().stand_ins.keys() == {"structure_points"}
+    for venue in VENUE_NAMES:
+        assert "layout" in load().stand_ins[venue] and "teaching notes" in load().stand_ins[venue]
 
 
 def test_the_venues_lead_the_stand_ins():
@@ -75,6 +105,40 @@ def test_seats_start_with_two_from_their_left_and_one_from_opposite(players, pla
         assert list((Counter(deck(state)) + Counter(drawn)).values()) == [4] * 9
 
 
+@pytest.mark.parametrize(
+    ("overrides", "board_1", "others"),
+    [
+        ({"start_resources.fruit": 4}, [0, 2, 1, 4], [0, 2, 1, 4]),
+        ({"start_resources.orders": 1}, [0, 3, 1, 0], [0, 3, 1, 0]),
+        ({"start_resources.if_left": {"orders": 5, "fruit": 9}}, [0, 5, 1, 0], [0, 5, 1, 0]),
+        ({"boards.1.start_resources": {"opposite": 0, "livestock": 3}}, [3, 2, 0, 0], [0, 2, 1, 0]),
+        (
+            {"start_resources.if_left.orders": 5, "boards.1.start_resources.left": 1},
+            [0, 1, 1, 0],
+            [0, 5, 1, 0],
+        ),
+    ],
+)
+def test_starting_resources_by_resource_and_by_board(overrides, board_1, others):
+    """For a seat with orders to its left and structures opposite."""
+    game, found = load(4, overrides), {}
+    for deal in range(24):
+        state = game.new_state(0, deal)
+        seat = list(state.record.resources).index(RESOURCE_NAMES.index("livestock"))
+        found[state.statistics(seat)["board"]] = [stock(state, n, seat) for n in RESOURCE_NAMES]
+    assert found == {"1": board_1, "2": others, "3": others, "4": others}
+
+
+def test_start_resource_is_reported_as_the_place_in_the_rotation():
+    game = load(4, {"start_resources": {"left": 0, "opposite": 0}})
+    (factor,) = (each for each in game.layout.statistics if each.name == "start_resource")
+    assert factor.dealt and "rotation" in factor.title
+    for deal in range(8):
+        state = game.new_state(0, deal)
+        faced = state.action_label("gather 1 soft", 0).split()[1]
+        assert f"{faced} {state.statistics(0)['start_resource']}" in " ".join(RESOURCE_NAMES * 2)
+
+
 def test_starting_draws_come_from_one_deck():
     single = {kind: {"bronze": 1, "silver": 0, "gold": 0} for kind in ("soft", "hard", "blue")}
     game = load(4, {"order_deck": single})
@@ -93,7 +157,7 @@ def test_place_0_faces_quadrants_0_3_2_1_0():
 
 
 def test_every_deal_is_uniform():
-    records = [load().new_state(1, deal).record for deal in range(1200)]
+    records = [load_1().new_state(1, deal).record for deal in range(1200)]
 
     def assert_uniform(outcomes, kinds):
         counts = Counter(outcomes)
@@ -116,7 +180,7 @@ def test_every_deal_is_uniform():
 
 @pytest.mark.parametrize(("players", "dealt"), [(4, 7), (3, 6)])
 def test_each_open_table_has_one_tile_of_its_colour(players, dealt):
-    vintages = list(load(players).new_state(3).record.vintages[:3])
+    vintages = list(load_1(players).new_state(3).record.vintages[:3])
     for row, printed in enumerate([(3, 2, 2), (2, 3, 2), (2, 2, 3)]):
         tiles = [(spaces >> 7 * row & 0b1111111).bit_count() for spaces in vintages]
         assert sum(tiles) == dealt

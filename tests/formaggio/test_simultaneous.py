@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from agents import make_agent
 from meeple_sim.compiled import bytes_of
-from tests.formaggio.table import load, only_cards, position, rotate, table
+from tests.formaggio.table import load, only_cards, position, rotate, table, table_1
 from tests.support import play
 
 # Everyone draws from a deck that is nearly empty, which is where turns could collide.
@@ -94,7 +94,7 @@ def test_a_last_cheese_is_hidden_until_the_turn_ends():
 
 
 def test_a_majority_is_lost_only_when_the_board_rotates():
-    state = rotate(play(table("regioni"), "make regioni 1"))
+    state = rotate(play(table_1("regioni"), "make regioni 1"))
     token = state.record.region_tokens[0]
     play(state, "make regioni 12", seat=1)
     assert state.score_parts()["regioni"][0] == token
@@ -102,7 +102,7 @@ def test_a_majority_is_lost_only_when_the_board_rotates():
 
 
 def test_determinize_keeps_the_seats_own_turn_and_reopens_the_others():
-    start = table()
+    start = table_1()
     own = play(start.copy(), "make banca 2", "end", seat=3)
     state = play(own.copy(), "gather 2 soft", "end", seat=0)
     assert state.to_move == (1, 2)

@@ -20,6 +20,7 @@ from tests.formaggio.table import (
     spaces,
     stock,
     table,
+    table_1,
     workers,
 )
 from tests.support import legal, play
@@ -38,7 +39,7 @@ def test_a_worker_placed_on_turn_3_comes_back_by_its_age(space, back_on):
 
 
 def test_platinum_gold_and_silver_leave_no_worker_on_turn_3():
-    state = table("vigneto")
+    state = table_1("vigneto")
     for action in ("make vigneto 9", "make banca 7", "make regioni 12"):
         rotate(play(state, action))
     assert legal(state, 0) == {"end"}
@@ -116,12 +117,15 @@ def test_an_order_is_never_completed_by_an_earlier_cheese():
     assert (open_orders(early), points(early, "orders")[0]) == ([], 1)
 
 
-def test_the_points_for_orders():
-    state, scored = table(), []
+@pytest.mark.parametrize(
+    ("edition", "printed"), [(1, [1, 3, 5, 8, 11, 14, 18, 22]), (2, [1, 2, 3, 5, 7, 10, 14, 18])]
+)
+def test_the_points_for_orders(edition, printed):
+    state, scored = table(edition=edition), []
     for completed in range(9):
         state.record.players[0].spent[1] = completed
         scored.append(points(state, "orders")[0])
-    assert scored == [0, 1, 3, 5, 8, 11, 14, 18, 22]
+    assert scored == [0, *printed]
 
 
 def test_two_seats_may_draw_the_same_last_card():
@@ -160,7 +164,7 @@ def test_leftovers_are_halved_and_rounded_down():
 
 
 def test_everyone_finishes_the_turn_of_the_last_cheese():
-    state = play(table(overrides={"cheese_tokens": 1}), "make vigneto 9", "gather 2 soft", "end")
+    state = play(table_1(overrides={"cheese_tokens": 1}), "make vigneto 9", "gather 2 soft", "end")
     assert state.to_move == (1, 2, 3)
     rotate(play(state, "make banca 8", seat=3))
     assert state.is_terminal
@@ -184,13 +188,13 @@ def test_max_turns_also_bounds_a_solo_game():
 
 
 def test_a_last_cheese_on_the_last_turn_is_not_capped():
-    state = table(overrides={"cheese_tokens": 1, "max_turns": 1})
+    state = table_1(overrides={"cheese_tokens": 1, "max_turns": 1})
     rotate(play(state, "make banca 2", seat=3))
     assert [state.statistics(seat)["capped"] for seat in range(4)] == [0] * 4
 
 
 def test_more_cheeses_break_a_tie():
-    state = cover(cover(table(), "vigneto", 2), "banca", 2, 13, seat=1)
+    state = cover(cover(table_1(), "vigneto", 2), "banca", 2, 13, seat=1)
     cover(state, "banca", 6, seat=2)
     assert state.scores().tolist() == [2, 2, 2, 0]
     assert state.win_shares().tolist() == [0, 1, 0, 0]
@@ -206,7 +210,7 @@ def test_a_seat_acts_only_in_its_own_quadrant_and_not_after_end():
 
 
 def test_labels_name_the_resource_and_the_age():
-    state = give(table("venezia", "fruit"), livestock=2, structures=2)
+    state = give(table_1("venezia", "fruit"), livestock=2, structures=2)
     labelled = []
     for action in (
         *("build barn", "barn blue", "gather 2 soft", "milk 2", "put venezia 6", "gondola 5-6"),

@@ -3,14 +3,14 @@
 import numpy as np
 import pytest
 
-from tests.formaggio.table import cover, give, only_cards, rotate, table
+from tests.formaggio.table import cover, give, only_cards, rotate, table_1
 from tests.support import play
 
 
 @pytest.fixture
 def state():
     """Seat 0 has been busy in Venezia, and the board has not rotated."""
-    state = table("venezia", "orders", overrides=only_cards({"soft gold": 4}))
+    state = table_1("venezia", "orders", overrides=only_cards({"soft gold": 4}))
     give(state, livestock=7, structures=2)
     play(state, "build barn", "gather 3 hard", "make venezia 7", "gondola 6-7", "gondola 7-14")
     return play(state, "milk 3")
