@@ -19,7 +19,7 @@ from formaggio_sim.scoring import cheeses_of_age
 from meeple_sim.kit import Array, Int32, Record, Statistic, count_bits, jit
 
 ROTATION_NOTE = (
-    "A place in the resource rotation is named by the resource to a player's left at set-up. "
+    "A rotation place is named by the resource to a player's left at set-up. "
     "It decides the starting resources and also the order in which the player faces all four, "
     "so an edge may come from either."
 )
@@ -45,7 +45,7 @@ def statistics(boards: Sequence[str]) -> list[Statistic]:
             "start_resource",
             levels=RESOURCE_NAMES,
             dealt=True,
-            title="place in the resource rotation",
+            title="rotation place",
             note=ROTATION_NOTE,
         ),
         Statistic("cheeses", axes=(AGE_NAMES + VENUE_NAMES,)),

@@ -48,7 +48,8 @@ def split(game: Game, run: Run, by: str, tolerance: float, confidence: float) ->
     judgement = judge(shares, even, tolerance, confidence) if game.players > 1 else None
     if judgement and judgement.verdict == "fair" and len(shares) < len(levels_of(game, by)):
         judgement = Judgement("undecided")  # a level that was never dealt is not known to be fair
-    return Split(by, spoken(by), tallies, even, tolerance, confidence, judgement)
+    titles = {statistic.name: statistic.title for statistic in game.layout.statistics}
+    return Split(by, titles.get(by) or spoken(by), tallies, even, tolerance, confidence, judgement)
 
 
 def joint_shares(game: Game, runs: Sequence[Run], by: str) -> Shares:

@@ -5,6 +5,7 @@ from collections import Counter
 import pytest
 from scipy.stats import chisquare
 
+from experiments import balance
 from formaggio_sim.records import RESOURCE_NAMES, VENUE_NAMES
 from tests.formaggio.table import (
     deck,
@@ -131,8 +132,9 @@ def test_starting_resources_by_resource_and_by_board(overrides, board_1, others)
 
 def test_start_resource_is_reported_as_the_place_in_the_rotation():
     game = load(4, {"start_resources": {"left": 0, "opposite": 0}})
-    (factor,) = (each for each in game.layout.statistics if each.name == "start_resource")
-    assert factor.dealt and "rotation" in factor.title
+    findings = balance(game, "random", 40).findings
+    (said,) = (each for each in findings if each.startswith("By rotation place"))
+    assert "the order in which the player faces all four" in said
     for deal in range(8):
         state = game.new_state(0, deal)
         faced = state.action_label("gather 1 soft", 0).split()[1]
