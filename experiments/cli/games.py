@@ -5,8 +5,7 @@ from typing import Annotated
 
 import typer
 
-from experiments.cli import options
-from experiments.cli.options import Count
+from experiments.cli.options import Count, GameFlags, GameName, Seed, with_flags
 
 
 def list_installed() -> None:
@@ -33,27 +32,26 @@ def list_installed() -> None:
         print(f"  {name}{':' if defaults else ''}{defaults}")
 
 
-def rules(game: options.GameName) -> None:
+def rules(game: GameName) -> None:
     """Print a game's complete rules file, to save and edit."""
     from meeple_sim.engine.setup import find_game
 
     sys.stdout.write(find_game(game).rules_file.read_text(encoding="utf-8"))
 
 
+@with_flags
 def check(
-    game: options.GameName,
+    flags: GameFlags,
     players: Annotated[int | None, Count(help="By default, each count.")] = None,
     games: Annotated[int, Count(help="Games for each count.")] = 12,
-    seed: options.Seed = 0,
-    rules: options.Rules = None,
-    settings: options.Settings = None,
+    seed: Seed = 0,
 ) -> None:
     """Check a game against the contract that search and batch play rely on."""
     import meeple_sim
     from meeple_sim.engine.setup import find_game
 
-    for count in find_game(game).player_counts if players is None else [players]:
-        loaded = meeple_sim.load_game(game, count, rules, options.overrides(settings))
+    for count in find_game(flags.game).player_counts if players is None else [players]:
+        loaded = meeple_sim.load_game(flags.game, count, flags.rules, flags.overrides)
         try:
             checked = meeple_sim.check_game(loaded, games, seed)
         except meeple_sim.ConformanceError as error:

@@ -1,69 +1,77 @@
 """The commands of the balance lab. Each calls the analysis of its name."""
 
-from typing import Annotated
+import functools
+from dataclasses import dataclass
+from typing import Annotated, TypedDict
 
 from typer import Option
 
 import experiments
-from experiments.cli.options import Count, Spec, assignments, overrides
+from experiments.cli.options import Change, Count, File, RunFlags, Spec, read_overrides, with_flags
 from experiments.cli.output import print_report, print_tallies
-from experiments.cli.shared import Shared, with_shared
-from experiments.lab.defaults import (
-    ABLATE_AGENT,
-    LADDER_AGENT,
-    LADDER_GAMES,
-    LADDER_RUNGS,
-    TOURNAMENT_GAMES,
-    TUNE_TRIALS,
-)
+from experiments.lab import defaults
 
+Points = functools.partial(Option, metavar="POINTS")
+Precision = Annotated[float | None, Points(help="Play enough for intervals of this half-width.")]
 Games = Annotated[int | None, Count(help="Games in each run. By default, by the agent's speed.")]
-Precision = Annotated[
-    float | None, Option(metavar="POINTS", help="Play enough for intervals of this half-width.")
-]
-Tolerance = Annotated[
-    float, Option(metavar="POINTS", help="How far from an even win share is still fair.")
-]
 Agent = Annotated[str | None, Spec(help="Who plays every seat. By default, heuristic.")]
 By = Annotated[str, Option(metavar="FACTOR", help="'seat', or something that the game deals.")]
 Vary = Annotated[
     list[str], Option(metavar="KEY=VALUES", help="A rule, and 2,3,5 or 0..6. Repeatable.")
 ]
 Confirm = Annotated[list[str] | None, Spec(help="Confirm with this agent too. Repeatable.")]
-ConfirmGames = Annotated[int | None, Count(help="Games for each --confirm agent.")]
 
 
-@with_shared
+class _Sizes(TypedDict):
+    games: int | None
+    seed: int
+    precision: float | None
+    tolerance: float
+
+
+@dataclass(frozen=True)
+class VerdictFlags(RunFlags):
+    games: Games = None
+    precision: Precision = None
+    tolerance: Annotated[float, Points(help="How far from an even win share is still fair.")] = 2.0
+
+    @property
+    def sizes(self) -> _Sizes:
+        return _Sizes(
+            games=self.games, seed=self.seed, precision=self.precision, tolerance=self.tolerance
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class SearchFlags(VerdictFlags):
+    vary: Vary
+    by: By = "seat"
+    agent: Agent = None
+    confirm: Confirm = None
+    confirm_games: Annotated[int | None, Count(help="Games for each --confirm agent.")] = None
+
+
+@with_flags
 def balance(
-    shared: Shared,
+    flags: VerdictFlags,
     players: Annotated[
         str | None, Count(help="How many seats; or several, as 3,4 or 'all'.")
     ] = None,
     agent: Annotated[
         list[str] | None, Spec(help="A level of skill. Repeatable, from weak to strong.")
     ] = None,
-    games: Games = None,
-    precision: Precision = None,
-    tolerance: Tolerance = 2.0,
 ) -> None:
     """Is it fair, what wins, and is it tense?"""
-    counts, arguments = _counts(players), (shared.game, agent or None, games, shared.seed)
-    with shared.job("-balance") as options:
+    counts, arguments = _counts(players), (flags.game, agent or None)
+    with flags.job("-balance") as options:
         if isinstance(counts, int):
             options["players"] = counts
         elif players is not None:
             overview = experiments.balance_by_players(
-                *arguments,
-                players=counts,
-                precision=precision,
-                tolerance=tolerance,
-                out=options["out"],
-                **shared.common(),
+                *arguments, players=counts, out=options["out"], **flags.sizes, **flags.common()
             )
             return print_report(overview)
-        report = experiments.balance(
-            *arguments, precision=precision, tolerance=tolerance, **options
-        )
+        report = experiments.balance(*arguments, **flags.sizes, **options)
     for level in report.study.levels:
         print_tallies("seat", level.seats.tallies, f"{level.agent}, {level.games:,} games")
     return print_report(report, tables=False)
@@ -83,138 +91,116 @@ def _counts(text: str | None) -> int | list[int] | None:
     return counts if len(counts) > 1 else counts[0]
 
 
-@with_shared
+@with_flags
 def tournament(
-    shared: Shared,
+    flags: RunFlags,
     agent: Annotated[list[str], Spec(help="A contestant. Give two or more.")],
-    games: Annotated[int | None, Count(help=f"In all. By default, {TOURNAMENT_GAMES:,}.")] = None,
+    games: Annotated[
+        int | None, Count(help=f"In all. By default, {defaults.TOURNAMENT_GAMES:,}.")
+    ] = None,
     precision: Precision = None,
 ) -> None:
     """Who is stronger? Win shares and ratings for any number of agents."""
-    arguments = (shared.game, agent, games, shared.seed)
-    with shared.job("-tournament") as options:
+    arguments = (flags.game, agent, games, flags.seed)
+    with flags.job("-tournament") as options:
         print_report(experiments.tournament(*arguments, precision=precision, **options))
 
 
-@with_shared
+@with_flags
 def ladder(
-    shared: Shared,
-    agent: Annotated[str | None, Spec(help=f"The lowest rung. By default, {LADDER_AGENT}.")] = None,
-    rungs: Annotated[int | None, Count(help=f"Doublings. By default, {LADDER_RUNGS}.")] = None,
-    games: Annotated[int | None, Count(help=f"On each rung. By default, {LADDER_GAMES}.")] = None,
+    flags: RunFlags,
+    agent: Annotated[
+        str | None, Spec(help=f"The lowest rung. By default, {defaults.LADDER_AGENT}.")
+    ] = None,
+    rungs: Annotated[
+        int | None, Count(help=f"Doublings. By default, {defaults.LADDER_RUNGS}.")
+    ] = None,
+    games: Annotated[
+        int | None, Count(help=f"On each rung. By default, {defaults.LADDER_GAMES}.")
+    ] = None,
     precision: Precision = None,
 ) -> None:
     """Luck or skill? What doubling the search buys, and how much the deal decides."""
-    arguments = (shared.game, LADDER_AGENT if agent is None else agent, games, shared.seed)
-    rungs = LADDER_RUNGS if rungs is None else rungs
-    with shared.job("-ladder") as options:
+    arguments = (flags.game, defaults.LADDER_AGENT if agent is None else agent, games, flags.seed)
+    rungs = defaults.LADDER_RUNGS if rungs is None else rungs
+    with flags.job("-ladder") as options:
         print_report(experiments.ladder(*arguments, rungs=rungs, precision=precision, **options))
 
 
-@with_shared
+@with_flags
 def ablate(
-    shared: Shared,
+    flags: VerdictFlags,
     ban: Annotated[
         list[str], Option(metavar="PATTERN", help="Such as 'build *'. Repeatable, each on its own.")
     ],
     agent: Annotated[
-        str | None, Spec(help=f"Who plays every seat. By default, {ABLATE_AGENT}.")
+        str | None, Spec(help=f"Who plays every seat. By default, {defaults.ABLATE_AGENT}.")
     ] = None,
-    games: Games = None,
-    precision: Precision = None,
-    tolerance: Tolerance = 2.0,
 ) -> None:
     """Does X matter? One player may not use the matching actions."""
-    arguments = (shared.game, ban, ABLATE_AGENT if agent is None else agent, games, shared.seed)
-    with shared.job("-ablate") as options:
-        report = experiments.ablate(*arguments, precision=precision, tolerance=tolerance, **options)
-    print_report(report)
+    agent = defaults.ABLATE_AGENT if agent is None else agent
+    with flags.job("-ablate") as options:
+        print_report(experiments.ablate(flags.game, ban, agent, **flags.sizes, **options))
 
 
-@with_shared
+@with_flags
 def compare(
-    shared: Shared,
+    flags: VerdictFlags,
     base_rules: Annotated[
-        str | None,
-        Option(metavar="FILE", help="What to compare with. By default, the shipped rules."),
+        str | None, File(help="What to compare with. By default, the shipped rules.")
     ] = None,
     base_set: Annotated[
-        list[str] | None, Option(metavar="KEY=VALUE", help="Change one rule of that. Repeatable.")
+        list[str] | None, Change(help="Change one rule of that. Repeatable.")
     ] = None,
     by: By = "seat",
     agent: Agent = None,
-    games: Games = None,
-    precision: Precision = None,
-    tolerance: Tolerance = 2.0,
 ) -> None:
     """What does a rule change do? Both rule sets play the same deals."""
-    arguments = (shared.game, agent, games, shared.seed)
-    with shared.job("-compare") as options:
+    arguments, base = (flags.game, agent), read_overrides(base_set)
+    with flags.job("-compare") as options:
         report = experiments.compare(
-            *arguments,
-            by=by,
-            base_rules=base_rules,
-            base_overrides=overrides(base_set),
-            precision=precision,
-            tolerance=tolerance,
-            **options,
+            *arguments, by=by, base_rules=base_rules, base_overrides=base, **flags.sizes, **options
         )
     print_report(report)
 
 
-@with_shared
-def sweep(
-    shared: Shared,
-    vary: Vary,
-    by: By = "seat",
-    agent: Agent = None,
-    confirm: Confirm = None,
-    confirm_games: ConfirmGames = None,
-    games: Games = None,
-    precision: Precision = None,
-    tolerance: Tolerance = 2.0,
-) -> None:
+@with_flags
+def sweep(flags: SearchFlags) -> None:
     """Which value is fairest? Try them all, and confirm the best on fresh deals."""
-    arguments = (shared.game, assignments(vary), agent, games, shared.seed)
-    with shared.job("-sweep") as options:
-        report = experiments.sweep(
-            *arguments,
-            by=by,
-            confirm=confirm or (),
-            confirm_games=confirm_games,
-            precision=precision,
-            tolerance=tolerance,
-            **options,
-        )
-    print_report(report)
+    with flags.job("-sweep") as options:
+        print_report(experiments.sweep(flags.game, **_search(flags), **options))
 
 
-@with_shared
+@with_flags
 def tune(
-    shared: Shared,
-    vary: Vary,
+    flags: SearchFlags,
     trials: Annotated[
-        int | None, Count(help=f"Settings to try. By default, {TUNE_TRIALS}.")
+        int | None, Count(help=f"Settings to try. By default, {defaults.TUNE_TRIALS}.")
     ] = None,
-    by: By = "seat",
-    agent: Agent = None,
-    confirm: Confirm = None,
-    confirm_games: ConfirmGames = None,
-    games: Games = None,
-    precision: Precision = None,
-    tolerance: Tolerance = 2.0,
 ) -> None:
     """Search ranges of rules for the fairest setting, and confirm it on fresh deals."""
-    arguments = (shared.game, assignments(vary), agent, games, shared.seed)
-    with shared.job("-tune") as options:
-        report = experiments.tune(
-            *arguments,
-            trials=TUNE_TRIALS if trials is None else trials,
-            by=by,
-            confirm=confirm or (),
-            confirm_games=confirm_games,
-            precision=precision,
-            tolerance=tolerance,
-            **options,
-        )
-    print_report(report)
+    trials = defaults.TUNE_TRIALS if trials is None else trials
+    with flags.job("-tune") as options:
+        print_report(experiments.tune(flags.game, trials=trials, **_search(flags), **options))
+
+
+class _Search(_Sizes):
+    vary: dict[str, str]
+    by: str
+    agent: str | None
+    confirm: list[str]
+    confirm_games: int | None
+
+
+def _search(flags: SearchFlags) -> _Search:
+    from meeple_sim.rules.reading import split_assignments
+
+    vary, confirm = split_assignments(flags.vary), flags.confirm or []
+    return {
+        "vary": vary,
+        "by": flags.by,
+        "agent": flags.agent,
+        "confirm": confirm,
+        "confirm_games": flags.confirm_games,
+        **flags.sizes,
+    }

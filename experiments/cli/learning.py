@@ -4,55 +4,46 @@ import shlex
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
-
 import experiments
-from experiments.cli import options
-from experiments.cli.options import Count, Spec
-from experiments.cli.output import print_report, writing
-from experiments.cli.shared import Shared, with_shared
+from experiments.cli.options import Count, File, JobFlags, RunFlags, Spec, with_flags
+from experiments.cli.output import print_report
 
 
-@with_shared
+@with_flags
 def selfplay(
-    shared: Shared,
+    flags: RunFlags,
     agent: Annotated[
         list[str] | None, Spec(help="Once for all seats, or once for each. By default, mcts.")
     ] = None,
     games: Annotated[int, Count(help="How many to play.")] = 100,
 ) -> None:
     """Write training data: a row for each decision."""
-    arguments = (shared.game, agent or "mcts", games, shared.seed)
-    with writing(shared.out, f"{shared.game}-selfplay", shared.resume) as out:
-        data = experiments.selfplay(*arguments, out=out, players=shared.players, **shared.common())
+    arguments = (flags.game, agent or "mcts", games, flags.seed)
+    with flags.folder("-selfplay") as out:
+        data = experiments.selfplay(*arguments, out=out, players=flags.players, **flags.common())
     print(f"{data.decisions:,} decisions from {data.games:,} games: {out}")
 
 
+@with_flags
 def train(
-    game: options.GameName,
-    out: options.Out = None,
+    flags: JobFlags,
     steps: Annotated[
         int | None, Count(help="Decisions to learn from. By default, about ten minutes' worth.")
     ] = None,
-    seed: options.Seed = 0,
-    players: options.Players = None,
-    rules: options.Rules = None,
-    settings: options.Settings = None,
-    config: Annotated[Path | None, Option(metavar="FILE", help="PPO's settings, as TOML.")] = None,
-    resume: options.Resume = False,
+    config: Annotated[Path | None, File(help="PPO's settings, as TOML.")] = None,
 ) -> None:
     """Train a policy by PPO self-play. Needs the extra 'train'."""
-    with writing(out, f"{game}-train", resume, "checkpoints") as folder:
+    with flags.folder("-train", "checkpoints") as folder:
         result = experiments.train(
-            game,
+            flags.game,
             folder,
             steps,
-            seed,
+            flags.seed,
             config=config,
-            players=players,
-            rules=rules,
-            overrides=options.overrides(settings),
-            resume=resume,
+            players=flags.players,
+            rules=flags.rules,
+            overrides=flags.overrides,
+            resume=flags.resume,
             progress=True,
         )
     print_report(result)

@@ -1,11 +1,8 @@
-"""Where commands write, and what they print."""
+"""What commands print."""
 
-import contextlib
-import shlex
 import shutil
-import sys
 import textwrap
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,24 +11,6 @@ if TYPE_CHECKING:
     from experiments.stats.tally import Tally
 
 _TEXT_WIDTH = 100
-
-
-@contextlib.contextmanager
-def writing(out: Path | None, name: str, resume: bool, kept: str = "games") -> Iterator[Path]:
-    """The folder to write, and after Ctrl-C a line on how to go on."""
-    from experiments.store.folders import optional_folder, unused_folder
-
-    folder = optional_folder(out, resume) or unused_folder(Path("runs", name.strip().lower()))
-    if resume and not folder.exists():
-        print(f"There is nothing to resume in {folder}, so this starts afresh.", file=sys.stderr)
-    try:
-        yield folder
-    except KeyboardInterrupt:
-        if folder.exists():
-            again = shlex.join(["--resume", "--out", str(folder)])
-            said = f"Stopped. Finished {kept} are kept; repeat the command with {again}"
-            print(said, file=sys.stderr)
-        raise
 
 
 def print_table(title: str, columns: Mapping[str, Sequence[object]]) -> None:

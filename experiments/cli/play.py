@@ -4,25 +4,20 @@ import secrets
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument
 
-from experiments.cli import options
-from experiments.cli.options import Count, Spec
+from experiments.cli.options import Count, File, GameFlags, Spec, with_flags
 
 _SEEDS = 10**9
 
 
+@with_flags
 def play(
-    game: options.GameName,
+    flags: GameFlags,
     seat: Annotated[int | None, Count(help="Your seat; by default 0, which starts.")] = None,
     agent: Annotated[str | None, Spec(help="Who plays the other seats; by default mcts.")] = None,
-    players: options.Players = None,
     seed: Annotated[int | None, Count(help="By default, a new deal.")] = None,
-    rules: options.Rules = None,
-    settings: options.Settings = None,
-    load: Annotated[
-        Path | None, Option(metavar="FILE", help="Go on with a saved game, as it was set up.")
-    ] = None,
+    load: Annotated[Path | None, File(help="Go on with a saved game, as it was set up.")] = None,
 ) -> None:
     """Play in the terminal against agents."""
     import meeple_sim
@@ -30,8 +25,8 @@ def play(
     from experiments.play.terminal import Terminal
     from experiments.report.wording import rule_changes
 
-    loaded = meeple_sim.load_game(game, players, rules, options.overrides(settings))
-    if load and {seat, players, seed, rules, *(settings or ())} != {None}:
+    loaded = meeple_sim.load_game(flags.game, flags.players, flags.rules, flags.overrides)
+    if load and {seat, seed, flags.players, flags.rules, *(flags.settings or ())} != {None}:
         raise meeple_sim.MeepleError(
             "a saved game has its own settings, so give --load alone, or with --agent"
         )
@@ -51,9 +46,7 @@ def play(
 def replay(
     run: Annotated[Path, Argument(metavar="RUN", help="A run's folder.")],
     game: Annotated[int, Count(help="The number in the 'game' column.")] = 0,
-    html: Annotated[
-        Path | None, Option(metavar="FILE", help="Write a page to step through.")
-    ] = None,
+    html: Annotated[Path | None, File(help="Write a page to step through.")] = None,
 ) -> None:
     """Play one game of a run again, and check it against the stored result."""
     from experiments import load_run

@@ -5,14 +5,13 @@ from typing import Annotated
 from typer import Option
 
 import experiments
-from experiments.cli.options import Count, Spec
+from experiments.cli.options import Count, RunFlags, Spec, with_flags
 from experiments.cli.output import print_tallies
-from experiments.cli.shared import Shared, with_shared
 
 
-@with_shared
+@with_flags
 def simulate(
-    shared: Shared,
+    flags: RunFlags,
     agent: Annotated[
         list[str] | None, Spec(help="Once for all seats, or once for each. By default, random.")
     ] = None,
@@ -24,10 +23,10 @@ def simulate(
     from experiments.report.wording import rule_changes
     from meeple_sim import load_game
 
-    arguments = (shared.game, agent or "random", games, shared.seed)
-    with shared.job("") as options:
+    arguments = (flags.game, agent or "random", games, flags.seed)
+    with flags.job("") as options:
         run = experiments.simulate(*arguments, rotate=rotate, record=record, **options)
     by = "agent" if len(run.manifest.labels) > 1 else "seat"
     print_tallies(by, run.tally(by), f"{run.games:,} games")
-    played = load_game(shared.game, run.manifest.players, run.manifest.rules)
+    played = load_game(flags.game, run.manifest.players, run.manifest.rules)
     print(*rule_changes(played), f"Run: {options['out']}", sep="\n")

@@ -6,19 +6,12 @@ from typing import Any, Unpack
 import numpy as np
 import pandas as pd
 
-from experiments.lab.analysis import (
-    Analysis,
-    checked_tolerance,
-    games_for,
-    precision_note,
-    whole_deals,
-)
+from experiments.lab.analysis import Analysis, checked_tolerance
 from experiments.lab.defaults import ABLATE_AGENT
 from experiments.report import ablate as text
 from experiments.results.report import Report
 from experiments.results.run import Run
 from experiments.runner.options import Options
-from experiments.runner.plan import make_plan
 from experiments.stats.estimate import bonferroni
 from experiments.stats.means import Mean, sums_by
 from experiments.stats.verdicts import verdict_on
@@ -47,25 +40,18 @@ def ablate(
     Table: ``bans``.
     """
     job, spec = Analysis("ablate", game, seed, options), parse_spec(agent)
-    job.need_rivals()
     patterns = [bans] if isinstance(bans, str) else bans
     valid = isinstance(patterns, Sequence) and all(isinstance(each, str) for each in patterns)
-    require(
-        valid and len(patterns) > 0, f"bans must be a pattern or a list of them, not {quote(bans)}"
-    )
+    wanted = f"bans must be a pattern or a list of them, not {quote(bans)}"
+    require(valid and len(patterns) > 0, wanted)
     require(not spec.ban, "give the ban as a ban, not in the agent's spec")
     restricted = [spec.banning(pattern) for pattern in patterns]
     distinct("bans", ("|".join(each.ban) for each in restricted))
-    players, tolerance = job.game.players, checked_tolerance(tolerance)
-    games = whole_deals(games_for(games, precision, job.usual_games(spec)), players)
-    others = [spec.label] * (players - 1)
-    plans = {
-        f"ban-{number}": make_plan(job.game, [each.label, *others], games, job.seed)
-        for number, each in enumerate(restricted)
-    }
-    with job.open(plans):
-        job.announce(list(plans.values()), precision_note("Each win share", games))
-        runs = [job.play(name, plan, plan.manifest.labels[0]) for name, plan in plans.items()]
+    tolerance, games = checked_tolerance(tolerance), job.games_for(games, precision, spec)
+    others = [spec.label] * (job.game.players - 1)
+    line_ups = ([each.label, *others] for each in restricted)
+    plans = {f"ban-{number}": job.plan(agents, games) for number, agents in enumerate(line_ups)}
+    with job.playing(plans, "Each win share") as runs:
         table = pd.DataFrame(_row(run, tolerance, bonferroni(len(runs))) for run in runs)
         return job.report(lambda: text.contents(job.game, spec.label, table, tolerance), Report)
 

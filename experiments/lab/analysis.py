@@ -15,7 +15,7 @@ from experiments.results.simulate import execute
 from experiments.runner import forecast
 from experiments.runner.execution import Execution
 from experiments.runner.options import Options, game_for
-from experiments.runner.plan import Plan
+from experiments.runner.plan import Plan, make_plan
 from experiments.runner.scheduling import thread_count
 from experiments.stats import verdicts
 from experiments.store.folders import Recipe, claim, optional_folder
@@ -39,26 +39,46 @@ class _Recipe(Recipe):
 class Analysis:
     """One call of an analysis: its game, its folder, and the runs that it has played."""
 
-    def __init__(self, name: str, game: str | Game, seed: int, options: Options) -> None:
+    def __init__(
+        self, name: str, game: str | Game, seed: int, options: Options, solo: bool = False
+    ) -> None:
         self.name, self.game = name, game_for(game, options)
         self.seed = checked_int("seed", seed, 0, MAX_SEED)
         self._execution = Execution.of(options)
         self.folder = optional_folder(options.get("out"), self._execution.resume)
         self.runs: dict[str, Run] = {}
+        require(
+            solo or self.game.players > 1, f"{name} compares win shares, so it needs two players"
+        )
 
     @property
     def fresh_seed(self) -> int:
         """Shares no deal with `seed`, nor with the seeds next to it."""
         return (self.seed + 10**9) % (MAX_SEED + 1)
 
-    def need_rivals(self) -> None:
-        require(self.game.players > 1, f"{self.name} compares win shares, so it needs two players")
-
     def agent_or_usual(self, agent: Spec | None) -> AgentSpec:
         return parse_spec(agent or ("heuristic" if self.game.definition.heuristic else "random"))
 
-    def usual_games(self, agent: AgentSpec) -> int:
-        return self.game.definition.search_games if agent.definition.searches else FAST_GAMES
+    def games_for(
+        self, games: int | None, precision: float | None, usual: int | AgentSpec, cost: float = 1.0
+    ) -> int:
+        """As given; or enough for `precision`; or `usual`, which an agent's speed may decide.
+
+        `cost` is how many games it takes to learn as much as one game tells of one seat.
+        """
+        if precision is not None:
+            require(games is None, "give the number of games or the precision, not both")
+            precision = checked_number("precision", precision, 0.01, 50) / 100
+            return math.ceil(cost * verdicts.games_for_precision(precision))
+        if isinstance(usual, AgentSpec):
+            usual = self.game.definition.search_games if usual.definition.searches else FAST_GAMES
+        return checked_int("games", usual if games is None else games, 1, MAX_GAMES)
+
+    def plan(self, agents: Sequence[Spec], games: int, repeats: int = 1) -> Plan:
+        """With `games` rounded up to whole deals."""
+        plan = make_plan(self.game, agents, games, self.seed, repeats=repeats)
+        games += -games % plan.manifest.games_per_deal
+        return plan.with_manifest(games=checked_int("games", games, 1, MAX_GAMES))
 
     @contextlib.contextmanager
     def open(
@@ -96,29 +116,27 @@ class Analysis:
             print(f"Playing {games} takes about {time} here. {precision}".strip(), file=sys.stderr)
 
     def play(self, name: str, plan: Plan, title: str = "") -> Run:
-        folder = self.folder / name if self.folder else None
+        """`title` is that of the progress bar."""
         title = title or f"{name}, {plan.manifest.labels[0]}"
+        folder = self.folder / name if self.folder else None
         self.runs[name] = execute(plan, title, folder, self._execution)
         return self.runs[name]
+
+    @contextlib.contextmanager
+    def playing(
+        self, plans: Mapping[str, Plan], what: str, cost: float = 1.0, title: str = ""
+    ) -> Iterator[list[Run]]:
+        """`open`, `announce` and `play`, for runs that are all known beforehand."""
+        with self.open(plans):
+            games = next(iter(plans.values())).manifest.games
+            self.announce(list(plans.values()), precision_note(what, games, cost))
+            yield [self.play(name, plan, title) for name, plan in plans.items()]
 
     def report(self, contents: Callable[[], Contents], kind: type[R]) -> R:
         report = kind(self.name, self.game, self.seed, self.runs, self.folder, contents)
         if self.folder:
             report.write(self.folder)
         return report
-
-
-def games_for(games: int | None, precision: float | None, usual: int, cost: float = 1.0) -> int:
-    """`cost` is how many games it takes to learn as much as one game tells of one seat."""
-    if precision is None:
-        return checked_int("games", usual if games is None else games, 1, MAX_GAMES)
-    require(games is None, "give the number of games or the precision, not both")
-    precision = checked_number("precision", precision, 0.01, 50) / 100
-    return math.ceil(cost * verdicts.games_for_precision(precision))
-
-
-def whole_deals(games: int, games_per_deal: int) -> int:
-    return games + -games % games_per_deal
 
 
 def precision_note(what: str, games: int, cost: float = 1.0) -> str:

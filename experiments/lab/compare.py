@@ -6,15 +6,8 @@ from typing import Any, Unpack
 import numpy as np
 import pandas as pd
 
-from experiments.lab.analysis import Analysis, checked_tolerance, games_for, precision_note
-from experiments.lab.factors import (
-    check_alike,
-    comparisons,
-    cost_of,
-    joint_shares,
-    levels_of,
-    split,
-)
+from experiments.lab import factors
+from experiments.lab.analysis import Analysis, checked_tolerance
 from experiments.report import compare as text
 from experiments.report.compare import SIDES, Contrast
 from experiments.results.report import Report
@@ -53,21 +46,18 @@ def compare(
     rules, overrides = options.pop("rules", None), options.pop("overrides", None)
     options.update({"rules": base_rules, "overrides": base_overrides})
     job = Analysis("compare", game, seed, options)
-    job.need_rivals()
     base = job.game
     rules = base.rules if rules is None else rules
     changed = load_game(base.source, base.players, rules, overrides)
-    check_alike(base, changed, by)
+    factors.check_alike(base, changed, by)
     spec, tolerance = job.agent_or_usual(agent), checked_tolerance(tolerance)
-    cost = 2 * cost_of(base, by)  # a difference has the errors of both
-    games = games_for(games, precision, job.usual_games(spec), cost)
+    cost = 2 * factors.cost_of(base, by)  # a difference has the errors of both
+    games = job.games_for(games, precision, spec, cost)
     plans = {
         side: make_plan(each, [spec.label], games, job.seed)
         for side, each in zip(SIDES, (base, changed), strict=True)
     }
-    with job.open(plans):
-        job.announce(list(plans.values()), precision_note("Each difference", games, cost))
-        runs = [job.play(side, plan, side.capitalize()) for side, plan in plans.items()]
+    with job.playing(plans, "Each difference", cost) as runs:
         found = contrast(list(plans.values()), runs, by, tolerance)
         return job.report(lambda: text.contents(found, _averages(runs, base)), Report)
 
@@ -77,14 +67,14 @@ def contrast(
 ) -> Contrast:
     """`family` is how many such contrasts must hold together."""
     game = plans[0].game
-    shares, count = joint_shares(game, runs, by), family * comparisons(game, by)
-    splits = [split(game, run, by, tolerance, bonferroni(2 * count)) for run in runs]
+    shares, count = factors.joint_shares(game, runs, by), family * factors.comparisons(game, by)
+    splits = [factors.split(game, run, by, tolerance, bonferroni(2 * count)) for run in runs]
     before, after = (
         {key: value for key, value in plan.game.rules.items() if key not in HEADER_KEYS}
         for plan in plans
     )
     rows, alike = [], plans[0].game == plans[1].game
-    for index, level in enumerate(levels_of(game, by)):
+    for index, level in enumerate(factors.levels_of(game, by)):
         change, corrected = shares.difference(index), shares.difference(index, bonferroni(count))
         if alike:  # the same rules cannot differ, so there is no margin
             change = corrected = Estimate(change.value, change.value, change.value)

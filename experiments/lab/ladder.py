@@ -5,13 +5,12 @@ from typing import Unpack
 
 import pandas as pd
 
-from experiments.lab.analysis import Analysis, games_for, precision_note, whole_deals
+from experiments.lab.analysis import Analysis
 from experiments.lab.defaults import LADDER_AGENT, LADDER_GAMES, LADDER_RUNGS
 from experiments.report import ladder as text
 from experiments.results.report import Report
 from experiments.results.run import Run
 from experiments.runner.options import Options
-from experiments.runner.plan import make_plan
 from experiments.stats.components import variance_components
 from experiments.stats.estimate import Estimate, bonferroni
 from meeple_sim import Game
@@ -37,23 +36,17 @@ def ladder(
     Tables: ``rungs`` and ``luck``.
     """
     job, spec = Analysis("ladder", game, seed, options), parse_spec(agent)
-    job.need_rivals()
     sims, players = getattr(spec.options, "sims", None), job.game.players
     require(isinstance(sims, int), f"a ladder doubles an agent's sims, and {spec.label} has none")
     budgets = [int(sims or 0) << rung for rung in range(checked_int("rungs", rungs, 1, 20) + 1)]
     agents = [spec.changing(sims=budget).label for budget in budgets]
-    games = games_for(games, precision, LADDER_GAMES)
+    games = job.games_for(games, precision, LADDER_GAMES)
     plans = {
-        f"rung-{number}": make_plan(
-            job.game, [above, *[below] * (players - 1)], whole_deals(games, players), job.seed
-        )
+        f"rung-{number}": job.plan([above, *[below] * (players - 1)], games)
         for number, (below, above) in enumerate(itertools.pairwise(agents), 1)
     }
-    replayed = whole_deals(games, REPLAYS)
-    plans["replays"] = make_plan(job.game, agents[-1:], replayed, job.seed, repeats=REPLAYS)
-    with job.open(plans):
-        job.announce(list(plans.values()), precision_note("Each rung's win share", games))
-        *runs, replays = (job.play(name, plan) for name, plan in plans.items())
+    plans["replays"] = job.plan(agents[-1:], games, REPLAYS)
+    with job.playing(plans, "Each rung's win share") as (*runs, replays):
         tables = {"rungs": _rungs(budgets[1:], runs), "luck": _luck(replays)}
         return job.report(lambda: text.contents(tables, players, REPLAYS), Report)
 

@@ -8,14 +8,13 @@ from typing import Unpack
 import numpy as np
 import pandas as pd
 
-from experiments.lab.analysis import Analysis, games_for, precision_note, whole_deals
+from experiments.lab.analysis import Analysis
 from experiments.lab.defaults import TOURNAMENT_GAMES
 from experiments.report import tournament as text
 from experiments.report.contents import Tables
 from experiments.results.report import Report
 from experiments.results.run import Run
 from experiments.runner.options import Options, listed
-from experiments.runner.plan import make_plan
 from experiments.stats.estimate import Floats, bonferroni
 from experiments.stats.ratings import Ratings, count_ahead, rate
 from meeple_sim import Game
@@ -41,17 +40,12 @@ def tournament(
     Tables: ``standings`` and ``pairs``.
     """
     job = Analysis("tournament", game, seed, options)
-    job.need_rivals()
     labels, players = [parse_spec(agent).label for agent in listed(agents)], job.game.players
     distinct("agents", labels)
     require(len(labels) > 1, "a tournament needs two agents or more")
-    ring = labels * math.ceil(players / len(labels))
     cost = max(len(labels) / players, 1)
-    games = whole_deals(games_for(games, precision, TOURNAMENT_GAMES, cost), len(ring))
-    plan = make_plan(job.game, ring, games, job.seed)
-    with job.open({"games": plan}):
-        job.announce([plan], precision_note("Each win share", games, cost))
-        run = job.play("games", plan, "Tournament")
+    plan = job.plan(labels, job.games_for(games, precision, TOURNAMENT_GAMES, cost))
+    with job.playing({"games": plan}, "Each win share", cost, "Tournament") as (run,):
         return job.report(lambda: text.contents(_tables(run), players), Report)
 
 

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from experiments.runner.execution import Execution
 from experiments.runner.options import Agents, CommonOptions, game_for, listed
 from experiments.runner.plan import make_plan
+from experiments.store.columns import in_blocks
 from experiments.store.folders import Folder, required_folder
 from experiments.store.manifest import Manifest, read_manifest
 from experiments.store.parts import Part, sound_parts
@@ -49,46 +50,27 @@ class SelfPlay:
         With a `seed`, the shards come in a random order, and so do the rows of each.
         """
         size = checked_int("size", size, 1, MAX_SEED)
-        if seed is None:
-            return _in_batches(map(self._arrays, self._shards), size)
-        rng = np.random.default_rng(checked_int("seed", seed, 0, MAX_SEED))
-        shards = [self._shards[index] for index in rng.permutation(len(self._shards))]
-        shuffled = (self._arrays(each, rng.permutation(each.rows)) for each in shards)
-        return _in_batches(shuffled, size)
+        tables = (shard.read() for shard in self._shards)
+        if seed is not None:
+            rng = np.random.default_rng(checked_int("seed", seed, 0, MAX_SEED))
+            shards = [self._shards[index] for index in rng.permutation(len(self._shards))]
+            tables = (shard.read().take(rng.permutation(shard.rows)) for shard in shards)
+        return map(self._arrays, in_blocks(tables, size))
 
-    def _arrays(self, shard: Part, order: Any = slice(None)) -> Batch:
-        rows, arrays = shard.read(), {}
+    def _arrays(self, rows: pa.Table) -> Batch:
+        arrays = {}
         for field in rows.schema:
             column = rows[field.name].combine_chunks()
             if pa.types.is_dictionary(field.type):
                 column = pc.index_in(column.dictionary_decode(), pa.array(self._manifest.labels))
             by_row = pa.types.is_fixed_size_list(field.type)
             cells = (column.flatten() if by_row else column).to_numpy(False, writable=True)
-            arrays[field.name] = (cells.reshape(len(rows), -1) if by_row else cells)[order]
+            arrays[field.name] = cells.reshape(len(rows), -1) if by_row else cells
         return arrays
 
     def __repr__(self) -> str:
         size = f"{self.games:,} games, {self.decisions:,} decisions"
         return f"<SelfPlay of {self._manifest.game}: {size}>"
-
-
-def _in_batches(shards: Iterator[Batch], size: int) -> Iterator[Batch]:
-    held: list[Batch] = []
-    room = size
-    for shard in shards:
-        start = 0
-        while start < len(shard["game"]):
-            held.append({name: cells[start : start + room] for name, cells in shard.items()})
-            start, room = start + room, room - len(held[-1]["game"])
-            if not room:
-                yield _joined(held)
-                held, room = [], size
-    if held:
-        yield _joined(held)
-
-
-def _joined(pieces: list[Batch]) -> Batch:
-    return {name: np.concatenate([piece[name] for piece in pieces]) for name in pieces[0]}
 
 
 def selfplay(

@@ -160,9 +160,8 @@ class _Trainer:
                 rounds, steps = rounds + 1, steps + played
                 if steps * checkpoints // total > self._done.steps * checkpoints // total:
                     self._checkpoint(rounds, steps, entropy)
-                    bar.say(
-                        f"{steps:,} steps: it {text.latest(self._curve(), self._game.players)}."
-                    )
+                    results = text.latest(self._curve(), self._game.players)
+                    bar.say(f"{steps:,} steps: it {results}.")
         return self._report()
 
     def _checkpoint(self, rounds: int, steps: int, entropy: float) -> None:
@@ -177,11 +176,9 @@ class _Trainer:
         self._done = _Progress(rounds=rounds, steps=steps, curve=[*self._done.curve, *points])
         write_atomically(self._folder / POLICY, content)
         # The state goes last: whatever comes before it is written again on resume.
-        state, metadata = (
-            dict(self._learner.checkpoint()),
-            {"progress": self._done.model_dump_json()},
-        )
-        write_atomically(self._folder / STATE, safetensors.numpy.save(state, metadata))
+        metadata = {"progress": self._done.model_dump_json()}
+        state = safetensors.numpy.save(dict(self._learner.checkpoint()), metadata)
+        write_atomically(self._folder / STATE, state)
         if steps < self._recipe.steps:
             self._report()
 

@@ -80,7 +80,7 @@ class Run:
         for piece in self._pieces:
             held = _games_in(piece)
             if wanted := range(max(held.start, games.start), min(held.stop, games.stop)):
-                rows = piece.read() if isinstance(piece, Part) else piece
+                rows = _rows_of(piece)
                 for game in wanted:
                     yield replayer.replay(rows.slice(held.index(game) * players, players))
 
@@ -93,11 +93,7 @@ class Run:
         return {group: tallies[group] for group in order if group in tallies}
 
     def _read(self, names: list[str] | None = None) -> Iterator[pa.Table]:
-        for piece in self._pieces:
-            if isinstance(piece, Part):
-                yield piece.read(names)
-            else:
-                yield piece.select(names or piece.column_names)
+        return (_rows_of(piece, names) for piece in self._pieces)
 
     def frames(self, names: list[str], deals: int = _BLOCK_DEALS) -> Iterator[pd.DataFrame]:
         """Some columns of a complete run, `deals` deals at a time, numbered from 0 in each."""
@@ -107,14 +103,7 @@ class Run:
 
     def blocks(self, names: list[str] | None, games: int) -> Iterator[pa.Table]:
         """The rows of a complete run, `games` games at a time, however it was stored."""
-        size, held = games * self._manifest.players, None
-        for rows in self._read(names):
-            held = rows if held is None else pa.concat_tables([held, rows])
-            while len(held) >= size:
-                yield held.slice(0, size)
-                held = held.slice(size)
-        if held is not None and len(held):
-            yield held
+        return columns.in_blocks(self._read(names), games * self._manifest.players)
 
     def _repr_html_(self) -> str:
         """For Jupyter."""
@@ -126,6 +115,12 @@ class Run:
         manifest = self._manifest
         games = f"{self.games:,}" + ("" if self.complete else f" of {manifest.games:,}")
         return f"<Run of {manifest.game}: {games} games, {', '.join(manifest.labels)}>"
+
+
+def _rows_of(piece: Part | pa.Table, names: list[str] | None = None) -> pa.Table:
+    if isinstance(piece, Part):
+        return piece.read(names)
+    return piece.select(names) if names else piece
 
 
 def _games_in(piece: Part | pa.Table) -> range:

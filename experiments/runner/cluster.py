@@ -15,7 +15,7 @@ from experiments.runner.scheduling import Chunk, timed
 from experiments.store.manifest import Manifest
 from meeple_sim import MeepleError, __version__
 from meeple_sim.compiled import as_numpy, bytes_of
-from meeple_sim.errors import quote
+from meeple_sim.errors import needing_extra, quote
 
 _CONNECT_SECONDS = 10
 _RECOUNT_SECONDS = 2.0
@@ -29,12 +29,10 @@ def client_for(cluster: Any) -> Iterator[Any]:
     if cluster is None:
         yield None
         return
-    try:
+    with needing_extra("cluster", "distributed"):
         from distributed import Client, KilledWorker
         from distributed.client import ClosedClientError
         from distributed.comm import CommClosedError
-    except ImportError:
-        raise MeepleError("a cluster needs Dask: pip install 'meeple-sim[cluster]'") from None
     connection = contextlib.nullcontext if isinstance(cluster, Client) else _connect
     try:
         with connection(cluster) as client:

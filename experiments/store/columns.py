@@ -1,6 +1,6 @@
 """The columns of a run's results."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -65,6 +65,18 @@ def _sample_schema(layout: SampleLayout, players: int) -> pa.Schema:
 def games_in(rows: pa.Table) -> range:
     """The consecutive games that these rows are of."""
     return range(rows["game"][0].as_py(), rows["game"][-1].as_py() + 1) if len(rows) else range(0)
+
+
+def in_blocks(tables: Iterable[pa.Table], size: int) -> Iterator[pa.Table]:
+    """The same rows, `size` at a time. Only the last block may be short."""
+    held = None
+    for rows in tables:
+        held = rows if held is None else pa.concat_tables([held, rows])
+        while len(held) >= size:
+            yield held.slice(0, size)
+            held = held.slice(size)
+    if held is not None and len(held):
+        yield held
 
 
 def to_frame(manifest: Manifest, rows: pa.Table) -> Any:

@@ -7,7 +7,7 @@ from typing import Unpack
 
 import pandas as pd
 
-from experiments.lab.analysis import Analysis, checked_tolerance, games_for, precision_note
+from experiments.lab.analysis import Analysis, checked_tolerance, precision_note
 from experiments.lab.balance import habits, tension
 from experiments.lab.balance.highlights import PAGES, find_highlights
 from experiments.lab.factors import comparisons, factors, split
@@ -71,11 +71,11 @@ def balance(
 
     `options` are `simulate`'s: players, rules, overrides, threads, out, resume, progress, cluster.
     """
-    job = Analysis("balance", game, seed, options)
-    table = _PlayerCount(job, agents, games, precision, tolerance)
-    with job.open(table.plans, PAGES):
-        job.announce(list(table.plans.values()), table.precision_note())
-        return table.run([table])
+    job = Analysis("balance", game, seed, options, solo=True)
+    part = _PlayerCount(job, agents, games, precision, tolerance)
+    with job.open(part.plans, PAGES):
+        job.announce(list(part.plans.values()), part.precision_note())
+        return part.run([part])
 
 
 def balance_by_players(
@@ -99,22 +99,23 @@ def balance_by_players(
     valid = isinstance(counts, Sequence) and len(counts) > 0
     require(valid, f"players must be a list, not {quote(counts)}")
     distinct("players", counts)
-    job = Analysis("balance_by_players", game, seed, {"players": counts[-1], "out": out, **options})
-    tables, plans = {}, dict[str, Plan]()
+    shared: Options = {"players": counts[-1], "out": out, **options}
+    job = Analysis("balance_by_players", game, seed, shared, solo=True)
+    parts, plans = {}, dict[str, Plan]()
     for count in counts:
         name = f"players-{count}"
         folder = job.folder / name if job.folder else None
-        own = Analysis("balance", game, seed, {"players": count, "out": folder, **options})
-        tables[name] = _PlayerCount(own, agents, games, precision, tolerance)
-        plans |= {f"{name}/{run}": plan for run, plan in tables[name].plans.items()}
-    family, studies = list(tables.values()), {}
-    with job.open(plans, list(tables)), contextlib.ExitStack() as opened:
-        for table in family:
-            opened.enter_context(table.job.open(table.plans, PAGES))
+        own = Analysis("balance", game, seed, shared | {"players": count, "out": folder}, solo=True)
+        parts[name] = _PlayerCount(own, agents, games, precision, tolerance)
+        plans |= {f"{name}/{run}": plan for run, plan in parts[name].plans.items()}
+    family, studies = list(parts.values()), {}
+    with job.open(plans, list(parts)), contextlib.ExitStack() as opened:
+        for part in family:
+            opened.enter_context(part.job.open(part.plans, PAGES))
         job.announce(list(plans.values()), family[0].precision_note())
-        for name, table in tables.items():
-            studies[name] = table.run(family).study
-            job.runs |= {f"{name}/{key}": run for key, run in table.job.runs.items()}
+        for name, part in parts.items():
+            studies[name] = part.run(family).study
+            job.runs |= {f"{name}/{key}": run for key, run in part.job.runs.items()}
         return job.report(lambda: text.overview(studies, REPORT if job.folder else None), Report)
 
 
@@ -136,7 +137,7 @@ class _PlayerCount:
         distinct("agents", (spec.label for spec in specs))
         self.plans: dict[str, Plan] = {}
         for number, spec in enumerate(specs):
-            count = games_for(games, precision, job.usual_games(spec))
+            count = job.games_for(games, precision, spec)
             # A search's actions are kept, to spare playing its games again for the review.
             plan = make_plan(game, [spec.label], count, job.seed, record=spec.definition.searches)
             self.plans[f"level-{number}"] = plan

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from meeple_sim.errors import quote, require, tidy
+from meeple_sim.errors import MeepleError, quote, require, tidy
 from meeple_sim.rules.reading import parse_value
 from meeple_sim.rules.schema import distinct
 
@@ -27,11 +27,8 @@ class Interval:
 def read_ranges(vary: object) -> dict[str, Values | Interval]:
     """From a dict whose values are lists, ranges, or text as on the command line."""
     example = "{'start_rupees': [2, 3]}"
-    require(
-        isinstance(vary, Mapping) and len(vary) > 0,
-        f"vary must be a dict such as {example}, not {quote(vary)}",
-    )
-    assert isinstance(vary, Mapping)
+    if not isinstance(vary, Mapping) or not vary:
+        raise MeepleError(f"vary must be a dict such as {example}, not {quote(vary)}")
     distinct("vary", (tidy(str(key)) for key in vary))
     return {tidy(str(key)): _values(key, given) for key, given in vary.items()}
 
@@ -43,9 +40,8 @@ def _values(key: str, given: Any) -> Values | Interval:
         return given
     if isinstance(given, np.ndarray):
         given = given.tolist()
-    require(
-        isinstance(given, Sequence) and bool(given), f"{key}: needs some values, not {quote(given)}"
-    )
+    if not isinstance(given, Sequence) or not given:
+        raise MeepleError(f"{key}: needs some values, not {quote(given)}")
     if isinstance(given, range):
         return given
     values = [

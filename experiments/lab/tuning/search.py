@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from experiments.lab.analysis import Analysis, checked_tolerance, games_for, precision_note
+from experiments.lab.analysis import Analysis, checked_tolerance, precision_note
 from experiments.lab.compare import contrast
 from experiments.lab.factors import check_alike, comparisons, cost_of, joint_shares, split
 from experiments.report import tuning as text
@@ -49,14 +49,13 @@ class SettingsSearch:
         confirm: Agents,
         confirm_games: int | None,
     ) -> None:
-        job.need_rivals()
         self._job, self._by, self._tolerance = job, by, checked_tolerance(tolerance)
         self._agent, self._cost = job.agent_or_usual(agent), cost_of(job.game, by)
-        self._games = games_for(games, precision, job.usual_games(self._agent), self._cost)
+        self._games = job.games_for(games, precision, self._agent, self._cost)
         others = [parse_spec(each) for each in (listed(confirm) if confirm else [])]
         distinct("agents", (spec.label for spec in (self._agent, *others)))
         self._confirming = {self._agent.label: self._games} | {
-            spec.label: games_for(confirm_games, None, job.usual_games(spec)) for spec in others
+            spec.label: job.games_for(confirm_games, None, spec) for spec in others
         }
         self.before = self._confirmations({}, BEFORE)
         self.after = list(self._confirmations({}, AFTER))  # only their names are known

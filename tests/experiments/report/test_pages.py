@@ -4,11 +4,7 @@ from xml.etree import ElementTree
 
 import pandas as pd
 
-from experiments import (
-    compare,
-    simulate,
-    sweep,
-)
+from experiments import compare, simulate, sweep
 from experiments.results.report import to_csv
 from tests.support import Page
 
