@@ -3,30 +3,34 @@
 import copy
 import json
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from agents import make_agent
 from experiments.report.narration import tell_rivals
 from experiments.store.documents import Document
-from meeple_sim import MeepleError, State, load_game
+from meeple_sim import Agent, MeepleError, State, load_game
 from meeple_sim.agent.specs import names_own_code
 from meeple_sim.engine.chance import MAX_SEED
-from meeple_sim.errors import checked_int
+from meeple_sim.errors import checked_int, require
 from meeple_sim.files import write_atomically
+from meeple_sim.rules.schema import between
 
 
 class _Saved(Document):
+    format: int = 2  # format 1 has no `decisions`
     seat: int
     agent: str
     seed: int
+    decisions: list[Annotated[int, between(0, 10**9)]] | None = None  # they index the agent's luck
     state: dict[str, Any]
 
 
 class Session:
-    def __init__(self, state: State, seat: int, agent: str, seed: int) -> None:
+    def __init__(
+        self, state: State, seat: int, agent: str, seed: int, decisions: list[int] | None = None
+    ) -> None:
         self.state = state
         self.seat = checked_int("seat", seat, 0, state.game.players - 1)
-        self.agent = make_agent(agent, state.game, checked_int("seed", seed, 0, MAX_SEED))
+        self.agent = Agent(agent, state.game, checked_int("seed", seed, 0, MAX_SEED), decisions)
         self._earlier: list[Any] = []
 
     def play_rivals(self) -> list[str]:
@@ -60,7 +64,13 @@ class Session:
         if path.exists() and not self._was_saved_to(path):
             raise MeepleError(f"{path} exists and is not a save of this game; choose another name")
         agent, state = self.agent, self.state.to_dict()
-        saved = _Saved(seat=self.seat, agent=agent.spec, seed=agent.seed, state=state)
+        saved = _Saved(
+            seat=self.seat,
+            agent=agent.spec,
+            seed=agent.seed,
+            decisions=agent.decisions,
+            state=state,
+        )
         write_atomically(path, json.dumps(saved.model_dump()).encode())
 
     def _was_saved_to(self, path: Path) -> bool:
@@ -84,6 +94,8 @@ def load_session(path: Path, name: str, agent: str | None = None) -> Session:
             raise MeepleError(f"its rivals run code; to allow that, add --agent {saved.agent}")
         game = load_game(name, saved.state.get("players"), saved.state["rules"])
         state = game.state_from_dict(saved.state)
-        return Session(state, saved.seat, agent or saved.agent, saved.seed)
+        fits = saved.decisions is None or len(saved.decisions) == game.players
+        require(fits, "decisions: must have an entry for each seat")
+        return Session(state, saved.seat, agent or saved.agent, saved.seed, saved.decisions)
     except MeepleError as error:
         raise MeepleError(f"{path}: {error}") from None

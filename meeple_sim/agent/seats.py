@@ -106,7 +106,7 @@ class Agent:
         self.spec, self.game, self.seed = parsed.label, game, seed
         self._searches = parsed.searches and not parsed.is_own
         self._root = root_key(seed)
-        self._decisions = list(decisions or [0] * game.players)
+        self.decisions = list(decisions or [0] * game.players)  # made so far, by seat
         self.chooser = new_chooser(parsed, game)
         self._lock = threading.Lock()  # a chooser is scratch space for one decision
 
@@ -128,8 +128,8 @@ class Agent:
 
     def _decide(self, state: State, seat: int) -> int:
         # A stream for each seat, so that a choice never depends on who was asked before.
-        luck, number = agent_key(self._root, 0, seat), self._decisions[seat]
-        self._decisions[seat] += 1
+        luck, number = agent_key(self._root, 0, seat), self.decisions[seat]
+        self.decisions[seat] += 1
         if not self._searches:
             return _act(self.chooser, state.position.memory, seat, luck, number)
         # Python cannot see Ctrl-C while its main thread is in a kernel, so that thread only waits.
@@ -144,7 +144,7 @@ class Agent:
                 stop[0] = True
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Agent, (self._parsed, self.game, self.seed, list(self._decisions))
+        return Agent, (self._parsed, self.game, self.seed, list(self.decisions))
 
     def __repr__(self) -> str:
         return f"<Agent {self.spec} for {self.game.name}>"

@@ -141,3 +141,17 @@ def test_a_hint_ranks_the_moves_by_search(meeple, monkeypatch):
     assert shared.win == pytest.approx(1 / 3)
     monkeypatch.setattr(terminal, "HINT_SIMS", 50)
     assert re.search(r"move \w+ +value 0\.\d\d, \d+% of the search", meeple(PLAY, ["hint"])[1])
+
+
+def test_saving_and_loading_changes_nothing_that_the_rivals_do(tmp_path):
+    def go_on(session, turns):
+        told = []
+        for _ in range(turns):
+            told += session.play_rivals()
+            session.play(session.state.legal_actions(0)[0])
+        return told
+
+    session = Session(ms.load_game("bombay").new_state(2), 0, "random", 2)
+    go_on(session, 3)
+    session.save(tmp_path / "game.json")
+    assert go_on(load_session(tmp_path / "game.json", "bombay"), 5) == go_on(session, 5)
