@@ -18,6 +18,7 @@ from experiments import simulate
 from meeple_sim import Game
 
 _GROWTH = 10
+_SAMPLE_SHARE = 1000  # self-play keeps so much more of a game that it plays one in this many
 _BATCH_GAMES = 200_000  # several parts, so that starting and ending a run do not dominate
 
 
@@ -64,6 +65,9 @@ def main(
             f"meeple {command[0]}: {large[0] / small[0]:.1f} times the time ({large[0]:.0f} s), "
             f"{large[1] / small[1]:.2f} times the peak memory"
         )
+    sizes = (1, max(games // _SAMPLE_SHARE, 1), max(_GROWTH * games // _SAMPLE_SHARE, 1))
+    _, small, large = (_cost("selfplay", game, "--agent=random", f"--games={n}") for n in sizes)
+    print(f"meeple selfplay: {large[1] / small[1]:.2f} times the peak memory")
 
 
 if __name__ == "__main__":

@@ -15,9 +15,9 @@ from agents.search.tree import BY_RANK
 from meeple_sim import Game, MeepleError
 from meeple_sim.agent.contract import AgentDefinition, Decision
 from meeple_sim.compiled import Bytes, array_of, bytes_of, call, view_as
-from meeple_sim.errors import checked_int, require
+from meeple_sim.errors import announce, checked_int, require
 from meeple_sim.kit import Array, Record, Section, between, jit
-from meeple_sim.rules.editions import Precedent, announce
+from meeple_sim.rules.editions import Precedent
 
 
 class Options(Section):

@@ -51,17 +51,17 @@ class JobFlags(GameFlags):
     @contextlib.contextmanager
     def folder(self, suffix: str, kept: str = "games") -> Iterator[Path]:
         """``--out``, or a new one named by the game and `suffix`. Ctrl-C says how to go on."""
-        from experiments.store.folders import optional_folder, unused_folder
+        from experiments.store.folders import given_or_new
 
-        usual = Path("runs", self.game.strip().lower() + suffix)
-        folder = optional_folder(self.out, self.resume) or unused_folder(usual)
-        if self.resume and not folder.exists():
-            said = f"There is nothing to resume in {folder}, so this starts afresh."
-            print(said, file=sys.stderr)
+        usual, folder = Path("runs", self.game.strip().lower() + suffix), None
         try:
-            yield folder
+            with given_or_new(self.out, self.resume, usual) as folder:
+                if self.resume and not folder.exists():
+                    said = f"There is nothing to resume in {folder}, so this starts afresh."
+                    print(said, file=sys.stderr)
+                yield folder
         except KeyboardInterrupt:
-            if folder.exists():
+            if folder and folder.exists():
                 again = shlex.join(["--resume", "--out", str(folder)])
                 said = f"Stopped. Finished {kept} are kept; repeat the command with {again}"
                 print(said, file=sys.stderr)

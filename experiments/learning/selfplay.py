@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 from experiments.runner.execution import Execution
 from experiments.runner.options import Agents, CommonOptions, game_for, listed
 from experiments.runner.plan import make_plan
-from experiments.store.columns import in_blocks
 from experiments.store.folders import Folder, required_folder
 from experiments.store.manifest import Manifest, read_manifest
 from experiments.store.parts import Part, sound_parts
@@ -50,27 +49,59 @@ class SelfPlay:
         With a `seed`, the shards come in a random order, and so do the rows of each.
         """
         size = checked_int("size", size, 1, MAX_SEED)
-        tables = (shard.read() for shard in self._shards)
-        if seed is not None:
-            rng = np.random.default_rng(checked_int("seed", seed, 0, MAX_SEED))
-            shards = [self._shards[index] for index in rng.permutation(len(self._shards))]
-            tables = (shard.read().take(rng.permutation(shard.rows)) for shard in shards)
-        return map(self._arrays, in_blocks(tables, size))
+        if seed is None:
+            return self._batches(self._shards, size, None)
+        rng = np.random.default_rng(checked_int("seed", seed, 0, MAX_SEED))
+        shards = [self._shards[index] for index in rng.permutation(len(self._shards))]
+        return self._batches(shards, size, rng)
 
-    def _arrays(self, rows: pa.Table) -> Batch:
+    def _batches(
+        self, shards: Sequence[Part], size: int, rng: np.random.Generator | None
+    ) -> Iterator[Batch]:
+        pieces: list[Batch] = []
+        lacking = size
+        for shard in shards:
+            whole = self._load(shard)
+            order = np.arange(shard.rows) if rng is None else rng.permutation(shard.rows)
+            while len(order):
+                rows, order = order[:lacking], order[lacking:]
+                pieces.append({name: cells[rows] for name, cells in whole.items()})
+                if not (lacking := lacking - len(rows)):
+                    yield _joined(pieces)
+                    pieces, lacking = [], size
+            del whole  # before the next is loaded
+        if pieces:
+            yield _joined(pieces)
+
+    def _load(self, shard: Part) -> Batch:
+        whole: Batch = {}
+        start = 0
+        for rows in shard.stream():
+            for name, cells in self._arrays(rows).items():
+                if name not in whole:
+                    whole[name] = np.empty((shard.rows, *cells.shape[1:]), cells.dtype)
+                whole[name][start : start + len(rows)] = cells
+            start += len(rows)
+        return whole
+
+    def _arrays(self, rows: pa.RecordBatch) -> Batch:
         arrays = {}
         for field in rows.schema:
-            column = rows[field.name].combine_chunks()
+            column = rows[field.name]
             if pa.types.is_dictionary(field.type):
                 column = pc.index_in(column.dictionary_decode(), pa.array(self._manifest.labels))
             by_row = pa.types.is_fixed_size_list(field.type)
-            cells = (column.flatten() if by_row else column).to_numpy(False, writable=True)
+            cells = (column.flatten() if by_row else column).to_numpy(False)
             arrays[field.name] = cells.reshape(len(rows), -1) if by_row else cells
         return arrays
 
     def __repr__(self) -> str:
         size = f"{self.games:,} games, {self.decisions:,} decisions"
         return f"<SelfPlay of {self._manifest.game}: {size}>"
+
+
+def _joined(pieces: list[Batch]) -> Batch:
+    return {name: np.concatenate([piece[name] for piece in pieces]) for name in pieces[0]}
 
 
 def selfplay(

@@ -128,7 +128,7 @@ def _games_in(piece: Part | pa.Table) -> range:
 
 
 def load_run(path: Folder) -> Run:
-    """Open a run's folder and check every part. It need not be whole, nor its game installed."""
+    """Open a run's folder, reading no rows yet. It need not be whole, nor its game installed."""
     folder = user_path(path).absolute()
     manifest = read_manifest(folder)
     require(not manifest.samples, f"{folder} holds self-play data; open it with load_selfplay")

@@ -93,6 +93,7 @@ def seat_agents(batch: Batch, game: int, deal: int) -> None:
     for seat in range(batch.engine.players):
         batch.seated[seat] = ring[order[(seat + game) % len(ring)] if batch.rotate else seat]
         batch.agent_keys[seat] = agent_key(batch.root, game, seat)
+        batch.choosers[batch.seated[seat]].decision.game += 1
         batch.decisions[seat] = batch.restricted[seat] = batch.lifted[seat] = 0
 
 

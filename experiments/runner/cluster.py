@@ -1,12 +1,14 @@
 """Plays a run's chunks on Dask. Settings go out and rows come back, so no disk is shared."""
 
 import contextlib
+import functools
 import hashlib
 import logging
 import threading
 import time
 from collections.abc import Iterator
-from concurrent.futures import CancelledError, Future
+from concurrent.futures import CancelledError, Future, InvalidStateError
+from dataclasses import dataclass, field
 from typing import Any
 
 from experiments.runner.batch import Simulator, play_games
@@ -14,11 +16,14 @@ from experiments.runner.plan import Plan, plan_of
 from experiments.runner.scheduling import Chunk, timed
 from experiments.store.manifest import Manifest
 from meeple_sim import MeepleError, __version__
+from meeple_sim.agent import own_code
+from meeple_sim.agent.specs import CODE
 from meeple_sim.compiled import as_numpy, bytes_of
-from meeple_sim.errors import needing_extra, quote
+from meeple_sim.errors import needing_extra, quote, require
 
 _CONNECT_SECONDS = 10
 _RECOUNT_SECONDS = 2.0
+_PATIENCE = 3  # how many chunks' time one may lag behind those that were sent after it
 _log = logging.getLogger("meeple_sim")
 _worker_thread = threading.local()
 
@@ -72,19 +77,42 @@ def check_workers(plan: Plan, client: Any) -> None:
     except ImportError as error:
         raise MeepleError(f"a worker lacks this release of meeple-sim: {error}") from None
     for worker, objection in found.items():
-        if objection is not None:
+        # One that cannot be reached has died, or will be checked at its first chunk.
+        if objection is not None and not isinstance(objection, OSError):
             raise MeepleError(f"worker {worker} is refused: {objection}")
     if not found:
         _log.warning("The cluster has no workers yet; waiting for one.")
 
 
+@dataclass
+class _Task:
+    """A chunk, and the copies of it that workers have been given. The first to end counts."""
+
+    games: range
+    chunk: Future[Chunk] = field(default_factory=Future)
+    copies: list[Future[Chunk]] = field(default_factory=list)
+    overtaken: float | None = None  # when a later chunk was first seen to have ended
+
+    def settle(self, copy: Future[Chunk]) -> None:
+        with contextlib.suppress(InvalidStateError):  # another copy came first
+            if copy.cancelled():
+                self.chunk.cancel()
+            elif error := copy.exception():
+                self.chunk.set_exception(error)
+            else:
+                self.chunk.set_result(copy.result())
+
+
 class Cluster:
     """A `Pool` of Dask workers. Dask replays the chunks of one that dies."""
+
+    # An adaptive cluster asks for a worker for every 5 s of work that the scheduler can see.
+    chunk_seconds, backlog_seconds = 1.0, 12.0
 
     def __init__(self, plan: Plan, client: Any) -> None:
         self._client, self._executor = client, client.get_executor(pure=False)
         self._job = (plan.manifest.to_json(), code_digest(plan))
-        self._running: list[Future[Chunk]] = []
+        self._tasks: list[_Task] = []
         self._slots, self._counted = 1, -_RECOUNT_SECONDS
 
     @property
@@ -95,24 +123,63 @@ class Cluster:
         return self._slots
 
     def submit(self, games: range) -> Future[Chunk]:
-        self._running = [chunk for chunk in self._running if not chunk.done()]
-        chunk: Future[Chunk] = self._executor.submit(_play_chunk, *self._job, games)
-        self._running.append(chunk)
-        return chunk
+        while self._tasks and self._tasks[0].chunk.done():
+            del self._tasks[0]
+        self._tasks.append(task := _Task(games))
+        self._send(task)
+        return task.chunk
+
+    def tend(self) -> None:
+        """Send again what is stuck on a worker that compiles or hangs, since rows go in order.
+
+        The stuck copy is not cancelled: the scheduler would then take that worker to be free.
+        """
+        now, longest = time.monotonic(), None
+        for task in reversed(self._tasks):
+            if task.chunk.done():
+                if not (task.chunk.cancelled() or task.chunk.exception()):
+                    longest = max(longest or 0.0, task.chunk.result()[1])
+            elif longest is not None:
+                task.overtaken = task.overtaken or now
+                if now - task.overtaken > _PATIENCE * max(longest, self.chunk_seconds):
+                    self._send(task)
 
     def stop(self) -> None:
-        for chunk in self._running:
-            chunk.cancel()
+        for task in self._tasks:
+            for copy in task.copies:
+                copy.cancel()
 
     def close(self) -> None:
         self.stop()
 
+    def _send(self, task: _Task) -> None:
+        import dask
+
+        with dask.annotate(priority=len(task.copies)):  # a second copy jumps the queue
+            copy = self._executor.submit(_play_chunk, *self._job, task.games)
+        task.copies.append(copy)
+        task.overtaken = None
+        copy.add_done_callback(task.settle)
+
 
 def _checked_plan(settings: bytes, digest: str) -> Plan:
     plan = plan_of(Manifest.model_validate_json(settings))
+    for agent in plan.manifest.agents:
+        if CODE in agent.hashes:
+            source = plan.agents[agent.spec].definition.source
+            require(
+                agent.hashes[CODE] in (_digest_before_play(source), plan.agents[agent.spec].code()),
+                f"it has other code or values for {agent.name}; give it yours, and restart it",
+            )
     if code_digest(plan) != digest:
         raise MeepleError("it has different code; give every worker the same Python and packages")
     return plan
+
+
+@functools.cache
+def _digest_before_play(agent: Any) -> str:
+    """A worker outlives a run, and an agent's own notes change its digest."""
+    return own_code.code_digest(agent)
 
 
 def _check(settings: bytes, digest: str) -> None:

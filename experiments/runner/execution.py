@@ -60,9 +60,11 @@ class Execution:
         self, plan: Plan, wanted: list[range], title: str, keep: Callable[[pa.Table], None]
     ) -> None:
         total, client = plan.manifest.games, self.cluster
-        pool = scheduling.Threads(plan, self.threads) if client is None else Cluster(plan, client)
         with (
-            contextlib.closing(pool),
+            plan.in_play(),
+            contextlib.closing(
+                scheduling.Threads(plan, self.threads) if client is None else Cluster(plan, client)
+            ) as pool,
             ProgressBar(title, total - sum(map(len, wanted)), total, self.progress) as bar,
         ):
 

@@ -15,7 +15,10 @@ _PILOT_SECONDS = 0.3
 def seconds_for(plans: Sequence[Plan], threads: int) -> float:
     """Plans with the same agents are taken to play at one pace."""
     pilots = {_line_up(plan): plan for plan in plans}
-    pace = {agents: _seconds_per_game(plan) for agents, plan in pilots.items()}
+    pace = {}
+    for agents, plan in pilots.items():
+        with plan.in_play():
+            pace[agents] = _seconds_per_game(plan)
     return sum(pace[_line_up(plan)] * math.ceil(plan.manifest.games / threads) for plan in plans)
 
 

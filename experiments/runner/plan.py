@@ -2,16 +2,18 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import meeple_sim
 from experiments.store.manifest import MAX_AGENTS, MAX_GAMES, AgentRecord, Manifest, SampleLayout
 from meeple_sim import Game
+from meeple_sim.agent.own_code import playing
 from meeple_sim.agent.seats import check_agent
-from meeple_sim.agent.specs import AgentSpec, Spec, parse_spec
+from meeple_sim.agent.specs import CODE, AgentSpec, Spec, parse_spec
 from meeple_sim.engine.chance import MAX_SEED
-from meeple_sim.errors import checked_int, require
+from meeple_sim.errors import announce, checked_int, require
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,10 @@ class Plan:
 
     def with_manifest(self, **fields: object) -> "Plan":
         return replace(self, manifest=self.manifest.model_copy(update=fields))
+
+    def in_play(self) -> AbstractContextManager[None]:
+        """Around whatever runs its agents, so that what they note is not taken for an edit."""
+        return playing(spec.definition.source for spec in self.agents.values() if spec.is_own)
 
     def as_begun_in(self, folder: Path) -> "Plan":
         """With the agents' defaults and the columns of the release that began any run there."""
@@ -37,6 +43,11 @@ class Plan:
             agent.model_copy(update={"options": before.get(agent.spec, agent.options)})
             for agent in self.manifest.agents
         ]
+        unhashed = {agent.spec for agent in stored.agents if not agent.hashes}
+        for seat, agent in enumerate(records):
+            if agent.spec in unhashed and CODE in agent.hashes:
+                announce(f"{folder} has no digest of {agent.name}; trusting that it is unchanged.")
+                records[seat] = agent.model_copy(update={"hashes": {}})
         known = self.manifest.statistics
         statistics = {name: known[name] for name in stored.statistics if name in known}
         return replace(self, agents=specs).with_manifest(agents=records, statistics=statistics)
@@ -75,9 +86,11 @@ def make_plan(
         statistics={name: list(levels) for name, levels in game.statistic_columns.items()},
         rules=game.rules,
     )
-    for spec in by_label.values():
-        check_agent(spec, game)  # so that it refuses before a folder is made
-    return Plan(game, by_label, manifest)
+    plan = Plan(game, by_label, manifest)
+    with plan.in_play():
+        for spec in by_label.values():
+            check_agent(spec, game)  # so that it refuses before a folder is made
+    return plan
 
 
 def _sample_layout(game: Game) -> SampleLayout:

@@ -6,6 +6,8 @@ from typing import Self
 from rich import progress
 from rich.console import Console
 
+from meeple_sim.errors import printable
+
 _LINE_SECONDS = 10.0
 
 
@@ -22,7 +24,7 @@ class ProgressBar:
             console=self._console,
             disable=not shown,
         )
-        self._task = self._display.add_task(title, total=total, completed=done)
+        self._task = self._display.add_task(printable(title), total=total, completed=done)
         self._last_line = time.monotonic()
 
     def __enter__(self) -> Self:
@@ -42,4 +44,4 @@ class ProgressBar:
             self._last_line = time.monotonic()
 
     def say(self, line: str) -> None:
-        self._console.print(line, soft_wrap=True)
+        self._console.print(printable(line), soft_wrap=True)

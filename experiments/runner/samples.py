@@ -13,7 +13,7 @@ from meeple_sim.agent.seats import Chooser, decide
 from meeple_sim.compiled import Bytes, as_numpy, new_array
 from meeple_sim.kit import Array, Bool, Float32, Record, jit
 
-_BUFFER_BYTES = 2**28  # for each thread, were every game as long as a game can be
+_BUFFER_BYTES = 2**24  # for each thread, were every game as long as a game can be
 _FLOAT_BYTES = 4
 
 

@@ -1,13 +1,9 @@
 """Shares a run's games among threads, in chunks sized to the agents' speed."""
 
-import contextlib
-import os
 import queue
-import signal
-import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Protocol
 
@@ -15,14 +11,15 @@ import pyarrow as pa
 
 from experiments.runner.batch import Simulator, chunk_limit
 from experiments.runner.plan import Plan
+from experiments.runner.signals import deferring_interrupt
 from experiments.store.columns import games_in
 from meeple_sim.compiled import Bool, new_array
 from meeple_sim.errors import checked_int
 
 MAX_THREADS = 1024
-_CHUNK_SECONDS = 0.2
 _CHUNK_GROWTH = 8
 _CHUNKS_AHEAD = 3  # for each thread, so that one slow chunk leaves none of them idle
+_BACKLOG_BYTES = 2**27  # of rows, beyond those chunks
 _POLL_SECONDS = 0.1
 
 Chunk = tuple[pa.Table, float]  # rows, and the seconds that they took
@@ -31,9 +28,15 @@ Chunk = tuple[pa.Table, float]  # rows, and the seconds that they took
 class Pool(Protocol):
     """Somewhere to play chunks."""
 
+    chunk_seconds: float
+    backlog_seconds: float  # of work for each slot that it would like to be given ahead
+
     @property
     def slots(self) -> int: ...
     def submit(self, games: range) -> Future[Chunk]: ...
+    def tend(self) -> None:
+        """Called while the earliest chunk is awaited."""
+
     def stop(self) -> None:
         """Make every chunk finish or be cancelled soon."""
 
@@ -41,10 +44,11 @@ class Pool(Protocol):
 
 
 def thread_count(threads: int | None) -> int:
-    """`threads`, checked; by default, every core that this process may use."""
+    """`threads`, checked; by default, every core that this process and its container may use."""
     if threads is None:
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-        return min(cores or 1, MAX_THREADS)
+        import joblib
+
+        return min(int(joblib.cpu_count()), MAX_THREADS)
     return checked_int("threads", threads, 1, MAX_THREADS)
 
 
@@ -54,6 +58,8 @@ def timed(simulator: Simulator, games: range) -> Chunk:
 
 
 class Threads:
+    chunk_seconds, backlog_seconds = 0.2, 0.0
+
     def __init__(self, plan: Plan, threads: int | None) -> None:
         self.slots = min(thread_count(threads), plan.manifest.games)
         self._stop = new_array(Bool, 1)
@@ -64,6 +70,9 @@ class Threads:
 
     def submit(self, games: range) -> Future[Chunk]:
         return self._executor.submit(self._play, games)
+
+    def tend(self) -> None:
+        pass
 
     def stop(self) -> None:
         self._stop[0] = True
@@ -83,13 +92,15 @@ class Threads:
 def play(plan: Plan, wanted: Sequence[range], pool: Pool, keep: Callable[[pa.Table], None]) -> None:
     """Hand the rows of the `wanted` games to `keep`, in order.
 
-    On Ctrl-C it first hands over every finished game, and then raises KeyboardInterrupt.
+    On Ctrl-C or SIGTERM it first hands over every finished game, and then raises KeyboardInterrupt.
     """
     waiting, running = deque(wanted), deque[Future[Chunk]]()
     left, size, limit = sum(map(len, wanted)), 1, chunk_limit(plan)
-    with _deferring_interrupt() as interrupted:
+    backlog = 0
+    with deferring_interrupt() as interrupted:
         while running or (waiting and not interrupted):
-            while waiting and not interrupted and len(running) < _CHUNKS_AHEAD * pool.slots:
+            ahead = max(_CHUNKS_AHEAD * pool.slots, backlog)
+            while waiting and not interrupted and len(running) < ahead:
                 # Chunks shrink towards the end, so that the threads finish together.
                 games = _take(waiting, min(size, max(left // (2 * pool.slots), 1)))
                 left -= len(games)
@@ -98,12 +109,18 @@ def play(plan: Plan, wanted: Sequence[range], pool: Pool, keep: Callable[[pa.Tab
                 pool.stop()
                 running = deque(chunk for chunk in running if not chunk.cancelled())
             if not running or not (running[0].done() or wait([running[0]], _POLL_SECONDS).done):
+                pool.tend()
                 continue
             rows, seconds = running.popleft().result()
             if played := len(games_in(rows)):
                 keep(rows)
-                fitting = int(played * _CHUNK_SECONDS / max(seconds, 1e-9))
-                size = max(min(fitting, size * _CHUNK_GROWTH, limit), 1)
+                pace = max(seconds, 1e-9) / played
+                fitting = max(min(int(pool.chunk_seconds / pace), limit), 1)
+                size = min(fitting, size * _CHUNK_GROWTH)
+                backlog = min(
+                    int(pool.slots * pool.backlog_seconds / (fitting * pace)),
+                    _BACKLOG_BYTES * played // (fitting * rows.nbytes),
+                )
 
 
 def _take(waiting: deque[range], count: int) -> range:
@@ -111,20 +128,3 @@ def _take(waiting: deque[range], count: int) -> range:
     if len(games) > count:
         waiting.appendleft(games[count:])
     return games[:count]
-
-
-@contextlib.contextmanager
-def _deferring_interrupt() -> Iterator[list[int]]:
-    """Holds Ctrl-C back until the block ends, so that it cannot land between two writes."""
-    received: list[int] = []
-    ours = threading.current_thread() is threading.main_thread()
-    ours = ours and signal.getsignal(signal.SIGINT) is signal.default_int_handler
-    if ours:
-        signal.signal(signal.SIGINT, lambda number, frame: received.append(number))
-    try:
-        yield received
-    finally:
-        if ours:
-            signal.signal(signal.SIGINT, signal.default_int_handler)
-    if received:
-        raise KeyboardInterrupt

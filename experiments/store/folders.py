@@ -7,9 +7,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
-import filelock
-
 from experiments.store.documents import Document
+from experiments.store.locks import lock_folder
 from meeple_sim import MeepleError
 from meeple_sim.errors import quote, require
 from meeple_sim.files import user_path, write_atomically
@@ -17,6 +16,10 @@ from meeple_sim.rules.merging import differences
 
 Folder = str | os.PathLike[str]
 _LISTED_DIFFERENCES = 5
+
+
+class OtherSettingsError(MeepleError):
+    """A folder holds another job than the one that is to resume there."""
 
 
 class Recipe(Document):
@@ -39,21 +42,17 @@ class Recipe(Document):
         """Whether this job was begun in `folder`. It raises if another was."""
         if begun := (folder / self.FILE).exists():
             told = self.differences_from(self.read(folder / self.FILE))[:_LISTED_DIFFERENCES]
-            require(not told, f"cannot resume {folder} with other settings: {'; '.join(told)}")
+            if told:
+                raise OtherSettingsError(
+                    f"cannot resume {folder} with other settings: {'; '.join(told)}"
+                )
         return begun
 
 
 @contextlib.contextmanager
 def claim(folder: Path, recipe: Recipe, reserved: Iterable[str], resume: bool) -> Iterator[None]:
     """Lock `folder`, and begin or resume the job there. A new one must find no `reserved` name."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        lock = filelock.FileLock(folder / ".lock").acquire(blocking=False)  # a kill frees it too
-    except filelock.Timeout:
-        raise MeepleError(f"{folder} is being written by another run") from None
-    except OSError as error:
-        raise MeepleError(f"cannot write to the folder {folder}: {error.strerror}") from None
-    with lock:
+    with lock_folder(folder):
         if not (resume and recipe.resumes(folder)):
             if taken := [name for name in (recipe.FILE, *reserved) if (folder / name).exists()]:
                 raise MeepleError(
@@ -72,6 +71,31 @@ def required_folder(out: Folder) -> Path:
 def optional_folder(out: Folder | None, resume: bool) -> Path | None:
     require(out is not None or not resume, "to resume, name the run's folder with --out")
     return None if out is None else user_path(out)
+
+
+@contextlib.contextmanager
+def given_or_new(out: Folder | None, resume: bool, usual: Path) -> Iterator[Path]:
+    """`out`; or an `unused_folder`, made at once so that no other job takes it too.
+
+    That one is removed if it stays empty.
+    """
+    if given := optional_folder(out, resume):
+        yield given
+        return
+    made = [parent for parent in usual.parents if not parent.exists()]
+    while True:
+        try:
+            (folder := unused_folder(usual)).mkdir(parents=True)
+            break
+        except FileExistsError:
+            if not folder.exists():  # so it is a parent that is no folder
+                raise
+    try:
+        yield folder
+    finally:
+        with contextlib.suppress(OSError):
+            for empty in (folder, *made):
+                empty.rmdir()
 
 
 def unused_folder(folder: Path) -> Path:

@@ -9,6 +9,7 @@ from pydantic import Field
 
 from experiments.store.folders import Recipe
 from meeple_sim import MeepleError
+from meeple_sim.agent.specs import CODE
 from meeple_sim.engine.chance import MAX_SEED
 from meeple_sim.engine.contract import MAX_PLAYERS
 from meeple_sim.rules.schema import Section, between, sized
@@ -23,7 +24,7 @@ class AgentRecord(Section):
     version: int
     options: dict[str, Any]  # with every default filled in
     ban: list[str] = Field(default=[])
-    hashes: dict[str, str] = Field(default={})  # SHA-256, by the option that names a file
+    hashes: dict[str, str] = Field(default={})  # by the option that names a file, or CODE
     members: list[int] = Field(default=[])  # of its panel, which the seats draw
 
 
@@ -78,6 +79,10 @@ class Manifest(Recipe):
         return fields | {"agents": {str(seat): each for seat, each in enumerate(fields["agents"])}}
 
     def differences_from(self, stored: Self) -> list[str]:
+        before = {agent.spec: agent.hashes.get(CODE) for agent in stored.agents}
+        for agent in self.agents:
+            if agent.spec in before and before[agent.spec] != agent.hashes.get(CODE):
+                return [f"the code of {agent.name}, a value that it reads, or Python has changed"]
         told = super().differences_from(stored)
         if not told and json.dumps(stored.identity()) != json.dumps(self.identity()):
             return ["the rules list their entries in another order, which numbers the actions"]

@@ -3,7 +3,7 @@
 import logging
 import re
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,6 +19,8 @@ FOLDERS = RESULTS, SAMPLES = "results", "samples"
 _NAME = re.compile(r"part-(\d{12})-(\d{12})-([0-9a-f]{8})\.parquet")
 _COUNTERS = ["game", "deal"]  # the columns by which a reader may skip a part
 _REPETITIVE = ["win", "observation.list.element", "policy.list.element"]
+_READ_BYTES = 2**20
+_SAMPLE_GROUP = 1024  # rows; Parquet needs ten times their size to encode or decode them
 _log = logging.getLogger("meeple_sim")
 
 
@@ -30,10 +32,17 @@ class Part:
     rows: int
 
     def read(self, names: Sequence[str] | None = None) -> pa.Table:
+        return self._open().read(names, use_threads=False)
+
+    def stream(self) -> Iterator[pa.RecordBatch]:
+        """Its rows, a few at a time."""
+        yield from self._open().iter_batches(_SAMPLE_GROUP, use_threads=False)
+
+    def _open(self) -> pq.ParquetFile:
         content = self.path.read_bytes()
         if zlib.crc32(content) != self.checksum:
-            raise MeepleError(f"{self.path} is damaged")
-        return pq.ParquetFile(pa.BufferReader(content)).read(names, use_threads=False)
+            raise MeepleError(f"{self.path} is damaged; resume the run to play it again")
+        return pq.ParquetFile(pa.BufferReader(content))
 
 
 def parts_folder(folder: Path, manifest: Manifest) -> Path:
@@ -50,6 +59,7 @@ def write_part(folder: Path, rows: pa.Table) -> None:
         stream,
         use_dictionary=[*_REPETITIVE, *categorical],
         column_encoding=dict.fromkeys(whole, "DELTA_BINARY_PACKED"),
+        row_group_size=_SAMPLE_GROUP if "observation" in rows.column_names else None,
         write_statistics=_COUNTERS,
     )
     content = memoryview(stream.getvalue())
@@ -58,27 +68,49 @@ def write_part(folder: Path, rows: pa.Table) -> None:
     write_atomically(folder / name, content)
 
 
-def find_parts(folder: Path, manifest: Manifest) -> tuple[list[Part], list[Path]]:
-    """The sound parts in order of game, and the damaged ones. It reads every byte, to check it."""
+def find_parts(
+    folder: Path, manifest: Manifest, thorough: bool = False
+) -> tuple[list[Part], list[Path]]:
+    """The sound parts in order of game, and the damaged ones.
+
+    Unless it is `thorough` it reads only their footers, and other damage shows when one is read.
+    """
     sound: list[Part] = []
-    damaged = []
+    damaged, expected = [], columns.schema(manifest).names
     for path in sorted(parts_folder(folder, manifest).glob("part-*.parquet")):
         if not (name := _NAME.fullmatch(path.name)):
             continue
-        content, checksum = path.read_bytes(), int(name[3], 16)
-        if zlib.crc32(content) != checksum:
-            damaged.append(path)
-            continue
-        file = pq.ParquetFile(pa.BufferReader(content))
-        part = Part(path, range(int(name[1]), int(name[2]) + 1), checksum, file.metadata.num_rows)
+        rows, names = _read_footer(path)
+        part = Part(path, range(int(name[1]), int(name[2]) + 1), int(name[3], 16), rows)
         earliest = sound[-1].games.stop if sound else 0
         fits = earliest <= part.games.start < part.games.stop <= manifest.games
         if not manifest.samples:
             fits &= part.rows == len(part.games) * manifest.players
-        if not fits or file.schema_arrow.names != columns.schema(manifest).names:
+        fits &= names == expected
+        if (thorough or not fits) and _checksum(path) != part.checksum:
+            damaged.append(path)
+        elif fits:
+            sound.append(part)
+        else:
             raise MeepleError(f"{path} does not belong to the run that its run.json describes")
-        sound.append(part)
     return sound, damaged
+
+
+def _read_footer(path: Path) -> tuple[int, list[str]]:
+    """How many rows it has, and its columns: none, if they cannot be read."""
+    try:
+        with pq.ParquetFile(path) as file:
+            return file.metadata.num_rows, file.schema_arrow.names
+    except (pa.ArrowException, OSError, ValueError):
+        return 0, []
+
+
+def _checksum(path: Path) -> int:
+    checksum = 0
+    with path.open("rb") as file:
+        while block := file.read(_READ_BYTES):
+            checksum = zlib.crc32(block, checksum)
+    return checksum
 
 
 def sound_parts(folder: Path, manifest: Manifest) -> list[Part]:

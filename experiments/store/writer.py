@@ -12,7 +12,7 @@ from experiments.store.manifest import Manifest
 
 RESERVED = (*parts.FOLDERS, "level-0")  # the last marks a balance study's folder
 PART_ROWS = 250_000
-PART_BYTES = 2**27  # in memory
+PART_BYTES = 2**25  # in memory
 PART_SECONDS = 5.0  # of finished work, at most, is lost to a kill
 _log = logging.getLogger("meeple_sim")
 
@@ -26,7 +26,7 @@ class Writer:
         self._bytes = 0
         self._last_write = time.monotonic()
         self._folder.mkdir(exist_ok=True)
-        sound, damaged = parts.find_parts(folder, manifest)
+        sound, damaged = parts.find_parts(folder, manifest, thorough=True)
         for path in damaged:
             _log.warning("%s is damaged; its games will be played again.", path)
         for path in [*damaged, *self._folder.glob(".part-*.tmp")]:

@@ -20,6 +20,7 @@ from meeple_sim.rules.schema import Section, validate
 
 Spec = str | Callable[..., Any]  # text, or the class or function of a user's own agent
 
+CODE = "code"  # among the hashes of a user's own agent, which has no files
 _BAN, _BAN_SEPARATOR = "ban", "|"
 _OWN = re.compile(r"\s*(?P<module>[\w.]+)\s*:\s*(?P<name>[^\W\d][\w.]*)\s*(?::(?P<options>.*))?")
 _OPENINGS = '"[{'
@@ -68,9 +69,9 @@ class AgentSpec:
         paths |= self.definition.locate(game, self.options) if self.definition.locate else {}
         return {key: file_hash(path) for key, path in paths.items() if path}
 
-    def code(self) -> str | None:
+    def code(self) -> str:
         """The digest of a user's own agent, which stands in for a version."""
-        return code_digest(self.definition.source) if self.is_own else None
+        return code_digest(self.definition.source)
 
     def version(self, game: Game) -> int:
         """Rises whenever it could choose otherwise in this game, and in no other case."""
@@ -86,7 +87,7 @@ class AgentSpec:
             "options": self.options.model_dump(mode="json"),
             "ban": list(self.ban),
             "members": self.members(game),
-            "hashes": self.file_hashes(game),
+            "hashes": {CODE: self.code()} if self.is_own else self.file_hashes(game),
         }
 
     def __reduce__(self) -> tuple[Any, ...]:

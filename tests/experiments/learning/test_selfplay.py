@@ -1,5 +1,8 @@
+import tracemalloc
+
 import numpy as np
 import pandas as pd
+import pyarrow.parquet as pq
 import pytest
 
 import meeple_sim as ms
@@ -74,3 +77,18 @@ def test_data_and_results_are_not_mistaken_for_each_other(meeple):
         load_selfplay("results")
     with pytest.raises(ms.MeepleError, match="other settings: samples"):
         simulate("bombay", games=2, out="data", resume=True)
+
+
+def test_reading_holds_one_shard_and_decodes_a_little_at_a_time(tmp_path, monkeypatch):
+    monkeypatch.setattr(writer, "PART_BYTES", 2**23)
+    data = selfplay("bombay", "random", 120, out=tmp_path)
+    shards = [pq.read_metadata(path) for path in tmp_path.glob("samples/*.parquet")]
+    assert len(shards) > 2 and all(shard.row_group(0).num_rows <= 1024 for shard in shards)
+    row = sum(cells.nbytes for cells in next(data.batches(1)).values())
+    tracemalloc.start()
+    try:
+        assert sum(len(batch["game"]) for batch in data.batches(64, seed=0)) == data.decisions
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < 1.5 * row * max(shard.num_rows for shard in shards)

@@ -6,6 +6,8 @@ import socket
 import subprocess
 import sys
 import threading
+import time
+import types
 
 import pandas as pd
 import pytest
@@ -135,3 +137,74 @@ def test_an_address_with_no_scheduler_is_one_line(monkeypatch):
         ours.bind(("127.0.0.1", 0))  # held but not listening, so that nothing else can answer
         with pytest.raises(ms.MeepleError, match="cannot reach a Dask scheduler"):
             simulate("bombay", cluster=f"tcp://127.0.0.1:{ours.getsockname()[1]}")
+
+
+class Plodder:
+    def act(self, view):
+        time.sleep(0.005)
+        return view.legal_actions[0]
+
+
+@pytest.fixture
+def nearby():
+    """Workers in this process, which start at once and share its patches."""
+    from distributed import Client, LocalCluster
+
+    places = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": "127.0.0.1:0"}
+    with (
+        LocalCluster(n_workers=0, threads_per_worker=1, processes=False, **places) as workers,
+        Client(workers, set_as_default=False) as client,
+    ):
+        yield client
+
+
+def test_an_adaptive_cluster_grows_to_its_maximum(nearby, tmp_path, monkeypatch):
+    nearby.cluster.adapt(minimum=0, maximum=3, interval="200ms")
+
+    def stop_at_three(writer, rows):
+        if len(nearby.nthreads()) == 3:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(Writer, "add", stop_at_three)
+    with pytest.raises(KeyboardInterrupt):
+        simulate("bombay", Plodder, 150, players=2, out=tmp_path, cluster=nearby)
+
+
+def test_a_worker_that_is_still_compiling_holds_nobody_up(nearby, monkeypatch):
+    nearby.cluster.scale(2)
+    nearby.wait_for_workers(2)
+    real, first, finished = cluster.Simulator, threading.Lock(), threading.Event()
+
+    def simulator(plan):
+        if first.acquire(blocking=False):
+            assert finished.wait(100), "the run waited for this worker"
+        return real(plan)
+
+    monkeypatch.setattr(cluster, "Simulator", simulator)
+    monkeypatch.setattr(cluster, "_PATIENCE", 0.5)
+    try:
+        there = simulate("bombay", AGENTS, 4000, cluster=nearby)
+    finally:
+        finished.set()
+    pd.testing.assert_frame_equal(there.results, simulate("bombay", AGENTS, 4000).results)
+
+
+def test_a_worker_that_dies_as_the_run_begins_is_not_refused(lab):
+    import psutil
+
+    victim, _ = lab.add_workers(2)
+    psutil.Process(victim.pid).suspend()  # so that the scheduler still counts it
+    threading.Timer(1, victim.kill).start()
+    assert simulate("bombay", games=10, cluster=lab.client).complete
+
+
+def test_a_worker_with_a_stale_own_agent_is_refused(lab, monkeypatch):
+    source = "class Bot:\n    def act(self, view): return view.legal_actions[{}]\n"
+    (lab.folder / "bot.py").write_text(source.format(0))
+    lab.add_workers(1)
+    monkeypatch.setitem(sys.modules, "bot", bot := types.ModuleType("bot"))
+    exec(source.format(0), vars(bot))
+    assert simulate("bombay", "bot:Bot", 1, cluster=lab.client).complete
+    exec(source.format(-1), vars(bot))
+    with pytest.raises(ms.MeepleError, match="is refused: it has other code or values for bot:Bot"):
+        simulate("bombay", "bot:Bot", 1, cluster=lab.client)

@@ -1,10 +1,15 @@
 """A run keeps its finished work through anything, and resumes to the same rows."""
 
+import errno
 import json
+import os
 import random
 import shutil
 import signal
+import sys
 import time
+import types
+from contextlib import ExitStack
 
 import pandas as pd
 import pytest
@@ -13,7 +18,8 @@ from hypothesis import strategies as st
 
 import meeple_sim as ms
 from experiments import load_run, load_selfplay, simulate
-from experiments.store import writer
+from experiments.store import locks, writer
+from experiments.store.folders import given_or_new
 from tests.mutations import mutations
 from tests.support import GAMES, STORED, start_python
 
@@ -57,11 +63,13 @@ def small_parts(monkeypatch):
     monkeypatch.setattr(writer, "PART_ROWS", 1)
 
 
-@pytest.mark.parametrize("name", GAMES)
-def test_ctrl_c_stops_a_long_run_and_keeps_the_finished_games(name, tmp_path):
+@pytest.mark.parametrize(
+    ("name", "stop"), [*((name, signal.SIGINT) for name in GAMES[1:]), (GAMES[0], signal.SIGTERM)]
+)
+def test_ctrl_c_or_sigterm_stops_a_long_run_and_keeps_the_finished_games(name, stop, tmp_path):
     process = meeple("simulate", name, "--games", 10**9, "--out", tmp_path)
     wait_for(lambda: parts(tmp_path), process)
-    process.send_signal(signal.SIGINT)
+    process.send_signal(stop)
     _, errors = process.communicate(timeout=30)
     assert process.returncode == 130
     assert "--resume" in errors
@@ -115,9 +123,20 @@ def test_a_full_disk_is_one_line_and_loses_no_part(tmp_path):
     pd.testing.assert_frame_equal(resumed.results, simulate("bombay", "random", 50_000).results)
 
 
-@pytest.mark.parametrize(
-    "harm", [lambda b: b[:-9], lambda b: b[:60] + bytes([b[60] ^ 1]) + b[61:], lambda b: b""]
-)
+def test_opening_reads_no_rows_so_damage_among_them_shows_when_they_are_read(tmp_path):
+    expected = simulate("bombay", "random", 200, out=tmp_path).results
+    (victim,) = parts(tmp_path)
+    whole = victim.read_bytes()
+    victim.write_bytes(whole[:60] + bytes([whole[60] ^ 1]) + whole[61:])
+    run = load_run(tmp_path)
+    assert run.complete
+    with pytest.raises(ms.MeepleError, match=f"{victim.name} is damaged; resume"):
+        run.summary()
+    resumed = simulate("bombay", "random", 200, out=tmp_path, resume=True)
+    pd.testing.assert_frame_equal(resumed.results, expected)
+
+
+@pytest.mark.parametrize("harm", [lambda b: b[:-9], lambda b: b[:-99] + bytes(99), lambda b: b""])
 def test_a_damaged_part_is_named_and_played_again(harm, small_parts, tmp_path, caplog):
     expected = simulate("bombay", "random", 200, out=tmp_path).results
     victim = parts(tmp_path)[2]
@@ -151,7 +170,9 @@ def test_two_writers_cannot_share_a_folder(tmp_path):
     process = meeple("simulate", "bombay", "--games", 10**9, "--threads", 1, "--out", tmp_path)
     try:
         wait_for((tmp_path / "run.json").exists, process)
-        with pytest.raises(ms.MeepleError, match="is being written by another run"):
+        with pytest.raises(
+            ms.MeepleError, match=r"being written by another run, which holds .*\.lock"
+        ):
             simulate("bombay", games=10**9, out=tmp_path, resume=True)
     finally:
         process.kill()
@@ -235,3 +256,70 @@ def test_a_mutated_run_file_gives_a_clean_error_or_a_run(data, tmp_path_factory)
         assert run.replay(0).end.is_terminal
     except ms.MeepleError as error:
         assert "\n" not in str(error)
+
+
+def test_with_no_flock_a_live_writer_holds_its_folder_and_a_dead_one_does_not(
+    tmp_path, monkeypatch
+):
+    def flock(*_):
+        raise OSError(errno.ENOSYS, "Function not implemented")
+
+    monkeypatch.setattr("fcntl.flock", flock)
+    monkeypatch.setattr(locks, "LEASE_SECONDS", 0.6)
+    with locks.lock_folder(tmp_path):
+        claim = (tmp_path / ".lease").read_text()
+        with pytest.raises(ms.MeepleError, match=r"which holds .*\.lease"):
+            simulate("bombay", games=2, out=tmp_path)
+    # As a job that was killed on another node leaves it.
+    assert os.uname().nodename in claim
+    (tmp_path / ".lease").write_text(claim.replace(os.uname().nodename, "node7"))
+    assert simulate("bombay", games=2, out=tmp_path, resume=True).complete
+
+
+def test_jobs_that_start_together_get_a_folder_each(tmp_path):
+    with ExitStack() as jobs:
+        usual = tmp_path / "runs" / "a"
+        taken = [jobs.enter_context(given_or_new(None, False, usual)) for _ in range(4)]
+    assert [folder.name for folder in taken] == ["a", "a-2", "a-3", "a-4"]
+    assert not list(tmp_path.iterdir())  # they wrote nothing
+
+
+BOT = """
+DEPTH, SEEN, BEGUN = 0, [], []
+
+class Bot:
+    def begin_game(self):
+        BEGUN.append(self)
+
+    def act(self, view):
+        SEEN.append(view.seat)
+        return view.legal_actions[DEPTH]
+"""
+
+
+def test_a_run_never_mixes_two_forms_of_an_own_agent(small_parts, tmp_path, monkeypatch, caplog):
+    def define(source):
+        monkeypatch.setitem(sys.modules, "bot", bot := types.ModuleType("bot"))
+        exec(source, vars(bot))
+        return bot
+
+    def resume():
+        return simulate("bombay", "bot:Bot", 3, players=2, out=tmp_path, resume=True)
+
+    bot = define(BOT)
+    resume()
+    assert len(bot.BEGUN) == 3 * 2
+    parts(tmp_path)[0].unlink()
+    assert resume().complete  # what it noted in play is no edit
+    bot.DEPTH = 1
+    with pytest.raises(ms.MeepleError, match="the code of bot:Bot, a value that it reads"):
+        resume()
+    define(BOT.replace("[DEPTH]", "[-1]"))
+    with pytest.raises(ms.MeepleError, match="the code of bot:Bot"):
+        resume()
+    define(f"# As in another process.\n{BOT}")
+    assert resume().complete
+    settings = json.loads((tmp_path / "run.json").read_text())
+    settings["agents"] = [agent | {"hashes": {}} for agent in settings["agents"]]  # as released
+    (tmp_path / "run.json").write_text(json.dumps(settings))
+    assert resume().complete and "has no digest of bot:Bot" in caplog.text
