@@ -12,7 +12,7 @@ import safetensors.numpy
 import meeple_sim
 from agents.neural import weights
 from agents.neural.settings import Settings
-from agents.tensor_files import read_tensors
+from agents.tensor_files import checksum, read_tensors, require_checksum
 from experiments.report import train as text
 from experiments.results.report import RESERVED, Report
 from experiments.results.simulate import simulate
@@ -21,7 +21,7 @@ from experiments.store.folders import Folder, Recipe, claim, required_folder
 from meeple_sim import Game, MeepleError
 from meeple_sim.agent.specs import write_spec
 from meeple_sim.engine.chance import MAX_SEED
-from meeple_sim.errors import checked_int, needing_extra, quote, require
+from meeple_sim.errors import announce, checked_int, needing_extra, quote, require
 from meeple_sim.files import user_path, write_atomically
 from meeple_sim.game import resolve_game
 from meeple_sim.rules.reading import read_toml
@@ -176,9 +176,9 @@ class _Trainer:
         self._done = _Progress(rounds=rounds, steps=steps, curve=[*self._done.curve, *points])
         write_atomically(self._folder / POLICY, content)
         # The state goes last: whatever comes before it is written again on resume.
-        metadata = {"progress": self._done.model_dump_json()}
-        state = safetensors.numpy.save(dict(self._learner.checkpoint()), metadata)
-        write_atomically(self._folder / STATE, state)
+        state = dict(self._learner.checkpoint())
+        metadata = {"progress": self._done.model_dump_json(), "checksum": checksum(state)}
+        write_atomically(self._folder / STATE, safetensors.numpy.save(state, metadata))
         if steps < self._recipe.steps:
             self._report()
 
@@ -192,12 +192,21 @@ class _Trainer:
         path = self._folder / STATE
         try:
             state, metadata = read_tensors(path)
+            if "checksum" in metadata:  # the first release wrote none
+                require_checksum(state, metadata["checksum"])
             self._learner.restore(state)
-            return _Progress.model_validate_json(metadata["progress"])
+            done = _Progress.model_validate_json(metadata["progress"])
         except (KeyError, TypeError, ValueError):
             raise MeepleError(
                 f"{path} is damaged; delete it to train again from the start"
             ) from None
+        try:
+            weights.load_weights(self._folder / POLICY, self._game)
+        except MeepleError as error:
+            announce(f"{error}. Writing it again from {STATE}.")
+            content = weights.to_bytes(self._learner.weights(), self._game)
+            write_atomically(self._folder / POLICY, content)
+        return done
 
     def _curve(self) -> pd.DataFrame:
         return pd.DataFrame([point.model_dump() for point in self._done.curve])

@@ -8,11 +8,13 @@ from typing import Unpack
 
 from experiments.lab.analysis import Analysis
 from experiments.lab.defaults import TUNE_TRIALS
+from experiments.lab.tuning.asked import Asked
 from experiments.lab.tuning.optimiser import new_study, optimise
 from experiments.lab.tuning.ranges import Interval, Values, read_ranges
 from experiments.lab.tuning.search import Setting, SettingsSearch, Trial
 from experiments.results.report import Report
 from experiments.runner.options import Agents, Options
+from experiments.store.folders import OtherSettingsError
 from meeple_sim import Game, MeepleError, RulesError
 from meeple_sim.agent.specs import Spec
 from meeple_sim.errors import checked_int, require
@@ -105,14 +107,23 @@ def tune(
         except RulesError as error:  # each value is allowed, but not these together
             _log.warning("Skipping a setting: %s", error)
             return None
-        return search.play(names[len(search.trials)], setting, plan)
+        name = names[len(search.trials)]
+        try:
+            return search.play(name, setting, plan)
+        except OtherSettingsError:  # all else was compared when the folder was opened
+            asked.keep(asked.points[:-1])
+            raise MeepleError(
+                f"cannot resume {job.folder}: this Optuna suggests another setting for {name} "
+                "than the one that began it; install that version, or start afresh"
+            ) from None
 
     with (
         new_study(job.seed) as study,
         job.open(search.before, [*names, *search.after], vary=ranges, by=by, trials=trials),
     ):
         search.announce([search.plan({})] * trials)
-        optimise(study, ranges, play, trials, job.seed)
+        asked = Asked(job.folder)
+        optimise(study, ranges, play, trials, job.seed, asked)
         require(bool(search.trials), "no setting that was tried makes a valid game")
         contents = search.conclude()
         return job.report(lambda: contents, Tuning)

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from experiments.lab.tuning.asked import Asked, Point
 from experiments.lab.tuning.ranges import Interval, Values
 from experiments.lab.tuning.search import Setting, Trial
 from experiments.stats.estimate import Floats
 from meeple_sim.errors import needing_extra
 
 Ranges = Mapping[str, Values | Interval]
-Point = tuple[float, ...]  # for each rule, a real number, or a place among its values
 
 _OPTUNA_SEEDS = 2**32
 _ASKS_PER_TRIAL = 10  # a repeated or invalid setting is not played, and does not count
@@ -37,9 +37,17 @@ def new_study(seed: int) -> Iterator[Any]:
 
 
 def optimise(
-    study: Any, ranges: Ranges, play: Callable[[Setting], Trial | None], trials: int, seed: int
+    study: Any,
+    ranges: Ranges,
+    play: Callable[[Setting], Trial | None],
+    trials: int,
+    seed: int,
+    before: Asked | None = None,
 ) -> None:
     """Call `play` on up to `trials` different settings. It returns None for an invalid one."""
+    from optuna.trial import TrialState
+
+    before = before or Asked(None)
     tried: dict[Point, Trial | None] = {}
     rng = np.random.default_rng(seed)
     for ask in range(trials * _ASKS_PER_TRIAL):
@@ -52,6 +60,13 @@ def optimise(
                 study.enqueue_trial(dict(zip(ranges, guess, strict=True)))
         asked = study.ask()
         point = tuple(_suggest(asked, key, values) for key, values in ranges.items())
+        if ask < len(before.points) and point != before.points[ask]:  # another Optuna began it
+            study.tell(asked, state=TrialState.FAIL)
+            study.enqueue_trial(dict(zip(ranges, before.points[ask], strict=False)))
+            asked = study.ask()
+            point = tuple(_suggest(asked, key, values) for key, values in ranges.items())
+        if ask == len(before.points):
+            before.keep([*before.points, point])
         if point not in tried:
             places = zip(ranges.items(), point, strict=True)
             tried[point] = play({key: _value(values, at) for (key, values), at in places})

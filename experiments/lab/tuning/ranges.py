@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from meeple_sim.errors import MeepleError, quote, require, tidy
-from meeple_sim.rules.reading import parse_value
+from meeple_sim.rules.reading import parse_typed
 from meeple_sim.rules.schema import distinct
 
 Values = Sequence[Any]
@@ -66,4 +66,4 @@ def _parse(key: str, text: str) -> Values | Interval:
         else:
             items[-1] += piece
     require(all(item.strip() for item in items), f"{key}: has an empty value in {quote(text)}")
-    return [parse_value(item) for item in items]
+    return [parse_typed(key, item) for item in items]

@@ -104,9 +104,14 @@ def test_a_seed_repeats_exactly_even_across_an_interruption(tmp_path, monkeypatc
     assert weights("c", 1, resume=True) == weights("c", 1, resume=True) == whole
     summaries = [json.loads((tmp_path / name / "summary.json").read_text()) for name in "ac"]
     assert summaries[0] == summaries[1]
-    (tmp_path / "c" / "resume.safetensors").write_bytes(whole)
-    with pytest.raises(ms.MeepleError, match="is damaged"):
-        weights("c", 1, resume=True)
+    policy, state = (tmp_path / "c" / f"{name}.safetensors" for name in ("policy", "resume"))
+    for harm in (policy.unlink, lambda: policy.write_bytes(whole[:-100])):
+        harm()
+        assert weights("c", 1, resume=True) == whole
+    for content in (state.read_bytes()[:-4] + b"\1\1\1\1", whole):
+        state.write_bytes(content)
+        with pytest.raises(ms.MeepleError, match="is damaged"):
+            weights("c", 1, resume=True)
 
 
 @pytest.mark.extras

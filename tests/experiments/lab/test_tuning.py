@@ -9,6 +9,7 @@ from experiments.lab.tuning.optimiser import new_study, optimise
 from experiments.lab.tuning.ranges import Interval, read_ranges
 from experiments.lab.tuning.search import Trial
 from experiments.stats.spread import Shares
+from meeple_sim import MeepleError
 from tests.support import TWIN_BOARDS
 
 
@@ -76,3 +77,23 @@ def test_tuning_finds_the_level_setting_among_thousands(seed):
 )
 def test_values_as_they_are_typed(text, values):
     assert read_ranges({"Key": text}) == {"key": values}
+
+
+@pytest.mark.extras
+def test_tuning_resumes_under_an_optuna_that_suggests_otherwise(tmp_path, monkeypatch):
+    import optuna
+
+    def tried():
+        vary = {"start_rupees": range(100), "palaces": [3, 4, 5]}
+        found = tune("bombay", vary, "random", 20, trials=4, out=tmp_path, resume=True)
+        return found.tables["settings"].setting.tolist()
+
+    before, sampler = tried(), optuna.samplers.TPESampler
+    monkeypatch.setattr(optuna.samplers, "TPESampler", lambda seed: sampler(seed=seed + 1))
+    assert tried() == before
+    (tmp_path / "suggestions.json").unlink()  # the first release kept none
+    for _ in range(2):
+        with pytest.raises(MeepleError, match="this Optuna suggests another setting for trial-0"):
+            tried()
+    monkeypatch.undo()
+    assert tried() == before
