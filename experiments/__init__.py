@@ -5,8 +5,11 @@ from types import ModuleType
 
 import lazy_loader
 
+from experiments.clashes import naming_clash as _naming_clash
+
 # The names of __init__.pyi, each imported on first use so that the command line starts quickly.
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__getattr__ = _naming_clash()(__getattr__)
 
 # Pickles from version 0.1.0 look for these classes in the modules on the left.
 for _old, _new in {

@@ -6,7 +6,10 @@ from collections.abc import Sequence
 
 import typer
 
+from experiments.clashes import naming_clash
 from experiments.cli import games, lab, learning, play, simulate
+from experiments.cli.streams import safe_streams
+from experiments.runner.signals import terminating_like_ctrl_c
 
 USAGE_ERROR = 2
 
@@ -37,8 +40,14 @@ app.command("list")(games.list_installed)
 
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    with safe_streams(), terminating_like_ctrl_c():
+        return _run(arguments)
+
+
+def _run(arguments: list[str]) -> int:
     try:
-        return app(arguments, prog_name="meeple", standalone_mode=False) or 0
+        with naming_clash():
+            return app(arguments, prog_name="meeple", standalone_mode=False) or 0
     except typer.TyperException as error:
         return _fail(error.format_message())
     except MemoryError:

@@ -18,11 +18,15 @@ def print_table(title: str, columns: Mapping[str, Sequence[object]]) -> None:
     from rich.console import Console
     from rich.table import Column, Table
 
-    table = Table(*(Column(heading, overflow="fold") for heading in columns), box=box.SIMPLE_HEAD)
+    from meeple_sim.errors import printable
+
+    table = Table(
+        *(Column(printable(heading), overflow="fold") for heading in columns), box=box.SIMPLE_HEAD
+    )
     for row in zip(*columns.values(), strict=True):
-        table.add_row(*map(str, row))
+        table.add_row(*(printable(str(cell)) for cell in row))
     console = Console(markup=False, emoji=False, highlight=False)
-    console.print(f"\n{title}", style="bold", end="")
+    console.print(f"\n{printable(title)}", style="bold", end="")
     console.print(table)
 
 

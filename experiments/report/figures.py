@@ -5,7 +5,9 @@ import functools
 import io
 import re
 import textwrap
+import warnings
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 import matplotlib
 import numpy as np
@@ -13,10 +15,13 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
+from matplotlib.font_manager import findfont, get_font
+from matplotlib.text import Text
 from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 
 from experiments.report.plots import Dots, Histogram, Lines, Plot
 from experiments.stats.estimate import Estimate, Floats
+from meeple_sim.errors import printable
 
 _COLOURS = ("#0b5cad", "#c2590a", "#1a7f5a", "#8250df", "#9a6700", "#b3266e")
 _MARKERS = "osD^vP"
@@ -35,7 +40,7 @@ class _Figure(Figure):
 
 def _text(text: object, width: int = _LABEL_WIDTH) -> str:
     """Between two dollar signs, Matplotlib would read a user's text as a formula."""
-    spaced = re.sub(r",(?=[a-z])", ", ", str(text))  # so that a spec breaks between its options
+    spaced = re.sub(r",(?=[a-z])", ", ", printable(str(text)))  # a spec breaks between options
     lines = textwrap.wrap(spaced, width, max_lines=_LABEL_LINES, placeholder="…")
     return "\n".join(lines).replace("$", r"\$")
 
@@ -145,7 +150,13 @@ def _histogram(plot: Histogram) -> Figure:
 def to_svg(figure: Figure) -> bytes:
     """The same for the same data."""
     buffer = io.BytesIO()
-    with matplotlib.rc_context({"svg.hashsalt": "meeple-sim"}):
+    letters = {letter for text in figure.findobj(Text) for letter in text.get_text()} - {"\n"}
+    font = get_font(findfont(Text().get_fontproperties()))
+    # Where our font lacks a script, the words stay text, for the viewer's own fonts to draw.
+    drawn = all(font.get_char_index(ord(letter)) for letter in letters)
+    settings: Any = {"svg.hashsalt": "meeple-sim", "svg.fonttype": "path" if drawn else "none"}
+    with matplotlib.rc_context(settings), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not")
         figure.savefig(buffer, format="svg", metadata={"Date": None})
     return buffer.getvalue()
 

@@ -1,3 +1,4 @@
+import io
 import json
 import re
 import sys
@@ -7,6 +8,9 @@ import pytest
 
 import meeple_sim as ms
 from experiments import load_run
+from experiments.cli import main
+from experiments.report.figures import draw, to_svg
+from experiments.report.plots import Dots
 from meeple_sim.errors import EXTRAS
 from tests.support import GAMES, Page, run_python
 
@@ -181,3 +185,32 @@ def test_an_analysis_says_what_it_will_cost_and_files_its_report(command, meeple
     min((tmp_path / "a").rglob("*.parquet")).unlink()
     assert meeple(f"{command} --games 12 --out a --resume")[0] == 0
     assert json.loads((tmp_path / "a" / "summary.json").read_text()) == summary
+
+
+def test_any_name_prints_in_a_narrow_pipe_and_no_control_character_does(tmp_path, monkeypatch):
+    text = ms.load_game("bombay").definition.rules_file.read_text(encoding="utf-8")
+    text = text.replace('"indore"', "indore").replace("indore", '"इंदौर"')
+    text = re.sub(r'(roads = .*what = ")', r"\1\\u001b[2J", text)
+    (tmp_path / "mine.toml").write_text(text, encoding="utf-8")
+    monkeypatch.setattr(sys, "stdin", io.StringIO("quit\n"))
+    monkeypatch.setattr(sys, "stdout", pipe := io.TextIOWrapper(io.BytesIO(), "cp1252"))
+    assert (
+        main(["play", "bombay", "--agent", "random", "--rules", str(tmp_path / "mine.toml")]) == 0
+    )
+    pipe.flush()
+    printed = pipe.buffer.getvalue()
+    assert "इंदौर".encode("unicode_escape") in printed
+    assert rb"\x1b[2J" in printed and b"\x1b" not in printed
+
+
+@pytest.mark.filterwarnings("error")
+def test_any_name_is_plotted_as_text_that_the_viewer_can_draw():
+    table = pd.DataFrame({"name": ["इंदौर", "東京"], "x": 1.0, "x_low": 0.0, "x_high": 2.0})
+    picture = to_svg(draw(Dots("a", table, "x", "Score"))).decode()
+    assert ">इंदौर</text>" in picture and ">東京</text>" in picture
+
+
+def test_a_file_that_hides_the_package_agents_is_named(tmp_path):
+    (tmp_path / "agents.py").touch()
+    script = "try:\n from experiments import train\nexcept ValueError as error:\n print(error)"
+    assert "agents.py hides the installed package" in run_python("-c", script, cwd=tmp_path)[0]
