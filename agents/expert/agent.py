@@ -23,7 +23,7 @@ from meeple_sim.rules.editions import Precedent
 class Options(Section):
     path: str = ""
     member: Annotated[int, between(0, MAX_MEMBERS - 1)] | None = None
-    beam: Beam = 3
+    beam: Beam = 2
     depth: Depth = 8
     win_weight: WinWeight = 1.0
     sims: Annotated[int, between(0, MAX_SIMS)] = 0

@@ -28,7 +28,8 @@ from meeple_sim.kit import (
 
 CHUNK_GAMES = 8  # played in one call
 _CHANCE, _SEATS, _STEPS = range(3)
-_CHOICE, _EXPLORE, _WATCH, _WATCHER, _SECRETS = range(5)
+_CHOICE, _EXPLORE, _WATCH, _WATCHER, _SECRETS, _REPEATS = range(6)
+_NO_ACTION = -1
 _SAMPLES_IN_A_STEP = 2  # the mover's, and a watcher's
 
 
@@ -41,6 +42,11 @@ class Sample(Record):
     win: Float32
 
 
+class Habit(Record):
+    label: int
+    repeats: int  # that are left
+
+
 class SelfPlay(Record):
     """For one thread."""
 
@@ -48,6 +54,8 @@ class SelfPlay(Record):
     ban: Ban
     td_lambda: float
     exploration: float
+    habit: int  # the most repeats of a random move
+    habits: Array[Habit]  # by seat
     watching: float
     state: Bytes
     buffer: Actions
@@ -65,6 +73,8 @@ def new_selfplay(game: Game, widths: Sequence[int], settings: Settings) -> SelfP
         search=new_lookahead(game, widths, settings.beam, settings.depth, settings.win_weight),
         td_lambda=settings.td_lambda,
         exploration=settings.exploration,
+        habit=settings.habit,
+        habits=new_array(Habit, game.players),
         watching=settings.watching,
         state=game.new_state_memory(),
         buffer=game.new_action_buffer(),
@@ -92,21 +102,18 @@ def _play_game(table: SelfPlay, heuristic_share: float, key: int) -> None:
     for seat in range(game.players):
         drawn = uniform(derive(derive(key, _SEATS), seat)) < heuristic_share
         heuristic_seats = including_if(heuristic_seats, seat, drawn)
+        table.habits[seat].repeats = 0
     unrecorded = heuristic_seats if heuristic_share < 1 else 0
     engine.reset(game, state, chance)
     movers = engine.to_move(game, state)
     while movers:
         seat, luck = lowest_bit(movers), derive(derive(key, _STEPS), step)
         choices = engine.legal_actions(game, state, seat, table.buffer)
-        free = len(choices) > 1 and not is_routine(table.search, choices)
-        explores = free and uniform(derive(luck, _EXPLORE)) < table.exploration
-        if explores or len(choices) == 1:
-            action = choices[below(derive(luck, _CHOICE), len(choices))]
-        elif has_bit(heuristic_seats, seat):
-            action = engine.heuristic(game, state, seat, choices, derive(luck, _CHOICE))
-        else:
-            action = best_action(
-                table.search, state, seat, choices, table.ban, derive(luck, _CHOICE)
+        action = _explore(table, seat, choices, luck)
+        explores = action != _NO_ACTION
+        if not explores:
+            action = _choose(
+                table, seat, choices, has_bit(heuristic_seats, seat), derive(luck, _CHOICE)
             )
         movers, step = engine.apply(game, state, seat, action, chance), step + 1
         if not has_bit(unrecorded, seat):
@@ -116,6 +123,33 @@ def _play_game(table: SelfPlay, heuristic_share: float, key: int) -> None:
         watches = watcher != seat and uniform(derive(luck, _WATCH)) < table.watching
         if watches and not has_bit(unrecorded, watcher):
             _record(table, watcher, False, derive(luck, _SECRETS))
+
+
+@jit
+def _choose(table: SelfPlay, seat: int, choices: Actions, by_heuristic: bool, key: int) -> int:
+    if len(choices) == 1:
+        return choices[0]
+    if by_heuristic:
+        return engine.heuristic(table.search.valuer.engine, table.state, seat, choices, key)
+    return best_action(table.search, table.state, seat, choices, table.ban, key)
+
+
+@jit
+def _explore(table: SelfPlay, seat: int, choices: Actions, key: int) -> int:
+    """εz-greedy: a random move may become a habit, which tries out what pays only if kept up."""
+    game, habit = table.search.valuer.engine, table.habits[seat]
+    if len(choices) == 1 or is_routine(table.search, choices):
+        return _NO_ACTION
+    for action in choices[: len(choices) * (habit.repeats > 0)]:
+        if engine.label(game, table.state, seat, action) == habit.label:
+            habit.repeats -= 1
+            return action
+    if uniform(derive(key, _EXPLORE)) >= table.exploration:
+        return _NO_ACTION
+    action = choices[below(derive(key, _CHOICE), len(choices))]
+    habit.label = engine.label(game, table.state, seat, action)
+    habit.repeats = below(derive(key, _REPEATS), table.habit + 1)
+    return action
 
 
 @jit

@@ -125,12 +125,20 @@ class PanelTraining:
         number = self.rounds_done * self._chunks + chunk
         game = self._schedule[number % len(self._schedule)]
         table, key = self._table(game), derive(derive(self._keys[member], _GAMES), number)
-        taught = self._start is None and self.rounds_done < self.settings.warm_up * self.rounds
-        share = 1.0 if taught else self.settings.heuristic_share
-        network = self._learners[member].network
-        count = play_games(table, network, share if game.definition.heuristic else 0.0, key)
+        share = self._heuristic_share() if game.definition.heuristic else 0.0
+        count = play_games(table, self._learners[member].network, share, key)
         inputs = as_numpy(table.inputs[: count * len(table.appraisal.inputs)])
         return Played(inputs.copy(), as_numpy(table.samples[:count]).copy())
+
+    def _heuristic_share(self) -> float:
+        """Rivals who play otherwise leave room for strategies that self-play would crowd out."""
+        settings, progress = self.settings, self.rounds_done / self.rounds
+        if self._start is not None:
+            return settings.heuristic_share
+        if progress < settings.warm_up:
+            return 1.0
+        first, last = settings.first_heuristic_share, settings.heuristic_share
+        return first + progress * (last - first)
 
     def _table(self, game: Game) -> SelfPlay:
         tables: dict[int, SelfPlay] = vars(self._thread).setdefault("tables", {})

@@ -11,7 +11,7 @@ from agents.expert.panel import Panel, read_panel, shipped_file
 from agents.expert.settings import Settings
 from agents.expert.training import PanelTraining
 from experiments import simulate
-from meeple_sim.rules.editions import announce
+from meeple_sim.errors import announce
 from tests.support import GAMES, STORED, player_counts
 from tests.wager import WAGER
 
@@ -24,13 +24,13 @@ def greedy(game, folder, **settings):
     return f"expert:path={folder}"
 
 
-@pytest.mark.parametrize(("odds", "gambles"), [(1, range(12)), (11, range(388, 401))])
-def test_a_draw_counts_by_its_average(odds, gambles, tmp_path):
-    """Trusting one sample, it would choose wrongly in a twelfth of 400 games: 33."""
+@pytest.mark.parametrize(("odds", "worse"), [(1, "gamble"), (11, "share")])
+def test_a_draw_counts_by_its_average(odds, worse, tmp_path):
+    """One sample misleads in 8.3% of decisions. Two or more of four do so in 3.7%."""
     game = ms.load_game(WAGER, overrides={"odds": odds})
-    spec, state = f"{greedy(game, tmp_path)},ban=call *|defer", game.new_state()
-    agent = make_agent(spec, game)
-    assert [game.action_name(agent.act(state)) for _ in range(400)].count("gamble") in gambles
+    agent = make_agent(f"{greedy(game, tmp_path)},ban=call *|defer", game)
+    choices = [game.action_name(agent.act(game.new_state())) for _ in range(2000)]
+    assert choices.count(worse) < 0.055 * len(choices)
 
 
 @pytest.mark.parametrize("search", ["", ",sims=40"])
