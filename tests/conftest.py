@@ -1,4 +1,9 @@
+import io
+
+import pytest
 from hypothesis import HealthCheck, settings
+
+from experiments.cli import main
 
 # Seeded, so that a failure in CI is the same failure at home. First uses compile, so no deadline.
 settings.register_profile(
@@ -9,3 +14,16 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture
+def meeple(capsys, tmp_path, monkeypatch):
+    """Runs a command in an empty folder, and gives its status, output and errors."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(command, typed=()):
+        monkeypatch.setattr("sys.stdin", io.StringIO("".join(f"{line}\n" for line in typed)))
+        status = main(command.split())
+        return status, *capsys.readouterr()
+
+    return run

@@ -1,11 +1,14 @@
 """Commands about the games themselves."""
 
 import sys
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from experiments.cli.options import Count, GameFlags, GameName, Seed, with_flags
+
+if TYPE_CHECKING:
+    from meeple_sim import Game
 
 
 def list_installed() -> None:
@@ -17,11 +20,13 @@ def list_installed() -> None:
     print("Games")
     width = max(map(len, meeple_sim.list_games()), default=0)
     for game in map(find_game, meeple_sim.list_games()):
-        extra = (
-            f"; presets: {', '.join(game.rulebook.presets())}" if game.rulebook.presets() else ""
-        )
-        counts = " to ".join(map(str, sorted({game.player_counts[0], game.player_counts[-1]})))
-        print(f"  {game.name:<{width}}  {game.title}, {counts} players{extra}")
+        book, counts = game.rulebook, game.player_counts
+        told = [f"{game.title}, {_span(counts)} players", f"edition {book.editions[-1]}"]
+        if earlier := book.editions[:-1]:
+            told[-1] += f" (also {_span(earlier)})"
+        if book.presets():
+            told.append(f"presets: {', '.join(book.presets())}")
+        print(f"  {game.name:<{width}}  {'; '.join(told)}")
     print("Agents")
     for name in meeple_sim.list_agents():
         fields = find("agent", name).options.model_fields
@@ -33,11 +38,19 @@ def list_installed() -> None:
         print(f"  {name}{':' if defaults else ''}{defaults}")
 
 
-def rules(game: GameName) -> None:
+def _span(numbers: range) -> str:
+    return " to ".join(map(str, sorted({numbers[0], numbers[-1]})))
+
+
+def rules(
+    game: GameName, edition: Annotated[int | None, Count(help="By default, the newest.")] = None
+) -> None:
     """Print a game's complete rules file, to save and edit."""
     from meeple_sim.engine.setup import find_game
 
-    sys.stdout.write(find_game(game).rules_file.read_text(encoding="utf-8"))
+    book = find_game(game).rulebook
+    edition = book.editions[-1] if edition is None else book.checked_edition(edition)
+    sys.stdout.write(book.files[edition - 1].read_text(encoding="utf-8"))
 
 
 @with_flags
@@ -47,15 +60,36 @@ def check(
     games: Annotated[int, Count(help="Games for each count.")] = 12,
     seed: Seed = 0,
 ) -> None:
-    """Check a game against the contract that search and batch play rely on."""
-    import meeple_sim
-    from meeple_sim.engine.setup import find_game
+    """Check a game against the contract that search and batch play rely on.
 
-    for count in find_game(flags.game).player_counts if players is None else [players]:
-        loaded = meeple_sim.load_game(flags.game, count, flags.rules, flags.overrides)
+    It checks every edition, or with --rules or --set the one that they choose.
+    """
+    import meeple_sim
+
+    for loaded in _tables(flags, players):
+        several = len(loaded.definition.rulebook.editions) > 1
+        edition = f"edition {loaded.edition} of " * several
         try:
             checked = meeple_sim.check_game(loaded, games, seed)
         except meeple_sim.ConformanceError as error:
-            print(f"failed: {error}", file=sys.stderr)
+            print(f"failed: {edition}{error}", file=sys.stderr)
             raise typer.Exit(1) from None
-        print(f"{loaded.name}, {count} players: passed on {checked.decisions:,} decisions")
+        table = f"{edition}{loaded.name}, {loaded.players} players"
+        print(f"{table}: passed on {checked.decisions:,} decisions")
+
+
+def _tables(flags: GameFlags, players: int | None) -> list["Game"]:
+    from meeple_sim import load_game
+    from meeple_sim.engine.setup import counts_under, find_game
+    from meeple_sim.rules.rule_set import load_rules
+
+    definition, name = find_game(flags.game), flags.game
+    book, named = definition.rulebook, flags.rules is not None or flags.overrides
+    choices = [flags.overrides] if named else [{"edition": each} for each in book.editions]
+    tables = [
+        load_game(name, count, flags.rules, overrides)
+        for overrides in choices
+        for count in counts_under(definition, load_rules(book, flags.rules, overrides))
+        if players in (None, count)
+    ]
+    return tables or [load_game(name, players, flags.rules, choices[-1])]  # which says why not

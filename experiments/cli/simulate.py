@@ -20,7 +20,7 @@ def simulate(
     record: Annotated[bool, Option("--record", help="Store the actions too.")] = False,
 ) -> None:
     """Play a batch of games and store a row for each game and seat."""
-    from experiments.report.wording import rule_changes
+    from experiments.report.wording import edition, rule_changes
     from meeple_sim import load_game
 
     arguments = (flags.game, agent or "random", games, flags.seed)
@@ -29,4 +29,4 @@ def simulate(
     by = "agent" if len(run.manifest.labels) > 1 else "seat"
     print_tallies(by, run.tally(by), f"{run.games:,} games")
     played = load_game(flags.game, run.manifest.players, run.manifest.rules)
-    print(*rule_changes(played), f"Run: {options['out']}", sep="\n")
+    print(*edition(played), *rule_changes(played), f"Run: {options['out']}", sep="\n")

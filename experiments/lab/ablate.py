@@ -39,7 +39,7 @@ def ablate(
     `options` are `simulate`'s: players, rules, overrides, threads, out, resume, progress, cluster.
     Table: ``bans``.
     """
-    job, spec = Analysis("ablate", game, seed, options), parse_spec(agent)
+    job, spec = Analysis("ablate", game, seed, options, [agent]), parse_spec(agent)
     patterns = [bans] if isinstance(bans, str) else bans
     valid = isinstance(patterns, Sequence) and all(isinstance(each, str) for each in patterns)
     wanted = f"bans must be a pattern or a list of them, not {quote(bans)}"

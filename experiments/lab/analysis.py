@@ -5,7 +5,7 @@ import math
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from experiments.report.contents import Contents
 from experiments.report.wording import counted, duration
@@ -18,12 +18,14 @@ from experiments.runner.options import Options, game_for
 from experiments.runner.plan import Plan, make_plan
 from experiments.runner.scheduling import thread_count
 from experiments.stats import verdicts
+from experiments.store.editions import FIRST_VERSION
 from experiments.store.folders import Recipe, claim, optional_folder
 from experiments.store.manifest import MAX_GAMES, Manifest
 from meeple_sim import Game
 from meeple_sim.agent.specs import AgentSpec, Spec, parse_spec
 from meeple_sim.engine.chance import MAX_SEED
 from meeple_sim.errors import checked_int, checked_number, require
+from meeple_sim.rules.editions import Precedent
 
 FAST_GAMES = 40_000
 R = TypeVar("R", bound=Report)
@@ -32,17 +34,32 @@ R = TypeVar("R", bound=Report)
 class _Recipe(Recipe):
     FILE = "analysis.json"
 
+    format: int = 2  # format 1 names no rules
     analysis: str
     arguments: dict[str, str]
+    game: str = ""
+    rules_version: int = FIRST_VERSION  # of the starting rules
+
+    def identity(self) -> dict[str, Any]:
+        """The runs compare the game and its rules."""
+        return self.model_dump(include={"analysis", "arguments"})
 
 
 class Analysis:
     """One call of an analysis: its game, its folder, and the runs that it has played."""
 
     def __init__(
-        self, name: str, game: str | Game, seed: int, options: Options, solo: bool = False
+        self,
+        name: str,
+        game: str | Game,
+        seed: int,
+        options: Options,
+        agents: Sequence[Spec | None],
+        precedent: Precedent | None = None,
+        solo: bool = False,
     ) -> None:
-        self.name, self.game = name, game_for(game, options)
+        """`precedent`, or the weights of `agents`, may choose the edition."""
+        self.name, self.game = name, game_for(game, options, agents, precedent)
         self.seed = checked_int("seed", seed, 0, MAX_SEED)
         self._execution = Execution.of(options)
         self.folder = optional_folder(options.get("out"), self._execution.resume)
@@ -88,12 +105,17 @@ class Analysis:
 
         `arguments` are whatever else decides which runs are played.
         """
-        recipe = _Recipe(analysis=self.name, arguments={k: repr(v) for k, v in arguments.items()})
+        recipe = _Recipe(
+            analysis=self.name,
+            arguments={name: repr(value) for name, value in arguments.items()},
+            game=self.game.name,
+            rules_version=self.game.version,
+        )
         with self._execution.connected() as self._execution, contextlib.ExitStack() as held:
             if folder := self.folder:
                 held.enter_context(self._claim(folder, recipe, [*plans, *others]))
                 for name, plan in plans.items():  # now, and not after hours of the runs before it
-                    plan.as_begun_in(folder / name).manifest.resumes(folder / name)
+                    plan.as_begun_in(folder / name).manifest.resumes(folder / name, plan.game)
             yield
 
     @contextlib.contextmanager
@@ -103,7 +125,8 @@ class Analysis:
         strays, resume = sorted(found - set(names)), self._execution.resume
         # A folder may have runs and no recipe: it is then known by those.
         begun = resume and any((folder / name / Manifest.FILE).exists() for name in names)
-        with claim(folder, recipe, () if begun else (*RESERVED, *names, *strays), resume):
+        reserved = () if begun else (*RESERVED, *names, *strays)
+        with claim(folder, recipe, reserved, resume, self.game):
             require(not strays, f"cannot resume {folder} without its {', '.join(strays)}")
             yield
 

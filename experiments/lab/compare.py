@@ -1,5 +1,6 @@
 """What does a rule change do? Both rule sets play the same deals."""
 
+import functools
 from collections.abc import Mapping, Sequence
 from typing import Any, Unpack
 
@@ -8,6 +9,7 @@ import pandas as pd
 
 from experiments.lab import factors
 from experiments.lab.analysis import Analysis, checked_tolerance
+from experiments.lab.changes import changed, changes_between, names_edition, precedent_among
 from experiments.report import compare as text
 from experiments.report.compare import SIDES, Contrast
 from experiments.results.report import Report
@@ -16,10 +18,11 @@ from experiments.runner.options import Options
 from experiments.runner.plan import Plan, make_plan
 from experiments.stats.estimate import FEWEST_DEALS, Estimate, bonferroni
 from experiments.stats.means import Mean
-from meeple_sim import Game, load_game
+from meeple_sim import Game
 from meeple_sim.agent.specs import Spec
-from meeple_sim.rules.merging import differences
-from meeple_sim.rules.rule_set import HEADER_KEYS, RulesSource
+from meeple_sim.game import resolve_game
+from meeple_sim.rules.editions import Precedent
+from meeple_sim.rules.rule_set import RulesSource
 
 
 def compare(
@@ -38,24 +41,31 @@ def compare(
     """Compare the rules that `rules` and `overrides` give with a base.
 
     The base is the shipped rules, or a loaded `game`, or `base_rules` and `base_overrides`. Without
-    `rules`, `overrides` are laid over the base.
+    `rules`, `overrides` are laid over the base. Both sides are of one edition, unless `overrides`
+    or both sides name theirs.
 
     `options` are `simulate`'s: players, rules, overrides, threads, out, resume, progress, cluster.
     Tables: ``shares``, ``spread`` and ``averages``.
     """
     rules, overrides = options.pop("rules", None), options.pop("overrides", None)
     options.update({"rules": base_rules, "overrides": base_overrides})
-    job = Analysis("compare", game, seed, options)
+    start = functools.partial(Analysis, "compare", game, seed, options, [agent])
+    job = start(precedent_among(game, [overrides]))
+    if rules is None:
+        after = changed(job.game, overrides)
+    else:
+        source, like_base = job.game.source, Precedent(job.game.version, "the base")
+        after = resolve_game(source, job.game.players, rules, overrides, like_base)
+        if after.edition != job.game.edition and not names_edition(overrides):
+            job = start(Precedent(after.version, "the changed rules"))
     base = job.game
-    rules = base.rules if rules is None else rules
-    changed = load_game(base.source, base.players, rules, overrides)
-    factors.check_alike(base, changed, by)
+    factors.check_alike(base, after, by)
     spec, tolerance = job.agent_or_usual(agent), checked_tolerance(tolerance)
     cost = 2 * factors.cost_of(base, by)  # a difference has the errors of both
     games = job.games_for(games, precision, spec, cost)
     plans = {
         side: make_plan(each, [spec.label], games, job.seed)
-        for side, each in zip(SIDES, (base, changed), strict=True)
+        for side, each in zip(SIDES, (base, after), strict=True)
     }
     with job.playing(plans, "Each difference", cost) as runs:
         found = contrast(list(plans.values()), runs, by, tolerance)
@@ -69,10 +79,6 @@ def contrast(
     game = plans[0].game
     shares, count = factors.joint_shares(game, runs, by), family * factors.comparisons(game, by)
     splits = [factors.split(game, run, by, tolerance, bonferroni(2 * count)) for run in runs]
-    before, after = (
-        {key: value for key, value in plan.game.rules.items() if key not in HEADER_KEYS}
-        for plan in plans
-    )
     rows, alike = [], plans[0].game == plans[1].game
     for index, level in enumerate(factors.levels_of(game, by)):
         change, corrected = shares.difference(index), shares.difference(index, bonferroni(count))
@@ -86,7 +92,7 @@ def contrast(
     for index, side in enumerate(SIDES):
         spread |= shares.spread(index).columns(side) | {f"{side}_verdict": splits[index].verdict}
     spread |= shares.change_in_spread().columns("change")
-    agent, changes = plans[0].manifest.labels[0], differences(before, after)
+    agent, changes = plans[0].manifest.labels[0], changes_between(game, plans[1].game)
     return Contrast(agent, runs[0].games, changes, splits, pd.DataFrame(rows), spread)
 
 

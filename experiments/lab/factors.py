@@ -12,6 +12,7 @@ from experiments.stats.means import Means, sums_by
 from experiments.stats.spread import Shares
 from experiments.stats.verdicts import Judgement, Split, judge, seat_comparisons
 from meeple_sim import Game
+from meeple_sim.engine.contract import Statistic
 from meeple_sim.errors import require, unknown
 
 
@@ -39,7 +40,8 @@ def cost_of(game: Game, by: str) -> float:
 
 def check_alike(game: Game, other: Game, by: str) -> None:
     alike = levels_of(game, by) == levels_of(other, by)
-    require(alike, f"every rule set must have the same {spoken(by)}s, in the same order")
+    noun, _ = _described(game, by)
+    require(alike, f"every rule set must have the same {noun}s, in the same order")
 
 
 def split(game: Game, run: Run, by: str, tolerance: float, confidence: float) -> Split:
@@ -48,8 +50,14 @@ def split(game: Game, run: Run, by: str, tolerance: float, confidence: float) ->
     judgement = judge(shares, even, tolerance, confidence) if game.players > 1 else None
     if judgement and judgement.verdict == "fair" and len(shares) < len(levels_of(game, by)):
         judgement = Judgement("undecided")  # a level that was never dealt is not known to be fair
-    titles = {statistic.name: statistic.title for statistic in game.layout.statistics}
-    return Split(by, titles.get(by) or spoken(by), tallies, even, tolerance, confidence, judgement)
+    noun, note = _described(game, by)
+    return Split(by, noun, tallies, even, tolerance, confidence, judgement, note)
+
+
+def _described(game: Game, by: str) -> tuple[str, str]:
+    """What reports call it, and what they say with its verdict."""
+    found = next((each for each in game.layout.statistics if each.name == by), Statistic(by))
+    return found.title or spoken(by), found.note
 
 
 def joint_shares(game: Game, runs: Sequence[Run], by: str) -> Shares:
@@ -59,7 +67,9 @@ def joint_shares(game: Game, runs: Sequence[Run], by: str) -> Shares:
     for frames in zip(*(run.frames(["win", by]) for run in runs), strict=True):
         wins, seats = zip(*(_by_deal(rows, by, levels) for rows in frames), strict=True)
         means.add(np.hstack(wins), np.hstack(seats))
-    require(bool(means.counts.all()), f"some {by} was never dealt; play more games")
+    require(
+        bool(means.counts.all()), f"some {_described(game, by)[0]} was never dealt; play more games"
+    )
     return Shares(means.values.reshape(len(runs), levels), means.covariance(), means.deals)
 
 

@@ -35,7 +35,7 @@ def ladder(
     `options` are `simulate`'s: players, rules, overrides, threads, out, resume, progress, cluster.
     Tables: ``rungs`` and ``luck``.
     """
-    job, spec = Analysis("ladder", game, seed, options), parse_spec(agent)
+    job, spec = Analysis("ladder", game, seed, options, [agent]), parse_spec(agent)
     sims, players = getattr(spec.options, "sims", None), job.game.players
     require(isinstance(sims, int), f"a ladder doubles an agent's sims, and {spec.label} has none")
     budgets = [int(sims or 0) << rung for rung in range(checked_int("rungs", rungs, 1, 20) + 1)]

@@ -39,7 +39,7 @@ def tournament(
     `options` are `simulate`'s: players, rules, overrides, threads, out, resume, progress, cluster.
     Tables: ``standings`` and ``pairs``.
     """
-    job = Analysis("tournament", game, seed, options)
+    job = Analysis("tournament", game, seed, options, listed(agents))
     labels, players = [parse_spec(agent).label for agent in listed(agents)], job.game.players
     distinct("agents", labels)
     require(len(labels) > 1, "a tournament needs two agents or more")

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from experiments.runner.execution import Execution
-from experiments.runner.options import Agents, CommonOptions, game_for, listed
+from experiments.runner.options import Agents, CommonOptions, game_seating, listed
 from experiments.runner.plan import make_plan
 from experiments.store.folders import Folder, required_folder
 from experiments.store.manifest import Manifest, read_manifest
@@ -119,7 +119,7 @@ def selfplay(
     `options` are `simulate`'s: rules, overrides, threads, resume, progress and cluster.
     """
     folder, specs = required_folder(out), listed(agents)
-    loaded = game_for(game, {"players": players, "out": out, **options}, len(specs))
+    loaded = game_seating(game, {"players": players, "out": out, **options}, specs)
     plan = make_plan(loaded, specs, games, seed, samples=True)
     with Execution.of(options).connected() as execution:
         execution.write(plan, loaded.title, folder)

@@ -16,6 +16,7 @@ from agents.tensor_files import checksum, read_tensors, require_checksum
 from experiments.report import train as text
 from experiments.results.report import RESERVED, Report
 from experiments.results.simulate import simulate
+from experiments.runner.options import Options, game_for
 from experiments.runner.progress import ProgressBar
 from experiments.store.folders import Folder, Recipe, claim, required_folder
 from meeple_sim import Game, MeepleError
@@ -23,7 +24,6 @@ from meeple_sim.agent.specs import write_spec
 from meeple_sim.engine.chance import MAX_SEED
 from meeple_sim.errors import announce, checked_int, needing_extra, quote, require
 from meeple_sim.files import user_path, write_atomically
-from meeple_sim.game import resolve_game
 from meeple_sim.rules.reading import read_toml
 from meeple_sim.rules.rule_set import RulesSource
 from meeple_sim.rules.schema import Section, between, validate
@@ -104,7 +104,8 @@ def train(
     `config` is a TOML file or a dict of settings. `resume` goes on from the last checkpoint, and
     ends with the weights of a training that was never interrupted. Needs the extra ``train``.
     """
-    folder, loaded = required_folder(out), resolve_game(game, players, rules, overrides)
+    options = Options(players=players, rules=rules, overrides=overrides, out=out, resume=resume)
+    folder, loaded = required_folder(out), game_for(game, options)
     settings = _read_settings(config)
     steps = loaded.definition.training_steps if steps is None else steps
     recipe = _Recipe(
@@ -121,7 +122,7 @@ def train(
         from agents.neural.learner import Learner, torch_threads
 
     reserved = (POLICY, STATE, CHECKPOINTS, *RESERVED)
-    with claim(folder, recipe, reserved, resume), torch_threads(settings.threads):
+    with claim(folder, recipe, reserved, resume, loaded), torch_threads(settings.threads):
         trainer = _Trainer(loaded, recipe, settings, folder, Learner(loaded, settings, recipe.seed))
         return trainer.run(progress)
 

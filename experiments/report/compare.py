@@ -57,7 +57,7 @@ class Contrast:
         return [
             f"It moves {wording.joined(moved)}." if moved else f"No {noun}'s share clearly moves.",
             f"Before, it is {self.splits[0].verdict}{furthest(self.splits[0])}.",
-            f"After, it is {judged(self.splits[1])}",
+            f"After, it is {judged(self.splits[1])} {self.splits[1].note}".rstrip(),
         ]
 
     def section(self, title: str, prefix: str = "") -> Section:

@@ -34,6 +34,7 @@ def contents(tried: Tables, ranking: Ranking, confirmed: list[Contrast], seed: i
     for each in confirmed:
         said += [each.headline(), f"There the best setting is {judged(each.splits[1])}"]
         sections.append(each.section(f"Fresh deals, {each.agent}", f"{each.agent}, "))
+    said += filter(None, [after.note])
     shares = [each.shares.assign(agent=each.agent) for each in confirmed]
     tables = tried | {
         "confirmation": pd.DataFrame({"agent": each.agent, **each.spread} for each in confirmed),

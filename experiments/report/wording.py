@@ -74,6 +74,13 @@ def settings(changes: Mapping[str, Any]) -> str:
     return "; ".join(told)
 
 
+def edition(game: Game) -> list[str]:
+    """One sentence, or none for a game that has only one."""
+    newest = game.definition.rulebook.editions[-1]
+    standing = "the newest" if game.edition == newest else f"and the newest is {newest}"
+    return [f"The rules are edition {game.edition}, {standing}."] if newest > 1 else []
+
+
 def rule_changes(game: Game) -> list[str]:
     """One sentence, or none."""
     told = settings(game.rule_changes)
@@ -81,7 +88,7 @@ def rule_changes(game: Game) -> list[str]:
 
 
 def provisos(game: Game) -> list[str]:
-    said = rule_changes(game)
+    said = edition(game) + rule_changes(game)
     if game.stand_ins:
         said.append(
             "These components are stand-ins, so the result is about our version and not the "

@@ -80,7 +80,7 @@ class Replayer:
         changes = {"record": True, "games": 1, "statistics": {}}
         plan = plan_of(self._manifest.model_copy(update=changes))
         for agent in {agent.spec: agent for agent in self._manifest.agents}.values():
-            if agent.version != (now := plan.agents[agent.spec].definition.version):
+            if agent.version != (now := plan.agents[agent.spec].version(self._game)):
                 self._warn_of_version(f"the {agent.name} agent", agent.version, now)
         return Simulator(plan)
 

@@ -75,6 +75,7 @@ class Report:
             "analysis": self._analysis,
             "package_version": meeple_sim.__version__,
             "game": game.name,
+            "edition": game.edition,
             "rules_version": game.version,
             "players": game.players,
             "seed": self._seed,

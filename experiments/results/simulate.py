@@ -6,7 +6,7 @@ from typing import Any
 
 from experiments.results.run import Run, load_run
 from experiments.runner.execution import Execution
-from experiments.runner.options import Agents, game_for, listed
+from experiments.runner.options import Agents, Options, game_seating, listed
 from experiments.runner.plan import Plan, make_plan
 from experiments.store.folders import Folder, optional_folder
 from meeple_sim import Game
@@ -38,9 +38,8 @@ def simulate(
     `cluster` is a ``dask.distributed.Client``, or its scheduler's address, to play the games on.
     """
     specs = listed(agents)
-    loaded = game_for(
-        game, {"players": players, "rules": rules, "overrides": overrides}, len(specs)
-    )
+    options = Options(players=players, rules=rules, overrides=overrides, out=out, resume=resume)
+    loaded = game_seating(game, options, specs)
     plan = make_plan(loaded, specs, games, seed, rotate=rotate, record=record)
     folder = optional_folder(out, resume)
     with Execution(threads, resume, progress, cluster).connected() as execution:

@@ -50,7 +50,7 @@ class Execution:
         plan = plan.as_begun_in(folder) if self.resume else plan
         check_workers(plan, self.cluster)
         with (
-            claim(folder, plan.manifest, RESERVED, self.resume),
+            claim(folder, plan.manifest, RESERVED, self.resume, plan.game),
             contextlib.closing(Writer(folder, plan.manifest)) as writer,
         ):
             if writer.missing:

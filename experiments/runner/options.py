@@ -3,12 +3,14 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, TypedDict
 
-from experiments.store.folders import Folder
+from experiments.store.editions import precedent_in
+from experiments.store.folders import Folder, required_folder
 from meeple_sim import Game, MeepleError
-from meeple_sim.agent.specs import Spec
+from meeple_sim.agent.specs import Spec, precedent_of
 from meeple_sim.engine.setup import find_game
 from meeple_sim.errors import quote, require, unknown
 from meeple_sim.game import resolve_game
+from meeple_sim.rules.editions import Precedent
 from meeple_sim.rules.rule_set import RulesSource
 
 Agents = Spec | Sequence[Spec]
@@ -38,16 +40,39 @@ def listed(agents: Agents) -> list[Spec]:
     return list(agents)
 
 
-def game_for(game: str | Game, options: Options, agents: int = 1) -> Game:
-    """The game that `options` describe. Several `agents` must fill its seats, and so imply them."""
+def game_for(
+    game: str | Game,
+    options: Options,
+    agents: Sequence[Spec | None] = (),
+    precedent: Precedent | None = None,
+) -> Game:
+    """The game that `options` describe.
+
+    Where they name no edition, the first of these chooses it: the job that is to resume,
+    `precedent`, and the weights of `agents`.
+    """
     for name in options:
         if name not in Options.__annotations__:
             raise TypeError(unknown("argument", name, Options.__annotations__))
-    players = options.get("players")
-    if players is None and agents > 1 and not isinstance(game, Game):
-        # A number of agents that fits no table is reported against the usual one.
-        players = agents if agents in find_game(game).player_counts else None
-    loaded = resolve_game(game, players, options.get("rules"), options.get("overrides"))
+    out, begun = options.get("out"), None
+    if options.get("resume") and out is not None:
+        name = (game if isinstance(game, Game) else find_game(game)).name
+        begun = precedent_in(required_folder(out), name)
+    precedent = begun or precedent or precedent_of(filter(None, agents))
+    rules, overrides = options.get("rules"), options.get("overrides")
+    loaded = resolve_game(game, options.get("players"), rules, overrides, precedent)
+    if begun:
+        loaded.require_version(begun.version, f"cannot resume {out}: it is")
+    return loaded
+
+
+def game_seating(game: str | Game, options: Options, agents: Sequence[Spec]) -> Game:
+    """`game_for`, where several `agents` must fill the seats, and so imply them."""
+    count = len(agents)
+    if options.get("players") is None and count > 1 and not isinstance(game, Game):
+        # A number of agents that fits no edition's table is reported against the usual one.
+        options = options | {"players": count if count in find_game(game).player_counts else None}
+    loaded = game_for(game, options, agents)
     seats = loaded.players
-    require(agents in (1, seats), f"{agents} agents cannot fill {seats} seats; give 1 or {seats}")
+    require(count in (1, seats), f"{count} agents cannot fill {seats} seats; give 1 or {seats}")
     return loaded

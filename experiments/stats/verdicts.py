@@ -43,6 +43,7 @@ class Split:
     tolerance: float  # as a share, not in points
     confidence: float  # of each interval that the verdict rests on
     judgement: Judgement | None  # None with one player
+    note: str = ""  # the game's caution about this factor
 
     @property
     def verdict(self) -> str | None:

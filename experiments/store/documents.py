@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from meeple_sim import MeepleError
 from meeple_sim.errors import quote
@@ -10,7 +10,15 @@ from meeple_sim.files import read_file
 from meeple_sim.rules.schema import Section, validate
 
 
-class Document(Section):
+class Stored(Section):
+    """A field that a later release adds has a default, which an earlier one's pickles take too."""
+
+    def __setstate__(self, state: dict[Any, Any]) -> None:
+        fields = type(self).model_construct(**state["__dict__"]).__dict__
+        super().__setstate__(state | {"__dict__": fields})
+
+
+class Document(Stored):
     """A subclass gives its newest `format` as the default, and must also fit all earlier ones."""
 
     format: int = 1

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Self
 
 from experiments.store.documents import Document
 from experiments.store.locks import lock_folder
-from meeple_sim import MeepleError
+from meeple_sim import Game, MeepleError, RulesError
 from meeple_sim.errors import quote, require
 from meeple_sim.files import user_path, write_atomically
 from meeple_sim.rules.merging import differences
@@ -28,7 +28,16 @@ class Recipe(Document):
     FILE: ClassVar[str]
 
     def identity(self) -> dict[str, Any]:
-        return self.model_dump(exclude={"format", "package_version"})
+        return self.model_dump(
+            exclude={"format": True, "package_version": True, "rules": {"origins"}}
+        )
+
+    def read_by(self, game: Game) -> Self:
+        """With any rules as this release loads them, so that a key that it added is no change."""
+        fields = dict(self)
+        if "rules" not in fields or fields["game"] != game.name:
+            return self
+        return self.model_copy(update={"rules": game.read_rules(fields["rules"])})
 
     def differences_from(self, stored: Self) -> list[str]:
         then, now = stored.identity(), self.identity()
@@ -38,11 +47,14 @@ class Recipe(Document):
             for key, new in differences(then, now).items()
         ]
 
-    def resumes(self, folder: Path) -> bool:
+    def resumes(self, folder: Path, game: Game) -> bool:
         """Whether this job was begun in `folder`. It raises if another was."""
         if begun := (folder / self.FILE).exists():
-            told = self.differences_from(self.read(folder / self.FILE))[:_LISTED_DIFFERENCES]
-            if told:
+            try:
+                stored = self.read(folder / self.FILE).read_by(game)
+            except RulesError as error:
+                raise MeepleError(f"{folder / self.FILE}: {error}") from None
+            if told := self.differences_from(stored)[:_LISTED_DIFFERENCES]:
                 raise OtherSettingsError(
                     f"cannot resume {folder} with other settings: {'; '.join(told)}"
                 )
@@ -50,10 +62,12 @@ class Recipe(Document):
 
 
 @contextlib.contextmanager
-def claim(folder: Path, recipe: Recipe, reserved: Iterable[str], resume: bool) -> Iterator[None]:
+def claim(
+    folder: Path, recipe: Recipe, reserved: Iterable[str], resume: bool, game: Game
+) -> Iterator[None]:
     """Lock `folder`, and begin or resume the job there. A new one must find no `reserved` name."""
     with lock_folder(folder):
-        if not (resume and recipe.resumes(folder)):
+        if not (resume and recipe.resumes(folder, game)):
             if taken := [name for name in (recipe.FILE, *reserved) if (folder / name).exists()]:
                 raise MeepleError(
                     f"{folder} already holds {taken[0]}; resume the command that wrote it, "

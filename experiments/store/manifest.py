@@ -7,6 +7,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field
 
+from experiments.store.documents import Stored
 from experiments.store.folders import Recipe
 from meeple_sim import MeepleError
 from meeple_sim.agent.specs import CODE
@@ -18,7 +19,7 @@ MAX_GAMES = 10**11
 MAX_AGENTS = 256
 
 
-class AgentRecord(Section):
+class AgentRecord(Stored):
     spec: str
     name: str
     version: int
@@ -75,7 +76,6 @@ class Manifest(Recipe):
 
     def identity(self) -> dict[str, Any]:
         fields = super().identity()
-        fields["rules"].pop("origins", None)
         return fields | {"agents": {str(seat): each for seat, each in enumerate(fields["agents"])}}
 
     def differences_from(self, stored: Self) -> list[str]:

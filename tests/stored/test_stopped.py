@@ -23,8 +23,8 @@ TRAINING = {
 }
 
 
-def sums_by_run(report):
-    rows = pd.concat({name: run.results for name, run in report.runs.items()}, names=["run"])
+def sums_by_run(runs):
+    rows = pd.concat({name: run.results for name, run in runs.items()}, names=["run"])
     return rows.groupby(["run", "seat"])[["win", "score", "decisions"]].sum()
 
 
@@ -36,7 +36,7 @@ def test_an_analysis_resumes(name, tmp_path):
     report = analysis("bombay", **ANALYSES[name], players=2, out=folder, resume=True)
     expected = pd.read_csv(STOPPED / f"{name}.csv", index_col=["run", "seat"])
     pd.testing.assert_frame_equal(
-        sums_by_run(report), expected, check_dtype=False, check_index_type=False
+        sums_by_run(report.runs), expected, check_dtype=False, check_index_type=False
     )
     assert parts and all(part.exists() for part in parts)
     assert (folder / "report.html").exists()

@@ -23,9 +23,10 @@ from experiments.runner.plan import Plan, make_plan
 from experiments.stats.estimate import bonferroni
 from experiments.store.folders import Folder
 from meeple_sim import Game
-from meeple_sim.agent.specs import parse_spec
+from meeple_sim.agent.specs import Spec, parse_spec
 from meeple_sim.engine.setup import find_game
 from meeple_sim.errors import quote, require
+from meeple_sim.rules.editions import Precedent
 from meeple_sim.rules.schema import distinct
 
 SEARCH_LEVEL = "mcts:sims=32"
@@ -71,7 +72,7 @@ def balance(
 
     `options` are `simulate`'s: players, rules, overrides, threads, out, resume, progress, cluster.
     """
-    job = Analysis("balance", game, seed, options, solo=True)
+    job = Analysis("balance", game, seed, options, _named(agents), solo=True)
     part = _PlayerCount(job, agents, games, precision, tolerance)
     with job.open(part.plans, PAGES):
         job.announce(list(part.plans.values()), part.precision_note())
@@ -90,9 +91,9 @@ def balance_by_players(
     out: Folder | None = None,
     **options: Unpack[CommonOptions],
 ) -> Report:
-    """`balance` at each of these player counts; by default, all. It takes the same options.
+    """`balance` at each of these player counts; by default, all that the rules seat.
 
-    Tables: ``verdicts``, ``seats`` and ``factors``.
+    It takes the same options. Tables: ``verdicts``, ``seats`` and ``factors``.
     """
     require(not isinstance(game, Game), "a loaded game has its players; pass its name to vary them")
     counts = find_game(game).player_counts if players is None else players
@@ -100,12 +101,14 @@ def balance_by_players(
     require(valid, f"players must be a list, not {quote(counts)}")
     distinct("players", counts)
     shared: Options = {"players": counts[-1], "out": out, **options}
-    job = Analysis("balance_by_players", game, seed, shared, solo=True)
+    job = Analysis("balance_by_players", game, seed, shared, _named(agents), solo=True)
     parts, plans = {}, dict[str, Plan]()
-    for count in counts:
+    edition = Precedent(job.game.version, "the study", binding=True)
+    for count in job.game.player_counts if players is None else counts:
         name = f"players-{count}"
         folder = job.folder / name if job.folder else None
-        own = Analysis("balance", game, seed, shared | {"players": count, "out": folder}, solo=True)
+        own_options = shared | {"players": count, "out": folder}
+        own = Analysis("balance", game, seed, own_options, (), edition, solo=True)
         parts[name] = _PlayerCount(own, agents, games, precision, tolerance)
         plans |= {f"{name}/{run}": plan for run, plan in parts[name].plans.items()}
     family, studies = list(parts.values()), {}
@@ -117,6 +120,10 @@ def balance_by_players(
             studies[name] = part.run(family).study
             job.runs |= {f"{name}/{key}": run for key, run in part.job.runs.items()}
         return job.report(lambda: text.overview(studies, REPORT if job.folder else None), Report)
+
+
+def _named(agents: Agents | None) -> list[Spec]:
+    return [] if agents is None else listed(agents)
 
 
 class _PlayerCount:

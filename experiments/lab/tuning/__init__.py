@@ -7,13 +7,14 @@ from collections.abc import Mapping
 from typing import Unpack
 
 from experiments.lab.analysis import Analysis
+from experiments.lab.changes import precedent_among
 from experiments.lab.defaults import TUNE_TRIALS
 from experiments.lab.tuning.asked import Asked
-from experiments.lab.tuning.optimiser import new_study, optimise
+from experiments.lab.tuning.optimiser import Ranges, new_study, optimise
 from experiments.lab.tuning.ranges import Interval, Values, read_ranges
 from experiments.lab.tuning.search import Setting, SettingsSearch, Trial
 from experiments.results.report import Report
-from experiments.runner.options import Agents, Options
+from experiments.runner.options import Agents, Options, listed
 from experiments.store.folders import OtherSettingsError
 from meeple_sim import Game, MeepleError, RulesError
 from meeple_sim.agent.specs import Spec
@@ -59,8 +60,9 @@ def sweep(
     `confirm` names further agents for that, who play `confirm_games` games under each rule set.
     `options` are `simulate`'s: players, rules, overrides, threads, out, resume, progress, cluster.
     """
-    job, grid = Analysis("sweep", game, seed, options), {}
-    for key, values in read_ranges(vary).items():
+    ranges, grid = read_ranges(vary), {}
+    job = _begin("sweep", game, seed, options, ranges, agent, confirm)
+    for key, values in ranges.items():
         if isinstance(values, Interval):
             raise MeepleError(f"{key}: a sweep needs a list, or a range of whole numbers")
         grid[key] = values
@@ -93,7 +95,8 @@ def tune(
     **options: Unpack[Options],
 ) -> Tuning:
     """Like `sweep`, but plays at most `trials` settings. Needs the extra ``tune``."""
-    job, ranges = Analysis("tune", game, seed, options), read_ranges(vary)
+    ranges = read_ranges(vary)
+    job = _begin("tune", game, seed, options, ranges, agent, confirm)
     trials = checked_int("trials", trials, 1, MAX_SETTINGS)
     search = SettingsSearch(job, agent, games, precision, by, tolerance, confirm, confirm_games)
     for key, values in ranges.items():
@@ -127,6 +130,20 @@ def tune(
         require(bool(search.trials), "no setting that was tried makes a valid game")
         contents = search.conclude()
         return job.report(lambda: contents, Tuning)
+
+
+def _begin(
+    name: str,
+    game: str | Game,
+    seed: int,
+    options: Options,
+    ranges: Ranges,
+    agent: Spec | None,
+    confirm: Agents,
+) -> Analysis:
+    changes = [{key: value} for key, values in ranges.items() for value in _to_check(values)]
+    agents = [agent, *(listed(confirm) if confirm else [])]
+    return Analysis(name, game, seed, options, agents, precedent_among(game, changes))
 
 
 def _to_check(values: Values | Interval) -> Values:

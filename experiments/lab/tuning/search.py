@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from experiments.lab.analysis import Analysis, checked_tolerance, precision_note
+from experiments.lab.changes import changed
 from experiments.lab.compare import contrast
 from experiments.lab.factors import check_alike, comparisons, cost_of, joint_shares, split
 from experiments.report import tuning as text
@@ -18,7 +19,6 @@ from experiments.runner.options import Agents, listed
 from experiments.runner.plan import Plan, make_plan
 from experiments.stats.estimate import bonferroni
 from experiments.stats.spread import Shares
-from meeple_sim import Game, load_game
 from meeple_sim.agent.specs import Spec, parse_spec
 from meeple_sim.rules.schema import distinct
 
@@ -62,7 +62,7 @@ class SettingsSearch:
         self.trials: list[Trial] = []
 
     def plan(self, setting: Setting) -> Plan:
-        game = self._game_with(setting)
+        game = changed(self._job.game, setting)
         check_alike(self._job.game, game, self._by)
         return make_plan(game, [self._agent.label], self._games, self._job.seed)
 
@@ -75,12 +75,8 @@ class SettingsSearch:
         self.trials.append(Trial(setting, run, joint_shares(plan.game, [run], self._by)))
         return self.trials[-1]
 
-    def _game_with(self, setting: Setting) -> Game:
-        base = self._job.game
-        return load_game(base.source, base.players, base.rules, setting)
-
     def _confirmations(self, setting: Setting, side: str) -> dict[str, Plan]:
-        game = self._game_with(setting)
+        game = changed(self._job.game, setting)
         return {
             f"confirm-{number}-{side}": make_plan(game, [agent], games, self._job.fresh_seed)
             for number, (agent, games) in enumerate(self._confirming.items())

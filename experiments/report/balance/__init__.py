@@ -79,7 +79,7 @@ def _fairness(study: Study, level: Level) -> Section:
             table["Win share"] = wording.column(rows, "win", wording.share)
         table["Mean score"] = wording.column(rows, "score")
         title = f"By {split.noun}" + (f": {split.verdict}" if several else "")
-        shown.append(Section(title, plots=plots if by == "seat" else plots[:1], table=table))
+        shown.append(Section(title, [], plots if by == "seat" else plots[:1], table, split.note))
     note = f"{level.games:,} games; thick bars and ranges are 95% intervals."
     if several:
         note += " The shaded band is the tolerance. The verdict rests on the thin bars."
@@ -129,8 +129,9 @@ def overview(studies: dict[str, Study], report: str | None) -> Contents:
         sections.append(_renamed(section, name))
     judged = verdicts.dropna(subset="verdict")
     unfair = judged[judged["verdict"] == "unfair"].groupby("by", sort=False)["players"].unique()
+    splits = {by: it for study in studies.values() for by, it in study.levels[0].splits.items()}
     where = [
-        f"by {wording.spoken(by)} with {wording.joined(counts)} players"
+        f"by {splits[by].noun} with {wording.joined(counts)} players"
         for by, counts in unfair.items()
     ]
     tone = "unfair" if where else "fair" if (judged["verdict"] == "fair").all() else "undecided"
@@ -140,6 +141,7 @@ def overview(studies: dict[str, Study], report: str | None) -> Contents:
         else "No player count is found to be unfair, with any agent."
     )
     said = [headline, *map(findings.headline, studies.values())]
+    said += filter(None, (splits[by].note for by in unfair.index))
     method = (
         "Each player count is a study of its own. The verdicts are corrected so that the seats of "
         "all counts and agents hold together with 95% confidence, and so do the dealt factors."

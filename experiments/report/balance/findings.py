@@ -45,13 +45,12 @@ def details(study: Study) -> list[str]:
         f"{level.agent}, {level.games:,} games: {judged(level.seats)}" for level in study.levels
     ]
     said += _disagreements(study, "seat")
-    notes = {statistic.name: statistic.note for statistic in study.game.layout.statistics}
     for factor in study.factors:
         splits = {level.agent: level.splits[factor] for level in study.levels}
         verdicts = joined(f"{split.verdict} with {agent}" for agent, split in splits.items())
         agent, split = _deciding(study, factor) or next(iter(splits.items()))
         text = f"By {split.noun} it is {verdicts}. With {agent}, {standing(split)}."
-        said.append(f"{text} {notes[factor]}".rstrip())
+        said.append(f"{text} {split.note}".rstrip())
         said += _disagreements(study, factor)
     return said
 

@@ -97,7 +97,7 @@ def test_a_failed_check_sets_the_exit_status(meeple, monkeypatch):
         ("balance bombay --precision nan", "precision must be a number"),
         ("balance bombay --agent random --agent Random", "'random' appears twice"),
         ("simulate bombay --rules ~mine.toml", "no rules file or preset '~mine.toml'"),
-        ("simulate florence --agent random --agent heuristic", "2 agents cannot fill 4 seats"),
+        ("simulate bombay --agent random --agent flat --players 3", "2 agents cannot fill 3 seats"),
         ("play bombay --load game.json --seat 0", "give --load alone"),
         ("balance bombay --players some", "a list such as 3,4 or 'all'"),
         ("balance bombay --players 3,9", "the nearest is 5"),

@@ -1,0 +1,43 @@
+"""Changes that an analysis lays over its starting rules, and the edition that they call for."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from meeple_sim import Game, load_game
+from meeple_sim.engine.setup import find_game
+from meeple_sim.errors import quote
+from meeple_sim.rules.editions import Precedent, retired_key
+from meeple_sim.rules.merging import differences, merge
+
+Change = Mapping[str, Any]  # overrides
+
+
+def precedent_among(game: str | Game, changes: Sequence[Change | None]) -> Precedent | None:
+    """A key that only an earlier edition has puts the starting rules in that edition too."""
+    if isinstance(game, Game):
+        return None
+    book = find_game(game).rulebook
+    retired = retired_key(book, [_nested(change) for change in changes])
+    return retired and Precedent(book.version_of(retired[1]), f"the key {quote(retired[0])}")
+
+
+def names_edition(change: Change | None) -> bool:
+    return "edition" in _nested(change)
+
+
+def changed(base: Game, change: Change | None) -> Game:
+    """In another edition, it keeps what was changed from the shipped rules of its own."""
+    moves = _nested(change).get("edition", base.edition) != base.edition
+    return load_game(base.source, base.players, base.rule_changes if moves else base.rules, change)
+
+
+def changes_between(before: Game, after: Game) -> dict[str, Any]:
+    """By dotted key, among the values in force for their number of players."""
+    if before.edition != after.edition:
+        return {"edition": after.edition, **after.rule_changes}
+    return differences(before.parameters, after.parameters)
+
+
+def _nested(change: Change | None) -> Change:
+    """What is no dict is left for the loader to refuse."""
+    return merge(None, change) if isinstance(change, Mapping) else {}
