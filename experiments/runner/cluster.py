@@ -11,6 +11,8 @@ from concurrent.futures import CancelledError, Future, InvalidStateError
 from dataclasses import dataclass, field
 from typing import Any
 
+import pyarrow.fs  # noqa: F401  (Dask 2025.4 uses it to send a table, and does not import it)
+
 from experiments.runner.batch import Simulator, play_games
 from experiments.runner.plan import Plan, plan_of
 from experiments.runner.scheduling import Chunk, timed
