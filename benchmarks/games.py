@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from agents.expert.panel import shipped_file
 from agents.search.mcts import Search
 from benchmarks import peers
 from benchmarks.floor import FLOOR
@@ -16,6 +17,7 @@ from meeple_sim.kit import Actions, UInt8, copy_into, derive
 
 SIMS = 1000
 SEARCH = f"mcts:sims={SIMS},rollout=random"
+LAB_SEARCH = "mcts:sims=32"  # what the expert is to match at a small part of its cost
 HEARTS = Case(
     "OpenSpiel Hearts, playouts", partial(peers.spiel_playouts, "hearts"), needs="pyspiel"
 )
@@ -112,4 +114,9 @@ def suite(game: Game, threads: int) -> Suite:
             ratios.append(Ratio(f"{cases[-1].name} / 1", cases[-1].name, case.name, "decisions"))
     for spec in ("random", *(["heuristic"] if game.definition.heuristic else [])):
         cases.append(Case(f"{game.name}, simulate {spec}", partial(_batch, game, spec)))
+    if shipped_file(game).exists():
+        expert, slow = (f"{game.name}, simulate {spec}" for spec in ("expert", LAB_SEARCH))
+        cases.append(Case(expert, partial(_batch, game, "expert")))
+        cases.append(Case(slow, partial(_batch, game, LAB_SEARCH)))
+        ratios.append(Ratio(f"{expert} / {LAB_SEARCH}", expert, slow, "games"))
     return Suite([HEARTS, floor, rollouts, *cases], ratios)

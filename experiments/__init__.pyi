@@ -11,8 +11,8 @@ from .lab.tuning import tune as tune
 from .learning.selfplay import SelfPlay as SelfPlay
 from .learning.selfplay import load_selfplay as load_selfplay
 from .learning.selfplay import selfplay as selfplay
-from .learning.train import Training as Training
 from .learning.train import train as train
+from .learning.trainer import Training as Training
 from .results.report import Report as Report
 from .results.run import Run as Run
 from .results.run import load_run as load_run

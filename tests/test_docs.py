@@ -14,7 +14,8 @@ def examples():
     for page in PAGES:
         blocks = re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
         for number, code in enumerate(blocks, 1):
-            marks = [pytest.mark.extras] * any(name in code for name in EXTRAS)
+            needs_extra = any(name in code for name in EXTRAS) and 'agent="expert"' not in code
+            marks = [pytest.mark.extras] * needs_extra
             yield pytest.param(code, id=f"{page.stem}-{number}", marks=marks)
 
 

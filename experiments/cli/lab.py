@@ -1,15 +1,29 @@
 """The commands of the balance lab. Each calls the analysis of its name."""
 
+import contextlib
 import functools
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Annotated, TypedDict
+from typing import TYPE_CHECKING, Annotated, TypedDict
 
 from typer import Option
 
 import experiments
-from experiments.cli.options import Change, Count, File, RunFlags, Spec, read_overrides, with_flags
+from experiments.cli.options import (
+    Change,
+    Count,
+    File,
+    RunFlags,
+    Spec,
+    read_counts,
+    read_overrides,
+    with_flags,
+)
 from experiments.cli.output import print_report, print_tallies
 from experiments.lab import defaults
+
+if TYPE_CHECKING:
+    from experiments.lab.analysis import LabOptions
 
 Points = functools.partial(Option, metavar="POINTS")
 Precision = Annotated[float | None, Points(help="Play enough for intervals of this half-width.")]
@@ -22,6 +36,18 @@ Vary = Annotated[
 Confirm = Annotated[list[str] | None, Spec(help="Confirm with this agent too. Repeatable.")]
 
 
+@dataclass(frozen=True)
+class LabFlags(RunFlags):
+    expert_games: Annotated[
+        int | None, Count(help="Games for each member, where the expert must be trained first.")
+    ] = None
+
+    @contextlib.contextmanager
+    def job(self, suffix: str) -> Iterator["LabOptions"]:
+        with super().job(suffix) as options:
+            yield {**options, "expert_games": self.expert_games}
+
+
 class _Sizes(TypedDict):
     games: int | None
     seed: int
@@ -30,7 +56,7 @@ class _Sizes(TypedDict):
 
 
 @dataclass(frozen=True)
-class VerdictFlags(RunFlags):
+class VerdictFlags(LabFlags):
     games: Games = None
     precision: Precision = None
     tolerance: Annotated[float, Points(help="How far from an even win share is still fair.")] = 2.0
@@ -62,13 +88,18 @@ def balance(
     ] = None,
 ) -> None:
     """Is it fair, what wins, and is it tense?"""
-    counts, arguments = _counts(players), (flags.game, agent or None)
+    counts, arguments = read_counts(players), (flags.game, agent or None)
     with flags.job("-balance") as options:
         if isinstance(counts, int):
             options["players"] = counts
         elif players is not None:
             overview = experiments.balance_by_players(
-                *arguments, players=counts, out=options["out"], **flags.sizes, **flags.common()
+                *arguments,
+                players=counts,
+                out=options["out"],
+                expert_games=flags.expert_games,
+                **flags.sizes,
+                **flags.common(),
             )
             return print_report(overview)
         report = experiments.balance(*arguments, **flags.sizes, **options)
@@ -77,23 +108,9 @@ def balance(
     return print_report(report, tables=False)
 
 
-def _counts(text: str | None) -> int | list[int] | None:
-    from meeple_sim import MeepleError
-
-    if text is None or text.strip().lower() == "all":
-        return None
-    try:
-        counts = [int(count) for count in text.split(",")]
-    except ValueError:
-        raise MeepleError(
-            f"--players takes a number, a list such as 3,4 or 'all', not {text!r}"
-        ) from None
-    return counts if len(counts) > 1 else counts[0]
-
-
 @with_flags
 def tournament(
-    flags: RunFlags,
+    flags: LabFlags,
     agent: Annotated[list[str], Spec(help="A contestant. Give two or more.")],
     games: Annotated[
         int | None, Count(help=f"In all. By default, {defaults.TOURNAMENT_GAMES:,}.")
@@ -108,7 +125,7 @@ def tournament(
 
 @with_flags
 def ladder(
-    flags: RunFlags,
+    flags: LabFlags,
     agent: Annotated[
         str | None, Spec(help=f"The lowest rung. By default, {defaults.LADDER_AGENT}.")
     ] = None,

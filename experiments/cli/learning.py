@@ -4,8 +4,10 @@ import shlex
 from pathlib import Path
 from typing import Annotated
 
+from typer import Option
+
 import experiments
-from experiments.cli.options import Count, File, JobFlags, RunFlags, Spec, with_flags
+from experiments.cli.options import Count, File, JobFlags, RunFlags, Spec, read_counts, with_flags
 from experiments.cli.output import print_report
 
 
@@ -27,22 +29,44 @@ def selfplay(
 @with_flags
 def train(
     flags: JobFlags,
-    steps: Annotated[
-        int | None, Count(help="Decisions to learn from. By default, about ten minutes' worth.")
+    agent: Annotated[
+        str, Option(metavar="NAME", help="'policy', which needs the extra 'train', or 'expert'.")
+    ] = "policy",
+    players: Annotated[
+        str | None, Count(help="How many seats; or for the expert several, as 3,4 or 'all'.")
     ] = None,
-    config: Annotated[Path | None, File(help="PPO's settings, as TOML.")] = None,
+    steps: Annotated[
+        int | None,
+        Count(
+            help="A policy's decisions, or each member's games. By default, some minutes' worth."
+        ),
+    ] = None,
+    config: Annotated[Path | None, File(help="The training's settings, as TOML.")] = None,
+    start: Annotated[
+        str | None,
+        Option("--from", metavar="PANEL", help="Go on from this folder or file, or 'shipped'."),
+    ] = None,
+    members: Annotated[int | None, Count(help="Of the expert's panel.")] = None,
+    threads: Annotated[
+        int | None, Count(help="By default, 1 for a policy, and every core for the expert.")
+    ] = None,
 ) -> None:
-    """Train a policy by PPO self-play. Needs the extra 'train'."""
+    """Train by self-play: a policy by PPO, or a panel for the expert."""
+    counts = read_counts(players)
     with flags.folder("-train", "checkpoints") as folder:
         result = experiments.train(
             flags.game,
             folder,
             steps,
             flags.seed,
+            agent=agent,
             config=config,
-            players=flags.players,
+            players="all" if players is not None and counts is None else counts,
             rules=flags.rules,
             overrides=flags.overrides,
+            start=start,
+            members=members,
+            threads=threads,
             resume=flags.resume,
             progress=True,
         )

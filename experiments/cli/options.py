@@ -89,6 +89,21 @@ class RunFlags(JobFlags):
             yield {"players": self.players, "out": folder, **self.common()}
 
 
+def read_counts(text: str | None) -> int | list[int] | None:
+    """None for 'all' too."""
+    from meeple_sim import MeepleError
+
+    if text is None or text.strip().lower() == "all":
+        return None
+    try:
+        counts = [int(count) for count in text.split(",")]
+    except ValueError:
+        raise MeepleError(
+            f"--players takes a number, a list such as 3,4 or 'all', not {text!r}"
+        ) from None
+    return counts if len(counts) > 1 else counts[0]
+
+
 def read_overrides(settings: list[str] | None) -> dict[str, Any]:
     from meeple_sim.rules.reading import parse_assignments
 

@@ -6,12 +6,11 @@ from typing import Any, Unpack
 import numpy as np
 import pandas as pd
 
-from experiments.lab.analysis import Analysis, checked_tolerance
+from experiments.lab.analysis import Analysis, LabOptions, checked_tolerance
 from experiments.lab.defaults import ABLATE_AGENT
 from experiments.report import ablate as text
 from experiments.results.report import Report
 from experiments.results.run import Run
-from experiments.runner.options import Options
 from experiments.stats.estimate import bonferroni
 from experiments.stats.means import Mean, sums_by
 from experiments.stats.verdicts import verdict_on
@@ -32,11 +31,12 @@ def ablate(
     *,
     precision: float | None = None,
     tolerance: float = 2.0,
-    **options: Unpack[Options],
+    **options: Unpack[LabOptions],
 ) -> Report:
     """Measure what each of `bans` costs. One is a pattern such as ``"build *"``; ``|`` joins them.
 
     `options` are `simulate`'s: players, rules, overrides, threads, out, resume, progress, cluster.
+    `expert_games` sizes any training that the expert needs first.
     Table: ``bans``.
     """
     job, spec = Analysis("ablate", game, seed, options, [agent]), parse_spec(agent)

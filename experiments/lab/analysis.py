@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
+from experiments.lab.panels import Panels
 from experiments.report.contents import Contents
 from experiments.report.wording import counted, duration
 from experiments.results.report import RESERVED, Report
@@ -15,8 +16,8 @@ from experiments.results.simulate import execute
 from experiments.runner import forecast
 from experiments.runner.execution import Execution
 from experiments.runner.options import Options, game_for
+from experiments.runner.panels import LabPanel
 from experiments.runner.plan import Plan, make_plan
-from experiments.runner.scheduling import thread_count
 from experiments.stats import verdicts
 from experiments.store.editions import FIRST_VERSION
 from experiments.store.folders import Recipe, claim, optional_folder
@@ -29,6 +30,10 @@ from meeple_sim.rules.editions import Precedent
 
 FAST_GAMES = 40_000
 R = TypeVar("R", bound=Report)
+
+
+class LabOptions(Options, total=False):
+    expert_games: int | None  # for each member, where the expert is trained first
 
 
 class _Recipe(Recipe):
@@ -53,17 +58,21 @@ class Analysis:
         name: str,
         game: str | Game,
         seed: int,
-        options: Options,
+        options: LabOptions,
         agents: Sequence[Spec | None],
         precedent: Precedent | None = None,
         solo: bool = False,
     ) -> None:
         """`precedent`, or the weights of `agents`, may choose the edition."""
+        options = options.copy()
+        expert_games = options.pop("expert_games", None)
         self.name, self.game = name, game_for(game, options, agents, precedent)
         self.seed = checked_int("seed", seed, 0, MAX_SEED)
         self._execution = Execution.of(options)
         self.folder = optional_folder(options.get("out"), self._execution.resume)
+        self.panels = Panels(self.folder, self._execution, expert_games)
         self.runs: dict[str, Run] = {}
+        self.played: dict[str, Plan] = {}  # as they were played, with their panels trained
         require(
             solo or self.game.players > 1, f"{name} compares win shares, so it needs two players"
         )
@@ -91,9 +100,14 @@ class Analysis:
             usual = self.game.definition.search_games if usual.searches else FAST_GAMES
         return checked_int("games", usual if games is None else games, 1, MAX_GAMES)
 
+    def panel_for(self, agents: Sequence[Spec]) -> LabPanel | None:
+        """For a run under the analysis's own rules."""
+        return self.panels.for_run("expert", agents, self.game)
+
     def plan(self, agents: Sequence[Spec], games: int, repeats: int = 1) -> Plan:
         """With `games` rounded up to whole deals."""
-        plan = make_plan(self.game, agents, games, self.seed, repeats=repeats)
+        panel = self.panel_for(agents)
+        plan = make_plan(self.game, agents, games, self.seed, repeats=repeats, panel=panel)
         games += -games % plan.manifest.games_per_deal
         return plan.with_manifest(games=checked_int("games", games, 1, MAX_GAMES))
 
@@ -113,7 +127,9 @@ class Analysis:
         )
         with self._execution.connected() as self._execution, contextlib.ExitStack() as held:
             if folder := self.folder:
-                held.enter_context(self._claim(folder, recipe, [*plans, *others]))
+                names = [*plans, *others, *self.panels.reserved]
+                held.enter_context(self._claim(folder, recipe, names))
+                self.panels.adopt(folder / name for name in names)
                 for name, plan in plans.items():  # now, and not after hours of the runs before it
                     plan.as_begun_in(folder / name).manifest.resumes(folder / name, plan.game)
             yield
@@ -132,8 +148,9 @@ class Analysis:
 
     def announce(self, plans: Sequence[Plan], precision: str) -> None:
         """Say how long these runs will take, and how precise the result will be."""
+        self.panels.announce()
         if self._execution.progress:
-            cores = min(thread_count(self._execution.threads), thread_count(None))
+            cores = self._execution.cores
             games = counted(sum(plan.manifest.games for plan in plans), "game")
             time = f"{duration(forecast.seconds_for(plans, cores))} on {counted(cores, 'core')}"
             print(f"Playing {games} takes about {time} here. {precision}".strip(), file=sys.stderr)
@@ -142,6 +159,7 @@ class Analysis:
         """`title` is that of the progress bar."""
         title = title or f"{name}, {plan.manifest.labels[0]}"
         folder = self.folder / name if self.folder else None
+        self.played[name] = plan = self.panels.trained(plan)
         self.runs[name] = execute(plan, title, folder, self._execution)
         return self.runs[name]
 

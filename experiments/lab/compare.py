@@ -8,13 +8,12 @@ import numpy as np
 import pandas as pd
 
 from experiments.lab import factors
-from experiments.lab.analysis import Analysis, checked_tolerance
+from experiments.lab.analysis import Analysis, LabOptions, checked_tolerance
 from experiments.lab.changes import changed, changes_between, names_edition, precedent_among
 from experiments.report import compare as text
 from experiments.report.compare import SIDES, Contrast
 from experiments.results.report import Report
 from experiments.results.run import Run
-from experiments.runner.options import Options
 from experiments.runner.plan import Plan, make_plan
 from experiments.stats.estimate import FEWEST_DEALS, Estimate, bonferroni
 from experiments.stats.means import Mean
@@ -36,7 +35,7 @@ def compare(
     base_overrides: Mapping[str, Any] | None = None,
     precision: float | None = None,
     tolerance: float = 2.0,
-    **options: Unpack[Options],
+    **options: Unpack[LabOptions],
 ) -> Report:
     """Compare the rules that `rules` and `overrides` give with a base.
 
@@ -45,6 +44,7 @@ def compare(
     or both sides name theirs.
 
     `options` are `simulate`'s: players, rules, overrides, threads, out, resume, progress, cluster.
+    `expert_games` sizes any training that the expert needs first.
     Tables: ``shares``, ``spread`` and ``averages``.
     """
     rules, overrides = options.pop("rules", None), options.pop("overrides", None)
@@ -63,10 +63,10 @@ def compare(
     spec, tolerance = job.agent_or_usual(agent), checked_tolerance(tolerance)
     cost = 2 * factors.cost_of(base, by)  # a difference has the errors of both
     games = job.games_for(games, precision, spec, cost)
-    plans = {
-        side: make_plan(each, [spec.label], games, job.seed)
-        for side, each in zip(SIDES, (base, after), strict=True)
-    }
+    agents, plans = [spec.label], {}
+    for side, each in zip(SIDES, (base, after), strict=True):
+        panel = job.panels.for_run(side, agents, each, among=(base, after))
+        plans[side] = make_plan(each, agents, games, job.seed, panel=panel)
     with job.playing(plans, "Each difference", cost) as runs:
         found = contrast(list(plans.values()), runs, by, tolerance)
         return job.report(lambda: text.contents(found, _averages(runs, base)), Report)

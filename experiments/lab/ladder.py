@@ -5,12 +5,11 @@ from typing import Unpack
 
 import pandas as pd
 
-from experiments.lab.analysis import Analysis
+from experiments.lab.analysis import Analysis, LabOptions
 from experiments.lab.defaults import LADDER_AGENT, LADDER_GAMES, LADDER_RUNGS
 from experiments.report import ladder as text
 from experiments.results.report import Report
 from experiments.results.run import Run
-from experiments.runner.options import Options
 from experiments.stats.components import variance_components
 from experiments.stats.estimate import Estimate, bonferroni
 from meeple_sim import Game
@@ -28,16 +27,20 @@ def ladder(
     *,
     rungs: int = LADDER_RUNGS,
     precision: float | None = None,
-    **options: Unpack[Options],
+    **options: Unpack[LabOptions],
 ) -> Report:
     """Double the ``sims`` of `agent` `rungs` times, with `games` games on each rung.
 
     `options` are `simulate`'s: players, rules, overrides, threads, out, resume, progress, cluster.
+    `expert_games` sizes any training that the expert needs first.
     Tables: ``rungs`` and ``luck``.
     """
     job, spec = Analysis("ladder", game, seed, options, [agent]), parse_spec(agent)
     sims, players = getattr(spec.options, "sims", None), job.game.players
-    require(isinstance(sims, int), f"a ladder doubles an agent's sims, and {spec.label} has none")
+    require(
+        isinstance(sims, int) and sims > 0,
+        f"a ladder doubles an agent's sims, and {spec.label} has none",
+    )
     budgets = [int(sims or 0) << rung for rung in range(checked_int("rungs", rungs, 1, 20) + 1)]
     agents = [spec.changing(sims=budget).label for budget in budgets]
     games = job.games_for(games, precision, LADDER_GAMES)

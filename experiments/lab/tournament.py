@@ -8,13 +8,13 @@ from typing import Unpack
 import numpy as np
 import pandas as pd
 
-from experiments.lab.analysis import Analysis
+from experiments.lab.analysis import Analysis, LabOptions
 from experiments.lab.defaults import TOURNAMENT_GAMES
 from experiments.report import tournament as text
 from experiments.report.contents import Tables
 from experiments.results.report import Report
 from experiments.results.run import Run
-from experiments.runner.options import Options, listed
+from experiments.runner.options import listed
 from experiments.stats.estimate import Floats, bonferroni
 from experiments.stats.ratings import Ratings, count_ahead, rate
 from meeple_sim import Game
@@ -32,11 +32,12 @@ def tournament(
     seed: int = 0,
     *,
     precision: float | None = None,
-    **options: Unpack[Options],
+    **options: Unpack[LabOptions],
 ) -> Report:
     """Rate two or more agents. `games` is rounded up to whole deals, which keeps exposure equal.
 
     `options` are `simulate`'s: players, rules, overrides, threads, out, resume, progress, cluster.
+    `expert_games` sizes any training that the expert needs first.
     Tables: ``standings`` and ``pairs``.
     """
     job = Analysis("tournament", game, seed, options, listed(agents))

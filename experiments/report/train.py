@@ -1,6 +1,7 @@
 """The report of a training."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
@@ -9,13 +10,48 @@ from experiments.report import wording
 from experiments.report.contents import Contents, Section
 from experiments.report.plots import Lines
 
-_METHOD = (
+_CURVE = (
+    "At each checkpoint the saved weights play one seat, in rotation, on deals that training never "
+    "meets. No checkpoint is picked by its result: the last one counts. Intervals cover the luck "
+    "of those games, not that of the training."
+)
+
+
+@dataclass(frozen=True)
+class Words:
+    """How a report speaks of one way to train."""
+
+    subject: str
+    unit: str  # what its steps are
+    method: str
+    findings: Sequence[str] = ()
+
+
+POLICY = Words(
+    "the policy",
+    "steps",
     "Masked PPO by self-play, with past checkpoints in some seats. Unless 'imitation' is 0, the "
     "game's heuristic is also a teacher, for the first part only. A step is a decision of the "
-    "learner with more than one choice. At each checkpoint the saved weights play one seat, in "
-    "rotation, on deals that training never meets. No checkpoint is picked by its result: the "
-    "policy is the last one. Intervals cover the luck of those games, not that of the training."
+    "learner with more than one choice.",
 )
+
+
+def expert(members: int, counts: Sequence[int], games_before: int | None) -> Words:
+    """`counts` are the numbers of players, led by that of the curve."""
+    start = "from nothing"
+    if games_before is not None:
+        start = f"onwards from a panel that had played {games_before:,} games a member"
+    said = (
+        f"Its {wording.counted(members, 'member')} learnt with {wording.players(counts)}, {start}."
+    )
+    if len(counts) > 1:
+        said += f" Half of the games had {counts[0]}, and so does the curve."
+    method = (
+        "Each member learns the value of a position by TD(λ), from its own self-play and its own "
+        "seed. If the game has a heuristic, that takes some seats, and plays the first games of a "
+        "training from nothing. A member is drawn for each game of the curve."
+    )
+    return Words("the expert", "games a member", method, [said])
 
 
 def latest(curve: pd.DataFrame, players: int) -> str:
@@ -27,17 +63,21 @@ def latest(curve: pd.DataFrame, players: int) -> str:
     return "wins " + wording.joined(f"{share} against {rival}" for share, rival in results)
 
 
-def contents(curve: pd.DataFrame, players: int, total: int, settings: dict[str, Any]) -> Contents:
+def contents(
+    words: Words, curve: pd.DataFrame, players: int, total: int, settings: dict[str, Any]
+) -> Contents:
     steps, named = int(curve["steps"].max()), curve.assign(against="against " + curve["against"])
-    plots = [Lines("score", named, "score", "Mean score", "steps", "Steps", by="against")]
-    findings = [f"After {steps:,} steps the policy {latest(curve, players)}."]
+    along = words.unit.capitalize()
+    plots = [Lines("score", named, "score", "Mean score", "steps", along, by="against")]
+    findings = [f"After {steps:,} {words.unit} {words.subject} {latest(curve, players)}."]
     if players > 1:
         wins = replace(plots[0], name="win", values="win", label="Win share")
         plots.insert(0, replace(wins, percent=True, line=1 / players))
         findings.append(f"It has one seat of {players}, so {1 / players:.1%} is even.")
+    findings += words.findings
     if steps < total:
-        findings.append(f"The training is not finished; it has {total:,} steps.")
+        findings.append(f"The training is not finished; it has {total:,} {words.unit}.")
     caveat = f"Ranges are 95% intervals over {settings['evaluation_games']:,} games."
-    sections = [Section("Learning curve", plots=plots)]
+    sections, method = [Section("Learning curve", plots=plots)], f"{words.method} {_CURVE}"
     summary = {"steps": steps, "settings": settings}
-    return Contents("training", findings, [caveat], {"curve": curve}, sections, _METHOD, summary)
+    return Contents("training", findings, [caveat], {"curve": curve}, sections, method, summary)

@@ -55,6 +55,11 @@ def counted(count: float, noun: str) -> str:
     return f"{written} {noun}{'' if written == '1' else 's'}"
 
 
+def players(counts: Iterable[int]) -> str:
+    *most, last = sorted(counts)
+    return joined([*most, counted(last, "player")])
+
+
 def spoken(name: str) -> str:
     """A column's name, as it stands in a sentence."""
     return name.replace("_", " ")

@@ -1,7 +1,7 @@
 """Plays games of a run again, from their recorded actions or from their seed."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,6 +10,7 @@ import pyarrow as pa
 import meeple_sim
 from experiments.report.replay import replay_page
 from experiments.runner.batch import Simulator
+from experiments.runner.panels import LabPanel
 from experiments.runner.plan import plan_of
 from experiments.store.manifest import Manifest
 from meeple_sim import IllegalActionError, MeepleError, State
@@ -46,8 +47,8 @@ class Replay:
 
 
 class Replayer:
-    def __init__(self, manifest: Manifest) -> None:
-        self._manifest = manifest
+    def __init__(self, manifest: Manifest, find_panel: Callable[[], LabPanel | None]) -> None:
+        self._manifest, self._find_panel = manifest, find_panel
         self._game = game = meeple_sim.load_game(manifest.game, manifest.players, manifest.rules)
         self._changes: list[str] = []
         if game.version != manifest.rules_version:
@@ -78,7 +79,7 @@ class Replayer:
         for agent in self._manifest.agents:
             require(not names_own_code(agent.spec), f"a replay does not import {agent.spec!r}")
         changes = {"record": True, "games": 1, "statistics": {}}
-        plan = plan_of(self._manifest.model_copy(update=changes))
+        plan = plan_of(self._manifest.model_copy(update=changes), self._find_panel())
         for agent in {agent.spec: agent for agent in self._manifest.agents}.values():
             if agent.version != (now := plan.agents[agent.spec].version(self._game)):
                 self._warn_of_version(f"the {agent.name} agent", agent.version, now)

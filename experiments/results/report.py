@@ -4,6 +4,7 @@ import html
 import json
 import math
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 import meeple_sim
+from experiments.report import panels
 from experiments.report.contents import Contents, Section
 from experiments.report.pages import report_page
 from experiments.report.wording import provisos
@@ -47,7 +49,8 @@ class Report:
     @cached_property
     def contents(self) -> Contents:
         """Made on first use, since that can mean playing games again."""
-        return self._make()
+        made, runs = self._make(), [run.manifest for run in self.runs.values()]
+        return replace(made, caveats=[*made.caveats, *panels.caveats(runs)])
 
     @property
     def findings(self) -> list[str]:

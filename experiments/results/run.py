@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from experiments.results.replay import Replay, Replayer
+from experiments.runner.panels import LabPanel, stored_panel
 from experiments.stats.estimate import CONFIDENCE
 from experiments.stats.tally import COLUMNS, Tally, tally
 from experiments.store import columns
@@ -29,10 +30,16 @@ class Run:
     The analyses read it through `manifest`, `tally`, `frames`, `blocks` and `replays`.
     """
 
+    _panel: LabPanel | None = None  # a stored run's lies beside its folder
+
     def __init__(
-        self, manifest: Manifest, pieces: Sequence[Part | pa.Table], path: Path | None = None
+        self,
+        manifest: Manifest,
+        pieces: Sequence[Part | pa.Table],
+        path: Path | None = None,
+        panel: LabPanel | None = None,
     ) -> None:
-        self._manifest, self._pieces = manifest, pieces
+        self._manifest, self._pieces, self._panel = manifest, pieces, panel
         self.path = path
 
     @property
@@ -76,13 +83,17 @@ class Run:
         raise MeepleError(f"game {game} has not been played; resume the run")
 
     def replays(self, games: range) -> Iterator[Replay]:
-        replayer, players = Replayer(self._manifest), self._manifest.players
+        replayer, players = Replayer(self._manifest, self._find_panel), self._manifest.players
         for piece in self._pieces:
             held = _games_in(piece)
             if wanted := range(max(held.start, games.start), min(held.stop, games.stop)):
                 rows = _rows_of(piece)
                 for game in wanted:
                     yield replayer.replay(rows.slice(held.index(game) * players, players))
+
+    def _find_panel(self) -> LabPanel | None:
+        record = self._manifest.panel
+        return stored_panel(record, self.path) if record and self.path else self._panel
 
     def tally(self, by: str, confidence: float = CONFIDENCE) -> dict[Any, Tally]:
         """The estimates behind `summary`. `confidence` is that of `Tally.corrected`."""

@@ -160,7 +160,7 @@ class Simulator:
         rows = self._limit * game.players
         self._measured = list(game.statistic_columns)
         steps = self._limit * game.layout.max_steps if manifest.record or manifest.samples else 0
-        choosers = [new_chooser(spec, game, stop) for spec in plan.agents.values()]
+        choosers = [new_chooser(spec, game, stop) for spec in plan.seated()]
         self.batch = Batch(
             engine=game.engine,
             root=root_key(manifest.seed),

@@ -14,6 +14,7 @@ from typing import Any
 import pyarrow.fs  # noqa: F401  (Dask 2025.4 uses it to send a table, and does not import it)
 
 from experiments.runner.batch import Simulator, play_games
+from experiments.runner.panels import LabPanel
 from experiments.runner.plan import Plan, plan_of
 from experiments.runner.scheduling import Chunk, timed
 from experiments.store.manifest import Manifest
@@ -74,8 +75,9 @@ def check_workers(plan: Plan, client: Any) -> None:
     """Refuse before anything is written. A worker that joins later is checked at its chunk."""
     if client is None:
         return
+    job = (plan.manifest.to_json(), code_digest(plan), plan.panel)
     try:
-        found = client.run(_check, plan.manifest.to_json(), code_digest(plan), on_error="return")
+        found = client.run(_check, *job, on_error="return")
     except ImportError as error:
         raise MeepleError(f"a worker lacks this release of meeple-sim: {error}") from None
     for worker, objection in found.items():
@@ -113,7 +115,9 @@ class Cluster:
 
     def __init__(self, plan: Plan, client: Any) -> None:
         self._client, self._executor = client, client.get_executor(pure=False)
-        self._job = (plan.manifest.to_json(), code_digest(plan))
+        # As a task's result, a panel reaches each worker once, and again if they all die.
+        panel = plan.panel and client.submit(LabPanel, plan.panel.record, plan.panel.content)
+        self._job = (plan.manifest.to_json(), code_digest(plan), panel)
         self._tasks: list[_Task] = []
         self._slots, self._counted = 1, -_RECOUNT_SECONDS
 
@@ -164,8 +168,8 @@ class Cluster:
         copy.add_done_callback(task.settle)
 
 
-def _checked_plan(settings: bytes, digest: str) -> Plan:
-    plan = plan_of(Manifest.model_validate_json(settings))
+def _checked_plan(settings: bytes, digest: str, panel: LabPanel | None) -> Plan:
+    plan = plan_of(Manifest.model_validate_json(settings), panel)
     for agent in plan.manifest.agents:
         if CODE in agent.hashes:
             source = plan.agents[agent.spec].definition.source
@@ -184,16 +188,16 @@ def _digest_before_play(agent: Any) -> str:
     return own_code.code_digest(agent)
 
 
-def _check(settings: bytes, digest: str) -> None:
-    _checked_plan(settings, digest)
+def _check(settings: bytes, digest: str, panel: LabPanel | None) -> None:
+    _checked_plan(settings, digest, panel)
 
 
-def _play_chunk(settings: bytes, digest: str, games: range) -> Chunk:
+def _play_chunk(settings: bytes, digest: str, panel: LabPanel | None, games: range) -> Chunk:
     if getattr(_worker_thread, "job", None) != (settings, digest):
         from distributed import get_worker
 
         try:
-            _worker_thread.simulator = Simulator(_checked_plan(settings, digest))
+            _worker_thread.simulator = Simulator(_checked_plan(settings, digest, panel))
         except MeepleError as error:
             raise MeepleError(f"worker {get_worker().address} is refused: {error}") from None
         _worker_thread.job = (settings, digest)

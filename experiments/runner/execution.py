@@ -30,6 +30,11 @@ class Execution:
     def __post_init__(self) -> None:
         scheduling.thread_count(self.threads)  # refuses before a folder is made
 
+    @property
+    def cores(self) -> int:
+        """That its threads can use."""
+        return min(scheduling.thread_count(self.threads), scheduling.thread_count(None))
+
     @classmethod
     def of(cls, options: CommonOptions) -> Self:
         resume, progress = options.get("resume", False), options.get("progress", False)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import meeple_sim
+from experiments.runner.panels import LabPanel, digest_of, takes_panel
 from experiments.store.manifest import MAX_AGENTS, MAX_GAMES, AgentRecord, Manifest, SampleLayout
 from meeple_sim import Game
 from meeple_sim.agent.own_code import playing
@@ -21,6 +22,16 @@ class Plan:
     game: Game
     agents: dict[str, AgentSpec]  # by label, in the order of `Manifest.labels`
     manifest: Manifest
+    panel: LabPanel | None = None
+
+    def seated(self) -> list[AgentSpec]:
+        """`agents`, as they play."""
+        return [self.panel.seat(spec) if self.panel else spec for spec in self.agents.values()]
+
+    def with_trained(self, content: bytes) -> "Plan":
+        assert self.panel is not None
+        record = self.panel.record.model_copy(update={"hash": digest_of(content)})
+        return replace(self, panel=LabPanel(record, content)).with_manifest(panel=record)
 
     def with_manifest(self, **fields: object) -> "Plan":
         return replace(self, manifest=self.manifest.model_copy(update=fields))
@@ -50,7 +61,10 @@ class Plan:
                 records[seat] = agent.model_copy(update={"hashes": {}})
         known = self.manifest.statistics
         statistics = {name: known[name] for name in stored.statistics if name in known}
-        return replace(self, agents=specs).with_manifest(agents=records, statistics=statistics)
+        if (panel := self.manifest.panel) and stored.panel and not panel.hash:  # not trained yet
+            panel = panel.model_copy(update={"hash": stored.panel.hash})
+        begun = replace(self, agents=specs)
+        return begun.with_manifest(agents=records, statistics=statistics, panel=panel)
 
 
 def make_plan(
@@ -63,6 +77,7 @@ def make_plan(
     record: bool = False,
     repeats: int = 1,
     samples: bool = False,
+    panel: LabPanel | None = None,
 ) -> Plan:
     """`agents` are repeated until they fill the seats. Any that are left over take turns."""
     ring = list(agents) * math.ceil(game.players / len(agents))
@@ -76,7 +91,8 @@ def make_plan(
         players=game.players,
         games=checked_int("games", games, 1, MAX_GAMES),
         seed=checked_int("seed", seed, 0, MAX_SEED),
-        agents=[AgentRecord(**spec.to_dict(game)) for spec in specs],
+        agents=[_record(spec, game, panel) for spec in specs],
+        panel=panel.record if panel else None,
         rotate=bool(rotate) and len(by_label) > 1,
         repeats=repeats,
         # A user's code has no version, and a replay must not import what a file names.
@@ -86,11 +102,18 @@ def make_plan(
         statistics={name: list(levels) for name, levels in game.statistic_columns.items()},
         rules=game.rules,
     )
-    plan = Plan(game, by_label, manifest)
+    plan = Plan(game, by_label, manifest, panel)
     with plan.in_play():
-        for spec in by_label.values():
+        for spec in plan.seated():
             check_agent(spec, game)  # so that it refuses before a folder is made
     return plan
+
+
+def _record(spec: AgentSpec, game: Game, panel: LabPanel | None) -> AgentRecord:
+    if not (panel and takes_panel(spec)):
+        return AgentRecord(**spec.to_dict(game))
+    named = {"spec": spec.label, "options": spec.options.model_dump(mode="json"), "hashes": {}}
+    return AgentRecord(**panel.seat(spec).to_dict(game)).model_copy(update=named)
 
 
 def _sample_layout(game: Game) -> SampleLayout:
@@ -98,15 +121,17 @@ def _sample_layout(game: Game) -> SampleLayout:
     return SampleLayout(features=features, actions=list(game.action_names))
 
 
-def plan_of(manifest: Manifest) -> Plan:
+def plan_of(manifest: Manifest, panel: LabPanel | None = None) -> Plan:
     """The plan that a stored run followed, with the rules and agents of this release."""
     game = meeple_sim.load_game(manifest.game, manifest.players, manifest.rules)
     specs = {agent.spec: parse_spec(agent.spec, agent.options) for agent in manifest.agents}
     for agent in manifest.agents:
+        if panel and takes_panel(specs[agent.spec]):
+            continue
         for option, found in specs[agent.spec].file_hashes(game).items():
             named = agent.options.get(option) or f"the shipped {agent.name}"
             require(
                 found == agent.hashes.get(option),
                 f"{named} is not the file that the run used; it has changed",
             )
-    return Plan(game, specs, manifest)
+    return Plan(game, specs, manifest, panel)

@@ -29,6 +29,17 @@ class AgentRecord(Stored):
     members: list[int] = Field(default=[])  # of its panel, which the seats draw
 
 
+class PanelRecord(Stored):
+    """A panel that an analysis trained, which every `expert` with no path plays."""
+
+    file: str  # in the folder that holds the run's
+    members: int
+    games: int  # for each member
+    seed: int
+    start: str | None  # the SHA-256 of the shipped panel, if it went on from that
+    hash: str = ""  # its own, once it is trained
+
+
 class SampleLayout(Section):
     features: dict[str, list[int]]  # the shape of each part of an observation, in order
     actions: list[str]
@@ -49,6 +60,7 @@ class Manifest(Recipe):
     games: Annotated[int, between(1, MAX_GAMES)]
     seed: Annotated[int, between(0, MAX_SEED)]
     agents: Annotated[list[AgentRecord], sized(1, MAX_AGENTS)]  # at least one for each seat
+    panel: PanelRecord | None = None
     rotate: bool  # whether each deal is played in every rotation of a shuffled line-up
     repeats: Annotated[int, between(1, MAX_GAMES)] = 1  # of those games, with fresh agent seeds
     record: bool

@@ -27,12 +27,13 @@ MODULES = ["meeple_sim", "meeple_sim.kit", "meeple_sim.envs", "agents", "experim
 
 def arguments(name, function):
     """Options that are gathered by ``**options`` count as keywords, with `simulate`'s defaults."""
-    usual = inspect.signature(experiments.simulate).parameters
+    simulate = inspect.signature(experiments.simulate).parameters
+    usual = {key: each.default for key, each in simulate.items()}
     parameters = [p for p in inspect.signature(function).parameters.values() if p.name != "self"]
     for position, each in enumerate(parameters):
         if typing.get_origin(each.annotation) is typing.Unpack and name.startswith("experiments"):
             for key in typing.get_args(each.annotation)[0].__annotations__:
-                yield f"{name}(*, {key}={usual[key].default!r})"
+                yield f"{name}(*, {key}={usual.get(key)!r})"
         elif each.kind is not each.VAR_KEYWORD:
             place = "*," if each.kind is each.KEYWORD_ONLY else f"{position}:"
             shown = getattr(each.default, "__name__", None) or repr(each.default)
@@ -112,6 +113,10 @@ def columns():
     with tempfile.TemporaryDirectory() as folder:
         (rows,) = experiments.selfplay("bombay", "random", 1, out=folder).batches(10**6)
     yield from (f"selfplay: {column}" for column in rows)
+    with tempfile.TemporaryDirectory() as folder:
+        report = experiments.train("bombay", folder, 1, agent="expert", members=1)
+    yield from _of_report("train expert", report)
+    yield from (f"train expert config: {key}" for key in report.to_dict()["settings"])
     for name, report in {
         "balance": experiments.balance("formaggio", "random", 40),
         "balance_by_players": experiments.balance_by_players("formaggio", "random", 8, players=[2]),

@@ -7,7 +7,7 @@ from typing import Unpack
 
 import pandas as pd
 
-from experiments.lab.analysis import Analysis, checked_tolerance, precision_note
+from experiments.lab.analysis import Analysis, LabOptions, checked_tolerance, precision_note
 from experiments.lab.balance import habits, tension
 from experiments.lab.balance.highlights import PAGES, find_highlights
 from experiments.lab.factors import comparisons, factors, split
@@ -18,7 +18,7 @@ from experiments.report.replay import write_replay_page
 from experiments.results.report import REPORT, Report
 from experiments.results.review import review
 from experiments.results.run import Run
-from experiments.runner.options import Agents, CommonOptions, Options, listed
+from experiments.runner.options import Agents, CommonOptions, listed
 from experiments.runner.plan import Plan, make_plan
 from experiments.stats.estimate import bonferroni
 from experiments.store.folders import Folder
@@ -62,7 +62,7 @@ def balance(
     *,
     precision: float | None = None,
     tolerance: float = 2.0,
-    **options: Unpack[Options],
+    **options: Unpack[LabOptions],
 ) -> Balance:
     """Test whether any seat or dealt factor has an advantage, and describe how games are won.
 
@@ -71,6 +71,7 @@ def balance(
     within `tolerance` points of an even share is fair. `out` gets the runs, a report and a summary.
 
     `options` are `simulate`'s: players, rules, overrides, threads, out, resume, progress, cluster.
+    `expert_games` sizes any training that the expert needs first.
     """
     job = Analysis("balance", game, seed, options, _named(agents), solo=True)
     part = _PlayerCount(job, agents, games, precision, tolerance)
@@ -89,6 +90,7 @@ def balance_by_players(
     precision: float | None = None,
     tolerance: float = 2.0,
     out: Folder | None = None,
+    expert_games: int | None = None,
     **options: Unpack[CommonOptions],
 ) -> Report:
     """`balance` at each of these player counts; by default, all that the rules seat.
@@ -100,7 +102,12 @@ def balance_by_players(
     valid = isinstance(counts, Sequence) and len(counts) > 0
     require(valid, f"players must be a list, not {quote(counts)}")
     distinct("players", counts)
-    shared: Options = {"players": counts[-1], "out": out, **options}
+    shared: LabOptions = {
+        "players": counts[-1],
+        "out": out,
+        "expert_games": expert_games,
+        **options,
+    }
     job = Analysis("balance_by_players", game, seed, shared, _named(agents), solo=True)
     parts, plans = {}, dict[str, Plan]()
     edition = Precedent(job.game.version, "the study", binding=True)
@@ -115,6 +122,7 @@ def balance_by_players(
     with job.open(plans, list(parts)), contextlib.ExitStack() as opened:
         for part in family:
             opened.enter_context(part.job.open(part.plans, PAGES))
+            part.job.panels.announce()
         job.announce(list(plans.values()), family[0].precision_note())
         for name, part in parts.items():
             studies[name] = part.run(family).study
@@ -144,9 +152,9 @@ class _PlayerCount:
         distinct("agents", (spec.label for spec in specs))
         self.plans: dict[str, Plan] = {}
         for number, spec in enumerate(specs):
-            count = job.games_for(games, precision, spec)
+            count, panel = job.games_for(games, precision, spec), job.panel_for([spec.label])
             # A search's actions are kept, to spare playing its games again for the review.
-            plan = make_plan(game, [spec.label], count, job.seed, record=spec.searches)
+            plan = make_plan(game, [spec.label], count, job.seed, record=spec.searches, panel=panel)
             self.plans[f"level-{number}"] = plan
         self._names = {spec.label: name for spec, name in zip(specs, self.plans, strict=True)}
 
@@ -184,7 +192,7 @@ class _PlayerCount:
         game, play = study.game, {}
         for level in study.levels if game.players > 1 else ():
             name = self._names[level.agent]
-            seen = review(self.plans[name], self.job.runs[name])
+            seen = review(self.job.played[name], self.job.runs[name])
             play[level.agent] = habits.tables(game, seen) | tension.tables(seen, game.players)
         return text.contents(study, play)
 
@@ -197,7 +205,8 @@ class _PlayerCount:
         for number, level in enumerate(levels[1:], 1):
             holder = ranked[0].agent
             line_up = [level.agent, *[holder] * (game.players - 1)]
-            plan = make_plan(game, line_up, min(level.games, MATCH_GAMES), self.job.seed)
+            games, panel = min(level.games, MATCH_GAMES), self.job.panel_for(line_up)
+            plan = make_plan(game, line_up, games, self.job.seed, panel=panel)
             run = self.job.play(f"match-{number}", plan, f"{level.agent} against {holder}")
             matches.append(Match(level.agent, holder, run.tally("agent")[level.agent]))
             weaker = matches[-1].tally.win.value < 1 / game.players

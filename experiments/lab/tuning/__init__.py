@@ -6,7 +6,7 @@ import math
 from collections.abc import Mapping
 from typing import Unpack
 
-from experiments.lab.analysis import Analysis
+from experiments.lab.analysis import Analysis, LabOptions
 from experiments.lab.changes import precedent_among
 from experiments.lab.defaults import TUNE_TRIALS
 from experiments.lab.tuning.asked import Asked
@@ -14,7 +14,7 @@ from experiments.lab.tuning.optimiser import Ranges, new_study, optimise
 from experiments.lab.tuning.ranges import Interval, Values, read_ranges
 from experiments.lab.tuning.search import Setting, SettingsSearch, Trial
 from experiments.results.report import Report
-from experiments.runner.options import Agents, Options, listed
+from experiments.runner.options import Agents, listed
 from experiments.store.folders import OtherSettingsError
 from meeple_sim import Game, MeepleError, RulesError
 from meeple_sim.agent.specs import Spec
@@ -53,12 +53,13 @@ def sweep(
     confirm_games: int | None = None,
     precision: float | None = None,
     tolerance: float = 2.0,
-    **options: Unpack[Options],
+    **options: Unpack[LabOptions],
 ) -> Tuning:
     """Play every combination of the values in `vary`, and confirm the fairest on fresh deals.
 
     `confirm` names further agents for that, who play `confirm_games` games under each rule set.
     `options` are `simulate`'s: players, rules, overrides, threads, out, resume, progress, cluster.
+    `expert_games` sizes any training that the expert needs first.
     """
     ranges, grid = read_ranges(vary), {}
     job = _begin("sweep", game, seed, options, ranges, agent, confirm)
@@ -92,7 +93,7 @@ def tune(
     confirm_games: int | None = None,
     precision: float | None = None,
     tolerance: float = 2.0,
-    **options: Unpack[Options],
+    **options: Unpack[LabOptions],
 ) -> Tuning:
     """Like `sweep`, but plays at most `trials` settings. Needs the extra ``tune``."""
     ranges = read_ranges(vary)
@@ -136,7 +137,7 @@ def _begin(
     name: str,
     game: str | Game,
     seed: int,
-    options: Options,
+    options: LabOptions,
     ranges: Ranges,
     agent: Spec | None,
     confirm: Agents,

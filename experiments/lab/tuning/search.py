@@ -1,7 +1,7 @@
 """What `sweep` and `tune` share: try settings on the same deals, and confirm the best afresh."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
@@ -10,16 +10,18 @@ from experiments.lab.analysis import Analysis, checked_tolerance, precision_note
 from experiments.lab.changes import changed
 from experiments.lab.compare import contrast
 from experiments.lab.factors import check_alike, comparisons, cost_of, joint_shares, split
+from experiments.report import panels, wording
 from experiments.report import tuning as text
-from experiments.report import wording
 from experiments.report.compare import AFTER, BEFORE
 from experiments.report.contents import Contents, Tables
 from experiments.results.run import Run
 from experiments.runner.options import Agents, listed
+from experiments.runner.panels import takes_panel
 from experiments.runner.plan import Plan, make_plan
 from experiments.stats.estimate import bonferroni
 from experiments.stats.spread import Shares
 from meeple_sim.agent.specs import Spec, parse_spec
+from meeple_sim.errors import announce, require
 from meeple_sim.rules.schema import distinct
 
 Setting = dict[str, Any]
@@ -58,15 +60,27 @@ class SettingsSearch:
             spec.label: job.games_for(confirm_games, None, spec) for spec in others
         }
         self.before = self._confirmations({}, BEFORE)
-        self.after = list(self._confirmations({}, AFTER))  # only their names are known
+        self.after = [
+            name.replace(BEFORE, AFTER) for name in self.before
+        ]  # only the names are known
+        # The shipped panel explores; or where that does not fit the starting rules, theirs.
+        self._panel = job.panels.for_run(BEFORE, [self._agent.label], job.game)
+        self._caveats = [panels.EXPLORED] if takes_panel(self._agent) else []
         self.trials: list[Trial] = []
 
     def plan(self, setting: Setting) -> Plan:
         game = changed(self._job.game, setting)
         check_alike(self._job.game, game, self._by)
-        return make_plan(game, [self._agent.label], self._games, self._job.seed)
+        require(
+            not takes_panel(self._agent) or game.trait_names == self._job.game.trait_names,
+            f"{wording.settings(setting)} changes what the expert observes, so one panel cannot "
+            "try all the settings; search with another agent, and confirm with the expert",
+        )
+        return make_plan(game, [self._agent.label], self._games, self._job.seed, panel=self._panel)
 
     def announce(self, plans: Sequence[Plan]) -> None:
+        for caveat in self._caveats:
+            announce(caveat)
         precision = precision_note("Each win share", self._games, self._cost)
         self._job.announce([*plans, *2 * list(self.before.values())], precision)
 
@@ -76,11 +90,11 @@ class SettingsSearch:
         return self.trials[-1]
 
     def _confirmations(self, setting: Setting, side: str) -> dict[str, Plan]:
-        game = changed(self._job.game, setting)
-        return {
-            f"confirm-{number}-{side}": make_plan(game, [agent], games, self._job.fresh_seed)
-            for number, (agent, games) in enumerate(self._confirming.items())
-        }
+        game, seed, plans = changed(self._job.game, setting), self._job.fresh_seed, {}
+        for number, (agent, games) in enumerate(self._confirming.items()):
+            panel = self._job.panels.for_run(side, [agent], game, always=True)
+            plans[f"confirm-{number}-{side}"] = make_plan(game, [agent], games, seed, panel=panel)
+        return plans
 
     def conclude(self) -> Contents:
         """Confirm the best trial, and say what was found."""
@@ -91,7 +105,8 @@ class SettingsSearch:
             plans = [plan for _, plan in both]
             confirmed.append(contrast(plans, runs, self._by, self._tolerance, len(after)))
         fairest_first = {number: self.trials[number].setting for number in ranked}
-        return text.contents(self._tables(), fairest_first, confirmed, self._job.fresh_seed)
+        found = text.contents(self._tables(), fairest_first, confirmed, self._job.fresh_seed)
+        return replace(found, caveats=[*found.caveats, *self._caveats])
 
     def _tables(self) -> Tables:
         game, settings, shares = self._job.game, [], []

@@ -6,7 +6,7 @@ import pytest
 import meeple_sim as ms
 from agents.neural.experience import generalised_advantages
 from experiments import simulate, train
-from experiments.learning.train import _Trainer
+from experiments.learning.trainer import Trainer
 from tests.support import GAMES
 from tests.wager import WAGER
 
@@ -85,7 +85,7 @@ def test_a_seed_repeats_exactly_even_across_an_interruption(tmp_path, monkeypatc
 
     whole = weights("a", 1)
     assert weights("b", 2) != whole
-    evaluate = _Trainer._evaluate
+    evaluate = Trainer._evaluate
 
     def interrupted(self, path, rival):
         if self._done.steps > 2000:
@@ -93,7 +93,7 @@ def test_a_seed_repeats_exactly_even_across_an_interruption(tmp_path, monkeypatc
         return evaluate(self, path, rival)
 
     with monkeypatch.context() as patch:
-        patch.setattr(_Trainer, "_evaluate", interrupted)
+        patch.setattr(Trainer, "_evaluate", interrupted)
         with pytest.raises(KeyboardInterrupt):
             weights("c", 1)
     assert "not finished" in (tmp_path / "c" / "report.html").read_text(encoding="utf-8")

@@ -97,6 +97,13 @@ def test_every_game_and_command_runs_there_with_the_users_rules(lab, tmp_path):
     pd.testing.assert_frame_equal(load_run(tmp_path / "study" / "level-0").results, expected)
 
 
+def test_a_panel_that_the_lab_trained_travels_to_the_workers(lab):
+    lab.add_workers(1)
+    job = {"players": 2, "overrides": {"palaces": 3}, "expert_games": 1}
+    there, here = (balance("bombay", "expert", 20, **job, cluster=it) for it in (lab.client, None))
+    pd.testing.assert_frame_equal(there.runs["expert"].results, here.runs["expert"].results)
+
+
 def test_a_run_with_earlier_defaults_resumes_there(lab, tmp_path):
     lab.add_workers(1)
     folder = shutil.copytree(STORED / "format-1" / "search", tmp_path / "run")

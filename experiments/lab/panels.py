@@ -1,0 +1,97 @@
+"""The expert in an analysis: where the shipped panel does not fit the rules, one is trained."""
+
+import contextlib
+import logging
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from experiments.learning.fitting import Fitting, shipped_panel, usual_games
+from experiments.report import panels as text
+from experiments.runner.execution import Execution
+from experiments.runner.panels import LabPanel, stored_panel, takes_panel
+from experiments.runner.plan import Plan
+from experiments.store.manifest import MAX_GAMES, Manifest
+from meeple_sim import Game, MeepleError
+from meeple_sim.agent.specs import Spec, parse_spec
+from meeple_sim.errors import checked_int
+from meeple_sim.files import write_atomically
+
+FOLDER = "panels"
+_log = logging.getLogger("meeple_sim")
+
+
+@dataclass
+class _Wanted:
+    fitting: Fitting
+    untrained: LabPanel
+    announced: bool = False
+
+
+class Panels:
+    """Plans are made and checked with untrained panels. Each is trained when it must play."""
+
+    def __init__(self, folder: Path | None, execution: Execution, games: int | None) -> None:
+        self._folder, self._execution = folder, execution
+        self._games = None if games is None else checked_int("expert_games", games, 1, MAX_GAMES)
+        self._wanted: dict[str, _Wanted] = {}  # by file, as is the next
+        self._trained: dict[str, bytes] = {}
+
+    @property
+    def reserved(self) -> list[str]:
+        """The names that it needs in the analysis's folder."""
+        return [FOLDER] if self._wanted else []
+
+    def for_run(
+        self,
+        name: str,
+        agents: Sequence[Spec],
+        game: Game,
+        among: Sequence[Game] = (),
+        always: bool = False,
+    ) -> LabPanel | None:
+        """None if no agent takes one, or if the shipped one fits, unless it is `always` trained.
+
+        One `name` stands for one `game`. If that is `among` rule sets that will be compared, all
+        are treated alike.
+        """
+        if not any(takes_panel(parse_spec(agent)) for agent in agents):
+            return None
+        start, file = shipped_panel([game, *among]), f"{FOLDER}/{name}.safetensors"
+        if start and not always and not any(map(start.mismatch, [game, *among])):
+            return None
+        if file not in self._wanted:
+            fitting = Fitting(game, start, self._games or usual_games(game, start))
+            self._wanted[file] = _Wanted(fitting, fitting.untrained(file))
+        return self._wanted[file].untrained
+
+    def adopt(self, runs: Iterable[Path]) -> None:
+        """Take the panels that these runs began with. One that is lost or damaged is made again."""
+        for run in runs if self._wanted else ():
+            with contextlib.suppress(MeepleError):
+                record = Manifest.read(run / Manifest.FILE).panel
+                if record and record.file not in self._trained:
+                    self._trained[record.file] = stored_panel(record, run).content
+
+    def announce(self) -> None:
+        """Say what is still to be trained, and how long that will take."""
+        for file, wanted in self._wanted.items():
+            fitting, cores = wanted.fitting, self._execution.cores
+            if not (wanted.announced or file in self._trained or fitting.cached()):
+                mismatch = fitting.start.mismatch(fitting.game) if fitting.start else None
+                record, seconds = wanted.untrained.record, fitting.seconds(cores)
+                _log.warning("%s", text.notice(fitting.game, record, mismatch, seconds, cores))
+            wanted.announced = True
+
+    def trained(self, plan: Plan) -> Plan:
+        """`plan`, with its panel ready to play and kept in the analysis's folder."""
+        if plan.panel is None:
+            return plan
+        self.announce()
+        if (file := plan.panel.record.file) not in self._trained:
+            fitting, how = self._wanted[file].fitting, self._execution
+            self._trained[file] = fitting.cached() or fitting.train(how.threads, how.progress)
+            if self._folder:
+                (self._folder / FOLDER).mkdir(exist_ok=True)
+                write_atomically(self._folder / file, self._trained[file])
+        return plan.with_trained(self._trained[file])

@@ -1,0 +1,100 @@
+"""A panel's training for the agent `expert`."""
+
+import contextlib
+import math
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
+from pathlib import Path
+from typing import Annotated
+
+from agents.expert.panel import FILE_NAME, Panel
+from agents.expert.settings import Settings
+from agents.expert.training import PanelTraining
+from agents.tensor_files import Tensors
+from experiments.learning.trainer import Evaluation
+from experiments.report import train as text
+from experiments.runner.scheduling import thread_count
+from meeple_sim import Game
+from meeple_sim.errors import require
+from meeple_sim.files import read_file
+from meeple_sim.rules.schema import between
+
+_EVALUATION_SHARE = 0.04  # of all games played; one costs no more than a game of training
+_USUAL_CHECKPOINTS = 10
+_POINT_GAMES = 150  # a short training has fewer checkpoints, so that each still says something
+
+
+class PanelSettings(Settings):
+    checkpoints: Annotated[int, between(1, 1000)] | None = None
+    evaluation_games: Annotated[int, between(1, 10**6)] | None = None
+
+    def completed(self, game: Game, games: int, start: Panel | None) -> "PanelSettings":
+        """With the size of `start`, and the evaluation that a training of `games` can afford."""
+        size = {"members": start.header.members, "hidden": start.header.hidden} if start else {}
+        for name, value in size.items():
+            asked = getattr(self, name) if name in self.model_fields_set else value
+            require(asked == value, f"{name}: the panel to go on from has {value}, not {asked}")
+        sized = self.model_copy(update=size)
+        budget = _EVALUATION_SHARE * games * sized.members
+        points = self.checkpoints or min(max(int(budget / _POINT_GAMES), 2), _USUAL_CHECKPOINTS)
+        each = self.evaluation_games or math.ceil(budget / points / game.players) * game.players
+        return sized.model_copy(update={"checkpoints": points, "evaluation_games": each})
+
+
+class PanelMethod:
+    file = FILE_NAME
+
+    def __init__(
+        self, training: PanelTraining, pool: Executor, evaluation: Evaluation, words: text.Words
+    ) -> None:
+        self._training, self._pool, self.evaluation, self.words = training, pool, evaluation, words
+
+    def round(self, number: int, progress: float) -> tuple[int, dict[str, float]]:
+        return self._training.round_games, {"error": self._training.play_round(self._pool)}
+
+    def weights(self) -> bytes:
+        return self._training.panel().to_bytes()
+
+    def check_weights(self, path: Path) -> None:
+        require(read_file(path) == self.weights(), f"{path}: is not the last checkpoint's panel")
+
+    def checkpoint(self) -> Tensors:
+        return self._training.checkpoint()
+
+    def restore(self, saved: Tensors) -> None:
+        self._training.restore(saved)
+
+
+@contextlib.contextmanager
+def panel_method(
+    tables: Sequence[Game],
+    settings: PanelSettings,
+    games: int,
+    seed: int,
+    start: Panel | None,
+    threads: int | None,
+) -> Iterator[PanelMethod]:
+    assert settings.checkpoints and settings.evaluation_games, "they must be `completed`"
+    game, counts = tables[0], [table.players for table in tables]
+    for table in tables:
+        require(
+            table.trait_names == game.trait_names,
+            f"{game.title} has no traits, and its observation for {table.players} players is not "
+            f"that for {game.players}; train a panel for each number",
+        )
+    rival = "heuristic" if game.definition.heuristic else "random"
+    evaluation = Evaluation(settings.checkpoints, [rival], settings.evaluation_games, threads)
+    words = text.expert(settings.members, counts, start.header.games if start else None)
+    with training_pool(threads) as pool:
+        training = PanelTraining(tables, settings, games, seed, start)
+        yield PanelMethod(training, pool, evaluation, words)
+
+
+@contextlib.contextmanager
+def training_pool(threads: int | None) -> Iterator[Executor]:
+    """After Ctrl-C it begins no more games."""
+    pool = ThreadPoolExecutor(thread_count(threads), "meeple")
+    try:
+        yield pool
+    finally:
+        pool.shutdown(cancel_futures=True)

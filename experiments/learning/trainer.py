@@ -1,0 +1,194 @@
+"""What all trainings share: a folder with checkpoints and a learning curve, which resumes."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Protocol
+
+import pandas as pd
+import safetensors.numpy
+from pydantic import Field
+
+from agents.tensor_files import Tensors, checksum, read_tensors, require_checksum
+from experiments.report import train as text
+from experiments.results.report import RESERVED, Report
+from experiments.results.simulate import simulate
+from experiments.runner.progress import ProgressBar
+from experiments.store.folders import Recipe, claim
+from meeple_sim import Game, MeepleError
+from meeple_sim.agent.specs import write_spec
+from meeple_sim.engine.chance import MAX_SEED
+from meeple_sim.errors import announce, require
+from meeple_sim.files import write_atomically
+from meeple_sim.rules.schema import Section, between
+
+STATE, CHECKPOINTS = "resume.safetensors", "checkpoints"
+
+
+class TrainingRecipe(Recipe):
+    FILE = "training.json"
+
+    format: int = 2  # format 1 has no field with a default
+    package_version: str
+    agent: str = "policy"
+    game: str
+    rules_version: int
+    players: int
+    other_players: list[int] = Field(default=[])  # further counts that a panel learns
+    start: str | None = None  # the SHA-256 of the panel that it goes on from
+    steps: int
+    seed: int
+    settings: dict[str, Any]
+    rules: dict[str, Any]
+
+
+class _Point(Section):
+    steps: int
+    against: str
+    entropy: float | None = None  # a method has this gauge or the next
+    error: float | None = None
+    games: int
+    win: float
+    win_low: float
+    win_high: float
+    score: float
+    score_low: float | None
+    score_high: float | None
+
+
+class _Progress(Section):
+    rounds: Annotated[int, between(0, MAX_SEED)] = 0
+    steps: Annotated[int, between(0, MAX_SEED)] = 0
+    curve: list[_Point]
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    checkpoints: int
+    rivals: Sequence[str]
+    games: int  # against each rival, at each checkpoint
+    threads: int | None
+
+
+class Method(Protocol):
+    """One way to train, as it stands after some rounds."""
+
+    file: str  # of the latest weights
+    evaluation: Evaluation
+    words: text.Words
+
+    def round(self, number: int, progress: float) -> tuple[int, dict[str, float]]:
+        """Learn from fresh games. Returns how many steps that was, and a gauge for the curve."""
+
+    def weights(self) -> bytes: ...
+    def check_weights(self, path: Path) -> None: ...
+    def checkpoint(self) -> Tensors:
+        """All that later rounds depend on."""
+
+    def restore(self, saved: Tensors) -> None: ...
+
+
+class Training(Report):
+    """The outcome of `train`. Its table is ``curve``."""
+
+    path: Path
+    _agent: str
+    _file: str
+
+    @property
+    def weights(self) -> Path:
+        return self.path / self._file
+
+    @property
+    def agent(self) -> str:
+        """The spec that plays them."""
+        return write_spec(self._agent, {"path": str(self.weights)})
+
+
+class Trainer:
+    def __init__(self, game: Game, recipe: TrainingRecipe, method: Method, folder: Path) -> None:
+        self._game, self._recipe, self._method, self._folder = game, recipe, method, folder
+        self._done = _Progress(curve=[])
+
+    def run(self, resume: bool, shown: bool) -> Training:
+        reserved = (self._method.file, STATE, CHECKPOINTS, *RESERVED)
+        with claim(self._folder, self._recipe, reserved, resume, self._game):
+            if (self._folder / STATE).exists():
+                self._restore()
+            (self._folder / CHECKPOINTS).mkdir(exist_ok=True)
+            self._train(shown)
+            return self._report()
+
+    def _train(self, shown: bool) -> None:
+        method, unit = self._method, self._method.words.unit
+        total, checkpoints = self._recipe.steps, method.evaluation.checkpoints
+        rounds, steps = self._done.rounds, self._done.steps
+        with ProgressBar("Training", min(steps, total), total, shown, unit) as bar:
+            while steps < total:
+                played, gauge = method.round(rounds, steps / total)
+                require(played > 0, "these rules leave the players no choice to learn about")
+                bar.advance(min(played, total - steps))
+                rounds, steps = rounds + 1, steps + played
+                if steps * checkpoints // total > self._done.steps * checkpoints // total:
+                    self._checkpoint(rounds, steps, gauge)
+                    results = text.latest(self._curve(), self._game.players)
+                    bar.say(f"{steps:,} {unit}: it {results}.")
+
+    def _checkpoint(self, rounds: int, steps: int, gauge: dict[str, float]) -> None:
+        state, content = dict(self._method.checkpoint()), self._method.weights()
+        path = self._folder / CHECKPOINTS / f"step-{steps:012}.safetensors"
+        write_atomically(path, content)
+        points = [
+            _Point.model_validate({"steps": steps, **gauge, **self._evaluate(path, rival)})
+            for rival in (self._method.evaluation.rivals if self._game.players > 1 else ["nobody"])
+        ]
+        self._done = _Progress(rounds=rounds, steps=steps, curve=[*self._done.curve, *points])
+        write_atomically(self._folder / self._method.file, content)
+        # The state goes last: whatever comes before it is written again on resume.
+        progress = self._done.model_dump_json(exclude_unset=True)
+        metadata = {"progress": progress, "checksum": checksum(state)}
+        write_atomically(self._folder / STATE, safetensors.numpy.save(state, metadata))
+        if steps < self._recipe.steps:
+            self._report()
+
+    def _evaluate(self, path: Path, rival: str) -> dict[str, Any]:
+        game, how = self._game, self._method.evaluation
+        agents = [
+            write_spec(self._recipe.agent, {"path": str(path)}),
+            *[rival] * (game.players - 1),
+        ]
+        summary = simulate(
+            game, agents, how.games, self._recipe.seed, threads=how.threads
+        ).summary()
+        return {"against": rival, **json.loads(summary.iloc[0].to_json())}
+
+    def _restore(self) -> None:
+        path, latest = self._folder / STATE, self._folder / self._method.file
+        try:
+            state, metadata = read_tensors(path)
+            if "checksum" in metadata:  # the first release wrote none
+                require_checksum(state, metadata["checksum"])
+            self._method.restore(state)
+            self._done = _Progress.model_validate_json(metadata["progress"])
+        except (KeyError, TypeError, ValueError):
+            raise MeepleError(
+                f"{path} is damaged; delete it to train again from the start"
+            ) from None
+        try:
+            self._method.check_weights(latest)
+        except MeepleError as error:
+            announce(f"{error}. Writing it again from {STATE}.")
+            write_atomically(latest, self._method.weights())
+
+    def _curve(self) -> pd.DataFrame:
+        return pd.DataFrame([point.model_dump(exclude_unset=True) for point in self._done.curve])
+
+    def _report(self) -> Training:
+        game, recipe, method = self._game, self._recipe, self._method
+        curve, settings = self._curve(), recipe.settings
+        contents = text.contents(method.words, curve, game.players, recipe.steps, settings)
+        report = Training("train", game, recipe.seed, {}, self._folder, lambda: contents)
+        report._agent, report._file = recipe.agent, method.file
+        report.write(self._folder)
+        return report
