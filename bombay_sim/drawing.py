@@ -1,7 +1,6 @@
 """The position as a picture. Nothing in Bombay is hidden, so every seat sees the same."""
 
 from bombay_sim import text
-from bombay_sim.map_layout import lay_out
 from bombay_sim.records import (
     CITY_TOKEN,
     CLIENT_TOKEN,
@@ -14,12 +13,16 @@ from bombay_sim.records import (
     State,
 )
 from bombay_sim.schema import Config
-from meeple_sim.kit import Canvas, Paint
+from meeple_sim.kit import PANEL_WIDTH, Canvas, Paint, counted
 
 _SILK = (Paint.YELLOW, Paint.PURPLE, Paint.SKY, Paint.ORANGE)
 _MARGIN, _GAP = 16, 8
 _SITE_WIDTH, _SITE_HEIGHT, _ROAD = 126, 92, 22
 _BALE = 18
+_LEGEND = (
+    "A city shows its demand, top first, with the rupees and clients (c) that each sale pays; "
+    "the ring counts its tokens."
+)
 
 # fmt: off
 _ELEPHANT = (
@@ -35,22 +38,49 @@ _HILL = ((-24, 9), (-9, -11), (0, -1), (8, -7), (24, 9))
 
 
 def draw(config: Config, rules: Rules, state: State, seat: int | None) -> Canvas:
-    names = config.sites.names
-    roads = tuple((names.index(here), names.index(there)) for here, there in config.roads)
-    cells = lay_out(len(names), roads)
-    map_width = (1 + max(column for column, _ in cells)) * (_SITE_WIDTH + _ROAD) - _ROAD
-    canvas = Canvas(max(900, map_width + 2 * _MARGIN))
+    canvas = _page(config)
     canvas.text(_MARGIN, 24, text.turn(rules, state), size=17, bold=True)
     _markets(canvas, rules, state, top=44)
+    _map(canvas, config, rules, state, top=canvas.bottom + 16)
+    top, width = canvas.bottom + 16, (canvas.width - 2 * _MARGIN + _GAP) / rules.players - _GAP
+    for number in range(rules.players):
+        _player(canvas, config, rules, state, number, _MARGIN + number * (width + _GAP), top, width)
+    _note(canvas, _reminders(config, rules), Paint.MUTED)
+    return canvas
 
-    left, top = (canvas.width - map_width) / 2, canvas.bottom + 16
+
+def panels(config: Config, rules: Rules, state: State, seat: int) -> dict[str, Canvas]:
+    def elephant(number: int) -> Canvas:
+        canvas = Canvas(PANEL_WIDTH)
+        _player(canvas, config, rules, state, number, _GAP, _GAP, PANEL_WIDTH - 2 * _GAP)
+        return canvas
+
+    board = _page(config)
+    _map(board, config, rules, state, top=_MARGIN)
+    _note(board, _LEGEND, Paint.MUTED)
+    rivals = {f"Seat {other}": elephant(other) for other in range(rules.players) if other != seat}
+    return {"You": elephant(seat), "Markets": _market_rows(rules, state), "Map": board, **rivals}
+
+
+def _map_width(config: Config) -> float:
+    columns = 1 + max(column for column, _ in text.site_cells(config))
+    return columns * (_SITE_WIDTH + _ROAD) - _ROAD
+
+
+def _page(config: Config) -> Canvas:
+    return Canvas(max(900, _map_width(config) + 2 * _MARGIN))
+
+
+def _map(canvas: Canvas, config: Config, rules: Rules, state: State, top: float) -> None:
+    names, cells = config.sites.names, text.site_cells(config)
+    left = (canvas.width - _map_width(config)) / 2
     corners = [
         (left + column * (_SITE_WIDTH + _ROAD), top + row * (_SITE_HEIGHT + _ROAD))
         for column, row in cells
     ]
     centres = [(x + _SITE_WIDTH / 2, y + _SITE_HEIGHT / 2) for x, y in corners]
     long_roads = []
-    for here, there in roads:
+    for here, there in text.roads(config):
         if max(abs(a - b) for a, b in zip(cells[here], cells[there], strict=True)) > 1:
             long_roads.append(f"{names[here]} to {names[there]}")
         else:
@@ -60,17 +90,9 @@ def draw(config: Config, rules: Rules, state: State, seat: int | None) -> Canvas
     if long_roads:
         _note(canvas, f"More roads, too long to draw: {'; '.join(long_roads)}.", Paint.INK)
 
-    _players(canvas, config, rules, state, top=canvas.bottom + 16)
-    _note(canvas, _reminders(config, rules), Paint.MUTED)
-    return canvas
-
 
 def _note(canvas: Canvas, words: str, fill: Paint) -> None:
     canvas.paragraph(_MARGIN, canvas.bottom + 16, words, canvas.width - 2 * _MARGIN, fill=fill)
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
 def _bale(canvas: Canvas, x: float, y: float, colour: int) -> None:
@@ -81,17 +103,31 @@ def _bale(canvas: Canvas, x: float, y: float, colour: int) -> None:
 def _markets(canvas: Canvas, rules: Rules, state: State, top: float) -> None:
     width = (canvas.width - 2 * _MARGIN + _GAP) / len(MARKET_NAMES) - _GAP
     for market, name in enumerate(MARKET_NAMES):
-        x, price = _MARGIN + market * (width + _GAP), rules.prices[market]
+        x = _MARGIN + market * (width + _GAP)
         canvas.box(x, top, width, 54, Paint.PANEL)
         canvas.text(x + 8, top + 14, f"{name} market", bold=True)
-        cost = f"{price.action_points} AP, {_count(price.rupees, 'rupee')}"
-        canvas.text(x + width - 8, top + 14, cost, anchor="end")
-        x += 8
-        for colour, stock in enumerate(state.stock):
-            if stock and state.market[colour] == market:
-                _bale(canvas, x, top + 37, colour)
-                canvas.text(x + 22, top + 37, f"x {stock}", size=14)
-                x += 66
+        canvas.text(x + width - 8, top + 14, text.price(rules, market), anchor="end")
+        _stock(canvas, state, market, x + 8, top + 37)
+
+
+def _market_rows(rules: Rules, state: State) -> Canvas:
+    canvas = Canvas(PANEL_WIDTH)
+    for market, name in enumerate(MARKET_NAMES):
+        top = _GAP + market * 38
+        canvas.box(_GAP, top, PANEL_WIDTH - 2 * _GAP, 34, Paint.PANEL)
+        canvas.text(16, top + 17, name, bold=True)
+        canvas.text(68, top + 17, text.price(rules, market), fit=110)
+        _stock(canvas, state, market, 186, top + 17)
+    return canvas
+
+
+def _stock(canvas: Canvas, state: State, market: int, x: float, y: float) -> None:
+    for colour, stock in enumerate(state.stock):
+        if stock and state.market[colour] == market:
+            _bale(canvas, x, y, colour)
+            canvas.text(x + 22, y, f"x {stock}", size=14)
+            canvas.target(x - 4, y - 14, 56, 28, f"take {COLOUR_NAMES[colour]}")
+            x += 62
 
 
 def _site(
@@ -105,6 +141,10 @@ def _site(
     else:
         edge = Paint.LINE if site.city == NONE else Paint.INK
         canvas.box(x, y, _SITE_WIDTH, _SITE_HEIGHT, ground, stroke=edge, radius=8)
+    canvas.target(x, y, _SITE_WIDTH, _SITE_HEIGHT, f"move {name}")
+    if state.mover in seats:
+        trades = (f"{verb} {colour}" for verb in ("sell", "build") for colour in COLOUR_NAMES)
+        canvas.target(x, y, _SITE_WIDTH, _SITE_HEIGHT, "buy", *trades)
     canvas.text(x + 8, y + 14, name, size=14, bold=True, fit=_SITE_WIDTH - 40)
     if plot.palace_owner != NOBODY:
         owner = plot.palace_owner
@@ -129,9 +169,7 @@ def _site(
 def _demand(canvas: Canvas, rules: Rules, state: State, city: int, x: float, y: float) -> None:
     """The column lies on its side, top first, and says what each sale would pay."""
     for place, colour in enumerate(state.cities[city].demand):
-        sale, bonus = rules.sales[place], rules.sale_bonus[colour]
-        clients = sale.clients + bonus.clients
-        pay = f"{sale.rupees + bonus.rupees}{f'+{clients}c' if clients else ''}"
+        pay = text.payment(rules, place, colour)
         _bale(canvas, x + 3 + place * 30, y, colour)
         canvas.text(x + 12 + place * 30, y + 18, pay, size=11, anchor="middle", fit=29)
     canvas.disc(x + 101, y + 3, 9, label=state.cities[city].tokens)
@@ -149,25 +187,32 @@ def _token(rules: Rules, token: int) -> str:
     if token == CITY_TOKEN:
         return "city token"
     if token == CLIENT_TOKEN:
-        return f"+{_count(rules.bonus.clients, 'client')}"
-    return f"+{_count(rules.bonus.rupees, 'rupee')}" if token == RUPEES_TOKEN else "free bale"
+        return f"+{counted(rules.bonus.clients, 'client')}"
+    return f"+{counted(rules.bonus.rupees, 'rupee')}" if token == RUPEES_TOKEN else "free bale"
 
 
-def _players(canvas: Canvas, config: Config, rules: Rules, state: State, top: float) -> None:
-    width = (canvas.width - 2 * _MARGIN + _GAP) / rules.players - _GAP
-    for seat, player in enumerate(state.players[: rules.players]):
-        x = _MARGIN + seat * (width + _GAP)
-        moving = state.set < rules.sets and seat == state.mover
-        canvas.box(x, top, width, 30, stroke=seat, weight=4 if moving else 1)
-        canvas.shape(x + 17, top + 15, _ELEPHANT, seat, stroke=None, label=seat)
-        title = f"seat {seat} at {config.sites.names[player.site]}"
-        canvas.text(x + 38, top + 15, title, bold=True, fit=width - 44)
-        purse = f"{_count(player.rupees, 'rupee')}, {_count(player.clients, 'client')}"
-        canvas.text(x + 4, top + 45, purse, size=14, fit=width - 8)
-        canvas.text(x + 4, top + 63, f"{player.palaces} of {rules.palaces} palaces built", size=12)
-        _load(canvas, rules, list(player.bales), x + 4, top + 84, width - 8)
-        tokens = ", ".join(text.city_tokens(config, player)) or "none"
-        canvas.paragraph(x + 4, top + 106, f"city tokens: {tokens}", width - 8)
+def _player(
+    canvas: Canvas,
+    config: Config,
+    rules: Rules,
+    state: State,
+    seat: int,
+    x: float,
+    top: float,
+    width: float,
+) -> None:
+    player = state.players[seat]
+    moving = state.set < rules.sets and seat == state.mover
+    canvas.box(x, top, width, 30, stroke=seat, weight=4 if moving else 1)
+    canvas.shape(x + 17, top + 15, _ELEPHANT, seat, stroke=None, label=seat)
+    title = f"seat {seat} at {config.sites.names[player.site]}"
+    canvas.text(x + 38, top + 15, title, bold=True, fit=width - 44)
+    purse = f"{counted(player.rupees, 'rupee')}, {counted(player.clients, 'client')}"
+    canvas.text(x + 4, top + 45, purse, size=14, fit=width - 8)
+    canvas.text(x + 4, top + 63, f"{player.palaces} of {rules.palaces} palaces built", size=12)
+    _load(canvas, rules, list(player.bales), x + 4, top + 84, width - 8)
+    tokens = ", ".join(text.city_tokens(config, player)) or "none"
+    canvas.paragraph(x + 4, top + 106, f"city tokens: {tokens}", width - 8)
 
 
 def _load(canvas: Canvas, rules: Rules, bales: list[int], x: float, y: float, width: float) -> None:
@@ -190,7 +235,6 @@ def _reminders(config: Config, rules: Rules) -> str:
     palaces = "anywhere" if config.palace_sites == "any" else "on bonus and plain sites"
     return (
         f"Bales: {', '.join(f'{name[0].upper()} {name}' for name in COLOUR_NAMES)}. "
-        "A city shows its demand, top first, with the rupees and clients (c) that each sale "
-        f"pays; the ring counts its tokens. AP: move {costs.move}, sell {costs.sell}, "
+        f"{_LEGEND} AP: move {costs.move}, sell {costs.sell}, "
         f"build {costs.build} ({palaces}). An elephant carries {rules.elephant_capacity}."
     )

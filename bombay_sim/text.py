@@ -1,5 +1,6 @@
 """The position as text. Nothing in Bombay is hidden, so every seat sees the same."""
 
+from bombay_sim.map_layout import Cell, Road, lay_out
 from bombay_sim.records import (
     COLOUR_NAMES,
     MARKET_NAMES,
@@ -11,18 +12,91 @@ from bombay_sim.records import (
     State,
 )
 from bombay_sim.schema import Config
-from meeple_sim.kit import has_bit
+from meeple_sim.kit import counted, has_bit
 
 
 def describe(config: Config, rules: Rules, state: State, seat: int | None) -> str:
+    sites = [_site(config, rules, state, site) for site in range(rules.site_count)]
+    return "\n".join([*_summary(config, rules, state), "Sites", *sites])
+
+
+def brief(config: Config, rules: Rules, state: State) -> str:
+    """With a map in place of the list of sites."""
+    key = (
+        "@ is an elephant. A city lists the colours it wants, with the rupees and clients (c) paid."
+    )
+    return "\n".join([*_summary(config, rules, state), "", *_map(config, rules, state), key])
+
+
+def _summary(config: Config, rules: Rules, state: State) -> list[str]:
     lines = [turn(rules, state), "Markets"]
     lines += [_market(rules, state, market) for market in range(len(MARKET_NAMES))]
     lines.append("Players")
     for number, player in enumerate(state.players[: rules.players]):
         lines.append(f"  seat {number} {_player(config, rules, player)}")
-    lines.append("Sites")
-    lines += [_site(config, rules, state, site) for site in range(rules.site_count)]
-    return "\n".join(lines)
+    return lines
+
+
+def roads(config: Config) -> tuple[Road, ...]:
+    names = config.sites.names
+    return tuple((names.index(here), names.index(there)) for here, there in config.roads)
+
+
+def site_cells(config: Config) -> tuple[Cell, ...]:
+    return lay_out(len(config.sites.names), roads(config))
+
+
+def price(rules: Rules, market: int) -> str:
+    cost = rules.prices[market]
+    return f"{cost.action_points} AP, {counted(cost.rupees, 'rupee')}"
+
+
+def payment(rules: Rules, place: int, colour: int) -> str:
+    """For a sale, such as "1+1c" for a rupee and a client."""
+    sale, bonus = rules.sales[place], rules.sale_bonus[colour]
+    clients = sale.clients + bonus.clients
+    return f"{sale.rupees + bonus.rupees}{f'+{clients}c' if clients else ''}"
+
+
+def _map(config: Config, rules: Rules, state: State) -> list[str]:
+    """Roads run across and down between neighbours. Any others are listed."""
+    names, cells = config.sites.names, site_cells(config)
+    linked = {frozenset((cells[here], cells[there])) for here, there in roads(config)}
+    notes = {cell: _notes(config, rules, state, site) for site, cell in enumerate(cells)}
+    columns, rows = (range(max(axis) + 1) for axis in zip(*cells, strict=True))
+    widths = [max(len(line) for at in notes if at[0] == x for line in notes[at]) for x in columns]
+    lines = []
+    for y in rows:
+        block = ["", "", "", ""]
+        for x, width in enumerate(widths):
+            name, offer, pieces = notes.get((x, y), ("", "", ""))
+            across = f"{name} ".ljust(width + 2, "-") if {(x, y), (x + 1, y)} in linked else name
+            down = "|" if {(x, y), (x, y + 1)} in linked else ""
+            for line, part in enumerate((across, offer, pieces, down)):
+                block[line] += part.ljust(width + 3)
+        lines += [line.rstrip() for line in block if line.strip()]
+    others = [
+        f"{names[here]} to {names[there]}"
+        for here, there in roads(config)
+        if sum(abs(a - b) for a, b in zip(cells[here], cells[there], strict=True)) > 1
+    ]
+    return lines + [f"More roads: {'; '.join(others)}."] * bool(others)
+
+
+def _notes(config: Config, rules: Rules, state: State, number: int) -> tuple[str, str, str]:
+    """A site on the map: its name, what it offers, and whose pieces are there."""
+    site, plot = rules.sites[number], state.plots[number]
+    offer = f"{site.entry_cost} AP in" if site.entry_cost > 1 else ""
+    if site.city != NONE:
+        demand = enumerate(state.cities[site.city].demand)
+        offer = " ".join(f"{COLOUR_NAMES[c][0].upper()}{payment(rules, at, c)}" for at, c in demand)
+    elif plot.post_colour != NONE:
+        offer = f"buy {COLOUR_NAMES[plot.post_colour]}"
+    elif plot.token != NONE:
+        offer = f"+{TOKEN_NAMES[plot.token]}"
+    pieces = [f"palace {plot.palace_owner}"] if plot.palace_owner != NOBODY else []
+    pieces += [f"@{seat}" for seat in range(rules.players) if state.players[seat].site == number]
+    return config.sites.names[number], offer, " ".join(pieces)
 
 
 def turn(rules: Rules, state: State) -> str:
@@ -38,14 +112,12 @@ def turn(rules: Rules, state: State) -> str:
 
 
 def _market(rules: Rules, state: State, market: int) -> str:
-    price = rules.prices[market]
     stock = [
         f"{state.stock[colour]} {name}"
         for colour, name in enumerate(COLOUR_NAMES)
         if state.market[colour] == market and state.stock[colour]
     ]
-    cost = f"AP {price.action_points}, rupees {price.rupees}"
-    return f"  {MARKET_NAMES[market]} ({cost}): {', '.join(stock) or 'empty'}"
+    return f"  {MARKET_NAMES[market]} ({price(rules, market)}): {', '.join(stock) or 'empty'}"
 
 
 def city_tokens(config: Config, player: Player) -> list[str]:
@@ -69,7 +141,8 @@ def _site(config: Config, rules: Rules, state: State, number: int) -> str:
     notes = [f"{site.entry_cost} AP to enter"] if site.entry_cost > 1 else []
     if site.city != NONE:
         city = state.cities[site.city]
-        notes.append(f"wants {' > '.join(COLOUR_NAMES[colour] for colour in city.demand)}")
+        wants = (f"{COLOUR_NAMES[c]} {payment(rules, at, c)}" for at, c in enumerate(city.demand))
+        notes.append(f"wants {' > '.join(wants)}")
         notes.append(f"tokens {city.tokens}")
     if plot.post_colour != NONE:
         notes.append(f"sells {COLOUR_NAMES[plot.post_colour]}")

@@ -53,6 +53,16 @@ def describe(config: Config, rules: Rules, state: State, seat: int | None) -> st
     return "\n".join(lines)
 
 
+def brief(config: Config, rules: Rules, state: State, seat: int) -> str:
+    """The rivals get a line each, and the seat's grid is left out while it decides on cards."""
+    lines = heading(config, rules, state, seat)
+    for number, player in enumerate(state.players[: rules.players]):
+        lines.append(f"{purse(number, player)}; {goods(config, player)}")
+    if state.step in (OPENING, ACTING, PLACING, CHOOSING):
+        lines += [f"  {line}" for line in _grid(rules, state.players[seat])]
+    return "\n".join(lines + _choices(config, rules, state))
+
+
 def _named(names: Sequence[str], members: int) -> list[str]:
     return [names[member] for member in members_of(members)]
 

@@ -1,5 +1,6 @@
 """The position as text. A seat sees its rivals as they stood when the turn began."""
 
+import textwrap
 from collections.abc import Iterable
 from typing import Any
 
@@ -23,6 +24,8 @@ from formaggio_sim.venues.registry import mechanism_at
 from formaggio_sim.venues.view import View
 from meeple_sim.kit import has_bit, listing
 
+_LINE, _PITCH = 96, 13  # in letters: of a line, and from one space to the next
+
 
 def describe(config: Config, rules: Rules, state: State, seat: int | None) -> str:
     players, moving = known_players(rules, state, seat), known_movers(rules, state, seat)
@@ -36,6 +39,38 @@ def describe(config: Config, rules: Rules, state: State, seat: int | None) -> st
         lines += [f"  {line}" for line in (scoring(view), *view.notes(), *_spaces(view))]
     lines.append(f"Order deck: {order_deck(state, players)}")
     return "\n".join(lines)
+
+
+def brief(config: Config, rules: Rules, state: State, seat: int) -> str:
+    """The seat's own board and quadrant, with the spaces laid out as they are drawn."""
+    players = known_players(rules, state, seat)
+    view = venue_views(config, rules, state, players)[facing_venue(rules, state, seat)]
+    left = listing(f"seat {number} has {player.tokens}" for number, player in enumerate(players))
+    return "\n".join(
+        [
+            f"Turn {state.turn + 1} of at most {rules.max_turns}. Cheese tokens: {left}",
+            *_player(config, view, seat),
+            _plots(rules, state, players, facing_resource(rules, state, seat)),
+            *textwrap.wrap(f"{VENUE_NAMES[view.venue].title()}: {scoring(view)}", _LINE),
+            *_space_rows(view),
+            *view.notes(),
+        ]
+    )
+
+
+def _space_rows(view: View[Any]) -> list[str]:
+    rows: dict[float, list[str]] = {}
+    spaces = zip(view.cells(), enumerate(view.config.spaces.items()), strict=True)
+    for (row, column), (index, (name, space)) in sorted(spaces):
+        icon = "" if space.icon == NOTHING else space.icon
+        face = [f"{name} {space.type}", space.age, f"{view.tag(index)} {icon}".strip()]
+        if not has_bit(view.rules.venues[view.venue].open, index):
+            face = [f"{name} closed", "", ""]
+        for owner in owners(view, index):
+            face = [f"{name} [seat {owner}]", "", view.tag(index)]
+        lines = zip(rows.get(row, ["", "", ""]), face, strict=True)
+        rows[row] = [f"{line} ".ljust(2 + int(column * _PITCH)) + part for line, part in lines]
+    return [line.rstrip() for lines in rows.values() for line in lines if line.strip()]
 
 
 def known_players(rules: Rules, state: State, seat: int | None) -> list[Player]:

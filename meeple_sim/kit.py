@@ -39,9 +39,10 @@ from meeple_sim.engine.arrays import (
     without,
     without_lowest,
 )
-from meeple_sim.engine.canvas import Canvas, Paint
+from meeple_sim.engine.canvas import Canvas, Paint, Tiling
 from meeple_sim.engine.chance import below, draw_kind, shuffle, shuffled
 from meeple_sim.engine.contract import Feature, GameDefinition, Layout, Statistic
+from meeple_sim.engine.guide import PANEL_WIDTH, Bidding, Guide, Move, Offer, counted, joined
 from meeple_sim.engine.sets import disjoint_union, members_of
 from meeple_sim.errors import RulesError, listing, require
 from meeple_sim.rules.schema import (
@@ -56,24 +57,30 @@ from meeple_sim.rules.schema import (
 )
 
 __all__ = [
+    "PANEL_WIDTH",
     "Actions",
     "Array",
+    "Bidding",
     "Bool",
     "Canvas",
     "Feature",
     "Float32",
     "GameDefinition",
+    "Guide",
     "Int8",
     "Int16",
     "Int32",
     "Int64",
     "Layout",
+    "Move",
     "Name",
+    "Offer",
     "Paint",
     "Record",
     "RulesError",
     "Section",
     "Statistic",
+    "Tiling",
     "UInt8",
     "below",
     "best_of",
@@ -82,6 +89,7 @@ __all__ = [
     "clipped",
     "copy_into",
     "count_bits",
+    "counted",
     "derive",
     "disjoint_union",
     "distinct",
@@ -93,6 +101,7 @@ __all__ = [
     "including_if",
     "index_of",
     "jit",
+    "joined",
     "listing",
     "local",
     "local_ints",

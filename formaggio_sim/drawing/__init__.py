@@ -3,11 +3,11 @@
 from formaggio_sim import text
 from formaggio_sim.drawing.boards import draw_board
 from formaggio_sim.drawing.quadrants import draw_quadrant, fits_half_a_page
-from formaggio_sim.records import AGE_NAMES, Rules, State
-from formaggio_sim.rotation import facing_venue
+from formaggio_sim.records import AGE_NAMES, QUADRANTS, Rules, State
+from formaggio_sim.rotation import facing_venue, quadrant_at
 from formaggio_sim.schema import Config
 from formaggio_sim.venues.view import QUADRANT_WIDTH
-from meeple_sim.kit import Canvas, Paint
+from meeple_sim.kit import PANEL_WIDTH, Canvas, Paint, counted
 
 _MARGIN, _WIDTH = 16, 868
 _RIGHT = _MARGIN + _WIDTH - QUADRANT_WIDTH
@@ -40,3 +40,30 @@ def draw(config: Config, rules: Rules, state: State, seat: int | None) -> Canvas
     ):
         canvas.paragraph(_MARGIN, canvas.bottom + 16, note, _WIDTH, fill=Paint.MUTED)
     return canvas
+
+
+def panels(
+    config: Config, rules: Rules, state: State, seat: int, viewer: int | None
+) -> dict[str, Canvas]:
+    """The seat's quadrant and board, the quadrants in the order that they come, and the rivals."""
+    views = text.venue_views(config, rules, state, text.known_players(rules, state, viewer))
+    moving, inset = text.known_movers(rules, state, viewer), (PANEL_WIDTH - QUADRANT_WIDTH) / 2
+
+    def quadrant(turns: int) -> Canvas:
+        number = (quadrant_at(state, rules.places[seat]) - turns) % QUADRANTS
+        view = views[state.venues[number]]
+        canvas = Canvas(PANEL_WIDTH if fits_half_a_page(view) else 2 * PANEL_WIDTH)
+        draw_quadrant(canvas, view, number, inset, inset)
+        return canvas
+
+    def board(number: int) -> Canvas:
+        canvas, facing = Canvas(PANEL_WIDTH), views[facing_venue(rules, state, number)]
+        draw_board(canvas, config, facing, number, number in moving, inset, inset)
+        return canvas
+
+    later = {f"In {counted(turns, 'turn')}": quadrant(turns) for turns in range(1, QUADRANTS)}
+    rivals = {f"Seat {other}": board(other) for other in range(rules.players) if other != seat}
+    # A `gather` or a `build` names no quadrant or board, so only the seat's own keep their marks.
+    for canvas in (*later.values(), *rivals.values()):
+        canvas.targets.clear()
+    return {"In front of you": quadrant(0), "Your board": board(seat), **later, **rivals}

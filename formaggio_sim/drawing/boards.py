@@ -5,6 +5,7 @@ from typing import Any
 from formaggio_sim import text
 from formaggio_sim.drawing.quadrants import TYPE_PAINTS
 from formaggio_sim.records import (
+    BARN,
     ORDERS,
     PARLOUR_NAMES,
     RESOURCE_NAMES,
@@ -50,7 +51,10 @@ def _workers(canvas: Canvas, state: State, player: Player, x: float, y: float) -
         canvas.box(left, y, pitch - 4, 22, fill, stroke=edge, radius=11, label=label)
 
 
-def _tile(canvas: Canvas, x: float, y: float, fill: Paint, title: str, effect: str) -> None:
+def _tile(
+    canvas: Canvas, x: float, y: float, fill: Paint, title: str, effect: str, *actions: str
+) -> None:
+    canvas.target(x, y, _TILE_PITCH - 4, 32, *actions)
     canvas.box(x, y, _TILE_PITCH - 4, 32, fill)
     canvas.text(x + 4, y + 10, title, size=11, bold=True, fit=_TILE_PITCH - 11)
     canvas.text(x + 4, y + 23, effect, size=11, fit=_TILE_PITCH - 11)
@@ -62,7 +66,15 @@ def _parlours(canvas: Canvas, board: Board, player: Player, x: float, y: float) 
         title = f"milk {PARLOUR_NAMES[number]}: {'used' if used else f'cost {parlour.cost}'}"
         fill = Paint.PANEL if used else Paint.WHITE
         cheese = f"{parlour.type} {parlour.age}".replace(f"{ANY} {ANY}", "any cheese")
-        _tile(canvas, x + number * _TILE_PITCH, y, fill, title, cheese)
+        _tile(
+            canvas,
+            x + number * _TILE_PITCH,
+            y,
+            fill,
+            title,
+            cheese,
+            f"milk {PARLOUR_NAMES[number]}",
+        )
 
 
 def _structures(canvas: Canvas, board: Board, player: Player, x: float, y: float) -> None:
@@ -77,4 +89,5 @@ def _structures(canvas: Canvas, board: Board, player: Player, x: float, y: float
         built = has_bit(player.built, number)
         title = f"{name}: {'built' if built else f'cost {cost}'}"
         fill = Paint.ORANGE if built else Paint.WHITE
-        _tile(canvas, x + number * _TILE_PITCH, y, fill, title, effect)
+        uses = [f"barn {worker}" for worker in TYPE_NAMES if number == BARN]
+        _tile(canvas, x + number * _TILE_PITCH, y, fill, title, effect, f"build {name}", *uses)

@@ -7,6 +7,7 @@ from formaggio_sim.records import (
     PLOT_NAMES,
     QUADRANTS,
     RESOURCE_NAMES,
+    TYPE_NAMES,
     VENUE_NAMES,
     Player,
     Rules,
@@ -52,6 +53,8 @@ def draw_quadrant(canvas: Canvas, view: View[Any], quadrant: int, x: float, y: f
     for index, ((name, space), corner) in enumerate(zip(spaces.items(), corners, strict=True)):
         if has_bit(rules.venues[view.venue].open, index):
             _space(canvas, name, space, tags[index], text.owners(view, index), corner, height)
+            where = f"{VENUE_NAMES[view.venue]} {name}"
+            canvas.target(*corner, SPACE_WIDTH, height, f"make {where}", f"put {where}")
         else:
             canvas.box(*corner, SPACE_WIDTH, height, None)
             canvas.text(corner[0] + 4, corner[1] + 9, name, size=12, fill=Paint.MUTED)
@@ -89,6 +92,8 @@ def _plots(
         offer = f"held for {held}" if held > 0 else f"+{terms.gain}, away {terms.turns}"
         left, ground = x + 78 + plot * 117, Paint.LINE if held > 0 else Paint.WHITE
         canvas.box(left, y, 113, 24, ground, radius=12, label=f"{PLOT_NAMES[plot]}: {offer}")
+        gathers = (f"gather {PLOT_NAMES[plot]} {worker}" for worker in TYPE_NAMES)
+        canvas.target(left, y, 113, 24, *gathers)
 
 
 def _space(

@@ -364,10 +364,11 @@ class GondolasView(View[Gondolas]):
     def draw(self, canvas: Canvas, corners: list[Point], x: float, y: float) -> float:
         """A canal lies in the middle of the spaces that it touches."""
         places = dict(zip(self.config.spaces, corners, strict=True))
-        for canal, banks in enumerate(self._banks.values()):
+        for canal, (name, banks) in enumerate(self._banks.items()):
             lefts, tops = zip(*map(places.__getitem__, banks), strict=True)
             middle_x = (min(lefts) + max(lefts) + SPACE_WIDTH) / 2
             middle_y = (min(tops) + max(tops) + SPACE_HEIGHT) / 2
+            canvas.target(middle_x - 11, middle_y - 11, 22, 22, f"gondola {name}")
             half = 20 if len(banks) == 2 else 13
             hull = [
                 (-half, 0),

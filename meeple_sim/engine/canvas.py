@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from enum import Enum
 from typing import Literal
 from xml.etree.ElementTree import Element, SubElement, tostring
@@ -51,6 +52,30 @@ _DARK = (Paint.INK, Paint.MUTED, Paint.RED, Paint.BLUE, Paint.GREEN)
 Fill = Paint | int | None  # a number is that seat's colour
 
 
+@dataclass(frozen=True)
+class Target:
+    """A box on which a person may click to play one of these actions, if it is legal."""
+
+    x: float
+    y: float
+    width: float
+    height: float
+    actions: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Tiling:
+    """A grid on which a person turns, flips and places a tile."""
+
+    x: float
+    y: float
+    side: float  # of a cell
+    columns: int
+    rows: int
+    colour: str
+    placements: Mapping[str, Sequence[tuple[int, int]]]  # by action: (column, row from the top)
+
+
 class Canvas:
     """A picture `width` units wide, which grows downwards to hold what is drawn on it.
 
@@ -61,6 +86,9 @@ class Canvas:
         self.width = width
         self.bottom = 0.0  # of all that is drawn so far
         self.elements: list[Element] = []
+        # For a table in the browser. Neither is part of the picture.
+        self.targets: list[Target] = []
+        self.tiling: Tiling | None = None
 
     @property
     def height(self) -> int:
@@ -170,6 +198,10 @@ class Canvas:
             self.text(x, y, line, size=size, fill=fill, fit=width)
             y += size * _LINE_SPACING
         return y
+
+    def target(self, x: float, y: float, width: float, height: float, *actions: str) -> None:
+        """Mark a box with the names of the actions that it stands for."""
+        self.targets.append(Target(x, y, width, height, actions))
 
     def to_svg(self, title: str) -> str:
         """A self-contained picture with one element on each line. `title` is for screen readers."""

@@ -8,6 +8,7 @@ from typing import Any, Generic, TypeVar
 from meeple_sim.compiled import Record
 from meeple_sim.engine.arrays import Actions
 from meeple_sim.engine.canvas import Canvas
+from meeple_sim.engine.guide import Guide
 from meeple_sim.rules.editions import Rulebook
 from meeple_sim.rules.schema import Section
 
@@ -102,6 +103,7 @@ class GameDefinition(Generic[C, R, S]):
     check_state: Callable[[R, S], None] | None = None  # `require`s all that kernels rely on
     describe: Callable[[C, R, S, int | None], str] | None = None  # for a seat, or with all shown
     draw: Callable[[C, R, S, int | None], Canvas] | None = None  # likewise, as a picture
+    guide: type[Guide[C, R, S]] | None = None  # its words and layout, for people
 
     # Marked @jit. After (rules, state) they take what the comments say. Outputs arrive zeroed.
     reset: Callable[[R, S, int], None]  # chance key; the state arrives zeroed
