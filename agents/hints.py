@@ -10,6 +10,8 @@ from meeple_sim import State
 from meeple_sim.agent.seats import make_agent
 from meeple_sim.compiled import view_as
 
+EXPLORATION = 2.0  # more than in play, so that the runners-up are tried enough to be rated
+
 
 @dataclass(frozen=True)
 class Hint:
@@ -24,7 +26,8 @@ def hints(state: State, seat: int, sims: int, seed: int) -> list[Hint]:
     The search is the expert's if the game ships one, and otherwise `mcts`.
     """
     expert = shipped_file(state.game).exists()
-    agent = make_agent(f"{'expert' if expert else 'mcts'}:sims={sims}", state.game, seed)
+    spec = f"expert:sims={sims},c={EXPLORATION}" if expert else f"mcts:sims={sims}"
+    agent = make_agent(spec, state.game, seed)
     agent.act(state, seat)
     memory = agent.chooser.memory
     search = view_as(view_as(memory, Expert).search if expert else memory, Search)

@@ -422,7 +422,7 @@ def test_other_rules_draw(name, overrides, shown):
         assert shown in words(svg)
 
 
-def test_the_readme_picture_is_of_the_shipped_map():
+def test_the_manuals_picture_is_of_the_shipped_map():
     svg = (ROOT / "docs" / "images" / "board.svg").read_text(encoding="utf-8")
     check_form(svg)
     assert set(ms.load_game("bombay").config.sites.names) <= set(words(svg).split())

@@ -1,65 +1,110 @@
 """Commands that show one game."""
 
 import secrets
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
 from experiments.cli.options import Count, File, GameFlags, Spec, with_flags
 
-_SEEDS = 10**9
+if TYPE_CHECKING:
+    from experiments.play.session import Session
+
+
+@dataclass(frozen=True)
+class _Flags(GameFlags):
+    game: Annotated[
+        str,
+        Argument(metavar="[GAME]", help="A name from 'meeple list'. With --web, the page can ask."),
+    ] = ""
 
 
 @with_flags
 def play(
-    flags: GameFlags,
+    flags: _Flags,
     seat: Annotated[int | None, Count(help="Your seat; by default 0, which starts.")] = None,
-    agent: Annotated[str | None, Spec(help="Who plays the other seats; by default mcts.")] = None,
+    agent: Annotated[
+        str | None, Spec(help="Who plays the other seats; by default expert, or else mcts.")
+    ] = None,
     seed: Annotated[int | None, Count(help="By default, a new deal.")] = None,
     load: Annotated[Path | None, File(help="Go on with a saved game, as it was set up.")] = None,
+    web: Annotated[bool, Option("--web", help="Play on the board, in a browser.")] = False,
+    port: Annotated[int | None, Count(help="For --web; by default, any that is free.")] = None,
+    no_browser: Annotated[
+        bool, Option("--no-browser", help="For --web: print the address, and open nothing.")
+    ] = False,
 ) -> None:
-    """Play in the terminal against agents."""
-    import meeple_sim
-    from experiments.play.session import Session, load_session
+    """Play against agents, in the terminal or in a browser."""
+    from experiments.play.saves import load_session
+    from experiments.play.session import SEEDS, Session, default_agent
+    from experiments.runner.options import Options, game_for
+    from meeple_sim.agent.specs import parse_spec
+    from meeple_sim.errors import require
+
+    game, given = flags.game, {seat, seed, flags.players, flags.rules, *(flags.settings or ())}
+    is_set_up = given != {None}
+    require(web or (port is None and not no_browser), "--port and --no-browser go with --web")
+    require(
+        not (load and is_set_up),
+        "a saved game has its own settings, so give --load alone, or with --agent",
+    )
+    require(bool(game or load or (web and not is_set_up)), "name a game from 'meeple list'")
+    session = load_session(load, game or None, agent) if load else None
+    if game and not session:
+        options = Options(players=flags.players, rules=flags.rules, overrides=flags.overrides)
+        loaded = game_for(game, options, [agent])
+        seed = secrets.randbelow(SEEDS) if seed is None else seed
+        session = Session(loaded.new_state(seed), seat or 0, agent or default_agent(loaded), seed)
+    if web:
+        from experiments.play.web.lobby import Lobby
+        from experiments.play.web.server import listen, serve
+
+        lobby = Lobby(agent=agent and parse_spec(agent).label)
+        if session:
+            lobby = Lobby(session.game, session.agent.spec if agent or load else None)
+        with listen(port) as listener:
+            serve(listener, lobby, session, browse=not no_browser)
+    elif session:
+        _play_in_terminal(session)
+
+
+def _play_in_terminal(session: "Session") -> None:
     from experiments.play.terminal import Terminal
     from experiments.report.wording import rule_changes
 
-    loaded = meeple_sim.load_game(flags.game, flags.players, flags.rules, flags.overrides)
-    if load and {seat, seed, flags.players, flags.rules, *(flags.settings or ())} != {None}:
-        raise meeple_sim.MeepleError(
-            "a saved game has its own settings, so give --load alone, or with --agent"
-        )
-    if load:
-        session = load_session(load, loaded.name, agent)
-    else:
-        seed = secrets.randbelow(_SEEDS) if seed is None else seed
-        session = Session(loaded.new_state(seed), seat or 0, agent or "mcts", seed)
-    print(f"{loaded.title}, seed {session.agent.seed}. You have seat {session.seat}.")
-    for line in rule_changes(session.state.game):
+    game = session.game
+    edition = f", edition {game.edition}" if game.definition.earlier_editions else ""
+    print(f"{game.title}{edition}, seed {session.agent.seed}. You have seat {session.seat}.")
+    for line in rule_changes(game):
         print(line)
-    if stand_ins := session.state.game.stand_ins:
-        print(f"Stand-ins for the printed game's: {'; '.join(stand_ins.values())}.")
+    if game.stand_ins:
+        print(f"Stand-ins for the printed game's: {'; '.join(game.stand_ins.values())}.")
     Terminal(session).run()
 
 
 def replay(
-    run: Annotated[Path, Argument(metavar="RUN", help="A run's folder.")],
+    run: Annotated[Path, Argument(metavar="RUN", help="A run's folder, or a saved game.")],
     game: Annotated[int, Count(help="The number in the 'game' column.")] = 0,
     html: Annotated[Path | None, File(help="Write a page to step through.")] = None,
 ) -> None:
-    """Play one game of a run again, and check it against the stored result."""
+    """Go through one game again. A run's is checked against its stored result."""
     from experiments import load_run
-    from experiments.report.narration import final_scores, tell
+    from experiments.play.saves import load_replay
+    from experiments.report.narration import Narrator, final_scores
     from experiments.report.replay import write_replay_page
 
-    found = load_run(run).replay(game)
+    found = load_replay(run) if run.is_file() else load_run(run).replay(game)
     if html:
         write_replay_page(found.to_html(), html)
     else:
-        positions = list(found.positions())
+        positions, narrator = list(found.positions()), Narrator(found.start.game)
         for step, (seat, action) in enumerate(found.moves):
-            scores = " ".join(f"{score:>3}" for score in positions[step + 1].scores())
-            print(f"{step + 1:>4}  seat {seat}  {tell(positions[step], seat, action):<36} {scores}")
+            before, after = positions[step : step + 2]
+            told = narrator.tell(before, seat, action, after, openly=True)
+            scores = " ".join(f"{score:>3}" for score in after.scores())
+            print(f"{step + 1:>4}  {told:<70} {scores}")
     print(*final_scores(found.end, found.agents), sep="\n")
-    print("The replay matches the stored result." + (f" Page: {html}" if html else ""))
+    checked = [] if run.is_file() else ["The replay matches the stored result."]
+    print(*checked, *([f"Page: {html}"] if html else []))

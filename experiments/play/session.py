@@ -1,101 +1,106 @@
-"""One person's game against agents: its moves, undo, and its save file."""
+"""One person's game against agents: its moves, its log, and undo."""
 
-import copy
-import json
-from pathlib import Path
-from typing import Annotated, Any
+from dataclasses import dataclass
 
-from experiments.report.narration import tell_rivals
-from experiments.store.documents import Document
-from meeple_sim import Agent, MeepleError, State, load_game
-from meeple_sim.agent.specs import names_own_code
+from agents.expert.panel import shipped_file
+from experiments.report.narration import Narrator
+from experiments.results.replay import Replay
+from meeple_sim import Game, MeepleError, State
+from meeple_sim.agent.seats import Agent
 from meeple_sim.engine.chance import MAX_SEED
+from meeple_sim.engine.guide import Bidding
 from meeple_sim.errors import checked_int, require
-from meeple_sim.files import write_atomically
-from meeple_sim.rules.schema import between
+
+SEEDS = 10**9  # from which a new deal's is drawn
 
 
-class _Saved(Document):
-    format: int = 2  # format 1 has no `decisions`
+def default_agent(game: Game) -> str:
+    return "expert" if shipped_file(game).exists() else "mcts"
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A move that was played."""
+
     seat: int
-    agent: str
-    seed: int
-    decisions: list[Annotated[int, between(0, 10**9)]] | None = None  # they index the agent's luck
-    state: dict[str, Any]
+    action: int
+    round: str
+    text: str  # as the person saw it
 
 
 class Session:
-    def __init__(
-        self, state: State, seat: int, agent: str, seed: int, decisions: list[int] | None = None
-    ) -> None:
-        self.state = state
-        self.seat = checked_int("seat", seat, 0, state.game.players - 1)
-        self.agent = Agent(agent, state.game, checked_int("seed", seed, 0, MAX_SEED), decisions)
-        self._earlier: list[Any] = []
+    def __init__(self, state: State, seat: int, agent: str, seed: int) -> None:
+        self.game: Game = state.game
+        self.seat = checked_int("seat", seat, 0, self.game.players - 1)
+        self.agent = Agent(agent, self.game, checked_int("seed", seed, 0, MAX_SEED))
+        self.narrator = Narrator(self.game)
+        self.positions = [state]  # before each move, and then now
+        self.log: list[Entry] = []
+        self.undo_steps: list[int] = []  # the length of the log at each of the person's commands
 
-    def play_rivals(self) -> list[str]:
-        """Let the agents move until it is the person's turn, and tell what could be seen.
+    @property
+    def state(self) -> State:
+        return self.positions[-1]
+
+    @property
+    def names(self) -> list[str]:
+        """Who plays each seat."""
+        return [
+            "you" if seat == self.seat else self.agent.spec for seat in range(self.game.players)
+        ]
+
+    def play(self, action: int | str) -> None:
+        step = len(self.log)
+        self.record(self.seat, action)
+        self.undo_steps.append(step)
+
+    def play_rivals(self) -> None:
+        """Let the agents move until it is the person's turn.
 
         In a simultaneous turn the person goes first, and so hears of the others only afterwards.
         """
-        told: list[str] = []
-        previous = None
         while not self.state.is_terminal and self.seat not in self.state.to_move:
             seat = self.state.to_move[0]
-            action = self.agent.act(self.state, seat)
-            text = tell_rivals(self.state, seat, action)
-            told.append(f"{told.pop()}, {text}" if seat == previous else f"Seat {seat}: {text}")
-            self.state.apply(action, seat)
-            previous = seat
-        return told
+            self.record(seat, self.agent.act(self.state, seat))
 
-    def play(self, action: int | str) -> None:
-        before = copy.deepcopy((self.state, self.agent))
-        self.state.apply(action, self.seat)
-        self._earlier.append(before)
+    def bidding(self) -> Bidding | None:
+        """The auction in which the person must now raise or drop out, if there is one."""
+        if self.seat not in self.state.to_move:
+            return None
+        return self.narrator.guide.bidding(self.state.record, self.seat)
+
+    def bid_up_to(self, limit: int) -> None:
+        """Raise until the lot is won, or drop out once that would pass `limit`. One undo."""
+        if (first := self.bidding()) is None:
+            raise MeepleError("there is no auction to bid in")
+        checked_int("the highest bid", limit, first.amounts[0], first.amounts[-1])
+        self.play(first.bid)
+        self.play_rivals()
+        while (now := self.bidding()) and now.lot == first.lot:
+            self.record(self.seat, now.bid if now.amounts[0] <= limit else now.drop)
+            self.play_rivals()
 
     def undo(self) -> None:
         """Take back the person's last move, and all that the agents did after it."""
-        if not self._earlier:
-            raise MeepleError("there is nothing to undo")
-        self.state, self.agent = self._earlier.pop()
+        require(bool(self.undo_steps), "there is nothing to undo")
+        step = self.undo_steps.pop()
+        del self.log[step:], self.positions[step + 1 :]
+        self.rewind_agent()
 
-    def save(self, path: Path) -> None:
-        if path.exists() and not self._was_saved_to(path):
-            raise MeepleError(f"{path} exists and is not a save of this game; choose another name")
-        agent, state = self.agent, self.state.to_dict()
-        saved = _Saved(
-            seat=self.seat,
-            agent=agent.spec,
-            seed=agent.seed,
-            decisions=agent.decisions,
-            state=state,
-        )
-        write_atomically(path, json.dumps(saved.model_dump()).encode())
+    def record(self, seat: int, action: int | str) -> None:
+        """Add a move to the game. An illegal one raises and changes nothing."""
+        before, after, action = self.state, self.state.copy(), self.game.action_id(action)
+        after.apply(action, seat)
+        text = self.narrator.tell(before, seat, action, after, openly=seat == self.seat)
+        self.log.append(Entry(seat, action, self.narrator.round_name(before, len(self.log)), text))
+        self.positions.append(after)
 
-    def _was_saved_to(self, path: Path) -> bool:
-        try:
-            saved = _Saved.read(path)
-        except MeepleError:
-            return False
-        return (saved.state.get("game"), saved.seed) == (self.state.game.name, self.agent.seed)
+    def rewind_agent(self) -> None:
+        """An agent's luck follows from how many decisions it has made, so match that to the log."""
+        seats = [entry.seat for entry in self.log]
+        decisions = [seats.count(seat) for seat in range(self.game.players)]
+        self.agent = Agent(self.agent.spec, self.game, self.agent.seed, decisions)
 
-
-def load_session(path: Path, name: str, agent: str | None = None) -> Session:
-    """A saved session of the game called `name`, with its own players and rules.
-
-    It keeps its agents too, unless `agent` replaces them. A file alone never imports a module.
-    """
-    saved = _Saved.read(path)
-    try:
-        if saved.state.get("game") != name or not isinstance(saved.state.get("rules"), dict):
-            raise MeepleError(f"is not a game of {name}")
-        if agent is None and names_own_code(saved.agent):
-            raise MeepleError(f"its rivals run code; to allow that, add --agent {saved.agent}")
-        game = load_game(name, saved.state.get("players"), saved.state["rules"])
-        state = game.state_from_dict(saved.state)
-        fits = saved.decisions is None or len(saved.decisions) == game.players
-        require(fits, "decisions: must have an entry for each seat")
-        return Session(state, saved.seat, agent or saved.agent, saved.seed, saved.decisions)
-    except MeepleError as error:
-        raise MeepleError(f"{path}: {error}") from None
+    def replay(self) -> Replay:
+        moves = [(entry.seat, entry.action) for entry in self.log]
+        return Replay(0, self.names, self.positions[0], moves, self.state)

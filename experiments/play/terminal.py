@@ -1,14 +1,13 @@
 """The prompt of ``meeple play``. All that it prints comes from the person's own seat."""
 
 import contextlib
-
-from rich.columns import Columns
-from rich.console import Console
-from rich.text import Text
+import itertools
+import textwrap
 
 from agents.hints import hints
-from experiments.play.session import Session, load_session
-from experiments.report.narration import final_scores, tell
+from experiments.play.saves import SECRETS, load_session, save_session
+from experiments.play.session import Session
+from experiments.report.narration import final_scores, terms
 from meeple_sim import MeepleError
 from meeple_sim.agent.specs import names_own_code
 from meeple_sim.errors import suggest, tidy
@@ -16,13 +15,18 @@ from meeple_sim.files import user_path
 
 HINT_SIMS = 2000
 HINTS_SHOWN = 5
-HELP = "Type a move's number or name, or: hint, undo, board, save FILE, load FILE, help, quit."
-_COMMANDS = ("hint", "undo", "board", "save", "load", "help", "quit")
+LONGEST_MENU = 16  # moves that get a line each
+HELP = (
+    "Type a move's number or name, or: hint, undo, board, rules, save FILE, load FILE, help, quit."
+)
+_TEXT_WIDTH = 100
+_COMMANDS = ("hint", "undo", "board", "rules", "save", "load", "help", "quit")
 
 
 class Terminal:
     def __init__(self, session: Session) -> None:
         self._session = session
+        self._told = len(session.log)
 
     def run(self) -> None:
         """Play until the game ends, the person quits, or the input does."""
@@ -31,30 +35,53 @@ class Terminal:
         print(HELP)
         try:
             while True:
-                print(*self._session.play_rivals(), sep="\n")
-                self._show()
+                self._session.play_rivals()
+                for entry in self._session.log[self._told :]:
+                    print(entry.text)
+                self._told = len(self._session.log)
                 if self._session.state.is_terminal:
-                    return
+                    break
+                self._show()
                 self._ask()
         except EOFError:
             print("\nLeft the game.")
+            return
+        self._board()
+        print("Final scores", *final_scores(self._session.state, self._session.names), sep="\n")
+
+    def _board(self) -> None:
+        state = self._session.state
+        if state.game.definition.describe:
+            print(f"\n{state.describe(self._session.seat)}\n")
 
     def _show(self) -> None:
-        state, seat = self._session.state, self._session.seat
-        if state.game.definition.describe:
-            print(f"\n{state.describe(seat)}\n")
-        if state.is_terminal:
-            names = [self._session.agent.spec] * state.game.players
-            names[seat] = "you"
-            print("Final scores", *final_scores(state, names), sep="\n")
+        session = self._session
+        state, seat, guide = session.state, session.seat, session.narrator.guide
+        known = state.determinize(seat)
+        if brief := guide.brief(known.record, seat):
+            print(f"\n{brief}\n")
+        else:
+            self._board()
+        if prompt := guide.prompt(known.record, seat):
+            print(prompt)
+        self._menu()
+        if bidding := session.bidding():
+            print(f"Or give a highest bid, such as '{bidding.bid} {bidding.amounts[:4][-1]}'.")
+
+    def _menu(self) -> None:
+        """A short menu gives each move's terms. In a long one, like moves share a line."""
+        session = self._session
+        legal = session.state.legal_actions(session.seat)
+        names = [session.game.action_name(action) for action in legal]
+        if len(legal) > LONGEST_MENU:
+            for stem, group in itertools.groupby(names, lambda name: name.rpartition(" ")[0]):
+                endings = " ".join(name.removeprefix(stem).strip() for name in group)
+                print(f"  {stem}: {endings}" if stem else f"  {endings}")
             return
-        legal = state.legal_actions(seat)
-        told = [tell(state, seat, action) for action in legal]
-        if len(labels := {state.action_label(action, seat) for action in legal}) == 1 < len(legal):
-            print(f"{labels.pop()}:")  # once, and not on each of a hundred moves
-            told = list(map(state.game.action_name, legal))
-        moves = [Text(f"{number:>3}. {text}") for number, text in enumerate(told, 1)]
-        Console().print(Columns(moves, padding=(0, 2), column_first=True))
+        for number, (action, name) in enumerate(zip(legal, names, strict=True), 1):
+            offer = session.narrator.offer(session.state, session.seat, action)
+            more = terms(offer) or (offer.title if tidy(offer.title) != name else "")
+            print(f"{number:>3}. {name}" + f" ({more})" * bool(more))
 
     def _ask(self) -> None:
         """Read lines until one calls for the position to be shown again."""
@@ -68,20 +95,20 @@ class Terminal:
                 print(f"Try again: {error.strerror}")
 
     def _obey(self, line: str) -> bool:
-        state, seat = self._session.state, self._session.seat
-        legal = state.legal_actions(seat)
-        moves = {str(number): action for number, action in enumerate(legal, 1)}
-        names = {
-            name: action
-            for action in legal
-            for name in (state.game.action_name(action), tell(state, seat, action))
-        }
-        command, _, file = line.partition(" ")
-        if (action := (moves | names).get(tidy(line))) is not None:
-            self._session.play(action)
+        session = self._session
+        legal = session.state.legal_actions(session.seat)
+        numbers = {str(number): action for number, action in enumerate(legal, 1)}
+        names = {session.game.action_name(action): action for action in legal}
+        command, _, rest = line.partition(" ")
+        if (action := (numbers | names).get(tidy(line))) is not None:
+            session.play(action)
+            return True
+        amount = rest.strip().replace(",", "")
+        if (bidding := session.bidding()) and tidy(command) == bidding.bid and amount.isdecimal():
+            session.bid_up_to(int(amount[:12]))
             return True
         if tidy(command) in _COMMANDS or not line:
-            return self._command(tidy(command) or "help", file.strip())
+            return self._command(tidy(command) or "help", rest.strip())
         if line.isdigit():
             raise MeepleError(f"the moves are numbered 1 to {len(legal)}")
         raise MeepleError(f"{line!r} is not a legal move; {suggest(line, [*names, *_COMMANDS])}")
@@ -89,28 +116,33 @@ class Terminal:
     def _command(self, command: str, file: str) -> bool:
         if command in ("save", "load") and not file:
             raise MeepleError(f"name a file, as in '{command} game.json'")
-        path = user_path(file.strip("'\""))
+        session, path = self._session, user_path(file.strip("'\""))
         if command == "quit":
             raise EOFError
         if command == "help":
             print(HELP)
+        elif command == "board":
+            self._board()
+        elif command == "rules":
+            summary = session.narrator.guide.summary() or ["This game has no summary of its rules."]
+            print(*(textwrap.fill(paragraph, _TEXT_WIDTH) for paragraph in summary), sep="\n\n")
         elif command == "hint":
             self._hint()
         elif command == "undo":
-            self._session.undo()
+            session.undo()
         elif command == "save":
-            self._session.save(path)
-            print(f"Saved to {path}.")
+            save_session(session, path)
+            print(f"Saved to {path}. {SECRETS}")
         elif command == "load":
-            rivals = self._session.agent.spec
-            allowed = rivals if names_own_code(rivals) else None
-            self._session = load_session(path, self._session.state.game.name, allowed)
-        return command in ("undo", "load", "board")
+            allowed = session.agent.spec if names_own_code(session.agent.spec) else None
+            self._session = load_session(path, session.game.name, allowed)
+        self._told = len(self._session.log)
+        return command in ("undo", "load")
 
     def _hint(self) -> None:
         state, seat = self._session.state, self._session.seat
         found = hints(state, seat, HINT_SIMS, self._session.agent.seed)
         print("Best first, each with its chance to win." if found else "The move is forced.")
         for hint in found[:HINTS_SHOWN]:
-            move = tell(state, seat, hint.action)
+            move = state.game.action_name(hint.action)
             print(f"  {move:<32} wins {hint.win:.0%}, {hint.effort:.0%} of the search")

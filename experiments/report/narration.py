@@ -1,10 +1,54 @@
-"""Moves and results in words."""
+"""Moves and results in words: the game's own where it has a guide, and otherwise plain ones."""
 
-from meeple_sim import State
+from typing import Any
+
+from meeple_sim import Game, State
+from meeple_sim.engine import NO_ROUNDS
+from meeple_sim.engine.guide import Guide, Move, Offer
 
 
-def tell(state: State, seat: int, action: int) -> str:
-    """A move that is about to be played, with any context that its name lacks."""
+class Narrator:
+    def __init__(self, game: Game) -> None:
+        self._game = game
+        definition = game.definition
+        self.guide: Guide[Any, Any, Any] = (definition.guide or Guide)(
+            game.config, game.rules_record
+        )
+        declared = self.guide.secret_parts
+        by_default = game.score_part_names if definition.hidden_information else ()
+        self.secret_parts = by_default if declared is None else declared
+
+    def tell(self, before: State, seat: int, action: int, after: State, openly: bool) -> str:
+        """A move's line in the log. Unless `openly`, it is what the other seats saw."""
+        if told := self.guide.tell(self._move(before, seat, action, after), openly):
+            return told
+        concealed = {} if openly else self._game.layout.concealed
+        name = concealed.get(self._game.action_name(action)) or _in_context(before, seat, action)
+        return f"Seat {seat}: {name}"
+
+    def offer(self, state: State, seat: int, action: int) -> Offer:
+        """A legal move, tried on a sample of the secrets so that it can betray none."""
+        before = state.determinize(seat)
+        after = before.copy()
+        after.apply(action, seat)
+        offer = self.guide.offer(self._move(before, seat, action, after))
+        return offer or Offer(_in_context(before, seat, action))
+
+    def round_name(self, state: State, step: int) -> str:
+        """Of the position after `step` moves. Without rounds, one is a move for each player."""
+        number = state.position.call("round")
+        return self.guide.round_name(step // self._game.players if number == NO_ROUNDS else number)
+
+    def _move(self, before: State, seat: int, action: int, after: State) -> Move[Any]:
+        old, new = before.score_parts(), after.score_parts()
+        public = (part for part in new if part not in self.secret_parts)
+        points = sum(int(new[part][seat] - old[part][seat]) for part in public)
+        name = self._game.action_name(action)
+        return Move(seat, action, name, before.record, after.record, points)
+
+
+def _in_context(state: State, seat: int, action: int) -> str:
+    """An action's name, with anything that its label adds."""
     name: str = state.game.action_name(action)
     label = state.action_label(action, seat)
     if name.startswith(label):
@@ -12,11 +56,10 @@ def tell(state: State, seat: int, action: int) -> str:
     return label if label.startswith(name) else f"{name} ({label})"
 
 
-def tell_rivals(state: State, seat: int, action: int) -> str:
-    """The same move as the other seats see it."""
-    return state.game.layout.concealed.get(state.game.action_name(action)) or tell(
-        state, seat, action
-    )
+def terms(offer: Offer) -> str:
+    """Its cost and gain, in one phrase."""
+    parts = {"costs": offer.cost, "gives": offer.gain}
+    return "; ".join(f"{verb} {what}" for verb, what in parts.items() if what)
 
 
 def final_scores(state: State, names: list[str]) -> list[str]:

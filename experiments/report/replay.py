@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from experiments.report.narration import final_scores, tell
+from experiments.report.narration import Narrator, final_scores
 from experiments.report.pages import render_page
 from meeple_sim import MeepleError, State
 from meeple_sim.engine.canvas import SEAT_COLOURS
@@ -23,23 +23,34 @@ def write_replay_page(page: str, path: Path) -> None:
 
 
 def replay_page(
-    number: int, agents: list[str], moves: list[tuple[int, int]], positions: list[State]
+    number: int,
+    agents: list[str],
+    moves: list[tuple[int, int]],
+    positions: list[State],
+    chances: list[list[float]],
 ) -> str:
+    """`chances` are each seat's to win, in each position."""
     game = positions[0].game
+    narrator = Narrator(game)
     lines: dict[str, int] = {}  # each is kept once, since frames differ little
     frames = [
         [lines.setdefault(line, len(lines)) for line in _view(state).splitlines()]
         for state in positions
     ]
     told = [
-        f"Seat {seat}: {tell(state, seat, action)}"
-        for state, (seat, action) in zip(positions, moves, strict=False)
+        narrator.tell(positions[step], seat, action, positions[step + 1], openly=True)
+        for step, (seat, action) in enumerate(moves)
     ]
+    rounds: dict[str, int] = {}
+    for step, state in enumerate(positions[:-1]):
+        rounds.setdefault(narrator.round_name(state, step), step)
     data = {
         "drawn": game.definition.draw is not None,
         "lines": list(lines),
         "frames": frames,
         "moves": told,
+        "rounds": list(rounds.items()),
+        "chances": chances,
         "scores": [state.scores().tolist() for state in positions],
     }
     results = final_scores(positions[-1], agents)

@@ -8,6 +8,7 @@ from functools import cached_property
 import pyarrow as pa
 
 import meeple_sim
+from agents.chances import Chances
 from experiments.report.replay import replay_page
 from experiments.runner.batch import Simulator
 from experiments.runner.panels import LabPanel
@@ -22,7 +23,7 @@ _log = logging.getLogger("meeple_sim")
 
 @dataclass(frozen=True)
 class Replay:
-    """One game of a run, checked against its stored result."""
+    """One game: of a run, checked against its stored result, or one that a person played."""
 
     game: int
     agents: list[str]  # by seat
@@ -40,7 +41,9 @@ class Replay:
 
     def to_html(self) -> str:
         """A page that steps through the game, with everything shown. It needs no other file."""
-        return replay_page(self.game, self.agents, self.moves, list(self.positions()))
+        positions, chances = list(self.positions()), Chances(self.start.game)
+        by_move = [chances(state).round(3).tolist() for state in positions]
+        return replay_page(self.game, self.agents, self.moves, positions, by_move)
 
     def __repr__(self) -> str:
         return f"<Replay of game {self.game}: {len(self.moves)} moves>"

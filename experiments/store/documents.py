@@ -25,7 +25,12 @@ class Document(Stored):
 
     @classmethod
     def read(cls, path: Path) -> Self:
-        content, newest = read_file(path), cls.model_fields["format"].default
+        return cls.parse(read_file(path), path)
+
+    @classmethod
+    def parse(cls, content: bytes, path: Path | str) -> Self:
+        """`path` is what an error calls it."""
+        newest = cls.model_fields["format"].default
         try:
             fields = json.loads(content)
         except (ValueError, RecursionError) as error:

@@ -11,7 +11,8 @@ import pytest
 import meeple_sim as ms
 from agents import make_agent
 from experiments import load_run, simulate, tournament
-from experiments.play.session import Session, load_session
+from experiments.play.saves import load_session, save_session
+from experiments.play.session import Session
 from meeple_sim.agent.specs import parse_spec, write_spec
 from meeple_sim.envs import vector_env
 from meeple_sim.kit import jit
@@ -219,7 +220,8 @@ def test_a_stored_file_never_imports_the_module_that_it_names(tmp_path):
     assert load_run(tmp_path / "own").replay(0).end.is_terminal  # its actions were recorded
     with pytest.raises(ms.MeepleError, match="does not import"):
         load_run(tmp_path / "forged").replay(0)
-    Session(ms.load_game("bombay").new_state(), 0, f"{HERE}:Last", 0).save(tmp_path / "game.json")
+    session = Session(ms.load_game("bombay").new_state(), 0, f"{HERE}:Last", 0)
+    save_session(session, tmp_path / "game.json")
     with pytest.raises(ms.MeepleError, match=f"add --agent {HERE}:Last"):
         load_session(tmp_path / "game.json", "bombay")
     assert load_session(tmp_path / "game.json", "bombay", f"{HERE}:Last").seat == 0

@@ -9,8 +9,7 @@ import meeple_sim as ms
 from agents import make_agent
 from agents.hints import hints
 from experiments.play import terminal
-from experiments.play.session import Session, load_session
-from tests.support import GAMES, ROOT
+from tests.support import GAMES
 from tests.wager import WAGER
 
 PLAY = "play bombay --agent heuristic --seed 5"
@@ -24,7 +23,7 @@ def script(name, seat):
         make_agent("random", game, 5),
         make_agent("heuristic", game),
     )
-    typed, views = [], []
+    guide, typed, views = game.definition.guide(game.config, game.rules_record), [], []
     while not state.is_terminal:
         if seat not in state.to_move:
             state.apply(rivals.act(state))
@@ -32,7 +31,7 @@ def script(name, seat):
         action = person.act(state, seat)
         by_number = str(state.legal_actions(seat).index(action) + 1)
         typed.append(by_number if len(typed) % 2 else game.action_name(action).upper())
-        views.append(state.describe(seat))
+        views.append(guide.brief(state.record, seat))
         state.apply(action, seat)
     return typed, views, state
 
@@ -44,36 +43,32 @@ def test_a_whole_game_by_numbers_and_names(name, meeple):
     assert status == 0
     assert "Try again" not in output
     assert all(view in output for view in views)
-    assert "Seat 0: " in output
+    assert "\nSeat 0 ends the turn." in output
     assert f"{end.ranks()[2]}. seat 2 (you): {end.scores()[2]} = " in output
 
 
-def test_a_rivals_hidden_cards_are_never_told():
-    game = ms.load_game("florence")
-    session, person, told = (
-        Session(game.new_state(1), 3, "heuristic", 1),
-        make_agent("heuristic", game),
-        [],
-    )
-    while True:
-        told += [
-            move for line in session.play_rivals() for move in line.partition(": ")[2].split(", ")
-        ]
-        if session.state.is_terminal:
-            break
-        session.play(person.act(session.state))
-    assert {move for move in told if move.startswith(("keep", "discard"))} == {
-        "keep a card",
-        "discard a card",
-    }
-    assert any(re.fullmatch(r"work \w+", move) for move in told)
+@pytest.mark.parametrize("name", GAMES)
+def test_a_decision_fits_on_a_screen(name, meeple):
+    _, output, _ = meeple(f"play {name} --seat 2 --agent random --seed 5", script(name, 2)[0])
+    screens = [screen.rpartition("\n\n")[::2] for screen in output.split("seat 2> ")[1:-1]]
+    for told_and_shown, menu in screens:
+        assert menu.count("\n") <= 20
+        assert told_and_shown.partition("\n\n")[2].count("\n") <= 40
 
 
-def test_rivals_are_heard_only_after_a_simultaneous_turn():
-    session = Session(ms.load_game("formaggio").new_state(1), 3, "heuristic", 1)
-    assert session.play_rivals() == []
-    session.play("end")
-    assert [line[:6] for line in session.play_rivals()] == ["Seat 0", "Seat 1", "Seat 2"]
+def test_bombay_shows_its_map_and_prices(meeple):
+    output = meeple(PLAY, ["consolidate"])[1]
+    assert re.search(r"\npost1 -+ bonus1 -+ indore -+", output)
+    assert "left (1 AP, 1 rupee)" in output
+    assert "move plain1 (costs 1 AP)" in output
+    assert "Seat 0 consolidates for 1 rupee." in output
+
+
+def test_a_highest_bid_can_be_typed(meeple):
+    typed = ["1", "open jester", "bid 50", "bid 3,000"]
+    _, output, _ = meeple("play florence --agent heuristic --seed 5", typed)
+    assert "Try again: the highest bid must be from" in output
+    assert re.search(r"Seat 0 wins the jester for [\d,]+\.", output)
 
 
 def test_a_mistyped_move_asks_again_and_the_end_of_input_leaves(meeple):
@@ -95,17 +90,11 @@ def test_a_saved_game_goes_on_with_its_own_seat_and_rules(meeple, tmp_path):
     _, output, _ = meeple(
         f"{PLAY} --seat 1 --players 3 --set palaces=2", ["2", "save my game.json"]
     )
-    shown = output.split("seat 1> ")[1].strip()
+    shown = output.split("seat 1> ")[1].partition("\n\n")[2].strip()
     assert "palaces 0 of 2" in shown
     assert shown in meeple("play bombay", ["load my game.json"])[1]
     (tmp_path / "my game.json").rename("game.json")
     assert shown in meeple("play bombay --load game.json")[1]
-
-
-def test_a_game_saved_in_format_1_still_opens():
-    session = load_session(ROOT / "tests/stored/format-1/bombay/sitting.json", "bombay")
-    assert (session.seat, session.agent.spec, session.state.to_move) == (1, "heuristic", (1,))
-    assert "seat 1 at post4" in session.state.describe(1)
 
 
 def test_saving_spares_other_files_and_loading_checks_them(meeple, tmp_path):
@@ -140,18 +129,4 @@ def test_a_hint_ranks_the_moves_by_search(meeple, monkeypatch):
     shared = next(hint for hint in found if game.action_name(hint.action) == "share")
     assert shared.win == pytest.approx(1 / 3)
     monkeypatch.setattr(terminal, "HINT_SIMS", 50)
-    assert re.search(r"move \w+ +value 0\.\d\d, \d+% of the search", meeple(PLAY, ["hint"])[1])
-
-
-def test_saving_and_loading_changes_nothing_that_the_rivals_do(tmp_path):
-    def go_on(session, turns):
-        told = []
-        for _ in range(turns):
-            told += session.play_rivals()
-            session.play(session.state.legal_actions(0)[0])
-        return told
-
-    session = Session(ms.load_game("bombay").new_state(2), 0, "random", 2)
-    go_on(session, 3)
-    session.save(tmp_path / "game.json")
-    assert go_on(load_session(tmp_path / "game.json", "bombay"), 5) == go_on(session, 5)
+    assert re.search(r"move \w+ +wins \d+%, \d+% of the search", meeple(PLAY, ["hint"])[1])

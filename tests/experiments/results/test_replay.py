@@ -1,4 +1,3 @@
-import shutil
 from urllib.parse import unquote
 
 import pytest
@@ -36,16 +35,6 @@ def test_a_page_replaces_only_a_page(meeple):
     assert "game must be from 0 to 1, not 2" in meeple("replay run --game 2")[2]
 
 
-@pytest.fixture(scope="module")
-def browser():
-    from playwright.sync_api import sync_playwright
-
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
-    assert path, "this test needs Chromium on the PATH"
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=["--disable-quic"])
-
-
 @pytest.mark.extras
 @pytest.mark.parametrize("name", GAMES)
 def test_the_page_steps_through_the_game_in_a_browser(name, browser, meeple, tmp_path):
@@ -76,6 +65,10 @@ def test_the_page_steps_through_the_game_in_a_browser(name, browser, meeple, tmp
     assert shown()[1] == positions[moves]
     assert page.locator("#scores b").all_inner_texts() == list(map(str, run.results.score))
     assert page.locator("#chart polyline").count() == 4
+    assert page.locator("#chances polyline").count() == 4
+    page.select_option("#round", index=1)
+    second = next(n for n, s in enumerate(run.replay(0).positions()) if s.position.call("round"))
+    assert shown()[1] == positions[second]
     page.click("#log li >> nth=-2")
     page.keyboard.press("ArrowLeft")
     assert shown()[1] == positions[moves - 2]

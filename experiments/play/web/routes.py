@@ -1,0 +1,151 @@
+"""The requests that the page makes."""
+
+import json
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.middleware import Middleware
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from experiments.play import saves
+from experiments.play.session import Session
+from experiments.play.web import views
+from experiments.play.web.guard import API, Guard, refusal, reply
+from experiments.play.web.lobby import Choice
+from experiments.play.web.tables import NoSuchTableError, Tables
+from experiments.play.web.views import Json
+from meeple_sim import MeepleError
+from meeple_sim.errors import require
+from meeple_sim.rules.schema import Section, validate
+
+MAX_BODY = 1 << 20  # bytes; the save of a whole game is about 30 kB
+
+T = TypeVar("T", bound=Section)
+
+
+class StaleError(MeepleError):
+    pass
+
+
+class _Command(Section):
+    """Exactly one of the last three, and the position that it was meant for."""
+
+    revision: str
+    action: str | None = None
+    limit: int | None = None
+    undo: bool = False
+
+
+class _Api:
+    def __init__(self, tables: Tables) -> None:
+        self._tables = tables
+
+    def lobby(self, body: bytes) -> Json:
+        return {"games": self._tables.lobby.options(), "recent": self._tables.recent()}
+
+    def start(self, body: bytes) -> Json:
+        return {"id": self._tables.add(self._tables.lobby.start(_read(Choice, body)))}
+
+    def load(self, body: bytes) -> Json:
+        saved = saves.Saved.parse(body, "the file")
+        return {"id": self._tables.add(self._tables.lobby.restore(saved))}
+
+    def show(self, body: bytes, table: str) -> Json:
+        return views.table(self._tables[table])
+
+    def command(self, body: bytes, table: str) -> Json:
+        session, command = self._tables[table], _read(_Command, body)
+        if command.revision != views.revision(session):
+            raise StaleError("the game has moved on, perhaps in another tab; nothing was played")
+        _obey(session, command)
+        return views.table(session) | {"unsaved": not self._tables.keep(table)}
+
+    def frame(self, body: bytes, table: str, step: int) -> Json:
+        return views.frame(self._tables[table], step)
+
+    def hints(self, body: bytes, table: str) -> Json:
+        return views.advice(self._tables[table])
+
+    def review(self, body: bytes, table: str) -> Json:
+        return views.review(self._tables[table])
+
+    def save(self, body: bytes, table: str) -> Response:
+        return Response(saves.to_bytes(self._tables[table]), media_type="application/json")
+
+    def replay(self, body: bytes, table: str) -> Response:
+        session = self._tables[table]
+        require(session.state.is_terminal, "a replay shows every secret, so it waits for the end")
+        return Response(session.replay().to_html(), media_type="text/html")
+
+
+def _read(model: type[T], body: bytes) -> T:
+    try:
+        fields = json.loads(body)
+    except (ValueError, RecursionError):
+        raise MeepleError("the request is not valid JSON") from None
+    require(isinstance(fields, dict), "the request must be a JSON object")
+    return validate(model, fields, model.model_fields)
+
+
+def _obey(session: Session, command: _Command) -> None:
+    given = (command.action is not None) + (command.limit is not None) + command.undo
+    require(given == 1, "give one of action, limit and undo")
+    if command.undo:
+        session.undo()
+        return
+    commands = len(session.undo_steps)
+    try:
+        if command.limit is not None:
+            session.bid_up_to(command.limit)
+        elif command.action is not None:
+            session.play(command.action)
+        session.play_rivals()
+    except Exception:
+        if len(session.undo_steps) > commands:  # a rival failed, so the move is taken back
+            session.undo()
+        raise
+
+
+def new_app(tables: Tables, token: str, port: int) -> Starlette:
+    api, lock = _Api(tables), threading.Lock()
+
+    def route(method: str, path: str, answer: Callable[..., Json | Response]) -> Route:
+        def in_turn(body: bytes, request: Request) -> Response:
+            try:
+                with lock:
+                    found = answer(body, **request.path_params)
+            except MeepleError as error:
+                status = {NoSuchTableError: 404, StaleError: 409}.get(type(error), 400)
+                return refusal(status, str(error))
+            return found if isinstance(found, Response) else reply(found)
+
+        async def endpoint(request: Request) -> Response:
+            body = b""
+            async for chunk in request.stream():
+                if len(body := body + chunk) > MAX_BODY:
+                    return refusal(413, f"that is too large; the limit is {MAX_BODY:,} bytes")
+            return await run_in_threadpool(in_turn, body, request)
+
+        return Route(API + path, endpoint, methods=[method])
+
+    routes = [
+        route("GET", "/lobby", api.lobby),
+        route("POST", "/tables", api.start),
+        route("POST", "/saves", api.load),
+        route("GET", "/tables/{table}", api.show),
+        route("POST", "/tables/{table}", api.command),
+        route("GET", "/tables/{table}/frames/{step:int}", api.frame),
+        route("GET", "/tables/{table}/hints", api.hints),
+        route("GET", "/tables/{table}/review", api.review),
+        route("GET", "/tables/{table}/save", api.save),
+        route("GET", "/tables/{table}/replay", api.replay),
+        Mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True)),
+    ]
+    return Starlette(routes=routes, middleware=[Middleware(Guard, token=token, port=port)])

@@ -1,0 +1,42 @@
+// Building elements. Text only ever goes in as text.
+
+export const byId = (id) => document.getElementById(id);
+
+export function element(tag, properties = {}, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children.filter(Boolean));
+  return made;
+}
+
+export function button(label, onclick, className = "") {
+  return element("button", { type: "button", onclick, className }, label);
+}
+
+export function seatChip(seat, colour) {
+  const chip = element("span", { className: "seat" }, String(seat));
+  chip.style.background = colour;
+  return chip;
+}
+
+export const percent = (share) => (share > 0 && share < 0.005 ? "<1%" : `${Math.round(100 * share)}%`);
+
+/** Lay a box over a picture, in the picture's own units. */
+export function lay(target, { x, y, width, height }, picture) {
+  target.style.left = `${(100 * x) / picture.width}%`;
+  target.style.top = `${(100 * y) / picture.height}%`;
+  target.style.width = `${(100 * width) / picture.width}%`;
+  target.style.height = `${(100 * height) / picture.height}%`;
+  return target;
+}
+
+/** Show a message until it is closed, or with no message take it away. */
+export function notify(message = "") {
+  byId("notice").hidden = !message;
+  byId("notice-text").textContent = message;
+}
+
+export function download(name, blob) {
+  const href = URL.createObjectURL(blob);
+  element("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}

@@ -1,0 +1,36 @@
+// Chooses between the start page and a table, and reports what goes wrong.
+
+import { Refusal, address, request, visit } from "./api.js";
+import { byId, notify } from "./dom.js";
+import { showLobby } from "./lobby.js";
+import { closeTable, openTable } from "./table.js";
+
+async function route() {
+  const table = address().get("table");
+  notify();
+  closeTable();
+  document.body.classList.toggle("playing", Boolean(table));
+  byId("lobby").hidden = true;
+  await (table ? openTable(table) : showLobby());
+}
+
+async function load({ target }) {
+  const [file] = target.files;
+  try {
+    visit((await (await request("saves", file)).json()).id);
+  } catch (error) {
+    notify(`${file.name} was not loaded, and nothing has changed. ${error.message}`);
+  }
+  target.value = "";
+}
+
+addEventListener("unhandledrejection", (event) => {
+  notify(event.reason.message);
+  if (event.reason instanceof Refusal) event.preventDefault();
+});
+addEventListener("hashchange", route);
+byId("dismiss").onclick = () => notify();
+byId("leave").onclick = () => visit();
+byId("load").onclick = () => byId("file").click();
+byId("file").onchange = load;
+route();

@@ -1,0 +1,91 @@
+"""The games in progress. Each is saved after every move, so a lost server loses none."""
+
+import contextlib
+import re
+import secrets
+from collections import OrderedDict
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+
+from experiments.play.saves import Saved, to_bytes
+from experiments.play.session import Session
+from experiments.play.web.lobby import Lobby
+from meeple_sim import MeepleError
+from meeple_sim.errors import announce
+from meeple_sim.files import write_atomically
+
+OPEN_TABLES = 8  # in memory; another is read from its file when it is asked for
+KEPT_TABLES = 100  # on disk; the one that was played longest ago makes way
+LISTED_TABLES = 8
+
+_ID_BYTES = 8
+_ID = re.compile(f"[0-9a-f]{{{2 * _ID_BYTES}}}")
+
+
+class NoSuchTableError(MeepleError):
+    pass
+
+
+def default_folder() -> Path:
+    return platformdirs.user_state_path("meeple-sim") / "tables"
+
+
+class Tables:
+    def __init__(self, lobby: Lobby, folder: Path) -> None:
+        self.lobby, self.folder = lobby, folder
+        self._open: OrderedDict[str, Session] = OrderedDict()
+
+    def add(self, session: Session) -> str:
+        """Seat the person, and give the new table's id."""
+        session.play_rivals()
+        table = secrets.token_hex(_ID_BYTES)
+        self._hold(table, session)
+        self.keep(table)
+        for path in self._files()[KEPT_TABLES:]:
+            path.unlink(missing_ok=True)
+        return table
+
+    def __getitem__(self, table: str) -> Session:
+        if table not in self._open:
+            if not _ID.fullmatch(table) or not self._path(table).exists():
+                raise NoSuchTableError("there is no such table; start or load a game")
+            self._hold(table, self.lobby.restore(Saved.read(self._path(table))))
+        self._open.move_to_end(table)
+        return self._open[table]
+
+    def keep(self, table: str) -> bool:
+        """Whether it could be saved. If not, play goes on, and the page says so."""
+        try:
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            write_atomically(self._path(table), to_bytes(self._open[table]))
+        except OSError as error:
+            announce(f"Games cannot be kept in {self.folder}: {error.strerror}.")
+            return False
+        return True
+
+    def recent(self) -> list[dict[str, Any]]:
+        """Those in which the person has moved, the latest first."""
+        found: list[dict[str, Any]] = []
+        for path in self._files():
+            with contextlib.suppress(MeepleError, OSError):
+                saved, when = Saved.read(path), path.stat().st_mtime
+                if saved.undo_steps:
+                    game, moves = str(saved.state.get("game")), len(saved.moves or ())
+                    found.append({"id": path.stem, "game": game, "moves": moves, "time": when})
+            if len(found) == LISTED_TABLES:
+                break
+        return found
+
+    def _hold(self, table: str, session: Session) -> None:
+        self._open[table] = session
+        if len(self._open) > OPEN_TABLES:
+            self._open.popitem(last=False)
+
+    def _path(self, table: str) -> Path:
+        return self.folder / f"{table}.json"
+
+    def _files(self) -> list[Path]:
+        ours = (path for path in self.folder.glob("*.json") if _ID.fullmatch(path.stem))
+        return sorted(ours, key=lambda path: path.stat().st_mtime, reverse=True)
