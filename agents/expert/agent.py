@@ -28,7 +28,7 @@ class Options(Section):
     win_weight: WinWeight = 1.0
     sims: Annotated[int, between(0, MAX_SIMS)] = 0
     c: Annotated[float, between(0, 100)] = 0.5
-    turns: Annotated[int, between(0, 1000)] = 1
+    turns: Annotated[int, between(0, 1000)] | None = None  # by default, one for each seat
 
 
 class Expert(Record):
@@ -77,7 +77,9 @@ def prepare(game: Game, options: Options) -> Expert:
             "'meeple train --agent expert --from' fits it to these rules."
         )
     lookahead = new_lookahead(game, widths, options.beam, options.depth, options.win_weight)
-    judge = Judge(lookahead=lookahead, turns=options.turns)
+    glance = new_lookahead(game, widths, 1, 1, options.win_weight)
+    turns = game.players if options.turns is None else options.turns
+    judge = Judge(lookahead=lookahead, glance=glance, turns=turns)
     networks = [network_over(panel.parameters(each), widths) for each in range(header.members)]
     expert = Expert(members=array_of(Network, networks), judge=bytes_of(judge))
     if options.sims:

@@ -2,7 +2,7 @@
 
 from agents.expert.lookahead import Lookahead, best_action
 from agents.expert.valuation import appraise, assess, settle
-from agents.search.evaluators import CHANCE, EVALUATION, Evaluator, Simulation, choices_of, prefer
+from agents.search.evaluators import CHANCE, EVALUATION, Evaluator, Simulation, choices_of
 from meeple_sim import engine
 from meeple_sim.agent.bans import Ban
 from meeple_sim.agent.contract import Decision
@@ -11,6 +11,7 @@ from meeple_sim.kit import Actions, Record, derive, has_bit, jit, lowest_bit
 
 class Judge(Record):
     lookahead: Lookahead
+    glance: Lookahead  # one action deep, for playing on from a leaf
     no_ban: Ban
     turns: int  # that are played out before a leaf is valued, the one in progress included
 
@@ -24,15 +25,23 @@ def best_choice(
 
 
 @jit
+def _quick_choice(judge: Judge, sim: Simulation, seat: int, choices: Actions, key: int) -> int:
+    if len(choices) == 1:
+        return choices[0]
+    return best_action(judge.glance, sim.world, seat, choices, judge.no_ban, key)
+
+
+@jit
 def value_leaf(judge: Judge, sim: Simulation, decision: Decision, key: int) -> None:
     game, search = decision.engine, judge.lookahead
+    judge.glance.valuer.network = search.valuer.network
     movers, steps = engine.to_move(game, sim.world), 0
     for _ in range(judge.turns):
         seat = decision.seat if has_bit(movers, decision.seat) else lowest_bit(movers)
         begun = engine.round_of(game, sim.world)
         while movers and has_bit(movers, seat) and engine.round_of(game, sim.world) == begun:
             choices, luck = choices_of(sim, decision, seat), derive(key, EVALUATION)
-            action = prefer(sim, decision, seat, choices, derive(luck, steps))
+            action = _quick_choice(judge, sim, seat, choices, derive(luck, steps))
             movers = engine.apply(game, sim.world, seat, action, derive(key, CHANCE))
             steps += 1
     sim.steps += steps
