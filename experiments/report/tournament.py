@@ -11,8 +11,8 @@ _METHOD = (
     "For each deal the agents are shuffled into a ring, repeated if there are fewer than seats, "
     "and the ring turns by one for each game. So on every deal all agents play every seat equally "
     "often. Ratings come from a Bradley-Terry fit to who finished ahead of whom, with a tie as a "
-    "half and one imaginary tie for each pair. They average 0, and a gap of 400 is odds of 10 to "
-    "1. All intervals take the deal as the independent unit. A gap is called clear if it holds "
+    "half and one imaginary tie for each agent. They average 0, and a gap of 400 is odds of 10 "
+    "to 1. All intervals take the deal as the independent unit. A gap is called clear if it holds "
     "after a Bonferroni correction for all pairs."
 )
 

@@ -13,7 +13,8 @@ from experiments.stats.estimate import CONFIDENCE, Estimate, Floats
 from experiments.stats.means import clustered_covariance
 
 ELO = 400 / math.log(10)
-_PRIOR_TIES = 1.0  # for each pair, which keeps the rating of an unbeaten agent finite
+_PRIOR_TIES = 1.0  # for each agent, shared among its rivals: an unbeaten one's rating stays finite
+_TOLERANCE = 1e-7  # of the gradient of the mean log-likelihood
 
 Ints = NDArray[np.integer]
 
@@ -46,7 +47,7 @@ def rate(blocks: Callable[[], Iterable[Floats]]) -> Ratings:
     """`blocks` gives the `count_ahead` of all deals, twice."""
     ahead = np.asarray(sum(block.sum(axis=0) for block in blocks()))
     agents = len(ahead)
-    prior = _PRIOR_TIES / 2 * (1 - np.eye(agents))
+    prior = _PRIOR_TIES / 2 * (1 - np.eye(agents)) / (agents - 1)
     strength = _fit(ahead + prior)
     probability = special.expit(strength[:, None] - strength)
     products, deals = _laplacian(prior * (probability**2 + (1 - probability) ** 2)), 0
@@ -76,5 +77,7 @@ def _fit(ahead: Floats) -> Floats:
         return -(shares * special.log_expit(gaps)).sum(), upsets.sum(axis=0) - upsets.sum(axis=1)
 
     start = np.zeros(len(ahead))
-    found: Floats = optimize.minimize(loss_and_gradient, start, jac=True, options={"gtol": 1e-12}).x
-    return found
+    found = optimize.minimize(loss_and_gradient, start, jac=True, options={"gtol": 1e-12})
+    if abs(found.jac).max() > _TOLERANCE:
+        raise ArithmeticError(f"the ratings did not converge: {found.message}")
+    return np.asarray(found.x)

@@ -20,3 +20,21 @@ def test_intervals_cover_known_ratings_when_a_deals_games_hang_together():
             _, low, high = ratings.estimate(weights)
             covered.append(low <= true <= high)
     assert 0.92 < np.mean(covered) < 0.98
+
+
+def test_ratings_do_not_shrink_in_a_large_field():
+    """The default tournament of 40 agents and two seats: each plays only 50 games."""
+    truth, deals, rng = np.repeat([-130, 130], 20), 25, np.random.default_rng(0)
+    turns, gaps, covered = (np.arange(40)[:, None] + np.arange(2)) % 40, [], []
+    for _ in range(25):
+        who = rng.permuted(np.tile(np.arange(40), (deals, 1)), axis=1)[:, turns].reshape(-1, 2)
+        luck = rng.gumbel(size=who.shape)
+        rank = (-truth[who] * math.log(10) / 400 - luck).argsort().argsort() + 1
+        deal = np.repeat(np.arange(deals), 80).reshape(-1, 2)
+        ratings = rate([count_ahead(deal, who, rank, 40)].copy)
+        for weights in np.eye(40)[20:] - np.eye(40)[:20]:
+            gap, low, high = ratings.estimate(weights)
+            gaps.append(gap)
+            covered.append(low <= 260 <= high)
+    assert 245 < np.mean(gaps) < 275
+    assert 0.92 < np.mean(covered) < 0.98
