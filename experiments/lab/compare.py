@@ -15,7 +15,7 @@ from experiments.report.compare import SIDES, Contrast
 from experiments.results.report import Report
 from experiments.results.run import Run
 from experiments.runner.plan import Plan, make_plan
-from experiments.stats.estimate import FEWEST_DEALS, Estimate, bonferroni
+from experiments.stats.estimate import FEWEST_DEALS, bonferroni
 from experiments.stats.means import Mean
 from meeple_sim import Game
 from meeple_sim.agent.specs import Spec
@@ -79,11 +79,9 @@ def contrast(
     game = plans[0].game
     shares, count = factors.joint_shares(game, runs, by), family * factors.comparisons(game, by)
     splits = [factors.split(game, run, by, tolerance, bonferroni(2 * count)) for run in runs]
-    rows, alike = [], plans[0].game == plans[1].game
+    rows = []
     for index, level in enumerate(factors.levels_of(game, by)):
         change, corrected = shares.difference(index), shares.difference(index, bonferroni(count))
-        if alike:  # the same rules cannot differ, so there is no margin
-            change = corrected = Estimate(change.value, change.value, change.value)
         row: dict[str, Any] = {"level": level, "games": splits[0].tallies[level].games}
         for side, each in zip(SIDES, splits, strict=True):
             row |= each.tallies[level].win.columns(side)

@@ -197,21 +197,29 @@ class _PlayerCount:
         return text.contents(study, play)
 
     def _rank(self, levels: list[Level]) -> tuple[list[Level], list[Match]]:
-        """The strongest level first. Each in turn takes the lead if it wins an even share."""
+        """The strongest level first. Each meets those before it, until it wins an even share."""
         game = self.job.game
         if game.players == 1:
             return sorted(levels, key=lambda level: -level.seats.tallies[0].score.value), []
         ranked, matches = levels[:1], []
         for number, level in enumerate(levels[1:], 1):
-            holder = ranked[0].agent
-            line_up = [level.agent, *[holder] * (game.players - 1)]
-            games, panel = min(level.games, MATCH_GAMES), self.job.panel_for(line_up)
-            plan = make_plan(game, line_up, games, self.job.seed, panel=panel)
-            run = self.job.play(f"match-{number}", plan, f"{level.agent} against {holder}")
-            matches.append(Match(level.agent, holder, run.tally("agent")[level.agent]))
-            weaker = matches[-1].tally.win.value < 1 / game.players
-            ranked.insert(1 if weaker else 0, level)
+            place = 0
+            for holder in ranked:
+                name = f"match-{number}-{place}" if place else f"match-{number}"
+                matches.append(self._match(name, level, holder.agent))
+                if matches[-1].tally.win.value >= 1 / game.players:
+                    break
+                place += 1
+            ranked.insert(place, level)
         return ranked, matches
+
+    def _match(self, name: str, level: Level, holder: str) -> Match:
+        game = self.job.game
+        line_up = [level.agent, *[holder] * (game.players - 1)]
+        games, panel = min(level.games, MATCH_GAMES), self.job.panel_for(line_up)
+        plan = make_plan(game, line_up, games, self.job.seed, panel=panel)
+        run = self.job.play(name, plan, f"{level.agent} against {holder}")
+        return Match(level.agent, holder, run.tally("agent")[level.agent])
 
 
 def _games_to_watch(run: Run, folder: Path) -> list[Section]:

@@ -265,3 +265,8 @@ def test_a_study_is_not_overwritten_and_resumes_to_the_same_summary(tmp_path):
     shutil.rmtree(tmp_path / "match-1")
     next((tmp_path / "level-1" / "results").iterdir()).unlink()
     assert balance(**study, resume=True).to_dict() == expected
+
+
+def test_levels_are_ranked_in_whatever_order_they_are_given():
+    seats = balance("bombay", ["heuristic", "expert", "random"], 60).seats
+    assert list(seats.agent.unique()) == ["expert", "heuristic", "random"]

@@ -1,3 +1,5 @@
+import random
+
 import numpy as np
 import pytest
 
@@ -11,7 +13,9 @@ from tests.support import GAMES
 def test_a_rule_set_does_not_differ_from_itself(name, by):
     result = compare(name, games=300, by=by)
     for table in result.tables.values():
-        assert (table[["change", "change_low", "change_high"]] == 0).all(axis=None)
+        assert (table["change"] == 0).all()
+    # No deal differs, so only the imaginary one that Agresti and Min add leaves a margin.
+    assert result.tables["shares"].change_high.tolist() == pytest.approx([1.968 / 300] * 4, 1e-3)
     assert "changes at all" in result.findings[0]
 
 
@@ -39,3 +43,17 @@ def test_two_games_make_no_change_clear():
     result = compare("bombay", games=2, overrides={"start_rupees": [90, 0, 0, 0]})
     assert not any(result.tables[name]["clear"].any() for name in ("shares", "averages"))
     assert "nan" not in " ".join(compare("bombay", games=1, overrides={"palaces": 1}).findings)
+
+
+class Unseeded:
+    luck = random.Random(0)
+
+    def act(self, view):
+        return self.luck.choice(view.legal_actions)
+
+
+def test_an_agents_own_luck_is_not_taken_for_an_effect_of_the_rules():
+    shares = compare("bombay", Unseeded, 24, threads=1).tables["shares"]
+    assert shares.change.any()
+    assert (shares.change_high - shares.change_low).min() > 0.2
+    assert not shares.clear.any()
