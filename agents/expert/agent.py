@@ -26,6 +26,7 @@ class Options(Section):
     beam: Beam = 2
     depth: Depth = 8
     win_weight: WinWeight = 1.0
+    threshold: Annotated[float, between(0, 100)] = 0.1
     sims: Annotated[int, between(0, MAX_SIMS)] = 0
     c: Annotated[float, between(0, 100)] = 0.5
     turns: Annotated[int, between(0, 1000)] | None = None  # by default, one for each seat
@@ -76,7 +77,9 @@ def prepare(game: Game, options: Options) -> Expert:
             f"The expert was trained for {mismatch}, and plays as it is. "
             "'meeple train --agent expert --from' fits it to these rules."
         )
-    lookahead = new_lookahead(game, widths, options.beam, options.depth, options.win_weight)
+    lookahead = new_lookahead(
+        game, widths, options.beam, options.depth, options.win_weight, options.threshold
+    )
     glance = new_lookahead(game, widths, 1, 1, options.win_weight)
     turns = game.players if options.turns is None else options.turns
     judge = Judge(lookahead=lookahead, glance=glance, turns=turns)

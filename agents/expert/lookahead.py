@@ -44,6 +44,7 @@ class Lookahead(Record):
     valuer: Valuer
     depth: int
     win_weight: float
+    threshold: float  # a line that is further than this behind the best is dropped
     routine: Array[Bool]  # by action; empty if the game has none
     # The lines to extend, and those that extend them, best first. Places in `lines`.
     lines: Array[Line]
@@ -66,7 +67,12 @@ class Lookahead(Record):
 
 
 def new_lookahead(
-    game: Game, widths: Sequence[int], beam: int, depth: int, win_weight: float
+    game: Game,
+    widths: Sequence[int],
+    beam: int,
+    depth: int,
+    win_weight: float,
+    threshold: float = math.inf,
 ) -> Lookahead:
     def line() -> Line:
         return Line(state=game.new_state_memory(), appraisal=new_appraisal(game, widths))
@@ -76,6 +82,7 @@ def new_lookahead(
         valuer=new_valuer(game, widths),
         depth=depth,
         win_weight=win_weight if game.players > 1 else 0.0,
+        threshold=threshold,
         routine=array_of(Bool, [name in routine for name in game.action_names if routine]),
         lines=array_of(Line, [line() for _ in range(2 * beam + 1)]),
         beam=array_of(Int32, range(beam)),
@@ -107,7 +114,8 @@ def best_action(
         for place in search.beam[:count]:
             line = search.lines[place]
             _extend(search, line, _choices(search, line, ban) if depth else choices, depth == 0)
-        search.beam, search.following, count = search.following, search.beam, search.found
+        search.beam, search.following = search.following, search.beam
+        count = _contenders(search)
         if _is_decided(search, count):
             return search.lines[search.beam[0]].first if count else search.best
     unfinished = search.lines[search.beam[0]]
@@ -122,6 +130,16 @@ def is_routine(search: Lookahead, choices: Actions) -> bool:
     for action in choices:
         routine &= search.routine[action]
     return routine
+
+
+@jit
+def _contenders(search: Lookahead) -> int:
+    """How many of the lines just found are within the threshold of the best, finished or not."""
+    count, best = 0, search.best_value
+    for place in search.beam[: search.found]:
+        best = max(best, search.lines[place].value)
+        count += search.lines[place].value >= best - search.threshold
+    return count
 
 
 @jit
