@@ -87,7 +87,12 @@ class FlorenceGuide(Guide[Config, Rules, State]):
                 return f"Keep one of the {DECK_NAMES[state.subject]} cards that you drew."
         if lacking := shortfall(self.rules, state):
             return f"The work lacks {lacking} of the minimum, {minimum}. Play a bonus card."
-        return f"The work is worth {state.work_value}. Add any bonus cards, then take your pay."
+        then = (
+            "Add any bonus cards, then take"
+            if state.players[seat].cards[records.BONUS_DECK]
+            else "Take"
+        )
+        return f"The work is worth {state.work_value}. {then} your pay. You have {florins}."
 
     def offer(self, move: Move[State]) -> Offer:
         rules, before, after, named = self.rules, move.before, move.after, _object(move)
@@ -134,7 +139,7 @@ class FlorenceGuide(Guide[Config, Rules, State]):
                 return Offer(f"Play {named}", gain=f"{more} more value", badge=f"+{more}")
             case records.CONVERT:
                 pay = new.florins - old.florins
-                return Offer(f"{counted(int(named), 'point')} and {counted(pay, 'florin')}")
+                return Offer(f"Take {counted(int(named), 'point')} and {counted(pay, 'florin')}")
             case records.HOLD:
                 return Offer("Hold the card")
         return Offer(move.name.replace("_", " ").capitalize())

@@ -45,12 +45,13 @@ class FormaggioGuide(Guide[Config, Rules, State]):
 
     def prompt(self, state: State, seat: int) -> str:
         rules, turn = self.rules, state.players[seat].this_turn
+        if turn.gondolas_due:
+            return f"Launch {counted(turn.gondolas_due, 'gondola')}, beside any cheese of yours."
         if owes_follow_up(turn):
             views = text.venue_views(
                 self.config, rules, state, text.known_players(rules, state, seat)
             )
-            owed = views[facing_venue(rules, state, seat)].owed(turn)
-            return f"You {owed}." if owed.startswith("must") else f"{owed.capitalize()}."
+            return f"You {views[facing_venue(rules, state, seat)].owed(turn)}."
         if turn.must_put:
             return "Place the parlour's cheese."
         left = ["make a cheese"] * (not turn.made) + ["gather"] * (not turn.gathered)
@@ -104,14 +105,16 @@ class FormaggioGuide(Guide[Config, Rules, State]):
             case "gather":
                 return f"gathers {gain or 'nothing'} with the {named[1]} worker"
             case "barn":
-                return f"works the barn for {gain or 'nothing'}"
+                return f"works the barn, and gets {gain or 'nothing'}"
             case "milk":
                 return f"uses parlour {named[0]} for {price}"
             case "build":
                 return f"builds the {named[0]} for {price}"
             case "make" | "put":
                 where = f"{named[0].title()} {named[1]}"
-                return f"{verb}s {self._cheese(*named)} at {where}" + f", for {gain}" * bool(gain)
+                return f"{verb}s {self._cheese(*named)} at {where}" + f", and gets {gain}" * bool(
+                    gain
+                )
             case "wine":
                 return f"adds the wine tile on the {named[0]}"
             case "gondola":
@@ -136,8 +139,8 @@ class FormaggioGuide(Guide[Config, Rules, State]):
         )
         used = office.resource.removesuffix("s")
         return {
-            "barn": f"{barn.gain} {barn.resource} for a worker, once a turn",
-            "dock": f"{dock.gain} {dock.resource} for each later cheese at {dock.venue.title()}",
+            "barn": f"{_amount(barn.resource, barn.gain)} for a worker, once a turn",
+            "dock": f"{_amount(dock.resource, dock.gain)} for each cheese at {dock.venue.title()}",
             "greenhouse": f"{greenhouse.gain} more with any {greenhouse.resource}, once a turn",
             "headquarters": f"{counted(office.points, 'point')} for each {used} used",
         }[name]
@@ -154,12 +157,16 @@ class FormaggioGuide(Guide[Config, Rules, State]):
             for kind in range(len(RESOURCE_NAMES))
         )
         completed = "a completed order" * (new.spent[ORDERS] > old.spent[ORDERS])
-        return joined(completed, *(_amount(kind, count) for kind, count in gains if count))
+        return joined(
+            completed, *(_amount(RESOURCE_NAMES[kind], count) for kind, count in gains if count)
+        )
 
     def _spent(self, move: Move[State]) -> list[str]:
         old, new = move.before.players[move.seat], move.after.players[move.seat]
         spent = (after - before for before, after in zip(old.spent, new.spent, strict=True))
-        return [_amount(kind, n) for kind, n in enumerate(spent) if n and kind != ORDERS]
+        return [
+            _amount(RESOURCE_NAMES[kind], n) for kind, n in enumerate(spent) if n and kind != ORDERS
+        ]
 
     def _away(self, move: Move[State]) -> list[str]:
         old, new = move.before.players[move.seat], move.after.players[move.seat]
@@ -170,6 +177,5 @@ class FormaggioGuide(Guide[Config, Rules, State]):
         ]
 
 
-def _amount(resource: int, count: int) -> str:
-    name = RESOURCE_NAMES[resource]
+def _amount(name: str, count: int) -> str:
     return f"{count} {name.removesuffix('s') if count == 1 else name}"

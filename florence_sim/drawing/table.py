@@ -1,5 +1,7 @@
 """One seat's table in panels, with its cards laid out to be picked."""
 
+import math
+
 from florence_sim import text
 from florence_sim.decks import cards_in_reach
 from florence_sim.drawing.principalities import CELL, draw_grid, draw_principality, draw_purse
@@ -15,18 +17,21 @@ from florence_sim.records import (
     PLACING,
     PROFESSION_DECK,
     RECRUITING,
+    WORKING,
     WORKS,
     Player,
     Rules,
     State,
 )
 from florence_sim.schema import Config
+from florence_sim.works import value_of_bonus
 from meeple_sim.kit import PANEL_WIDTH, Canvas, Paint, Tiling, listing, members_of
 
 _GAP = 8
 _WIDTH = PANEL_WIDTH - 2 * _GAP
 _GRID_WIDTH, _LARGE_CELL = 224, 32
 _CARDS_PER_ROW, _CARD_HEIGHT = 3, 74
+_CARD_LETTERS = 62  # that fit on a card before its type must shrink
 _DECK_PAINTS = (Paint.MUTED, Paint.GREEN, Paint.PURPLE)
 
 Card = tuple[int, int]  # its deck, and its number there
@@ -120,6 +125,7 @@ def _own_cards(config: Config, rules: Rules, state: State, seat: int) -> Canvas:
         recruits = [(PROFESSION_DECK, card) for card in rivals]
         sections.append(("On rivals' tables, to recruit", recruits, ("recruit",)))
     width = (_WIDTH + _GAP) / _CARDS_PER_ROW - _GAP
+    is_working = state.step == WORKING and state.mover == seat
     for title, cards, verbs in sections:
         canvas.text(_GAP, canvas.bottom + 16, title, size=12, fill=Paint.MUTED)
         top = canvas.bottom + 6
@@ -127,6 +133,9 @@ def _own_cards(config: Config, rules: Rules, state: State, seat: int) -> Canvas:
             row, column = divmod(place, _CARDS_PER_ROW)
             x, y = _GAP + column * (width + _GAP), top + row * (_CARD_HEIGHT + _GAP)
             name = _card(canvas, config, rules, player, card, "keep" in verbs, x, y, width)
+            if card[0] == BONUS_DECK:  # what it would add to the work in progress, or the next
+                adds = max(value_of_bonus(rules, player, card[1], to_table=int(not is_working)), 0)
+                canvas.disc(x + width - 14, y + 13, 9, Paint.GREEN, stroke=None, label=f"+{adds}")
             canvas.target(x, y, width, _CARD_HEIGHT, *(f"{verb} {name}" for verb in verbs))
     return canvas
 
@@ -150,7 +159,8 @@ def _card(
     canvas.text(x + 7, y + 13, name.replace("_", " "), bold=True, fit=width - 40)
     if kind != PROFESSION_DECK:
         effect = f"{DECK_NAMES[kind]}: {effect}".replace("_", " ")
-        canvas.paragraph(x + 7, y + 29, effect, width - 12, size=10.5)
+        size = 10.5 * min(1, math.sqrt(_CARD_LETTERS / len(effect)))
+        canvas.paragraph(x + 7, y + 32, effect, width - 12, size=size)
         return name
     canvas.disc(x + width - 17, y + 17, 12, paint, stroke=None, label=effect.rpartition("= ")[2])
     wishes = rules.professions[number]

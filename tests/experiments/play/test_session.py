@@ -106,6 +106,12 @@ def test_a_game_saved_in_format_1_still_opens():
     assert "seat 1 at post4" in session.state.describe(1)
 
 
+def test_a_game_saved_in_format_2_still_opens():
+    session = load_session(STORED / "format-2/sitting.json")
+    assert (session.seat, session.state.to_move, len(session.undo_steps)) == (1, (1,), 2)
+    assert told(session).count("Seat 1 consolidates for 1 rupee.") == 2
+
+
 @pytest.mark.parametrize("name", ["florence", "formaggio"])
 def test_a_position_from_before_editions_plays_on_in_edition_1(name, tmp_path):
     state = json.loads((STORED / "format-1" / name / "state.json").read_text())

@@ -5,6 +5,7 @@ import { closeMenu, moveButton, openMenu, peek, terms, unpeek } from "./moves.js
 import { Tile } from "./tile.js";
 
 const WIDEST_HALF = 450; // in a picture's units
+const TINY = 30; // a target narrower than this is drawn as a dot
 const SMALL_TEXT = 16; // letters across
 
 function newPanel() {
@@ -22,8 +23,8 @@ function paint(section, panel) {
   if (image.src !== source) Object.assign(image, { src: source, alt: panel.title });
 }
 
-function targetButton({ actions }, moves, play) {
-  const made = element("button", { className: "target", disabled: !play });
+function targetButton({ actions, width }, moves, play) {
+  const made = element("button", { className: width < TINY ? "target tiny" : "target", disabled: !play });
   made.dataset.actions = JSON.stringify(actions);
   if (!play) return made;
   const offers = actions.map((name) => moves[name]);

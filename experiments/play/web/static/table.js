@@ -26,7 +26,7 @@ function draw(frame, { following = false, remark, labels } = {}) {
   tile = showBoard(frame, view.moves, isLive && play, labels?.keys().next().value);
   if (isLive) showChoices(view, tile, play, (limit) => command({ limit }));
   else if (isNow()) showResult(view, saveReplay, () => visit());
-  else showPast(view, step, () => lookAt(view.log.length), remark);
+  else showPast(view, step, comeBack, remark);
   showScores(view, frame);
   showLog(view, step, following, lookAt);
   markStep(step);
@@ -47,6 +47,11 @@ async function lookAt(wanted, options) {
   const frame = isPast ? await get(`${path}/frames/${Math.max(wanted, 0)}`) : view.frame;
   if (look === looks) draw(frame, options);
   return look === looks;
+}
+
+async function comeBack() {
+  await lookAt(view.log.length);
+  if (!byId("review").hidden) byId("review").scrollIntoView();
 }
 
 async function follow(from) {
@@ -101,7 +106,7 @@ async function advise() {
   markAdvice(new Map(hints.map(({ name, win }, index) => [name, label(win, index)])));
   showHints(hints, play, tile);
   tile?.show(hints[0]?.name);
-  bringIntoView("[data-advice]");
+  bringIntoView("[data-advice], .tiling");
 }
 
 async function save() {

@@ -44,7 +44,7 @@ export function showChoices(view, tile, play, bid) {
 export function showPast(view, step, comeBack, remark) {
   const told = remark ?? view.log[step - 1]?.text ?? "The start.";
   const where = element("p", { className: "quiet" }, `After move ${step} of ${view.log.length}.`);
-  show(told, "", where, button(view.ranks ? "Go to the end" : "Go to my move", comeBack, "primary"));
+  show(told, "", where, button(view.ranks ? "Back to the result" : "Go to my move", comeBack, "primary"));
 }
 
 export function showResult(view, saveReplay, leave) {
