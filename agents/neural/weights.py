@@ -39,7 +39,7 @@ def _header(game: Game) -> _Header:
         game=game.name,
         rules_version=game.version,
         players=game.players,
-        features={feature.name: list(feature.shape) for feature in game.layout.features},
+        features=game.feature_shapes,
         actions=list(game.action_names),
     )
 

@@ -117,8 +117,7 @@ def _record(spec: AgentSpec, game: Game, panel: LabPanel | None) -> AgentRecord:
 
 
 def _sample_layout(game: Game) -> SampleLayout:
-    features = {feature.name: list(feature.shape) for feature in game.layout.features}
-    return SampleLayout(features=features, actions=list(game.action_names))
+    return SampleLayout(features=game.feature_shapes, actions=list(game.action_names))
 
 
 def plan_of(manifest: Manifest, panel: LabPanel | None = None) -> Plan:
