@@ -60,7 +60,9 @@ def brief(config: Config, rules: Rules, state: State, seat: int) -> str:
         lines.append(f"{purse(number, player)}; {goods(config, player)}")
     if state.step in (OPENING, ACTING, PLACING, CHOOSING):
         lines += [f"  {line}" for line in _grid(rules, state.players[seat])]
-    return "\n".join(lines + _choices(config, rules, state))
+    if state.step != OVER and seat == state.mover:
+        lines += _choices(config, rules, state)
+    return "\n".join(lines)
 
 
 def _named(names: Sequence[str], members: int) -> list[str]:

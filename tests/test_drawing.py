@@ -424,6 +424,9 @@ def test_other_rules_draw(name, overrides, shown):
         for title, canvas in guide.panels(state.record, 0, openly=False).items():
             check_form(canvas.to_svg(title))
         assert state.is_terminal or guide.brief(state.record, state.current_player)
+        for seat in () if state.is_terminal else range(state.game.players):
+            sample = state.determinize(seat)
+            assert guide.brief(state.record, seat) == guide.brief(sample.record, seat)
 
 
 def test_the_manuals_picture_is_of_the_shipped_map():

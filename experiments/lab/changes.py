@@ -6,7 +6,7 @@ from typing import Any
 from meeple_sim import Game, load_game
 from meeple_sim.engine.setup import find_game
 from meeple_sim.errors import quote
-from meeple_sim.rules.editions import Precedent, retired_key
+from meeple_sim.rules.editions import Precedent, called_for
 from meeple_sim.rules.merging import differences, merge
 
 Change = Mapping[str, Any]  # overrides
@@ -17,7 +17,7 @@ def precedent_among(game: str | Game, changes: Sequence[Change | None]) -> Prece
     if isinstance(game, Game):
         return None
     book = find_game(game).rulebook
-    retired = retired_key(book, [_nested(change) for change in changes])
+    retired = next(filter(None, (called_for(book, [_nested(each)]) for each in changes)), None)
     return retired and Precedent(book.version_of(retired[1]), f"the key {quote(retired[0])}")
 
 

@@ -1,5 +1,6 @@
 """What a game gives the framework. docs/games.md walks through it."""
 
+import contextlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,6 +10,7 @@ from meeple_sim.compiled import Record
 from meeple_sim.engine.arrays import Actions
 from meeple_sim.engine.canvas import Canvas
 from meeple_sim.engine.guide import Guide
+from meeple_sim.errors import MeepleError
 from meeple_sim.rules.editions import Rulebook
 from meeple_sim.rules.schema import Section
 
@@ -123,7 +125,16 @@ class GameDefinition(Generic[C, R, S]):
     @property
     def rulebook(self) -> Rulebook:
         files = (*self.earlier_editions, self.rules_file)
-        return Rulebook(self.name, self.schema, files, self.player_counts, self.version)
+        return Rulebook(
+            self.name, self.schema, files, self.player_counts, self._playable, self.version
+        )
+
+    def _playable(self, config: C) -> bool:
+        for players in self.player_counts:
+            with contextlib.suppress(MeepleError):
+                self.prepare(config, players, self.rules())
+                return True
+        return False
 
 
 Definition = GameDefinition[Any, Any, Any]

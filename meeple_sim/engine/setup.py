@@ -116,7 +116,11 @@ class Setup:
     def stand_ins(self) -> dict[str, str]:
         """The components and rulings in play that are not the printed game's."""
         origins = self._rule_set.origins.items()
-        return {key: entry.what or key for key, entry in origins if entry.origin == "stand-in"}
+        return {
+            key: entry.what or key
+            for key, entry in origins
+            if entry.origin == "stand-in" and self.players in (entry.players or [self.players])
+        }
 
     def action_name(self, action: int) -> str:
         return self.action_names[self.action_id(action)]

@@ -1,12 +1,13 @@
 """The rules files that a game ships, one for each edition, and which of them to play."""
 
+import contextlib
 import functools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from meeple_sim.errors import RulesError, announce, listing, quote
+from meeple_sim.errors import MeepleError, RulesError, announce, listing, quote
 from meeple_sim.rules.merging import merge
 from meeple_sim.rules.reading import read_toml
 from meeple_sim.rules.schema import Section, validate
@@ -21,6 +22,7 @@ class Rulebook:
     schema: type[Section]
     files: tuple[Path, ...]  # edition 1 first
     player_counts: range
+    playable: Callable[[Any], bool]  # whether the game can be set up from an instance of `schema`
     version: int  # of the newest edition; each before it has one less
 
     @property
@@ -99,13 +101,24 @@ def choose_edition(
         return before
     if edition is not None:
         return edition
-    if retired := retired_key(book, [given, overrides]):
+    if retired := called_for(book, [given, overrides]):
         key, edition = retired
         announce(f"Playing edition {edition} of {book.name}, the last that has {quote(key)}.")
         return edition
     if precedent and before != book.editions[-1]:
         announce(f"Playing edition {before} of {book.name}, to match {precedent.subject}.")
     return before
+
+
+def called_for(book: Rulebook, changes: Sequence[Mapping[str, Any]]) -> tuple[str, int] | None:
+    """`retired_key`, if the changes play there. If not, it may be optional in the newest."""
+    if retired := retired_key(book, changes):
+        with contextlib.suppress(MeepleError):
+            shipped = book.shipped(retired[1])
+            document = functools.reduce(merge, changes, shipped)
+            if book.playable(validate(book.schema, body_of(document), shipped)):
+                return retired
+    return None
 
 
 def retired_key(book: Rulebook, changes: Sequence[Mapping[str, Any]]) -> tuple[str, int] | None:

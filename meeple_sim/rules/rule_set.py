@@ -29,6 +29,7 @@ RulesSource = str | os.PathLike[str] | Mapping[str, Any] | None
 class Origin(Section):
     origin: Annotated[str, one_of("published", "stand-in")]
     what: str = ""
+    players: list[int] | None = None  # the only counts at which it is in play
 
 
 class _Origins(Section):
@@ -58,7 +59,9 @@ class RuleSet:
             **parameters_of(self.usual),
             **dict.fromkeys(self.removed, False),
             **({WITH_PLAYERS: merge(None, self.with_players)} if self.with_players else {}),
-            "origins": {key: origin.model_dump() for key, origin in self.origins.items()},
+            "origins": {
+                key: origin.model_dump(exclude_none=True) for key, origin in self.origins.items()
+            },
         }
 
 
@@ -118,7 +121,14 @@ def _completed(
 
 def _advice(book: Rulebook, edition: int, changes: list[Mapping[str, Any]]) -> str:
     key, last = retired_key(book, changes) or ("", edition)
-    return f" ({quote(key)} is in edition {last}, not {edition})" if last < edition else ""
+    if last < edition:
+        return f" ({quote(key)} is in edition {last}, not {edition})"
+    shipped = book.shipped(edition)
+    for count, table in shipped.get(WITH_PLAYERS, {}).items():
+        for key in table.keys() - shipped.keys():
+            if any(key in change for change in changes):
+                return f" (for {count} players it is {WITH_PLAYERS}.{count}.{key})"
+    return ""
 
 
 def changes_from_shipped(book: Rulebook, rules: RuleSet, players: int) -> dict[str, Any]:

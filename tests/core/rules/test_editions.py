@@ -224,3 +224,23 @@ def test_a_new_heuristic_raises_the_versions_of_its_users_in_that_game_alone():
     specs = [parse_spec(name) for name in ("random", "heuristic", "mcts")]
     assert [spec.version(revised) for spec in specs] == [1, 2, 2]
     assert [spec.version(bombay) for spec in specs] == [1, 1, 1]
+
+
+@pytest.mark.parametrize(
+    ("changes", "edition"),
+    [
+        ({"banca.points.gold": 4}, 1),
+        ({"banca.spaces.8.row": 2}, 1),
+        ({"banca.spaces.8.row": "gold"}, 2),
+        ({"vigneto.spaces.8.colour": "gold"}, 2),
+    ],
+)
+def test_a_key_that_is_optional_in_the_newest_edition_goes_where_it_plays(changes, edition):
+    assert ms.load_game("formaggio", overrides=changes).edition == edition
+
+
+def test_what_only_two_players_use_is_named_and_listed_for_them_alone():
+    with pytest.raises(ms.RulesError, match=r"it is with_players\.2\.extra_freedoms"):
+        ms.load_game("florence", 2, overrides={"extra_freedoms.drawn": 1})
+    two, four = (ms.load_game("florence", players).stand_ins for players in (2, 4))
+    assert two.keys() - four.keys() == {"extra_freedoms", "last_price"}
