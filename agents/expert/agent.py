@@ -19,14 +19,17 @@ from meeple_sim.errors import announce, checked_int, require
 from meeple_sim.kit import Array, Record, Section, between, jit
 from meeple_sim.rules.editions import Precedent
 
+# The default beam and threshold. Beside a search's simulations, a wide look-ahead costs little.
+_QUICK, _THOROUGH = (2, 0.1), (8, 1.0)
+
 
 class Options(Section):
     path: str = ""
     member: Annotated[int, between(0, MAX_MEMBERS - 1)] | None = None
-    beam: Beam = 2
+    beam: Beam | None = None
     depth: Depth = 8
     win_weight: WinWeight = 1.0
-    threshold: Annotated[float, between(0, 100)] = 0.1
+    threshold: Annotated[float, between(0, 100)] | None = None
     sims: Annotated[int, between(0, MAX_SIMS)] = 0
     c: Annotated[float, between(0, 100)] = 0.5
     turns: Annotated[int, between(0, 1000)] | None = None  # by default, one for each seat
@@ -77,9 +80,10 @@ def prepare(game: Game, options: Options) -> Expert:
             f"The expert was trained for {mismatch}, and plays as it is. "
             "'meeple train --agent expert --from' fits it to these rules."
         )
-    lookahead = new_lookahead(
-        game, widths, options.beam, options.depth, options.win_weight, options.threshold
-    )
+    beam, threshold = _THOROUGH if options.sims else _QUICK
+    beam = beam if options.beam is None else options.beam
+    threshold = threshold if options.threshold is None else options.threshold
+    lookahead = new_lookahead(game, widths, beam, options.depth, options.win_weight, threshold)
     glance = new_lookahead(game, widths, 1, 1, options.win_weight)
     turns = game.players if options.turns is None else options.turns
     judge = Judge(lookahead=lookahead, glance=glance, turns=turns)
