@@ -33,7 +33,7 @@ def list_installed() -> None:
         defaults = ",".join(
             f"{key}={'...' if field.is_required() else field.default}"
             for key, field in fields.items()
-            if field.default != ""
+            if field.default not in ("", None)
         )
         print(f"  {name}{':' if defaults else ''}{defaults}")
 
