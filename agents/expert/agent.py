@@ -20,7 +20,9 @@ from meeple_sim.kit import Array, Record, Section, between, jit
 from meeple_sim.rules.editions import Precedent
 
 # The default beam and threshold. Beside a search's simulations, a wide look-ahead costs little.
-_QUICK, _THOROUGH = (2, 0.1), (8, 1.0)
+_QUICK, _THOROUGH = (2, 0.25), (8, 1.0)
+_C, _C_APART = 0.5, 0.2
+_ROUNDS_APART = 3  # that are played on from a leaf of a simultaneous game
 
 
 class Options(Section):
@@ -31,8 +33,8 @@ class Options(Section):
     win_weight: WinWeight = 1.0
     threshold: Annotated[float, between(0, 100)] | None = None
     sims: Annotated[int, between(0, MAX_SIMS)] = 0
-    c: Annotated[float, between(0, 100)] = 0.5
-    turns: Annotated[int, between(0, 1000)] | None = None  # by default, one for each seat
+    c: Annotated[float, between(0, 100)] | None = None
+    turns: Annotated[int, between(0, 1000)] | None = None
 
 
 class Expert(Record):
@@ -85,13 +87,16 @@ def prepare(game: Game, options: Options) -> Expert:
     threshold = threshold if options.threshold is None else options.threshold
     lookahead = new_lookahead(game, widths, beam, options.depth, options.win_weight, threshold)
     glance = new_lookahead(game, widths, 1, 1, options.win_weight)
-    turns = game.players if options.turns is None else options.turns
-    judge = Judge(lookahead=lookahead, glance=glance, turns=turns)
+    apart = game.definition.simultaneous and game.definition.heuristic is not None
+    turns = _ROUNDS_APART * game.players + 1 if apart else game.players
+    turns = turns if options.turns is None else options.turns
+    judge = Judge(lookahead=lookahead, glance=glance, plays_apart=apart, turns=turns)
     networks = [network_over(panel.parameters(each), widths) for each in range(header.members)]
     expert = Expert(members=array_of(Network, networks), judge=bytes_of(judge))
     if options.sims:
+        c = (_C_APART if apart else _C) if options.c is None else options.c
         simulation = NETWORK.new_simulation(game, judge)
-        expert.search = bytes_of(new_search(game, simulation, options.sims, options.c, BY_RANK))
+        expert.search = bytes_of(new_search(game, simulation, options.sims, c, BY_RANK))
         expert.search_entry = MCTS.entry.address
     return expert
 

@@ -2,7 +2,7 @@
 
 from agents.expert.lookahead import Lookahead, best_action
 from agents.expert.valuation import appraise, assess, settle
-from agents.search.evaluators import CHANCE, EVALUATION, Evaluator, Simulation, choices_of
+from agents.search.evaluators import CHANCE, EVALUATION, Evaluator, Simulation, choices_of, prefer
 from meeple_sim import engine
 from meeple_sim.agent.bans import Ban
 from meeple_sim.agent.contract import Decision
@@ -12,6 +12,7 @@ from meeple_sim.kit import Actions, Record, derive, has_bit, jit, lowest_bit
 class Judge(Record):
     lookahead: Lookahead
     glance: Lookahead  # one action deep, for playing on from a leaf
+    plays_apart: bool  # the seats move together, so a rival's turn cannot answer the searcher's
     no_ban: Ban
     turns: int  # that are played out before a leaf is valued, the one in progress included
 
@@ -25,10 +26,17 @@ def best_choice(
 
 
 @jit
-def _quick_choice(judge: Judge, sim: Simulation, seat: int, choices: Actions, key: int) -> int:
+def _play_on(
+    judge: Judge, sim: Simulation, decision: Decision, seat: int, choices: Actions, key: int
+) -> int:
+    """Where seats play apart, the time goes to the searcher's own turns."""
     if len(choices) == 1:
         return choices[0]
-    return best_action(judge.glance, sim.world, seat, choices, judge.no_ban, key)
+    if not judge.plays_apart:
+        return best_action(judge.glance, sim.world, seat, choices, judge.no_ban, key)
+    if seat == decision.seat:
+        return prefer(sim, decision, seat, choices, key)
+    return engine.heuristic(decision.engine, sim.world, seat, choices, key)
 
 
 @jit
@@ -41,7 +49,7 @@ def value_leaf(judge: Judge, sim: Simulation, decision: Decision, key: int) -> N
         begun = engine.round_of(game, sim.world)
         while movers and has_bit(movers, seat) and engine.round_of(game, sim.world) == begun:
             choices, luck = choices_of(sim, decision, seat), derive(key, EVALUATION)
-            action = _quick_choice(judge, sim, seat, choices, derive(luck, steps))
+            action = _play_on(judge, sim, decision, seat, choices, derive(luck, steps))
             movers = engine.apply(game, sim.world, seat, action, derive(key, CHANCE))
             steps += 1
     sim.steps += steps
