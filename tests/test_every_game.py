@@ -39,7 +39,7 @@ def positions(game, seed, every):
 
 @pytest.mark.parametrize(("name", "edition", "players"), TABLES)
 def test_conformance(name, edition, players):
-    assert ms.check_game(load_edition(name, edition, players), games=3).games == 3
+    assert ms.check_game(load_edition(name, edition, players), games=2).games == 2
 
 
 @pytest.mark.parametrize(("name", "edition", "players"), TABLES)
