@@ -10,15 +10,15 @@ demo: $(VENV)/.installed
 	$(BIN)/meeple balance bombay
 
 test: $(VENV)/.installed-test
-	$(BIN)/pytest -n auto -m "not extras"
+	$(BIN)/pytest -n auto -m "not extras and not checked"
 
-# Also the tests of the optional extras. They need Chromium on the PATH, and install PyTorch.
+# Also the slow tests, and those of the optional extras. They need Chromium on the PATH, and install PyTorch.
 test-all: $(VENV)/.installed-all
 	$(BIN)/pytest -n auto $(ONLY)
 
 # The kernels again, compiled with checks on every index and every narrowing store.
 test-checked: $(VENV)/.installed-test
-	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -n auto -m "not extras" -k "not without_jit" \
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -n auto -m "not extras" \
 		$(addprefix --ignore tests/,experiments public stored test_docs.py test_drawing.py) \
 		$(addprefix --ignore tests/core/,compiled/test_cache.py agent/test_own_code.py rules)
 

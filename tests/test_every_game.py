@@ -38,6 +38,7 @@ def positions(game, seed, every):
 
 
 @pytest.mark.parametrize(("name", "edition", "players"), TABLES)
+@pytest.mark.checked
 def test_conformance(name, edition, players):
     assert ms.check_game(load_edition(name, edition, players), games=2).games == 2
 
@@ -48,6 +49,7 @@ def test_golden_games(name, edition, players):
 
 
 @pytest.mark.parametrize("name", GAMES)
+@pytest.mark.extras
 def test_golden_games_without_jit(name):
     script = (
         "import sys; from tests import golden, support\n"
@@ -124,6 +126,7 @@ def cells_of(value, path=()):
 
 
 @pytest.mark.parametrize("name", GAMES)
+@pytest.mark.checked
 def test_a_corrupted_save_is_refused_or_safe_to_play(name):
     """With NUMBA_BOUNDSCHECK=1, any overrun in the games that are accepted raises."""
     game, dice = ms.load_game(name), random.Random(0)

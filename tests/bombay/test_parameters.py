@@ -137,6 +137,7 @@ NUMBERS = {
 
 @settings(max_examples=12)
 @given(maps(), st.fixed_dictionaries({}, optional=NUMBERS), st.integers(2, 5))
+@pytest.mark.checked
 def test_extreme_rules_can_be_played(board, numbers, players):
     game = ms.load_game(
         "bombay", players, overrides={f"players.{players}.sets": 1, **board, **numbers}

@@ -205,6 +205,7 @@ EXTREMES = {
     st.fixed_dictionaries({key: st.sampled_from(values) for key, values in EXTREMES.items()}),
     st.integers(2, 5),
 )
+@pytest.mark.checked
 def test_extreme_rules_can_be_played(largest, numbers, players):
     overrides = {**components(largest), **numbers, "rounds": 1, "bid_step": 10_000}
     game = ms.load_game("florence", players, without_components(), overrides)

@@ -114,6 +114,7 @@ EXTREMES = {
 
 @pytest.mark.parametrize("players", [1, 4])
 @pytest.mark.parametrize("name", EXTREMES)
+@pytest.mark.checked
 def test_extreme_rules_keep_the_contract(name, players):
     game = load_1(players, EXTREMES[name])
     assert ms.check_game(game, games=1).decisions >= players

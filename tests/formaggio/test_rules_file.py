@@ -98,6 +98,7 @@ SMALLEST = {
 @pytest.mark.parametrize(
     ("overrides", "players"), [(LARGEST, 4), (SMALLEST, 1)], ids=["largest", "smallest"]
 )
+@pytest.mark.checked
 def test_extreme_rules_keep_the_contract(overrides, players):
     assert ms.check_game(load(players, overrides), games=1).decisions >= players
 

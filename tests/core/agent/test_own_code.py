@@ -178,6 +178,7 @@ except ValueError as error:
     )
 
 
+@pytest.mark.extras
 def test_an_opponent_from_a_notebook_cell_plays_in_spawned_workers():
     script = f"""{FIRST}
 import gymnasium as gym, numpy as np

@@ -57,6 +57,7 @@ def tiny(tmp_path):
     return run
 
 
+@pytest.mark.extras
 def test_a_second_start_is_warm_until_a_distant_constant_changes(tiny, tmp_path):
     assert tiny() == (41, True)
     files = sorted((tmp_path / "cache").iterdir())
@@ -77,6 +78,7 @@ def test_code_from_a_module_that_has_since_moved_is_not_loaded(tiny, tmp_path):
     assert tiny() == (41, True)
 
 
+@pytest.mark.extras
 def test_a_write_that_was_cut_short_is_compiled_again(tiny, tmp_path):
     tiny()
     (file,) = (tmp_path / "cache").iterdir()
@@ -97,6 +99,7 @@ def test_with_nowhere_to_write_but_tmp_the_second_start_is_warm(tiny, tmp_path):
     assert tiny(**nowhere) == (41, True)
 
 
+@pytest.mark.extras
 def test_four_processes_fill_one_cache_together(tmp_path):
     together = [start_python("-c", WAGER, MEEPLE_CACHE_DIR=tmp_path) for _ in range(4)]
     assert [finish(process)[0] for process in together] == ["[0, 10, 0]\n"] * 4
@@ -104,6 +107,7 @@ def test_four_processes_fill_one_cache_together(tmp_path):
 
 
 @pytest.mark.parametrize("name", GAMES)
+@pytest.mark.extras
 def test_a_rule_edited_in_a_copy_of_the_tree_is_played(name, tmp_path):
     game = ms.load_game(name)
     before = game.new_state().scores().tolist()

@@ -123,6 +123,7 @@ def test_one_player_gets_scores_and_no_claim_about_seats(tmp_path):
     assert not re.search("advantage|Win share|is (un)?fair", text)
 
 
+@pytest.mark.extras
 def test_symmetric_seats_are_covered_and_not_called_unfair():
     studies = [balance("formaggio", "random", 200, seed, tolerance=0.01) for seed in range(200)]
     seats = pd.concat(study.seats for study in studies)
@@ -209,6 +210,7 @@ def test_a_game_without_rounds_or_statistics_gets_a_report():
     assert "What wins?" in Page(result.to_html()).text
 
 
+@pytest.mark.extras
 def test_several_player_counts_share_one_correction(tmp_path):
     result = balance_by_players("formaggio", "random", 300, players=[1, 2, 4], out=tmp_path)
     seats = result.tables["seats"].query("players == 4")

@@ -140,6 +140,7 @@ if __name__ == "__main__":
 """
 
 
+@pytest.mark.extras
 def test_workers_can_be_forked_or_spawned_after_a_batch(tmp_path):
     (tmp_path / "workers.py").write_text(WORKERS)
     assert set(run_python(tmp_path / "workers.py", *GAMES)[0].split()) == {"True"}

@@ -13,6 +13,7 @@ from experiments.stats.spread import Shares
         ([0.525, 0.475], [0.5, 0.5], 0),
     ],
 )
+@pytest.mark.extras
 def test_the_spread_is_corrected_for_noise_and_its_intervals_cover(before, after, shared):
     truth, games, rng = np.array([before, after]), 2000, np.random.default_rng(1)
     squares, covered = [], []

@@ -95,6 +95,7 @@ def test_ctrl_c_cuts_a_search_short_and_stores_no_half_played_game(tmp_path):
     assert "score_empire" in run.results
 
 
+@pytest.mark.extras
 def test_a_run_killed_at_random_moments_resumes_to_the_same_rows(tmp_path):
     rng, games = random.Random(8), 60_000
     for _ in range(3):
@@ -110,6 +111,7 @@ def test_a_run_killed_at_random_moments_resumes_to_the_same_rows(tmp_path):
     pd.testing.assert_frame_equal(resumed.results, simulate("bombay", "heuristic", games).results)
 
 
+@pytest.mark.extras
 def test_a_full_disk_is_one_line_and_loses_no_part(tmp_path):
     simulate("bombay", "random", 1)  # so that the limit below meets no compilation
     limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))"
