@@ -28,6 +28,7 @@ def prepare(config: Config, players: int, rules: Rules) -> Layout:
         statistics=statistics(sites),
         # Every action costs an AP or ends the turn, but for the `take` that may follow a `build`.
         max_steps=rules.sets * rules.turns_per_set * rules.action_points + rules.bonus_count,
+        rounds=rules.sets * rules.turns_per_set // players,
     )
 
 

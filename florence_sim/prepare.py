@@ -58,6 +58,7 @@ def prepare(config: Config, players: int, rules: Rules) -> Layout:
         features=features(rules),
         statistics=statistics(config),
         max_steps=_max_steps(config, rules),
+        rounds=config.rounds,
     )
 
 

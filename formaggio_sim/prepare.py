@@ -51,6 +51,7 @@ def prepare(config: Config, players: int, rules: Rules) -> Layout:
             *(action.name for action in follow_ups),
         ],
         features=features(rules, venues),
+        rounds=rules.max_turns,
         statistics=statistics(list(config.boards)),
         labels=labels,
         routine=[action.name for action in follow_ups if action.routine],

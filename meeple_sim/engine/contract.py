@@ -68,6 +68,7 @@ class Layout:
     # For each action whose name gives away a secret, what the other seats are told of it.
     concealed: Mapping[str, str] = field(default_factory=dict)
     routine: Sequence[str] = ()  # the expert leaves a choice among only these to the heuristic
+    rounds: int | None = None  # no game has more, if it counts them with `round`
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -139,6 +139,12 @@ class Setup:
     def checked_seat(self, seat: object) -> int:
         return checked_int("seat", seat, 0, self.players - 1)
 
+    def checked_round(self, number: object) -> int:
+        """A round as a person numbers it, from 1, if a game can reach it."""
+        require(self.definition.round is not None, f"{self.title} has no rounds")
+        last = self.layout.rounds or self.layout.max_steps
+        return checked_int(f"a round of {self.title}", number, 1, last)
+
     @cached_property
     def engine(self) -> Engine:
         """The game as kernels see it. The first use loads or compiles them."""
