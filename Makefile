@@ -2,7 +2,8 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
-EXAMPLE := examples/connect_four
+GAMES := connect_four leduc
+EXAMPLES := $(addprefix -e examples/,$(GAMES))
 
 .PHONY: demo test test-all test-checked lint benchmark
 
@@ -26,7 +27,7 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/mypy examples/*.py $(EXAMPLE)/connect_four
+	$(BIN)/mypy examples/*.py $(foreach game,$(GAMES),examples/$(game)/$(game))
 	$(BIN)/lint-imports
 
 benchmark: $(VENV)/.installed-peers
@@ -41,10 +42,10 @@ $(VENV)/.installed: pyproject.toml | $(BIN)/python
 	$(INSTALL) -e .
 	@touch $@
 
-$(VENV)/.installed-%: pyproject.toml | $(BIN)/python
-	$(INSTALL) -e '.[$*]' -e $(EXAMPLE)
+$(VENV)/.installed-%: pyproject.toml Makefile | $(BIN)/python
+	$(INSTALL) -e '.[$*]' $(EXAMPLES)
 	@touch $@
 
-$(VENV)/.installed-all: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) -e '.[dev,cluster,train,tune]' -e $(EXAMPLE) "$$(grep '^torch==' constraints.txt)"
+$(VENV)/.installed-all: pyproject.toml Makefile constraints.txt | $(BIN)/python
+	$(INSTALL) -e '.[dev,cluster,train,tune]' $(EXAMPLES) "$$(grep '^torch==' constraints.txt)"
 	@touch $@
