@@ -19,14 +19,14 @@ from experiments.cli.options import (
     read_overrides,
     with_flags,
 )
-from experiments.cli.output import print_report, print_tallies
+from experiments.cli.output import print_report
 from experiments.lab import defaults
 
 if TYPE_CHECKING:
     from experiments.lab.analysis import LabOptions
 
-Points = functools.partial(Option, metavar="POINTS")
-Precision = Annotated[float | None, Points(help="Play enough for intervals of this half-width.")]
+Per100 = functools.partial(Option, metavar="N")
+Precision = Annotated[float | None, Per100(help="Play enough for intervals of ±N games in 100.")]
 Games = Annotated[int | None, Count(help="Games in each run. By default, by the agent's speed.")]
 Agent = Annotated[str | None, Spec(help="Who plays every seat. By default, heuristic.")]
 By = Annotated[str, Option(metavar="FACTOR", help="'seat', or something that the game deals.")]
@@ -59,7 +59,7 @@ class _Sizes(TypedDict):
 class VerdictFlags(LabFlags):
     games: Games = None
     precision: Precision = None
-    tolerance: Annotated[float, Points(help="How far from an even win share is still fair.")] = 2.0
+    tolerance: Annotated[float, Per100(help="Within N games in 100 of even is still fair.")] = 2.0
 
     @property
     def sizes(self) -> _Sizes:
@@ -103,9 +103,7 @@ def balance(
             )
             return print_report(overview)
         report = experiments.balance(*arguments, **flags.sizes, **options)
-    for level in report.study.levels:
-        print_tallies("seat", level.seats.tallies, f"{level.agent}, {level.games:,} games")
-    return print_report(report, tables=False)
+    return print_report(report)
 
 
 @with_flags

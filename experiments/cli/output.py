@@ -40,13 +40,20 @@ def print_tallies(by: str, tallies: Mapping[int | str, "Tally"], title: str) -> 
     print_table(title, columns)
 
 
-def print_report(report: "Report", tables: bool = True) -> None:
+def print_report(report: "Report") -> None:
+    """One table and then the answer, so that the answer stays on the screen."""
+    from experiments.report.wording import rule_changes
     from experiments.results.report import REPORT
+    from meeple_sim.errors import printable
 
-    for section in report.contents.sections if tables else ():
-        if section.table:
-            print_table(section.title, section.table)
-    width = min(shutil.get_terminal_size().columns, _TEXT_WIDTH)
-    for finding in report.findings:
-        print(textwrap.fill(finding, width), end="\n\n")
+    contents, width = report.contents, min(shutil.get_terminal_size().columns, _TEXT_WIDTH)
+    if first := next((each for each in contents.sections if each.table), None):
+        print_table(first.title, first.table)
+    for paragraph in filter(
+        None, [*rule_changes(report.game), contents.findings[0], contents.advice]
+    ):
+        lines = textwrap.fill(
+            printable(paragraph), width, break_long_words=False, break_on_hyphens=False
+        )
+        print(lines, end="\n\n")
     print(f"Report: {Path(report.path or '', REPORT)}")

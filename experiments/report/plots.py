@@ -14,6 +14,7 @@ class Plot:
     label: str  # of the values' axis
     _: KW_ONLY
     percent: bool = False
+    per_100: bool = False  # for a difference of shares, which is shown in games in 100
     line: float | None = None  # a value to mark, such as an even share
 
     @property
@@ -23,12 +24,21 @@ class Plot:
 
 @dataclass(frozen=True, kw_only=True)
 class Dots(Plot):
-    """For each row, a dot and an interval for each of the values."""
+    """For each row, a dot and an interval for each of the values.
+
+    If a value ``x`` has a column ``x_members``, the list in each of its cells is drawn as ticks.
+    """
 
     rows: str = "name"
     band: float = 0.0  # shaded to each side of `line`
-    corrected: bool = False  # whether to draw the corrected intervals too, as thin bars
+    band_label: str = "Fair"
+    # Whether to draw the interval of ``x_corrected``, or of ``corrected``, for that of ``x``.
+    corrected: bool = False
     limits: tuple[float, float] | None = None
+
+    @property
+    def alt(self) -> str:
+        return f"{self.label}, with intervals, for {', '.join(map(str, self.table[self.rows]))}"
 
 
 @dataclass(frozen=True)

@@ -1,26 +1,44 @@
 """The phrases that all reports share."""
 
+import itertools
 import json
 import math
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from experiments.stats.estimate import Estimate
 from meeple_sim import Game
+from meeple_sim.rules.rule_set import load_rules, parameters_of
 
-_LISTED_CHANGES = 12
+_LISTED_CHANGES, _LISTED_PARTS = 12, 4  # in all, and within one rule
+_LONGEST_VALUE = 60  # letters
 _UNITS = (("day", 86_400), ("hour", 3600), ("minute", 60), ("second", 1))
+_AGENTS = {"expert": "the expert", "heuristic": "the heuristic", "random": "the random agent"}
 AGENTS_CAVEAT = "The result holds for these agents, and people may play otherwise."
 
 
+def fixed(figure: float, form: str = ".2f") -> str:
+    """`format`, but what rounds to zero has no sign."""
+    text = format(figure, form)
+    return text if text.strip("+-0.,%") else text.lstrip("+-")
+
+
 def share(estimate: Estimate) -> str:
-    value, low, high = estimate
-    return "none" if math.isnan(value) else f"{value:.1%} ({100 * low:.1f} to {100 * high:.1f})"
+    value, low, high = (fixed(100 * each, ".1f") for each in estimate)
+    return "none" if math.isnan(estimate.value) else f"{value}% ({low} to {high})"
+
+
+def percent(figure: float) -> str:
+    """A share in a sentence, to the nearest whole."""
+    return fixed(figure, ".0%")
 
 
 def number(estimate: Estimate, form: str = ".2f") -> str:
-    value, low, high = (f"{each + 0:{form}}" for each in estimate)  # -0.0 + 0 is 0.0
-    return "none" if math.isnan(estimate.value) else f"{value} ({low} to {high})"
+    value, low, high = (fixed(each, form) for each in estimate)
+    if not math.isfinite(estimate.high - estimate.low):  # as after one game
+        return "none" if math.isnan(estimate.value) else value
+    return f"{value} ({low} to {high})"
 
 
 def change(estimate: Estimate) -> str:
@@ -30,9 +48,28 @@ def change(estimate: Estimate) -> str:
     return number(estimate, f"+,.{decimals}f")
 
 
-def points(estimate: Estimate, form: str = "+.1f") -> str:
-    """A difference of shares, in percentage points."""
+def per_100(estimate: Estimate, form: str = "+.1f") -> str:
+    """A difference of shares, as games in 100. "Points" are only ever the score."""
     return number(Estimate(*(100 * each for each in estimate)), form)
+
+
+points = per_100
+
+
+def in_100(difference: float) -> str:
+    """The size of a difference of shares, in a sentence: "2.5 games in 100"."""
+    games = 100 * abs(difference)
+    return f"{counted(round(games, 2 if games < 0.1 else 1), 'game')} in 100"
+
+
+def agent(label: str) -> str:
+    """In a sentence: "the expert", but "mcts:sims=32"."""
+    return _AGENTS.get(label, label)
+
+
+def sentence(words: str) -> str:
+    """With a capital and a full stop."""
+    return f"{words[:1].upper()}{words[1:]}."
 
 
 def column(table: Any, name: str, text: Callable[..., str] = number, **options: str) -> list[str]:
@@ -69,14 +106,39 @@ def value(rule: object) -> str:
     return json.dumps(rule, ensure_ascii=False)
 
 
-def settings(changes: Mapping[str, Any]) -> str:
-    """A new entry is marked, since it may be a misspelt old one."""
-    told = [
-        f"{key} = {value(new)}{' (new)' * isinstance(new, dict)}" for key, new in changes.items()
-    ]
+def settings(changes: Mapping[str, Any], before: Mapping[str, Any] | None = None) -> str:
+    """Changes by dotted key. A map or a deck is summarised, against the parameters `before`."""
+    told = []
+    for rule, group in itertools.groupby(changes, lambda key: key.partition(".")[0]):
+        if len(keys := list(group)) <= _LISTED_PARTS:
+            told += [_setting(key, changes[key], _at(before, key)) for key in keys]
+            continue
+        new = sum(isinstance(changes[key], dict) for key in keys)
+        told.append(f"{len(keys)} changes to {rule}{f' ({new} new)' if new else ''}")
     if len(told) > _LISTED_CHANGES:
         told[_LISTED_CHANGES:] = [f"{len(told) - _LISTED_CHANGES} more"]
     return "; ".join(told)
+
+
+def _setting(key: str, new: Any, old: Any) -> str:
+    """A new entry is marked, since it may be a misspelt old one."""
+    mark = " (new)" * isinstance(new, dict)
+    if len(value(new)) <= _LONGEST_VALUE or not isinstance(new, list | dict):
+        return f"{key} = {value(new)}{mark}"
+    if isinstance(new, dict):
+        return key + mark
+    if not isinstance(old, list):
+        return f"{key} = a list of {len(new)}"
+    had, has = Counter(map(value, old)), Counter(map(value, new))
+    counts = {"added": (has - had).total(), "removed": (had - has).total()}
+    parts = [f"{count} {verb}" for verb, count in counts.items() if count]
+    return f"{key}: {joined(parts or ['reordered'])}, which makes {len(new)}"
+
+
+def _at(parameters: Any, key: str) -> Any:
+    for step in key.split("."):
+        parameters = parameters.get(step) if isinstance(parameters, Mapping) else None
+    return parameters
 
 
 def edition(game: Game) -> list[str]:
@@ -88,15 +150,23 @@ def edition(game: Game) -> list[str]:
 
 def rule_changes(game: Game) -> list[str]:
     """One sentence, or none."""
-    told = settings(game.rule_changes)
-    return [f"Rules changed from the shipped ones: {told}."] if told else []
+    if not game.rule_changes:
+        return []
+    shipped = load_rules(game.definition.rulebook, {"edition": game.edition})
+    told = settings(game.rule_changes, parameters_of(shipped.config(game.players)))
+    return [f"Rules changed from the shipped ones: {told}."]
+
+
+def stand_ins(game: Game) -> str:
+    count = len(game.stand_ins)
+    return f"{count} components are our stand-ins" if count > 1 else "1 component is our stand-in"
 
 
 def provisos(game: Game) -> list[str]:
     said = edition(game) + rule_changes(game)
     if game.stand_ins:
         said.append(
-            "These components are stand-ins, so the result is about our version and not the "
-            f"printed game: {'; '.join(game.stand_ins.values())}."
+            f"{stand_ins(game)}, so the result is about our version and not the printed game: "
+            f"{'; '.join(game.stand_ins.values())}."
         )
     return said

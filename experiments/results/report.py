@@ -43,7 +43,7 @@ class Report:
         path: Path | None,
         contents: Callable[[], Contents],
     ) -> None:
-        self._analysis, self._game, self._seed, self._make = analysis, game, seed, contents
+        self._analysis, self.game, self._seed, self._make = analysis, game, seed, contents
         self.runs, self.path = dict(runs), path
 
     @cached_property
@@ -55,7 +55,8 @@ class Report:
     @property
     def findings(self) -> list[str]:
         """What was found, in plain sentences."""
-        return [*self.contents.findings, *self.contents.caveats, *provisos(self._game)]
+        made = self.contents
+        return [*made.findings, *filter(None, [made.advice]), *made.caveats, *provisos(self.game)]
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -72,7 +73,7 @@ class Report:
 
     def to_dict(self) -> dict[str, Any]:
         """The contents of ``summary.json``."""
-        game, contents = self._game, self.contents
+        game, contents = self.game, self.contents
         summary = {
             "format": SUMMARY_FORMAT,
             "analysis": self._analysis,
@@ -93,7 +94,7 @@ class Report:
 
     def to_html(self) -> str:
         """The report, as one page that needs no other file."""
-        return report_page(self._game, self._seed, self.contents)
+        return report_page(self.game, self._seed, self.contents)
 
     def write(self, folder: Path, more: Sequence[Section] = ()) -> None:
         """`more` are sections that make sense only on the page in `folder`."""
@@ -102,7 +103,7 @@ class Report:
         (folder / TABLES).mkdir(exist_ok=True)
         for name, table in self.contents.tables.items():
             write_atomically(folder / TABLES / f"{name}.csv", to_csv(table))
-        page = report_page(self._game, self._seed, self.contents, more)
+        page = report_page(self.game, self._seed, self.contents, more)
         write_atomically(folder / REPORT, page.encode())
 
     def _repr_html_(self) -> str:

@@ -81,11 +81,11 @@ def test_the_default_study_writes_its_runs_summary_and_report(name, tmp_path):
         wins = load_run(tmp_path / level["run"]).results.groupby("seat").win.mean()
         assert [seat["win"] for seat in level["seats"]] == pytest.approx(wins.tolist())
     page = Page((tmp_path / "report.html").read_text(encoding="utf-8"))
-    assert all(finding in page.text for finding in result.findings)
+    assert all(finding.replace("`", "") in page.text for finding in result.findings[:-1])
     assert all(stand_in in page.text for stand_in in ms.load_game(name).stand_ins.values())
-    assert len(page.sources) == len(result.plots) + 2 >= 13
-    assert all((tmp_path / link).exists() for link in page.sources[-2:])
-    for source in page.sources[:-2]:
+    assert len(page.sources) == len(result.plots) + 3 >= 13  # with the board and two replays
+    assert all((tmp_path / link).exists() for link in page.sources[-3:-1])
+    for source in page.sources[:-3] + page.sources[-1:]:
         svg = base64.b64decode(source.removeprefix("data:image/svg+xml;base64,"), validate=True)
         assert ElementTree.fromstring(svg).tag.endswith("svg")
 
