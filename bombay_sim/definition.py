@@ -5,6 +5,7 @@ from pathlib import Path
 from bombay_sim import (
     dealing,
     drawing,
+    gifts,
     heuristic,
     invariants,
     narration,
@@ -41,6 +42,7 @@ BOMBAY = GameDefinition(
     describe=text.describe,
     draw=drawing.draw,
     guide=narration.BombayGuide,
+    gifts=gifts.gifts,
     reset=dealing.reset,
     to_move=turn.to_move,
     legal_actions=turn.legal_actions,
@@ -52,4 +54,5 @@ BOMBAY = GameDefinition(
     heuristic=heuristic.heuristic,
     measure=statistics.measure,
     round=turn.round_in_play,
+    give=gifts.give,
 )

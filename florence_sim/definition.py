@@ -5,6 +5,7 @@ from pathlib import Path
 from florence_sim import (
     dealing,
     drawing,
+    gifts,
     hidden,
     invariants,
     labels,
@@ -48,6 +49,7 @@ FLORENCE = GameDefinition(
     describe=text.describe,
     draw=drawing.draw,
     guide=narration.FlorenceGuide,
+    gifts=gifts.gifts,
     reset=dealing.reset,
     to_move=turn.to_move,
     legal_actions=turn.legal_actions,
@@ -61,4 +63,5 @@ FLORENCE = GameDefinition(
     assess=assess,
     label=labels.label,
     round=turn.round_in_play,
+    give=gifts.give,
 )

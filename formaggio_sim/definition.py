@@ -5,6 +5,7 @@ from pathlib import Path
 from formaggio_sim import (
     dealing,
     drawing,
+    gifts,
     invariants,
     labels,
     narration,
@@ -45,6 +46,7 @@ FORMAGGIO = GameDefinition(
     describe=text.describe,
     draw=drawing.draw,
     guide=narration.FormaggioGuide,
+    gifts=gifts.gifts,
     reset=dealing.reset,
     to_move=turn.to_move,
     legal_actions=turn.legal_actions,
@@ -58,4 +60,5 @@ FORMAGGIO = GameDefinition(
     assess=traits.assess,
     label=labels.label,
     round=turn.round_in_play,
+    give=gifts.give,
 )

@@ -4,6 +4,7 @@ from formaggio_sim.cheese import parlour_spaces, usable_spaces
 from formaggio_sim.records import (
     FRUIT,
     LIVESTOCK,
+    MAX_COST,
     MAX_GAIN,
     MAX_TURNS_AWAY,
     ORDERS,
@@ -28,6 +29,7 @@ from meeple_sim.kit import count_bits, disjoint_union, has_bit, require
 GAINS_EACH_TURN = len(("gather", "barn", "greenhouse"))
 GAINS_EACH_CHEESE = len(("dock", "follow-up"))
 GAINS_AT_START = len(("by quadrant", "by name"))
+LARGEST_GIFT = MAX_COST  # a structure, which counts as paid for
 BLANK_TURN = repr(Turn())
 
 
@@ -109,7 +111,7 @@ def _check_player(rules: Rules, state: State, player: Player, icons: list[int]) 
     gains = GAINS_EACH_TURN * state.turn + turn.gathered + turn.used_barn + turn.used_greenhouse
     gains += GAINS_AT_START + GAINS_EACH_CHEESE * placed
     gained = max(map(sum, zip(stock, spent, strict=True)))
-    require(gained <= MAX_GAIN * gains, "a player has too many resources")
+    require(gained <= MAX_GAIN * gains + LARGEST_GIFT, "a player has too many resources")
 
 
 def _check_purchases(rules: Rules, player: Player) -> None:

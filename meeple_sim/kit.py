@@ -42,6 +42,7 @@ from meeple_sim.engine.arrays import (
 from meeple_sim.engine.canvas import Canvas, Paint, Tiling
 from meeple_sim.engine.chance import below, draw_kind, shuffle, shuffled
 from meeple_sim.engine.contract import Feature, GameDefinition, Layout, Statistic
+from meeple_sim.engine.gifts import MONEY, NOT_YET, REFUSED, TAKEN, Gift, Gifts
 from meeple_sim.engine.guide import PANEL_WIDTH, Bidding, Guide, Move, Offer, counted, joined
 from meeple_sim.engine.sets import disjoint_union, members_of
 from meeple_sim.errors import RulesError, listing, require
@@ -57,7 +58,11 @@ from meeple_sim.rules.schema import (
 )
 
 __all__ = [
+    "MONEY",
+    "NOT_YET",
     "PANEL_WIDTH",
+    "REFUSED",
+    "TAKEN",
     "Actions",
     "Array",
     "Bidding",
@@ -66,6 +71,8 @@ __all__ = [
     "Feature",
     "Float32",
     "GameDefinition",
+    "Gift",
+    "Gifts",
     "Guide",
     "Int8",
     "Int16",

@@ -9,6 +9,7 @@ from typing import Any, Generic, TypeVar
 from meeple_sim.compiled import Record
 from meeple_sim.engine.arrays import Actions
 from meeple_sim.engine.canvas import Canvas
+from meeple_sim.engine.gifts import Gifts
 from meeple_sim.engine.guide import Guide
 from meeple_sim.errors import MeepleError
 from meeple_sim.rules.editions import Rulebook
@@ -107,6 +108,7 @@ class GameDefinition(Generic[C, R, S]):
     describe: Callable[[C, R, S, int | None], str] | None = None  # for a seat, or with all shown
     draw: Callable[[C, R, S, int | None], Canvas] | None = None  # likewise, as a picture
     guide: type[Guide[C, R, S]] | None = None  # its words and layout, for people
+    gifts: Callable[[C, R], Gifts] | None = None  # what `give` can hand to a seat
 
     # Marked @jit. After (rules, state) they take what the comments say. Outputs arrive zeroed.
     reset: Callable[[R, S, int], None]  # chance key; the state arrives zeroed
@@ -122,6 +124,7 @@ class GameDefinition(Generic[C, R, S]):
     assess: Callable[[R, S, int, Any], None] | None = None  # seat, traits output
     label: Callable[[R, S, int, int], int] | None = None  # seat, action -> index into labels
     round: Callable[[R, S], int] | None = None  # -> the round in play, from 0; it never falls
+    give: Callable[[R, S, int, int, int, int], int] | None = None  # seat, thing, amount, key
 
     @property
     def rulebook(self) -> Rulebook:
