@@ -1,11 +1,12 @@
 """The surface on which a game draws a position, and the colours that it may use."""
 
+import functools
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
-from typing import Literal
+from typing import Literal, NamedTuple
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 Point = tuple[float, float]
@@ -16,6 +17,8 @@ _SMALLEST_TYPE = 9
 _LINE_SPACING = 1.35
 _FOOT = 14
 DASH, GAP = 5, 4
+# One position differs little from the next, so most of a picture has been drawn before.
+_remembered = functools.lru_cache(maxsize=4096)
 
 
 class Paint(Enum):
@@ -76,6 +79,12 @@ class Tiling:
     placements: Mapping[str, Sequence[tuple[int, int]]]  # by action: (column, row from the top)
 
 
+class _Mark(NamedTuple):
+    element: Element  # shared between pictures, so never changed
+    svg: str
+    bottom: float
+
+
 class Canvas:
     """A picture `width` units wide, which grows downwards to hold what is drawn on it.
 
@@ -85,10 +94,14 @@ class Canvas:
     def __init__(self, width: float = 900) -> None:
         self.width = width
         self.bottom = 0.0  # of all that is drawn so far
-        self.elements: list[Element] = []
+        self._marks: list[_Mark] = []
         # For a table in the browser. Neither is part of the picture.
         self.targets: list[Target] = []
         self.tiling: Tiling | None = None
+
+    @property
+    def elements(self) -> list[Element]:
+        return [mark.element for mark in self._marks]
 
     @property
     def height(self) -> int:
@@ -109,8 +122,7 @@ class Canvas:
         size: float = 12,
     ) -> None:
         """A rectangle, with `label` in its middle."""
-        style = _style(fill, stroke, weight)
-        self._add("rect", y + height, x=x, y=y, width=width, height=height, rx=radius, **style)
+        self._add(_rect(x, y, width, height, radius, fill, stroke, weight))
         self._label(x + width / 2, y + height / 2, label, size, fill, width - 3)
 
     def disc(
@@ -123,7 +135,7 @@ class Canvas:
         stroke: Fill = Paint.INK,
         label: object = "",
     ) -> None:
-        self._add("circle", y + radius, cx=x, cy=y, r=radius, **_style(fill, stroke, 1))
+        self._add(_circle(x, y, radius, fill, stroke))
         self._label(x, y, label, radius * 1.3, fill, radius * 1.8)
 
     def shape(
@@ -137,18 +149,14 @@ class Canvas:
         label: object = "",
     ) -> None:
         """A polygon whose corners are measured from (x, y), where `label` goes."""
-        corners = [(x + across, y + down) for across, down in outline]
-        bottom = max(down for _, down in corners)
-        self._add("polygon", bottom, points=_points(corners), **_style(fill, stroke, 1))
+        corners = tuple((x + across, y + down) for across, down in outline)
+        self._add(_path("polygon", corners, fill, stroke, 1, False))
         self._label(x, y, label, 12, fill, None)
 
     def line(
         self, *points: Point, stroke: Fill = Paint.LINE, weight: float = 1, dashed: bool = False
     ) -> None:
-        style = _style(None, stroke, weight) | (
-            {"stroke_dasharray": f"{DASH} {GAP}"} if dashed else {}
-        )
-        self._add("polyline", max(y for _, y in points), points=_points(points), **style)
+        self._add(_path("polyline", tuple((x, y) for x, y in points), None, stroke, weight, dashed))
 
     def text(
         self,
@@ -163,19 +171,11 @@ class Canvas:
         fit: float | None = None,
     ) -> float:
         """One line, shrunk if need be to the width `fit`. Returns about how wide it is."""
-        # A line break would break the promise of one element to a line.
-        if not (content := _NOT_XML.sub(" ", str(words))):
+        if not (content := str(words)):
             return 0
-        extras: dict[str, float | str] = {"font_weight": "bold"} if bold else {}
-        if anchor != "start":
-            extras["text_anchor"] = anchor
-        ems = _ems(content) * (1.08 if bold else 1)
-        if fit is not None and ems * size > fit:
-            size = max(fit / ems, min(size, _SMALLEST_TYPE))
-            extras |= {"textLength": fit, "lengthAdjust": "spacingAndGlyphs"}
-        place = {"x": x, "y": y + 0.35 * size, "font_size": size}
-        self._add("text", y + size / 2, **place, fill=_colour(fill), **extras).text = content
-        return ems * size if fit is None else min(ems * size, fit)
+        mark, width = _text(x, y, content, size, fill, anchor, bold, fit)
+        self._add(mark)
+        return width
 
     def paragraph(
         self,
@@ -188,13 +188,7 @@ class Canvas:
         fill: Fill = Paint.INK,
     ) -> float:
         """Text wrapped to `width`. Returns the y of the line that would come next."""
-        lines: list[str] = []
-        for word in words.split():
-            if lines and _ems(f"{lines[-1]} {word}") * size <= width:
-                lines[-1] += f" {word}"
-            else:
-                lines.append(word)
-        for line in lines:
+        for line in _wrapped(words, width, size):
             self.text(x, y, line, size=size, fill=fill, fit=width)
             y += size * _LINE_SPACING
         return y
@@ -215,23 +209,91 @@ class Canvas:
         }
         SubElement(svg, "rect", width=width, height=height, fill=Paint.PAPER.value).tail = "\n"
         svg.text = "\n"
-        svg.extend(self.elements)
-        return tostring(svg, encoding="unicode")
+        opening = tostring(svg, encoding="unicode").removesuffix("</svg>")
+        return "".join([opening, *(mark.svg for mark in self._marks), "</svg>"])
 
     def _label(
         self, x: float, y: float, label: object, size: float, ground: Fill, fit: float | None
     ) -> None:
-        ink = Paint.WHITE if isinstance(ground, int) or ground in _DARK else Paint.INK
-        self.text(x, y, label, size=size, fill=ink, anchor="middle", bold=True, fit=fit)
+        if words := str(label):
+            ink = Paint.WHITE if isinstance(ground, int) or ground in _DARK else Paint.INK
+            self._add(_text(x, y, words, size, ink, "middle", True, fit)[0])
 
-    def _add(self, tag: str, bottom: float, **attributes: float | str) -> Element:
-        element = Element(tag)
-        for name, value in attributes.items():
-            element.set(name.replace("_", "-"), value if isinstance(value, str) else _number(value))
-        element.tail = "\n"
-        self.elements.append(element)
-        self.bottom = max(self.bottom, bottom)
-        return element
+    def _add(self, mark: _Mark) -> None:
+        self._marks.append(mark)
+        self.bottom = max(self.bottom, mark.bottom)
+
+
+def _mark(tag: str, bottom: float, text: str | None, /, **attributes: float | str) -> _Mark:
+    element = Element(tag)
+    for name, value in attributes.items():
+        element.set(name.replace("_", "-"), value if isinstance(value, str) else _number(value))
+    element.text, element.tail = text, "\n"
+    return _Mark(element, tostring(element, encoding="unicode"), bottom)
+
+
+@_remembered
+def _rect(
+    x: float,
+    y: float,
+    width: float,
+    height: float,
+    radius: float,
+    fill: Fill,
+    stroke: Fill,
+    weight: float,
+) -> _Mark:
+    style = _style(fill, stroke, weight)
+    return _mark("rect", y + height, None, x=x, y=y, width=width, height=height, rx=radius, **style)
+
+
+@_remembered
+def _circle(x: float, y: float, radius: float, fill: Fill, stroke: Fill) -> _Mark:
+    return _mark("circle", y + radius, None, cx=x, cy=y, r=radius, **_style(fill, stroke, 1))
+
+
+@_remembered
+def _path(
+    tag: str, points: tuple[Point, ...], fill: Fill, stroke: Fill, weight: float, dashed: bool
+) -> _Mark:
+    style = _style(fill, stroke, weight) | ({"stroke_dasharray": f"{DASH} {GAP}"} if dashed else {})
+    return _mark(tag, max(y for _, y in points), None, points=_points(points), **style)
+
+
+@_remembered
+def _text(
+    x: float,
+    y: float,
+    words: str,
+    size: float,
+    fill: Fill,
+    anchor: Anchor,
+    bold: bool,
+    fit: float | None,
+) -> tuple[_Mark, float]:
+    """With its width."""
+    content = _NOT_XML.sub(" ", words)  # a line break would put one element on two lines
+    extras: dict[str, float | str] = {"font_weight": "bold"} if bold else {}
+    if anchor != "start":
+        extras["text_anchor"] = anchor
+    ems = _ems(content) * (1.08 if bold else 1)
+    if fit is not None and ems * size > fit:
+        size = max(fit / ems, min(size, _SMALLEST_TYPE))
+        extras |= {"textLength": fit, "lengthAdjust": "spacingAndGlyphs"}
+    place = {"x": x, "y": y + 0.35 * size, "font_size": size}
+    mark = _mark("text", y + size / 2, content, **place, fill=_colour(fill), **extras)
+    return mark, ems * size if fit is None else min(ems * size, fit)
+
+
+@_remembered
+def _wrapped(words: str, width: float, size: float) -> tuple[str, ...]:
+    lines: list[str] = []
+    for word in words.split():
+        if lines and _ems(f"{lines[-1]} {word}") * size <= width:
+            lines[-1] += f" {word}"
+        else:
+            lines.append(word)
+    return tuple(lines)
 
 
 def _colour(fill: Fill) -> str:
@@ -251,6 +313,7 @@ def _points(points: Iterable[Point]) -> str:
     return " ".join(f"{_number(x)},{_number(y)}" for x, y in points)
 
 
+@_remembered
 def _ems(words: str) -> float:
     """A generous guess at the width of text, since the viewer chooses the font."""
     return sum(map(_letter_ems, words))
