@@ -5,6 +5,7 @@ from pathlib import Path
 from bombay_sim import (
     dealing,
     drawing,
+    figures,
     gifts,
     heuristic,
     invariants,
@@ -16,6 +17,7 @@ from bombay_sim import (
     scoring,
     statistics,
     text,
+    traffic,
     turn,
 )
 from bombay_sim.traits.assessment import Traits, assess
@@ -36,11 +38,13 @@ BOMBAY = GameDefinition(
     observation=observation.Observation,
     score=scoring.Score,
     statistics=statistics.Statistics,
+    figures=figures.Figures,
     traits=Traits,
     prepare=prepare.prepare,
     check_state=invariants.check_state,
     describe=text.describe,
     draw=drawing.draw,
+    draw_traffic=traffic.draw_traffic,
     guide=narration.BombayGuide,
     gifts=gifts.gifts,
     reset=dealing.reset,
@@ -53,6 +57,7 @@ BOMBAY = GameDefinition(
     assess=assess,
     heuristic=heuristic.heuristic,
     measure=statistics.measure,
+    annotate=figures.annotate,
     round=turn.round_in_play,
     give=gifts.give,
 )

@@ -81,7 +81,7 @@ def _map(canvas: Canvas, config: Config, rules: Rules, state: State, top: float)
     centres = [(x + _SITE_WIDTH / 2, y + _SITE_HEIGHT / 2) for x, y in corners]
     long_roads = []
     for here, there in text.roads(config):
-        if max(abs(a - b) for a, b in zip(cells[here], cells[there], strict=True)) > 1:
+        if text.is_long(cells[here], cells[there]):
             long_roads.append(f"{names[here]} to {names[there]}")
         else:
             canvas.line(centres[here], centres[there], stroke=Paint.MUTED, weight=5)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from bombay_sim import records
+from bombay_sim.figures import components, figures
 from bombay_sim.observation import features
 from bombay_sim.records import COLOUR_NAMES, MAX_ROADS, MAX_SITES, MOVE, NONE, Rules
 from bombay_sim.schema import Config
@@ -26,6 +27,8 @@ def prepare(config: Config, players: int, rules: Rules) -> Layout:
         actions=["consolidate", "end", "buy", *by_colour, *(f"move {site}" for site in sites)],
         features=features(rules),
         statistics=statistics(sites),
+        figures=figures(sites),
+        components=components(rules, sites),
         # Every action costs an AP or ends the turn, but for the `take` that may follow a `build`.
         max_steps=rules.sets * rules.turns_per_set * rules.action_points + rules.bonus_count,
         rounds=rules.sets * rules.turns_per_set // players,

@@ -18,11 +18,14 @@ class Statistics(Record):
 
 
 def statistics(sites: Sequence[str]) -> list[Statistic]:
-    counts = ("palaces", "clients", "city_colours", "bales_sold", "tolls")
     return [
-        *map(Statistic, counts),
-        Statistic("first_palace", levels=sites),
-        Statistic("palace", (sites,)),
+        Statistic("palaces", phrase="builds {value} palaces"),
+        Statistic("clients", phrase="gains {value} clients"),
+        Statistic("city_colours", phrase="collects {value} city colours"),
+        Statistic("bales_sold", phrase="sells {value} bales"),
+        Statistic("tolls", phrase="earns {value} rupees in tolls"),
+        Statistic("first_palace", levels=sites, phrase="builds its first palace at {level}"),
+        Statistic("palace", (sites,), phrase="builds a palace at {label}"),
     ]
 
 

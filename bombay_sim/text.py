@@ -46,6 +46,11 @@ def site_cells(config: Config) -> tuple[Cell, ...]:
     return lay_out(len(config.sites.names), roads(config))
 
 
+def is_long(here: Cell, there: Cell) -> bool:
+    """Whether a road between these cells would cross other sites."""
+    return max(abs(a - b) for a, b in zip(here, there, strict=True)) > 1
+
+
 def price(rules: Rules, market: int) -> str:
     cost = rules.prices[market]
     return f"{cost.action_points} AP, {counted(cost.rupees, 'rupee')}"

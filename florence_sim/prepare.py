@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from florence_sim import records, schema
 from florence_sim.actions import concealed, number_actions
 from florence_sim.dealing import most_of_a_freedom
+from florence_sim.figures import components, figures, hands
 from florence_sim.grid import fits, room_for_buildings
 from florence_sim.labels import labels, refusals
 from florence_sim.observation import features
@@ -57,6 +58,9 @@ def prepare(config: Config, players: int, rules: Rules) -> Layout:
         routine=actions[rules.base[PLACE] :],
         features=features(rules),
         statistics=statistics(config),
+        figures=figures(config),
+        hands=hands(config),
+        components=components(config),
         max_steps=_max_steps(config, rules),
         rounds=config.rounds,
     )

@@ -46,15 +46,25 @@ class Statistics(Record):
 
 def statistics(config: Config) -> list[Statistic]:
     rounds = [str(number) for number in range(1, config.rounds + 1)]
+    owned = ("florins", "jesters", "builders", "buildings", "freedoms")
+    florins, *others = (Statistic(name, phrase=f"ends with {{value}} {name}") for name in owned)
+    price, work = (
+        "pays {value} florins in round {label}'s auction",
+        "has a work of {value} by the {label}",
+    )
     return [
-        *map(Statistic, ("florins", "works", "jesters", "builders", "buildings", "freedoms")),
-        Statistic("item", (rounds,), levels=config.stacks),
-        Statistic("price", (rounds,), per="item", along="round"),
-        Statistic("work", (list(config.professions),)),
-        Statistic("built", (list(config.buildings),)),
-        Statistic("freedom", (config.freedoms,)),
-        Statistic("bonus", (list(config.bonus_cards),)),
-        Statistic("prestige", (list(config.prestige_cards),)),
+        florins,
+        Statistic("works", phrase="completes {value} works"),
+        *others,
+        Statistic("item", (rounds,), config.stacks, phrase="wins the {level} of round {label}"),
+        Statistic("price", (rounds,), per="item", along="round", phrase=price),
+        Statistic("work", (list(config.professions),), phrase=work),
+        Statistic("built", (list(config.buildings),), phrase="builds the {label}"),
+        Statistic("freedom", (config.freedoms,), phrase="introduces the freedom of {label}"),
+        Statistic("bonus", (list(config.bonus_cards),), phrase="keeps the bonus card {label}"),
+        Statistic(
+            "prestige", (list(config.prestige_cards),), phrase="keeps the prestige card {label}"
+        ),
     ]
 
 

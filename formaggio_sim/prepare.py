@@ -1,6 +1,7 @@
 """Turns a validated rules file into the rules record, refusing what cannot be played."""
 
 from formaggio_sim import records
+from formaggio_sim.figures import FIGURES, components, hands
 from formaggio_sim.labels import LABELS
 from formaggio_sim.observation import features
 from formaggio_sim.records import (
@@ -53,6 +54,9 @@ def prepare(config: Config, players: int, rules: Rules) -> Layout:
         features=features(rules, venues),
         rounds=rules.max_turns,
         statistics=statistics(list(config.boards)),
+        figures=FIGURES,
+        hands=hands(rules),
+        components=components(rules),
         labels=labels,
         routine=[action.name for action in follow_ups if action.routine],
         max_steps=players * steps + sum(venue.max_steps for venue in venues),

@@ -48,8 +48,14 @@ def statistics(boards: Sequence[str]) -> list[Statistic]:
             title="rotation place",
             note=ROTATION_NOTE,
         ),
-        Statistic("cheeses", axes=(AGE_NAMES + VENUE_NAMES,)),
-        *map(Statistic, ("parlours", "structures", "orders", "turns", "capped")),
+        Statistic(
+            "cheeses", axes=(AGE_NAMES + VENUE_NAMES,), phrase="makes {value} {label} cheeses"
+        ),
+        Statistic("parlours", phrase="uses {value} parlours"),
+        Statistic("structures", phrase="builds {value} structures"),
+        Statistic("orders", phrase="completes {value} orders"),
+        Statistic("turns", phrase="plays {value} turns"),
+        Statistic("capped", phrase="is stopped by the cap on turns"),
     ]
 
 

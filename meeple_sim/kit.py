@@ -41,7 +41,15 @@ from meeple_sim.engine.arrays import (
 )
 from meeple_sim.engine.canvas import Canvas, Paint, Tiling
 from meeple_sim.engine.chance import below, draw_kind, shuffle, shuffled
-from meeple_sim.engine.contract import Feature, GameDefinition, Layout, Statistic
+from meeple_sim.engine.contract import (
+    Components,
+    Events,
+    Feature,
+    GameDefinition,
+    Hand,
+    Layout,
+    Statistic,
+)
 from meeple_sim.engine.gifts import MONEY, NOT_YET, REFUSED, TAKEN, Gift, Gifts
 from meeple_sim.engine.guide import PANEL_WIDTH, Bidding, Guide, Move, Offer, counted, joined
 from meeple_sim.engine.sets import disjoint_union, members_of
@@ -68,12 +76,15 @@ __all__ = [
     "Bidding",
     "Bool",
     "Canvas",
+    "Components",
+    "Events",
     "Feature",
     "Float32",
     "GameDefinition",
     "Gift",
     "Gifts",
     "Guide",
+    "Hand",
     "Int8",
     "Int16",
     "Int32",

@@ -1,10 +1,12 @@
 """What a game gives the framework. docs/games.md walks through it."""
 
 import contextlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Generic, TypeVar
+
+from numpy.typing import NDArray
 
 from meeple_sim.compiled import Record
 from meeple_sim.engine.arrays import Actions
@@ -20,6 +22,9 @@ MAX_PLAYERS = 8
 C = TypeVar("C", bound=Section)
 R = TypeVar("R", bound=Record)
 S = TypeVar("S", bound=Record)
+
+# The columns of `Run.events` that are numbers: a level is its index, and none is negative.
+Events = Mapping[str, NDArray[Any]]
 
 
 @dataclass(frozen=True)
@@ -54,6 +59,37 @@ class Statistic:
     along: str = "place"  # what its axis counts, for such a breakdown
     title: str = ""  # what reports call a dealt one, where its name would mislead
     note: str = ""  # a caution that they print with its verdict
+    # What a player does, in a report's sentence. It may name the {label} of its axes and its
+    # {level}, and either gives the {value}, or is something that happens or does not.
+    phrase: str = ""
+
+
+@dataclass(frozen=True)
+class Hand:
+    """Cards that each seat is dealt at random: one ``Int32`` array field of the hands record.
+
+    It is a dealt factor, whose levels are "was dealt this card".
+    """
+
+    name: str
+    cards: Sequence[str]
+    title: str = ""  # what reports call one such card
+    note: str = ""  # a caution that they print with its verdict
+
+
+@dataclass(frozen=True)
+class Components:
+    """Cards, sites or other pieces of one kind. Reports flag those never or always used."""
+
+    kind: str
+    uses: Mapping[str, Sequence[str]]  # for each, the labels of the actions that use it
+    per: str = ""  # a dealt statistic, each level of which has pieces of its own
+    measured: bool = False  # whether `uses` names statistics' columns, above 0 if it was used
+
+    @classmethod
+    def used_by(cls, kind: str, names: Iterable[str], *verbs: str, per: str = "") -> "Components":
+        """Where the labels are ``<verb> <name>``."""
+        return cls(kind, {name: [f"{verb} {name}" for verb in verbs] for name in names}, per)
 
 
 @dataclass(frozen=True)
@@ -70,6 +106,9 @@ class Layout:
     concealed: Mapping[str, str] = field(default_factory=dict)
     routine: Sequence[str] = ()  # the expert leaves a choice among only these to the heuristic
     rounds: int | None = None  # no game has more, if it counts them with `round`
+    figures: Sequence[Statistic] = ()  # of one decision
+    hands: Sequence[Hand] = ()
+    components: Sequence[Components] = ()
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -99,6 +138,8 @@ class GameDefinition(Generic[C, R, S]):
     observation: type[Record]
     score: type[Record]  # one Int32 field for each part of the score
     statistics: type[Record] | None = None
+    figures: type[Record] | None = None  # Int32 figures of one decision
+    hands: type[Record] | None = None  # how many of each card a seat was dealt
     traits: type[Record] | None = None  # Float32 figures by which the expert values a position
 
     # Plain Python.
@@ -107,6 +148,7 @@ class GameDefinition(Generic[C, R, S]):
     check_state: Callable[[R, S], None] | None = None  # `require`s all that kernels rely on
     describe: Callable[[C, R, S, int | None], str] | None = None  # for a seat, or with all shown
     draw: Callable[[C, R, S, int | None], Canvas] | None = None  # likewise, as a picture
+    draw_traffic: Callable[[C, R, Events, int], Canvas] | None = None  # of that many games
     guide: type[Guide[C, R, S]] | None = None  # its words and layout, for people
     gifts: Callable[[C, R], Gifts] | None = None  # what `give` can hand to a seat
 
@@ -123,6 +165,9 @@ class GameDefinition(Generic[C, R, S]):
     measure: Callable[[R, S, int, Any], None] | None = None  # seat, statistics output
     assess: Callable[[R, S, int, Any], None] | None = None  # seat, traits output
     label: Callable[[R, S, int, int], int] | None = None  # seat, action -> index into labels
+    count_hands: Callable[[R, S, int, Any], None] | None = None  # seat, output; just after reset
+    # The state after, seat, action, and a figures output that arrives filled with -1.
+    annotate: Callable[[R, S, S, int, int, Any], None] | None = None
     round: Callable[[R, S], int] | None = None  # -> the round in play, from 0; it never falls
     give: Callable[[R, S, int, int, int, int], int] | None = None  # seat, thing, amount, key
 

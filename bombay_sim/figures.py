@@ -1,0 +1,46 @@
+"""For analysts: each decision's figures, and the components."""
+
+from collections.abc import Sequence
+
+from bombay_sim.records import BUILD, BUY, COLOUR_NAMES, SELL, Rules, State
+from meeple_sim.kit import Components, Int32, Record, Statistic, jit
+
+
+class Figures(Record):
+    site: Int32
+    rupees: Int32
+    item: Int32
+    buyer: Int32
+    price: Int32
+    proceeds: Int32
+
+
+def figures(sites: Sequence[str]) -> list[Statistic]:
+    return [
+        Statistic("site", levels=sites),
+        Statistic("rupees"),
+        Statistic("item", levels=[f"{colour} bale" for colour in COLOUR_NAMES]),
+        *map(Statistic, ("buyer", "price", "proceeds")),
+    ]
+
+
+def components(rules: Rules, sites: Sequence[str]) -> list[Components]:
+    plots = [name for name, site in zip(sites, rules.sites, strict=False) if site.allows_palace]
+    return [
+        Components.used_by("site", sites, "move"),
+        Components("palace site", {name: [f"palace_{name}"] for name in plots}, measured=True),
+        Components.used_by("colour", COLOUR_NAMES, "sell", "build"),
+    ]
+
+
+@jit
+def annotate(
+    rules: Rules, before: State, after: State, seat: int, action: int, found: Figures
+) -> None:
+    player = before.players[seat]
+    gain = after.players[seat].rupees - player.rupees
+    found.site, found.rupees = player.site, player.rupees
+    if action == BUY:
+        found.item, found.buyer, found.price = before.plots[player.site].post_colour, seat, -gain
+    elif SELL <= action < BUILD:
+        found.proceeds = gain
