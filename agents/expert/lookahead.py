@@ -25,7 +25,7 @@ from meeple_sim.engine import Engine
 from meeple_sim.kit import Actions, Array, Bool, Int32, Record, copy_into, derive, has_bit, jit
 
 DRAW_SAMPLES = 4
-_WORLD, _TWIN, _SAMPLES, _SECRETS, _CHANCE, _ROUTINE = range(6)
+_WORLD, _TWIN, _SAMPLES, _SECRETS, _CHANCE, _ROUTINE, _LEANING = range(7)
 _TRANSPOSITION = 1e-5  # lines whose values are this close reach one position by two roads
 
 
@@ -113,7 +113,8 @@ def best_action(
         search.found = 0
         for place in search.beam[:count]:
             line = search.lines[place]
-            _extend(search, line, _choices(search, line, ban) if depth else choices, depth == 0)
+            offered = _choices(search, line, ban, depth) if depth else choices
+            _extend(search, line, offered, depth == 0)
         search.beam, search.following = search.following, search.beam
         count = _contenders(search)
         if _is_decided(search, count):
@@ -153,10 +154,12 @@ def _is_decided(search: Lookahead, count: int) -> bool:
 
 
 @jit
-def _choices(search: Lookahead, line: Line, ban: Ban) -> Actions:
+def _choices(search: Lookahead, line: Line, ban: Ban, depth: int) -> Actions:
     game, seat = search.valuer.engine, search.seat
     choices = engine.legal_actions(game, line.state, seat, search.choices)
-    choices = bans.allowed(ban, game, line.state, seat, choices)
+    # All lines lean at the same depths, or the luckiest would pass for the best.
+    key = derive(derive(search.key, _LEANING), depth)
+    choices = bans.narrowed(ban, game, line.state, seat, choices, key)
     if is_routine(search, choices):
         choices[0] = engine.heuristic(game, line.state, seat, choices, derive(search.key, _ROUTINE))
         return choices[:1]

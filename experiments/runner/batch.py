@@ -168,7 +168,7 @@ class Simulator:
             games_per_deal=manifest.games_per_deal,
             stop=stop,
             choosers=array_of(Chooser, choosers),
-            ring=array_of(int, [manifest.labels.index(agent.spec) for agent in manifest.agents]),
+            ring=array_of(int, [manifest.labels.index(agent.label) for agent in manifest.agents]),
             order=new_array(int, len(manifest.agents)),
             state=game.new_state_memory(),
             standings=game.new_standings(),

@@ -12,7 +12,7 @@ from experiments.store.manifest import MAX_AGENTS, MAX_GAMES, AgentRecord, Manif
 from meeple_sim import Game
 from meeple_sim.agent.own_code import playing
 from meeple_sim.agent.seats import check_agent
-from meeple_sim.agent.specs import CODE, AgentSpec, Spec, parse_spec
+from meeple_sim.agent.specs import CODE, AgentSpec, Spec, check_names, parse_spec
 from meeple_sim.engine.chance import MAX_SEED
 from meeple_sim.errors import announce, checked_int, require
 
@@ -20,7 +20,7 @@ from meeple_sim.errors import announce, checked_int, require
 @dataclass(frozen=True)
 class Plan:
     game: Game
-    agents: dict[str, AgentSpec]  # by label, in the order of `Manifest.labels`
+    agents: dict[str, AgentSpec]  # by spec, in the order of `Manifest.labels`
     manifest: Manifest
     panel: LabPanel | None = None
 
@@ -83,6 +83,7 @@ def make_plan(
     ring = list(agents) * math.ceil(game.players / len(agents))
     require(len(ring) <= MAX_AGENTS, f"a run takes at most {MAX_AGENTS} agents, not {len(ring)}")
     specs = [parse_spec(agent) for agent in ring]
+    check_names(specs)
     by_label = {spec.label: spec for spec in specs}
     manifest = Manifest(
         package_version=meeple_sim.__version__,
@@ -112,7 +113,8 @@ def make_plan(
 def _record(spec: AgentSpec, game: Game, panel: LabPanel | None) -> AgentRecord:
     if not (panel and takes_panel(spec)):
         return AgentRecord(**spec.to_dict(game))
-    named = {"spec": spec.label, "options": spec.options.model_dump(mode="json"), "hashes": {}}
+    options = spec.options.model_dump(mode="json")
+    named = {"spec": spec.label, "title": spec.name, "options": options, "hashes": {}}
     return AgentRecord(**panel.seat(spec).to_dict(game)).model_copy(update=named)
 
 

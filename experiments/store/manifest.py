@@ -25,8 +25,15 @@ class AgentRecord(Stored):
     version: int
     options: dict[str, Any]  # with every default filled in
     ban: list[str] = Field(default=[])
+    favour: list[str] = Field(default=[])
+    lean: float = 0.0
+    title: str = ""  # from its ``name=``
     hashes: dict[str, str] = Field(default={})  # by the option that names a file, or CODE
     members: list[int] = Field(default=[])  # of its panel, which the seats draw
+
+    @property
+    def label(self) -> str:
+        return self.title or self.spec
 
 
 class PanelRecord(Stored):
@@ -72,7 +79,7 @@ class Manifest(Recipe):
     @property
     def labels(self) -> list[str]:
         """The values of the ``agent`` column."""
-        return list(dict.fromkeys(agent.spec for agent in self.agents))
+        return list(dict.fromkeys(agent.label for agent in self.agents))
 
     @property
     def games_per_deal(self) -> int:

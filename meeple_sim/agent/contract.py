@@ -24,8 +24,8 @@ class Decision(Record):
     engine: Engine
     state: Bytes  # the truth: read it only through the seat's own view, and never change it
     seat: int
-    choices: Actions  # the legal actions, less any that are banned
-    ban: Ban  # on this seat, for an agent that looks ahead
+    choices: Actions  # the legal actions, as any ban or leaning has narrowed them
+    ban: Ban  # this seat's bans and leanings, for an agent that looks ahead
     member: int  # of the agent's panel, if it has one
     key: int  # all the agent's luck in this decision
     stop: Array[Bool]  # once item 0 is set, a slow agent returns any choice at once

@@ -4,7 +4,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from meeple_sim.agent.bans import gather_allowed, in_force, new_ban
+from meeple_sim.agent.bans import gather_allowed, in_force, leaning, new_ban
 from meeple_sim.agent.contract import Decision
 from meeple_sim.agent.specs import AgentSpec, Spec, hold_spec
 from meeple_sim.compiled import (
@@ -29,6 +29,7 @@ from meeple_sim.game import Game
 from meeple_sim.state import State
 
 NO_MEMBER = -1
+_LEANING = -1  # beside the streams that an agent derives from its key, which count from 0
 
 
 class Chooser(Record):
@@ -46,7 +47,7 @@ class Chooser(Record):
 
 def check_agent(spec: AgentSpec, game: Game) -> None:
     """Raise whatever `new_chooser` would, compiling none of our own kernels."""
-    new_ban(game, spec.ban)
+    new_ban(game, spec.ban, spec.favour)
     spec.members(game)
     spec.definition.prepare(game, spec.options)
 
@@ -54,7 +55,8 @@ def check_agent(spec: AgentSpec, game: Game) -> None:
 def new_chooser(spec: AgentSpec, game: Game, stop: Array[Bool] | None = None) -> Chooser:
     memory = bytes_of(spec.definition.prepare(game, spec.options))
     stop = new_array(Bool, 1) if stop is None else stop
-    decision = Decision(engine=game.engine, ban=new_ban(game, spec.ban), stop=stop)
+    ban = new_ban(game, spec.ban, spec.favour, spec.leaning)
+    decision = Decision(engine=game.engine, ban=ban, stop=stop)
     entry = spec.definition.entry.address
     return Chooser(
         entry=entry,
@@ -78,9 +80,7 @@ def decide(chooser: Chooser, state: Bytes, seat: int, luck: int, number: int) ->
     decision = chooser.decision
     choices = legal_actions(decision.engine, state, seat, chooser.buffer)
     if in_force(decision.ban):
-        left = gather_allowed(decision.ban, decision.engine, state, seat, choices)
-        chooser.restricted, chooser.lifted = 0 < left < len(choices), left == 0
-        choices = choices if chooser.lifted else choices[:left]
+        choices = _narrow(chooser, state, seat, choices, derive(derive(luck, number), _LEANING))
     if len(choices) == 1:
         return choices[0]
     decision.state, decision.seat, decision.choices = state, seat, choices
@@ -89,6 +89,15 @@ def decide(chooser: Chooser, state: Bytes, seat: int, luck: int, number: int) ->
     if not contains(choices, action):
         raise RuntimeError("an agent chose an action that it was not offered")
     return action
+
+
+@jit
+def _narrow(chooser: Chooser, state: Bytes, seat: int, choices: Actions, key: int) -> Actions:
+    ban, game = chooser.decision.ban, chooser.decision.engine
+    left = gather_allowed(ban, game, state, seat, choices)
+    chooser.restricted, chooser.lifted = 0 < left < len(choices), left == 0
+    ban.key, ban.imagined = key, 0
+    return leaning(ban, game, state, seat, choices if chooser.lifted else choices[:left], key)
 
 
 @kernel

@@ -1,8 +1,10 @@
 """The specs that name agents, such as ``mcts:sims=500,ban=build *`` or ``my_module:MyAgent``."""
 
+import inspect
 import json
 import pickle
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -11,7 +13,15 @@ from meeple_sim import registry
 from meeple_sim.agent import lookup, own
 from meeple_sim.agent.contract import AgentDefinition
 from meeple_sim.agent.own_code import code_digest
-from meeple_sim.errors import MeepleError, quote, tidy, unknown
+from meeple_sim.errors import (
+    MeepleError,
+    checked_number,
+    printable,
+    quote,
+    require,
+    tidy,
+    unknown,
+)
 from meeple_sim.files import file_hash
 from meeple_sim.game import Game
 from meeple_sim.rules.editions import Precedent
@@ -21,7 +31,9 @@ from meeple_sim.rules.schema import Section, validate
 Spec = str | Callable[..., Any]  # text, or the class or function of a user's own agent
 
 CODE = "code"  # among the hashes of a user's own agent, which has no files
-_BAN, _BAN_SEPARATOR = "ban", "|"
+USUAL_LEAN = 0.5
+_COMMON = _BAN, _FAVOUR, _LEAN, _NAME = "ban", "favour", "lean", "name"  # options of every agent
+_SEPARATOR = "|"  # of patterns
 _OWN = re.compile(r"\s*(?P<module>[\w.]+)\s*:\s*(?P<name>[^\W\d][\w.]*)\s*(?::(?P<options>.*))?")
 _OPENINGS = '"[{'
 # A comma inside a file's name starts no new option.
@@ -35,14 +47,28 @@ class AgentSpec:
     definition: AgentDefinition[Any, Any]
     options: Section
     ban: tuple[str, ...] = ()
+    favour: tuple[str, ...] = ()
+    lean: float | None = None  # as given
+    name: str = ""
 
     @property
     def label(self) -> str:
         """The spec in tidy form, with only the options that were given."""
         given = self.options.model_dump(mode="json", exclude_unset=True)
-        if self.ban:
-            given[_BAN] = _BAN_SEPARATOR.join(self.ban)
+        common = (_SEPARATOR.join(self.ban), _SEPARATOR.join(self.favour), self.lean, self.name)
+        for key, value in zip(_COMMON, common, strict=True):
+            given |= {} if value in ("", None) else {key: value}
         return write_spec(self.definition.name, given)
+
+    @property
+    def title(self) -> str:
+        """What tables call it."""
+        return self.name or self.label
+
+    @property
+    def leaning(self) -> float:
+        """The chance that a decision is narrowed to the favoured choices."""
+        return (USUAL_LEAN if self.lean is None else self.lean) if self.favour else 0.0
 
     @property
     def is_own(self) -> bool:
@@ -50,11 +76,13 @@ class AgentSpec:
         return ":" in self.definition.name
 
     def banning(self, patterns: str) -> "AgentSpec":
-        return replace(self, ban=tuple(dict.fromkeys(self.ban + _patterns(patterns))))
+        """Another agent, so it has no name."""
+        ban = tuple(dict.fromkeys(self.ban + _patterns(_BAN, patterns)))
+        return replace(self, ban=ban, name="")
 
     def changing(self, **options: object) -> "AgentSpec":
-        """With these options. They are checked when its label is parsed."""
-        return replace(self, options=self.options.model_copy(update=options))
+        """With these options, and no name. They are checked when its label is parsed."""
+        return replace(self, options=self.options.model_copy(update=options), name="")
 
     @property
     def searches(self) -> bool:
@@ -86,6 +114,9 @@ class AgentSpec:
             "version": self.version(game),
             "options": self.options.model_dump(mode="json"),
             "ban": list(self.ban),
+            "favour": list(self.favour),
+            "lean": self.leaning,
+            "title": self.name,
             "members": self.members(game),
             "hashes": {CODE: self.code()} if self.is_own else self.file_hashes(game),
         }
@@ -108,6 +139,17 @@ def precedent_of(specs: Iterable[object]) -> Precedent | None:
     parsed = [hold_spec(spec) for spec in specs]
     found = (find(spec.options) for spec in parsed if (find := spec.definition.precedent))
     return next(filter(None, found), None)
+
+
+def check_names(specs: Iterable[AgentSpec]) -> None:
+    """Refuse two different agents that a table would show as one."""
+    labels: dict[str, str] = {}
+    for spec in specs:
+        other = labels.setdefault(spec.title, spec.label)
+        require(
+            other == spec.label,
+            f"two agents are named {quote(spec.title)}: {quote(other)} and {quote(spec.label)}",
+        )
 
 
 def write_spec(name: str, options: Mapping[str, Any]) -> str:
@@ -187,10 +229,32 @@ def _with_options(
 ) -> AgentSpec:
     try:
         texts = split_assignments(_items(listed))
-        ban = _patterns(_unquoted(texts.pop(_BAN))) if _BAN in texts else ()
-        return AgentSpec(definition, _options(definition, texts, defaults), ban)
+        keys = [key for key in _COMMON if key in texts and not _keeps(definition, key)]
+        common = {key: _common_option(key, texts.pop(key)) for key in keys}
+        require(_FAVOUR in common or _LEAN not in common, "lean needs a favour=PATTERN")
+        return AgentSpec(definition, _options(definition, texts, defaults), **common)
     except MeepleError as error:
         raise MeepleError(f"agent {definition.name}: {error}") from None
+
+
+def _keeps(definition: AgentDefinition[Any, Any], key: str) -> bool:
+    """Whether the agent has an option of its own by the name of a common one."""
+    if key == _BAN:
+        return False
+    if not inspect.isclass(definition.source):
+        return key in definition.options.model_fields
+    taken = inspect.signature(definition.source).parameters
+    return key in taken or any(each.kind is each.VAR_KEYWORD for each in taken.values())
+
+
+def _common_option(key: str, text: str) -> Any:
+    if key == _LEAN:
+        return checked_number(key, parse_typed(key, text), 0, 1)
+    if key != _NAME:
+        return _patterns(key, _unquoted(text))
+    name = " ".join(unicodedata.normalize("NFC", _unquoted(text)).split())
+    require(bool(name) and printable(name) == name, f"a name is plain text, not {quote(name)}")
+    return name
 
 
 def _options(
@@ -200,14 +264,14 @@ def _options(
     given = {}
     for key, text in texts.items():
         if key not in fields and definition.options.model_config.get("extra") != "allow":
-            raise MeepleError(unknown("option", key, [*fields, _BAN] if fields else []))
+            raise MeepleError(unknown("option", key, [*fields, *_COMMON]))
         given[key] = _unquoted(text) if key in definition.files else parse_typed(key, text)
     options: Section = validate(definition.options, {**defaults, **given}, fields)
     return options
 
 
-def _patterns(text: str) -> tuple[str, ...]:
-    patterns = tuple(tidy(pattern) for pattern in text.split(_BAN_SEPARATOR))
+def _patterns(key: str, text: str) -> tuple[str, ...]:
+    patterns = tuple(tidy(pattern) for pattern in text.split(_SEPARATOR))
     if not all(patterns):
-        raise MeepleError(f"a ban is a pattern such as 'build *', not {quote(text)}")
+        raise MeepleError(f"a {key} is a pattern such as 'build *', not {quote(text)}")
     return patterns

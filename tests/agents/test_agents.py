@@ -120,7 +120,7 @@ def test_specs_are_tidied():
         ("mcts:c=inf", "c: must be from 0 to 100"),
         ("mcts:500", "'500' must read key=value"),
         ("mcts:rollout=randm", "the nearest is 'random'"),
-        ("random:sims=5", "unknown option 'sims'; there are none"),
+        ("random:sims=5", "unknown option 'sims'; the nearest is"),
         ("heuristic", "Wager has no heuristic"),
         ("mcts:rollout=heuristic", "Wager has no heuristic"),
         (None, "an agent spec is text"),
