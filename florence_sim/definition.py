@@ -34,6 +34,7 @@ FLORENCE = GameDefinition(
     hidden_information=True,
     search_games=80,
     training_steps=5_000_000,
+    study_games=11_000,
     expert_games=30_000,
     rules_file=Path(__file__).with_name("rules.toml"),
     earlier_editions=(Path(__file__).with_name("editions") / "1.toml",),

@@ -61,6 +61,11 @@ class Panel:
             view[:] = self.tensors[name][member]
         return parameters
 
+    def first(self, members: int) -> "Panel":
+        """The panel of its first members alone."""
+        header = self.header.model_copy(update={"members": members})
+        return Panel(header, {name: tensor[:members] for name, tensor in self.tensors.items()})
+
     def mismatch(self, game: Game) -> str:
         """How `game` differs from what the members were trained on; empty if it does not."""
         trained = load_rules(game.definition.rulebook, self.header.rules)

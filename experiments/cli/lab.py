@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 Per100 = functools.partial(Option, metavar="N")
 Precision = Annotated[float | None, Per100(help="Play enough for intervals of ±N games in 100.")]
 Games = Annotated[int | None, Count(help="Games in each run. By default, by the agent's speed.")]
-Agent = Annotated[str | None, Spec(help="Who plays every seat. By default, heuristic.")]
+Agent = Annotated[str | None, Spec(help="Who plays every seat. By default, the expert.")]
 By = Annotated[str, Option(metavar="FACTOR", help="'seat', or something that the game deals.")]
 Vary = Annotated[
     list[str], Option(metavar="KEY=VALUES", help="A rule, and 2,3,5 or 0..6. Repeatable.")
@@ -41,11 +41,15 @@ class LabFlags(RunFlags):
     expert_games: Annotated[
         int | None, Count(help="Games for each member, where the expert must be trained first.")
     ] = None
+    expert_members: Annotated[
+        int | None, Count(help="How many members that training has. By default, 6.")
+    ] = None
 
     @contextlib.contextmanager
     def job(self, suffix: str) -> Iterator["LabOptions"]:
         with super().job(suffix) as options:
-            yield {**options, "expert_games": self.expert_games}
+            training = {"expert_games": self.expert_games, "expert_members": self.expert_members}
+            yield {**options, **training}
 
 
 class _Sizes(TypedDict):
@@ -84,7 +88,8 @@ def balance(
         str | None, Count(help="How many seats; or several, as 3,4 or 'all'.")
     ] = None,
     agent: Annotated[
-        list[str] | None, Spec(help="A level of skill. Repeatable, from weak to strong.")
+        list[str] | None,
+        Spec(help="A level of skill. Repeatable. By default, the heuristic and the expert."),
     ] = None,
 ) -> None:
     """Is it fair, what wins, and is it tense?"""
@@ -98,6 +103,7 @@ def balance(
                 players=counts,
                 out=options["out"],
                 expert_games=flags.expert_games,
+                expert_members=flags.expert_members,
                 **flags.sizes,
                 **flags.common(),
             )
@@ -148,12 +154,9 @@ def ablate(
     ban: Annotated[
         list[str], Option(metavar="PATTERN", help="Such as 'build *'. Repeatable, each on its own.")
     ],
-    agent: Annotated[
-        str | None, Spec(help=f"Who plays every seat. By default, {defaults.ABLATE_AGENT}.")
-    ] = None,
+    agent: Agent = None,
 ) -> None:
     """Does X matter? One player may not use the matching actions."""
-    agent = defaults.ABLATE_AGENT if agent is None else agent
     with flags.job("-ablate") as options:
         print_report(experiments.ablate(flags.game, ban, agent, **flags.sizes, **options))
 

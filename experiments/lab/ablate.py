@@ -7,25 +7,25 @@ import numpy as np
 import pandas as pd
 
 from experiments.lab.analysis import Analysis, LabOptions, checked_tolerance
-from experiments.lab.defaults import ABLATE_AGENT
 from experiments.report import ablate as text
 from experiments.results.report import Report
 from experiments.results.run import Run
 from experiments.stats.estimate import bonferroni
-from experiments.stats.means import Mean, sums_by
+from experiments.stats.means import Mean
 from experiments.stats.verdicts import verdict_on
 from meeple_sim import Game
-from meeple_sim.agent.specs import Spec, parse_spec
+from meeple_sim.agent.specs import Spec
 from meeple_sim.errors import quote, require
 from meeple_sim.rules.schema import distinct
 
+_FORMER_AGENT = "mcts:sims=32"
 _VERDICTS = {"unfair": "matters", "fair": "negligible", "undecided": "undecided"}
 
 
 def ablate(
     game: str | Game,
     bans: str | Sequence[str],
-    agent: Spec = ABLATE_AGENT,
+    agent: Spec | None = None,
     games: int | None = None,
     seed: int = 0,
     *,
@@ -36,10 +36,11 @@ def ablate(
     """Measure what each of `bans` costs. One is a pattern such as ``"build *"``; ``|`` joins them.
 
     `options` are `simulate`'s: players, rules, overrides, threads, out, resume, progress, cluster.
-    `expert_games` sizes any training that the expert needs first.
+    `expert_games` and `expert_members` size any training that the expert needs first.
     Table: ``bans``.
     """
-    job, spec = Analysis("ablate", game, seed, options, [agent]), parse_spec(agent)
+    job = Analysis("ablate", game, seed, options, [agent])
+    spec = job.agent_or_usual(agent, formerly=_FORMER_AGENT)
     patterns = [bans] if isinstance(bans, str) else bans
     valid = isinstance(patterns, Sequence) and all(isinstance(each, str) for each in patterns)
     wanted = f"bans must be a pattern or a list of them, not {quote(bans)}"
@@ -59,13 +60,14 @@ def ablate(
 def _row(run: Run, tolerance: float, confidence: float) -> dict[str, Any]:
     players, decisions = run.manifest.players, 0
     means = {name: Mean() for name in ("win", "score", "restricted", "lifted")}
-    for rows in run.frames(["agent", "decisions", *means]):
-        banned = rows["agent"].cat.codes == 0
+    for rows, seating in run.seated_frames(["agent", "decisions", *means]):
+        banned = rows["agent"].cat.codes.to_numpy() == 0
         decisions += int(rows["decisions"][banned].sum())
         for name, mean in means.items():
             # The score is taken less the others' mean.
             weights = np.where(banned, 1, -1 / (players - 1) if name == "score" else 0)
-            mean.add(sums_by(rows["deal"], rows[name] * weights), sums_by(rows["deal"], banned))
+            totals = (rows[name].to_numpy() * weights).reshape(-1, players).sum(axis=1)
+            mean.add(totals, banned.reshape(-1, players).sum(axis=1), seating)
     return {
         "ban": "|".join(run.manifest.agents[0].ban),
         "games": run.games,

@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
+from agents.expert.agent import EXPERT
+from experiments.lab.defaults import USUAL_AGENT
 from experiments.lab.panels import Panels
 from experiments.report.contents import Contents
 from experiments.report.wording import counted, duration
@@ -34,6 +36,7 @@ R = TypeVar("R", bound=Report)
 
 class LabOptions(Options, total=False):
     expert_games: int | None  # for each member, where the expert is trained first
+    expert_members: int | None
 
 
 class _Recipe(Recipe):
@@ -44,6 +47,7 @@ class _Recipe(Recipe):
     arguments: dict[str, str]
     game: str = ""
     rules_version: int = FIRST_VERSION  # of the starting rules
+    expert_leads: bool = False  # where no agent is named; before the expert, others did
 
     def identity(self) -> dict[str, Any]:
         """The runs compare the game and its rules."""
@@ -65,12 +69,13 @@ class Analysis:
     ) -> None:
         """`precedent`, or the weights of `agents`, may choose the edition."""
         options = options.copy()
-        expert_games = options.pop("expert_games", None)
+        training = options.pop("expert_games", None), options.pop("expert_members", None)
         self.name, self.game = name, game_for(game, options, agents, precedent)
         self.seed = checked_int("seed", seed, 0, MAX_SEED)
         self._execution = Execution.of(options)
         self.folder = optional_folder(options.get("out"), self._execution.resume)
-        self.panels = Panels(self.folder, self._execution, expert_games)
+        self.panels = Panels(self.folder, self._execution, *training)
+        self.expert_leads = _expert_leads(self.folder if self._execution.resume else None)
         self.runs: dict[str, Run] = {}
         self.played: dict[str, Plan] = {}  # as they were played, with their panels trained
         require(
@@ -82,8 +87,14 @@ class Analysis:
         """Shares no deal with `seed`, nor with the seeds next to it."""
         return (self.seed + 10**9) % (MAX_SEED + 1)
 
-    def agent_or_usual(self, agent: Spec | None) -> AgentSpec:
-        return parse_spec(agent or ("heuristic" if self.game.definition.heuristic else "random"))
+    @property
+    def quick_agent(self) -> str:
+        return "heuristic" if self.game.definition.heuristic else "random"
+
+    def agent_or_usual(self, agent: Spec | None, formerly: str = "") -> AgentSpec:
+        """An analysis that was begun before the expert led goes on with the agent of that time."""
+        usual = USUAL_AGENT if self.expert_leads else formerly or self.quick_agent
+        return parse_spec(usual if agent is None else agent)
 
     def games_for(
         self, games: int | None, precision: float | None, usual: int | AgentSpec, cost: float = 1.0
@@ -97,8 +108,15 @@ class Analysis:
             precision = checked_number("precision", precision, 0.01, 50) / 100
             return math.ceil(cost * verdicts.games_for_precision(precision))
         if isinstance(usual, AgentSpec):
-            usual = self.game.definition.search_games if usual.searches else FAST_GAMES
+            usual = self.usual_games(usual)
         return checked_int("games", usual if games is None else games, 1, MAX_GAMES)
+
+    def usual_games(self, agent: AgentSpec, expert_scale: float = 1.0) -> int:
+        definition = self.game.definition
+        if agent.searches:
+            return definition.search_games
+        is_expert = agent.definition is EXPERT
+        return round(expert_scale * definition.study_games) if is_expert else FAST_GAMES
 
     def panel_for(self, agents: Sequence[Spec]) -> LabPanel | None:
         """For a run under the analysis's own rules."""
@@ -124,6 +142,7 @@ class Analysis:
             arguments={name: repr(value) for name, value in arguments.items()},
             game=self.game.name,
             rules_version=self.game.version,
+            expert_leads=self.expert_leads,
         )
         with self._execution.connected() as self._execution, contextlib.ExitStack() as held:
             if folder := self.folder:
@@ -178,6 +197,12 @@ class Analysis:
         if self.folder:
             report.write(self.folder)
         return report
+
+
+def _expert_leads(resumed: Path | None) -> bool:
+    if resumed and (resumed / _Recipe.FILE).exists():
+        return _Recipe.read(resumed / _Recipe.FILE).expert_leads
+    return not (resumed and any(resumed.glob(f"*/{Manifest.FILE}")))
 
 
 def precision_note(what: str, games: int, cost: float = 1.0) -> str:

@@ -11,7 +11,7 @@ from experiments.lab import factors
 from experiments.lab.analysis import Analysis, LabOptions, checked_tolerance
 from experiments.lab.changes import changed, changes_between, names_edition, precedent_among
 from experiments.report import compare as text
-from experiments.report.compare import SIDES, Contrast
+from experiments.report.compare import AFTER, BEFORE, SIDES, Contrast
 from experiments.results.report import Report
 from experiments.results.run import Run
 from experiments.runner.plan import Plan, make_plan
@@ -44,7 +44,7 @@ def compare(
     or both sides name theirs.
 
     `options` are `simulate`'s: players, rules, overrides, threads, out, resume, progress, cluster.
-    `expert_games` sizes any training that the expert needs first.
+    `expert_games` and `expert_members` size any training that the expert needs first.
     Tables: ``shares``, ``spread`` and ``averages``.
     """
     rules, overrides = options.pop("rules", None), options.pop("overrides", None)
@@ -79,19 +79,34 @@ def contrast(
     game = plans[0].game
     shares, count = factors.joint_shares(game, runs, by), family * factors.comparisons(game, by)
     splits = [factors.split(game, run, by, tolerance, bonferroni(2 * count)) for run in runs]
-    rows = []
+    rows, members = [], []
     for index, level in enumerate(factors.levels_of(game, by)):
         change, corrected = shares.difference(index), shares.difference(index, bonferroni(count))
         row: dict[str, Any] = {"level": level, "games": splits[0].tallies[level].games}
         for side, each in zip(SIDES, splits, strict=True):
             row |= each.tallies[level].win.columns(side)
-        rows.append(row | change.columns("change") | {"clear": corrected.side() != 0})
+        row |= change.columns("change") | {"clear": corrected.side() != 0}
+        rows.append(row | {"corrected_low": corrected.low, "corrected_high": corrected.high})
+        members += [
+            {"level": level, "member": member}
+            | before.columns(BEFORE)
+            | after.columns(AFTER)
+            | own.columns("change")
+            for member, (before, after, own) in enumerate(
+                zip(
+                    *(each.tallies[level].members for each in splits),
+                    shares.differences_by_member(index),
+                    strict=True,
+                )
+            )
+        ]
     spread: dict[str, Any] = {"games": runs[0].games}
     for index, side in enumerate(SIDES):
         spread |= shares.spread(index).columns(side) | {f"{side}_verdict": splits[index].verdict}
     spread |= shares.change_in_spread().columns("change")
     agent, changes = plans[0].manifest.labels[0], changes_between(game, plans[1].game)
-    return Contrast(agent, runs[0].games, changes, splits, pd.DataFrame(rows), spread)
+    by_level, by_member = pd.DataFrame(rows), pd.DataFrame(members)
+    return Contrast(agent, runs[0].games, changes, splits, by_level, spread, by_member)
 
 
 def _averages(runs: Sequence[Run], base: Game) -> pd.DataFrame:
@@ -100,12 +115,13 @@ def _averages(runs: Sequence[Run], base: Game) -> pd.DataFrame:
     names = ["score", *(f"score_{part}" for part in base.score_part_names), "decisions"]
     names += [name for name in plain if all(name in run.manifest.statistics for run in runs)]
     means = {name: {side: Mean() for side in (*SIDES, "change")} for name in names}
-    for frames in zip(*(run.frames(names) for run in runs), strict=True):
+    for blocks in zip(*(run.seated_frames(names) for run in runs), strict=True):
+        frames, seatings = zip(*blocks, strict=True)
         for name, sides in means.items():
             old, new = (rows[name].to_numpy(float).reshape(-1, base.players) for rows in frames)
             known = ~np.isnan(new - old)
             for mean, values in zip(sides.values(), (old, new, new - old), strict=True):
-                mean.add(values.sum(axis=1, where=known), known.sum(axis=1))
+                mean.add(values.sum(axis=1, where=known), known.sum(axis=1), seatings[0])
     rows = []
     for name, sides in means.items():
         if deals := sides["change"].deals:

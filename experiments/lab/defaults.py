@@ -1,6 +1,6 @@
 """Defaults that the commands' help also states. Nothing heavy may be imported here."""
 
-ABLATE_AGENT = "mcts:sims=32"
+USUAL_AGENT = "expert"
 LADDER_AGENT, LADDER_RUNGS, LADDER_GAMES = "mcts:sims=8", 3, 200
 TOURNAMENT_GAMES = 1000
 TUNE_TRIALS = 60

@@ -46,10 +46,12 @@ def check_alike(game: Game, other: Game, by: str) -> None:
 
 def split(game: Game, run: Run, by: str, tolerance: float, confidence: float) -> Split:
     tallies, even = run.tally(by, confidence), 1 / game.players
-    shares = [tally.corrected for tally in tallies.values()]
-    judgement = judge(shares, even, tolerance, confidence) if game.players > 1 else None
-    if judgement and judgement.verdict == "fair" and len(shares) < len(levels_of(game, by)):
-        judgement = Judgement("undecided")  # a level that was never dealt is not known to be fair
+    judgement = None
+    if game.players > 1:
+        judgement = judge([*tallies.values()], even, tolerance, confidence) if tallies else None
+        unseen = len(tallies) < len(levels_of(game, by))
+        if not judgement or (unseen and judgement.verdict != "unfair"):
+            judgement = Judgement("undecided")  # a level that was never dealt may be anything
     noun, note = _described(game, by)
     return Split(by, noun, tallies, even, tolerance, confidence, judgement, note)
 
@@ -61,22 +63,24 @@ def _described(game: Game, by: str) -> tuple[str, str]:
 
 
 def joint_shares(game: Game, runs: Sequence[Run], by: str) -> Shares:
-    """From complete runs of one size and seed."""
+    """From complete runs of one size and seed, which so have the same members in each seat."""
     levels = len(levels_of(game, by))
     means = Means(len(runs) * levels)
-    for frames in zip(*(run.frames(["win", by]) for run in runs), strict=True):
-        wins, seats = zip(*(_by_deal(rows, by, levels) for rows in frames), strict=True)
-        means.add(np.hstack(wins), np.hstack(seats))
+    for blocks in zip(*(run.seated_frames(["win", by]) for run in runs), strict=True):
+        by_game = (_by_game(rows, by, levels, game.players) for rows, _ in blocks)
+        wins, seats = zip(*by_game, strict=True)
+        means.add(np.hstack(wins), np.hstack(seats), blocks[0][1])
     require(
         bool(means.counts.all()), f"some {_described(game, by)[0]} was never dealt; play more games"
     )
-    return Shares(means.values.reshape(len(runs), levels), means.covariance(), means.deals)
+    values, panel = means.values.reshape(len(runs), levels), means if means.members else None
+    return Shares(values, means.covariance(), means.deals, panel)
 
 
-def _by_deal(rows: pd.DataFrame, by: str, levels: int) -> tuple[Floats, Floats]:
-    """Each level's wins and seats in each deal."""
-    level, deal = (rows[by] if by == "seat" else rows[by].cat.codes).to_numpy(), rows["deal"]
-    dealt, size = level >= 0, (deal.iloc[-1] + 1) * levels
-    cells = (deal * levels + level)[dealt]
+def _by_game(rows: pd.DataFrame, by: str, levels: int, players: int) -> tuple[Floats, Floats]:
+    """Each level's wins and seats in each game."""
+    level = (rows[by] if by == "seat" else rows[by].cat.codes).to_numpy()
+    dealt, size = level >= 0, len(rows) // players * levels
+    cells = (np.arange(len(rows)) // players * levels + level)[dealt]
     wins, seats = sums_by(cells, rows["win"][dealt], size), sums_by(cells, dealt[dealt], size)
     return wins.reshape(-1, levels), seats.reshape(-1, levels)

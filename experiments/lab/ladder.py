@@ -32,7 +32,7 @@ def ladder(
     """Double the ``sims`` of `agent` `rungs` times, with `games` games on each rung.
 
     `options` are `simulate`'s: players, rules, overrides, threads, out, resume, progress, cluster.
-    `expert_games` sizes any training that the expert needs first.
+    `expert_games` and `expert_members` size any training that the expert needs first.
     Tables: ``rungs`` and ``luck``.
     """
     job, spec = Analysis("ladder", game, seed, options, [agent]), parse_spec(agent)

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from experiments.learning.fitting import Fitting, shipped_panel, usual_games
+from agents.expert.settings import MAX_MEMBERS
+from experiments.learning.fitting import Fitting, shipped_panel, usual_games, usual_members
 from experiments.report import panels as text
 from experiments.runner.execution import Execution
 from experiments.runner.panels import LabPanel, stored_panel, takes_panel
@@ -31,9 +32,14 @@ class _Wanted:
 class Panels:
     """Plans are made and checked with untrained panels. Each is trained when it must play."""
 
-    def __init__(self, folder: Path | None, execution: Execution, games: int | None) -> None:
+    def __init__(
+        self, folder: Path | None, execution: Execution, games: int | None, members: int | None
+    ) -> None:
         self._folder, self._execution = folder, execution
         self._games = None if games is None else checked_int("expert_games", games, 1, MAX_GAMES)
+        self._members = (
+            None if members is None else checked_int("expert_members", members, 1, MAX_MEMBERS)
+        )
         self._wanted: dict[str, _Wanted] = {}  # by file, as is the next
         self._trained: dict[str, bytes] = {}
 
@@ -58,10 +64,13 @@ class Panels:
         if not any(takes_panel(parse_spec(agent)) for agent in agents):
             return None
         start, file = shipped_panel([game, *among]), f"{FOLDER}/{name}.safetensors"
+        if start and (self._members or 0) > start.header.members:
+            start = None  # they must all be alike
         if start and not always and not any(map(start.mismatch, [game, *among])):
             return None
         if file not in self._wanted:
-            fitting = Fitting(game, start, self._games or usual_games(game, start))
+            games, members = self._games or usual_games(game, start), self._members
+            fitting = Fitting(game, start, games, members or usual_members(start))
             self._wanted[file] = _Wanted(fitting, fitting.untrained(file))
         return self._wanted[file].untrained
 

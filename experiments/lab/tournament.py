@@ -37,7 +37,7 @@ def tournament(
     """Rate two or more agents. `games` is rounded up to whole deals, which keeps exposure equal.
 
     `options` are `simulate`'s: players, rules, overrides, threads, out, resume, progress, cluster.
-    `expert_games` sizes any training that the expert needs first.
+    `expert_games` and `expert_members` size any training that the expert needs first.
     Tables: ``standings`` and ``pairs``.
     """
     job = Analysis("tournament", game, seed, options, listed(agents))

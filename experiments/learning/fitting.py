@@ -22,7 +22,7 @@ from meeple_sim.compiled import Kernel, as_numpy, bytes_of, cache
 from meeple_sim.files import file_hash
 
 SEED = 1_000_003  # none that people pick, so that a member does not meet its first games again
-FURTHER_SHARE = 0.2  # of a game's `expert_games`, for members that go on from the shipped panel
+FURTHER_SHARE = 1 / 16  # of a game's `expert_games`, for members that go on from the shipped panel
 _SETTINGS = Settings.model_validate({})
 _COST = 1.3  # of a game that is learnt from, against one that is only played
 
@@ -37,6 +37,11 @@ def usual_games(game: Game, start: Panel | None) -> int:
     return max(round(game.definition.expert_games * (FURTHER_SHARE if start else 1)), 1)
 
 
+def usual_members(start: Panel | None) -> int:
+    """Of a large shipped panel, only the first few go on: each costs a training."""
+    return min(_SETTINGS.members, start.header.members) if start else _SETTINGS.members
+
+
 @dataclass(frozen=True)
 class Fitting:
     """The weights follow from these fields alone."""
@@ -44,6 +49,7 @@ class Fitting:
     game: Game
     start: Panel | None
     games: int  # for each member
+    members: int
 
     def untrained(self, file: str) -> LabPanel:
         begun = self._begin()
@@ -81,7 +87,9 @@ class Fitting:
         return content
 
     def _begin(self) -> training.PanelTraining:
-        return training.PanelTraining([self.game], _SETTINGS, self.games, SEED, self.start)
+        settings = _SETTINGS.model_copy(update={"members": self.members})
+        start = self.start and self.start.first(self.members)
+        return training.PanelTraining([self.game], settings, self.games, SEED, start)
 
     def _key(self) -> str:
         """It covers the code too, since a game's author edits the rules under one version."""
@@ -92,6 +100,6 @@ class Fitting:
             [kernel.code_digest for kernel in kernels],
             (game.version, game.players, json.dumps(game.rules), game.definition.typical_score),
             (game.layout, as_numpy(bytes_of(game.rules_record)).tobytes()),
-            (self.start and digest_of(self.start.to_bytes()), self.games, SEED),
+            (self.start and digest_of(self.start.to_bytes()), self.games, self.members, SEED),
         )
         return f"panel-{digest_of(repr(deciding).encode())}"

@@ -35,6 +35,7 @@ class Contrast:
     splits: list[Split]  # before, and after
     shares: pd.DataFrame
     spread: dict[str, Any]
+    members: pd.DataFrame  # `shares` by each member of a panel alone; empty without one
 
     def headline(self) -> str:
         spread, noun = self.spread, self.splits[0].noun

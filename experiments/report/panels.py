@@ -15,7 +15,7 @@ EXPLORED = (
 def notice(game: Game, panel: PanelRecord, mismatch: str | None, seconds: float, cores: int) -> str:
     """`mismatch` is that of the shipped panel, if the training starts from it."""
     if mismatch is None:
-        why = f"{game.title} ships no expert for these rules"
+        why = f"{game.title} ships no expert of {counted(panel.members, 'member')} for these rules"
     elif mismatch:
         why = f"The shipped expert was trained for {mismatch}"
     else:

@@ -53,3 +53,33 @@ class Estimate(NamedTuple):
     def side(self, reference: float = 0.0) -> int:
         """1 if the interval lies wholly above `reference`, -1 if wholly below, else 0."""
         return int(self.low > reference) - int(self.high < reference)
+
+
+class Variance(NamedTuple):
+    """Of an estimate: from the luck of the games, and from which members a panel has."""
+
+    games: float
+    deals: int
+    between: float = 0.0
+    members: int = 0
+    members_differ: bool = False  # by clearly more than luck would make them seem to
+
+    @property
+    def total(self) -> float:
+        return self.games + self.between
+
+    def quantile(self, confidence: float) -> float:
+        """Student's, with Satterthwaite's degrees of freedom."""
+        if self.deals < 2:
+            return math.inf
+        if not self.between:
+            return t_score(confidence, self.deals)
+        parts = self.games**2 / (self.deals - 1) + self.between**2 / (self.members - 1)
+        return float(special.stdtrit(self.total**2 / parts, (1 + confidence) / 2))
+
+    def margin(self, confidence: float = CONFIDENCE) -> float:
+        return self.quantile(confidence) * math.sqrt(self.total) if self.deals > 1 else math.inf
+
+    def around(self, value: float, confidence: float = CONFIDENCE) -> Estimate:
+        margin = self.margin(confidence)
+        return Estimate(value, value - margin, value + margin)

@@ -4,10 +4,15 @@ import math
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import special
 
-from experiments.stats.estimate import CONFIDENCE, Estimate, Floats, t_score, z_score
+from experiments.stats.estimate import CONFIDENCE, Estimate, Floats, Variance, z_score
+from experiments.stats.members import Seating
 
 ROUNDING = 1e-12
+# Luck makes members seem to differ. Taking all of that out hides a real disagreement so often that
+# six members' 95% intervals hold only 87%. So this many of its standard deviations stay in.
+_CAUTION = 0.5
 
 
 def clustered_covariance(jacobian: Floats, products: Floats, deals: int) -> Floats:
@@ -21,29 +26,91 @@ def clustered_covariance(jacobian: Floats, products: Floats, deals: int) -> Floa
 
 
 class Means:
-    """Several ratios of a total to a count of rows, gathered a block of deals at a time."""
+    """Several ratios of a total to a count of rows, gathered a block of deals at a time.
+
+    Where a panel played, an estimate also depends on which members happened to be trained. The
+    infinitesimal jackknife gives that variance from each member's influence. More games do not
+    shrink it.
+    """
 
     def __init__(self, size: int = 1) -> None:
         self.deals = 0
         self._sums, self._products = np.zeros(2 * size), np.zeros((2 * size, 2 * size))
         self.totals, self.counts = self._sums[:size], self._sums[size:]
+        self._by_member = np.zeros((2 * size, 0))
+        self._noise = np.zeros_like(self._products)  # what luck adds to the squares of those
 
-    def add(self, totals: ArrayLike, counts: ArrayLike) -> None:
-        """Each has a row for each deal, and a column for each mean."""
-        by_deal = np.column_stack([totals, counts]).astype(float, copy=False)
-        self.deals += int(np.count_nonzero(by_deal[:, len(self.totals) :].any(axis=1)))
-        self._sums += by_deal.sum(axis=0)
-        self._products += by_deal.T @ by_deal
+    def add(self, totals: ArrayLike, counts: ArrayLike, seating: Seating | None = None) -> None:
+        """Each has a column for each mean, and a row for each deal; with `seating`, each game."""
+        rows = np.column_stack([totals, counts]).astype(float, copy=False)
+        if seating is not None:
+            self._add_members(rows, seating.scores)
+            if len(rows) and seating.deal[-1] + 1 < len(rows):
+                rows = np.add.reduceat(rows, np.flatnonzero(np.diff(seating.deal, prepend=-1)))
+        self.deals += int(np.count_nonzero(rows[:, len(self.totals) :].any(axis=1)))
+        self._sums += rows.sum(axis=0)
+        self._products += rows.T @ rows
+
+    def _add_members(self, games: Floats, scores: Floats) -> None:
+        if scores.size:
+            self._by_member = games.T @ scores + (self._by_member if self.members else 0)
+            self._noise += (games.T * np.square(scores).sum(axis=1)) @ games
+
+    @property
+    def members(self) -> int:
+        """Of the panel that played, or 0."""
+        return int(self._by_member.shape[1])
 
     @property
     def values(self) -> Floats:
         return self.totals / self.counts
 
     def covariance(self, weights: ArrayLike | None = None) -> Floats:
-        """Of the means by the delta method; or of their sums by each row of `weights`."""
+        """From the luck of the games: of the means, or of their sums by each row of `weights`."""
+        return clustered_covariance(self._jacobian(weights), self._products, self.deals)
+
+    def member_covariance(self, weights: ArrayLike | None = None) -> Floats:
+        """From the choice of members. It may have a negative part."""
+        influence, freedom = self._influence(weights), max(self.members - 1, 1)
+        luck = (1 - _CAUTION * math.sqrt(2 / freedom)) * self._luck_in_influence(weights)
+        return (influence @ influence.T - luck) / (freedom * (freedom + 1))
+
+    def variance(self, weights: ArrayLike = (1,)) -> Variance:
+        """Of one weighted sum of the means."""
+        row = np.atleast_2d(weights)
+        between = max(self.member_covariance(row).item(), 0.0)
+        freedom, luck = max(self.members - 1, 1), self._luck_in_influence(row).item()
+        by_chance = luck * special.chdtri(freedom, 1 - CONFIDENCE) / freedom
+        differ = bool(np.square(self._influence(row)).sum() > by_chance)
+        return Variance(self.covariance(row).item(), self.deals, between, self.members, differ)
+
+    def combined(self, weights: ArrayLike, confidence: float = CONFIDENCE) -> Estimate:
+        """One weighted sum of the means, such as a gap, with Student's interval."""
+        return self.variance(weights).around(float(np.dot(weights, self.values)), confidence)
+
+    def by_member(
+        self, weights: ArrayLike = (1,), confidence: float = CONFIDENCE
+    ) -> list[Estimate]:
+        """That sum as each member would give it alone. The intervals count only the games' luck."""
+        if not (self.members and self.deals):
+            return []
+        row, value = np.atleast_2d(weights), float(np.dot(weights, self.values))
+        variance = (self.covariance(row) + self._luck_in_influence(row) / self.members).item()
+        shifts = self._influence(row)[0].tolist()
+        return [Estimate.student(value + each, variance, self.deals, confidence) for each in shifts]
+
+    def _jacobian(self, weights: ArrayLike | None) -> Floats:
+        """By the sums, for the delta method."""
         jacobian = np.hstack([np.diag(1 / self.counts), np.diag(-self.values / self.counts)])
-        weighted = jacobian if weights is None else np.asarray(weights) @ jacobian
-        return clustered_covariance(weighted, self._products, self.deals)
+        return jacobian if weights is None else np.asarray(weights) @ jacobian
+
+    def _luck_in_influence(self, weights: ArrayLike | None) -> Floats:
+        return clustered_covariance(self._jacobian(weights), self._noise, self.deals)
+
+    def _influence(self, weights: ArrayLike | None) -> Floats:
+        """By mean and member: what a table of that member alone would add, to first order."""
+        influence = self._jacobian(weights) @ self._by_member
+        return np.where(abs(influence) > ROUNDING, influence, 0.0)
 
 
 class Mean(Means):
@@ -51,24 +118,28 @@ class Mean(Means):
 
     def estimate(self, confidence: float = CONFIDENCE) -> Estimate:
         """With Student's interval."""
-        if not self.deals:
-            return Estimate()
-        return Estimate.student(
-            self.values.item(), self.covariance().item(), self.deals, confidence
-        )
+        return self.combined([1], confidence) if self.deals else Estimate()
 
     def share(self, confidence: float = CONFIDENCE) -> Estimate:
         """With Wilson's interval, for values in [0, 1].
 
-        Where a deal has several rows, the effective sample size follows from their variance.
+        Where a deal has several rows, or members disagree, the effective sample size follows from
+        the variance.
         """
         if not self.deals:
             return Estimate()
-        share, rows = self.values.item(), self.counts.item()
-        if rows > self.deals > 1 and (variance := self.covariance().item()) > 0:
-            size = min(share * (1 - share) / variance, rows)
-            return wilson(share, size, t_score(confidence, self.deals))
-        return wilson(share, self.deals, z_score(confidence))
+        share, rows, variance = self.values.item(), self.counts.item(), self.variance()
+        size, quantile = float(self.deals), z_score(confidence)
+        if self.deals > 1 and variance.games > 0:
+            if rows > self.deals:
+                size = min(share * (1 - share) / variance.games, rows)
+            if rows > self.deals or variance.between:
+                size *= variance.games / variance.total
+                quantile = variance.quantile(confidence)
+        return wilson(share, size, quantile)
+
+    def shares_by_member(self) -> list[Estimate]:
+        return [Estimate(*np.clip(each, 0, 1).tolist()) for each in self.by_member()]
 
 
 def wilson(share: float, size: float, quantile: float) -> Estimate:
@@ -80,10 +151,10 @@ def wilson(share: float, size: float, quantile: float) -> Estimate:
     return Estimate(share, max(low, 0.0), min(high, 1.0))
 
 
-def mean_of(totals: ArrayLike, counts: ArrayLike = 1.0) -> Mean:
-    """From a total for each deal, and how many rows went into it."""
-    mean = Mean()
-    mean.add(*np.broadcast_arrays(totals, counts))
+def mean_of(totals: ArrayLike, counts: ArrayLike = 1.0, seating: Seating | None = None) -> Mean:
+    """From a total for each deal, or with `seating` each game, and how many rows went into it."""
+    mean, (totals, counts) = Mean(), np.broadcast_arrays(totals, counts)
+    mean.add(totals, counts, seating)
     return mean
 
 

@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from experiments.stats.estimate import CONFIDENCE, Estimate, Floats
-from experiments.stats.means import ROUNDING
+from experiments.stats.estimate import CONFIDENCE, Estimate, Floats, Variance
+from experiments.stats.means import ROUNDING, Means
 
 _DRAWS = 2000  # of the bootstrap
 _CANDIDATES = 40  # for the true shares
@@ -20,17 +20,25 @@ class Shares:
     """Each level's win share in one or more runs. A run's spread is their standard deviation."""
 
     values: Floats  # by run, then level
-    covariance: Floats  # of `values`, flattened
+    covariance: Floats  # of `values`, flattened, from the luck of the games
     deals: int
+    panel: Means | None = None  # the same shares, if the members of a panel played them
 
     def difference(self, level: int, confidence: float = CONFIDENCE) -> Estimate:
         """The second run's share less the first's."""
+        weights, value = self._contrast(level), float(self.values[1, level] - self.values[0, level])
+        # Half an imaginary deal each way (Agresti and Min) keeps it wide when few deals differ.
+        luck = float(weights @ self.covariance @ weights) + 1 / self.deals**2
+        variance = self.panel.variance(weights) if self.panel else Variance(luck, self.deals)
+        return variance._replace(games=luck).around(value, confidence)
+
+    def differences_by_member(self, level: int) -> list[Estimate]:
+        return self.panel.by_member(self._contrast(level)) if self.panel else []
+
+    def _contrast(self, level: int) -> Floats:
         weights = np.zeros_like(self.values)
         weights[:, level] = -1, 1
-        value = float(self.values[1, level] - self.values[0, level])
-        # Half an imaginary deal each way (Agresti and Min) keeps it wide when few deals differ.
-        variance = weights.ravel() @ self.covariance @ weights.ravel() + 1 / self.deals**2
-        return Estimate.student(value, float(variance), self.deals, confidence)
+        return weights.ravel()
 
     @cached_property
     def squared_spreads(self) -> Floats:
@@ -47,7 +55,8 @@ class Shares:
         if self.deals < 2:
             return Estimate(value, 0.0, math.inf)
         shares, bias = self.values[run], self._bias[run]
-        width = _SEARCH_WIDTH * math.sqrt(max(bias, 0) * len(shares))
+        typical_error = self._errors[:, run].var(axis=1).mean() if self.panel else max(bias, 0)
+        width = _SEARCH_WIDTH * math.sqrt(typical_error * len(shares))
         candidates = np.linspace(max(value - width, 0), value + width, _CANDIDATES)
         true_shares = np.outer(candidates, _standardised(shares))
         variances = (true_shares[:, None] + self._errors[:, run]).var(axis=2)  # by candidate, draw
@@ -84,12 +93,21 @@ class Shares:
 
     @cached_property
     def _errors(self) -> Floats:
-        """Normal draws of the sampling error of `values`: by draw, run and level."""
-        variances, axes = np.linalg.eigh(self.covariance)
-        variances[variances < ROUNDING * variances.max()] = 0
-        draws = np.random.default_rng(0).normal(size=(_DRAWS, len(variances)))
-        errors: Floats = draws * np.sqrt(np.maximum(variances, 0)) @ axes.T
+        """Draws of the error of `values`, by draw, run and level. A panel's part is Student's."""
+        rng = np.random.default_rng(0)
+        errors = _normal(rng, self.covariance)
+        if self.panel:
+            freedom = self.panel.members - 1
+            scale = np.sqrt(freedom / rng.chisquare(freedom, (_DRAWS, 1)))
+            errors += scale * _normal(rng, self.panel.member_covariance())
         return errors.reshape(_DRAWS, *self.values.shape)
+
+
+def _normal(rng: np.random.Generator, covariance: Floats) -> Floats:
+    """Draws with the positive part of this covariance."""
+    variances, axes = np.linalg.eigh(covariance)
+    variances[variances < ROUNDING * abs(variances).max()] = 0
+    return np.asarray(rng.normal(size=(_DRAWS, len(variances))) * np.sqrt(variances) @ axes.T)
 
 
 def _standardised(shares: Floats) -> Floats:

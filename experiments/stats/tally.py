@@ -1,7 +1,7 @@
 """Win share and score for each seat or agent, gathered a part at a time."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,10 +9,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from experiments.stats.estimate import Estimate
+from experiments.stats.estimate import Estimate, Variance
 from experiments.stats.means import Mean
+from experiments.stats.members import Seating
 
-COLUMNS = ["game", "deal", "win", "score"]
+COLUMNS = ["deal", "win", "score"]
 
 
 @dataclass(frozen=True)
@@ -21,28 +22,39 @@ class Tally:
     win: Estimate
     score: Estimate
     corrected: Estimate  # `win` at the confidence that a verdict rests on
+    variance: Variance  # of `win`
+    members: list[Estimate]  # `win` by each member of a panel alone
 
     def to_row(self) -> dict[str, Any]:
         return {"games": self.games, **self.win.columns("win"), **self.score.columns("score")}
 
 
-def tally(chunks: Iterable[pa.Table], by: str, confidence: float) -> dict[Any, Tally]:
+def tally(
+    chunks: Iterable[pa.Table], by: str, confidence: float, seat: Callable[[pa.Table], Seating]
+) -> dict[Any, Tally]:
     """A tally for each value of the column `by`, from rows of `COLUMNS` in order of game."""
     games = Counter[Any]()
     wins, scores = defaultdict[Any, Mean](Mean), defaultdict[Any, Mean](Mean)
     for rows in _whole_deals(chunks):
         groups = rows[by].combine_chunks().dictionary_encode()
-        codes = groups.indices.fill_null(-1).to_numpy()
-        game, deal, win, score = (rows[name].to_numpy() for name in COLUMNS)
-        deal = np.concatenate([[0], np.cumsum(deal[1:] != deal[:-1])])  # from 0, with no gaps
+        codes, seating = groups.indices.fill_null(-1).to_numpy(), seat(rows)
+        win, score, played = rows["win"].to_numpy(), rows["score"].to_numpy(), len(seating.deal)
         for code, group in enumerate(groups.dictionary.to_pylist()):
             if len(own := np.flatnonzero(codes == code)):
-                games[group] += 1 + int(np.count_nonzero(np.diff(game[own])))
-                counts = np.bincount(deal[own])
-                wins[group].add(np.bincount(deal[own], win[own]), counts)
-                scores[group].add(np.bincount(deal[own], score[own]), counts)
+                game = own // (len(rows) // played)
+                counts = np.bincount(game, minlength=played)
+                games[group] += int(np.count_nonzero(counts))
+                wins[group].add(np.bincount(game, win[own], played), counts, seating)
+                scores[group].add(np.bincount(game, score[own], played), counts, seating)
     return {
-        group: Tally(games[group], mean.share(), scores[group].estimate(), mean.share(confidence))
+        group: Tally(
+            games=games[group],
+            win=mean.share(),
+            score=scores[group].estimate(),
+            corrected=mean.share(confidence),
+            variance=mean.variance(),
+            members=mean.shares_by_member(),
+        )
         for group, mean in wins.items()
     }
 

@@ -2,16 +2,19 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
 
-from experiments.stats.estimate import CONFIDENCE, Estimate, z_score
+from experiments.stats.estimate import CONFIDENCE, Estimate, t_score, z_score
 from experiments.stats.tally import Tally
 
 Verdict = Literal["unfair", "fair", "undecided"]
 
 POWER = 0.8
 _FEWEST_GAMES = 30  # below which the shares that it starts from mean little
+_MOST_MEMBERS = 64  # that it would advise
+_SPURIOUS = 1.5  # standard deviations of the estimate of a disagreement that is in truth nil
+_PATIENCE = 8  # times the games that members who agree would need
 _WIDEST_VARIANCE = 0.25  # of one game's win share
 
 
@@ -28,8 +31,12 @@ def verdict_on(shares: Sequence[Estimate], even: float, tolerance: float) -> Ver
 class Judgement:
     verdict: Verdict
     # For an undecided verdict, the games that would settle it four times in five:
-    games_if_as_measured: int | None = None  # None if a seat is too near the tolerance to say
+    games_if_as_measured: int | None = None  # None if no number of games alone would
     games_if_level: int | None = None
+    bound: float | None = None  # no share is further than this from even; None if one is unknown
+    # Where a panel's members disagree too much for games alone, a size of panel that would do:
+    members_needed: int | None = None
+    games_with_members: int | None = None
 
 
 @dataclass(frozen=True)
@@ -60,6 +67,14 @@ class Split:
             for level, tally in self.tallies.items()
         ]
 
+    def member_rows(self, key: str) -> list[dict[str, Any]]:
+        """Each level's win share as each member of a panel would give it alone."""
+        return [
+            {key: level, "member": member, **win.columns("win")}
+            for level, tally in self.tallies.items()
+            for member, win in enumerate(tally.members)
+        ]
+
     def verdict_fields(self) -> dict[str, Any]:
         return asdict(self.judgement) if self.judgement else {"verdict": None}
 
@@ -69,34 +84,61 @@ def seat_comparisons(players: int) -> int:
     return players if players > 2 else 1
 
 
-def judge(
-    shares: Sequence[Estimate], even: float, tolerance: float, confidence: float
-) -> Judgement:
-    """`confidence` is that of the intervals of `shares`."""
+def judge(tallies: Sequence[Tally], even: float, tolerance: float, confidence: float) -> Judgement:
+    """`confidence` is that of their corrected intervals."""
+    shares, members = [each.corrected for each in tallies], tallies[0].variance.members
+    bound = max(max(share.high - even, even - share.low) for share in shares)
     if (verdict := verdict_on(shares, even, tolerance)) != "undecided":
-        return Judgement(verdict)
-    as_measured = games_to_settle([share.value for share in shares], even, tolerance, confidence)
-    if_level = games_to_settle([even] * len(shares), even, tolerance, confidence)
-    return Judgement(verdict, as_measured, if_level)
+        return Judgement(verdict, bound=bound)
+
+    def games(values: list[float], size: int = members) -> int | None:
+        """With a panel of `size`."""
+        if not size:
+            return games_to_settle(values, even, tolerance, confidence)
+        lasting = [each.variance.between * each.variance.members_differ for each in tallies]
+        margins = [t_score(confidence, size) * math.sqrt(each * members / size) for each in lasting]
+        # Luck passes for disagreement in some seat, by about this many times its own variance.
+        inflation = 1 + _SPURIOUS * math.sqrt(2 / (size - 1)) / even
+        return games_to_settle(values, even, tolerance, confidence, margins, inflation)
+
+    measured = [share.value for share in shares]
+    found = Judgement(verdict, games(measured), games([even] * len(shares)), bound)
+    if members and not found.games_if_as_measured:
+        fewest = games_to_settle(measured, even, tolerance, confidence)
+        for size in range(2 * members, _MOST_MEMBERS + 1, members) if fewest else ():
+            if (needed := games(measured, size)) and needed <= _PATIENCE * (fewest or 0):
+                return replace(found, members_needed=size, games_with_members=needed)
+    return found
 
 
 def games_to_settle(
-    shares: Sequence[float], even: float, tolerance: float, confidence: float
+    shares: Sequence[float],
+    even: float,
+    tolerance: float,
+    confidence: float,
+    margins: Sequence[float] = (),
+    inflation: float = 1.0,
 ) -> int | None:
-    """The games that would give a verdict with probability `POWER`, were these the true shares."""
+    """The games that would give a verdict with probability `POWER`, were these the true shares.
 
-    def needed(share: float, beta: float) -> float:
-        distance = abs(abs(share - even) - tolerance)
+    `margins` are what would be left of their intervals after any number of games. `inflation` is
+    that of the variance which games do shrink.
+    """
+
+    def needed(share: float, margin: float, beta: float) -> float:
+        distance = math.sqrt(max((abs(share - even) - tolerance) ** 2 - margin**2, 0))
         # Wilson's interval tests with the SD at the bound, while the data have the share's own.
         bound = min(max(even + math.copysign(tolerance, share - even), 0), 1)
         width = z_score(confidence) * _sd(bound) + z_score(1 - 2 * beta) * _sd(share)
         return (width / distance) ** 2 if distance > tolerance / 100 else math.inf
 
-    if beyond := [share for share in shares if abs(share - even) > tolerance]:
-        games = min(needed(share, 1 - POWER) for share in beyond)  # one seat suffices
+    levels = list(zip(shares, margins or [0.0] * len(shares), strict=True))
+    if beyond := [level for level in levels if abs(level[0] - even) > tolerance]:
+        games = min(needed(*level, 1 - POWER) for level in beyond)  # one seat suffices
     else:  # every seat must clear both bounds
         beta = (1 - POWER) / (2 * seat_comparisons(len(shares)))
-        games = max(needed(share, beta) for share in shares)
+        games = max(needed(*level, beta) for level in levels)
+    games *= inflation
     games *= max(len(shares) * even, 1)  # with more levels than seats, each misses some games
     return _rounded_up(max(games, _FEWEST_GAMES)) if math.isfinite(games) else None
 

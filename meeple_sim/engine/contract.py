@@ -127,6 +127,7 @@ class GameDefinition(Generic[C, R, S]):
     hidden_information: bool = False
     simultaneous: bool = False
     search_games: int = 400  # games of search in a default balance study: about 40 s on 2 cores
+    study_games: int = 16_000  # of the expert in a run of the lab: about 50 s on 2 cores
     expert_games: int = 40_000  # for each member, in a default training of the expert
     training_steps: int = 12_000_000  # in a default training: up to about ten minutes
 

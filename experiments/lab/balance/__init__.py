@@ -7,9 +7,11 @@ from typing import Unpack
 
 import pandas as pd
 
+from agents.expert.agent import EXPERT
 from experiments.lab.analysis import Analysis, LabOptions, checked_tolerance, precision_note
 from experiments.lab.balance import habits, tension
 from experiments.lab.balance.highlights import PAGES, find_highlights
+from experiments.lab.defaults import USUAL_AGENT
 from experiments.lab.factors import comparisons, factors, split
 from experiments.report import balance as text
 from experiments.report.balance.study import Level, Match, Study
@@ -29,7 +31,8 @@ from meeple_sim.errors import quote, require
 from meeple_sim.rules.editions import Precedent
 from meeple_sim.rules.schema import distinct
 
-SEARCH_LEVEL = "mcts:sims=32"
+FORMER_SEARCH = "mcts:sims=32"
+EXPERT_SCALE = 1.5  # it has one run of the expert, where other analyses have several
 MATCH_GAMES = 120  # whole deals for two to six players
 
 
@@ -66,12 +69,12 @@ def balance(
 ) -> Balance:
     """Test whether any seat or dealt factor has an advantage, and describe how games are won.
 
-    Each of `agents` is a level of skill that fills every seat; list them from weak to strong. Each
-    plays `games` games, or enough for 95% intervals of ±`precision` points of win share. A seat
-    within `tolerance` points of an even share is fair. `out` gets the runs, a report and a summary.
+    Each of `agents` is a level of skill that fills every seat; by default the heuristic and the
+    expert. Each plays `games` games, or enough for 95% intervals of ±`precision` percentage points.
+    A seat within `tolerance` of an even share is fair. `out` gets the runs, a report and a summary.
 
     `options` are `simulate`'s: players, rules, overrides, threads, out, resume, progress, cluster.
-    `expert_games` sizes any training that the expert needs first.
+    `expert_games` and `expert_members` size any training that the expert needs first.
     """
     job = Analysis("balance", game, seed, options, _named(agents), solo=True)
     part = _PlayerCount(job, agents, games, precision, tolerance)
@@ -91,6 +94,7 @@ def balance_by_players(
     tolerance: float = 2.0,
     out: Folder | None = None,
     expert_games: int | None = None,
+    expert_members: int | None = None,
     **options: Unpack[CommonOptions],
 ) -> Report:
     """`balance` at each of these player counts; by default, all that the rules seat.
@@ -106,6 +110,7 @@ def balance_by_players(
         "players": counts[-1],
         "out": out,
         "expert_games": expert_games,
+        "expert_members": expert_members,
         **options,
     }
     job = Analysis("balance_by_players", game, seed, shared, _named(agents), solo=True)
@@ -116,6 +121,7 @@ def balance_by_players(
         folder = job.folder / name if job.folder else None
         own_options = shared | {"players": count, "out": folder}
         own = Analysis("balance", game, seed, own_options, (), edition, solo=True)
+        own.expert_leads = job.expert_leads
         parts[name] = _PlayerCount(own, agents, games, precision, tolerance)
         plans |= {f"{name}/{run}": plan for run, plan in parts[name].plans.items()}
     family, studies = list(parts.values()), {}
@@ -146,15 +152,20 @@ class _PlayerCount:
         tolerance: float,
     ) -> None:
         self.job, self._tolerance, game = job, checked_tolerance(tolerance), job.game
-        if agents is None:
-            agents = ["random", *(["heuristic"] if game.definition.heuristic else []), SEARCH_LEVEL]
+        self._expert_leads = agents is None and job.expert_leads
+        if self._expert_leads:
+            agents = [job.quick_agent, USUAL_AGENT]
+        elif agents is None:
+            agents = list(dict.fromkeys(["random", job.quick_agent, FORMER_SEARCH]))
         specs = [parse_spec(agent) for agent in listed(agents)]
         distinct("agents", (spec.label for spec in specs))
         self.plans: dict[str, Plan] = {}
         for number, spec in enumerate(specs):
-            count, panel = job.games_for(games, precision, spec), job.panel_for([spec.label])
-            # A search's actions are kept, to spare playing its games again for the review.
-            plan = make_plan(game, [spec.label], count, job.seed, record=spec.searches, panel=panel)
+            usual = job.usual_games(spec, EXPERT_SCALE)
+            count, panel = job.games_for(games, precision, usual), job.panel_for([spec.label])
+            # A slow agent's actions are kept, to spare playing its games again for the review.
+            record = spec.searches or spec.definition is EXPERT
+            plan = make_plan(game, [spec.label], count, job.seed, record=record, panel=panel)
             self.plans[f"level-{number}"] = plan
         self._names = {spec.label: name for spec, name in zip(specs, self.plans, strict=True)}
 
@@ -207,7 +218,9 @@ class _PlayerCount:
             for holder in ranked:
                 name = f"match-{number}-{place}" if place else f"match-{number}"
                 matches.append(self._match(name, level, holder.agent))
-                if matches[-1].tally.win.value >= 1 / game.players:
+                win, even = matches[-1].tally.win, 1 / game.players
+                # So short a match may overrule the usual order only if it is clear.
+                if (win.high if self._expert_leads else win.value) >= even:
                     break
                 place += 1
             ranked.insert(place, level)

@@ -59,7 +59,7 @@ def sweep(
 
     `confirm` names further agents for that, who play `confirm_games` games under each rule set.
     `options` are `simulate`'s: players, rules, overrides, threads, out, resume, progress, cluster.
-    `expert_games` sizes any training that the expert needs first.
+    `expert_games` and `expert_members` size any training that the expert needs first.
     """
     ranges, grid = read_ranges(vary), {}
     job = _begin("sweep", game, seed, options, ranges, agent, confirm)
