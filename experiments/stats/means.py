@@ -13,6 +13,7 @@ ROUNDING = 1e-12
 # Luck makes members seem to differ. Taking all of that out hides a real disagreement so often that
 # six members' 95% intervals hold only 87%. So this many of its standard deviations stay in.
 _CAUTION = 0.5
+_CLEAR = 0.01  # the significance at which members are said to differ
 
 
 def clustered_covariance(jacobian: Floats, products: Floats, deals: int) -> Floats:
@@ -80,7 +81,7 @@ class Means:
         row = np.atleast_2d(weights)
         between = max(self.member_covariance(row).item(), 0.0)
         freedom, luck = max(self.members - 1, 1), self._luck_in_influence(row).item()
-        by_chance = luck * special.chdtri(freedom, 1 - CONFIDENCE) / freedom
+        by_chance = luck * special.chdtri(freedom, _CLEAR) / freedom
         differ = bool(np.square(self._influence(row)).sum() > by_chance)
         return Variance(self.covariance(row).item(), self.deals, between, self.members, differ)
 

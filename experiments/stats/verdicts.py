@@ -96,7 +96,9 @@ def judge(tallies: Sequence[Tally], even: float, tolerance: float, confidence: f
         if not size:
             return games_to_settle(values, even, tolerance, confidence)
         lasting = [each.variance.between * each.variance.members_differ for each in tallies]
-        margins = [t_score(confidence, size) * math.sqrt(each * members / size) for each in lasting]
+        # New members would also move the shares.
+        quantile = t_score(confidence, size) + (size > members) * z_score(2 * POWER - 1)
+        margins = [quantile * math.sqrt(each * members / size) for each in lasting]
         # Luck passes for disagreement in some seat, by about this many times its own variance.
         inflation = 1 + _SPURIOUS * math.sqrt(2 / (size - 1)) / even
         return games_to_settle(values, even, tolerance, confidence, margins, inflation)

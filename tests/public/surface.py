@@ -130,7 +130,9 @@ def columns():
 
 
 def extras():
-    yield from _of_report("tune", experiments.tune("bombay", {"palaces": [4]}, games=4, trials=1))
+    yield from _of_report(
+        "tune", experiments.tune("bombay", {"palaces": [4]}, "random", 4, trials=1)
+    )
     config = {"hidden": [2], "games": 1, "evaluation_games": 2}
     with tempfile.TemporaryDirectory() as folder:
         report = experiments.train("bombay", folder, 1, config=config)

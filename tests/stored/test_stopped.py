@@ -55,3 +55,13 @@ def test_a_training_resumes(tmp_path):
     weights = safetensors.numpy.load_file(result.weights)
     for name, values in safetensors.numpy.load_file(STOPPED / "train.safetensors").items():
         assert weights[name] == pytest.approx(values, abs=1e-4)  # processors round differently
+
+
+@pytest.mark.parametrize("recipe", [True, False])
+def test_a_default_study_goes_on_with_the_agents_that_began_it(recipe, tmp_path):
+    folder = shutil.copytree(STOPPED / "balance", tmp_path / "balance")
+    if not recipe:
+        (folder / "analysis.json").unlink()
+    for _ in range(2):
+        report = experiments.balance("bombay", games=12, players=2, out=folder, resume=True)
+        assert set(report.runs) == {"random", "heuristic", "mcts:sims=32"}

@@ -170,8 +170,9 @@ def test_a_missing_extra_says_how_to_install_it(
         "tournament bombay --agent random --agent heuristic --agent flat:sims=2",
         "ladder bombay --agent mcts:sims=1 --rungs 2",
         "ablate bombay --ban build* --ban buy --agent heuristic",
-        "compare bombay --base-set palaces=4 --set start_rupees=3",
-        "sweep formaggio --vary boards.1.barn.cost=1,3 --vary cheese_tokens=5..6 --by board",
+        "compare bombay --base-set palaces=4 --set start_rupees=3 --agent heuristic",
+        "sweep formaggio --vary boards.1.barn.cost=1,3 --vary cheese_tokens=5..6 --by board "
+        "--agent heuristic",
         "balance bombay --players 2,3 --agent random",
     ],
 )

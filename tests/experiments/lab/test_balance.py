@@ -76,7 +76,7 @@ def test_the_default_study_writes_its_runs_summary_and_report(name, tmp_path):
     result = balance(name, games=4, out=tmp_path)
     summary = json.loads((tmp_path / "summary.json").read_text())
     assert summary == result.to_dict()
-    assert (len(summary["levels"]), len(summary["matches"])) == (3, 2)
+    assert (len(summary["levels"]), len(summary["matches"])) == (2, 1)
     for level in summary["levels"]:
         wins = load_run(tmp_path / level["run"]).results.groupby("seat").win.mean()
         assert [seat["win"] for seat in level["seats"]] == pytest.approx(wins.tolist())

@@ -11,7 +11,7 @@ from tests.support import GAMES
     ("name", "by"), [*((name, "seat") for name in GAMES), ("formaggio", "board")]
 )
 def test_a_rule_set_does_not_differ_from_itself(name, by):
-    result = compare(name, games=300, by=by)
+    result = compare(name, "heuristic", 300, by=by)
     for table in result.tables.values():
         assert (table["change"] == 0).all()
     # No deal differs, so only the imaginary one that Agresti and Min add leaves a margin.
@@ -20,7 +20,7 @@ def test_a_rule_set_does_not_differ_from_itself(name, by):
 
 
 def test_differences_are_paired_by_deal():
-    result = compare("bombay", games=3000, overrides={"start_rupees": [2, 2, 2, 3]})
+    result = compare("bombay", "heuristic", 3000, overrides={"start_rupees": [2, 2, 2, 3]})
     before, after = (result.runs[side].results.query("seat == 3") for side in ("before", "after"))
     gains, row = after.win - before.win, result.tables["shares"].iloc[3]
     assert row.change == pytest.approx(gains.mean())
@@ -40,9 +40,11 @@ def test_a_change_is_laid_over_the_base():
 
 
 def test_two_games_make_no_change_clear():
-    result = compare("bombay", games=2, overrides={"start_rupees": [90, 0, 0, 0]})
+    result = compare("bombay", "heuristic", 2, overrides={"start_rupees": [90, 0, 0, 0]})
     assert not any(result.tables[name]["clear"].any() for name in ("shares", "averages"))
-    assert "nan" not in " ".join(compare("bombay", games=1, overrides={"palaces": 1}).findings)
+    assert "nan" not in " ".join(
+        compare("bombay", "heuristic", 1, overrides={"palaces": 1}).findings
+    )
 
 
 class Unseeded:

@@ -18,7 +18,7 @@ def test_a_planted_board_is_found_and_swept_away():
     found = balance("formaggio", "heuristic", 2000, **planted)
     assert "By board it is unfair with heuristic: board 2 wins" in found.findings[0]
     vary = {"boards.2.headquarters.points": range(4)}
-    result = sweep("formaggio", vary, games=4000, by="board", tolerance=4, **planted)
+    result = sweep("formaggio", vary, "heuristic", 4000, by="board", tolerance=4, **planted)
     assert (result.best, result.verdict) == ({"boards.2.headquarters.points": 1}, "fair")
     assert result.tables["confirmation"].before_verdict[0] == "unfair"
     seeds = {name: run.settings["seed"] for name, run in result.runs.items()}
@@ -36,7 +36,7 @@ def test_several_keys_make_a_grid_and_other_agents_confirm():
 @pytest.mark.extras
 def test_a_planted_seat_is_tuned_away(tmp_path):
     job = {"vary": {"start_rupees.2": "0..30"}, "games": 3000, "trials": 16, "out": tmp_path}
-    job |= {"overrides": {"start_rupees": [2, 3, 12, 2]}, "tolerance": 7}
+    job |= {"overrides": {"start_rupees": [2, 3, 12, 2]}, "tolerance": 7, "agent": "heuristic"}
     result = tune("bombay", **job)
     assert result.best["start_rupees.2"] in (1, 2, 3)
     assert (result.tables["confirmation"].before_verdict[0], result.verdict) == ("unfair", "fair")

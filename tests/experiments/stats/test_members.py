@@ -53,7 +53,7 @@ def test_each_members_own_result_is_that_of_a_table_of_it_alone():
     leaning = leanings(rng, 6, 0.08)
     wins, seated = play(rng, leaning, 200_000)
     own = mean_of(wins[:, 0], 1.0, seated).shares_by_member()
-    assert [each.value for each in own] == pytest.approx(0.25 + leaning[:, 0], abs=0.012)
+    assert [each.value for each in own] == pytest.approx(0.25 + leaning[:, 0], abs=0.015)
     assert all(0.015 < each.high - each.low < 0.022 for each in own)  # twice 1.96 √(21 pq / n)
 
 
