@@ -4,6 +4,7 @@ import itertools
 import json
 import pickle
 import random
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -13,6 +14,8 @@ import numpy as np
 
 from meeple_sim.compiled import Int32, array_of, as_numpy
 from meeple_sim.engine.chance import MAX_SEED
+from meeple_sim.engine.gifts import NOT_YET, NOTHING, REFUSED, TAKEN, Gift
+from meeple_sim.engine.handouts import checked_gift_round, gifts_of, give_now
 from meeple_sim.errors import MeepleError, checked_int, require, tidy
 from meeple_sim.game import Game
 from meeple_sim.rules.rule_set import HEADER_KEYS
@@ -21,6 +24,7 @@ from meeple_sim.state import State
 _CLOSE_LOOKS = 8  # about this many positions of each game get the slower checks
 _HEURISTIC_SHARES = (0.0, 0.7, 1.0)  # random play alone never reaches the deeper rules
 _SAMPLE_SEEDS = 2**32
+_GIFT_CHANGES = "give must change the state if it returns TAKEN, and only then"
 
 
 class ConformanceError(Exception):
@@ -39,6 +43,7 @@ def check_game(game: Game, games: int = 12, seed: int = 0) -> Checked:
     checker = _Checker(game, seed)
     try:
         checker.definition()
+        checker.declared_gifts()
         decisions = sum(checker.play(deal) for deal in range(games))
         hidden = game.definition.hidden_information or game.definition.simultaneous
         require(hidden or not checker.secrets_seen, "determinize changes a public position")
@@ -63,6 +68,7 @@ class _Checker:
         self.random = random.Random(seed)
         self.where = ""
         self.secrets_seen = False
+        self.gifts: deque[Gift] = deque()  # they take turns, one for each round
 
     def definition(self) -> None:
         game = self.game
@@ -77,11 +83,29 @@ class _Checker:
         for key in rules.keys() - HEADER_KEYS:
             require(key in rules["origins"], f"the rule {key!r} has no origin")
 
+    def declared_gifts(self) -> None:
+        definition = self.game.definition
+        require(bool(definition.gifts) == bool(definition.give), "gifts and give go together")
+        if not definition.gifts:
+            return
+        declared = gifts_of(self.game)
+        gifts, sums = [*declared.gifts, *declared.sums], [each.amount for each in declared.sums]
+        names = [gift.name for gift in (*gifts, NOTHING)]
+        require(len(set(names)) == len(names), "two gifts have one name")
+        require(all(name == tidy(name) for name in names), "gift names must be in lower case")
+        require(all(gift.amount > 0 for gift in gifts), "a gift has no amount")
+        require(bool(sums) == bool(declared.currency), "sums and their currency go together")
+        require(sums == sorted(set(sums)), "the sums of money must rise")
+        for number in {number for gift in gifts for number in gift.rounds}:
+            checked_gift_round(self.game, number)
+        self.gifts.extend(self.random.sample(gifts, len(gifts)))
+
     def play(self, deal: int) -> int:
         game = self.game
         state, history = game.new_state(self.seed, deal), []
         heuristic_share = _HEURISTIC_SHARES[deal % len(_HEURISTIC_SHARES)]
         close_look_rate = _CLOSE_LOOKS / self.playout(state)
+        gifted_round = None
         for step in itertools.count():
             self.where = f", seed {self.seed}, deal {deal}, step {step}"
             require(step <= game.layout.max_steps, "the game runs past max_steps")
@@ -90,6 +114,8 @@ class _Checker:
                 self.close_look(state)
             if state.is_terminal:
                 break
+            if self.gifts and (number := state.position.call("round")) != gifted_round:
+                gifted_round = number if self.gift(state) != NOT_YET else None
             seat = self.random.choice(state.to_move)
             history.append((self.choose(state, seat, heuristic_share), seat))
             self.advance(state, *history[-1])
@@ -120,13 +146,44 @@ class _Checker:
         after = [self.view(state, rival, rendered=False) for rival in rivals]
         require(before == after, f"seat {seat}'s action shows to a seat that moves with it")
 
-    def playout(self, state: State) -> int:
+    def gift(self, state: State) -> int:
+        """Hand the next gift to a seat, in a copy. Returns the outcome."""
+        gift, seat, after = self.gifts[0], self.random.randrange(self.game.players), state.copy()
+        where, self.where = self.where, f"{self.where}, after the gift {gift.name!r} to seat {seat}"
+        outcome = give_now(after.position, gift, seat)
+        require(outcome in (TAKEN, REFUSED, NOT_YET), "give must return TAKEN, REFUSED or NOT_YET")
+        require((_position(after) != _position(state)) == (outcome == TAKEN), _GIFT_CHANGES)
+        self.gifts.rotate(outcome != NOT_YET)
+        if outcome == TAKEN:
+            self.invariants(after)
+            self.playout(after, gifts_of(self.game).extra_steps)
+            if self.game.players > 1:
+                self.gift_secrets(state, after, gift, seat)
+        self.where = where
+        return outcome
+
+    def gift_secrets(self, state: State, after: State, gift: Gift, seat: int) -> None:
+        """To a rival it looks the same under other secrets, and a secret one like its kind."""
+        rival = (seat + self.random.randrange(1, self.game.players)) % self.game.players
+        sample = state.determinize(rival, self.random.randrange(_SAMPLE_SEEDS))
+        sample.position.key = state.position.key  # chance that everyone sees is no secret
+        alike = [(sample, gift)]
+        if gift.secret:
+            kind = [each for each in self.gifts if each.secret and each.kind == gift.kind]
+            alike.append((state.copy(), self.random.choice(kind)))
+        seen = self.view(after, rival, rendered=False)
+        for other, given in alike:
+            if give_now(other.position, given, seat) == TAKEN:
+                same = self.view(other, rival, rendered=False) == seen
+                require(same, f"the gift tells seat {rival} a secret")
+
+    def playout(self, state: State, extra_steps: int = 0) -> int:
         copy = state.copy()
         steps = copy.position.call(
             "random_playout", copy.position.buffer, copy.position.key, self.random.getrandbits(63)
         )
         require(copy.is_terminal, "a playout stopped before the end")
-        require(steps <= self.game.layout.max_steps, "a playout runs past max_steps")
+        require(steps <= self.game.layout.max_steps + extra_steps, "a playout runs past max_steps")
         self.invariants(copy)
         return max(steps, 1)
 

@@ -89,3 +89,10 @@ def hand_out_if_due(handout: Handout, position: Position) -> None:
             game, memory = position.setup, position.memory
             give = giving_kernel(game.definition)
             handout.outcome = give(game.engine, memory, handout, position.key)
+
+
+def give_now(position: Position, gift: Gift, seat: int) -> int:
+    """For a position at the start of a round. Returns the outcome."""
+    handout = Handout(thing=gift.thing, amount=gift.amount, seat=seat, outcome=NOT_YET)
+    hand_out_if_due(handout, position)
+    return handout.outcome
