@@ -39,6 +39,10 @@ class RulesError(MeepleError):
     """A rules file or an override that does not describe a playable game."""
 
 
+class CompileError(MeepleError):
+    """Code that cannot be compiled. Its few lines give the place, the cause and a remedy."""
+
+
 class StaleCodeError(MeepleError, RuntimeError):
     """Code that this process compiled before a value that it reads was changed."""
 

@@ -56,13 +56,13 @@ def _run(arguments: list[str]) -> int:
         kept = "; finished parts are kept, so free some space and add --resume"
         return _fail(f"{error}{kept if error.errno in (errno.ENOSPC, errno.EFBIG) else ''}")
     except ValueError as error:
-        from meeple_sim import MeepleError
+        from meeple_sim.errors import CompileError, MeepleError
 
         if not isinstance(error, MeepleError):
             raise
-        return _fail(str(error))
+        return _fail(str(error), "\n" if isinstance(error, CompileError) else " ")
 
 
-def _fail(message: str) -> int:
-    print(f"error: {' '.join(message.splitlines())}", file=sys.stderr)
+def _fail(message: str, between_lines: str = " ") -> int:
+    print(f"error: {between_lines.join(message.splitlines())}", file=sys.stderr)
     return USAGE_ERROR

@@ -25,7 +25,6 @@ from meeple_sim.compiled import (
     is_jit,
     jit,
     new_array,
-    why_uncompilable,
 )
 from meeple_sim.engine.arrays import Actions, contains
 from meeple_sim.errors import IllegalActionError, MeepleError, suggest
@@ -185,12 +184,7 @@ def _in_kernel(name: str, function: Any) -> AgentDefinition[Any, Any]:
         return action
 
     def prepare(game: Game, options: NoOptions) -> _Sight:
-        try:
-            _ = definition.entry.address
-        except Exception as error:
-            if (reason := why_uncompilable(error)) is None:
-                raise
-            raise MeepleError(f"agent {name}: does not compile: {reason}") from error
+        _ = definition.entry.address  # so that it refuses before a folder is made
         observation = new_array(Float32, game.observation_size)
         return _Sight(observation=observation, buffer=game.new_action_buffer())
 

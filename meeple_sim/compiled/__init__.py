@@ -2,7 +2,7 @@
 
 from meeple_sim.compiled.callbacks import CallbackError, call_back, callback
 from meeple_sim.compiled.helpers import is_jit, jit
-from meeple_sim.compiled.kernels import Kernel, kernel, why_uncompilable
+from meeple_sim.compiled.kernels import Kernel, kernel
 from meeple_sim.compiled.primitives import (
     BYTE_BITS,
     LANES,
@@ -88,5 +88,4 @@ __all__ = [
     "scale_stretch",
     "unequal",
     "view_as",
-    "why_uncompilable",
 ]

@@ -18,6 +18,7 @@ import numpy as np
 from numba.core import compiler, compiler_lock, registry, serialize
 
 from meeple_sim.compiled import cache, intrinsics  # noqa: F401  (importing registers them)
+from meeple_sim.compiled.diagnosis import explain
 from meeple_sim.compiled.fingerprint import Fingerprint
 from meeple_sim.compiled.lowering import type_of
 from meeple_sim.compiled.optimiser import HelperCompiler, avoiding_branches
@@ -48,7 +49,6 @@ def load_or_compile(function: Any, owner: str) -> tuple[Callable[..., int], int]
         # Closures share a qualified name, and machine code is linked by name.
         name = re.sub(r"\W", "_", f"{owner}_{function.__name__}_{digest}", flags=re.ASCII)
         if fingerprint.opaque:
-            _log.warning("Not caching %s: %s is not marked @jit.", owner, fingerprint.opaque[0])
             name += f"_{len(_loaded)}"
         if name not in _loaded:
             if payload := None if fingerprint.opaque else cache.load(name):
@@ -56,6 +56,8 @@ def load_or_compile(function: Any, owner: str) -> tuple[Callable[..., int], int]
             else:
                 _announce(owner)
                 _loaded[name] = _compile(function, name, signature, fingerprint)
+                for opaque in fingerprint.opaque[:1]:
+                    _log.warning("Not caching %s: %s is not marked @jit.", owner, opaque)
         result = _loaded[name]
         address = result.library.get_pointer_to_function(result.fndesc.llvm_func_name)
     return result.entry_point, address
@@ -88,8 +90,14 @@ def _compile(function: Any, name: str, signature: Any, fingerprint: Fingerprint)
         function.__code__, function.__globals__, name, None, function.__closure__
     )
     renamed.__qualname__ = name
-    with avoiding_branches():
-        result = numba.njit(signature, nogil=True, **_OPTIONS)(renamed).overloads[signature.args]
+    try:
+        with avoiding_branches():
+            dispatcher = numba.njit(signature, nogil=True, **_OPTIONS)(renamed)
+    except Exception as error:  # not all that Numba raises over a user's code is its own
+        if numba.config.DEVELOPER_MODE or isinstance(error, MemoryError | OSError):
+            raise
+        raise explain(function, error) from None
+    result = dispatcher.overloads[signature.args]
     for environment in result._find_referenced_environments():  # for a `print` in a helper
         result.library.codegen.set_env(environment.env_name, environment)
     if not (fingerprint.opaque or result.library.has_dynamic_globals):

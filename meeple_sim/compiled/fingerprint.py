@@ -22,9 +22,13 @@ from meeple_sim.compiled.records import RecordClass
 
 # Code from these is covered by their versions in the cache key.
 _VERSIONED = ("numpy", "numba", *sys.stdlib_module_names)
+_ONLY_MESSAGES = ("diagnosis", "references")
+_OWN_FILES = (
+    path for path in Path(__file__).parent.glob("*.py") if path.stem not in _ONLY_MESSAGES
+)
 # Read as text, so that a checkout's line endings do not count.
 _OWN_SOURCE = hashlib.sha256(
-    "".join(path.read_text("utf-8") for path in sorted(Path(__file__).parent.glob("*.py"))).encode()
+    "".join(path.read_text("utf-8") for path in sorted(_OWN_FILES)).encode()
 ).hexdigest()
 _LITERALS = (int, float, complex, str, bytes, range, np.generic, np.dtype, type(None), type(...))
 

@@ -1,7 +1,6 @@
 """A `Kernel` is a compiled, cached way in from Python."""
 
 import os
-import re
 from collections.abc import Callable
 from functools import cached_property
 from typing import Generic, ParamSpec
@@ -11,7 +10,6 @@ from meeple_sim.compiled.primitives import INTERPRETED
 
 P = ParamSpec("P")
 
-_COLOURS = re.compile(r"\x1b\[\d+m")
 _JIT_DISABLED = os.environ.get("NUMBA_DISABLE_JIT", "0") not in ("", "0")
 
 
@@ -22,17 +20,17 @@ class Kernel(Generic[P]):
     """
 
     def __init__(self, function: Callable[P, int], owner: str | None = None) -> None:
-        self._function = function
+        self.function = function  # as Python, where every index and store is checked
         self._owner = owner or function.__module__.partition(".")[0]
 
     @cached_property
     def _compiled(self) -> tuple[Callable[..., int], int]:
         if _JIT_DISABLED:
-            INTERPRETED[id(self._function)] = self._function
-            return self._function, id(self._function)
+            INTERPRETED[id(self.function)] = self.function
+            return self.function, id(self.function)
         from meeple_sim.compiled.backend import load_or_compile
 
-        return load_or_compile(self._function, self._owner)
+        return load_or_compile(self.function, self._owner)
 
     @property
     def address(self) -> int:
@@ -44,7 +42,7 @@ class Kernel(Generic[P]):
         """Equal in two processes if they would run the same code. It compiles nothing."""
         from meeple_sim.compiled.fingerprint import Fingerprint
 
-        return Fingerprint(self._function).digest
+        return Fingerprint(self.function).digest
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> int:
         try:
@@ -52,16 +50,6 @@ class Kernel(Generic[P]):
         except CallbackError:
             pass  # raised outside this block, so that the traceback is the callback's alone
         raise take_error()
-
-
-def why_uncompilable(error: Exception) -> str | None:
-    """The innermost reason and place in one of Numba's long errors; None for any other error."""
-    if not type(error).__module__.startswith("numba."):
-        return None
-    innermost = _COLOURS.sub("", str(error)).rpartition("mode pipeline")[2]
-    reason = innermost.partition("\n")[2].strip().partition("\n")[0] or innermost.strip()
-    place = re.search(r'File "(.*?)", line (\d+)', innermost)
-    return " ".join(reason.split()) + (f" ({place[1]}, line {place[2]})" if place else "")
 
 
 def kernel(function: Callable[P, int]) -> Kernel[P]:

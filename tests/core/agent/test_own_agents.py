@@ -167,7 +167,7 @@ def test_it_sees_what_its_seat_sees_and_serves_no_other_seat():
         ("Broken:how=nothing", ms.IllegalActionError, "must be a whole number, not None"),
         ("stray", ms.IllegalActionError, "stray: chose an action that is not among its choices"),
         ("vandal", ms.IllegalActionError, "not among its choices"),
-        ("numpy_user", ms.MeepleError, r"does not compile: .*'argmax'.*test_own_agents.py, line"),
+        ("numpy_user", ms.MeepleError, r"test_own_agents.py, line \d+, in numpy_user: .*'argmax'"),
         ("Broken", ms.MeepleError, "missing a required argument: 'how'"),
         ("Mute", ms.MeepleError, r"needs a method act\(self, view\)"),
         ("Dise", ms.MeepleError, "the nearest is 'Dice'"),

@@ -134,7 +134,7 @@ def test_a_rule_edited_in_a_copy_of_the_tree_is_played(name, tmp_path):
 @pytest.mark.parametrize("name", GAMES)
 def test_the_cache_key_covers_every_compiled_rule(name):
     game = ms.load_game(name)
-    prints = [Fingerprint(kernel._function) for kernel in game.kernels.values()]
+    prints = [Fingerprint(kernel.function) for kernel in game.kernels.values()]
     assert not any(each.opaque for each in prints)
     package = importlib.import_module(game.definition.reset.__module__.partition(".")[0])
     modules = pkgutil.walk_packages(package.__path__, f"{package.__name__}.")

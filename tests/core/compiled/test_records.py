@@ -157,7 +157,7 @@ def _listed(actions: Array[Int32], count: int, members: int) -> int:
 @given(members=st.integers(0, 2**63 - 1), count=st.integers(0, 5))
 def test_offer_each_lists_the_bits_in_order_and_stays_within_the_spare_slots(members, count):
     expected = [100 + bit for bit in range(63) if members >> bit & 1]
-    for offer in (_listed, _listed._function):
+    for offer in (_listed, _listed.function):
         actions = array_of(Int32, [-1] * (count + len(expected) + SPARE_SLOTS + 1))
         assert offer(actions, count, members) == count + len(expected)
         assert list(actions[: count + len(expected)]) == [-1] * count + expected
@@ -176,7 +176,7 @@ def _lanes(
 def test_vector_operations_match_their_definitions(values):
     left, right = values[:40], values[40:]
     flags = [left[1:], left, [a != b for a, b in zip(left, right, strict=True)]]
-    for run in (_lanes, _lanes._function):
+    for run in (_lanes, _lanes.function):
         out = new_array(int, 3)
         found = run(array_of(UInt8, left), array_of(Float32, left), array_of(Float32, right), out)
         assert found == sum(a * b for a, b in zip(left[:37], right, strict=False))
@@ -195,7 +195,7 @@ def _sums(sums: Array[Float32], matrix: Array[Float32], rows: Array[Int32]) -> i
 def test_sums_of_floats_round_alike_compiled_and_in_python():
     matrix = np.random.default_rng(0).normal(size=(5, 40)).astype(np.float32)
     flat, rows, found = matrix.ravel(), [3, 1, 3], []
-    for run in (_sums, _sums._function):
+    for run in (_sums, _sums.function):
         sums = new_array(Float32, LANES + 1)
         assert run(sums, array_of(Float32, flat.tolist()), array_of(Int32, rows)) == 2
         found.append(list(sums))

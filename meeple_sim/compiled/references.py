@@ -1,0 +1,65 @@
+"""What a function's bytecode names, for messages. It shapes no machine code."""
+
+import builtins
+import dis
+import inspect
+import itertools
+from collections.abc import Iterator
+from types import CodeType, FunctionType, ModuleType
+from typing import Any, NamedTuple
+
+from meeple_sim.compiled.helpers import is_jit
+
+_UNDEFINED = inspect.Parameter.empty
+
+
+class Reference(NamedTuple):
+    name: str
+    value: Any  # `inspect.Parameter.empty` if it is not defined
+    line: int
+    module: ModuleType | None = None  # whose attribute it is
+
+
+def references(function: FunctionType) -> Iterator[Reference]:
+    """Each use of a global, an enclosing function's variable, or a module's attribute."""
+    cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
+    enclosed = {name: cell.cell_contents for name, cell in cells}
+    last: Any = None
+    for step in _instructions(function.__code__):
+        name, module = step.argval, last if isinstance(last, ModuleType) else None
+        if step.opname == "LOAD_GLOBAL":
+            last, module = function.__globals__.get(name, getattr(builtins, name, _UNDEFINED)), None
+        elif step.opname == "LOAD_DEREF" and name in enclosed:
+            last, module = enclosed[name], None
+        elif step.opname in ("LOAD_ATTR", "LOAD_METHOD") and module:
+            last = getattr(module, name, _UNDEFINED)
+        else:
+            last = None
+            continue
+        line = step.positions and step.positions.lineno
+        yield Reference(name, last, line or function.__code__.co_firstlineno, module)
+
+
+def reached_from(function: FunctionType) -> list[FunctionType]:
+    """It, and every @jit function that it calls at any depth."""
+    found = [function]
+    for caller in found:
+        callees = dict.fromkeys(used.value for used in references(caller) if is_jit(used.value))
+        found += [callee for callee in callees if callee not in found]
+    return found
+
+
+def returns_nothing(function: FunctionType) -> bool:
+    """Whether some path through it returns None."""
+    return any(
+        (step.opname, step.argval) == ("RETURN_CONST", None)
+        or (before.opname, before.argval, step.opname) == ("LOAD_CONST", None, "RETURN_VALUE")
+        for before, step in itertools.pairwise(dis.get_instructions(function))
+    )
+
+
+def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
+    yield from (step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG")
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _instructions(constant)
