@@ -1,29 +1,31 @@
 """A finished or partly finished run."""
 
-import functools
 import html
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 
+from experiments.results.events import events_of
 from experiments.results.replay import Replay, Replayer
-from experiments.results.seating import seating_columns, seating_of
 from experiments.runner.panels import LabPanel, stored_panel
+from experiments.runner.plan import game_of
+from experiments.runner.scheduling import thread_count
 from experiments.stats.estimate import CONFIDENCE
-from experiments.stats.members import Seating
 from experiments.stats.tally import COLUMNS, Tally, tally
 from experiments.store import columns
 from experiments.store.folders import Folder
-from experiments.store.manifest import Manifest, read_manifest
+from experiments.store.manifest import MAX_GAMES, Manifest, read_manifest
 from experiments.store.parts import Part, sound_parts
-from meeple_sim import MeepleError
-from meeple_sim.errors import checked_int, require, unknown
+from meeple_sim import Game, MeepleError
+from meeple_sim.errors import checked_int, quote, require, unknown
 from meeple_sim.files import user_path
 
 _BLOCK_DEALS = 20_000
+_EVENT_GAMES = 2000
 
 
 class Run:
@@ -33,6 +35,7 @@ class Run:
     """
 
     _panel: LabPanel | None = None  # a stored run's lies beside its folder
+    _game: Game | None = None
 
     def __init__(
         self,
@@ -40,9 +43,20 @@ class Run:
         pieces: Sequence[Part | pa.Table],
         path: Path | None = None,
         panel: LabPanel | None = None,
+        game: Game | None = None,
     ) -> None:
         self._manifest, self._pieces, self._panel = manifest, pieces, panel
-        self.path = path
+        self.path, self._game = path, game
+
+    def of(self, game: Game) -> "Run":
+        """The same run, for a caller that has its game loaded."""
+        return Run(self._manifest, self._pieces, self.path, self._panel, game)
+
+    @property
+    def game(self) -> Game:
+        """As it was played. For a run that was opened or unpickled, it must be installed."""
+        self._game = self._game or game_of(self._manifest)
+        return self._game
 
     @property
     def manifest(self) -> Manifest:
@@ -62,7 +76,7 @@ class Run:
     def complete(self) -> bool:
         return self.games == self._manifest.games
 
-    @functools.cached_property
+    @cached_property
     def results(self) -> pd.DataFrame:
         """One row for each game and seat."""
         tables = list(self._read()) or [columns.schema(self._manifest).empty_table()]
@@ -85,13 +99,46 @@ class Run:
         raise MeepleError(f"game {game} has not been played; resume the run")
 
     def replays(self, games: range) -> Iterator[Replay]:
-        replayer, players = Replayer(self._manifest, self._find_panel), self._manifest.players
-        for piece in self._pieces:
-            held = _games_in(piece)
-            if wanted := range(max(held.start, games.start), min(held.stop, games.stop)):
-                rows = _rows_of(piece)
-                for game in wanted:
-                    yield replayer.replay(rows.slice(held.index(game) * players, players))
+        replayer = Replayer(self.game, self._manifest, self._find_panel)
+        return map(replayer.replay, self._blocks_of(games, 1))
+
+    def events(self, games: range | None = None, *, threads: int | None = None) -> pd.DataFrame:
+        """One row for each decision, of all its games or of those in `games`.
+
+        Unless the run recorded its actions, the agents play again, on `threads` threads.
+        """
+        if frames := list(self.stream_events(games, threads=threads)):
+            return pd.concat(frames, ignore_index=True)
+        nothing = columns.schema(self._manifest.model_copy(update={"record": True})).empty_table()
+        return events_of(self.game, self._manifest, nothing)
+
+    def stream_events(
+        self, games: range | None = None, *, chunk: int = _EVENT_GAMES, threads: int | None = None
+    ) -> Iterator[pd.DataFrame]:
+        """`events`, for `chunk` games at a time, so that a run of any size fits in memory."""
+        games = range(self._manifest.games) if games is None else games
+        valid = isinstance(games, range) and games.step == 1
+        require(
+            valid, f"games must be a range with no step, such as range(100), not {quote(games)}"
+        )
+        chunk = checked_int("chunk", chunk, 1, MAX_GAMES)
+        blocks = self.recorded(games, chunk, thread_count(threads))
+        return (events_of(self.game, self._manifest, rows) for rows in blocks)
+
+    def recorded(self, games: range, chunk: int, threads: int) -> Iterator[pa.Table]:
+        """The rows that it holds of `games`, with their actions, `chunk` games at a time."""
+        replayer = Replayer(self.game, self._manifest, self._find_panel)
+        return (replayer.with_actions(rows, threads) for rows in self._blocks_of(games, chunk))
+
+    def _blocks_of(self, games: range, size: int) -> Iterator[pa.Table]:
+        def parts(players: int) -> Iterator[pa.Table]:
+            for piece in self._pieces:
+                held = _games_in(piece)
+                if wanted := range(max(held.start, games.start), min(held.stop, games.stop)):
+                    first = held.index(wanted.start) * players
+                    yield _rows_of(piece).slice(first, len(wanted) * players)
+
+        return columns.in_blocks(parts(self._manifest.players), size * self._manifest.players)
 
     def _find_panel(self) -> LabPanel | None:
         record = self._manifest.panel
@@ -101,10 +148,7 @@ class Run:
         """The estimates behind `summary`. `confidence` is that of `Tally.corrected`."""
         if by not in (allowed := ["agent", "seat", *self._manifest.statistics]):
             raise MeepleError(unknown("column", by, allowed))
-        # An agent's strength is that of this very panel. A seat's share is a claim about the game.
-        seat = functools.partial(seating_of, self._manifest, panels=by != "agent")
-        names = dict.fromkeys([*COLUMNS, by, *seating_columns(self._manifest)])
-        tallies = tally(self._read(list(names)), by, confidence, seat)
+        tallies = tally(self._read([*COLUMNS, by]), by, confidence)
         order = columns.categories(self._manifest).get(by) or sorted(tallies)
         return {group: tallies[group] for group in order if group in tallies}
 
@@ -117,11 +161,6 @@ class Run:
             frame = columns.to_frame(self._manifest, rows)
             yield frame.assign(deal=frame["deal"] - frame["deal"].iloc[0])
 
-    def seated_frames(self, names: list[str]) -> Iterator[tuple[pd.DataFrame, Seating]]:
-        """`frames`, each with what `Means` needs to count a panel's disagreement."""
-        for frame in self.frames(list(dict.fromkeys([*names, *seating_columns(self._manifest)]))):
-            yield frame, seating_of(self._manifest, frame)
-
     def blocks(self, names: list[str] | None, games: int) -> Iterator[pa.Table]:
         """The rows of a complete run, `games` games at a time, however it was stored."""
         return columns.in_blocks(self._read(names), games * self._manifest.players)
@@ -131,6 +170,10 @@ class Run:
         summary = self.summary("agent" if len(self._manifest.labels) > 1 else "seat")
         table = summary.to_html(float_format="{:.3f}".format)
         return f"<p>{html.escape(repr(self)[1:-1])}</p>{table}"
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Without the game, so that a pickle opens where that is not installed."""
+        return {name: value for name, value in vars(self).items() if name != "_game"}
 
     def __repr__(self) -> str:
         manifest = self._manifest

@@ -48,6 +48,6 @@ def simulate(
 
 def execute(plan: Plan, title: str, folder: Path | None, execution: Execution) -> Run:
     if folder is None:
-        return Run(plan.manifest, execution.play(plan, title), panel=plan.panel)
+        return Run(plan.manifest, execution.play(plan, title), panel=plan.panel, game=plan.game)
     execution.write(plan, title, folder)
-    return load_run(folder)
+    return load_run(folder).of(plan.game)

@@ -122,9 +122,13 @@ def _sample_layout(game: Game) -> SampleLayout:
     return SampleLayout(features=game.feature_shapes, actions=list(game.action_names))
 
 
-def plan_of(manifest: Manifest, panel: LabPanel | None = None) -> Plan:
+def game_of(manifest: Manifest) -> Game:
+    return meeple_sim.load_game(manifest.game, manifest.players, manifest.rules)
+
+
+def plan_of(manifest: Manifest, panel: LabPanel | None = None, game: Game | None = None) -> Plan:
     """The plan that a stored run followed, with the rules and agents of this release."""
-    game = meeple_sim.load_game(manifest.game, manifest.players, manifest.rules)
+    game = game or game_of(manifest)
     specs = {agent.spec: parse_spec(agent.spec, agent.options) for agent in manifest.agents}
     for agent in manifest.agents:
         if panel and takes_panel(specs[agent.spec]):
