@@ -1,8 +1,8 @@
 """A finished or partly finished run."""
 
+import functools
 import html
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +11,12 @@ import pyarrow as pa
 
 from experiments.results.events import events_of
 from experiments.results.replay import Replay, Replayer
+from experiments.results.seating import seating_columns, seating_of
 from experiments.runner.panels import LabPanel, stored_panel
 from experiments.runner.plan import game_of
 from experiments.runner.scheduling import thread_count
 from experiments.stats.estimate import CONFIDENCE
+from experiments.stats.members import Seating
 from experiments.stats.tally import COLUMNS, Tally, tally
 from experiments.store import columns
 from experiments.store.folders import Folder
@@ -76,7 +78,7 @@ class Run:
     def complete(self) -> bool:
         return self.games == self._manifest.games
 
-    @cached_property
+    @functools.cached_property
     def results(self) -> pd.DataFrame:
         """One row for each game and seat."""
         tables = list(self._read()) or [columns.schema(self._manifest).empty_table()]
@@ -148,7 +150,10 @@ class Run:
         """The estimates behind `summary`. `confidence` is that of `Tally.corrected`."""
         if by not in (allowed := ["agent", "seat", *self._manifest.statistics]):
             raise MeepleError(unknown("column", by, allowed))
-        tallies = tally(self._read([*COLUMNS, by]), by, confidence)
+        # An agent's strength is that of this very panel. A seat's share is a claim about the game.
+        seat = functools.partial(seating_of, self._manifest, panels=by != "agent")
+        names = dict.fromkeys([*COLUMNS, by, *seating_columns(self._manifest)])
+        tallies = tally(self._read(list(names)), by, confidence, seat)
         order = columns.categories(self._manifest).get(by) or sorted(tallies)
         return {group: tallies[group] for group in order if group in tallies}
 
@@ -160,6 +165,11 @@ class Run:
         for rows in self.blocks(["deal", *names], deals * self._manifest.games_per_deal):
             frame = columns.to_frame(self._manifest, rows)
             yield frame.assign(deal=frame["deal"] - frame["deal"].iloc[0])
+
+    def seated_frames(self, names: list[str]) -> Iterator[tuple[pd.DataFrame, Seating]]:
+        """`frames`, each with what `Means` needs to count a panel's disagreement."""
+        for frame in self.frames(list(dict.fromkeys([*names, *seating_columns(self._manifest)]))):
+            yield frame, seating_of(self._manifest, frame)
 
     def blocks(self, names: list[str] | None, games: int) -> Iterator[pa.Table]:
         """The rows of a complete run, `games` games at a time, however it was stored."""
