@@ -11,12 +11,15 @@ from experiments.runner import samples
 from experiments.runner.plan import Plan
 from experiments.runner.samples import SampleBuffers, decide_and_record
 from experiments.store import columns
-from meeple_sim import engine
+from experiments.store.manifest import Manifest
+from meeple_sim import Game, engine
 from meeple_sim.agent.seats import Chooser, decide, member_of, new_chooser
 from meeple_sim.compiled import Bytes, array_of, as_numpy, kernel, new_array
-from meeple_sim.engine import Engine, Standings
+from meeple_sim.engine import Engine, Standings, handouts
 from meeple_sim.engine.chance import agent_key, deal_key, line_up_key, root_key, shuffled
 from meeple_sim.engine.contract import MAX_PLAYERS
+from meeple_sim.engine.gifts import NOT_YET, TAKEN
+from meeple_sim.engine.handouts import Handout
 from meeple_sim.kit import Array, Bool, Int32, Record, copy_into, jit, lowest_bit
 
 MAX_CHUNK_GAMES = 8192
@@ -39,6 +42,7 @@ class Outcome(Record):
     decisions: Int32
     restricted: Int32
     lifted: Int32
+    gifted: Int32
 
 
 class Batch(Record):
@@ -50,6 +54,7 @@ class Batch(Record):
     choosers: Array[Chooser]  # one for each distinct agent
     ring: Array[int]  # the agents as given, in terms of `choosers`
     order: Array[int]
+    handout: Handout
 
     # The game in play.
     state: Bytes
@@ -78,6 +83,7 @@ def play_games(batch: Batch, first: int, count: int) -> int:
         game = first + index
         deal = game // batch.games_per_deal
         seat_agents(batch, game, deal)
+        handouts.begin(batch.handout, deal, batch.engine.players)
         if not play_game(batch, deal_key(batch.root, deal)):
             return index
         write_rows(batch, index, game, deal)
@@ -102,6 +108,10 @@ def play_game(batch: Batch, chance: int) -> bool:
     engine.reset(batch.engine, batch.state, chance)
     movers = engine.to_move(batch.engine, batch.state)
     while movers:
+        if batch.handout.outcome == NOT_YET:
+            movers = handouts.hand_out(batch.handout, batch.engine, batch.state, chance)
+            if not movers:  # a gift may end the game
+                break
         seat = lowest_bit(movers)
         luck, number = batch.agent_keys[seat], batch.decisions[seat]
         chooser, recording = batch.choosers[batch.seated[seat]], len(batch.moves) > 0
@@ -137,8 +147,20 @@ def write_rows(batch: Batch, index: int, game: int, deal: int) -> None:
         outcome.agent, outcome.decisions = batch.seated[seat], batch.decisions[seat]
         outcome.member = member_of(batch.choosers[outcome.agent], batch.agent_keys[seat])
         outcome.restricted, outcome.lifted = batch.restricted[seat], batch.lifted[seat]
+        outcome.gifted = (seat == batch.handout.seat) & (batch.handout.outcome == TAKEN)
         outcome.score, outcome.rank, outcome.win = standing.score, standing.rank, standing.win
         engine.measure(batch.engine, batch.state, seat, batch.statistics[row * width :])
+
+
+def handout_of(game: Game, manifest: Manifest) -> Handout:
+    gift = manifest.gift
+    return handouts.new_handout(game, gift.name, gift.round) if gift else Handout()
+
+
+def _most_steps(plan: Plan) -> int:
+    """In one game."""
+    extra = handouts.gifts_of(plan.game).extra_steps if plan.manifest.gift else 0
+    return plan.game.layout.max_steps + extra
 
 
 def chunk_limit(plan: Plan) -> int:
@@ -146,7 +168,7 @@ def chunk_limit(plan: Plan) -> int:
     manifest, limit = plan.manifest, MAX_CHUNK_GAMES
     if manifest.record or manifest.samples:
         steps = samples.most_steps(plan.game) if manifest.samples else _MAX_RECORDED_STEPS
-        limit = min(limit, max(steps // plan.game.layout.max_steps, 1))
+        limit = min(limit, max(steps // _most_steps(plan), 1))
     return min(limit, manifest.games)
 
 
@@ -159,7 +181,7 @@ class Simulator:
         self._manifest, self._limit = manifest, chunk_limit(plan)
         rows = self._limit * game.players
         self._measured = list(game.statistic_columns)
-        steps = self._limit * game.layout.max_steps if manifest.record or manifest.samples else 0
+        steps = self._limit * _most_steps(plan) if manifest.record or manifest.samples else 0
         choosers = [new_chooser(spec, game, stop) for spec in plan.seated()]
         self.batch = Batch(
             engine=game.engine,
@@ -170,6 +192,7 @@ class Simulator:
             choosers=array_of(Chooser, choosers),
             ring=array_of(int, [manifest.labels.index(agent.label) for agent in manifest.agents]),
             order=new_array(int, len(manifest.agents)),
+            handout=handout_of(game, manifest),
             state=game.new_state_memory(),
             standings=game.new_standings(),
             outcomes=new_array(Outcome, rows),

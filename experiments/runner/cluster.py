@@ -22,6 +22,7 @@ from meeple_sim import MeepleError, __version__
 from meeple_sim.agent import own_code
 from meeple_sim.agent.specs import CODE
 from meeple_sim.compiled import as_numpy, bytes_of
+from meeple_sim.engine.handouts import find_gift, giving_kernel
 from meeple_sim.errors import needing_extra, quote, require
 
 _CONNECT_SECONDS = 10
@@ -66,7 +67,10 @@ def code_digest(plan: Plan) -> str:
     game = plan.game
     agents = [spec.definition.entry for spec in plan.agents.values()]
     kernels = [play_games, *game.kernels.values(), *agents]
-    made = (game.layout, as_numpy(bytes_of(game.rules_record)).tobytes())
+    made: list[object] = [game.layout, as_numpy(bytes_of(game.rules_record)).tobytes()]
+    if gift := plan.manifest.gift:
+        kernels.append(giving_kernel(game.definition))
+        made.append(find_gift(game, gift.name))
     parts = (__version__, game.version, made, [kernel.code_digest for kernel in kernels])
     return hashlib.sha256(repr(parts).encode()).hexdigest()
 

@@ -21,6 +21,7 @@ _COMMON = {
     "decisions": pa.int32(),
 }
 MEMBER = "member"  # of the panel that played the seat; empty for an agent with none
+GIFTED = "gifted"  # 1 for a seat that took the run's gift
 BAN_COLUMNS = ("restricted", "lifted")
 
 
@@ -39,6 +40,7 @@ def schema(manifest: Manifest) -> pa.Schema:
     if manifest.samples:
         return _sample_schema(manifest.samples, manifest.players)
     counts = [MEMBER] if manifest.has_panels else []
+    counts += [GIFTED] if manifest.gift else []
     counts += [*(BAN_COLUMNS if manifest.has_bans else ()), *part_names(manifest)]
     fields = [*_COMMON.items(), *((name, pa.int32()) for name in counts)]
     fields += [

@@ -47,6 +47,13 @@ class PanelRecord(Stored):
     hash: str = ""  # its own, once it is trained
 
 
+class GiftRecord(Stored):
+    """What one seat is handed in every game. That seat is the deal's number modulo the players."""
+
+    name: str
+    round: int  # from 1
+
+
 class SampleLayout(Section):
     features: dict[str, list[int]]  # the shape of each part of an observation, in order
     actions: list[str]
@@ -68,6 +75,7 @@ class Manifest(Recipe):
     seed: Annotated[int, between(0, MAX_SEED)]
     agents: Annotated[list[AgentRecord], sized(1, MAX_AGENTS)]  # at least one for each seat
     panel: PanelRecord | None = None
+    gift: GiftRecord | None = None
     rotate: bool  # whether each deal is played in every rotation of a shuffled line-up
     repeats: Annotated[int, between(1, MAX_GAMES)] = 1  # of those games, with fresh agent seeds
     record: bool
