@@ -40,13 +40,14 @@ class Statistics(Record):
 def statistics(boards: Sequence[str]) -> list[Statistic]:
     return [
         Statistic("board", levels=boards, dealt=True),
-        Statistic("start_venue", levels=VENUE_NAMES, dealt=True),
+        Statistic("start_venue", levels=VENUE_NAMES, dealt=True, called="starting at {}"),
         Statistic(
             "start_resource",
             levels=RESOURCE_NAMES,
             dealt=True,
             title="rotation place",
             note=ROTATION_NOTE,
+            called="the {} rotation place",
         ),
         Statistic(
             "cheeses", axes=(AGE_NAMES + VENUE_NAMES,), phrase="makes {value} {label} cheeses"

@@ -1,5 +1,6 @@
 """What commands print."""
 
+import re
 import shutil
 import textwrap
 from collections.abc import Mapping, Sequence
@@ -47,13 +48,17 @@ def print_report(report: "Report") -> None:
     from meeple_sim.errors import printable
 
     contents, width = report.contents, min(shutil.get_terminal_size().columns, _TEXT_WIDTH)
-    if first := next((each for each in contents.sections if each.table), None):
+    sections = (inner for each in contents.sections for inner in each.walk())
+    if first := next((each for each in sections if each.table), None):
         print_table(first.title, first.table)
-    for paragraph in filter(
-        None, [*rule_changes(report.game), contents.findings[0], contents.advice]
-    ):
-        lines = textwrap.fill(
-            printable(paragraph), width, break_long_words=False, break_on_hyphens=False
-        )
-        print(lines, end="\n\n")
+    setting = " ".join([contents.context, *rule_changes(report.game)]).strip()
+    for text in filter(None, [setting, contents.findings[0], contents.advice]):
+        print(_wrapped(printable(text), width), end="\n\n")
     print(f"Report: {Path(report.path or '', REPORT)}")
+
+
+def _wrapped(text: str, width: int) -> str:
+    """A command between backticks stays on one line, so that it can be copied."""
+    whole = re.sub("`[^`]*`", lambda code: code[0].replace(" ", "\0"), text)
+    lines = textwrap.fill(whole, width, break_long_words=False, break_on_hyphens=False)
+    return lines.replace("\0", " ")

@@ -12,7 +12,8 @@ from experiments.results.report import Report
 from experiments.results.run import Run
 from experiments.stats.estimate import bonferroni
 from experiments.stats.means import Mean
-from experiments.stats.verdicts import verdict_on
+from experiments.stats.tally import Tally
+from experiments.stats.verdicts import Split, judge
 from meeple_sim import Game
 from meeple_sim.agent.specs import Spec
 from meeple_sim.errors import quote, require
@@ -37,7 +38,7 @@ def ablate(
 
     `options` are `simulate`'s: players, rules, overrides, threads, out, resume, progress, cluster.
     `expert_games` and `expert_members` size any training that the expert needs first.
-    Table: ``bans``.
+    Tables: ``bans`` and ``members``.
     """
     job = Analysis("ablate", game, seed, options, [agent])
     spec = job.agent_or_usual(agent, formerly=_FORMER_AGENT)
@@ -53,11 +54,13 @@ def ablate(
     line_ups = ([each.label, *others] for each in restricted)
     plans = {f"ban-{number}": job.plan(agents, games) for number, agents in enumerate(line_ups)}
     with job.playing(plans, "Each win share") as runs:
-        table = pd.DataFrame(_row(run, tolerance, bonferroni(len(runs))) for run in runs)
-        return job.report(lambda: text.contents(job.game, spec.label, table, tolerance), Report)
+        found = [_measure(run, tolerance, bonferroni(len(runs))) for run in runs]
+        table, splits = pd.DataFrame(row for row, _ in found), [split for _, split in found]
+        return job.report(lambda: text.contents(job.game, spec.title, table, splits), Report)
 
 
-def _row(run: Run, tolerance: float, confidence: float) -> dict[str, Any]:
+def _measure(run: Run, tolerance: float, confidence: float) -> tuple[dict[str, Any], Split]:
+    """A row of ``bans``, and the verdict on that player's share."""
     players, decisions = run.manifest.players, 0
     means = {name: Mean() for name in ("win", "score", "restricted", "lifted")}
     for rows, seating in run.seated_frames(["agent", "decisions", *means]):
@@ -68,14 +71,27 @@ def _row(run: Run, tolerance: float, confidence: float) -> dict[str, Any]:
             weights = np.where(banned, 1, -1 / (players - 1) if name == "score" else 0)
             totals = (rows[name].to_numpy() * weights).reshape(-1, players).sum(axis=1)
             mean.add(totals, banned.reshape(-1, players).sum(axis=1), seating)
-    return {
-        "ban": "|".join(run.manifest.agents[0].ban),
+    ban, wins, even = "|".join(run.manifest.agents[0].ban), means["win"], 1 / players
+    tally = Tally(
+        games=run.games,
+        win=wins.share(),
+        score=means["score"].estimate(),
+        corrected=wins.share(confidence),
+        variance=wins.variance(),
+        members=wins.shares_by_member(),
+    )
+    judgement = judge([tally], even, tolerance, confidence)
+    row = {
+        "ban": ban,
         "games": run.games,
-        **means["win"].share().columns("win"),
-        **means["score"].estimate().columns("score_gap"),
+        **tally.win.columns("win"),
+        **tally.score.columns("score_gap"),
         **means["restricted"].estimate().columns("restricted"),
         **means["lifted"].estimate().columns("lifted"),
         "lifts": int(means["lifted"].totals.item()),
         "decisions": decisions,
-        "verdict": _VERDICTS[verdict_on([means["win"].share(confidence)], 1 / players, tolerance)],
+        "verdict": _VERDICTS[judgement.verdict],
+        "corrected_low": tally.corrected.low,
+        "corrected_high": tally.corrected.high,
     }
+    return row, Split("ban", "ban", {ban: tally}, even, tolerance, confidence, judgement)

@@ -69,7 +69,9 @@ def compare(
         plans[side] = make_plan(each, agents, games, job.seed, panel=panel)
     with job.playing(plans, "Each difference", cost) as runs:
         found = contrast(list(plans.values()), runs, by, tolerance)
-        return job.report(lambda: text.contents(found, _averages(runs, base)), Report)
+        return job.report(
+            lambda: text.contents(found, _averages(runs, base), (base, after), job.seed), Report
+        )
 
 
 def contrast(

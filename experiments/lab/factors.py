@@ -40,7 +40,7 @@ def cost_of(game: Game, by: str) -> float:
 
 def check_alike(game: Game, other: Game, by: str) -> None:
     alike = levels_of(game, by) == levels_of(other, by)
-    noun, _ = _described(game, by)
+    noun = _described(game, by)[0]
     require(alike, f"every rule set must have the same {noun}s, in the same order")
 
 
@@ -52,14 +52,14 @@ def split(game: Game, run: Run, by: str, tolerance: float, confidence: float) ->
         unseen = len(tallies) < len(levels_of(game, by))
         if not judgement or (unseen and judgement.verdict != "unfair"):
             judgement = Judgement("undecided")  # a level that was never dealt may be anything
-    noun, note = _described(game, by)
-    return Split(by, noun, tallies, even, tolerance, confidence, judgement, note)
+    noun, note, called = _described(game, by)
+    return Split(by, noun, tallies, even, tolerance, confidence, judgement, note, called)
 
 
-def _described(game: Game, by: str) -> tuple[str, str]:
-    """What reports call it, and what they say with its verdict."""
+def _described(game: Game, by: str) -> tuple[str, str, str]:
+    """What reports call it, what they say with its verdict, and how they name a level."""
     found = next((each for each in game.layout.statistics if each.name == by), Statistic(by))
-    return found.title or spoken(by), found.note
+    return found.title or spoken(by), found.note, found.called
 
 
 def joint_shares(game: Game, runs: Sequence[Run], by: str) -> Shares:

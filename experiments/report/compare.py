@@ -5,23 +5,26 @@ from typing import Any
 
 import pandas as pd
 
-from experiments.report import wording
-from experiments.report.contents import Contents, Section
+from experiments.report import shares, verdicts, wording
+from experiments.report.contents import Contents, Picture, Section
+from experiments.report.pages import board
 from experiments.report.plots import Dots
-from experiments.report.verdicts import furthest, judged
+from experiments.report.wording import sentence
 from experiments.stats.estimate import Estimate
 from experiments.stats.verdicts import Split
+from meeple_sim import Game
 
 SIDES = BEFORE, AFTER = "before", "after"
-_EFFECTS = {-1: "become more even", 1: "become less even", 0: "show no clear change in evenness"}
+_NAMED = 3  # moves in one sentence
 SPREAD = (
     "The spread is the standard deviation of the win shares, less what chance alone would give; 0 "
     "is level. Its intervals are found by simulating the error of the shares."
 )
-_METHOD = (
+METHOD = (
     "Both rule sets play the same deals with the same agent in every seat, so differences are "
-    "paired by deal. A change is called clear if it holds after a Bonferroni correction for all "
-    f"the shares. {SPREAD}"
+    "paired by deal. The intervals of the win shares are widened (Bonferroni) so that all hold "
+    "together with 95% confidence, and so are those of their changes. A change is clear if its "
+    f"interval leaves out zero. Other ranges are plain 95% intervals.\n\n{SPREAD}"
 )
 
 
@@ -37,74 +40,152 @@ class Contrast:
     spread: dict[str, Any]
     members: pd.DataFrame  # `shares` by each member of a panel alone; empty without one
 
-    def headline(self) -> str:
-        spread, noun = self.spread, self.splits[0].noun
+    def effect(self) -> str:
+        """What the change does to the shares, in a sentence or two."""
+        noun, moves = self.splits[0].noun, self._moves()
         if not self.shares["change"].any():
-            return f"With {self.agent}, no {noun}'s win share changes at all."
-        change = Estimate.read(spread, "change")
-        return (
-            f"With {self.agent}, the {noun}s {_EFFECTS[change.side()]}: their spread goes from "
-            f"{100 * spread[BEFORE]:.1f} to {100 * spread[AFTER]:.1f} points, a change of "
-            f"{wording.points(change)} over "
-            f"{wording.counted(self.games, 'deal')}."
-        )
+            return f"The change makes no difference: no {noun}'s win share changes at all."
+        if side := Estimate.read(self.spread, "change").side():
+            effect = f"makes the {noun}s {'more' if side < 0 else 'less'} even"
+        elif moves:
+            effect = f"shifts wins between the {noun}s, without clearly evening them out"
+        else:
+            effect = f"has no clear effect on the {noun}s"
+            bound = self.shares[["corrected_low", "corrected_high"]].abs().max(axis=None)
+            if bound < 1:
+                effect += f": no share moves by more than {verdicts.at_most(bound)}"
+        return " ".join(map(sentence, filter(None, [f"the change {effect}", moves])))
+
+    def headline(self) -> str:
+        """With the verdict on the changed rules."""
+        before, after = map(verdicts.judged, self.splits)
+        when = "With it or without" if before == after else "After the change"
+        return f"{self.effect()} {wording.led(when, after)}"
 
     def details(self) -> list[str]:
-        noun = self.splits[0].noun
-        moved = [
-            f"{noun} {row['level']} by {wording.points(Estimate.read(row, 'change'))} points"
-            for row in self.shares[self.shares["clear"]].to_dict("records")
-        ]
-        return [
-            f"It moves {wording.joined(moved)}." if moved else f"No {noun}'s share clearly moves.",
-            f"Before, it is {self.splits[0].verdict}{furthest(self.splits[0])}.",
-            f"After, it is {judged(self.splits[1])} {self.splits[1].note}".rstrip(),
-        ]
+        before, after = map(verdicts.judged, self.splits)
+        said = [wording.led("Before the change", before) * (before != after), self.splits[1].note]
+        return list(filter(None, said))
+
+    def _moves(self) -> str:
+        clear = self.shares[self.shares["clear"]].sort_values("change", key=abs, ascending=False)
+        told = []
+        for row in clear.to_dict("records")[: 1 if len(self.shares) == 2 else _NAMED]:
+            form = ".0%" if abs(row["change"]) > verdicts.CLOSE else ".1%"
+            span = f"from {row[BEFORE]:{form}} to {row[AFTER]:{form}}"
+            name = verdicts.named(self.splits[0], row["level"])
+            told.append(f"{name} {span}" if told else f"{name} goes {span} of the wins")
+        return wording.joined(told) if told else ""
 
     def section(self, title: str, prefix: str = "") -> Section:
-        first, sides = self.splits[0], {side.capitalize(): side for side in SIDES}
-        noun = first.noun.capitalize()
-        rows = self.shares.assign(name=[f"{noun} {level}" for level in self.shares["level"]])
-        shares = Dots(f"{prefix}shares", rows, sides, "Win share", percent=True, line=first.even)
+        first, rows = self.splits[0], self._rows()
+        sides = {side.capitalize(): side for side in SIDES}
+        both = Dots("shares", rows, sides, "Win share", percent=True, line=first.even)
+        change = Dots("change", rows, "change", "Change (games in 100)", per_100=True, line=0)
         plots = [
-            replace(shares, band=first.tolerance),
-            Dots(f"{prefix}change", rows, "change", "Change in win share", percent=True, line=0),
+            replace(both, band=first.tolerance, corrected=True),
+            replace(change, corrected=True),
         ]
-        table = {noun: [*rows["level"], "Spread"]}
+        table = {wording.capital(first.noun): [*rows["name"], "Spread"]}
         for heading, side in sides.items():
-            spread = wording.points(Estimate.read(self.spread, side), ".1f")
-            table[heading] = [*wording.column(rows, side, wording.share), spread]
-        change = wording.points(Estimate.read(self.spread, "change"))
-        table["Change, in points"] = [*wording.column(rows, "change", wording.points), change]
-        note = f"{self.games:,} games of {self.agent} on each side. The band is the tolerance."
-        return Section(title, [], plots, table, note, badge=self.splits[1].verdict or "")
+            spread = wording.per_100(Estimate.read(self.spread, side), ".1f")
+            table[heading] = [*wording.column(rows, f"{side}_corrected", wording.share), spread]
+        changes = wording.column(
+            rows.assign(corrected=rows["change"]), "corrected", wording.per_100
+        )
+        table["Change (games in 100)"] = [
+            *changes,
+            wording.per_100(Estimate.read(self.spread, "change")),
+        ]
+        note = (
+            f"{shares.reading(first)} The spread says how uneven the {first.noun}s are; 0 is level."
+        )
+        own = {row["name"]: self._by_member(row["level"]) for row in rows.to_dict("records")}
+        folded = shares.by_member(own, change=True)
+        if len(rows) > shares.MANY_LEVELS:
+            folded, table = [Section(f"Every {first.noun}", table=table), *folded], {}
+        return Section(title, [], plots, table, note, folded=folded).prefixed(prefix)
+
+    def _rows(self) -> pd.DataFrame:
+        """For each level, all that the charts draw."""
+        rows = self.shares.assign(
+            name=[shares.label(self.splits[0], each) for each in self.shares["level"]]
+        )
+        for side, split in zip(SIDES, self.splits, strict=True):
+            own = shares.rows(split, side).filter(regex=f"^(level$|{side}_(corrected|members))")
+            rows = rows.merge(own, on="level")
+        rows["change_members"] = [
+            [it.value for it in self._by_member(each)] for each in rows["level"]
+        ]
+        many = len(rows) > shares.MANY_LEVELS
+        return rows.sort_values("change", key=abs, ascending=False) if many else rows
+
+    def _by_member(self, level: Any) -> list[Estimate]:
+        own = (row for row in self.members.to_dict("records") if row["level"] == level)
+        return [Estimate.read(row, "change") for row in own]
 
 
-def contents(found: Contrast, averages: pd.DataFrame) -> Contents:
-    change = wording.settings(found.changes) or "none; the two rule sets are the same"
-    changes = wording.column(averages, "change", wording.change)
-    moved = [
-        f"{wording.spoken(name)} by {text}"
-        for name, text, clear in zip(averages["name"], changes, averages["clear"], strict=True)
-        if clear
-    ]
-    said = [found.headline(), f"The change: {change}.", *found.details()]
-    said.append(
-        f"For an average player it moves {wording.joined(moved)}."
-        if moved
-        else "An average player's score and play show no clear change."
+def contents(
+    found: Contrast, averages: pd.DataFrame, games: tuple[Game, Game], seed: int
+) -> Contents:
+    """`games` are those before and after."""
+    after, players = found.splits[1], wording.counted(games[0].players, "player")
+    change = wording.settings(found.changes, games[0].parameters)
+    context = (
+        f"The change: {change or 'none; the two rule sets are the same'}. From "
+        f"{wording.counted(found.games, 'deal')} with {players}, played by "
+        f"{wording.agent(found.agent)} under each rule set."
     )
-    caveat = (
-        "Ranges are 95% intervals. Only the rules differ between the two runs, so they cause the "
-        f"difference. {wording.AGENTS_CAVEAT}"
-    )
+    sections = [found.section("Before and after"), _average_player(averages)]
     tables = {"shares": found.shares, "spread": pd.DataFrame([found.spread]), "averages": averages}
-    by, tolerance = found.splits[0].by, found.splits[0].tolerance
-    summary = {"agent": found.agent, "by": by, "tolerance": tolerance, "changes": found.changes}
-    shown = {
-        "Figure": list(map(wording.spoken, averages["name"])),
-        **{side.capitalize(): [f"{value:,.2f}" for value in averages[side]] for side in SIDES},
-        "Change": changes,
+    summary = {"agent": found.agent, "by": after.by, "tolerance": after.tolerance}
+    return Contents(
+        "what does the change do?",
+        [found.headline(), *found.details(), *sections[1].text],
+        [f"Only the rules differ between the runs, so they are the cause. {wording.AGENTS_CAVEAT}"],
+        tables | {"members": found.members},
+        sections,
+        METHOD + f"\n\n{shares.MEMBERS_METHOD}" * shares.has_members(after),
+        summary | {"changes": found.changes},
+        verdict=after.verdict,
+        advice=verdicts.what_would_settle(after) if after.verdict == "undecided" else "",
+        context=context,
+        boards=_boards(games, seed),
+    )
+
+
+def _boards(games: tuple[Game, Game], seed: int) -> list[Picture] | None:
+    """Both, where the change shows."""
+    before = board(games[0], seed, "One deal as it starts, before the change.")
+    after = board(games[1], seed, "The same deal after the change.")
+    differ = [each.svg for each in before] != [each.svg for each in after]
+    return before + after if differ else None
+
+
+def _average_player(averages: pd.DataFrame) -> Section:
+    rows = averages.assign(name=averages["name"].map(_figure))
+    # Against its own size, so that florins do not outweigh points.
+    size = rows["change"].abs() / rows[list(SIDES)].abs().max(axis=1)
+    clear = rows.assign(size=size)[rows["clear"]].sort_values("size", ascending=False)
+    moved = [
+        f"{row['name']} ({wording.pair(row[BEFORE], row[AFTER])})"
+        for row in clear.to_dict("records")[:_NAMED]
+    ]
+    text = "An average player's score and play show no clear change."
+    if moved:
+        text = f"An average player's game changes most in {wording.joined(moved)}."
+    folded = [Section("Every figure", table=_shown(rows))]
+    return Section("How play changes", [text], table=_shown(clear) if moved else {}, folded=folded)
+
+
+def _figure(name: str) -> str:
+    part = name.removeprefix("score_")
+    return wording.spoken(name if part == name else f"points for {part}")
+
+
+def _shown(rows: pd.DataFrame) -> dict[str, list[str]]:
+    return {
+        "For a player": list(map(wording.capital, rows["name"])),
+        **{side.capitalize(): [wording.fixed(it, ",.2f") for it in rows[side]] for side in SIDES},
+        "Change": wording.column(rows, "change", wording.change),
     }
-    sections = [found.section("Before and after"), Section("An average player", table=shown)]
-    return Contents("what does the change do?", said, [caveat], tables, sections, _METHOD, summary)

@@ -65,6 +65,7 @@ class Contents:
     summary: Mapping[str, Any] = field(default_factory=dict)  # more keys for summary.json
     verdict: str | None = None
     advice: str = ""  # what to do next
+    context: str = ""  # what was played, and by whom: a line above the headline
     boards: Sequence[Picture] | None = None  # by default, the game's as it starts
 
     def shown_sections(self) -> list[Section]:

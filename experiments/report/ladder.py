@@ -1,14 +1,20 @@
 """The report on luck and skill."""
 
+from typing import Any
+
+import pandas as pd
+
 from experiments.report import wording
 from experiments.report.contents import Contents, Section, Tables
 from experiments.report.plots import Dots
-from experiments.stats.estimate import Estimate
 
 _WHOLE = (-0.03, 1.03)  # an axis from none to all, with room for the dots
+_SOURCES = {"seat": "The seat", "deal": "The deal", "play": "The play"}
+_RESULTS = {"Who wins": "win", "The score": "score"}
 _METHOD = (
     "On each rung one seat has twice the simulations of all the others, and moves through every "
     "seat on each deal. A gain is clear if it holds after a Bonferroni correction for the rungs. "
+    "Ranges are 95% intervals.\n\n"
     "The top agent then plays every seat of each deal {} times, with the same chance and "
     "fresh luck of its own. The variance of a seat's result is split into what the seat explains, "
     "what replays of one deal share beyond that, and the rest, which is how the game was played."
@@ -16,40 +22,67 @@ _METHOD = (
 
 
 def contents(tables: Tables, players: int, replays: int) -> Contents:
-    rungs, luck, even = tables["rungs"], tables["luck"], 1 / players
-    rows, games = rungs.to_dict("records"), luck["games"][0]
-    of_win = luck[luck["result"] == "win"]
-    said = dict(zip(of_win["source"], wording.column(of_win, "part", wording.share), strict=True))
-    findings = [
-        f"Doubling the search clearly pays on {rungs['clear'].sum()} of "
-        f"{wording.counted(len(rungs), 'rung')}. Between equal players the deal decides "
-        f"{said['deal']} of who wins.",
-        *(
-            f"{row['agent']} wins {wording.share(Estimate.read(row, 'win'))} of "
-            f"{row['games']:,} games against {row['against']}, where {even:.1%} is even."
-            for row in rows
-        ),
-        f"Over {games:,} games of {rows[-1]['agent']}, the seat decides {said['seat']} of "
-        f"the variance in winning, the deal {said['deal']}, and the play {said['play']}.",
-    ]
-    caveat = (
-        "Ranges are 95% intervals. The deal is all of a game's chance, not only its set-up. Agents "
-        f"that vary their play less leave more to it. {wording.AGENTS_CAVEAT}"
+    rungs, luck = tables["rungs"], tables["luck"]
+    part = luck[luck["result"] == "win"].set_index("source")["part"].map(wording.percent)
+    decides = (
+        f"Between equal players, the luck of the deal decides {part['deal']} of who wins, the seat "
+        f"{part['seat']}, and the way that the game is played {part['play']}."
     )
-    rungs = rungs.assign(name=[f"{sims:,} against {sims // 2:,}" for sims in rungs["sims"]])
-    luck = luck.assign(name=luck["result"] + ": " + luck["source"])
-    wins = wording.column(rungs, "win", wording.share)
-    parts = wording.column(luck, "part", wording.share)
-    sections = [
-        Section(
-            "Twice the search",
-            plots=[Dots("rungs", rungs, "win", "Win share", percent=True, line=even)],
-            table={"Simulations": list(rungs["name"]), "Win share": wins},
-        ),
-        Section(
-            "What decides a game",
-            plots=[Dots("luck", luck, "part", "Part of the variance", percent=True, limits=_WHOLE)],
-            table={"Result and source": list(luck["name"]), "Part": parts},
-        ),
-    ]
-    return Contents("luck or skill?", findings, [caveat], tables, sections, _METHOD.format(replays))
+    if luck["part"].isna().any():
+        decides = "There were too few games to tell how much the deal decides."
+    caveat = (
+        "The deal is all of a game's chance, not only its set-up. Agents that vary their play less "
+        f"leave more to it. {wording.AGENTS_CAVEAT}"
+    )
+    top = rungs.iloc[-1]
+    return Contents(
+        "luck or skill?",
+        [f"{_skill(rungs, players)} {decides}"],
+        [caveat],
+        tables,
+        [_rungs(rungs, players), _luck(luck, top["agent"])],
+        _METHOD.format(replays),
+        advice="" if rungs["clear"].all() else "More `--games` would show a smaller gain.",
+        context=f"From {wording.counted(int(top['games']), 'game')} on each rung, with "
+        f"{wording.counted(players, 'player')}.",
+    )
+
+
+def _skill(rungs: pd.DataFrame, players: int) -> str:
+    clear = int(rungs["clear"].sum())
+    if clear == len(rungs):
+        answer = "Thinking harder pays"
+    elif clear:
+        answer = f"Thinking harder clearly pays on {clear} of {len(rungs)} rungs"
+    else:
+        answer = "These games do not show that thinking harder pays"
+    span = " to ".join(dict.fromkeys(map(wording.percent, rungs["win"].agg(["min", "max"]))))
+    return (
+        f"{answer}: a player who searches twice as long as the others wins {span} of games, where "
+        f"{wording.even(players)} is even."
+    )
+
+
+def _rungs(rungs: pd.DataFrame, players: int) -> Section:
+    rows = rungs.assign(name=[f"{sims:,} against {sims // 2:,}" for sims in rungs["sims"]])
+    table = {
+        "Simulations": list(rows["name"]),
+        "Win share": wording.column(rows, "win", wording.share),
+        "A clear gain": ["yes" if clear else "no" for clear in rows["clear"]],
+    }
+    plot = Dots("rungs", rows, "win", "Win share", percent=True, line=1 / players)
+    return Section("Twice the search", plots=[plot], table=table, note="The dashed line is even.")
+
+
+def _luck(luck: pd.DataFrame, agent: str) -> Section:
+    rows = pd.DataFrame({"name": _SOURCES.values()})
+    table: dict[str, Any] = {"Decided by": list(rows["name"])}
+    for heading, result in _RESULTS.items():
+        parts = luck[luck["result"] == result].set_index("source").loc[list(_SOURCES)]
+        table[heading] = wording.column(parts, "part", wording.share)
+        for end in ("", "_low", "_high"):
+            rows[result + end] = parts[f"part{end}"].to_numpy()
+    plot = Dots("luck", rows, _RESULTS, "Part of the variance", percent=True, limits=_WHOLE)
+    games = wording.counted(int(luck["games"].iloc[0]), "game")
+    note = f"From {games} with {wording.agent(agent)} in every seat."
+    return Section("What decides a game", plots=[plot], table=table, note=note)

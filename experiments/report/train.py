@@ -58,7 +58,7 @@ def latest(curve: pd.DataFrame, players: int) -> str:
     """How the last checkpoint fares."""
     rows = curve[curve["steps"] == curve["steps"].max()]
     if players == 1:
-        return f"scores {rows['score'].iloc[0]:.1f}"
+        return f"scores {wording.fixed(rows['score'].iloc[0], '.1f')}"
     results = zip(wording.column(rows, "win", wording.share), rows["against"], strict=True)
     return "wins " + wording.joined(f"{share} against {rival}" for share, rival in results)
 
@@ -66,18 +66,39 @@ def latest(curve: pd.DataFrame, players: int) -> str:
 def contents(
     words: Words, curve: pd.DataFrame, players: int, total: int, settings: dict[str, Any]
 ) -> Contents:
-    steps, named = int(curve["steps"].max()), curve.assign(against="against " + curve["against"])
-    along = words.unit.capitalize()
+    steps = int(curve["steps"].max())
+    named = curve.assign(against="Against " + curve["against"].map(wording.agent))
+    last, along = named[named["steps"] == steps], words.unit.capitalize()
     plots = [Lines("score", named, "score", "Mean score", "steps", along, by="against")]
-    findings = [f"After {steps:,} {words.unit} {words.subject} {latest(curve, players)}."]
+    table = {"At the last checkpoint": list(last["against"] if players > 1 else ["Alone"])}
     if players > 1:
         wins = replace(plots[0], name="win", values="win", label="Win share")
         plots.insert(0, replace(wins, percent=True, line=1 / players))
-        findings.append(f"It has one seat of {players}, so {1 / players:.1%} is even.")
-    findings += words.findings
+        table["Win share"] = wording.column(last, "win", wording.share)
+    table["Mean score"] = wording.column(last, "score", form=",.1f")
+    headline = f"After {steps:,} {words.unit}, {words.subject} {_result(curve, players)}."
     if steps < total:
-        findings.append(f"The training is not finished; it has {total:,} {words.unit}.")
-    caveat = f"Ranges are 95% intervals over {settings['evaluation_games']:,} games."
-    sections, method = [Section("Learning curve", plots=plots)], f"{words.method} {_CURVE}"
-    summary = {"steps": steps, "settings": settings}
-    return Contents("training", findings, [caveat], {"curve": curve}, sections, method, summary)
+        headline += f" The training is not finished; it has {total:,} {words.unit}."
+    return Contents(
+        "how far has training come?",
+        [headline, *words.findings],
+        [f"Ranges are 95% intervals over {settings['evaluation_games']:,} games."],
+        {"curve": curve},
+        [Section("Learning curve", plots=plots, table=table)],
+        f"{words.method}\n\n{_CURVE}",
+        {"steps": steps, "settings": settings},
+        context=f"In one seat of {players}." if players > 1 else "With one player.",
+    )
+
+
+def _result(curve: pd.DataFrame, players: int) -> str:
+    """The hardest rival first."""
+    rows = curve[curve["steps"] == curve["steps"].max()]
+    if players == 1:
+        return f"scores {wording.fixed(rows['score'].iloc[0], '.1f')} points"
+    told = [
+        f"{wording.percent(row['win'])}{'' if number else ' of its games'} against "
+        f"{wording.agent(row['against'])}"
+        for number, row in enumerate(rows.sort_values("win").to_dict("records"))
+    ]
+    return f"wins {wording.joined(told)}, where {wording.even(players)} is even"

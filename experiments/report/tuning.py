@@ -8,7 +8,7 @@ from experiments.report import wording
 from experiments.report.compare import SPREAD, Contrast
 from experiments.report.contents import Contents, Section, Tables
 from experiments.report.plots import Dots
-from experiments.report.verdicts import furthest, judged
+from experiments.report.verdicts import furthest
 
 Ranking = dict[int, dict[str, Any]]  # each trial's setting by its number, the fairest first
 
@@ -32,7 +32,7 @@ def contents(tried: Tables, ranking: Ranking, confirmed: list[Contrast], seed: i
     ]
     sections = [_settings(tried, ranking, agent, after.noun)]
     for each in confirmed:
-        said += [each.headline(), f"There the best setting is {judged(each.splits[1])}"]
+        said += [each.headline(), *each.details()]
         sections.append(each.section(f"Fresh deals, {each.agent}", f"{each.agent}, "))
     said += filter(None, [after.note])
     shares = [each.shares.assign(agent=each.agent) for each in confirmed]

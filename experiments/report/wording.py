@@ -34,6 +34,17 @@ def percent(figure: float) -> str:
     return fixed(figure, ".0%")
 
 
+def even(players: int) -> str:
+    """An even share."""
+    return f"{1 / players:.1%}".replace(".0", "")
+
+
+def pair(old: float, new: float) -> str:
+    """As in "1.9 to 1.5", with as many decimals, up to 3, as it takes to tell them apart."""
+    decimals = next((count for count in (0, 1, 2) if abs(new - old) >= 2 * 10**-count), 3)
+    return " to ".join(fixed(each, f",.{decimals}f") for each in (old, new))
+
+
 def number(estimate: Estimate, form: str = ".2f") -> str:
     value, low, high = (fixed(each, form) for each in estimate)
     if not math.isfinite(estimate.high - estimate.low):  # as after one game
@@ -67,9 +78,22 @@ def agent(label: str) -> str:
     return _AGENTS.get(label, label)
 
 
+def subject(label: str) -> str:
+    """`agent`, at the start of a sentence. A spec keeps its small letter."""
+    return capital(_AGENTS[label]) if label in _AGENTS else label
+
+
+def capital(words: str) -> str:
+    return words[:1].upper() + words[1:]
+
+
+def led(opening: str, text: str) -> str:
+    """Sentences, with some words put before the first."""
+    return f"{opening}, {text[:1].lower()}{text[1:]}"
+
+
 def sentence(words: str) -> str:
-    """With a capital and a full stop."""
-    return f"{words[:1].upper()}{words[1:]}."
+    return f"{capital(words)}."
 
 
 def column(table: Any, name: str, text: Callable[..., str] = number, **options: str) -> list[str]:
@@ -100,6 +124,10 @@ def players(counts: Iterable[int]) -> str:
 def spoken(name: str) -> str:
     """A column's name, as it stands in a sentence."""
     return name.replace("_", " ")
+
+
+def quoted(name: str) -> str:
+    return f'"{name}"'
 
 
 def value(rule: object) -> str:

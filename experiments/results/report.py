@@ -56,7 +56,8 @@ class Report:
     def findings(self) -> list[str]:
         """What was found, in plain sentences."""
         made = self.contents
-        return [*made.findings, *filter(None, [made.advice]), *made.caveats, *provisos(self.game)]
+        framing = filter(None, [made.advice, made.context])
+        return [*made.findings, *framing, *made.caveats, *provisos(self.game)]
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:

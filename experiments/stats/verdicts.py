@@ -51,6 +51,7 @@ class Split:
     confidence: float  # of each interval that the verdict rests on
     judgement: Judgement | None  # None with one player
     note: str = ""  # the game's caution about this factor
+    called: str = ""  # how the game names one level, at {}
 
     @property
     def verdict(self) -> str | None:

@@ -62,6 +62,7 @@ class Statistic:
     # What a player does, in a report's sentence. It may name the {label} of its axes and its
     # {level}, and either gives the {value}, or is something that happens or does not.
     phrase: str = ""
+    called: str = ""  # a dealt one's level as a sentence's subject, such as "starting at {}"
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,7 @@ class Hand:
     cards: Sequence[str]
     title: str = ""  # what reports call one such card
     note: str = ""  # a caution that they print with its verdict
+    called: str = "being dealt {}"  # a card as a sentence's subject
 
 
 @dataclass(frozen=True)

@@ -133,7 +133,7 @@ def test_starting_resources_by_resource_and_by_board(overrides, board_1, others)
 def test_start_resource_is_reported_as_the_place_in_the_rotation():
     game = load(4, {"start_resources": {"left": 0, "opposite": 0}})
     findings = balance(game, "random", 40).findings
-    (said,) = (each for each in findings if each.startswith("By rotation place"))
+    (said,) = (each for each in findings if "A rotation place is named" in each)
     assert "the order in which the player faces all four" in said
     for deal in range(8):
         state = game.new_state(0, deal)

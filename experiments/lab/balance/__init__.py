@@ -14,6 +14,8 @@ from experiments.lab.balance.highlights import PAGES, find_highlights
 from experiments.lab.defaults import USUAL_AGENT
 from experiments.lab.factors import comparisons, factors, split
 from experiments.report import balance as text
+from experiments.report import wording
+from experiments.report.balance import overview, tables
 from experiments.report.balance.study import Level, Match, Study
 from experiments.report.contents import Contents, Section
 from experiments.report.replay import write_replay_page
@@ -49,12 +51,12 @@ class Balance(Report):
     @property
     def seats(self) -> pd.DataFrame:
         """One row for each agent and seat, the strongest agent first."""
-        return text.seats_table(self.study)
+        return tables.seats(self.study)
 
     @property
     def factors(self) -> pd.DataFrame:
         """Likewise for each level of each dealt factor."""
-        return text.factors_table(self.study)
+        return tables.factors(self.study)
 
 
 def balance(
@@ -133,7 +135,8 @@ def balance_by_players(
         for name, part in parts.items():
             studies[name] = part.run(family).study
             job.runs |= {f"{name}/{key}": run for key, run in part.job.runs.items()}
-        return job.report(lambda: text.overview(studies, REPORT if job.folder else None), Report)
+        page = REPORT if job.folder else None
+        return job.report(lambda: overview.contents(studies, page), Report)
 
 
 def _named(agents: Agents | None) -> list[Spec]:
@@ -240,5 +243,5 @@ def _games_to_watch(run: Run, folder: Path) -> list[Section]:
     for highlight in highlights:
         write_replay_page(highlight.replay.to_html(), folder / highlight.file_name)
     links = {highlight.file_name: highlight.text for highlight in highlights}
-    note = f"Played by {run.manifest.labels[0]}. The pages lie beside this report."
+    note = f"Played by {wording.agent(run.manifest.labels[0])}. The pages lie beside this report."
     return [Section("Games to watch", links=links, note=note)] if links else []

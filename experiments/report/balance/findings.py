@@ -1,96 +1,113 @@
-"""A balance study in plain sentences."""
+"""A balance study in plain sentences. The strongest agent leads, and the worst finding."""
 
-from experiments.report.balance.study import Match, Study
-from experiments.report.verdicts import furthest, judged, standing
-from experiments.report.wording import joined, number, share
+from experiments.report import verdicts, wording
+from experiments.report.balance.study import Level, Match, Study
+from experiments.report.wording import joined, sentence
 from experiments.stats.verdicts import Split
 
 
+def worst_first(level: Level) -> list[Split]:
+    return sorted(level.splits.values(), key=verdicts.severity)
+
+
+def context(study: Study) -> str:
+    level, players = study.levels[0], wording.counted(study.game.players, "player")
+    games = wording.counted(level.games, "game")
+    return f"From {games} with {players}, played by {wording.agent(level.agent)}."
+
+
 def headline(study: Study) -> str:
-    level, game = study.levels[0], study.game
-    if game.players == 1:
-        return (
-            f"Alone at {game.title}, {level.agent} scores {number(level.seats.tallies[0].score)} "
-            f"over {level.games:,} games. There are no seats to compare."
-        )
-    strongest = ", the strongest agent tested" if len(study.levels) > 1 else ""
-    subject = f"{game.title} for {game.players} players is"
-    by_seat = " by seat" if study.factors else ""
-    text = f"{subject} {level.seats.verdict}{by_seat} with {level.agent}{strongest}"
-    text += furthest(level.seats)
-    deciding = _deciding(study, "seat")
-    if deciding and deciding[0] != level.agent:
-        text += f". With {deciding[0]} it is {deciding[1].verdict}{furthest(deciding[1])}"
-    for factor in study.factors:
-        if (deciding := _deciding(study, factor)) and deciding[1].verdict == "unfair":
-            agent, split = deciding
-            text += f". By {split.noun} it is unfair with {agent}{furthest(split)}"
-    return f"{text}."
-
-
-def _deciding(study: Study, by: str) -> tuple[str, Split] | None:
-    """The strongest agent whose games gave a verdict."""
-    splits = ((level.agent, level.splits[by]) for level in study.levels)
-    return next((each for each in splits if each[1].verdict != "undecided"), None)
-
-
-def details(study: Study) -> list[str]:
     if study.game.players == 1:
-        return [
-            f"{level.agent} scores {number(level.seats.tallies[0].score)} over "
-            f"{level.games:,} games."
-            for level in study.levels[1:]
-        ]
-    said = [
-        f"{level.agent}, {level.games:,} games: {judged(level.seats)}" for level in study.levels
+        return f"{_alone(study.levels[0])} With one player, there are no seats to compare."
+    first, *others = worst_first(study.levels[0])
+    said = [verdicts.judged(first)]
+    for split in (each for each in others if each.verdict == "unfair"):
+        level = verdicts.worst(split)
+        fault = f"{verdicts.too(split, level)}, at {verdicts.wins(split, level)}"
+        said.append(sentence(f"{verdicts.named(split, level)} is {fault}"))
+    if fair := [f"{each.noun}s" for each in others if each.verdict == "fair"]:
+        said.append(f"The {joined(fair)} are fair.")
+    if unsure := [each for each in others if each.verdict == "undecided"]:
+        text = f"the {joined(f'{each.noun}s' for each in unsure)} are undecided"
+        bounds = [each.judgement.bound for each in unsure if each.judgement]
+        if None not in bounds:
+            text += (
+                f", and none is more than {verdicts.at_most(max(filter(None, bounds)))} from even"
+            )
+        said.append(sentence(text))
+    return " ".join(said)
+
+
+def _alone(level: Level) -> str:
+    score = wording.number(level.seats.tallies[0].score)
+    return f"{wording.subject(level.agent)} scores {score} points on average."
+
+
+def on_members(split: Split) -> list[str]:
+    """Whether a panel's members agree on the level that stands out."""
+    level = verdicts.worst(split)
+    if not split.side(level) or not (own := [each.value for each in split.tallies[level].members]):
+        return []
+    agreeing = sum((value - split.even) * split.side(level) > 0 for value in own)
+    who = f"All {len(own)}" if agreeing == len(own) else f"{agreeing} of the {len(own)}"
+    return [
+        f"{who} members of the expert's panel put {verdicts.named(split, level)} "
+        f"{'ahead' if split.side(level) > 0 else 'behind'}. Taken one by one, they give it "
+        f"{wording.percent(min(own))} to {wording.percent(max(own))} of the wins."
     ]
-    said += _disagreements(study, "seat")
-    for factor in study.factors:
-        splits = {level.agent: level.splits[factor] for level in study.levels}
-        verdicts = joined(f"{split.verdict} with {agent}" for agent, split in splits.items())
-        agent, split = _deciding(study, factor) or next(iter(splits.items()))
-        text = f"By {split.noun} it is {verdicts}. With {agent}, {standing(split)}."
-        said.append(f"{text} {split.note}".rstrip())
-        said += _disagreements(study, factor)
+
+
+def second_opinions(study: Study) -> list[str]:
+    """Where a weaker agent finds otherwise; or with one player, what it scores."""
+    lead, *others = study.levels
+    if study.game.players == 1:
+        return list(map(_alone, others))
+    said = []
+    for other in others:
+        differences = [
+            text for split in worst_first(lead) if (text := _differs(split, other.splits[split.by]))
+        ]
+        if differences:
+            said.append(
+                f"{wording.subject(other.agent)} disagrees: in its games {'; '.join(differences)}."
+            )
+    if said:
+        said[-1] += " So the balance may depend on how the table plays."
     return said
+
+
+def _differs(lead: Split, other: Split) -> str:
+    for level in lead.tallies:
+        if lead.side(level) * other.side(level) < 0:
+            way = "ahead" if other.side(level) > 0 else "behind"
+            return f"{verdicts.named(other, level)} is {way}, at {verdicts.wins(other, level)}"
+    if other.verdict == "fair" and lead.verdict == "unfair":
+        return f"the {other.noun}s are fair"
+    for level in verdicts.beyond(other):
+        # A leading agent that cannot tell does not disagree.
+        ours, theirs = lead.tallies.get(level), other.tallies[level].corrected
+        apart = ours and (ours.corrected.high < theirs.low or theirs.high < ours.corrected.low)
+        if apart and level not in verdicts.beyond(lead):
+            fault = f"{verdicts.too(other, level)}, at {verdicts.wins(other, level)}"
+            return f"{verdicts.named(other, level)} is {fault}"
+    return ""
+
+
+def match(study: Study, played: Match) -> str:
+    side = played.tally.win.side(1 / study.game.players)
+    outcome = {1: "stronger", -1: "weaker", 0: "not clearly stronger or weaker"}[side]
+    return (
+        f"{wording.subject(played.challenger)} is {outcome} than {wording.agent(played.holder)}: "
+        f"in one seat against a table of it, it wins {wording.share(played.tally.win)} of "
+        f"{wording.counted(played.tally.games, 'game')}."
+    )
 
 
 def caveats(study: Study) -> list[str]:
-    said = [" ".join(_match(study, match) for match in study.matches)] if study.matches else []
-    if study.game.players > 1:
-        cause = "the seat or by what was dealt" if study.factors else "the seat"
-        said.append(
-            "Ranges are 95% intervals. Every seat has the same agent and the deals are random, so "
-            f"a real difference is caused by {cause}; but it holds for these agents, and people "
-            "may play otherwise."
-        )
-    return said
-
-
-def _disagreements(study: Study, by: str) -> list[str]:
-    said, splits = [], {level.agent: level.splits[by] for level in study.levels}
-    unfair, fair = (
-        [agent for agent in splits if splits[agent].verdict == verdict]
-        for verdict in ("unfair", "fair")
-    )
-    if unfair and fair and by == "seat":  # a factor's sentence lists its verdicts already
-        said.append(f"it is unfair with {joined(unfair)} but fair with {joined(fair)}")
-    first = study.levels[0].splits[by]
-    for level in dict.fromkeys(level for each in splits.values() for level in each.tallies):
-        gains, loses = (
-            [each for each in splits if splits[each].side(level) == side] for side in (1, -1)
-        )
-        if gains and loses:
-            said.append(
-                f"{first.noun} {level} gains with {joined(gains)} but loses with {joined(loses)}"
-            )
-    return [f"The levels of skill disagree: {'; '.join(said)}."] if said else []
-
-
-def _match(study: Study, match: Match) -> str:
-    side = match.tally.win.side(1 / study.game.players)
-    outcome = {1: "stronger", -1: "weaker", 0: "not clearly stronger or weaker"}[side]
-    return (
-        f"{match.challenger} is {outcome} than {match.holder}: in one seat against it, "
-        f"it wins {share(match.tally.win)} of {match.tally.games:,} games."
-    )
+    if study.game.players == 1:
+        return []
+    cause = "the seat or by what was dealt" if study.factors else "the seat"
+    return [
+        "Every seat has the same agent and the deals are random, so a real difference is caused "
+        f"by {cause}. {wording.AGENTS_CAVEAT}"
+    ]

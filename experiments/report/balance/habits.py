@@ -5,7 +5,6 @@ import pandas as pd
 from experiments.report import wording
 from experiments.report.contents import Section, Tables
 from experiments.report.plots import Dots, Lines
-from experiments.stats.estimate import Estimate
 from meeple_sim import Game
 from meeple_sim.engine.contract import Statistic
 from meeple_sim.engine.features import statistic_columns
@@ -15,36 +14,41 @@ _NAMED = 3
 _MIN_CELL_GAMES = 5  # for a mean to be drawn
 
 
-def findings(agent: str, found: Tables) -> list[str]:
+def _findings(found: Tables) -> list[str]:
     parts, actions = found["score_parts"], _most_telling(found["actions"]).query("clear")
     if not (parts["gap"] > 0).any():
         return []
     part = parts.loc[parts["gap"].idxmax()]
-    text = (
-        f"With {agent}, winners gain most in {wording.spoken(part['name'])}, by "
-        f"{wording.number(Estimate.read(part, 'gap'), '.1f')} points over {part.games:,} games"
-    )
-    for word, rows in (("more", actions.query("gap > 0")), ("less", actions.query("gap < 0"))):
-        if len(rows):
-            text += f"; they use {wording.joined(map(repr, rows['name'][:_NAMED]))} {word}"
-    return [f"{text}. That is correlation, not cause."]
+    said = [
+        f"winners pull ahead most in {wording.spoken(part['name'])}, where they score "
+        f"{part['gap']:,.1f} points more than the rest"
+    ]
+    uses = [
+        f"{wording.joined(map(wording.quoted, rows['name'][:_NAMED]))} {word} often"
+        for word, rows in (("more", actions.query("gap > 0")), ("less", actions.query("gap < 0")))
+        if len(rows)
+    ]
+    said += [f"they choose {', and '.join(uses)}"] * bool(uses)
+    said.append("that is correlation: a habit of winners may follow from leading")
+    return [" ".join(map(wording.sentence, said))]
 
 
 def _most_telling(table: pd.DataFrame) -> pd.DataFrame:
     return table.sort_values("z", key=abs, ascending=False, kind="stable")
 
 
-def section(game: Game, agent: str, found: Tables) -> Section:
+def section(game: Game, found: Tables) -> Section:
     parts, actions = found["score_parts"], _most_telling(found["actions"])[:_PLOTTED]
-    drawn = (("score_parts", parts, "Points"), ("actions", actions, "Uses a game"))
+    drawn = (("score_parts", parts, "points"), ("actions", actions, "uses a game"))
     plots = [
-        Dots(name, table, "gap", f"{label}: winners less the rest", line=0)
+        Dots(name, _ranked(table), "gap", f"Winners' extra {label}", line=0)
         for name, table, label in drawn
         if len(table)
     ]
     plain = [each.name for each in game.layout.statistics if not each.axes]
     figures = found["statistics"][found["statistics"]["name"].isin(plain)]
     folded = [
+        Section("Where the points come from", table=_shown(parts, "Score part")),
         Section("Actions that differ most", table=_shown(actions, "Action")),
         Section("The game's own figures", table=_shown(figures, "Figure")),
     ]
@@ -52,20 +56,22 @@ def section(game: Game, agent: str, found: Tables) -> Section:
         folded += _detail(statistic, found)
     return Section(
         "What wins?",
-        [f"How winners differ from the rest when {agent} plays every seat."],
+        _findings(found),
         plots,
-        _shown(parts, "Score part"),
-        "All of this is correlation: a habit of winners may follow from leading. To test one, ban "
-        "it with 'meeple ablate'. The report's tables hold every figure, for every agent.",
+        note="To test whether a habit is a cause, ban it with `meeple ablate`.",
         folded=[each for each in folded if any(each.table.values())],
     )
 
 
+def _ranked(table: pd.DataFrame) -> pd.DataFrame:
+    return table.assign(name=table["name"].map(wording.spoken)).sort_values("gap", ascending=False)
+
+
 def _shown(table: pd.DataFrame, heading: str) -> dict[str, list[str]]:
     return {
-        heading: list(table["name"]),
-        "Winners": [f"{value:,.2f}" for value in table["winners"]],
-        "The rest": [f"{value:,.2f}" for value in table["rest"]],
+        heading: list(map(wording.spoken, table["name"])),
+        "Winners": [wording.fixed(value, ",.2f") for value in table["winners"]],
+        "The rest": [wording.fixed(value, ",.2f") for value in table["rest"]],
         "Difference": wording.column(table, "gap", form="+,.2f"),
     }
 

@@ -26,29 +26,31 @@ def _texts(overall: pd.DataFrame) -> dict[str, str]:
     }
 
 
-def findings(agent: str, found: Tables) -> list[str]:
-    said = _texts(found["tension"])
-    return [
-        f"With {agent}, a game is won by {said['margin']} points and the lead changes "
-        f"{said['lead_changes']} times. In {said['comeback']} of {found['tension'].games[0]:,} "
-        "games the winner was behind at half time."
-    ]
+def _finding(overall: pd.DataFrame) -> str:
+    mean = overall.set_index("name")["mean"]
+    return (
+        f"The average game is won by {mean['margin']:,.1f} points, and the lead changes hands "
+        f"{mean['lead_changes']:.1f} times. In {wording.percent(mean['comeback'])} of games, the "
+        "winner was behind at half time."
+    )
 
 
-def section(agent: str, found: Tables) -> Section:
+def section(found: Tables) -> Section:
     games = found["games"]
     rounds = found["rounds"][found["rounds"]["games"] >= _FEWEST_GAMES * len(games)]
     series = {"Winner is behind": "comeback", "Lead changes": "lead_change"}
     length = "rounds" if games["rounds"].nunique() > 1 else "decisions"
+    table = {"Measure": list(_MEASURES.values()), "Mean": list(_texts(found["tension"]).values())}
+    lengths = Histogram("length", games, length, f"{_MEASURES[length]} in a game")
     return Section(
         "Is it tense?",
-        [f"From {len(games):,} games of {agent}."],
+        [_finding(found["tension"])],
         [
             Lines("rounds", rounds, series, "Share of games", "round", "Round", percent=True),
-            Histogram("margin", games, "margin", _MEASURES["margin"]),
-            Histogram("length", games, length, f"{_MEASURES[length]} in a game"),
+            Histogram("margin", games, "margin", f"{_MEASURES['margin']}, in points"),
         ],
-        {"Measure": list(_MEASURES.values()), "Mean": list(_texts(found["tension"]).values())},
-        "The leader is whoever would win if the game were scored as a round ends. Where early "
-        "points say little, a comeback is no surprise to the players.",
+        note=f"From the first {wording.counted(len(games), 'game')}. The leader is whoever would "
+        "win if the game were scored as a round ends. Where early points say little, a comeback "
+        "is no surprise to the players.",
+        folded=[Section("The length of a game, and these figures' ranges", [], [lengths], table)],
     )

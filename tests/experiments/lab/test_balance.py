@@ -22,7 +22,7 @@ def test_a_planted_advantage_is_found():
     assert result.verdict == "unfair"
     assert result.seats.set_index("seat").win.idxmax() == 2
     text = " ".join(result.findings)
-    assert "an advantage for seat 2 at" in text
+    assert text.startswith("Seat 2 is too strong: it wins ")
     assert "start_rupees = [2, 2, 12, 2]" in text
     assert "the roads between the sites" in text
 
@@ -35,7 +35,7 @@ def test_seats_that_cannot_differ_are_fair():
 def test_few_games_are_undecided_and_say_how_many_would_do():
     result = balance("bombay", "random", 100)
     assert result.verdict == "undecided"
-    assert re.search(r"about [\d,]+ (games )?would", " ".join(result.findings))
+    assert re.search(r"run again with `--games \d+`", " ".join(result.findings))
 
 
 def test_precision_sets_the_number_of_games():
@@ -48,7 +48,7 @@ def test_precision_sets_the_number_of_games():
 def test_the_strongest_agent_leads_whatever_the_order(agents):
     result = balance("bombay", agents, 8)
     assert list(result.runs) == ["heuristic", "random"]
-    assert "with heuristic, the strongest" in result.findings[0]
+    assert "played by the heuristic" in " ".join(result.findings)
 
 
 def test_the_verdicts_are_corrected_for_every_seat_and_level():
@@ -68,7 +68,7 @@ def test_levels_that_disagree_are_pointed_out():
         overrides={"start_rupees": [2, 2, 2, 2], "players.4.sets": 1, "action_points": 9},
     )
     assert {level["verdict"] for level in result.to_dict()["levels"]} == {"fair", "unfair"}
-    assert "unfair with heuristic but fair with random" in " ".join(result.findings)
+    assert "random agent disagrees: in its games the seats are fair" in " ".join(result.findings)
 
 
 @pytest.mark.parametrize("name", GAMES)
@@ -142,7 +142,8 @@ def test_dealt_factors_get_their_own_verdicts(dealt):
         expected = results.groupby(factor, observed=True).win.mean()
         found = dealt.factors.query("factor == @factor").set_index("level").win
         assert found.to_dict() == pytest.approx(expected.to_dict())
-    assert "By board it is unfair with heuristic: board 3 wins" in dealt.findings[0]
+    assert dealt.findings[0].startswith("Board 3 is too strong: it wins ")
+    assert next(iter(dealt.plots)) == "win by board, heuristic"
     assert dealt.verdict == "undecided"  # of the seats alone
 
 

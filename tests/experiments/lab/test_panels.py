@@ -63,10 +63,11 @@ def test_the_shipped_panel_plays_the_rules_that_it_learnt(trained):
 
 def test_changed_rules_are_learnt_once_and_kept_with_the_runs(meeple, trained, tmp_path, caplog):
     command = "balance bombay --agent expert --players 2 --set palaces=3 --games 4 --expert-games 8"
-    status, output, _ = meeple(f"{command} --out a")
+    status, _, _ = meeple(f"{command} --out a")
     (notice,) = caplog.messages
     assert (status, "so the lab trains first" in notice, "takes about" in notice) == (0, True, True)
-    assert "first trained on these rules: 8 games for each of" in " ".join(output.split())
+    page = (tmp_path / "a/report.html").read_text(encoding="utf-8")
+    assert "first trained on these rules: 8 games for each of" in page
     game, file = ms.load_game("bombay", 2, **CHANGED), tmp_path / "a/panels/expert.safetensors"
     panel, rows = read_panel(file), load_run("a/level-0").results
     assert (panel.mismatch(game), panel.header.games) == ("", shipped().header.games + 8)

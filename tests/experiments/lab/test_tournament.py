@@ -35,4 +35,4 @@ def test_an_unbeaten_agent_has_a_finite_rating_and_a_wide_interval():
     best = result.tables["standings"].iloc[0]
     assert best.agent == "heuristic"
     assert 0 < best.rating_low < best.rating - 100 < 2000
-    assert "heuristic is clearly stronger than random" in result.findings[1]
+    assert "The heuristic is clearly stronger than the random agent" in result.findings[1]

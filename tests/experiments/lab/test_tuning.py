@@ -16,7 +16,7 @@ from tests.support import TWIN_BOARDS
 def test_a_planted_board_is_found_and_swept_away():
     planted = {"rules": TWIN_BOARDS, "overrides": {"boards.2.headquarters.points": 3}}
     found = balance("formaggio", "heuristic", 2000, **planted)
-    assert "By board it is unfair with heuristic: board 2 wins" in found.findings[0]
+    assert "Board 2 is too strong" in found.findings[0]
     vary = {"boards.2.headquarters.points": range(4)}
     result = sweep("formaggio", vary, "heuristic", 4000, by="board", tolerance=4, **planted)
     assert (result.best, result.verdict) == ({"boards.2.headquarters.points": 1}, "fair")

@@ -3,8 +3,11 @@ import io
 from xml.etree import ElementTree
 
 import pandas as pd
+import pytest
 
-from experiments import compare, simulate, sweep
+import meeple_sim as ms
+from experiments import ablate, balance, compare, simulate, sweep
+from experiments.learning.fitting import shipped_panel
 from experiments.results.report import to_csv
 from tests.support import Page
 
@@ -28,3 +31,40 @@ def test_runs_and_plots_show_in_a_notebook():
     assert "<table" in simulate("bombay", games=4)._repr_html_()
     svg = compare("bombay", "random", 4).plots["shares"]._repr_svg_()
     assert ElementTree.fromstring(svg).tag.endswith("svg")
+
+
+@pytest.fixture(scope="module")
+def by_the_expert():
+    return {
+        "balance": balance("bombay", "expert", 48),
+        "compare": compare("bombay", "expert", 48),
+        "ablate": ablate("bombay", ["build *", "buy"], "expert", 48),
+    }
+
+
+@pytest.mark.parametrize(("analysis", "rows"), [("balance", 4), ("compare", 4), ("ablate", 2)])
+def test_each_members_own_result_is_drawn_and_listed(by_the_expert, analysis, rows):
+    report, members = (
+        by_the_expert[analysis],
+        shipped_panel([ms.load_game("bombay")]).header.members,
+    )
+    table = report.tables["members"]
+    assert len(table) == rows * members
+    ticks = next(iter(report.plots.values())).axes[0].lines[-1].get_xdata()
+    drawn = ["before", "after"] if analysis == "compare" else ["win"]
+    assert sorted(ticks) == sorted(table[drawn].to_numpy().ravel())
+
+
+@pytest.mark.extras
+def test_a_page_gives_the_answer_and_its_picture_first_and_fits_a_phone(by_the_expert, browser):
+    page = browser.new_page(viewport={"width": 390, "height": 844})
+    for report in by_the_expert.values():
+        page.set_content(report.to_html())
+        assert page.locator(".plots img").first.bounding_box()["y"] < 844
+        assert not page.get_by_text("the roads between the sites").is_visible()
+        page.get_by_text("8 components are our stand-ins").click()
+        assert page.get_by_text("the roads between the sites").is_visible()
+        assert page.locator("figure img").last.evaluate("board => board.naturalWidth") > 0
+        page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+        assert page.evaluate("document.documentElement.scrollWidth") <= 390
+        assert "members' disagreement" in page.inner_text("body")
