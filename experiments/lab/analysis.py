@@ -2,27 +2,26 @@
 
 import contextlib
 import math
-import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
 from agents.expert.agent import EXPERT
+from experiments.lab.agenda import ANALYSING, Agenda
 from experiments.lab.defaults import USUAL_AGENT
 from experiments.lab.panels import Panels
-from experiments.report.contents import Contents
-from experiments.report.wording import counted, duration
+from experiments.report.contents import Contents, Section
 from experiments.results.report import RESERVED, Report
 from experiments.results.run import Run
 from experiments.results.simulate import execute
-from experiments.runner import forecast
+from experiments.runner import progress
 from experiments.runner.execution import Execution
-from experiments.runner.options import Options, game_for
+from experiments.runner.options import CommonOptions, game_for
 from experiments.runner.panels import LabPanel
 from experiments.runner.plan import Plan, make_plan
 from experiments.stats import verdicts
 from experiments.store.editions import FIRST_VERSION
-from experiments.store.folders import Recipe, claim, optional_folder
+from experiments.store.folders import Folder, Recipe, claim, optional_folder
 from experiments.store.manifest import MAX_GAMES, Manifest
 from meeple_sim import Game
 from meeple_sim.agent.specs import AgentSpec, Spec, parse_spec
@@ -32,11 +31,21 @@ from meeple_sim.rules.editions import Precedent
 
 FAST_GAMES = 40_000
 R = TypeVar("R", bound=Report)
+_REPORT = "report"
+_PAGE_SECONDS, _PLOT_SECONDS, _USUAL_PLOTS = 0.7, 0.15, 3
+_PANEL_NOTE = "The disagreement of the expert's members comes on top of that."
 
 
-class LabOptions(Options, total=False):
+class OptionsButPlayers(CommonOptions, total=False):
+    """For an analysis that takes several numbers of players."""
+
+    out: Folder | None
     expert_games: int | None  # for each member, where the expert is trained first
     expert_members: int | None
+
+
+class LabOptions(OptionsButPlayers, total=False):
+    players: int | None
 
 
 class _Recipe(Recipe):
@@ -66,21 +75,32 @@ class Analysis:
         agents: Sequence[Spec | None],
         precedent: Precedent | None = None,
         solo: bool = False,
+        agenda: Agenda | None = None,
     ) -> None:
-        """`precedent`, or the weights of `agents`, may choose the edition."""
+        """`precedent`, or the weights of `agents`, may choose the edition.
+
+        A part of a larger analysis takes its `agenda` from that one, which announces for both.
+        """
         options = options.copy()
+        options.setdefault("progress", progress.in_notebook())
         training = options.pop("expert_games", None), options.pop("expert_members", None)
         self.name, self.game = name, game_for(game, options, agents, precedent)
         self.seed = checked_int("seed", seed, 0, MAX_SEED)
         self._execution = Execution.of(options)
         self.folder = optional_folder(options.get("out"), self._execution.resume)
-        self.panels = Panels(self.folder, self._execution, *training)
+        self.agenda, self._held = agenda or Agenda(), contextlib.ExitStack()
+        self.panels = Panels(self.folder, self._execution, self.agenda, *training)
         self.expert_leads = _expert_leads(self.folder if self._execution.resume else None)
         self.runs: dict[str, Run] = {}
         self.played: dict[str, Plan] = {}  # as they were played, with their panels trained
         require(
             solo or self.game.players > 1, f"{name} compares win shares, so it needs two players"
         )
+        self.expect_report(_USUAL_PLOTS)
+
+    @property
+    def cores(self) -> int:
+        return self._execution.cores
 
     @property
     def fresh_seed(self) -> int:
@@ -144,7 +164,7 @@ class Analysis:
             rules_version=self.game.version,
             expert_leads=self.expert_leads,
         )
-        with self._execution.connected() as self._execution, contextlib.ExitStack() as held:
+        with self._execution.connected() as self._execution, self._held as held:
             if folder := self.folder:
                 names = [*plans, *others, *self.panels.reserved]
                 held.enter_context(self._claim(folder, recipe, names))
@@ -165,21 +185,42 @@ class Analysis:
             require(not strays, f"cannot resume {folder} without its {', '.join(strays)}")
             yield
 
-    def announce(self, plans: Sequence[Plan], precision: str) -> None:
-        """Say how long these runs will take, and how precise the result will be."""
+    def expect(self, name: str, seconds: Callable[[], float], purpose: str = ANALYSING) -> None:
+        """Before `announce`: work other than runs, which `doing` will name again."""
+        self.agenda.expect(name, seconds, purpose)
+
+    def expect_report(self, plots: int) -> None:
+        seconds = _PAGE_SECONDS + plots * _PLOT_SECONDS
+        self.expect(_REPORT, lambda: seconds if self.folder or progress.in_notebook() else 0)
+
+    def pace(self, plan: Plan) -> float:
+        """The seconds that one of its games takes on one core."""
+        return self.agenda.paces.of(plan)
+
+    def announce(self, plans: Mapping[str, Plan], precision: str) -> None:
+        """Say how long all the work will take and how precise it will be, and show its bar.
+
+        `plans` are all the runs by name. For one that is not known yet, give a plan like its own.
+        """
         self.panels.announce()
         if self._execution.progress:
-            cores = self._execution.cores
-            games = counted(sum(plan.manifest.games for plan in plans), "game")
-            time = f"{duration(forecast.seconds_for(plans, cores))} on {counted(cores, 'core')}"
-            print(f"Playing {games} takes about {time} here. {precision}".strip(), file=sys.stderr)
+            said = [self.agenda.forecast(plans, self.folder, self.cores), precision]
+            if precision and any(map(_is_about_the_game, plans.values())):
+                said.append(_PANEL_NOTE)
+            progress.say(" ".join(filter(None, said)))
+            self._held.enter_context(self.agenda.showing(self.name.replace("_", " ")))
+
+    def doing(self, name: str, title: str = "") -> contextlib.AbstractContextManager[None]:
+        """Around expected work. It needs a `title` unless it opens a `ProgressBar`."""
+        return self.agenda.doing(name, title)
 
     def play(self, name: str, plan: Plan, title: str = "") -> Run:
         """`title` is that of the progress bar."""
         title = title or f"{name}, {plan.manifest.labels[0]}"
         folder = self.folder / name if self.folder else None
         self.played[name] = plan = self.panels.trained(plan)
-        self.runs[name] = execute(plan, title, folder, self._execution)
+        with self.doing(name):
+            self.runs[name] = execute(plan, title, folder, self._execution)
         return self.runs[name]
 
     @contextlib.contextmanager
@@ -189,14 +230,32 @@ class Analysis:
         """`open`, `announce` and `play`, for runs that are all known beforehand."""
         with self.open(plans):
             games = next(iter(plans.values())).manifest.games
-            self.announce(list(plans.values()), precision_note(what, games, cost))
+            self.announce(plans, precision_note(what, games, cost))
             yield [self.play(name, plan, title) for name, plan in plans.items()]
 
     def report(self, contents: Callable[[], Contents], kind: type[R]) -> R:
-        report = kind(self.name, self.game, self.seed, self.runs, self.folder, contents)
-        if self.folder:
-            report.write(self.folder)
+        return self.file(kind(self.name, self.game, self.seed, self.runs, self.folder, contents))
+
+    def file(self, report: R, more: Callable[[Path], Sequence[Section]] = lambda _: ()) -> R:
+        """Write it to the folder, with the sections that `more` makes there.
+
+        Without a folder, its work waits for a reader, unless someone is watching the bar.
+        """
+        if self.folder or self._execution.progress:
+            with self.doing("contents", "Analysing the games"):
+                _ = report.contents
+        sections = more(self.folder) if self.folder else ()
+        with self.doing(_REPORT, "Writing the report"):
+            if self.folder:
+                report.write(self.folder, sections)
+            if self._execution.progress and progress.in_notebook():
+                report.to_html()  # which it keeps for the cell
         return report
+
+
+def _is_about_the_game(plan: Plan) -> bool:
+    """Whether a panel has every seat, so that its members' disagreement counts."""
+    return all(spec.definition is EXPERT and not spec.searches for spec in plan.agents.values())
 
 
 def _expert_leads(resumed: Path | None) -> bool:
@@ -206,7 +265,8 @@ def _expert_leads(resumed: Path | None) -> bool:
 
 
 def precision_note(what: str, games: int, cost: float = 1.0) -> str:
-    return f"{what} will be within ±{100 * verdicts.precision_of(games / cost):.2g} points (95%)."
+    margin = 100 * verdicts.precision_of(games / cost)
+    return f"{what} will be within ±{margin:.2g} percentage points (95%)."
 
 
 def checked_tolerance(tolerance: float) -> float:

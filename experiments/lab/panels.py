@@ -1,12 +1,14 @@
 """The expert in an analysis: where the shipped panel does not fit the rules, one is trained."""
 
 import contextlib
+import functools
 import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from agents.expert.settings import MAX_MEMBERS
+from experiments.lab.agenda import Agenda
 from experiments.learning.fitting import Fitting, shipped_panel, usual_games, usual_members
 from experiments.report import panels as text
 from experiments.runner.execution import Execution
@@ -19,6 +21,7 @@ from meeple_sim.errors import checked_int
 from meeple_sim.files import write_atomically
 
 FOLDER = "panels"
+_PURPOSE = "to train the expert"
 _log = logging.getLogger("meeple_sim")
 
 
@@ -26,16 +29,26 @@ _log = logging.getLogger("meeple_sim")
 class _Wanted:
     fitting: Fitting
     untrained: LabPanel
+    cores: int
     announced: bool = False
+
+    @functools.cached_property
+    def seconds(self) -> float:
+        return self.fitting.seconds(self.cores)
 
 
 class Panels:
     """Plans are made and checked with untrained panels. Each is trained when it must play."""
 
     def __init__(
-        self, folder: Path | None, execution: Execution, games: int | None, members: int | None
+        self,
+        folder: Path | None,
+        execution: Execution,
+        agenda: Agenda,
+        games: int | None,
+        members: int | None,
     ) -> None:
-        self._folder, self._execution = folder, execution
+        self._folder, self._execution, self._agenda = folder, execution, agenda
         self._games = None if games is None else checked_int("expert_games", games, 1, MAX_GAMES)
         self._members = (
             None if members is None else checked_int("expert_members", members, 1, MAX_MEMBERS)
@@ -63,7 +76,7 @@ class Panels:
         """
         if not any(takes_panel(parse_spec(agent)) for agent in agents):
             return None
-        start, file = shipped_panel([game, *among]), f"{FOLDER}/{name}.safetensors"
+        start, file = shipped_panel([game, *among]), _file(name)
         if start and (self._members or 0) > start.header.members:
             start = None  # they must all be alike
         if start and not always and not any(map(start.mismatch, [game, *among])):
@@ -71,8 +84,19 @@ class Panels:
         if file not in self._wanted:
             games, members = self._games or usual_games(game, start), self._members
             fitting = Fitting(game, start, games, members or usual_members(start))
-            self._wanted[file] = _Wanted(fitting, fitting.untrained(file))
+            self._wanted[file] = _Wanted(fitting, fitting.untrained(file), self._execution.cores)
+            self.expect(name, like=name)
         return self._wanted[file].untrained
+
+    def expect(self, name: str, like: str) -> None:
+        """Forecast a panel whose rules may not be known yet, if the one it is `like` is wanted."""
+        if wanted := self._wanted.get(_file(like)):
+            file = _file(name)
+            self._agenda.expect(file, lambda: wanted.seconds if self._due(file) else 0, _PURPOSE)
+
+    def _due(self, file: str) -> bool:
+        wanted = self._wanted.get(file)
+        return not (file in self._trained or (wanted and wanted.fitting.cached()))
 
     def adopt(self, runs: Iterable[Path]) -> None:
         """Take the panels that these runs began with. One that is lost or damaged is made again."""
@@ -84,13 +108,14 @@ class Panels:
 
     def announce(self) -> None:
         """Say what is still to be trained, and how long that will take."""
-        for file, wanted in self._wanted.items():
-            fitting, cores = wanted.fitting, self._execution.cores
-            if not (wanted.announced or file in self._trained or fitting.cached()):
-                mismatch = fitting.start.mismatch(fitting.game) if fitting.start else None
-                record, seconds = wanted.untrained.record, fitting.seconds(cores)
-                _log.warning("%s", text.notice(fitting.game, record, mismatch, seconds, cores))
+        due = [it for file, it in self._wanted.items() if not it.announced and self._due(file)]
+        for wanted in self._wanted.values():
             wanted.announced = True
+        if due:
+            games, start = [it.fitting.game for it in due], due[0].fitting.start
+            mismatch = max(map(start.mismatch, games), key=bool) if start else None
+            record, seconds = due[0].untrained.record, sum(it.seconds for it in due)
+            _log.warning("%s", text.notice(games, record, mismatch, seconds, self._execution.cores))
 
     def trained(self, plan: Plan) -> Plan:
         """`plan`, with its panel ready to play and kept in the analysis's folder."""
@@ -99,8 +124,13 @@ class Panels:
         self.announce()
         if (file := plan.panel.record.file) not in self._trained:
             fitting, how = self._wanted[file].fitting, self._execution
-            self._trained[file] = fitting.cached() or fitting.train(how.threads, how.progress)
+            with self._agenda.doing(file):
+                self._trained[file] = fitting.cached() or fitting.train(how.threads, how.progress)
             if self._folder:
                 (self._folder / FOLDER).mkdir(exist_ok=True)
                 write_atomically(self._folder / file, self._trained[file])
         return plan.with_trained(self._trained[file])
+
+
+def _file(name: str) -> str:
+    return f"{FOLDER}/{name}.safetensors"

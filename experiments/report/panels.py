@@ -12,8 +12,11 @@ EXPLORED = (
 )
 
 
-def notice(game: Game, panel: PanelRecord, mismatch: str | None, seconds: float, cores: int) -> str:
-    """`mismatch` is that of the shipped panel, if the training starts from it."""
+def notice(
+    games: Sequence[Game], panel: PanelRecord, mismatch: str | None, seconds: float, cores: int
+) -> str:
+    """Each of `games` gets such a `panel`. `mismatch` is the shipped one's, if it is the start."""
+    game, several = games[0], f" {len(games)} panels," * (len(games) > 1)
     if mismatch is None:
         why = f"{game.title} ships no expert of {counted(panel.members, 'member')} for these rules"
     elif mismatch:
@@ -21,7 +24,7 @@ def notice(game: Game, panel: PanelRecord, mismatch: str | None, seconds: float,
     else:
         why = "The shipped rules need the same training as those that they are set against"
     return (
-        f"{why}, so the lab trains first, with {counted(game.players, 'player')}: "
+        f"{why}, so the lab trains first,{several} with {players({it.players for it in games})}: "
         f"{_training(panel)}. That takes about {duration(seconds)} on {counted(cores, 'core')} "
         "here, and is kept for the next time."
     )

@@ -1,6 +1,7 @@
 """Is it fair? Self-play at several levels of skill, and a verdict on seats and dealt factors."""
 
 import contextlib
+import functools
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Unpack
@@ -9,7 +10,7 @@ import pandas as pd
 
 from agents.expert.agent import EXPERT
 from experiments.lab.analysis import Analysis, LabOptions, checked_tolerance, precision_note
-from experiments.lab.balance import habits, tension
+from experiments.lab.balance import costs, habits, tension
 from experiments.lab.balance.highlights import PAGES, find_highlights
 from experiments.lab.defaults import USUAL_AGENT
 from experiments.lab.factors import comparisons, factors, split
@@ -36,6 +37,7 @@ from meeple_sim.rules.schema import distinct
 FORMER_SEARCH = "mcts:sims=32"
 EXPERT_SCALE = 1.5  # it has one run of the expert, where other analyses have several
 MATCH_GAMES = 120  # whole deals for two to six players
+_WATCHING = "games to watch"
 
 
 class Balance(Report):
@@ -81,7 +83,7 @@ def balance(
     job = Analysis("balance", game, seed, options, _named(agents), solo=True)
     part = _PlayerCount(job, agents, games, precision, tolerance)
     with job.open(part.plans, PAGES):
-        job.announce(list(part.plans.values()), part.precision_note())
+        job.announce(part.expected(), part.precision_note())
         return part.run([part])
 
 
@@ -122,7 +124,9 @@ def balance_by_players(
         name = f"players-{count}"
         folder = job.folder / name if job.folder else None
         own_options = shared | {"players": count, "out": folder}
-        own = Analysis("balance", game, seed, own_options, (), edition, solo=True)
+        own = Analysis(
+            "balance", game, seed, own_options, (), edition, True, job.agenda.within(name)
+        )
         own.expert_leads = job.expert_leads
         parts[name] = _PlayerCount(own, agents, games, precision, tolerance)
         plans |= {f"{name}/{run}": plan for run, plan in parts[name].plans.items()}
@@ -131,7 +135,8 @@ def balance_by_players(
         for part in family:
             opened.enter_context(part.job.open(part.plans, PAGES))
             part.job.panels.announce()
-        job.announce(list(plans.values()), family[0].precision_note())
+        runs = {f"{name}/{run}": it for name in parts for run, it in parts[name].expected().items()}
+        job.announce(runs, family[0].precision_note())
         for name, part in parts.items():
             studies[name] = part.run(family).study
             job.runs |= {f"{name}/{key}": run for key, run in part.job.runs.items()}
@@ -172,6 +177,19 @@ class _PlayerCount:
             self.plans[f"level-{number}"] = plan
         self._names = {spec.label: name for spec, name in zip(specs, self.plans, strict=True)}
 
+    def expected(self) -> dict[str, Plan]:
+        """Its runs, with each level's first match. It also tells the job what follows them."""
+        job, (first, *others) = self.job, self._names
+        job.expect_report(costs.plots(job.game, len(self.plans)))
+        if job.game.players == 1:
+            return self.plans
+        for name, plan in self.plans.items():
+            job.expect(f"review-{name}", functools.partial(costs.review_seconds, job, plan))
+        if job.folder:
+            job.expect(_WATCHING, lambda: costs.watching_seconds(job, [*self.plans.values()][-1]))
+        matches = {f"match-{n}": self._match_plan(it, first) for n, it in enumerate(others, 1)}
+        return self.plans | matches
+
     def precision_note(self) -> str:
         manifests = [plan.manifest for plan in self.plans.values() if self.job.game.players > 1]
         return " ".join(
@@ -198,16 +216,19 @@ class _PlayerCount:
         runs = {level.agent: job.runs[self._names[level.agent]] for level in study.levels}
         result = Balance("balance", game, job.seed, runs, job.folder, lambda: self._contents(study))
         result.study = study
-        if job.folder:
-            result.write(job.folder, _games_to_watch(runs[study.levels[0].agent], job.folder))
-        return result
+        return job.file(result, functools.partial(self._to_watch, runs[study.levels[0].agent]))
+
+    def _to_watch(self, run: Run, folder: Path) -> list[Section]:
+        with self.job.doing(_WATCHING, "Drawing games to watch"):
+            return _games_to_watch(run, folder)
 
     def _contents(self, study: Study) -> Contents:
         game, play = study.game, {}
         for level in study.levels if game.players > 1 else ():
             name = self._names[level.agent]
-            seen = review(self.job.played[name], self.job.runs[name])
-            play[level.agent] = habits.tables(game, seen) | tension.tables(seen, game.players)
+            with self.job.doing(f"review-{name}", f"Reviewing {level.agent}"):
+                seen = review(self.job.played[name], self.job.runs[name])
+                play[level.agent] = habits.tables(game, seen) | tension.tables(seen, game.players)
         return text.contents(study, play)
 
     def _rank(self, levels: list[Level]) -> tuple[list[Level], list[Match]]:
@@ -229,11 +250,13 @@ class _PlayerCount:
             ranked.insert(place, level)
         return ranked, matches
 
+    def _match_plan(self, agent: str, holder: str) -> Plan:
+        job, games = self.job, min(self.plans[self._names[agent]].manifest.games, MATCH_GAMES)
+        line_up = [agent, *[holder] * (job.game.players - 1)]
+        return make_plan(job.game, line_up, games, job.seed, panel=job.panel_for(line_up))
+
     def _match(self, name: str, level: Level, holder: str) -> Match:
-        game = self.job.game
-        line_up = [level.agent, *[holder] * (game.players - 1)]
-        games, panel = min(level.games, MATCH_GAMES), self.job.panel_for(line_up)
-        plan = make_plan(game, line_up, games, self.job.seed, panel=panel)
+        plan = self._match_plan(level.agent, holder)
         run = self.job.play(name, plan, f"{level.agent} against {holder}")
         return Match(level.agent, holder, run.tally("agent")[level.agent])
 

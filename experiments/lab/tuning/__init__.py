@@ -73,7 +73,7 @@ def sweep(
     settings = [dict(zip(grid, each, strict=True)) for each in itertools.product(*grid.values())]
     plans = {f"setting-{number}": search.plan(each) for number, each in enumerate(settings)}
     with job.open(plans | search.before, search.after, vary=grid, by=by):
-        search.announce(list(plans.values()))
+        search.announce(plans)
         for setting, (name, plan) in zip(settings, plans.items(), strict=True):
             search.play(name, setting, plan)
         contents = search.conclude()
@@ -125,7 +125,7 @@ def tune(
         new_study(job.seed) as study,
         job.open(search.before, [*names, *search.after], vary=ranges, by=by, trials=trials),
     ):
-        search.announce([search.plan({})] * trials)
+        search.announce(dict.fromkeys(names, search.plan({})))
         asked = Asked(job.folder)
         optimise(study, ranges, play, trials, job.seed, asked)
         require(bool(search.trials), "no setting that was tried makes a valid game")

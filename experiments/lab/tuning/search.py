@@ -1,6 +1,5 @@
 """What `sweep` and `tune` share: try settings on the same deals, and confirm the best afresh."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -78,11 +77,12 @@ class SettingsSearch:
         )
         return make_plan(game, [self._agent.label], self._games, self._job.seed, panel=self._panel)
 
-    def announce(self, plans: Sequence[Plan]) -> None:
+    def announce(self, plans: dict[str, Plan]) -> None:
         for caveat in self._caveats:
             announce(caveat)
         precision = precision_note("Each win share", self._games, self._cost)
-        self._job.announce([*plans, *2 * list(self.before.values())], precision)
+        after = dict(zip(self.after, self.before.values(), strict=True))
+        self._job.announce({**plans, **self.before, **after}, precision)
 
     def play(self, name: str, setting: Setting, plan: Plan) -> Trial:
         run = self._job.play(name, plan, wording.settings(setting))
