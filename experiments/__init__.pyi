@@ -8,6 +8,7 @@ from .lab.tournament import tournament as tournament
 from .lab.tuning import Tuning as Tuning
 from .lab.tuning import sweep as sweep
 from .lab.tuning import tune as tune
+from .lab.worth import worth as worth
 from .learning.selfplay import SelfPlay as SelfPlay
 from .learning.selfplay import load_selfplay as load_selfplay
 from .learning.selfplay import selfplay as selfplay

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import typer
 
 from experiments.clashes import naming_clash
-from experiments.cli import games, lab, learning, play, simulate
+from experiments.cli import games, lab, learning, play, simulate, worth
 from experiments.cli.streams import safe_streams
 from experiments.runner.signals import terminating_like_ctrl_c
 
@@ -22,6 +22,7 @@ for command in (
     lab.balance,
     lab.ladder,
     lab.ablate,
+    worth.worth,
     lab.compare,
     lab.sweep,
     lab.tune,

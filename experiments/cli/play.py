@@ -92,17 +92,15 @@ def replay(
     """Go through one game again. A run's is checked against its stored result."""
     from experiments import load_run
     from experiments.play.saves import load_replay
-    from experiments.report.narration import Narrator, final_scores
+    from experiments.report.narration import final_scores
     from experiments.report.replay import write_replay_page
 
     found = load_replay(run) if run.is_file() else load_run(run).replay(game)
     if html:
         write_replay_page(found.to_html(), html)
     else:
-        positions, narrator = list(found.positions()), Narrator(found.start.game)
-        for step, (seat, action) in enumerate(found.moves):
-            before, after = positions[step : step + 2]
-            told = narrator.tell(before, seat, action, after, openly=True)
+        _, *positions = found.positions()
+        for step, (told, after) in enumerate(zip(found.log(), positions, strict=True)):
             scores = " ".join(f"{score:>3}" for score in after.scores())
             print(f"{step + 1:>4}  {told:<70} {scores}")
     print(*final_scores(found.end, found.agents), sep="\n")

@@ -25,21 +25,17 @@ def write_replay_page(page: str, path: Path) -> None:
 def replay_page(
     number: int,
     agents: list[str],
-    moves: list[tuple[int, int]],
+    told: list[str],
     positions: list[State],
     chances: list[list[float]],
 ) -> str:
-    """`chances` are each seat's to win, in each position."""
+    """`told` has a line for each move. `chances` are each seat's to win, in each position."""
     game = positions[0].game
     narrator = Narrator(game)
     lines: dict[str, int] = {}  # each is kept once, since frames differ little
     frames = [
         [lines.setdefault(line, len(lines)) for line in _view(state).splitlines()]
         for state in positions
-    ]
-    told = [
-        narrator.tell(positions[step], seat, action, positions[step + 1], openly=True)
-        for step, (seat, action) in enumerate(moves)
     ]
     rounds: dict[str, int] = {}
     for step, state in enumerate(positions[:-1]):

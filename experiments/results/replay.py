@@ -5,22 +5,34 @@ import logging
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from agents.chances import Chances
+from experiments.report.narration import Narrator
 from experiments.report.replay import replay_page
 from experiments.runner import scheduling
-from experiments.runner.batch import Simulator
+from experiments.runner.batch import Simulator, handout_of
 from experiments.runner.panels import LabPanel
 from experiments.runner.plan import Plan, plan_of
 from experiments.store.manifest import Manifest
 from meeple_sim import Game, IllegalActionError, MeepleError, State
 from meeple_sim.agent.specs import names_own_code
+from meeple_sim.engine import handouts
+from meeple_sim.engine.gifts import NOT_YET, TAKEN
 from meeple_sim.errors import require
 
 _log = logging.getLogger("meeple_sim")
+
+
+class Given(NamedTuple):
+    """A gift that a seat took."""
+
+    name: str
+    seat: int
+    step: int  # how many moves came before it
 
 
 @dataclass(frozen=True)
@@ -32,20 +44,34 @@ class Replay:
     start: State
     moves: list[tuple[int, int]]  # (seat, action), in order of play
     end: State
+    gift: Given | None = None
 
     def positions(self) -> Iterator[State]:
-        """The position before each move, and then the last one."""
+        """The position before each move, and then the last one. Any gift arrives in its place."""
         state = self.start.copy()
-        for seat, action in self.moves:
+        for step, (seat, action) in enumerate(self.moves):
+            if (gift := self.gift) and step == gift.step:
+                given = handouts.find_gift(state.game, gift.name)
+                handouts.give_now(state.position, given, gift.seat)
             yield state.copy()
             state.apply(action, seat)
-        yield state
+        yield self.end.copy()
+
+    def log(self) -> list[str]:
+        """A line for each move, with everything told."""
+        narrator, lines = Narrator(self.start.game), []
+        for before, (seat, action) in zip(self.positions(), self.moves, strict=False):
+            (after := before.copy()).apply(action, seat)  # the next position may hold a gift too
+            lines.append(narrator.tell(before, seat, action, after, openly=True))
+        if (gift := self.gift) and gift.step < len(lines):
+            lines[gift.step] = f"(A gift for seat {gift.seat}: {gift.name}.) {lines[gift.step]}"
+        return lines
 
     def to_html(self) -> str:
         """A page that steps through the game, with everything shown. It needs no other file."""
         positions, chances = list(self.positions()), Chances(self.start.game)
         by_move = [chances(state).round(3).tolist() for state in positions]
-        return replay_page(self.game, self.agents, self.moves, positions, by_move)
+        return replay_page(self.game, self.agents, self.log(), positions, by_move)
 
     def __repr__(self) -> str:
         return f"<Replay of game {self.game}: {len(self.moves)} moves>"
@@ -67,7 +93,9 @@ class Replayer:
         recorded = rows if self._manifest.record else self._simulator.play(game)
         start = self._game.new_state(self._manifest.seed, deal)
         end = start.copy()
-        moves = _follow(end, recorded["actions"].to_pylist())
+        handout, gift = handout_of(self._game, self._manifest), self._manifest.gift
+        handouts.begin(handout, deal, self._game.players)
+        moves, step = _follow(end, recorded["actions"].to_pylist(), handout)
         movers = [seat for seat, _ in moves]
         found = {
             "decisions": [movers.count(seat) for seat in range(len(rows))],
@@ -76,7 +104,8 @@ class Replayer:
         }
         if not end.is_terminal or any(rows[name].to_pylist() != found[name] for name in found):
             raise self._changed(number)
-        return Replay(number, rows["agent"].to_pylist(), start, moves, end)
+        given = Given(gift.name, handout.seat, step) if gift and handout.outcome == TAKEN else None
+        return Replay(number, rows["agent"].to_pylist(), start, moves, end, given)
 
     def with_actions(self, rows: pa.Table, threads: int | None) -> pa.Table:
         """Whole games' rows. Where the run did not record them, the agents play again."""
@@ -119,13 +148,20 @@ class Replayer:
         _log.warning("Note: %s.", self._changes[-1])
 
 
-def _follow(state: State, actions: list[list[int]]) -> list[tuple[int, int]]:
-    """Play each seat's actions for as long as they are legal."""
-    moves, left = [], [iter(own) for own in actions]
-    while (seat := state.current_player) is not None:
+def _follow(
+    state: State, actions: list[list[int]], handout: handouts.Handout
+) -> tuple[list[tuple[int, int]], int]:
+    """Play each seat's actions for as long as they are legal. Also gives the step of any gift."""
+    moves, left, gift_step = list[tuple[int, int]](), [iter(own) for own in actions], 0
+    while True:
+        if handout.outcome == NOT_YET:
+            handouts.hand_out_if_due(handout, state.position)
+            gift_step = len(moves)
+        if (seat := state.current_player) is None:
+            break
         try:
             state.apply(action := next(left[seat]), seat)
         except (StopIteration, IllegalActionError):
             break
         moves.append((seat, action))
-    return moves
+    return moves, gift_step

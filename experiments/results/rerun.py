@@ -6,14 +6,16 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from experiments.runner.batch import handout_of
 from experiments.store.manifest import Manifest
 from meeple_sim import Game, engine
 from meeple_sim.compiled import Bytes, as_numpy, call, kernel, new_array
-from meeple_sim.engine import NO_ROUNDS, Engine, Standings
+from meeple_sim.engine import NO_ROUNDS, Engine, Standings, handouts
 from meeple_sim.engine.arrays import contains, including_if, without_lowest
 from meeple_sim.engine.chance import deal_key, root_key
 from meeple_sim.engine.features import statistic_columns
 from meeple_sim.engine.figures import Gauge, figures_gauge
+from meeple_sim.engine.gifts import NOT_YET
 from meeple_sim.errors import MeepleError, require
 from meeple_sim.kit import Actions, Array, Bool, Int32, Record, copy_into, jit, lowest_bit
 
@@ -46,6 +48,7 @@ class Rerun(Record):
     root: int
     labels: int
     gauge: Gauge
+    handout: handouts.Handout
     state: Bytes
     before: Bytes
     buffer: Actions
@@ -80,7 +83,12 @@ def _follow(rerun: Rerun, index: int) -> bool:
     chance, steps, rounds = deal_key(rerun.root, rerun.deals[index]), 0, 0
     engine.reset(game, state, chance)
     movers, now = engine.to_move(game, state), _round(game, state, 0)
+    handouts.begin(rerun.handout, rerun.deals[index], game.players)
     while movers:
+        if rerun.handout.outcome == NOT_YET:
+            movers = handouts.hand_out(rerun.handout, game, state, chance)
+            if not movers:
+                break
         seat = lowest_bit(movers)
         row = index * game.players + seat
         if rerun.cursors[row] == rerun.ends[row]:
@@ -169,6 +177,7 @@ def follow(
         root=root_key(manifest.seed),
         labels=labels,
         gauge=gauge,
+        handout=handout_of(game, manifest),
         state=game.new_state_memory(),
         before=game.new_state_memory(),
         buffer=game.new_action_buffer(),

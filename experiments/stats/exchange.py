@@ -1,0 +1,62 @@
+"""The sum of money that does as much good as something else, by Fieller's method on a curve."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import optimize
+
+from experiments.stats.estimate import Estimate, Floats
+from experiments.stats.means import Means
+
+_DECIMALS = 6  # so that an amount that is known exactly lies within its interval
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """The first of `means` are the effects of `sums`, which rise.
+
+    Money has diminishing returns, so its effect is a line from 0 through each of those in turn.
+    A loss of money continues the first stretch.
+    """
+
+    means: Means
+    sums: Sequence[int]
+
+    def weights(self, amount: float) -> Floats:
+        """Of the means, for the effect of `amount`. It rises no further after the last sum."""
+        weights, knots = np.zeros(len(self.means.totals)), [0, *self.sums]
+        weights[: len(self.sums)] = [
+            np.interp(amount, knots, knot) for knot in np.eye(len(knots))[1:]
+        ]
+        weights[0] += min(amount, 0) / self.sums[0]
+        return weights
+
+    def equivalent(self, index: int) -> Estimate:
+        """The amount with the effect of mean `index`; infinite if no sum reaches that.
+
+        The interval holds the amounts whose effect cannot be told from it, so it counts the error
+        of the curve too.
+        """
+        own, most = np.eye(len(self.means.totals))[index], self.sums[-1]
+
+        def surplus(amount: float) -> Estimate:
+            return self.means.combined(own - self.weights(amount))
+
+        return Estimate(
+            self._root(lambda amount: surplus(amount).value),
+            min(self._root(lambda amount: surplus(amount).low), most),
+            max(self._root(lambda amount: surplus(amount).high), -most),
+        )
+
+    def _root(self, falling: Callable[[float], float]) -> float:
+        """The nearest to 0, since more money is taken never to hurt."""
+        if (side := np.sign(falling(0))) == 0:
+            return 0.0
+        near = 0
+        for far in self.sums if side > 0 else [-self.sums[-1]]:
+            if side * falling(far) <= 0:
+                return round(float(optimize.brentq(falling, near, far, xtol=1e-8)), _DECIMALS)
+            near = far
+        return math.copysign(math.inf, side)
