@@ -1,11 +1,12 @@
 """The agent `expert`: each seat of each game is played by one member of a panel."""
 
 import contextlib
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
 from agents.expert.evaluator import NETWORK, Judge
-from agents.expert.lookahead import best_action, new_lookahead
+from agents.expert.lookahead import DRAW_SAMPLES, best_action, new_lookahead
 from agents.expert.network import Network, network_over
 from agents.expert.panel import Panel, load_panel, panel_file, read_panel, shipped_file
 from agents.expert.settings import MAX_MEMBERS, Beam, Depth, WinWeight
@@ -32,6 +33,8 @@ class Options(Section):
     depth: Depth = 8
     win_weight: WinWeight = 1.0
     threshold: Annotated[float, between(0, 100)] | None = None
+    draws: Annotated[int, between(1, 1000)] = DRAW_SAMPLES
+    infer: bool = False
     sims: Annotated[int, between(0, MAX_SIMS)] = 0
     c: Annotated[float, between(0, 100)] | None = None
     turns: Annotated[int, between(0, 1000)] | None = None
@@ -82,16 +85,31 @@ def prepare(game: Game, options: Options) -> Expert:
             f"The expert was trained for {mismatch}, and plays as it is. "
             "'meeple train --agent expert --from' fits it to these rules."
         )
+    networks = [network_over(panel.parameters(each), widths) for each in range(header.members)]
+    return new_expert(game, networks, widths, options)
+
+
+def new_expert(
+    game: Game, networks: Sequence[Network], widths: Sequence[int], options: Options
+) -> Expert:
     beam, threshold = _THOROUGH if options.sims else _QUICK
     beam = beam if options.beam is None else options.beam
     threshold = threshold if options.threshold is None else options.threshold
-    lookahead = new_lookahead(game, widths, beam, options.depth, options.win_weight, threshold)
+    lookahead = new_lookahead(
+        game,
+        widths,
+        beam,
+        options.depth,
+        options.win_weight,
+        threshold,
+        options.draws,
+        options.infer,
+    )
     glance = new_lookahead(game, widths, 1, 1, options.win_weight)
     apart = game.definition.simultaneous and game.definition.heuristic is not None
     turns = _ROUNDS_APART * game.players + 1 if apart else game.players
     turns = turns if options.turns is None else options.turns
     judge = Judge(lookahead=lookahead, glance=glance, plays_apart=apart, turns=turns)
-    networks = [network_over(panel.parameters(each), widths) for each in range(header.members)]
     expert = Expert(members=array_of(Network, networks), judge=bytes_of(judge))
     if options.sims:
         c = (_C_APART if apart else _C) if options.c is None else options.c

@@ -45,6 +45,10 @@ class Lookahead(Record):
     depth: int
     win_weight: float
     threshold: float  # a line that is further than this behind the best is dropped
+    draws: int  # how many samples value a draw
+    # Whether the network also values the end of a game, whose sampled secrets ignore all that the
+    # rivals' play has implied. Any action that ends a round is then a draw.
+    infers: bool
     routine: Array[Bool]  # by action; empty if the game has none
     # The lines to extend, and those that extend them, best first. Places in `lines`.
     lines: Array[Line]
@@ -73,6 +77,8 @@ def new_lookahead(
     depth: int,
     win_weight: float,
     threshold: float = math.inf,
+    draws: int = DRAW_SAMPLES,
+    infers: bool = False,
 ) -> Lookahead:
     def line() -> Line:
         return Line(state=game.new_state_memory(), appraisal=new_appraisal(game, widths))
@@ -83,6 +89,8 @@ def new_lookahead(
         depth=depth,
         win_weight=win_weight if game.players > 1 else 0.0,
         threshold=threshold,
+        draws=draws,
+        infers=infers and game.definition.hidden_information,
         routine=array_of(Bool, [name in routine for name in game.action_names if routine]),
         lines=array_of(Line, [line() for _ in range(2 * beam + 1)]),
         beam=array_of(Int32, range(beam)),
@@ -177,8 +185,9 @@ def _extend(search: Lookahead, parent: Line, choices: Actions, is_root: bool) ->
         copy_into(line.state, parent.state)
         movers = engine.apply(game, line.state, seat, action, chance)
         goes_on = has_bit(movers, seat) and engine.round_of(game, line.state) == search.round
+        closes = search.infers and (not movers or engine.round_of(game, line.state) != search.round)
         assess(valuer, line.state, seat, line.appraisal.assessment)
-        if _is_draw(search, line, action, goes_on):
+        if closes or _is_draw(search, line, action, goes_on):
             line.value, goes_on = _mean_value(search, parent, action), False
         else:
             line.value = _value(search, parent, line, movers)
@@ -221,7 +230,7 @@ def _is_draw(search: Lookahead, line: Line, action: int, goes_on: bool) -> bool:
 def _mean_value(search: Lookahead, parent: Line, action: int) -> float:
     valuer, seat, sample = search.valuer, search.seat, search.sample
     known, found, total = parent.appraisal.assessment, sample.appraisal.assessment, 0.0
-    for index in range(DRAW_SAMPLES):
+    for index in range(search.draws):
         key = derive(derive(search.key, _SAMPLES), index)
         _resample(valuer.engine, sample.state, parent.state, seat, key)
         # What the rivals' secrets score must not differ between the lines that are compared.
@@ -233,12 +242,12 @@ def _mean_value(search: Lookahead, parent: Line, action: int) -> float:
         assess(valuer, sample.state, seat, found)
         found.lead, found.margin = found.lead + lead_shift, found.margin + margin_shift
         total += _value(search, parent, sample, movers)
-    return total / DRAW_SAMPLES
+    return total / search.draws
 
 
 @jit
 def _value(search: Lookahead, parent: Line, line: Line, movers: int) -> float:
-    if movers:
+    if movers or search.infers:
         appraise_near(search.valuer, parent.appraisal, line.appraisal)
     else:
         settle(search.valuer, line.state, search.seat, line.appraisal)

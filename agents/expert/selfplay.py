@@ -29,7 +29,7 @@ from meeple_sim.kit import (
 CHUNK_GAMES = 8  # played in one call
 _CHANCE, _SEATS, _STEPS = range(3)
 _CHOICE, _EXPLORE, _WATCH, _WATCHER, _SECRETS, _REPEATS = range(6)
-_NO_ACTION = -1
+NO_ACTION = -1
 _SAMPLES_IN_A_STEP = 2  # the mover's, and a watcher's
 
 
@@ -91,7 +91,7 @@ def play_games(table: SelfPlay, network: Network, heuristic_share: float, key: i
     for game in range(CHUNK_GAMES):
         first = table.count
         _play_game(table, heuristic_share, derive(key, game))
-        _score_game(table, table.samples[first : table.count])
+        score_game(table, table.samples[first : table.count])
     return table.count
 
 
@@ -109,20 +109,20 @@ def _play_game(table: SelfPlay, heuristic_share: float, key: int) -> None:
     while movers:
         seat, luck = lowest_bit(movers), derive(derive(key, _STEPS), step)
         choices = engine.legal_actions(game, state, seat, table.buffer)
-        action = _explore(table, seat, choices, luck)
-        explores = action != _NO_ACTION
+        action = explore(table, seat, choices, luck)
+        explores = action != NO_ACTION
         if not explores:
             action = _choose(
                 table, seat, choices, has_bit(heuristic_seats, seat), derive(luck, _CHOICE)
             )
         movers, step = engine.apply(game, state, seat, action, chance), step + 1
         if not has_bit(unrecorded, seat):
-            _record(table, seat, explores, derive(luck, _SECRETS))
+            record(table, seat, explores, derive(luck, _SECRETS))
         # Tree search also asks what a position is worth to the seats that did not just move.
         watcher = below(derive(luck, _WATCHER), game.players)
         watches = watcher != seat and uniform(derive(luck, _WATCH)) < table.watching
         if watches and not has_bit(unrecorded, watcher):
-            _record(table, watcher, False, derive(luck, _SECRETS))
+            record(table, watcher, False, derive(luck, _SECRETS))
 
 
 @jit
@@ -135,17 +135,17 @@ def _choose(table: SelfPlay, seat: int, choices: Actions, by_heuristic: bool, ke
 
 
 @jit
-def _explore(table: SelfPlay, seat: int, choices: Actions, key: int) -> int:
+def explore(table: SelfPlay, seat: int, choices: Actions, key: int) -> int:
     """εz-greedy: a random move may become a habit, which tries out what pays only if kept up."""
     game, habit = table.search.valuer.engine, table.habits[seat]
     if len(choices) == 1 or is_routine(table.search, choices):
-        return _NO_ACTION
+        return NO_ACTION
     for action in choices[: len(choices) * (habit.repeats > 0)]:
         if engine.label(game, table.state, seat, action) == habit.label:
             habit.repeats -= 1
             return action
     if uniform(derive(key, _EXPLORE)) >= table.exploration:
-        return _NO_ACTION
+        return NO_ACTION
     action = choices[below(derive(key, _CHOICE), len(choices))]
     habit.label = engine.label(game, table.state, seat, action)
     habit.repeats = below(derive(key, _REPEATS), table.habit + 1)
@@ -153,7 +153,7 @@ def _explore(table: SelfPlay, seat: int, choices: Actions, key: int) -> int:
 
 
 @jit
-def _score_game(table: SelfPlay, samples: Array[Sample]) -> None:
+def score_game(table: SelfPlay, samples: Array[Sample]) -> None:
     valuer, result = table.search.valuer, table.appraisal
     for seat in range(valuer.engine.players):
         assess(valuer, table.state, seat, result.assessment)
@@ -162,14 +162,19 @@ def _score_game(table: SelfPlay, samples: Array[Sample]) -> None:
 
 
 @jit
-def _record(table: SelfPlay, seat: int, explored: bool, key: int) -> None:
+def record(table: SelfPlay, seat: int, explored: bool, key: int) -> None:
     """As the seat's own look-ahead would meet it: with the rivals' secrets sampled."""
+    world = table.search.twin
+    copy_into(world, table.state)
+    engine.determinize(table.search.valuer.engine, world, seat, key)
+    add_sample(table, world, seat, explored)
+
+
+@jit
+def add_sample(table: SelfPlay, world: Bytes, seat: int, explored: bool) -> None:
     if table.count == len(table.samples):
         raise RuntimeError("a game ran past its max_steps")
     valuer, appraisal, sample = table.search.valuer, table.appraisal, table.samples[table.count]
-    world = table.search.twin
-    copy_into(world, table.state)
-    engine.determinize(valuer.engine, world, seat, key)
     appraise(valuer, world, seat, appraisal)
     copy_into(table.inputs[table.count * len(appraisal.inputs) :], appraisal.inputs)
     sample.seat, sample.explored = seat, explored

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from agents.expert.learner import Learner, new_learner, train_epoch
-from agents.expert.network import Floats
+from agents.expert.network import Floats, Network
 from agents.expert.panel import Header, Panel, gather, named_views
 from agents.expert.selfplay import CHUNK_GAMES, Sample, SelfPlay, new_selfplay, play_games
 from agents.expert.settings import Settings
@@ -125,10 +125,14 @@ class PanelTraining:
         number = self.rounds_done * self._chunks + chunk
         game = self._schedule[number % len(self._schedule)]
         table, key = self._table(game), derive(derive(self._keys[member], _GAMES), number)
-        share = self._heuristic_share() if game.definition.heuristic else 0.0
-        count = play_games(table, self._learners[member].network, share, key)
+        count = self._play_chunk(game, table, self._learners[member].network, key)
         inputs = as_numpy(table.inputs[: count * len(table.appraisal.inputs)])
         return Played(inputs.copy(), as_numpy(table.samples[:count]).copy())
+
+    def _play_chunk(self, game: Game, table: SelfPlay, network: Network, key: int) -> int:
+        """Fill `table` with the samples of CHUNK_GAMES games, and count them."""
+        share = self._heuristic_share() if game.definition.heuristic else 0.0
+        return play_games(table, network, share, key)
 
     def _heuristic_share(self) -> float:
         """Rivals who play otherwise leave room for strategies that self-play would crowd out."""

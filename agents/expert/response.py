@@ -1,0 +1,128 @@
+"""Trains a best response: one network learns by TD(λ) while a fixed agent has the other seats."""
+
+from typing import Any
+
+from agents.expert.agent import EXPERT, Options, new_expert
+from agents.expert.network import Network
+from agents.expert.panel import Panel
+from agents.expert.selfplay import (
+    CHUNK_GAMES,
+    NO_ACTION,
+    SelfPlay,
+    add_sample,
+    explore,
+    record,
+    score_game,
+)
+from agents.expert.settings import Settings
+from agents.expert.training import PanelTraining
+from meeple_sim import Game, engine
+from meeple_sim.agent.contract import Decision
+from meeple_sim.agent.seats import Chooser, decide, new_chooser
+from meeple_sim.agent.specs import AgentSpec
+from meeple_sim.compiled import Bool, Bytes, Int32, array_of, bytes_of, kernel, new_array
+from meeple_sim.kit import Record, below, copy_into, derive, jit, lowest_bit
+
+_CHANCE, _SEATS, _STEPS = range(3)
+_EXPLORE, _SECRETS, _SAMPLED_CHANCE = range(3)
+_DRAWS = 16
+# A short game needs more random moves than the expert's share, to try each choice often enough.
+_RANDOM_MOVES, _MOST_EXPLORATION = 0.8, 0.2  # in a game of the greatest length; in any decision
+
+
+class Seats(Record):
+    """For one thread."""
+
+    learner: Chooser
+    rivals: Chooser
+    before: Bytes  # the position before the learner's last move
+
+
+def playing_options(for_wins: bool) -> dict[str, Any]:
+    """The options with which the agent `expert` plays a response, in training and afterwards."""
+    return {"draws": _DRAWS, "infer": True} | ({} if for_wins else {"win_weight": 0})
+
+
+class ResponseTraining(PanelTraining):
+    """A panel of one member, which goes on from the first of `start`."""
+
+    def __init__(
+        self,
+        game: Game,
+        rivals: AgentSpec,
+        for_wins: bool,
+        games: int,
+        seed: int,
+        start: Panel | None,
+    ) -> None:
+        usual = Settings.model_validate({})
+        exploration = _RANDOM_MOVES * game.players / game.layout.max_steps
+        settings = Settings.model_validate(
+            {
+                "members": 1,
+                "exploration": min(max(exploration, usual.exploration), _MOST_EXPLORATION),
+            }
+        )
+        super().__init__([game], settings, games, seed, start and start.first(1))
+        self._rivals, self._options = rivals, Options.model_validate(playing_options(for_wins))
+        self.stop = new_array(Bool, 1)  # once item 0 is set, the round in play is abandoned
+
+    def _play_chunk(self, game: Game, table: SelfPlay, network: Network, key: int) -> int:
+        if game.definition.heuristic and self._heuristic_share() == 1:  # a warm-up from nothing
+            return super()._play_chunk(game, table, network, key)
+        if not hasattr(self._thread, "seats"):
+            learner = Chooser(
+                entry=EXPERT.entry.address,
+                memory=bytes_of(new_expert(game, [network], self._widths, self._options)),
+                members=array_of(Int32, [0]),
+                buffer=game.new_action_buffer(),
+                decision=Decision(engine=game.engine, stop=self.stop),
+            )
+            rivals = new_chooser(self._rivals, game, self.stop)
+            self._thread.seats = Seats(
+                learner=learner, rivals=rivals, before=game.new_state_memory()
+            )
+        return play_against(table, self._thread.seats, network, key)
+
+
+@kernel
+def play_against(table: SelfPlay, seats: Seats, network: Network, key: int) -> int:
+    """Return how many samples there are. The learner takes each seat in turn."""
+    table.search.valuer.network, table.count = network, 0
+    players = table.search.valuer.engine.players
+    for game in range(CHUNK_GAMES):
+        first = table.count
+        _play_game(table, seats, (below(key, players) + game) % players, derive(key, game))
+        if seats.rivals.decision.stop[0]:
+            return 0
+        score_game(table, table.samples[first : table.count])
+    return table.count
+
+
+@jit
+def _play_game(table: SelfPlay, seats: Seats, own: int, key: int) -> None:
+    game, state, chance = table.search.valuer.engine, table.state, derive(key, _CHANCE)
+    seats.rivals.decision.game += 1
+    table.habits[own].repeats = step = 0
+    engine.reset(game, state, chance)
+    movers = engine.to_move(game, state)
+    while movers and not seats.rivals.decision.stop[0]:
+        seat, luck = lowest_bit(movers), derive(derive(key, _STEPS), step)
+        action = NO_ACTION
+        if seat == own:
+            choices = engine.legal_actions(game, state, seat, table.buffer)
+            action = explore(table, seat, choices, derive(luck, _EXPLORE))
+            copy_into(seats.before, state)
+        explores = action != NO_ACTION
+        if not explores:
+            chooser = seats.learner if seat == own else seats.rivals
+            action = decide(chooser, state, seat, derive(derive(key, _SEATS), seat), step)
+        movers, step = engine.apply(game, state, seat, action, chance), step + 1
+        if seat == own and movers:
+            record(table, seat, explores, derive(luck, _SECRETS))
+        elif seat == own:
+            # The true end shows every secret. The network must value the end that the look-ahead
+            # samples, and the true result then teaches it what the rivals' play implied.
+            engine.determinize(game, seats.before, seat, derive(luck, _SECRETS))
+            engine.apply(game, seats.before, seat, action, derive(luck, _SAMPLED_CHANCE))
+            add_sample(table, seats.before, seat, explores)
