@@ -48,7 +48,7 @@ def figures(config: Config) -> list[Statistic]:
 
 def hands(config: Config) -> list[Hand]:
     note = "These are the cards as dealt, before any is given back."
-    dealt = Hand("hand", list(config.professions), title="dealt profession", note=note)
+    dealt = Hand("hand", list(config.professions), "dealt profession", note, "being dealt the {}")
     return [dealt] if config.professions_dealt else []
 
 

@@ -54,7 +54,9 @@ FIGURES = (
 
 def hands(rules: Rules) -> list[Hand]:
     dealt = any(any(board.start[ORDERS]) for board in rules.boards[: rules.board_count])
-    orders = Hand("start_order", ORDER_NAMES, title="starting order", note=ORDER_NOTE)
+    orders = Hand(
+        "start_order", ORDER_NAMES, "starting order", ORDER_NOTE, "starting with a {} order"
+    )
     return [orders] if dealt else []
 
 

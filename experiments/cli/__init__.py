@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import typer
 
 from experiments.clashes import naming_clash
-from experiments.cli import games, lab, learning, play, simulate, worth
+from experiments.cli import draw, games, lab, learning, play, simulate, worth
 from experiments.cli.streams import safe_streams
 from experiments.runner.signals import terminating_like_ctrl_c
 
@@ -33,6 +33,7 @@ for command in (
     play.play,
     play.replay,
     games.rules,
+    draw.draw,
     games.check,
 ):
     app.command()(command)

@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from experiments.results.events import events_of
+from experiments.results.hands import hands_of, holders
 from experiments.results.replay import Replay, Replayer
 from experiments.results.seating import seating_columns, seating_of
 from experiments.runner.panels import LabPanel, stored_panel
@@ -17,7 +18,7 @@ from experiments.runner.plan import game_of
 from experiments.runner.scheduling import thread_count
 from experiments.stats.estimate import CONFIDENCE
 from experiments.stats.members import Seating
-from experiments.stats.tally import COLUMNS, Tally, tally
+from experiments.stats.tally import COLUMNS, Tally, groups_by, tally
 from experiments.store import columns
 from experiments.store.folders import Folder
 from experiments.store.manifest import MAX_GAMES, Manifest, read_manifest
@@ -87,8 +88,8 @@ class Run:
     def summary(self, by: str = "agent") -> pd.DataFrame:
         """Win share and mean score, with 95% intervals, without loading the run whole.
 
-        `by` is ``"agent"``, ``"seat"`` or one of the game's statistics. The share is that of one
-        seat, so with four players an average agent has 0.25 however many seats it fills.
+        `by` is ``"agent"``, ``"seat"``, or one of the game's statistics or dealt hands. The share
+        is one seat's: with four players an average agent has 0.25, however many seats it fills.
         """
         rows = {group: found.to_row() for group, found in self.tally(by).items()}
         return pd.DataFrame.from_dict(rows, orient="index").rename_axis(by)
@@ -148,14 +149,25 @@ class Run:
 
     def tally(self, by: str, confidence: float = CONFIDENCE) -> dict[Any, Tally]:
         """The estimates behind `summary`. `confidence` is that of `Tally.corrected`."""
-        if by not in (allowed := ["agent", "seat", *self._manifest.statistics]):
-            raise MeepleError(unknown("column", by, allowed))
+        manifest, names = self._manifest, [*COLUMNS, *seating_columns(self._manifest)]
+        if by in (stored := ["agent", "seat", *manifest.statistics]):
+            groups, order = functools.partial(groups_by, by), columns.categories(manifest).get(by)
+            names.append(by)
+        else:
+            hands = self._hands()
+            require(by in hands, unknown("column", by, [*stored, *hands]))
+            groups, order = functools.partial(holders, self.game, manifest.seed, by), hands[by]
         # An agent's strength is that of this very panel. A seat's share is a claim about the game.
-        seat = functools.partial(seating_of, self._manifest, panels=by != "agent")
-        names = dict.fromkeys([*COLUMNS, by, *seating_columns(self._manifest)])
-        tallies = tally(self._read(list(names)), by, confidence, seat)
-        order = columns.categories(self._manifest).get(by) or sorted(tallies)
+        seat = functools.partial(seating_of, manifest, panels=by != "agent")
+        tallies = tally(self._read(list(dict.fromkeys(names))), groups, confidence, seat)
+        order = order or sorted(tallies)
         return {group: tallies[group] for group in order if group in tallies}
+
+    def _hands(self) -> dict[str, list[str]]:
+        try:
+            return hands_of(self.game)
+        except MeepleError:  # a run's columns serve without its game
+            return {}
 
     def _read(self, names: list[str] | None = None) -> Iterator[pa.Table]:
         return (_rows_of(piece, names) for piece in self._pieces)

@@ -26,6 +26,12 @@ def clustered_covariance(jacobian: Floats, products: Floats, deals: int) -> Floa
     return covariance * deals / max(deals - 1, 1)
 
 
+def between_members(squares: Floats, luck: Floats, members: int) -> Floats:
+    """From the squares of the members' influences, and what the games' luck adds to those."""
+    freedom = max(members - 1, 1)
+    return (squares - (1 - _CAUTION * math.sqrt(2 / freedom)) * luck) / (freedom * (freedom + 1))
+
+
 class Means:
     """Several ratios of a total to a count of rows, gathered a block of deals at a time.
 
@@ -72,9 +78,8 @@ class Means:
 
     def member_covariance(self, weights: ArrayLike | None = None) -> Floats:
         """From the choice of members. It may have a negative part."""
-        influence, freedom = self._influence(weights), max(self.members - 1, 1)
-        luck = (1 - _CAUTION * math.sqrt(2 / freedom)) * self._luck_in_influence(weights)
-        return (influence @ influence.T - luck) / (freedom * (freedom + 1))
+        influence, luck = self._influence(weights), self._luck_in_influence(weights)
+        return between_members(influence @ influence.T, luck, self.members)
 
     def variance(self, weights: ArrayLike = (1,)) -> Variance:
         """Of one weighted sum of the means."""

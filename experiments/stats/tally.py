@@ -8,12 +8,15 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from experiments.stats.estimate import Estimate, Variance
 from experiments.stats.means import Mean
 from experiments.stats.members import Seating
 
 COLUMNS = ["deal", "win", "score"]
+
+Groups = dict[Any, NDArray[np.intp]]  # the numbers of each group's rows
 
 
 @dataclass(frozen=True)
@@ -24,23 +27,32 @@ class Tally:
     corrected: Estimate  # `win` at the confidence that a verdict rests on
     variance: Variance  # of `win`
     members: list[Estimate]  # `win` by each member of a panel alone
+    seats: int = 0  # the rows that went into it
 
     def to_row(self) -> dict[str, Any]:
         return {"games": self.games, **self.win.columns("win"), **self.score.columns("score")}
 
 
+def groups_by(column: str, rows: pa.Table) -> Groups:
+    values = rows[column].combine_chunks().dictionary_encode()
+    codes, groups = values.indices.fill_null(-1).to_numpy(), values.dictionary.to_pylist()
+    return {group: np.flatnonzero(codes == code) for code, group in enumerate(groups)}
+
+
 def tally(
-    chunks: Iterable[pa.Table], by: str, confidence: float, seat: Callable[[pa.Table], Seating]
+    chunks: Iterable[pa.Table],
+    groups: Callable[[pa.Table], Groups],
+    confidence: float,
+    seat: Callable[[pa.Table], Seating],
 ) -> dict[Any, Tally]:
-    """A tally for each value of the column `by`, from rows of `COLUMNS` in order of game."""
+    """A tally for each of the `groups`, from rows of `COLUMNS` in order of game."""
     games = Counter[Any]()
     wins, scores = defaultdict[Any, Mean](Mean), defaultdict[Any, Mean](Mean)
     for rows in _whole_deals(chunks):
-        groups = rows[by].combine_chunks().dictionary_encode()
-        codes, seating = groups.indices.fill_null(-1).to_numpy(), seat(rows)
+        seating = seat(rows)
         win, score, played = rows["win"].to_numpy(), rows["score"].to_numpy(), len(seating.deal)
-        for code, group in enumerate(groups.dictionary.to_pylist()):
-            if len(own := np.flatnonzero(codes == code)):
+        for group, own in groups(rows).items():
+            if len(own):
                 game = own // (len(rows) // played)
                 counts = np.bincount(game, minlength=played)
                 games[group] += int(np.count_nonzero(counts))
@@ -54,6 +66,7 @@ def tally(
             corrected=mean.share(confidence),
             variance=mean.variance(),
             members=mean.shares_by_member(),
+            seats=int(mean.counts.item()),
         )
         for group, mean in wins.items()
     }

@@ -85,8 +85,10 @@ def seat_comparisons(players: int) -> int:
     return players if players > 2 else 1
 
 
-def judge(tallies: Sequence[Tally], even: float, tolerance: float, confidence: float) -> Judgement:
-    """`confidence` is that of their corrected intervals."""
+def judge(
+    tallies: Sequence[Tally], even: float, tolerance: float, confidence: float, cost: float = 1.0
+) -> Judgement:
+    """`confidence` is that of their corrected intervals. A level is seen once in `cost` games."""
     shares, members = [each.corrected for each in tallies], tallies[0].variance.members
     bound = max(max(share.high - even, even - share.low) for share in shares)
     if (verdict := verdict_on(shares, even, tolerance)) != "undecided":
@@ -95,19 +97,19 @@ def judge(tallies: Sequence[Tally], even: float, tolerance: float, confidence: f
     def games(values: list[float], size: int = members) -> int | None:
         """With a panel of `size`."""
         if not size:
-            return games_to_settle(values, even, tolerance, confidence)
+            return games_to_settle(values, even, tolerance, confidence, inflation=cost)
         lasting = [each.variance.between * each.variance.members_differ for each in tallies]
         # New members would also move the shares.
         quantile = t_score(confidence, size) + (size > members) * z_score(2 * POWER - 1)
         margins = [quantile * math.sqrt(each * members / size) for each in lasting]
         # Luck passes for disagreement in some seat, by about this many times its own variance.
         inflation = 1 + _SPURIOUS * math.sqrt(2 / (size - 1)) / even
-        return games_to_settle(values, even, tolerance, confidence, margins, inflation)
+        return games_to_settle(values, even, tolerance, confidence, margins, inflation * cost)
 
     measured = [share.value for share in shares]
     found = Judgement(verdict, games(measured), games([even] * len(shares)), bound)
     if members and not found.games_if_as_measured:
-        fewest = games_to_settle(measured, even, tolerance, confidence)
+        fewest = games(measured, 0)
         for size in range(2 * members, _MOST_MEMBERS + 1, members) if fewest else ():
             if (needed := games(measured, size)) and needed <= _PATIENCE * (fewest or 0):
                 return replace(found, members_needed=size, games_with_members=needed)
@@ -142,7 +144,6 @@ def games_to_settle(
         beta = (1 - POWER) / (2 * seat_comparisons(len(shares)))
         games = max(needed(*level, beta) for level in levels)
     games *= inflation
-    games *= max(len(shares) * even, 1)  # with more levels than seats, each misses some games
     return _rounded_up(max(games, _FEWEST_GAMES)) if math.isfinite(games) else None
 
 

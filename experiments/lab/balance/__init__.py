@@ -10,8 +10,9 @@ import pandas as pd
 
 from agents.expert.agent import EXPERT
 from experiments.lab.analysis import Analysis, LabOptions, checked_tolerance, precision_note
-from experiments.lab.balance import costs, habits, tension
+from experiments.lab.balance import costs, habits, tension, why
 from experiments.lab.balance.highlights import PAGES, find_highlights
+from experiments.lab.components import usage_in
 from experiments.lab.defaults import USUAL_AGENT
 from experiments.lab.factors import comparisons, factors, split
 from experiments.report import balance as text
@@ -223,13 +224,16 @@ class _PlayerCount:
             return _games_to_watch(run, folder)
 
     def _contents(self, study: Study) -> Contents:
-        game, play = study.game, {}
+        game, play, traffic = study.game, {}, None
         for level in study.levels if game.players > 1 else ():
             name = self._names[level.agent]
             with self.job.doing(f"review-{name}", f"Reviewing {level.agent}"):
-                seen = review(self.job.played[name], self.job.runs[name])
+                seen = review(self.job.runs[name])
                 play[level.agent] = habits.tables(game, seen) | tension.tables(seen, game.players)
-        return text.contents(study, play)
+                play[level.agent]["gaps"] = why.gaps(seen, level.splits.values())
+                play[level.agent]["components"] = usage_in(seen)
+                traffic = traffic or seen.traffic()
+        return text.contents(study, play, traffic)
 
     def _rank(self, levels: list[Level]) -> tuple[list[Level], list[Match]]:
         """The strongest level first. Each meets those before it, until it wins an even share."""

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from experiments.report.contents import Tables
-from experiments.results.review import NOBODY, Review
-from experiments.stats.means import mean_of
+from experiments.results.rerun import NOBODY
+from experiments.results.review import Review
+from experiments.stats.means import mean_of, sums_by
 
 
 def _by_game(review: Review, players: int) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -35,7 +36,10 @@ def _by_game(review: Review, players: int) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 def tables(review: Review, players: int) -> Tables:
     def row(values: Any, name: str) -> dict[str, float]:
-        mean = mean_of(values)
+        """`values` are by game, and leave out any game that has none."""
+        totals = sums_by(values.index, values, len(games))
+        counts = np.bincount(values.index, minlength=len(games))
+        mean = mean_of(totals, counts, review.seating)
         return (mean.share() if values.dtype == bool else mean.estimate()).columns(name)
 
     games, rounds = _by_game(review, players)
@@ -44,6 +48,6 @@ def tables(review: Review, players: int) -> Tables:
         {"round": number, "games": len(rows)}
         | row(rows["lead_change"], "lead_change")
         | row(rows["comeback"], "comeback")
-        for number, rows in rounds.groupby("round")
+        for number, rows in rounds.set_index("game").groupby("round")
     ]
     return {"tension": pd.DataFrame(overall), "rounds": pd.DataFrame(by_round), "games": games}

@@ -6,9 +6,10 @@ from dataclasses import replace
 import pandas as pd
 
 from experiments.report import advice, shares, verdicts
-from experiments.report.balance import fairness, findings, habits, tables, tension
+from experiments.report.balance import components, fairness, findings, habits, tables, tension, why
 from experiments.report.balance.study import Study
 from experiments.report.contents import Contents, Section, Tables
+from meeple_sim.engine.canvas import Canvas
 
 _SOLO_METHOD = "The number of games was fixed beforehand. Ranges are 95% Student intervals."
 _METHOD = (
@@ -21,8 +22,8 @@ _METHOD = (
 )
 
 
-def contents(study: Study, play: Mapping[str, Tables]) -> Contents:
-    """`play` has each agent's tables of habits and tension, and its ``games`` one by one."""
+def contents(study: Study, play: Mapping[str, Tables], traffic: Canvas | None = None) -> Contents:
+    """`play` has each agent's tables from a review of its games. `traffic` is the strongest's."""
     game, lead = study.game, study.levels[0]
     first, *others = findings.worst_first(lead)
     said = [findings.headline(study), *findings.on_members(first), *findings.second_opinions(study)]
@@ -35,7 +36,11 @@ def contents(study: Study, play: Mapping[str, Tables]) -> Contents:
         also = "; so do those of the dealt factors" if study.factors else ""
         title, method = "is it fair?", _METHOD.format(lead.seats.confidence, also)
         found = play[lead.agent]
-        sections += [*_other_splits(study), habits.section(game, found), tension.section(found)]
+        if len(found["gaps"]):
+            sections.append(why.section(game, lead.splits, found["gaps"]))
+        sections += [*_other_splits(study), habits.section(game, found)]
+        sections += [components.section(lead.agent, found["components"], traffic)]
+        sections += [tension.section(found)]
         for name in (name for name in found if name != "games"):
             stacked = pd.concat({agent: play[agent][name] for agent in play}, names=["agent"])
             tidy[name] = stacked.reset_index(0).reset_index(drop=True)
