@@ -225,10 +225,15 @@ class Analysis:
 
     @contextlib.contextmanager
     def playing(
-        self, plans: Mapping[str, Plan], what: str, cost: float = 1.0, title: str = ""
+        self,
+        plans: Mapping[str, Plan],
+        what: str,
+        cost: float = 1.0,
+        title: str = "",
+        **arguments: Any,
     ) -> Iterator[list[Run]]:
         """`open`, `announce` and `play`, for runs that are all known beforehand."""
-        with self.open(plans):
+        with self.open(plans, **arguments):
             games = next(iter(plans.values())).manifest.games
             self.announce(plans, precision_note(what, games, cost))
             yield [self.play(name, plan, title) for name, plan in plans.items()]

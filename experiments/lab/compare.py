@@ -8,10 +8,13 @@ import numpy as np
 import pandas as pd
 
 from experiments.lab import factors
-from experiments.lab.analysis import Analysis, LabOptions, checked_tolerance
+from experiments.lab.analysis import Analysis, LabOptions, OptionsButPlayers, checked_tolerance
 from experiments.lab.changes import changed, changes_between, names_edition, precedent_among
+from experiments.lab.counts import Players, at_count, at_counts, leading_count, run_name
 from experiments.report import compare as text
+from experiments.report import counts
 from experiments.report.compare import AFTER, BEFORE, SIDES, Contrast
+from experiments.report.contents import Contents
 from experiments.results.report import Report
 from experiments.results.run import Run
 from experiments.runner.plan import Plan, make_plan
@@ -30,26 +33,28 @@ def compare(
     games: int | None = None,
     seed: int = 0,
     *,
+    players: Players = None,
     by: str = "seat",
     base_rules: RulesSource = None,
     base_overrides: Mapping[str, Any] | None = None,
     precision: float | None = None,
     tolerance: float = 2.0,
-    **options: Unpack[LabOptions],
+    **options: Unpack[OptionsButPlayers],
 ) -> Report:
     """Compare the rules that `rules` and `overrides` give with a base.
 
     The base is the shipped rules, or a loaded `game`, or `base_rules` and `base_overrides`. Without
     `rules`, `overrides` are laid over the base. Both sides are of one edition, unless `overrides`
-    or both sides name theirs.
+    or both sides name theirs. `players` may be a list, or ``"all"`` that both sides seat.
 
-    `options` are `simulate`'s: players, rules, overrides, threads, out, resume, progress, cluster.
+    `options` are `simulate`'s: rules, overrides, threads, out, resume, progress, cluster.
     `expert_games` and `expert_members` size any training that the expert needs first.
-    Tables: ``shares``, ``spread`` and ``averages``.
+    Tables: ``shares``, ``spread``, ``averages`` and ``members``.
     """
     rules, overrides = options.pop("rules", None), options.pop("overrides", None)
-    options.update({"rules": base_rules, "overrides": base_overrides})
-    start = functools.partial(Analysis, "compare", game, seed, options, [agent])
+    own: LabOptions = {**options, "players": leading_count(game, players)}
+    own.update({"rules": base_rules, "overrides": base_overrides})
+    start = functools.partial(Analysis, "compare", game, seed, own, [agent])
     job = start(precedent_among(game, [overrides]))
     if rules is None:
         after = changed(job.game, overrides)
@@ -58,20 +63,33 @@ def compare(
         after = resolve_game(source, job.game.players, rules, overrides, like_base)
         if after.edition != job.game.edition and not names_edition(overrides):
             job = start(Precedent(after.version, "the changed rules"))
-    base = job.game
-    factors.check_alike(base, after, by)
+    bases = at_counts(job.game, players, after)
+    pairs = [(base, at_count(after, base.players)) for base in bases]
+    for pair in pairs:
+        factors.check_alike(*pair, by)
     spec, tolerance = job.agent_or_usual(agent), checked_tolerance(tolerance)
-    cost = 2 * factors.cost_of(base, by)  # a difference has the errors of both
+    cost = 2 * max(factors.cost_of(base, by) for base in bases)  # a difference has two errors
     games = job.games_for(games, precision, spec, cost)
     agents, plans = [spec.label], {}
-    for side, each in zip(SIDES, (base, after), strict=True):
-        panel = job.panels.for_run(side, agents, each, among=(base, after))
-        plans[side] = make_plan(each, agents, games, job.seed, panel=panel)
-    with job.playing(plans, "Each difference", cost) as runs:
-        found = contrast(list(plans.values()), runs, by, tolerance)
-        return job.report(
-            lambda: text.contents(found, _averages(runs, base), (base, after), job.seed), Report
-        )
+    for pair in pairs:
+        for side, each in zip(SIDES, pair, strict=True):
+            panel = job.panels.for_run(name := run_name(side, each, bases), agents, each, pair)
+            plans[name] = make_plan(each, agents, games, job.seed, panel=panel)
+    job.expect_report(plots=2 * len(pairs) + 1)
+    asked = {"players": [base.players for base in bases]} if len(bases) > 1 else {}
+    with job.playing(plans, "Each difference", cost, **asked) as runs:
+        both = [*plans.values()]
+        sides = [(both[at : at + 2], runs[at : at + 2]) for at in range(0, len(runs), 2)]
+        found = [contrast(*each, by, tolerance, len(pairs)) for each in sides]
+
+        def contents() -> Contents:
+            singly = [
+                text.contents(each, _averages(played, pair[0], len(pairs)), pair, job.seed)
+                for each, (_, played), pair in zip(found, sides, pairs, strict=True)
+            ]
+            return counts.contents(found, singly) if len(found) > 1 else singly[0]
+
+        return job.report(contents, Report)
 
 
 def contrast(
@@ -105,13 +123,19 @@ def contrast(
     spread: dict[str, Any] = {"games": runs[0].games}
     for index, side in enumerate(SIDES):
         spread |= shares.spread(index).columns(side) | {f"{side}_verdict": splits[index].verdict}
-    spread |= shares.change_in_spread().columns("change")
+    change = corrected = shares.change_in_spread()
+    if family > 1:
+        corrected = shares.change_in_spread(bonferroni(family))
+    spread |= change.columns("change") | {"clear": corrected.side() != 0, "players": game.players}
+    spread |= {"corrected_low": corrected.low, "corrected_high": corrected.high}
     agent, changes = plans[0].manifest.labels[0], changes_between(game, plans[1].game)
-    by_level, by_member = pd.DataFrame(rows), pd.DataFrame(members)
+    by_level, by_member = (
+        pd.DataFrame(each).assign(players=game.players) for each in (rows, members)
+    )
     return Contrast(agent, runs[0].games, changes, splits, by_level, spread, by_member)
 
 
-def _averages(runs: Sequence[Run], base: Game) -> pd.DataFrame:
+def _averages(runs: Sequence[Run], base: Game, family: int) -> pd.DataFrame:
     """How the game itself changes: a player's score, its parts, and the game's plain figures."""
     plain = [each.name for each in base.layout.statistics if not (each.axes or each.levels)]
     names = ["score", *(f"score_{part}" for part in base.score_part_names), "decisions"]
@@ -130,6 +154,6 @@ def _averages(runs: Sequence[Run], base: Game) -> pd.DataFrame:
             row: dict[str, Any] = {"name": name, "games": deals}
             for side, mean in sides.items():
                 row |= mean.estimate().columns(side)
-            corrected = sides["change"].estimate(bonferroni(len(names)))
+            corrected = sides["change"].estimate(bonferroni(family * len(names)))
             rows.append(row | {"clear": deals >= FEWEST_DEALS and corrected.side() != 0})
-    return pd.DataFrame(rows)
+    return pd.DataFrame(rows).assign(players=base.players)

@@ -40,13 +40,28 @@ class Contrast:
     spread: dict[str, Any]
     members: pd.DataFrame  # `shares` by each member of a panel alone; empty without one
 
+    @property
+    def players(self) -> int:
+        return int(self.spread["players"])
+
+    @property
+    def change_in_spread(self) -> Estimate:
+        """With its corrected interval."""
+        return Estimate(
+            *(self.spread[key] for key in ("change", "corrected_low", "corrected_high"))
+        )
+
+    def evens(self) -> int:
+        """1 if the shares become clearly more even, -1 if less, else 0."""
+        return -self.change_in_spread.side()
+
     def effect(self) -> str:
         """What the change does to the shares, in a sentence or two."""
         noun, moves = self.splits[0].noun, self._moves()
         if not self.shares["change"].any():
             return f"The change makes no difference: no {noun}'s win share changes at all."
-        if side := Estimate.read(self.spread, "change").side():
-            effect = f"makes the {noun}s {'more' if side < 0 else 'less'} even"
+        if side := self.evens():
+            effect = f"makes the {noun}s {'more' if side > 0 else 'less'} even"
         elif moves:
             effect = f"shifts wins between the {noun}s, without clearly evening them out"
         else:
@@ -95,7 +110,7 @@ class Contrast:
         )
         table["Change (games in 100)"] = [
             *changes,
-            wording.per_100(Estimate.read(self.spread, "change")),
+            wording.per_100(self.change_in_spread),
         ]
         note = (
             f"{shares.reading(first)} The spread says how uneven the {first.noun}s are; 0 is level."

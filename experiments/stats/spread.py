@@ -1,10 +1,12 @@
 """Win shares under several rule sets on the same deals: their differences, and their spread."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.linalg import block_diag
 
 from experiments.stats.estimate import CONFIDENCE, Estimate, Floats, Variance
 from experiments.stats.means import ROUNDING, Means
@@ -65,7 +67,7 @@ class Shares:
         high = np.interp(max(shares.var(), bias), lower, candidates)  # never an empty interval
         return Estimate(value, min(float(low), value), max(float(high), value))
 
-    def change_in_spread(self) -> Estimate:
+    def change_in_spread(self, confidence: float = CONFIDENCE) -> Estimate:
         """Parametric bootstrap interval for SD(after) − SD(before).
 
         The margin depends on the true shares, so it is found for many plausible ones, and a high
@@ -76,7 +78,7 @@ class Shares:
             true_shares = self.values + self._errors[:_CANDIDATES]  # by candidate, run, level
             true_changes = np.diff(true_shares.std(axis=2))
             observed_changes = np.diff(self._spreads(true_shares[:, None] + self._errors))[..., 0]
-            margins = np.quantile(abs(observed_changes - true_changes), CONFIDENCE, axis=1)
+            margins = np.quantile(abs(observed_changes - true_changes), confidence, axis=1)
             margin = round(float(np.quantile(margins, _MARGIN_QUANTILE)), 10)
         return Estimate(value, value - margin, value + margin)
 
@@ -101,6 +103,24 @@ class Shares:
             scale = np.sqrt(freedom / rng.chisquare(freedom, (_DRAWS, 1)))
             errors += scale * _normal(rng, self.panel.member_covariance())
         return errors.reshape(_DRAWS, *self.values.shape)
+
+
+def pooled(cases: Sequence[Shares]) -> Shares:
+    """Shares whose squared spread is the mean of those of `cases`, which count as independent.
+
+    Their error is the luck of the games alone.
+    """
+    if len(cases) == 1:
+        return Shares(cases[0].values, cases[0].covariance, cases[0].deals)
+    runs, levels = len(cases[0].values), [each.values.shape[1] for each in cases]
+    scales = [(np.eye(n) - 1 / n) * math.sqrt(sum(levels) / len(cases) / n) for n in levels]
+    # From each case's values, flattened and laid end to end, to each run's cases end to end.
+    maps = np.vstack(
+        [block_diag(*(np.kron(run, scale) for scale in scales)) for run in np.eye(runs)]
+    )
+    values = maps @ np.concatenate([each.values.ravel() for each in cases])
+    covariance = maps @ block_diag(*(each.covariance for each in cases)) @ maps.T
+    return Shares(values.reshape(runs, -1), covariance, min(each.deals for each in cases))
 
 
 def _normal(rng: np.random.Generator, covariance: Floats) -> Floats:

@@ -59,3 +59,22 @@ def test_an_agents_own_luck_is_not_taken_for_an_effect_of_the_rules():
     assert shares.change.any()
     assert (shares.change_high - shares.change_low).min() > 0.2
     assert not shares.clear.any()
+
+
+def test_several_counts_are_compared_with_verdicts_that_hold_together():
+    job = {
+        "agent": "heuristic",
+        "games": 300,
+        "overrides": {"with_players.2.start_rupees": [30, 2]},
+    }
+    alone, together = (compare("bombay", players=each, **job) for each in (2, [3, 2]))
+    assert together.findings[0].startswith("The change makes the seats less even with 2 players.")
+    assert together.tables["spread"].set_index("players").change[3] == 0
+    one, both = (each.tables["shares"].query("players == 2") for each in (alone, together))
+    assert one.change_low.tolist() == both.change_low.tolist()
+    assert (both.corrected_low < one.corrected_low).all()
+
+
+def test_all_counts_are_those_that_both_sides_seat():
+    result = compare("florence", "random", 2, players="all", overrides={"edition": 1})
+    assert result.tables["spread"].players.tolist() == [3, 4, 5]
