@@ -3,6 +3,8 @@ from .lab.balance import Balance as Balance
 from .lab.balance import balance as balance
 from .lab.balance import balance_by_players as balance_by_players
 from .lab.compare import compare as compare
+from .lab.exploit import Exploit as Exploit
+from .lab.exploit import exploit as exploit
 from .lab.ladder import ladder as ladder
 from .lab.tournament import tournament as tournament
 from .lab.tuning import Tuning as Tuning

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import typer
 
 from experiments.clashes import naming_clash
-from experiments.cli import draw, games, lab, learning, play, simulate, worth
+from experiments.cli import draw, exploit, games, lab, learning, play, simulate, worth
 from experiments.cli.streams import safe_streams
 from experiments.runner.signals import terminating_like_ctrl_c
 
@@ -23,6 +23,7 @@ for command in (
     lab.ladder,
     lab.ablate,
     worth.worth,
+    exploit.exploit,
     lab.compare,
     lab.sweep,
     lab.tune,

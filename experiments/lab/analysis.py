@@ -103,6 +103,10 @@ class Analysis:
         return self._execution.cores
 
     @property
+    def shows_progress(self) -> bool:
+        return self._execution.progress
+
+    @property
     def fresh_seed(self) -> int:
         """Shares no deal with `seed`, nor with the seeds next to it."""
         return (self.seed + 10**9) % (MAX_SEED + 1)

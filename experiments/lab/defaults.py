@@ -5,3 +5,4 @@ LADDER_AGENT, LADDER_RUNGS, LADDER_GAMES = "mcts:sims=8", 3, 200
 TOURNAMENT_GAMES = 1000
 TUNE_TRIALS = 60
 WORTH_MARGIN = 25.0
+AIMS = ("wins", "points")  # of a best response; the first is the default

@@ -21,7 +21,7 @@ class LabPanel:
     content: bytes
 
     def seat(self, spec: AgentSpec) -> AgentSpec:
-        return spec.changing(path=str(_spooled(self.content))) if takes_panel(spec) else spec
+        return spec.changing(path=str(spooled(self.content))) if takes_panel(spec) else spec
 
 
 def takes_panel(spec: AgentSpec) -> bool:
@@ -42,7 +42,7 @@ def stored_panel(record: PanelRecord, run: Path) -> LabPanel:
     return LabPanel(record, content)
 
 
-def _spooled(content: bytes) -> Path:
+def spooled(content: bytes) -> Path:
     """An agent reads a file, and a run in memory or on a cluster's worker has no folder."""
     path = Path(_spool().name, f"{digest_of(content)}.safetensors")
     if not path.exists():

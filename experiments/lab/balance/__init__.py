@@ -29,7 +29,7 @@ from experiments.runner.plan import Plan, make_plan
 from experiments.stats.estimate import bonferroni
 from experiments.store.folders import Folder
 from meeple_sim import Game
-from meeple_sim.agent.specs import Spec, parse_spec
+from meeple_sim.agent.specs import Spec, check_names, parse_spec
 from meeple_sim.engine.setup import find_game
 from meeple_sim.errors import quote, require
 from meeple_sim.rules.editions import Precedent
@@ -168,6 +168,8 @@ class _PlayerCount:
             agents = list(dict.fromkeys(["random", job.quick_agent, FORMER_SEARCH]))
         specs = [parse_spec(agent) for agent in listed(agents)]
         distinct("agents", (spec.label for spec in specs))
+        check_names(specs)
+        self._specs = {spec.title: spec.label for spec in specs}
         self.plans: dict[str, Plan] = {}
         for number, spec in enumerate(specs):
             usual = job.usual_games(spec, EXPERT_SCALE)
@@ -176,7 +178,7 @@ class _PlayerCount:
             record = spec.searches or spec.definition is EXPERT
             plan = make_plan(game, [spec.label], count, job.seed, record=record, panel=panel)
             self.plans[f"level-{number}"] = plan
-        self._names = {spec.label: name for spec, name in zip(specs, self.plans, strict=True)}
+        self._names = dict(zip(self._specs, self.plans, strict=True))
 
     def expected(self) -> dict[str, Plan]:
         """Its runs, with each level's first match. It also tells the job what follows them."""
@@ -256,7 +258,7 @@ class _PlayerCount:
 
     def _match_plan(self, agent: str, holder: str) -> Plan:
         job, games = self.job, min(self.plans[self._names[agent]].manifest.games, MATCH_GAMES)
-        line_up = [agent, *[holder] * (job.game.players - 1)]
+        line_up = [self._specs[agent], *[self._specs[holder]] * (job.game.players - 1)]
         return make_plan(job.game, line_up, games, job.seed, panel=job.panel_for(line_up))
 
     def _match(self, name: str, level: Level, holder: str) -> Match:

@@ -43,7 +43,7 @@ def gaps(seen: Review, splits: Iterable[Split]) -> pd.DataFrame:
     distinct facts that tell most about that level, or 0.
     """
     wanted = explained(splits)
-    columns = {key: each for key, each in _measures(seen) if _varies(each)} if wanted else {}
+    columns = {key: each for key, each in measures_of(seen) if varies(each)} if wanted else {}
     if not columns:
         return pd.DataFrame(columns=list(_COLUMNS)).astype(_COLUMNS)
     values = np.column_stack(list(columns.values()))
@@ -68,17 +68,19 @@ def gaps(seen: Review, splits: Iterable[Split]) -> pd.DataFrame:
             table["effect"] = table["gap"] / spreads
             apart = (table["corrected_low"] > _ROUNDING) | (table["corrected_high"] < -_ROUNDING)
             table["clear"] = apart & common & (table["games"] >= FEWEST_DEALS)
-            table["named"] = _named(seen.game, table, values, own) if level in to_explain else 0
+            table["named"] = (
+                distinct_facts(seen.game, table, values, own) if level in to_explain else 0
+            )
             tables.append(table[table["games"] > 0])
     return pd.concat(tables, ignore_index=True)
 
 
-def _varies(values: Floats) -> bool:
+def varies(values: Floats) -> bool:
     known = values[~np.isnan(values)]
     return bool(len(known) and known.min() < known.max())
 
 
-def _measures(seen: Review) -> Iterator[tuple[Measure, Floats]]:
+def measures_of(seen: Review) -> Iterator[tuple[Measure, Floats]]:
     """All that play decides. Of two that tie, the earlier is named."""
     game, results = seen.game, seen.results
     yield (SCORE, SCORE), results["score"].to_numpy(float)
@@ -105,7 +107,9 @@ def _families(labels: list[str]) -> dict[str, list[int]]:
     return {name: list(own) for own, name in {tuple(v): k for k, v in families.items()}.items()}
 
 
-def _named(game: Game, table: pd.DataFrame, values: Floats, own: Floats) -> NDArray[np.int64]:
+def distinct_facts(
+    game: Game, table: pd.DataFrame, values: Floats, own: Floats
+) -> NDArray[np.int64]:
     """Forward selection, by effect. A measure is passed over if it repeats those before it."""
     refusals = set(game.layout.refusals)  # not doing a thing says less than what is done instead
     refusals |= {f"{label.split()[0]} *" for label in refusals}

@@ -44,7 +44,7 @@ def explained(splits: Iterable[Split]) -> dict[str, list[Any]]:
 
 def section(game: Game, splits: Mapping[str, Split], gaps: pd.DataFrame) -> Section:
     """Of each factor it tells the worst level, and any that gains most. The rest are folded."""
-    phrases, said, folded, plots = _phrases(game), list[str](), [], list[Dots]()
+    phrases, said, folded, plots = phrases_of(game), list[str](), [], list[Dots]()
     for by, levels in explained(splits.values()).items():
         split = splits[by]
         leading = [levels[0], *[each for each in levels if split.side(each) > 0][:1]]
@@ -69,7 +69,7 @@ def _parts_plot(name: str, rows: pd.DataFrame) -> list[Dots]:
 
 def _account(split: Split, level: Any, rows: pd.DataFrame, phrases: Mapping[str, str]) -> str:
     facts = rows[rows["named"] > 0].sort_values("named")[:_FACTS].to_dict("records")
-    said = [_fact(row, phrases, first=row is facts[0]) for row in facts] + _points(rows)
+    said = [fact(row, phrases, first=row is facts[0]) for row in facts] + points_gap(rows)
     first = "It" if split.by == "seat" else "That player"
     told = [f"{'It' if number else first} {each}." for number, each in enumerate(said)]
     nothing = "No score part, action or statistic clearly differs; more games may show one."
@@ -77,7 +77,7 @@ def _account(split: Split, level: Any, rows: pd.DataFrame, phrases: Mapping[str,
     return " ".join([question, *(told or [nothing])])
 
 
-def _fact(row: Mapping[str, Any], phrases: Mapping[str, str], first: bool) -> str:
+def fact(row: Mapping[str, Any], phrases: Mapping[str, str], first: bool) -> str:
     name, against = row["name"], "against {} for the others" if first else "against {}"
     phrase = f"plays {wording.quoted(name)} {{value}} times a game"
     if row["kind"] == STATISTIC:
@@ -89,7 +89,7 @@ def _fact(row: Mapping[str, Any], phrases: Mapping[str, str], first: bool) -> st
     return f"{phrase.replace('{value}', mean)}, {against.format(others)}"
 
 
-def _points(rows: pd.DataFrame) -> list[str]:
+def points_gap(rows: pd.DataFrame) -> list[str]:
     """Where its score differs: first the parts that go the way of the total."""
     clear = rows[rows["clear"]]
     parts = clear[clear["kind"] == PART].sort_values("gap", key=abs, ascending=False)
@@ -120,7 +120,7 @@ def _form(gap: float) -> str:
     return f",.{sum(abs(gap) < size for size in (30, 0.2, 0.02))}f"
 
 
-def _phrases(game: Game) -> dict[str, str]:
+def phrases_of(game: Game) -> dict[str, str]:
     """For each measure that is a statistic. One that has no ``{value}`` happens or does not."""
     phrases = {}
     for statistic in game.layout.statistics:

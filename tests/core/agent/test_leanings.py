@@ -5,7 +5,7 @@ import pytest
 
 import meeple_sim as ms
 from agents import make_agent
-from experiments import ablate, load_run, simulate, tournament
+from experiments import ablate, balance, load_run, simulate, tournament
 from meeple_sim.agent.specs import parse_spec
 from tests.wager import WAGER
 
@@ -127,6 +127,13 @@ def test_a_run_of_named_strategies_resumes_and_replays(tmp_path):
     again = tournament("bombay", agents, 8, out=tmp_path, resume=True)
     assert again.tables["standings"].equals(first.tables["standings"])
     assert set(load_run(tmp_path / "games").replay(3).agents) == {"<b>Buyer", "=1+1"}
+
+
+def test_a_study_knows_its_levels_by_their_names():
+    study = balance("leduc", ["random:name=Novice", "heuristic:name=Regular"], 40)
+    assert set(study.runs) == {"Novice", "Regular"}
+    with pytest.raises(ms.MeepleError, match="two agents are named 'A'"):
+        balance("leduc", ["random:name=A", "heuristic:name=A"], 40)
 
 
 def test_a_named_expert_that_leans_gets_the_labs_panel_and_can_be_ablated():
