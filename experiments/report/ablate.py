@@ -36,7 +36,7 @@ def contents(game: Game, agent: str, table: pd.DataFrame, splits: Sequence[Split
     first = records[0]["split"]
     open_ = [row for row in records if row["verdict"] == "undecided" and not _idle(row)]
     settle = open_ and verdicts.what_would_settle(open_[0]["split"])
-    if open_ and len(records) > 1:
+    if open_ and open_[0] is not records[0]:
         settle = f"The ban on {wording.quoted(open_[0]['ban'])} is undecided. {settle}"
     lifted = [_lifts(row) for row in records if row["lifts"]]
     members = [row for split in splits for row in split.member_rows("ban")]
@@ -106,12 +106,12 @@ def _costs(rows: pd.DataFrame, split: Split) -> Section:
     wins = Dots("win", rows, "win", "Win share with the ban", percent=True, line=split.even)
     plots = [
         replace(wins, band=split.tolerance, band_label="Negligible", corrected=True),
-        Dots("score", rows, "score_gap", "Points, less the others' mean", line=0),
+        Dots("score", rows, "score_gap", "Lead in points over the others", line=0),
     ]
     table = {
         "Ban": list(rows["ban"]),
         "Win share": wording.column(rows, "win_corrected", wording.share),
-        "Points, less the others'": wording.column(rows, "score_gap", form="+.1f"),
+        "Lead in points": wording.column(rows, "score_gap", form="+.1f"),
         "Verdict": list(rows["verdict"]),
     }
     own = {

@@ -144,7 +144,7 @@ def contents(
     found: Contrast, averages: pd.DataFrame, games: tuple[Game, Game], seed: int
 ) -> Contents:
     """`games` are those before and after."""
-    after, players = found.splits[1], wording.counted(games[0].players, "player")
+    after, players = found.splits[1], wording.seated(games[0].players)
     change = wording.settings(found.changes, games[0].parameters)
     context = (
         f"The change: {change or 'none; the two rule sets are the same'}. From "

@@ -42,7 +42,8 @@ class _Figure(Figure):
 
 def _text(text: object, width: int = _LABEL_WIDTH) -> str:
     """Between two dollar signs, Matplotlib would read a user's text as a formula."""
-    spaced = re.sub(r",(?=[a-z])", ", ", printable(str(text)))  # a spec breaks between options
+    if len(spaced := printable(str(text))) > width:
+        spaced = re.sub("([:,])(?=[a-z])", r"\1 ", spaced)  # a spec breaks between its options
     lines = textwrap.wrap(spaced, width, max_lines=_LABEL_LINES, placeholder="…")
     return "\n".join(lines).replace("$", r"\$")
 

@@ -9,12 +9,14 @@ from experiments.report.contents import Contents, Section, Tables
 from experiments.report.plots import Dots
 
 _WHOLE = (-0.03, 1.03)  # an axis from none to all, with room for the dots
+_ENDS = ("part_low", "part_high")
 _SOURCES = {"seat": "The seat", "deal": "The deal", "play": "The play"}
 _RESULTS = {"Who wins": "win", "The score": "score"}
+_MORE_GAMES = "A level with no clear gain may still have a small one; more `--games` would tell."
 _METHOD = (
     "On each rung one seat has twice the simulations of all the others, and moves through every "
-    "seat on each deal. A gain is clear if it holds after a Bonferroni correction for the rungs. "
-    "Ranges are 95% intervals.\n\n"
+    "seat on each deal. The rungs' intervals are widened (Bonferroni) so that all hold together "
+    "with 95% confidence. Other ranges are plain 95% intervals.\n\n"
     "The top agent then plays every seat of each deal {} times, with the same chance and "
     "fresh luck of its own. The variance of a seat's result is split into what the seat explains, "
     "what replays of one deal share beyond that, and the rest, which is how the game was played."
@@ -23,10 +25,13 @@ _METHOD = (
 
 def contents(tables: Tables, players: int, replays: int) -> Contents:
     rungs, luck = tables["rungs"], tables["luck"]
-    part = luck[luck["result"] == "win"].set_index("source")["part"].map(wording.percent)
+    part = {
+        row["source"]: " to ".join(dict.fromkeys(wording.percent(row[end]) for end in _ENDS))
+        for row in luck[luck["result"] == "win"].to_dict("records")
+    }
     decides = (
-        f"Between equal players, the luck of the deal decides {part['deal']} of who wins, the seat "
-        f"{part['seat']}, and the way that the game is played {part['play']}."
+        f"Between equal players, the luck of the deal decides {part['deal']} of who wins, and the "
+        f"seat {part['seat']}. The rest is how the game is played."
     )
     if luck["part"].isna().any():
         decides = "There were too few games to tell how much the deal decides."
@@ -42,8 +47,8 @@ def contents(tables: Tables, players: int, replays: int) -> Contents:
         tables,
         [_rungs(rungs, players), _luck(luck, top["agent"])],
         _METHOD.format(replays),
-        advice="" if rungs["clear"].all() else "More `--games` would show a smaller gain.",
-        context=f"From {wording.counted(int(top['games']), 'game')} on each rung, with "
+        advice="" if rungs["clear"].all() else _MORE_GAMES,
+        context=f"From {wording.counted(int(top['games']), 'game')} at each level, with "
         f"{wording.counted(players, 'player')}.",
     )
 
@@ -53,12 +58,12 @@ def _skill(rungs: pd.DataFrame, players: int) -> str:
     if clear == len(rungs):
         answer = "Thinking harder pays"
     elif clear:
-        answer = f"Thinking harder clearly pays on {clear} of {len(rungs)} rungs"
+        answer = f"Thinking harder clearly pays at {clear} of the {len(rungs)} levels tried"
     else:
         answer = "These games do not show that thinking harder pays"
     span = " to ".join(dict.fromkeys(map(wording.percent, rungs["win"].agg(["min", "max"]))))
     return (
-        f"{answer}: a player who searches twice as long as the others wins {span} of games, where "
+        f"{answer}. A player who searches twice as long as the others wins {span} of games, where "
         f"{wording.even(players)} is even."
     )
 
@@ -67,11 +72,12 @@ def _rungs(rungs: pd.DataFrame, players: int) -> Section:
     rows = rungs.assign(name=[f"{sims:,} against {sims // 2:,}" for sims in rungs["sims"]])
     table = {
         "Simulations": list(rows["name"]),
-        "Win share": wording.column(rows, "win", wording.share),
+        "Win share": wording.column(rows.assign(corrected=rows["win"]), "corrected", wording.share),
         "A clear gain": ["yes" if clear else "no" for clear in rows["clear"]],
     }
-    plot = Dots("rungs", rows, "win", "Win share", percent=True, line=1 / players)
-    return Section("Twice the search", plots=[plot], table=table, note="The dashed line is even.")
+    plot = Dots("rungs", rows, "win", "Win share", percent=True, line=1 / players, corrected=True)
+    note = "A gain is clear if its bar lies wholly to the right of the dashed line, an even share."
+    return Section("Twice the search", plots=[plot], table=table, note=note)
 
 
 def _luck(luck: pd.DataFrame, agent: str) -> Section:

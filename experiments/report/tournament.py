@@ -25,14 +25,14 @@ def contents(tables: Tables, players: int) -> Contents:
     neighbours = by_pair.loc[list(itertools.pairwise(standings.agent))]
     order = [
         f"{wording.subject(agent)} is {'clearly' if pair.clear else 'not clearly'} stronger than "
-        f"{wording.agent(against)}, {wording.fixed(pair.gap, ',.0f')} ahead in rating."
+        f"{wording.agent(against)}; it is rated {wording.fixed(pair.gap, ',.0f')} higher."
         for (agent, against), pair in neighbours.iterrows()
     ]
     table = {
         "Agent": list(standings.agent),
         "Win share": wording.column(standings, "win", wording.share),
-        "Mean score": wording.column(standings, "score", form=",.1f"),
-        "Rating": wording.column(standings, "rating", form=",.0f"),
+        "Rating": wording.column(standings, "rating", form=".0f"),
+        "Mean score": [wording.fixed(score, ",.1f") for score in standings.score],
     }
     plots = [
         Dots("win", standings, "win", "Win share", rows="agent", percent=True, line=1 / players),
@@ -59,7 +59,7 @@ def _headline(standings: pd.DataFrame, pairs: pd.DataFrame, players: int) -> str
     rivals = pairs["against"][(pairs["agent"] == best.agent) & ~pairs["clear"]]
     wins = f"wins {wording.percent(best.win)} of its games, where {wording.even(players)} is even"
     if rivals.empty:
-        place = "the stronger of the two" if field == 2 else f"the strongest of the {field}"
+        place = "the stronger of the two" if field == 2 else f"the strongest of the {field} agents"
         return f"{wording.subject(best.agent)} is {place}: it {wins}."
     names = list(map(wording.agent, rivals))
     names = names if len(names) <= _NAMED else [f"{len(names)} others"]

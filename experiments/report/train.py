@@ -9,7 +9,9 @@ import pandas as pd
 from experiments.report import wording
 from experiments.report.contents import Contents, Section
 from experiments.report.plots import Lines
+from experiments.stats.estimate import Estimate
 
+_VAGUE = 0.15  # an interval so wide is told in place of its value
 _CURVE = (
     "At each checkpoint the saved weights play one seat, in rotation, on deals that training never "
     "meets. No checkpoint is picked by its result: the last one counts. Intervals cover the luck "
@@ -82,12 +84,13 @@ def contents(
     return Contents(
         "how far has training come?",
         [headline, *words.findings],
-        [f"Ranges are 95% intervals over {settings['evaluation_games']:,} games."],
+        ["Ranges are 95% intervals."],
         {"curve": curve},
         [Section("Learning curve", plots=plots, table=table)],
         f"{words.method}\n\n{_CURVE}",
         {"steps": steps, "settings": settings},
-        context=f"In one seat of {players}." if players > 1 else "With one player.",
+        context=f"Each checkpoint played {wording.counted(settings['evaluation_games'], 'game')} "
+        + (f"in one seat of {players}." if players > 1 else "alone."),
     )
 
 
@@ -97,8 +100,12 @@ def _result(curve: pd.DataFrame, players: int) -> str:
     if players == 1:
         return f"scores {wording.fixed(rows['score'].iloc[0], '.1f')} points"
     told = [
-        f"{wording.percent(row['win'])}{'' if number else ' of its games'} against "
-        f"{wording.agent(row['against'])}"
+        f"{_wins(row)}{'' if number else ' of its games'} against {wording.agent(row['against'])}"
         for number, row in enumerate(rows.sort_values("win").to_dict("records"))
     ]
     return f"wins {wording.joined(told)}, where {wording.even(players)} is even"
+
+
+def _wins(row: Any) -> str:
+    value, low, high = map(wording.percent, Estimate.read(row, "win"))
+    return f"between {low} and {high}" if row["win_high"] - row["win_low"] > _VAGUE else value

@@ -154,29 +154,29 @@ def what_would_settle(split: Split) -> str:
     assert found is not None
     if found.bound is None:
         return "More games would settle it: raise `--games`."
-    if _practical(found.games_if_as_measured):
-        return (
-            f"More games should settle it: run again with `--games {found.games_if_as_measured}` "
-            "and a new `--seed`."
-        )
-    if _practical(found.games_with_members):
+    # An estimate of little more than was just played would only repeat the result.
+    fewest = 2 * max(tally.games for tally in split.tallies.values())
+    if games := _practical(found.games_if_as_measured, fewest):
+        return f"More games should settle it: run again with `--games {games}` and a new `--seed`."
+    if games := _practical(found.games_with_members, fewest):
         members = counted(len(split.tallies[worst(split)].members), "member")
         return (
             f"More games alone would not settle it, because the expert's {members} disagree. More "
             f"members should: run again with `--expert-members {found.members_needed} --games "
-            f"{found.games_with_members}`, which first trains them, and may take hours."
+            f"{games}`, which first trains them, and may take hours."
         )
-    if _practical(found.games_if_level) and not any(map(split.side, split.tallies)):
+    games = _practical(found.games_if_level, fewest)
+    if games and not any(map(split.side, split.tallies)):
         return (
             "If there is in truth no difference, more games should show that: run again with "
-            f"`--games {found.games_if_level}` and a new `--seed`."
+            f"`--games {games}` and a new `--seed`."
         )
     more = "neither more games nor more members are" if has_members(split) else "more games are not"
     return f"It lies so near that limit that {more} likely to settle it."
 
 
-def _practical(games: int | None) -> bool:
-    return games is not None and games <= _MOST_GAMES
+def _practical(games: int | None, fewest: int) -> int | None:
+    return max(games, fewest) if games and games <= _MOST_GAMES else None
 
 
 def _gap(split: Split, level: Any) -> float:

@@ -47,7 +47,7 @@ def pair(old: float, new: float) -> str:
 
 def number(estimate: Estimate, form: str = ".2f") -> str:
     value, low, high = (fixed(each, form) for each in estimate)
-    if not math.isfinite(estimate.high - estimate.low):  # as after one game
+    if not 0 < estimate.high - estimate.low < math.inf:  # it never varied, or there was one game
         return "none" if math.isnan(estimate.value) else value
     return f"{value} ({low} to {high})"
 
@@ -119,6 +119,11 @@ def counted(count: float, noun: str) -> str:
 def players(counts: Iterable[int]) -> str:
     *most, last = sorted(counts)
     return joined([*most, counted(last, "player")])
+
+
+def seated(count: int) -> str:
+    """The players, with a reminder of how seats are numbered."""
+    return f"{count} players in seats 0 to {count - 1}" if count > 1 else "1 player"
 
 
 def spoken(name: str) -> str:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from experiments.report.wording import counted
 from experiments.results.replay import Replay
 from experiments.results.run import Run
 
@@ -34,7 +35,7 @@ def find_highlights(run: Run) -> list[Highlight]:
         Highlight(
             COMEBACK,
             f"The biggest comeback {among}: in the second half of game {comeback.game} the winner "
-            f"was {_deficit(comeback)} behind.",
+            f"was {counted(_deficit(comeback), 'point')} behind.",
             comeback,
         ),
     ]

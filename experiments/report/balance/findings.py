@@ -11,7 +11,7 @@ def worst_first(level: Level) -> list[Split]:
 
 
 def context(study: Study) -> str:
-    level, players = study.levels[0], wording.counted(study.game.players, "player")
+    level, players = study.levels[0], wording.seated(study.game.players)
     games = wording.counted(level.games, "game")
     return f"From {games} with {players}, played by {wording.agent(level.agent)}."
 
@@ -77,20 +77,23 @@ def second_opinions(study: Study) -> list[str]:
 
 
 def _differs(lead: Split, other: Split) -> str:
-    for level in lead.tallies:
-        if lead.side(level) * other.side(level) < 0:
-            way = "ahead" if other.side(level) > 0 else "behind"
-            return f"{verdicts.named(other, level)} is {way}, at {verdicts.wins(other, level)}"
+    """What `other` finds, where `lead` rules it out. One that cannot tell does not disagree."""
     if other.verdict == "fair" and lead.verdict == "unfair":
         return f"the {other.noun}s are fair"
-    for level in verdicts.beyond(other):
-        # A leading agent that cannot tell does not disagree.
-        ours, theirs = lead.tallies.get(level), other.tallies[level].corrected
-        apart = ours and (ours.corrected.high < theirs.low or theirs.high < ours.corrected.low)
-        if apart and level not in verdicts.beyond(lead):
-            fault = f"{verdicts.too(other, level)}, at {verdicts.wins(other, level)}"
-            return f"{verdicts.named(other, level)} is {fault}"
-    return ""
+    said = []
+    for level in dict.fromkeys([*verdicts.beyond(lead), *verdicts.furthest_first(other)]):
+        if level not in lead.tallies or level not in other.tallies:
+            continue
+        ours, theirs = lead.tallies[level].corrected, other.tallies[level].corrected
+        apart = ours.high < theirs.low or theirs.high < ours.low
+        unfair = [level in verdicts.beyond(each) for each in (lead, other)]
+        name, wins = verdicts.named(other, level), verdicts.wins(other, level)
+        if apart and any(unfair) and (not all(unfair) or lead.side(level) != other.side(level)):
+            fault = f"is {verdicts.too(other, level)}, at" if unfair[1] else "wins"
+            said.append(f"{name} {fault} {wins}")
+        elif lead.side(level) * other.side(level) < 0:
+            said.append(f"{name} is {'ahead' if other.side(level) > 0 else 'behind'}, at {wins}")
+    return ", and ".join(said[: 1 if len(lead.tallies) == 2 else 2])
 
 
 def match(study: Study, played: Match) -> str:
@@ -98,8 +101,9 @@ def match(study: Study, played: Match) -> str:
     outcome = {1: "stronger", -1: "weaker", 0: "not clearly stronger or weaker"}[side]
     return (
         f"{wording.subject(played.challenger)} is {outcome} than {wording.agent(played.holder)}: "
-        f"in one seat against a table of it, it wins {wording.share(played.tally.win)} of "
-        f"{wording.counted(played.tally.games, 'game')}."
+        f"one against {study.game.players - 1}, it wins {wording.share(played.tally.win)} of "
+        f"{wording.counted(played.tally.games, 'game')}, where "
+        f"{wording.even(study.game.players)} is even."
     )
 
 

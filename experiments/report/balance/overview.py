@@ -81,11 +81,11 @@ def _headline(ranked: list[Study]) -> str:
 
 
 def _every_count(studies: list[Study]) -> Section:
-    table = {"Players": [str(study.game.players) for study in studies]}
     nouns = {by: it.noun for study in studies for by, it in study.levels[0].splits.items()}
-    for by, noun in nouns.items():
-        splits = (study.levels[0].splits.get(by) for study in studies)
-        table[f"{wording.capital(noun)}s"] = [(each and each.verdict) or "" for each in splits]
+    table = {"": [f"{wording.capital(noun)}s" for noun in nouns.values()]}
+    for study in studies:
+        splits = map(study.levels[0].splits.get, nouns)
+        table[f"{study.game.players} players"] = [(each and each.verdict) or "" for each in splits]
     rows = []
     for study in studies:
         split = _worst(study)

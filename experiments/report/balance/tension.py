@@ -52,5 +52,5 @@ def section(found: Tables) -> Section:
         note=f"From the first {wording.counted(len(games), 'game')}. The leader is whoever would "
         "win if the game were scored as a round ends. Where early points say little, a comeback "
         "is no surprise to the players.",
-        folded=[Section("The length of a game, and these figures' ranges", [], [lengths], table)],
+        folded=[Section("Game length, and other figures", [], [lengths], table)],
     )
