@@ -79,7 +79,8 @@ def suggest(name: object, choices: Iterable[str]) -> str:
     if not options:
         return "there are none"
     typed = tidy(str(name))[:_QUOTED_CHARACTERS]
-    nearest = f"the nearest is {difflib.get_close_matches(typed, options, 1, cutoff=0)[0]!r}"
+    alike = {tidy(option): option for option in reversed(options)}
+    nearest = f"the nearest is {alike[difflib.get_close_matches(typed, alike, 1, cutoff=0)[0]]!r}"
     if 1 < len(options) <= _LISTED_CHOICES:
         return f"{nearest} (choose from {', '.join(options)})"
     return nearest

@@ -19,7 +19,7 @@ def load_game(
     rules: RulesSource = None,
     overrides: Mapping[str, Any] | None = None,
 ) -> "Game":
-    """Load an installed game by name, or any game from its definition.
+    """Load an installed game by name, or any game as ``my_module:MY_GAME`` or from its definition.
 
     `rules` is a file's path, a preset's name, or another game's `rules`. `overrides` maps keys,
     dotted if they are nested, to values. ``edition`` chooses one; the default is the newest.

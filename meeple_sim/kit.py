@@ -53,6 +53,7 @@ from meeple_sim.engine.contract import (
 from meeple_sim.engine.gifts import MONEY, NOT_YET, REFUSED, TAKEN, Gift, Gifts
 from meeple_sim.engine.guide import PANEL_WIDTH, Bidding, Guide, Move, Offer, counted, joined
 from meeple_sim.engine.sets import disjoint_union, members_of
+from meeple_sim.engine.variants import variant
 from meeple_sim.errors import RulesError, listing, require
 from meeple_sim.rules.schema import (
     Name,
@@ -138,6 +139,7 @@ __all__ = [
     "sized",
     "thermometer",
     "total",
+    "variant",
     "view_as",
     "without",
     "without_lowest",

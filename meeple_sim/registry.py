@@ -1,12 +1,17 @@
-"""Finds games and agents through entry points, ours like anyone else's."""
+"""Finds games and agents: through entry points, ours like anyone else's, or in a user's module."""
 
 import functools
 import importlib.util
+import operator
+import sys
 from importlib import metadata
 from importlib.machinery import PathFinder
+from pathlib import Path
 from typing import Any
 
-from meeple_sim.errors import MeepleError, tidy, unknown
+from meeple_sim.errors import MeepleError, quote, tidy, unknown
+
+MAIN = "__main__"  # a script, or a notebook's cells
 
 
 @functools.cache
@@ -45,3 +50,54 @@ def require_package(package: str, module: str) -> None:
         raise MeepleError(
             f"{found.origin} hides the installed package {package!r}, which is needed; rename it"
         )
+
+
+def import_named(module_name: str, name: str) -> Any:
+    """What a user names as ``module:name``. Never for text that comes from a file or a page."""
+    module = _import(module_name)
+    try:
+        return operator.attrgetter(name)(module)
+    except AttributeError:
+        _refuse_clash(module_name)
+        names = [each for each in vars(module) if not each.startswith("_")]
+        raise MeepleError(unknown("name", name, names)) from None
+
+
+def is_users_module(name: str) -> bool:
+    """Whether it lies in the current folder, or on Python's path and is not Python's own."""
+    if _local_file(name):
+        return True
+    found = name in sys.modules or PathFinder.find_spec(name) is not None
+    return found and name not in sys.stdlib_module_names
+
+
+def _local_file(name: str) -> Path | None:
+    top = name.partition(".")[0]
+    if (file := Path(f"{top}.py")).is_file():
+        return file
+    return Path(top) if Path(top).is_dir() else None
+
+
+def _import(name: str) -> Any:
+    if not all(name.split(".")):
+        raise MeepleError(f"{quote(name)} is no name of a module")
+    if name.endswith(".py") and Path(name).is_file():
+        raise MeepleError(f"name the module without '.py', as {name.removesuffix('.py')}")
+    # The `meeple` command, unlike `python`, does not look in the current folder by itself.
+    if _local_file(name) and str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))
+    try:
+        return importlib.import_module(name)
+    except ModuleNotFoundError as error:
+        if not f"{name}.".startswith(f"{error.name}."):
+            raise
+        _refuse_clash(name)
+        raise MeepleError(f"there is no module {quote(name)} here or on Python's path") from None
+
+
+def _refuse_clash(name: str) -> None:
+    """Say so if the user's file is not the module that its name imports."""
+    top = name.partition(".")[0]
+    local, imported = _local_file(name), getattr(sys.modules.get(top), "__file__", None)
+    if local and imported and not Path(imported).resolve().is_relative_to(local.resolve()):
+        raise MeepleError(f"your {local} is hidden by the module {top} in {imported}; rename yours")

@@ -50,9 +50,10 @@ class Expert(Record):
 def locate(game: Game, options: Options) -> Path:
     if options.path:
         return panel_file(options.path)
+    name = game.source if isinstance(game.source, str) else "GAME"
     require(
         shipped_file(game).exists(),
-        f"{game.title} ships no expert; make one with 'meeple train {game.name} --agent expert "
+        f"{game.title} ships no expert; make one with 'meeple train {name} --agent expert "
         "--out DIR', and play it as expert:path=DIR",
     )
     return shipped_file(game)

@@ -20,6 +20,7 @@ from meeple_sim import Game, MeepleError
 from meeple_sim.compiled import Float32, as_numpy, new_array
 from meeple_sim.errors import listing, quote, require
 from meeple_sim.files import user_path
+from meeple_sim.provenance import GameCode, code_of, require_plays, was_edited
 from meeple_sim.rules.merging import differences
 from meeple_sim.rules.rule_set import load_rules, parameters_of
 from meeple_sim.rules.schema import Section, between, validate
@@ -35,6 +36,7 @@ _LISTED_CHANGES = 3
 class Header(Section):
     format: int = FORMAT
     game: str
+    game_code: GameCode | None = None  # stored only if the game, or a house rule, is its user's
     rules_version: int
     players: list[int]
     traits: list[str]
@@ -68,6 +70,10 @@ class Panel:
 
     def mismatch(self, game: Game) -> str:
         """How `game` differs from what the members were trained on; empty if it does not."""
+        if self.header.game != game.name:
+            return f"{self.header.game}, not its variant {game.name}"
+        if was_edited(self.header.game_code, code_of(game)):
+            return f"other code of {game.name}"
         trained = load_rules(game.definition.rulebook, self.header.rules)
         if trained.edition != game.edition:
             return f"edition {trained.edition}, not {game.edition}"
@@ -78,7 +84,9 @@ class Panel:
         return f"other rules ({listing(changed[:_LISTED_CHANGES])}{more})" if changed else ""
 
     def to_bytes(self) -> bytes:
-        stored = self.header.model_dump(mode="json") | {"checksum": checksum(self.tensors)}
+        stored = self.header.model_dump(mode="json", exclude_none=True) | {
+            "checksum": checksum(self.tensors)
+        }
         return safetensors.numpy.save(dict(self.tensors), {_KEY: json.dumps(stored)})
 
 
@@ -129,7 +137,7 @@ def load_panel(path: str | os.PathLike[str], game: Game) -> Panel:
     """A panel that can play `game`, though perhaps not well: see `Panel.mismatch`."""
     panel, where = read_panel(path), panel_file(path)
     header = panel.header
-    require(header.game == game.name, f"{where}: plays {quote(header.game)}, not {game.name}")
+    require_plays(f"{where}: plays", header.game, header.game_code, game)
     for then, now in itertools.zip_longest(header.traits, game.trait_names):
         require(
             then == now,

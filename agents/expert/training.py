@@ -21,6 +21,7 @@ from meeple_sim import Game
 from meeple_sim.compiled import Float32, as_numpy, copy_into, derive, new_array
 from meeple_sim.engine.chance import MAX_SEED, root_key, training_key
 from meeple_sim.errors import require
+from meeple_sim.provenance import code_of
 
 _WEIGHTS, _GAMES, _ORDER = range(3)
 _GAINS = (0.7, 1.0, 0.1)  # on He's uniform initialisation, by layer
@@ -76,6 +77,7 @@ class PanelTraining:
         before = self._start.header.games if self._start else 0
         header = Header(
             game=game.name,
+            game_code=code_of(game),
             rules_version=game.version,
             players=sorted({table.players for table in self._schedule}),
             traits=game.trait_names,

@@ -13,6 +13,7 @@ from agents.neural.effects import output_groups
 from agents.tensor_files import Tensors, checksum, read_tensors, require_checksum
 from meeple_sim import Game, MeepleError
 from meeple_sim.errors import quote, require
+from meeple_sim.provenance import GameCode, code_of, require_plays
 from meeple_sim.rules.editions import Precedent
 from meeple_sim.rules.schema import Section, validate
 
@@ -26,6 +27,7 @@ PARTS = ("weight", "bias")
 class _Header(Section):
     format: int
     game: str
+    game_code: GameCode | None = None  # stored only if the game, or a house rule, is its user's
     rules_version: int
     players: int
     features: dict[str, list[int]]  # the shape of each, in order
@@ -37,6 +39,7 @@ def _header(game: Game) -> _Header:
     return _Header(
         format=FORMAT,
         game=game.name,
+        game_code=code_of(game),
         rules_version=game.version,
         players=game.players,
         features=game.feature_shapes,
@@ -46,7 +49,7 @@ def _header(game: Game) -> _Header:
 
 def to_bytes(tensors: Tensors, game: Game) -> bytes:
     header = _header(game).model_copy(update={"checksum": checksum(tensors)})
-    return safetensors.numpy.save(dict(tensors), {_KEY: header.model_dump_json()})
+    return safetensors.numpy.save(dict(tensors), {_KEY: header.model_dump_json(exclude_none=True)})
 
 
 def hidden_layers(tensors: Tensors) -> list[str]:
@@ -86,7 +89,7 @@ def _read_header(metadata: dict[str, str]) -> _Header:
 
 def _check_header(theirs: _Header, game: Game) -> None:
     ours = _header(game)
-    require(theirs.game == ours.game, f"these weights play {quote(theirs.game)}, not {ours.game}")
+    require_plays("these weights play", theirs.game, theirs.game_code, game)
     game.require_version(theirs.rules_version, "these weights are")
     require(
         theirs.players == ours.players,

@@ -20,7 +20,9 @@ Spec = functools.partial(Option, metavar="SPEC")
 File = functools.partial(Option, metavar="FILE")
 Change = functools.partial(Option, metavar="KEY=VALUE")
 
-GameName = Annotated[str, Argument(metavar="GAME", help="A name from 'meeple list'.")]
+GameName = Annotated[
+    str, Argument(metavar="GAME", help="A name from 'meeple list', or my_module:MY_GAME.")
+]
 Settings = Annotated[list[str] | None, Change("--set", help="Change one rule. Repeatable.")]
 Out = Annotated[
     Path | None, Option(metavar="DIR", help="Where to write. By default, a new folder in runs/.")
@@ -53,7 +55,8 @@ class JobFlags(GameFlags):
         """``--out``, or a new one named by the game and `suffix`. Ctrl-C says how to go on."""
         from experiments.store.folders import given_or_new
 
-        usual, folder = Path("runs", self.game.strip().lower() + suffix), None
+        name = self.game.rpartition(":")[2].strip().lower()  # a colon is no part of a file's name
+        usual, folder = Path("runs", name + suffix), None
         try:
             with given_or_new(self.out, self.resume, usual) as folder:
                 if self.resume and not folder.exists():

@@ -88,13 +88,19 @@ def replay(
     run: Annotated[Path, Argument(metavar="RUN", help="A run's folder, or a saved game.")],
     game: Annotated[int, Count(help="The number in the 'game' column.")] = 0,
     html: Annotated[Path | None, File(help="Write a page to step through.")] = None,
+    code: Annotated[
+        str | None, Option(metavar="MODULE:NAME", help="Its game, if that is not installed.")
+    ] = None,
 ) -> None:
     """Go through one game again. A run's is checked against its stored result."""
     from experiments import load_run
     from experiments.play.saves import load_replay
     from experiments.report.narration import final_scores
     from experiments.report.replay import write_replay_page
+    from meeple_sim.engine.setup import find_game
 
+    if code:
+        find_game(code)
     found = load_replay(run) if run.is_file() else load_run(run).replay(game)
     if html:
         write_replay_page(found.to_html(), html)

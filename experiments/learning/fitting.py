@@ -20,6 +20,7 @@ from meeple_sim import Game
 from meeple_sim.agent.specs import write_spec
 from meeple_sim.compiled import Kernel, as_numpy, bytes_of, cache
 from meeple_sim.files import file_hash
+from meeple_sim.provenance import code_of
 
 SEED = 1_000_003  # none that people pick, so that a member does not meet its first games again
 FURTHER_SHARE = 1 / 16  # of a game's `expert_games`, for members that go on from the shipped panel
@@ -99,6 +100,7 @@ class Fitting:
             (meeple_sim.__version__, file_hash(training.__file__), _SETTINGS),
             [kernel.code_digest for kernel in kernels],
             (game.version, game.players, json.dumps(game.rules), game.definition.typical_score),
+            (game.name, code_of(game)),
             (game.layout, as_numpy(bytes_of(game.rules_record)).tobytes()),
             (self.start and digest_of(self.start.to_bytes()), self.games, self.members, SEED),
         )

@@ -19,6 +19,7 @@ from meeple_sim.agent.specs import write_spec
 from meeple_sim.engine.chance import MAX_SEED
 from meeple_sim.errors import checked_int, quote, require, tidy, unknown
 from meeple_sim.files import user_path
+from meeple_sim.provenance import code_of
 from meeple_sim.rules.reading import read_toml
 from meeple_sim.rules.rule_set import RulesSource
 from meeple_sim.rules.schema import Section, distinct, validate
@@ -81,6 +82,7 @@ def train(
         package_version=meeple_sim.__version__,
         agent=agent,
         game=loaded.name,
+        game_code=code_of(loaded),
         rules_version=loaded.version,
         players=loaded.players,
         other_players=[table.players for table in tables[1:]],

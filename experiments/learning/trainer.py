@@ -21,6 +21,7 @@ from meeple_sim.agent.specs import write_spec
 from meeple_sim.engine.chance import MAX_SEED
 from meeple_sim.errors import announce, require
 from meeple_sim.files import write_atomically
+from meeple_sim.provenance import GameCode
 from meeple_sim.rules.schema import Section, between
 
 STATE, CHECKPOINTS = "resume.safetensors", "checkpoints"
@@ -33,6 +34,7 @@ class TrainingRecipe(Recipe):
     package_version: str
     agent: str = "policy"
     game: str
+    game_code: GameCode | None = None  # as in run.json
     rules_version: int
     players: int
     other_players: list[int] = Field(default=[])  # further counts that a panel learns

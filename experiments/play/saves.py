@@ -10,8 +10,13 @@ from experiments.results.replay import Replay
 from experiments.store.documents import Document
 from meeple_sim import MeepleError, load_game
 from meeple_sim.agent.specs import names_own_code
-from meeple_sim.errors import require, tidy
+from meeple_sim.engine.contract import Definition
+from meeple_sim.engine.finding import how_to_supply
+from meeple_sim.engine.saving import ADDRESS
+from meeple_sim.engine.setup import find_game
+from meeple_sim.errors import require
 from meeple_sim.files import write_atomically
+from meeple_sim.provenance import stored_game
 from meeple_sim.rules.schema import Section
 
 SECRETS = "A save holds every seat's secrets and the chance to come."
@@ -31,6 +36,9 @@ class Saved(Document):
     moves: list[_Move] | None = None
     undo_steps: list[int] | None = None
     state: dict[str, Any]  # before the moves
+
+    def source(self) -> "str | Definition":
+        return stored_game(self.state.get("game"), self.state.get(ADDRESS))
 
 
 def to_bytes(session: Session) -> bytes:
@@ -55,7 +63,7 @@ def restore(saved: Saved, agent: str | None = None) -> Session:
         raise MeepleError(f"its rivals run code; to allow that, add --agent {saved.agent}")
     rules = saved.state.get("rules")
     require(isinstance(rules, dict), "is not a saved game: it has no rules")
-    game = load_game(str(saved.state.get("game")), saved.state.get("players"), rules)
+    game = load_game(saved.source(), saved.state.get("players"), rules)
     state = game.state_from_dict(saved.state)
     session = Session(state, saved.seat, agent or saved.agent, saved.seed)
     for number, move in enumerate(saved.moves or (), 1):
@@ -75,11 +83,15 @@ def save_session(session: Session, path: Path) -> None:
     write_atomically(path, to_bytes(session))
 
 
-def load_session(path: Path, name: str | None = None, agent: str | None = None) -> Session:
-    """`restore` a file, which must be of the game called `name`, if that is given."""
-    saved = Saved.read(path)
+def load_session(
+    path: Path, game: "str | Definition | None" = None, agent: str | None = None
+) -> Session:
+    """`restore` a file, which must be of `game`, if that is given."""
+    saved, name = Saved.read(path), game and find_game(game).name
     try:
-        require(name is None or saved.state.get("game") == tidy(name), f"is not a game of {name}")
+        if name and saved.state.get("game") != name:
+            hint = f"; {how_to_supply(saved.state[ADDRESS])}" if ADDRESS in saved.state else ""
+            raise MeepleError(f"is not a game of {name}{hint}")
         return restore(saved, agent)
     except MeepleError as error:
         raise MeepleError(f"{path}: {error}") from None

@@ -135,7 +135,7 @@ class Terminal:
             print(f"Saved to {path}. {SECRETS}")
         elif command == "load":
             allowed = session.agent.spec if names_own_code(session.agent.spec) else None
-            self._session = load_session(path, session.game.name, allowed)
+            self._session = load_session(path, session.game.source, allowed)
         self._told = len(self._session.log)
         return command in ("undo", "load")
 

@@ -181,13 +181,18 @@ def edition(game: Game) -> list[str]:
     return [f"The rules are edition {game.edition}, {standing}."] if newest > 1 else []
 
 
+def house_rules(replaced: Mapping[str, str]) -> str:
+    return "; ".join(f"{old} is replaced by {new}" for old, new in replaced.items())
+
+
 def rule_changes(game: Game) -> list[str]:
-    """One sentence, or none."""
+    """One sentence for any house rules, and one for any changed values."""
+    said = [f"House rules: {house_rules(game.house_rules)}."] if game.house_rules else []
     if not game.rule_changes:
-        return []
+        return said
     shipped = load_rules(game.definition.rulebook, {"edition": game.edition})
     told = settings(game.rule_changes, parameters_of(shipped.config(game.players)))
-    return [f"Rules changed from the shipped ones: {told}."]
+    return [*said, f"Rules changed from the shipped ones: {told}."]
 
 
 def stand_ins(game: Game) -> str:

@@ -23,6 +23,7 @@ from meeple_sim.agent.specs import names_own_code
 from meeple_sim.engine import handouts
 from meeple_sim.engine.gifts import NOT_YET, TAKEN
 from meeple_sim.errors import require
+from meeple_sim.provenance import code_of, edit_notice, was_edited
 
 _log = logging.getLogger("meeple_sim")
 
@@ -85,6 +86,8 @@ class Replayer:
         self._changes: list[str] = []
         if game.version != manifest.rules_version:
             self._warn_of_version(f"{game.title}'s rules", manifest.rules_version, game.version)
+        if was_edited(manifest.game_code, code_of(game)):
+            self._warn(f"since the run, {edit_notice(game.name)}")
 
     def replay(self, rows: pa.Table) -> Replay:
         """`rows` are one game's stored results."""
@@ -144,8 +147,11 @@ class Replayer:
         return plan
 
     def _warn_of_version(self, what: str, then: int, now: int) -> None:
-        self._changes.append(f"the run used version {then} of {what}, and this release has {now}")
-        _log.warning("Note: %s.", self._changes[-1])
+        self._warn(f"the run used version {then} of {what}, and this release has {now}")
+
+    def _warn(self, change: str) -> None:
+        self._changes.append(change)
+        _log.warning("Note: %s.", change)
 
 
 def _follow(

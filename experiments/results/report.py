@@ -88,6 +88,7 @@ class Report:
             "findings": self.findings,
             **contents.summary,
             "rule_changes": game.rule_changes,
+            "house_rules": game.house_rules,
             "stand_ins": game.stand_ins,
             "tables": {name: each.to_dict("records") for name, each in contents.tables.items()},
         }

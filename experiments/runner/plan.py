@@ -15,6 +15,7 @@ from meeple_sim.agent.seats import check_agent
 from meeple_sim.agent.specs import CODE, AgentSpec, Spec, check_names, parse_spec
 from meeple_sim.engine.chance import MAX_SEED
 from meeple_sim.errors import announce, checked_int, require
+from meeple_sim.provenance import code_of, stored_game
 
 
 @dataclass(frozen=True)
@@ -88,6 +89,7 @@ def make_plan(
     manifest = Manifest(
         package_version=meeple_sim.__version__,
         game=game.name,
+        game_code=code_of(game),
         rules_version=game.version,
         players=game.players,
         games=checked_int("games", games, 1, MAX_GAMES),
@@ -123,7 +125,10 @@ def _sample_layout(game: Game) -> SampleLayout:
 
 
 def game_of(manifest: Manifest) -> Game:
-    return meeple_sim.load_game(manifest.game, manifest.players, manifest.rules)
+    """It imports no module that the run names."""
+    code = manifest.game_code
+    source = stored_game(manifest.game, code and code.address, code.digest if code else "")
+    return meeple_sim.load_game(source, manifest.players, manifest.rules)
 
 
 def plan_of(manifest: Manifest, panel: LabPanel | None = None, game: Game | None = None) -> Plan:

@@ -10,8 +10,10 @@ from typing import Any, ClassVar, Self
 from experiments.store.documents import Document
 from experiments.store.locks import lock_folder
 from meeple_sim import Game, MeepleError, RulesError
+from meeple_sim.engine.finding import how_to_supply
 from meeple_sim.errors import quote, require
 from meeple_sim.files import user_path, write_atomically
+from meeple_sim.provenance import edit_notice, was_edited
 from meeple_sim.rules.merging import differences
 
 Folder = str | os.PathLike[str]
@@ -28,9 +30,8 @@ class Recipe(Document):
     FILE: ClassVar[str]
 
     def identity(self) -> dict[str, Any]:
-        return self.model_dump(
-            exclude={"format": True, "package_version": True, "rules": {"origins"}}
-        )
+        apart = dict.fromkeys(("format", "package_version", "game_code"), True)
+        return self.model_dump(exclude={**apart, "rules": {"origins"}})
 
     def read_by(self, game: Game) -> Self:
         """With any rules as this release loads them, so that a key that it added is no change."""
@@ -54,11 +55,19 @@ class Recipe(Document):
                 stored = self.read(folder / self.FILE).read_by(game)
             except RulesError as error:
                 raise MeepleError(f"{folder / self.FILE}: {error}") from None
-            if told := self.differences_from(stored)[:_LISTED_DIFFERENCES]:
-                raise OtherSettingsError(
-                    f"cannot resume {folder} with other settings: {'; '.join(told)}"
-                )
+            if told := self._other_code(stored) or self.differences_from(stored):
+                listed = "; ".join(told[:_LISTED_DIFFERENCES])
+                raise OtherSettingsError(f"cannot resume {folder} with other settings: {listed}")
         return begun
+
+    def _other_code(self, stored: Self) -> list[str]:
+        then, now = dict(stored), dict(self)
+        if not was_edited(code := then.get("game_code"), now.get("game_code")):
+            return []
+        if code and then["game"] != now["game"]:
+            other = f"game is {quote(now['game'])}, was {quote(then['game'])}"
+            return [other, how_to_supply(code.address)]
+        return [edit_notice(now["game"])]
 
 
 @contextlib.contextmanager

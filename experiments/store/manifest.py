@@ -13,6 +13,7 @@ from meeple_sim import MeepleError
 from meeple_sim.agent.specs import CODE
 from meeple_sim.engine.chance import MAX_SEED
 from meeple_sim.engine.contract import MAX_PLAYERS
+from meeple_sim.provenance import GameCode, edit_notice
 from meeple_sim.rules.schema import Section, between, sized
 
 MAX_GAMES = 10**11
@@ -69,6 +70,7 @@ class Manifest(Recipe):
     format: int = 3  # every field that an earlier format lacks has a default
     package_version: str
     game: str
+    game_code: GameCode | None = None  # if the game, or a house rule, is its user's
     rules_version: int
     players: Annotated[int, between(1, MAX_PLAYERS)]
     games: Annotated[int, between(1, MAX_GAMES)]
@@ -109,7 +111,7 @@ class Manifest(Recipe):
         before = {agent.spec: agent.hashes.get(CODE) for agent in stored.agents}
         for agent in self.agents:
             if agent.spec in before and before[agent.spec] != agent.hashes.get(CODE):
-                return [f"the code of {agent.name}, a value that it reads, or Python has changed"]
+                return [edit_notice(agent.name)]
         told = super().differences_from(stored)
         if not told and json.dumps(stored.identity()) != json.dumps(self.identity()):
             return ["the rules list their entries in another order, which numbers the actions"]

@@ -15,7 +15,13 @@ from typing import Any
 
 from meeple_sim.compiled.helpers import is_jit
 from meeple_sim.compiled.records import Record
-from meeple_sim.compiled.references import Reference, reached_from, references, returns_nothing
+from meeple_sim.compiled.references import (
+    Reference,
+    reached_from,
+    references,
+    returns_nothing,
+    returns_something,
+)
 from meeple_sim.errors import CompileError, suggest
 
 _CORE = Path(__file__).parents[1]
@@ -109,16 +115,20 @@ def explain(kernel: FunctionType, error: Exception) -> CompileError:
 
 
 def missing_return(functions: list[FunctionType]) -> CompileError | None:
-    """For the first of them that is annotated to return a value, and may not."""
+    """For the first of them that should return a value, and may not."""
     for function in functions:
         promised = function.__annotations__.get("return") not in (None, "None", Any)
-        if promised and returns_nothing(function):
+        if (promised or returns_something(function)) and returns_nothing(function):
             return _no_return(function)
     return None
 
 
+def in_core(file: str) -> bool:
+    return Path(file).is_relative_to(_CORE)
+
+
 def _is_core(function: FunctionType) -> bool:
-    return Path(function.__code__.co_filename).is_relative_to(_CORE)
+    return in_core(function.__code__.co_filename)
 
 
 def _lines(function: FunctionType) -> range:

@@ -51,11 +51,20 @@ def reached_from(function: FunctionType) -> list[FunctionType]:
 
 def returns_nothing(function: FunctionType) -> bool:
     """Whether some path through it returns None."""
-    return any(
-        (step.opname, step.argval) == ("RETURN_CONST", None)
-        or (before.opname, before.argval, step.opname) == ("LOAD_CONST", None, "RETURN_VALUE")
-        for before, step in itertools.pairwise(dis.get_instructions(function))
-    )
+    return not all(_returns(function))
+
+
+def returns_something(function: FunctionType) -> bool:
+    return any(_returns(function))
+
+
+def _returns(function: FunctionType) -> Iterator[bool]:
+    """For each way out, whether it has a value."""
+    for before, step in itertools.pairwise(dis.get_instructions(function)):
+        if step.opname == "RETURN_CONST":
+            yield step.argval is not None
+        elif step.opname == "RETURN_VALUE":
+            yield (before.opname, before.argval) != ("LOAD_CONST", None)
 
 
 def _instructions(code: CodeType) -> Iterator[dis.Instruction]:

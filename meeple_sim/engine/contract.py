@@ -108,6 +108,7 @@ class Layout:
     concealed: Mapping[str, str] = field(default_factory=dict)
     routine: Sequence[str] = ()  # the expert leaves a choice among only these to the heuristic
     rounds: int | None = None  # no game has more, if it counts them with `round`
+    lowest_score: int | None = None  # where scores can be negative; a forfeit scores this
     figures: Sequence[Statistic] = ()  # of one decision
     hands: Sequence[Hand] = ()
     components: Sequence[Components] = ()
@@ -125,7 +126,7 @@ class GameDefinition(Generic[C, R, S]):
     )
     player_counts: range
     default_players: int
-    typical_score: int  # a good final score, by which search judges margins
+    typical_score: int  # a good final score, of either sign, by which search judges margins
     hidden_information: bool = False
     simultaneous: bool = False
     search_games: int = 400  # games of search in a default balance study: about 40 s on 2 cores
@@ -175,11 +176,20 @@ class GameDefinition(Generic[C, R, S]):
     give: Callable[[R, S, int, int, int, int], int] | None = None  # seat, thing, amount, key
 
     @property
+    def lineage(self) -> tuple["Definition", ...]:
+        """Itself, and for a variant its parent, that one's parent, and so on."""
+        return (self,)
+
+    @property
+    def house_rules(self) -> dict[Callable[..., Any], Callable[..., Any]]:
+        """In a variant, each replaced function and its replacement."""
+        return {}
+
+    @property
     def rulebook(self) -> Rulebook:
-        files = (*self.earlier_editions, self.rules_file)
-        return Rulebook(
-            self.name, self.schema, files, self.player_counts, self._playable, self.version
-        )
+        """A variant reads its parent's rules files."""
+        name, files = self.lineage[-1].name, (*self.earlier_editions, self.rules_file)
+        return Rulebook(name, self.schema, files, self.player_counts, self._playable, self.version)
 
     def _playable(self, config: C) -> bool:
         for players in self.player_counts:

@@ -93,7 +93,8 @@ def _scale(source: Array[int], target: Array[Float32], scale: float) -> None:
 def kernels_of(game: GameDefinition[Any, Any, Any]) -> Kernels:
     """A kernel for each field of `Entries`, and `assess`. They compile on first use."""
     functions = [*_play_entries(game), *_view_entries(game), _assess_entry(game)]
-    return {function.__name__: Kernel(function, game.name) for function in functions}
+    owner = game.lineage[-1].name  # so that a variant shares the kernels that it leaves alone
+    return {function.__name__: Kernel(function, owner) for function in functions}
 
 
 def _holder_of(record: type[Record]) -> Any:

@@ -6,12 +6,14 @@ from operator import getitem, setitem
 from typing import Any
 
 from meeple_sim.compiled import Array, Bytes, Record, dtype_of, view_as
+from meeple_sim.engine.finding import address_of, how_to_supply, is_installed
 from meeple_sim.engine.setup import Setup
 from meeple_sim.errors import MeepleError, quote, require, unknown
 from meeple_sim.rules.merging import differences
 
 FORMAT = 2  # format 1 has no `fields`
 _KEYS = ("format", "game", "version", "players", "rules", "chance", "position")
+ADDRESS = "address"  # of a game that is not installed
 _KEY_BYTES = 8
 _DIGEST_DIGITS = 12
 
@@ -20,6 +22,7 @@ def dump_state(game: Setup, record: Record, key: int) -> dict[str, Any]:
     return {
         "format": FORMAT,
         "game": game.name,
+        **({} if is_installed(game.definition) else {ADDRESS: address_of(game.definition)}),
         "version": game.version,
         "players": game.players,
         "rules": game.rules,
@@ -70,12 +73,13 @@ def _fields_digest(game: Setup) -> str:
 
 
 def _check_header(game: Setup, saved: Any) -> None:
-    _check_keys(saved, (*_KEYS, "fields"), _KEYS, "it")
+    _check_keys(saved, (*_KEYS, "fields", ADDRESS), _KEYS, "it")
     require(
         saved["format"] in range(1, FORMAT + 1),
         f"this release reads formats up to {FORMAT}, not {quote(saved['format'])}",
     )
-    require(saved["game"] == game.name, f"it is of {quote(saved['game'])}, not {game.name}")
+    hint = f"; {how_to_supply(saved[ADDRESS])}" if ADDRESS in saved else ""
+    require(saved["game"] == game.name, f"it is of {quote(saved['game'])}, not {game.name}{hint}")
     require(
         saved["players"] == game.players,
         f"it has {quote(saved['players'])} players, not {game.players}",

@@ -20,6 +20,7 @@ from meeple_sim.engine import features
 from meeple_sim.engine.arrays import SPARE_SLOTS, Actions
 from meeple_sim.engine.contract import Definition, GameDefinition
 from meeple_sim.engine.entries import kernels_of
+from meeple_sim.engine.finding import dotted, import_game, supply
 from meeple_sim.engine.table import Assessment, Engine, Entries, Standings, Stretch
 from meeple_sim.errors import IllegalActionError, MeepleError, checked_int, require, tidy, unknown
 from meeple_sim.rules.editions import Precedent
@@ -32,9 +33,17 @@ from meeple_sim.rules.rule_set import (
     parameters_of,
 )
 
+_DIRE_GAME = 4  # times a typical score that is negative
+
 
 def find_game(game: "str | Definition") -> Definition:
-    return game if isinstance(game, GameDefinition) else registry.find("game", game)
+    """It may import a module, so a name from a file goes through `provenance.stored_game`."""
+    if isinstance(game, GameDefinition):
+        return supply(game)
+    if isinstance(game, str) and (":" in game or game.endswith(".py")):
+        return import_game(game)
+    definition: Definition = registry.find("game", game)
+    return definition
 
 
 def counts_under(definition: Definition, rules: RuleSet) -> range:
@@ -113,6 +122,11 @@ class Setup:
         return changes_from_shipped(self.definition.rulebook, self._rule_set, self.players)
 
     @property
+    def house_rules(self) -> dict[str, str]:
+        """In a variant, the dotted name of each replaced function, and that of its replacement."""
+        return {dotted(old): dotted(new) for old, new in self.definition.house_rules.items()}
+
+    @property
     def stand_ins(self) -> dict[str, str]:
         """The components and rulings in play that are not the printed game's."""
         origins = self._rule_set.origins.items()
@@ -121,6 +135,18 @@ class Setup:
             for key, entry in origins
             if entry.origin == "stand-in" and self.players in (entry.players or [self.players])
         }
+
+    @property
+    def point_scale(self) -> int:
+        """The size of a typical score, which may be negative or zero, as a unit for margins."""
+        return max(abs(self.definition.typical_score), 1)
+
+    @property
+    def forfeit_score(self) -> int:
+        """What a seat that breaks the rules of an environment scores: no more than by playing."""
+        if self.layout.lowest_score is not None:
+            return self.layout.lowest_score
+        return min(_DIRE_GAME * self.definition.typical_score, 0)
 
     def action_name(self, action: int) -> str:
         return self.action_names[self.action_id(action)]

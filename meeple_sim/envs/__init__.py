@@ -28,7 +28,7 @@ __all__ = [
 
 
 def register_gymnasium(env_id: str, game: str) -> None:
-    """Make the installed game called `game` available to ``gym.make`` and ``gym.make_vec``.
+    """Make `game`, a name or ``my_module:MY_GAME``, available to ``gym.make`` and ``gym.make_vec``.
 
     An id that ends in ``-vN`` plays the edition whose rules version is N + 1.
     """
@@ -91,12 +91,12 @@ def sb3_vec_env(
     return GameVecEnv(game, num_envs, **options)
 
 
-def register_openspiel() -> list[str]:
+def register_openspiel(*own: str) -> list[str]:
     """Register every installed game with OpenSpiel, and return the names that it knows them by.
 
-    Needs the extra ``openspiel``.
+    `own` are further games, as ``my_module:MY_GAME``. Needs the extra ``openspiel``.
     """
     with needing_extra("openspiel", "pyspiel"):
         from meeple_sim.envs.openspiel import register_games
 
-    return register_games()
+    return register_games(own)

@@ -32,8 +32,8 @@ _DIGEST_BYTES = 16
 _SAMPLE_SEEDS = 2**53  # as many as a float in [0, 1) can tell apart
 
 
-def register_games() -> list[str]:
-    return [_register(name) for name in list_games()]
+def register_games(own: tuple[str, ...]) -> list[str]:
+    return [_register(name) for name in (*list_games(), *own)]
 
 
 @functools.cache

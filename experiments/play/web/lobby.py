@@ -9,6 +9,7 @@ from typing import Any
 from experiments.play.saves import Saved, restore
 from experiments.play.session import SEEDS, Session, default_agent
 from meeple_sim import Game, MeepleError, list_games, load_game
+from meeple_sim.engine.contract import Definition
 from meeple_sim.engine.setup import find_game
 from meeple_sim.errors import quote, require, unknown
 from meeple_sim.rules.schema import Section
@@ -33,7 +34,7 @@ class Lobby:
         return [
             {
                 "name": name,
-                "title": find_game(name).title,
+                "title": find_game(source).title,
                 "variants": [
                     {
                         "name": variant,
@@ -41,16 +42,18 @@ class Lobby:
                         "players": game.players,
                         "opponents": self._opponents(game),
                     }
-                    for variant, game in self._variants(name).items()
+                    for variant, game in self._variants(source).items()
                 ],
             }
-            for name in list_games()
+            for name, source in self._sources().items()
         ]
 
     def start(self, choice: Choice) -> Session:
-        variants = self._variants(choice.game)
+        sources = self._sources()
+        require(choice.game in sources, unknown("game", choice.game, sources))
+        variants = self._variants(source := sources[choice.game])
         require(choice.variant in variants, unknown("rules", choice.variant, variants))
-        game = load_game(choice.game, choice.players, variants[choice.variant].rules)
+        game = load_game(source, choice.players, variants[choice.variant].rules)
         opponents = self._opponents(game)
         require(choice.opponent in opponents, unknown("opponent", choice.opponent, opponents))
         seed = secrets.randbelow(SEEDS)
@@ -58,18 +61,23 @@ class Lobby:
 
     def restore(self, saved: Saved) -> Session:
         """A save's agent could name a file, a module or any budget, so it must be one on offer."""
-        if saved.agent not in self._opponents(load_game(str(saved.state.get("game")))):
+        if saved.agent not in self._opponents(load_game(saved.source())):
             raise MeepleError(
                 f"its rivals are {quote(saved.agent)}, which this page does not offer; "
                 "to allow them, start 'meeple play --web' with that as --agent"
             )
         return restore(saved, saved.agent)
 
-    def _variants(self, name: str) -> Mapping[str, Game]:
-        given = self.game
-        if given and given.name == name and given.rule_changes:
-            return {"as on the command line": given, **_shipped_variants(name)}
-        return _shipped_variants(name)
+    def _sources(self) -> dict[str, "str | Definition"]:
+        """The games on offer, by name: the installed ones, and any of the user's own."""
+        given = {self.game.name: self.game.definition} if self.game else {}
+        return {name: name for name in list_games()} | given
+
+    def _variants(self, source: "str | Definition") -> Mapping[str, Game]:
+        given, shipped = self.game, _shipped_variants(find_game(source))
+        if given and given.definition is source and given.rule_changes:
+            return {"as on the command line": given, **shipped}
+        return shipped
 
     def _opponents(self, game: Game) -> list[str]:
         heuristic = "heuristic" if game.definition.heuristic else None
@@ -78,10 +86,10 @@ class Lobby:
 
 
 @cache
-def _shipped_variants(name: str) -> Mapping[str, Game]:
-    book = find_game(name).rulebook
+def _shipped_variants(game: Definition) -> Mapping[str, Game]:
+    book = game.rulebook
     return {
-        "standard": load_game(name),
-        **{preset: load_game(name, rules=path) for preset, path in book.presets().items()},
-        **{f"edition {n}": load_game(name, overrides={"edition": n}) for n in book.editions[:-1]},
+        "standard": load_game(game),
+        **{preset: load_game(game, rules=path) for preset, path in book.presets().items()},
+        **{f"edition {n}": load_game(game, overrides={"edition": n}) for n in book.editions[:-1]},
     }

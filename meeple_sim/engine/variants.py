@@ -1,0 +1,132 @@
+"""House rules: a named variant of a game, in which some of its functions are replaced."""
+
+import dataclasses
+import inspect
+import pickle
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from types import FunctionType
+from typing import Any
+
+from meeple_sim.compiled import is_jit
+from meeple_sim.compiled.references import returns_nothing
+from meeple_sim.engine.contract import Definition, GameDefinition
+from meeple_sim.engine.finding import MAIN, address_of, dotted
+from meeple_sim.engine.rewriting import rewritten
+from meeple_sim.engine.setup import find_game
+from meeple_sim.errors import MeepleError, quote, require
+
+Replacements = Mapping[Callable[..., Any], Callable[..., Any]]
+
+_NAME = re.compile(r"[a-z][a-z0-9_]*")
+_EMPTY = inspect.Parameter.empty
+_travelled: dict[bytes, "Variant"] = {}  # so that each process makes one once
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Variant(GameDefinition[Any, Any, Any]):
+    parent: Definition
+    replacements: Replacements  # its own, without its parent's
+
+    @property
+    def lineage(self) -> tuple[Definition, ...]:
+        return self, *self.parent.lineage
+
+    @property
+    def house_rules(self) -> dict[Callable[..., Any], Callable[..., Any]]:
+        return {**self.parent.house_rules, **self.replacements}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if (address := address_of(self)) and not address.startswith(f"{MAIN}:"):
+            return find_game, (address,)
+        import cloudpickle  # no other process can import a notebook's cell, so its code travels
+
+        parent = address_of(self.parent) or MAIN
+        source = self.parent if parent.startswith(MAIN) else parent
+        pickled = cloudpickle.dumps((source, self.name, self.replacements, self.title))
+        _travelled[pickled] = self
+        return _unpickle, (pickled,)
+
+
+def _unpickle(pickled: bytes) -> Definition:
+    if pickled not in _travelled:
+        _travelled[pickled] = _make(*pickle.loads(pickled))
+    return _travelled[pickled]
+
+
+def variant(
+    parent: "str | Definition", name: str, replacements: Replacements, title: str = ""
+) -> Definition:
+    """`parent`, with each key of `replacements` replaced by its value wherever it is called.
+
+    A replacement takes the original's parameters, and may call it. The parent stays as it is.
+    """
+    try:
+        return _make(parent, name, replacements, title)
+    except MeepleError as error:
+        raise MeepleError(f"variant {quote(name)}: {error}") from None
+
+
+def _make(source: "str | Definition", name: str, replacements: Replacements, title: str) -> Variant:
+    parent = find_game(source)
+    valid = isinstance(name, str) and _NAME.fullmatch(name)
+    require(bool(valid), "its name must be lower-case letters, digits and '_', from a letter")
+    require(all(name != each.name for each in parent.lineage), "it needs a name of its own")
+    require(
+        isinstance(replacements, Mapping) and len(replacements) > 0,
+        "give it a dict such as {original: replacement}",
+    )
+    for original, replacement in replacements.items():
+        _check_fit(original, replacement)
+    root, fields = parent.lineage[-1], [field.name for field in dataclasses.fields(GameDefinition)]
+    in_force = {**parent.house_rules, **replacements}
+    values, reached = rewritten([getattr(root, field) for field in fields], in_force, name)
+    for original in replacements:
+        require(original in reached, f"{parent.name} never calls {dotted(original)}")
+    title = title or f"{parent.title} ({name.replace('_', ' ')})"
+    made = dict(zip(fields, values, strict=True)) | {"name": name, "title": title}
+    return Variant(**made, parent=parent, replacements=dict(replacements))
+
+
+def _check_fit(original: Any, replacement: Any) -> None:
+    if not isinstance(original, FunctionType):
+        raise MeepleError(f"import the function to replace and give that, not {quote(original)}")
+    old = original.__name__
+    if not isinstance(replacement, FunctionType):
+        raise MeepleError(f"{old} must be replaced by a function, not {quote(replacement)}")
+    code = replacement.__code__
+    new = f"{replacement.__name__} ({code.co_filename}, line {code.co_firstlineno})"
+    require(replacement is not original, f"{old} is replaced by itself; give yours another name")
+    require(is_jit(replacement) or not is_jit(original), f"{new} must be marked @jit, as {old} is")
+    wanted, given = inspect.signature(original), inspect.signature(replacement)
+    require(
+        _takes_alike(wanted, given),
+        f"{new} must take {_written(wanted)}, as {old} does, not {_written(given)}",
+    )
+    require(
+        returns_nothing(original) or not returns_nothing(replacement),
+        f"{new} must return a value on every path, as {old} does",
+    )
+
+
+def _takes_alike(wanted: inspect.Signature, given: inspect.Signature) -> bool:
+    """Names may differ, unless they are the original's in another order."""
+    olds, news = wanted.parameters.values(), given.parameters.values()
+    return len(olds) == len(news) and all(
+        old.kind == new.kind
+        and (old.name == new.name or new.name not in wanted.parameters)
+        and (old.default is _EMPTY or new.default is not _EMPTY)
+        and not _are_other_classes(old.annotation, new.annotation)
+        for old, new in zip(olds, news, strict=True)
+    )
+
+
+def _are_other_classes(first: Any, second: Any) -> bool:
+    known = all(isinstance(each, type) and each not in (_EMPTY, Any) for each in (first, second))
+    return known and first is not second
+
+
+def _written(signature: inspect.Signature) -> str:
+    """Without the modules of its annotations."""
+    return re.sub(r"\b(\w+\.)+(?=[^\W\d])", "", str(signature.replace(return_annotation=_EMPTY)))

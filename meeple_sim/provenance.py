@@ -1,0 +1,73 @@
+"""What a stored file notes of a game whose code is its user's, and how that game is found again.
+
+Reading such a note never imports the module that it names.
+"""
+
+import dataclasses
+import functools
+import hashlib
+
+from meeple_sim import registry
+from meeple_sim.agent.own_code import code_digest
+from meeple_sim.compiled import is_jit
+from meeple_sim.engine.contract import Definition
+from meeple_sim.engine.finding import address_of, dotted, how_to_supply, is_installed, supplied
+from meeple_sim.errors import MeepleError, quote, tidy, unknown
+from meeple_sim.game import Game
+from meeple_sim.rules.schema import Section
+
+_DIGITS = 16
+
+
+class GameCode(Section):
+    address: str  # as ``module:NAME``; empty if no module held it
+    digest: str  # which stands in for a version
+
+
+def code_of(game: Game) -> GameCode | None:
+    """None for an installed game with no house rule, whose version says what it plays."""
+    digest = _digest(game.definition)
+    return GameCode(address=address_of(game.definition), digest=digest) if digest else None
+
+
+def was_edited(stored: GameCode | None, now: GameCode | None) -> bool:
+    """A file from before there were digests is trusted."""
+    return stored is not None and stored.digest != (now and now.digest)
+
+
+def edit_notice(name: str) -> str:
+    return f"the code of {name}, a value that it reads, or Python has changed"
+
+
+def stored_game(name: object, address: object = None, digest: str = "") -> "str | Definition":
+    """The game that a file calls `name`, for `load_game`: installed, or supplied earlier."""
+    known = supplied(str(name))
+    if digest and (same := [each for each in known if _digest(each) == digest]):
+        return same[0]
+    if isinstance(name, str) and tidy(name) in registry.list_games():
+        return name
+    if known:
+        return known[0]
+    if address is None:
+        raise MeepleError(unknown("game", name, registry.list_games()))
+    raise MeepleError(
+        f"the game {quote(name)} is not installed, and a file imports nothing by itself; "
+        + how_to_supply(address)
+    )
+
+
+def require_plays(subject: str, name: str, code: GameCode | None, game: Game) -> None:
+    """Weights for a game also play its variants, as they do under other numbers."""
+    if name not in (each.name for each in game.definition.lineage):
+        hint = f"; {how_to_supply(code.address)}" if code else ""
+        raise MeepleError(f"{subject} {quote(name)}, not {game.name}{hint}")
+
+
+@functools.cache
+def _digest(definition: Definition) -> str:
+    root = definition.lineage[-1]
+    fields = (getattr(root, field.name) for field in dataclasses.fields(root))
+    own = [] if is_installed(root) else [root.prepare, *filter(is_jit, fields)]
+    parts = [code_digest(function) for function in own]
+    parts += sorted(dotted(old) + code_digest(new) for old, new in definition.house_rules.items())
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:_DIGITS] if parts else ""
