@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import math
 import pickle
 import random
 from collections import deque
@@ -14,9 +15,10 @@ import numpy as np
 
 from meeple_sim.compiled import Int32, array_of, as_numpy
 from meeple_sim.engine.chance import MAX_SEED
+from meeple_sim.engine.checking import Checks, UncheckedError
 from meeple_sim.engine.gifts import NOT_YET, NOTHING, REFUSED, TAKEN, Gift
 from meeple_sim.engine.handouts import checked_gift_round, gifts_of, give_now
-from meeple_sim.errors import MeepleError, checked_int, require, tidy
+from meeple_sim.errors import CompileError, MeepleError, checked_int, require, tidy
 from meeple_sim.game import Game
 from meeple_sim.rules.rule_set import HEADER_KEYS
 from meeple_sim.state import State
@@ -24,6 +26,7 @@ from meeple_sim.state import State
 _CLOSE_LOOKS = 8  # about this many positions of each game get the slower checks
 _HEURISTIC_SHARES = (0.0, 0.7, 1.0)  # random play alone never reaches the deeper rules
 _SAMPLE_SEEDS = 2**32
+_BREACHES = (MeepleError, LookupError, ArithmeticError, ElementTree.ParseError)
 _GIFT_CHANGES = "give must change the state if it returns TAKEN, and only then"
 
 
@@ -35,27 +38,28 @@ class ConformanceError(Exception):
 class Checked:
     games: int
     decisions: int
+    warnings: tuple[str, ...] = ()  # of what is allowed, and seldom meant
 
 
 def check_game(game: Game, games: int = 12, seed: int = 0) -> Checked:
-    """Play `games` games, and raise `ConformanceError` at the first breach of the contract."""
+    """Play `games` games with the checks on, and raise `ConformanceError` at the first breach."""
     games, seed = checked_int("games", games, 1, 10**6), checked_int("seed", seed, 0, MAX_SEED)
     checker = _Checker(game, seed)
     try:
         checker.definition()
         checker.declared_gifts()
-        decisions = sum(checker.play(deal) for deal in range(games))
+        decisions = sum(checker.examine(deal) for deal in range(games))
         hidden = game.definition.hidden_information or game.definition.simultaneous
         require(hidden or not checker.secrets_seen, "determinize changes a public position")
         require(
             checker.secrets_seen or not game.definition.hidden_information,
             "determinize never resamples the hidden information",
         )
-    except (MeepleError, LookupError, ArithmeticError, ElementTree.ParseError) as error:
+    except _BREACHES as error:
         raise ConformanceError(
             f"{game.name}, {game.players} players{checker.where}: {error}"
         ) from error
-    return Checked(games, decisions)
+    return Checked(games, decisions, tuple(checker.warnings()))
 
 
 def _position(state: State) -> bytes:
@@ -64,7 +68,9 @@ def _position(state: State) -> bytes:
 
 class _Checker:
     def __init__(self, game: Game, seed: int) -> None:
-        self.game, self.seed = game, seed
+        self.checks = Checks(game, seed)
+        self.game: Game = self.checks.game
+        self.seed, self.lowest_score = seed, math.inf
         self.random = random.Random(seed)
         self.where = ""
         self.secrets_seen = False
@@ -100,8 +106,30 @@ class _Checker:
             checked_gift_round(self.game, number)
         self.gifts.extend(self.random.sample(gifts, len(gifts)))
 
+    def warnings(self) -> Iterator[str]:
+        yield from self.checks.clipping()
+        if self.lowest_score < (paid := self.game.forfeit_score):
+            yield (
+                f"a seat scored {self.lowest_score}, so a learner would gain by forfeiting, which "
+                f"scores {paid}; give the Layout a lowest_score"
+            )
+
+    def examine(self, deal: int) -> int:
+        """`play`. An overrun can pass for any breach, so one is sought before that is told."""
+        before = self.random.getstate(), self.gifts.copy()
+        try:
+            return self.play(deal)
+        except (UncheckedError, CompileError):
+            raise
+        except _BREACHES:
+            self.random.setstate(before[0])
+            self.gifts, self.checks.thorough = before[1], True
+            self.play(deal)
+            raise
+
     def play(self, deal: int) -> int:
         game = self.game
+        self.checks.begin_game()
         state, history = game.new_state(self.seed, deal), []
         heuristic_share = _HEURISTIC_SHARES[deal % len(_HEURISTIC_SHARES)]
         close_look_rate = _CLOSE_LOOKS / self.playout(state)
@@ -119,6 +147,7 @@ class _Checker:
             seat = self.random.choice(state.to_move)
             history.append((self.choose(state, seat, heuristic_share), seat))
             self.advance(state, *history[-1])
+        self.lowest_score = min(self.lowest_score, *state.scores().tolist())
         replay = game.new_state(self.seed, deal)
         for action, seat in history:
             replay.apply(action, seat)

@@ -55,7 +55,7 @@ def input_count(game: Game) -> int:
 
 
 def point_of(game: Game) -> float:
-    return UNITS_IN_A_GAME / abs(game.definition.typical_score)
+    return UNITS_IN_A_GAME / game.point_scale
 
 
 def new_valuer(game: Game, widths: Sequence[int]) -> Valuer:

@@ -66,7 +66,7 @@ def new_foresight(game: Game) -> Foresight:
         first_label=first_label,
         first_part=first_part,
         first_cell=first_cell,
-        point=POINTS_IN_A_GAME / game.definition.typical_score,
+        point=POINTS_IN_A_GAME / game.point_scale,
         effects=new_array(Effect, game.num_actions * (2 + end - first_part) + 1),
         world=game.new_state_memory(),
         after=game.new_state_memory(),

@@ -164,7 +164,7 @@ class Collector:
         points, rivals = info["rewards"], self._game.players - 1
         lead = points - (points.sum(axis=1, keepdims=True) - points) / max(rivals, 1)
         weight = self._settings.score_weight if rivals else 1.0  # alone, a player always wins
-        paid = weight * lead / self._game.definition.typical_score
+        paid = weight * lead / self._game.point_scale
         return np.asarray(_REWARD_SCALE * (paid + (1 - weight) * info.get("wins", 0)))
 
     def _seat(self, past: int, rng: np.random.Generator) -> NDArray[np.int64]:

@@ -33,7 +33,7 @@ def new_rollouts(game: Game, policy: str, margin: float) -> Rollouts:
     return Rollouts(
         policy=POLICIES.index(policy),
         margin_weight=margin,
-        typical_score=game.definition.typical_score,
+        typical_score=game.definition.typical_score or 1,  # it is also a unit
         standings=game.new_standings(),
     )
 

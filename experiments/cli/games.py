@@ -76,6 +76,8 @@ def check(
             raise typer.Exit(1) from None
         table = f"{edition}{loaded.name}, {loaded.players} players"
         print(f"{table}: passed on {checked.decisions:,} decisions")
+        for warning in checked.warnings:
+            print(f"warning: {warning}", file=sys.stderr)
 
 
 def _tables(flags: GameFlags, players: int | None) -> list["Game"]:

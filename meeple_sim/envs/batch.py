@@ -188,6 +188,7 @@ def _new_records(settings: Settings, size: int, autoreset: int) -> EnvBatch:
         engine=game.engine,
         reward=REWARDS.index(settings.reward),
         raise_on_illegal=settings.raise_on_illegal,
+        forfeit_score=game.forfeit_score,
         autoreset=autoreset,
         self_play=settings.self_play,
         fixed_seat=ANY_SEAT if settings.seat is None else settings.seat,

@@ -50,6 +50,7 @@ class EnvBatch(Record):
     engine: Engine
     reward: int
     raise_on_illegal: bool
+    forfeit_score: int
     autoreset: int
     self_play: bool
     fixed_seat: int

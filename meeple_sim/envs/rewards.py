@@ -38,8 +38,8 @@ def _final_result(batch: EnvBatch, table: Table, seat: int) -> float:
     """Record how the seat finished, and return what that is worth."""
     result, rivals = table.results[seat], batch.engine.players - 1
     if has_bit(table.forfeits, seat):
-        result.score, result.rank, result.win = 0, rivals + 1, 0.0
-        return 0.0
+        result.score, result.rank, result.win = batch.forfeit_score, rivals + 1, 0.0
+        return float(result.score) if batch.reward == SCORE else 0.0
     ahead = level = 0
     for other in range(rivals + 1):
         lead = _place(batch, table, seat) - _place(batch, table, other)

@@ -69,6 +69,7 @@ def prepare(config: Config, players: int, rules: Rules) -> kit.Layout:
     rules.ante, rules.raises = config.ante, config.raises
     rules.raise_by.load(config.raise_by)
     bets = (players - 1) * (config.raises + 1) + 1  # the most in a round
+    stake = config.ante + config.raises * sum(config.raise_by)  # the highest
     return kit.Layout(
         actions=ACTIONS,
         features=[
@@ -77,11 +78,12 @@ def prepare(config: Config, players: int, rules: Rules) -> kit.Layout:
             kit.Feature("shared", (config.ranks,)),
             kit.Feature("pair"),
             kit.Feature("staying", (players,)),
-            kit.Feature("paid", (players,), config.ante + config.raises * sum(config.raise_by)),
+            kit.Feature("paid", (players,), scale=stake),
             kit.Feature("bets", (ROUNDS, bets, ACTION_COUNT)),
         ],
         max_steps=ROUNDS * bets,
         rounds=ROUNDS,
+        lowest_score=-stake,
         statistics=[kit.Statistic("card", levels=RANK_NAMES[-config.ranks :], dealt=True)],
     )
 

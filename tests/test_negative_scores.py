@@ -1,0 +1,68 @@
+"""A game of penalties, in which every score is negative: all that plays it must seek the least."""
+
+import dataclasses
+
+import numpy as np
+import pytest
+
+import meeple_sim as ms
+from agents import make_agent
+from experiments import balance, simulate, train
+from meeple_sim.envs import vector_env
+from meeple_sim.kit import jit
+from tests import wager
+
+FINE = 30
+
+
+@jit
+def fined(rules, state, seat, score):
+    score.points = state.points[seat] - FINE
+
+
+def penalties(typical_score=-25, **changes):
+    """Seat 0 is also the judge, so it wins by deferring and crowning itself: -20 against -30."""
+    changes |= {"score_parts": fined, "typical_score": typical_score}
+    return ms.load_game(dataclasses.replace(wager.WAGER, **changes))
+
+
+@pytest.mark.parametrize("typical_score", [-25, 0])
+@pytest.mark.parametrize("spec", ["mcts:sims=200,margin=1", "flat:sims=200,margin=1"])
+def test_search_plays_to_win(spec, typical_score):
+    game = penalties(typical_score)
+    state = game.new_state()
+    state.apply("defer")
+    assert game.action_name(make_agent(spec, game).act(state)) == "crown 0"
+
+
+def test_a_forfeit_pays_no_more_than_playing():
+    def with_lowest(config, players, rules):
+        return dataclasses.replace(wager.prepare(config, players, rules), lowest_score=-FINE)
+
+    for game, paid in ((penalties(), -100), (penalties(prepare=with_lowest), -FINE)):
+        env = vector_env(game, 2, reward="score", seat=0)
+        env.reset(seed=0)
+        rewards = env.step(np.array([game.action_id(name) for name in ("share", "crown 0")]))[1]
+        assert rewards.tolist() == [-FINE, paid]
+        assert ms.check_game(game).warnings == ()
+    (warning,) = ms.check_game(penalties(typical_score=5)).warnings
+    assert "scored -30, so a learner would gain by forfeiting" in warning
+
+
+@pytest.mark.extras
+@pytest.mark.parametrize("typical_score", [-25, 0])
+@pytest.mark.parametrize(("agent", "steps"), [("expert", 2000), ("policy", 20_000)])
+def test_learners_play_to_win(agent, steps, typical_score, tmp_path):
+    game, size = penalties(typical_score), {"members": 1} if agent == "expert" else {}
+    config = {"checkpoints": 1, "evaluation_games": 3}
+    trained = train(game, tmp_path, steps, agent=agent, config=config, threads=1, **size)
+    run = simulate(game, [trained.agent, "random", "random"], 200, rotate=False)
+    assert run.summary("seat").win[0] > 0.8  # at random it wins a third or so
+
+
+@pytest.mark.extras
+def test_a_report_takes_the_least_negative_score_for_the_best(tmp_path):
+    study = balance(penalties(), "mcts:sims=50", 200, out=tmp_path, threads=1)
+    assert study.seats.score.tolist() == pytest.approx([-20, -30, -30], abs=1)
+    assert study.seats.win[0] > 0.9
+    assert "eat 0" in study.findings[0]
