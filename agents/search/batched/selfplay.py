@@ -1,0 +1,82 @@
+"""Games side by side, in which a search makes every move. Python runs once a move for them all."""
+
+from typing import Annotated, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from agents.search.batched.evaluation import Batches, Evaluate
+from agents.search.batched.forest import Forest, lay_out, plant, row_of
+from agents.search.batched.simulation import write_mask
+from meeple_sim import engine
+from meeple_sim.compiled import as_numpy, kernel, new_array
+from meeple_sim.engine.chance import agent_key, deal_key
+from meeple_sim.engine.contract import MAX_PLAYERS
+from meeple_sim.engine.table import Standing
+from meeple_sim.kit import Array, Record, derive, lowest_bit
+
+Rows = dict[str, NDArray[Any]]
+
+_RESULTS = {
+    "wins": ("win", np.float64),
+    "scores": ("score", np.int32),
+    "ranks": ("rank", np.int32),
+}
+
+
+class Table(Record):
+    is_over: bool
+    standings: Annotated[Array[Standing], MAX_PLAYERS]
+
+
+@kernel
+def _take_step(forest: Forest, tables: Array[Table], root: int, first: int, step: int) -> int:
+    """Deal, or play what was chosen. Then plant a tree and write a row for each game that goes on.
+
+    It returns how many do.
+    """
+    game, rows = forest.engine, 0
+    for index, table in enumerate(tables):
+        if table.is_over:
+            continue
+        tree, chance = lay_out(forest, index), deal_key(root, first + index)
+        if step == 0:
+            engine.reset(game, tree.state, chance)
+        else:
+            engine.apply(game, tree.state, tree.seat, tree.action, chance)
+        movers = engine.to_move(game, tree.state)
+        if movers == 0:
+            engine.standings(game, tree.state, forest.standings)
+            table.is_over, table.standings = True, forest.standings.seats
+            continue
+        seat = lowest_bit(movers)
+        plant(tree, seat, derive(agent_key(root, first + index, seat), step))
+        observation = row_of(forest.observations, rows, game.observation_size)
+        engine.observe(game, tree.state, seat, observation)
+        write_mask(forest, rows, engine.legal_actions(game, tree.state, seat, forest.buffer))
+        rows += 1
+    return rows
+
+
+def play_games(forest: Forest, evaluate: Evaluate, root: int, first: int) -> Rows:
+    """A game for each tree, from deal `first` on: a row for each decision, by game and step."""
+    batches, tables = Batches(forest), new_array(Table, len(forest.trees))
+    steps: list[Rows] = []
+    while count := _take_step(forest, tables, root, first, len(steps)):
+        playing = np.flatnonzero(batches.trees["growing"])
+        step = {
+            "game": first + playing,
+            "step": np.full(count, len(steps), np.int32),
+            "seat": batches.trees["seat"][playing].astype(np.int32),
+            "observation": batches.observations[:count].copy(),
+            "mask": batches.masks[:count].copy(),
+        }
+        batches.search(evaluate)
+        step["policy"] = batches.policies[playing]
+        step["action"] = batches.trees["action"][playing].astype(np.int32)
+        steps.append(step)
+    order = np.argsort(np.concatenate([step["game"] for step in steps]), kind="stable")
+    rows = {name: np.concatenate([step.pop(name) for step in steps])[order] for name in [*steps[0]]}
+    standings = as_numpy(tables)["standings"][rows["game"] - first, : forest.engine.players]
+    rows |= {"deal": rows["game"].copy(), "agent": np.zeros(len(order), np.int32)}
+    return rows | {name: standings[field].astype(kind) for name, (field, kind) in _RESULTS.items()}
