@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from meeple_sim import Game, load_game
+from meeple_sim.engine.contract import Definition
+from meeple_sim.engine.finding import is_installed
 from meeple_sim.engine.setup import find_game
 from meeple_sim.errors import quote
 from meeple_sim.rules.editions import Precedent, called_for
@@ -19,6 +21,15 @@ def precedent_among(game: str | Game, changes: Sequence[Change | None]) -> Prece
     book = find_game(game).rulebook
     retired = next(filter(None, (called_for(book, [_nested(each)]) for each in changes)), None)
     return retired and Precedent(book.version_of(retired[1]), f"the key {quote(retired[0])}")
+
+
+def parent_of(game: "str | Definition | Game") -> Any:
+    """A variant's parent, in the form that `game` has; None for a game that is no variant."""
+    lineage = (game.definition if isinstance(game, Game) else find_game(game)).lineage
+    if len(lineage) == 1:
+        return None
+    source = lineage[1].name if is_installed(lineage[1]) else lineage[1]
+    return load_game(source, game.players, game.rules) if isinstance(game, Game) else source
 
 
 def names_edition(change: Change | None) -> bool:

@@ -9,7 +9,13 @@ import pandas as pd
 
 from experiments.lab import factors
 from experiments.lab.analysis import Analysis, LabOptions, OptionsButPlayers, checked_tolerance
-from experiments.lab.changes import changed, changes_between, names_edition, precedent_among
+from experiments.lab.changes import (
+    changed,
+    changes_between,
+    names_edition,
+    parent_of,
+    precedent_among,
+)
 from experiments.lab.counts import Players, at_count, at_counts, leading_count, run_name
 from experiments.report import compare as text
 from experiments.report import counts
@@ -20,7 +26,7 @@ from experiments.results.run import Run
 from experiments.runner.plan import Plan, make_plan
 from experiments.stats.estimate import FEWEST_DEALS, bonferroni
 from experiments.stats.means import Mean
-from meeple_sim import Game
+from meeple_sim import Game, load_game
 from meeple_sim.agent.specs import Spec
 from meeple_sim.game import resolve_game
 from meeple_sim.rules.editions import Precedent
@@ -47,6 +53,8 @@ def compare(
     `rules`, `overrides` are laid over the base. Both sides are of one edition, unless `overrides`
     or both sides name theirs. `players` may be a list, or ``"all"`` that both sides seat.
 
+    With neither `rules` nor `overrides`, a variant is set against its parent.
+
     `options` are `simulate`'s: rules, overrides, threads, out, resume, progress, cluster.
     `expert_games` and `expert_members` size any training that the expert needs first.
     Tables: ``shares``, ``spread``, ``averages`` and ``members``.
@@ -54,9 +62,14 @@ def compare(
     rules, overrides = options.pop("rules", None), options.pop("overrides", None)
     own: LabOptions = {**options, "players": leading_count(game, players)}
     own.update({"rules": base_rules, "overrides": base_overrides})
-    start = functools.partial(Analysis, "compare", game, seed, own, [agent])
+    parent = parent_of(game) if rules is None and not overrides else None
+    start = functools.partial(Analysis, "compare", parent or game, seed, own, [agent])
     job = start(precedent_among(game, [overrides]))
-    if rules is None:
+    if parent:
+        after = (
+            game if isinstance(game, Game) else load_game(game, job.game.players, job.game.rules)
+        )
+    elif rules is None:
         after = changed(job.game, overrides)
     else:
         source, like_base = job.game.source, Precedent(job.game.version, "the base")
@@ -132,7 +145,9 @@ def contrast(
     by_level, by_member = (
         pd.DataFrame(each).assign(players=game.players) for each in (rows, members)
     )
-    return Contrast(agent, runs[0].games, changes, splits, by_level, spread, by_member)
+    shared = game.house_rules.items()
+    replaced = dict(each for each in plans[1].game.house_rules.items() if each not in shared)
+    return Contrast(agent, runs[0].games, changes, splits, by_level, spread, by_member, replaced)
 
 
 def _averages(runs: Sequence[Run], base: Game, family: int) -> pd.DataFrame:

@@ -39,6 +39,7 @@ class Contrast:
     shares: pd.DataFrame
     spread: dict[str, Any]
     members: pd.DataFrame  # `shares` by each member of a panel alone; empty without one
+    house_rules: dict[str, str]  # that only the second has
 
     @property
     def players(self) -> int:
@@ -145,7 +146,8 @@ def contents(
 ) -> Contents:
     """`games` are those before and after."""
     after, players = found.splits[1], wording.seated(games[0].players)
-    change = wording.settings(found.changes, games[0].parameters)
+    change = wording.house_rules(found.house_rules)
+    change = change or wording.settings(found.changes, games[0].parameters)
     context = (
         f"The change: {change or 'none; the two rule sets are the same'}. From "
         f"{wording.counted(found.games, 'deal')} with {players}, played by "
@@ -161,7 +163,7 @@ def contents(
         tables | {"members": found.members},
         sections,
         METHOD + f"\n\n{shares.MEMBERS_METHOD}" * shares.has_members(after),
-        summary | {"changes": found.changes},
+        summary | {"changes": found.changes | found.house_rules},
         verdict=after.verdict,
         advice=verdicts.what_would_settle(after) if after.verdict == "undecided" else "",
         context=context,

@@ -25,8 +25,10 @@ def contents(found: Sequence[Contrast], singly: Sequence[Contents]) -> Contents:
         for name in lead.tables
     }
     changes = {key: value for each in found for key, value in each.changes.items()}
+    change = wording.house_rules(worst.house_rules) or wording.settings(changes)
+    changes |= worst.house_rules
     context = (
-        f"The change: {wording.settings(changes) or 'none'}. From "
+        f"The change: {change or 'none'}. From "
         f"{wording.counted(worst.games, 'deal')} each with {wording.players(counts)}, played by "
         f"{wording.agent(worst.agent)} under each rule set."
     )

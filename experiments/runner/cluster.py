@@ -4,6 +4,7 @@ import contextlib
 import functools
 import hashlib
 import logging
+import pickle
 import threading
 import time
 from collections.abc import Iterator
@@ -18,10 +19,11 @@ from experiments.runner.panels import LabPanel
 from experiments.runner.plan import Plan, plan_of
 from experiments.runner.scheduling import Chunk, timed
 from experiments.store.manifest import Manifest
-from meeple_sim import MeepleError, __version__
+from meeple_sim import MeepleError, __version__, load_game
 from meeple_sim.agent import own_code
 from meeple_sim.agent.specs import CODE
 from meeple_sim.compiled import as_numpy, bytes_of
+from meeple_sim.engine.finding import importable
 from meeple_sim.engine.handouts import find_gift, giving_kernel
 from meeple_sim.errors import needing_extra, quote, require
 
@@ -79,7 +81,7 @@ def check_workers(plan: Plan, client: Any) -> None:
     """Refuse before anything is written. A worker that joins later is checked at its chunk."""
     if client is None:
         return
-    job = (plan.manifest.to_json(), code_digest(plan), plan.panel)
+    job = (_settings(plan), code_digest(plan), plan.panel)
     try:
         found = client.run(_check, *job, on_error="return")
     except ImportError as error:
@@ -90,6 +92,22 @@ def check_workers(plan: Plan, client: Any) -> None:
             raise MeepleError(f"worker {worker} is refused: {objection}")
     if not found:
         _log.warning("The cluster has no workers yet; waiting for one.")
+
+
+def _settings(plan: Plan) -> bytes:
+    """The manifest, and the game: the user's own is imported there, or if a variant, sent."""
+    definition = plan.game.definition
+    require(
+        bool(importable(definition.lineage[-1])),
+        f"a worker must import {definition.lineage[-1].name}; define it at the top of a module",
+    )
+    return pickle.dumps((plan.manifest.to_json(), importable(definition) or definition))
+
+
+def _plan_from(settings: bytes, panel: LabPanel | None) -> Plan:
+    document, source = pickle.loads(settings)
+    manifest = Manifest.model_validate_json(document)
+    return plan_of(manifest, panel, load_game(source, manifest.players, manifest.rules))
 
 
 @dataclass
@@ -121,7 +139,7 @@ class Cluster:
         self._client, self._executor = client, client.get_executor(pure=False)
         # As a task's result, a panel reaches each worker once, and again if they all die.
         panel = plan.panel and client.submit(LabPanel, plan.panel.record, plan.panel.content)
-        self._job = (plan.manifest.to_json(), code_digest(plan), panel)
+        self._job = (_settings(plan), code_digest(plan), panel)
         self._tasks: list[_Task] = []
         self._slots, self._counted = 1, -_RECOUNT_SECONDS
 
@@ -173,7 +191,7 @@ class Cluster:
 
 
 def _checked_plan(settings: bytes, digest: str, panel: LabPanel | None) -> Plan:
-    plan = plan_of(Manifest.model_validate_json(settings), panel)
+    plan = _plan_from(settings, panel)
     for agent in plan.manifest.agents:
         if CODE in agent.hashes:
             source = plan.agents[agent.spec].definition.source

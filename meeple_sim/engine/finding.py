@@ -65,6 +65,11 @@ def address_of(definition: Definition) -> str:
     return ""
 
 
+def importable(definition: Definition) -> str:
+    """Its address, if another process could find it there."""
+    return "" if (address := address_of(definition)).startswith(f"{MAIN}:") else address
+
+
 def dotted(function: Callable[..., Any]) -> str:
     return f"{function.__module__}.{function.__qualname__}"
 

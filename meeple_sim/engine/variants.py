@@ -12,7 +12,7 @@ from typing import Any
 from meeple_sim.compiled import is_jit
 from meeple_sim.compiled.references import returns_nothing
 from meeple_sim.engine.contract import Definition, GameDefinition
-from meeple_sim.engine.finding import MAIN, address_of, dotted
+from meeple_sim.engine.finding import dotted, importable
 from meeple_sim.engine.rewriting import rewritten
 from meeple_sim.engine.setup import find_game
 from meeple_sim.errors import MeepleError, quote, require
@@ -38,12 +38,11 @@ class Variant(GameDefinition[Any, Any, Any]):
         return {**self.parent.house_rules, **self.replacements}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        if (address := address_of(self)) and not address.startswith(f"{MAIN}:"):
+        if address := importable(self):
             return find_game, (address,)
         import cloudpickle  # no other process can import a notebook's cell, so its code travels
 
-        parent = address_of(self.parent) or MAIN
-        source = self.parent if parent.startswith(MAIN) else parent
+        source = importable(self.parent) or self.parent
         pickled = cloudpickle.dumps((source, self.name, self.replacements, self.title))
         _travelled[pickled] = self
         return _unpickle, (pickled,)

@@ -1,7 +1,6 @@
 """A variant through the commands, and what they store of it."""
 
 import json
-import random
 import shutil
 import sys
 
@@ -190,8 +189,8 @@ def test_a_table_offers_and_restores_only_the_variant_that_was_given(folder):
 
 
 def test_an_environment_plays_it():
-    env, rng = vector_env(MINE, 1, self_play=True), random.Random(0)
-    env.reset(seed=rng.randrange(9))
+    env = vector_env(MINE, 1, self_play=True)
+    env.reset(seed=0)
     assert [bool(env.step([column])[2][0]) for column in (0, 1, 0, 6, 0)] == [False] * 4 + [True]
 
 

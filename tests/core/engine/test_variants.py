@@ -58,7 +58,7 @@ def jit_fields(definition):
 
 @pytest.mark.parametrize("name", GAMES)
 def test_every_compiled_caller_sees_it_in_every_game(name):
-    """Each game calls `count_bits` or `total` from many places, through modules and closures."""
+    """The games call these two from many places, through modules and closures."""
 
     @jit
     def other_below(key: int, limit: int) -> int:
@@ -79,17 +79,17 @@ def test_every_compiled_caller_sees_it_in_every_game(name):
         assert (new is old) == (not replaced.keys() & before)
 
 
-def test_the_heuristic_the_traits_and_plain_python_see_it():
+def test_plain_python_sees_it():
     @jit
     def never(state: State, colour: int) -> bool:
         return False
 
-    made, state = variant("bombay", "bare", {market.can_take: never}), ms.load_game("bombay")
-    record = state.new_state().record
+    made, game = variant("bombay", "bare", {market.can_take: never}), ms.load_game("bombay")
+    record = game.new_state().record
     record.must_take = True
-    state.definition.check_state(state.rules_record, record)
+    game.definition.check_state(game.rules_record, record)
     with pytest.raises(ms.MeepleError, match="no bale can be taken"):
-        made.check_state(state.rules_record, record)
+        made.check_state(game.rules_record, record)
 
 
 def rule():
@@ -226,6 +226,7 @@ def test_a_game_that_is_not_there_gets_one_line(source, message):
         ms.load_game(source)
 
 
+@pytest.mark.extras
 def test_it_survives_pickling_whether_a_module_holds_it_or_not():
     loose = variant(wager.WAGER, "loose", {wager.score_parts: only_seat_one_wins})
     states = [ms.load_game(each).new_state() for each in (RIGGED, f"{__name__}:RIGGED", loose)]
