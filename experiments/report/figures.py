@@ -62,7 +62,7 @@ def _scale(axis: Axis, plot: Plot) -> None:
         return f"{shown:{sign}z,g}{'%' * plot.percent}".replace("-", "\N{MINUS SIGN}")
 
     axis.set_label_text(_text(plot.label, 2 * _LABEL_WIDTH - 8))
-    axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], min_n_ticks=3))
     axis.set_major_formatter(tick)
 
 

@@ -137,14 +137,14 @@ def _also_beyond(split: Split) -> list[str]:
     said = []
     for fault in dict.fromkeys(too(split, each) for each in [first, *others]):
         levels = [each for each in others if too(split, each) == fault]
-        if not levels:
-            continue
-        who = joined(named(split, each) for each in levels[:_NAMED])
+        names, shares = ([tell(split, each) for each in levels] for tell in (named, wins))
+        also = "also " * (fault == too(split, first))
         if len(levels) > _NAMED:
-            who = f"{counted(len(levels), split.noun)}, led by {named(split, levels[0])},"
-        verb, also = "is" if len(levels) == 1 else "are", "also " * (fault == too(split, first))
-        at = f", at {joined(wins(split, each) for each in levels)}" * (len(levels) <= _NAMED)
-        said.append(f"{who} {verb} {also}{fault}{at}")
+            many = f"another {counted(len(levels), split.noun)}"
+            said.append(f"{many} are {fault}; the worst is {names[0]}, at {shares[0]}")
+        elif levels:
+            verb = "is" if len(levels) == 1 else "are"
+            said.append(f"{joined(names)} {verb} {also}{fault}, at {joined(shares)}")
     return said
 
 
@@ -171,8 +171,8 @@ def what_would_settle(split: Split) -> str:
             "If there is in truth no difference, more games should show that: run again with "
             f"`--games {games}` and a new `--seed`."
         )
-    more = "neither more games nor more members are" if has_members(split) else "more games are not"
-    return f"It lies so near that limit that {more} likely to settle it."
+    more = "More games and members" if has_members(split) else "More games"
+    return f"{more} would narrow it, but it lies so near that limit that it may stay open."
 
 
 def _practical(games: int | None, fewest: int) -> int | None:

@@ -54,12 +54,13 @@ def section(game: Game, found: Tables) -> Section:
     ]
     for statistic in game.layout.statistics:
         folded += _detail(statistic, found)
+    filled = [each for each in folded if any(each.table.values())]
     return Section(
         "What wins?",
         _findings(found),
         plots,
         note="To test whether a habit is a cause, ban it with `meeple ablate`.",
-        folded=[each for each in folded if any(each.table.values())],
+        folded=[Section("The figures behind this", folded=filled)],
     )
 
 
