@@ -85,7 +85,7 @@ class Contrast:
 
     def _moves(self) -> str:
         clear = self.shares[self.shares["clear"]].sort_values("change", key=abs, ascending=False)
-        told = []
+        told: list[str] = []
         for row in clear.to_dict("records")[: 1 if len(self.shares) == 2 else _NAMED]:
             form = ".0%" if abs(row["change"]) > verdicts.CLOSE else ".1%"
             span = f"from {row[BEFORE]:{form}} to {row[AFTER]:{form}}"
