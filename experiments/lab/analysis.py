@@ -279,5 +279,5 @@ def precision_note(what: str, games: int, cost: float = 1.0) -> str:
 
 
 def checked_tolerance(tolerance: float) -> float:
-    """As a share, from points."""
+    """As a share, from games in 100."""
     return checked_number("tolerance", tolerance, 0.01, 50) / 100

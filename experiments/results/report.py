@@ -122,6 +122,8 @@ def to_csv(table: pd.DataFrame) -> bytes:
     """Text that a spreadsheet would run as a formula gets the apostrophe that marks it as text."""
 
     def cell(value: Any) -> Any:
+        if isinstance(value, float):
+            return value + 0.0  # which has no negative zero
         is_formula = isinstance(value, str) and value.startswith(_FORMULA_STARTS)
         return f"'{value}" if is_formula else value
 
@@ -135,4 +137,6 @@ def _finite(value: Any) -> Any:
         return {key: _finite(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [_finite(item) for item in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+    if isinstance(value, float):
+        return value + 0.0 if math.isfinite(value) else None
+    return value

@@ -190,7 +190,7 @@ class Run:
     def _repr_html_(self) -> str:
         """For Jupyter."""
         summary = self.summary("agent" if len(self._manifest.labels) > 1 else "seat")
-        table = summary.to_html(float_format="{:.3f}".format)
+        table = summary.to_html(float_format="{:z.3f}".format)
         return f"<p>{html.escape(repr(self)[1:-1])}</p>{table}"
 
     def __getstate__(self) -> dict[str, Any]:

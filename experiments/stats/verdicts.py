@@ -47,7 +47,7 @@ class Split:
     noun: str  # what a report calls `by`
     tallies: dict[Any, Tally]  # of the levels that were dealt
     even: float
-    tolerance: float  # as a share, not in points
+    tolerance: float  # as a share
     confidence: float  # of each interval that the verdict rests on
     judgement: Judgement | None  # None with one player
     note: str = ""  # the game's caution about this factor

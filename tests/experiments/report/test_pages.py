@@ -1,5 +1,6 @@
 import base64
 import io
+import re
 from xml.etree import ElementTree
 
 import pandas as pd
@@ -25,6 +26,17 @@ def test_a_users_text_stays_text_in_pages_plots_and_tables(tmp_path):
     assert stored.tolist() == [texts[0], f"'{texts[1]}"]
     table = pd.read_csv(io.BytesIO(to_csv(pd.DataFrame({"@x": ["-a", "é"], "y": [-1, 2]}))))
     assert table.to_dict("list") == {"'@x": ["'-a", "é"], "y": [-1, 2]}
+
+
+def test_a_table_is_written_with_no_negative_zero():
+    assert to_csv(pd.DataFrame({"x": [-0.0, -0.5]})).split()[1:] == [b"0.0", b"-0.5"]
+
+
+def test_the_terminal_gets_one_table_and_ends_with_the_answer(meeple):
+    command = "ablate bombay --ban sell* --ban buy --agent heuristic --games 200 --out a"
+    table, context, answer, where = re.split(r"\n\s*\n", meeple(command)[1].strip())
+    assert "─" in table and "played by the heuristic" in context
+    assert answer.startswith("A player needs ") and where.startswith("Report: a")
 
 
 def test_runs_and_plots_show_in_a_notebook():
