@@ -27,9 +27,9 @@ def figures(sites: Sequence[str]) -> list[Statistic]:
 def components(rules: Rules, sites: Sequence[str]) -> list[Components]:
     plots = [name for name, site in zip(sites, rules.sites, strict=False) if site.allows_palace]
     return [
-        Components.used_by("site", sites, "move"),
+        Components.used_by("site", sites, "move", staple=True),
         Components("palace site", {name: [f"palace_{name}"] for name in plots}, measured=True),
-        Components.used_by("colour", COLOUR_NAMES, "sell", "build"),
+        Components.used_by("colour", COLOUR_NAMES, "sell", "build", staple=True),
     ]
 
 

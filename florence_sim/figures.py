@@ -59,7 +59,7 @@ def components(config: Config) -> list[Components]:
         Components.used_by("landscape", landscapes, "choose"),
         Components.used_by("building", config.buildings, "build"),
         Components.used_by("freedom", config.freedoms, "freedom"),
-        Components.used_by("profession", config.professions, "work"),
+        Components.used_by("profession", config.professions, "work", staple=True),
         Components.used_by("bonus card", config.bonus_cards, "keep"),
         Components.used_by("prestige card", config.prestige_cards, "keep"),
     ]

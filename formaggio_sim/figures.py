@@ -71,8 +71,8 @@ def components(rules: Rules) -> list[Components]:
     return [
         Components.used_by("structure", STRUCTURE_NAMES, "build", per="board"),
         Components.used_by("parlour", PARLOUR_NAMES, "milk", per="board"),
-        Components.used_by("gathering space", plots, "gather"),
-        Components.used_by("cheese space", cheeses, "make", "put"),
+        Components.used_by("gathering space", plots, "gather", staple=True),
+        Components.used_by("cheese space", cheeses, "make", "put", staple=True),
     ]
 
 

@@ -35,16 +35,15 @@ def usage(run: Run, games: int = 1000) -> pd.DataFrame:
 
 def usage_in(seen: Review) -> pd.DataFrame:
     """A game that declares no components has its actions checked, for those never played."""
-    declared, rows = seen.game.layout.components, []
-    actions = Components("action", {label: [label] for label in labels_of(seen.game)})
-    for family in declared or [actions]:
+    actions, rows = {label: [label] for label in labels_of(seen.game)}, []
+    for family in seen.game.layout.components or [Components("action", actions, staple=True)]:
         for name, owner, owners, used, could in _uses(seen, family):
             if not (games := owners.any(axis=1)).any():
                 continue
             users, able = (used & owners).sum(axis=1), (could & owners).sum(axis=1)
             anyone = mean_of(users > 0, games, seen.seating).share()
             taken = mean_of(users, able, seen.seating).share()
-            always = bool(declared) and taken.low > NEARLY_ALL
+            always = not family.staple and taken.low > NEARLY_ALL
             flag = "never" if anyone.high < RARELY else "always" if always else ""
             rows.append((family.kind, name, owner, int(games.sum()), *anyone, *taken, flag))
     return pd.DataFrame(rows, columns=_COLUMNS)

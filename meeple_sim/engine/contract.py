@@ -87,11 +87,15 @@ class Components:
     uses: Mapping[str, Sequence[str]]  # for each, the labels of the actions that use it
     per: str = ""  # a dealt statistic, each level of which has pieces of its own
     measured: bool = False  # whether `uses` names statistics' columns, above 0 if it was used
+    staple: bool = False  # whether all are meant to be used, so that only "never" is flagged
 
     @classmethod
-    def used_by(cls, kind: str, names: Iterable[str], *verbs: str, per: str = "") -> "Components":
+    def used_by(
+        cls, kind: str, names: Iterable[str], *verbs: str, per: str = "", staple: bool = False
+    ) -> "Components":
         """Where the labels are ``<verb> <name>``."""
-        return cls(kind, {name: [f"{verb} {name}" for verb in verbs] for name in names}, per)
+        uses = {name: [f"{verb} {name}" for verb in verbs] for name in names}
+        return cls(kind, uses, per, staple=staple)
 
 
 @dataclass(frozen=True)

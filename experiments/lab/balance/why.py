@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from experiments.lab.factors import level_counts, levels_of
 from experiments.report.balance.why import ACTION, PART, SCORE, STATISTIC, explained, level_name
 from experiments.report.shares import MANY_LEVELS
+from experiments.results.hands import hands_of
 from experiments.results.rerun import labels_of
 from experiments.results.review import Review
 from experiments.stats.estimate import CONFIDENCE, FEWEST_DEALS, Estimate, Floats, bonferroni
@@ -49,7 +50,7 @@ def gaps(seen: Review, splits: Iterable[Split]) -> pd.DataFrame:
     values = np.column_stack(list(columns.values()))
     # A measure that few players have tells of few, so its gap counts for less.
     spreads = np.nanstd(values, axis=0) / np.sqrt((~np.isnan(values)).mean(axis=0))
-    measures = Measures(values, seen.seating)
+    measures, hands = Measures(values, seen.seating), hands_of(seen.game)
     common = np.count_nonzero(np.nan_to_num(values), axis=0) >= FEWEST_DEALS
     comparisons = len(columns) * sum(len(levels_of(seen.game, by)) for by in wanted)
     confidences, tables = (CONFIDENCE, bonferroni(comparisons)), []
@@ -68,9 +69,12 @@ def gaps(seen: Review, splits: Iterable[Split]) -> pd.DataFrame:
             table["effect"] = table["gap"] / spreads
             apart = (table["corrected_low"] > _ROUNDING) | (table["corrected_high"] < -_ROUNDING)
             table["clear"] = apart & common & (table["games"] >= FEWEST_DEALS)
-            table["named"] = (
-                distinct_facts(seen.game, table, values, own) if level in to_explain else 0
-            )
+            table["named"] = 0
+            if level in to_explain:
+                # That a card's holder plays that card is no news.
+                obvious = table["name"].str.endswith((f" {level}", f"_{level}")) & (by in hands)
+                telling = table.assign(clear=table["clear"] & ~obvious)
+                table["named"] = distinct_facts(seen.game, telling, values, own)
             tables.append(table[table["games"] > 0])
     return pd.concat(tables, ignore_index=True)
 

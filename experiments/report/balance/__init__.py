@@ -36,9 +36,7 @@ def contents(study: Study, play: Mapping[str, Tables], traffic: Canvas | None = 
         also = "; so do those of the dealt factors" if study.factors else ""
         title, method = "is it fair?", _METHOD.format(lead.seats.confidence, also)
         found = play[lead.agent]
-        if len(found["gaps"]):
-            sections.append(why.section(game, lead.splits, found["gaps"]))
-        sections += [*_other_splits(study), habits.section(game, found)]
+        sections += [*why.sections(study, play), *_other_splits(study), habits.section(game, found)]
         sections += [components.section(lead.agent, found["components"], traffic)]
         sections += [tension.section(found)]
         for name in (name for name in found if name != "games"):

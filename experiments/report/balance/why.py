@@ -1,14 +1,15 @@
 """Why a seat or a dealt level has its edge, in words and plots."""
 
 import itertools
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from experiments.report import verdicts, wording
-from experiments.report.contents import Section
+from experiments.report.balance.study import Level, Study
+from experiments.report.contents import Section, Tables
 from experiments.report.plots import Dots
 from experiments.report.verdicts import named
 from experiments.stats.estimate import Estimate
@@ -19,10 +20,9 @@ SCORE, PART, ACTION, STATISTIC = "score", "score part", "action", "statistic"
 _FACTS, _PARTS = 3, 2  # that a paragraph names
 _LEAST_PART = 0.25  # of the largest part's gap, for another to be named
 _NOTE = (
-    "From {:,} games. Seats and deals are random, so they cause these gaps, but which gap wins the "
-    "games is not proved: ban an action with `meeple ablate`, or change a rule with `meeple "
-    "compare`. A gap is named only if it is clear after a correction for all that were tried. The "
-    "table `gaps` holds every one."
+    "The seat or the deal causes these gaps, but which of them wins the games is not proved: ban "
+    "an action with `meeple ablate`, or change a rule with `meeple compare`. A gap is named only "
+    "if it is clear after a correction for all that were tried. The table `gaps` holds every one."
 )
 
 
@@ -42,39 +42,76 @@ def explained(splits: Iterable[Split]) -> dict[str, list[Any]]:
     return wanted
 
 
-def section(game: Game, splits: Mapping[str, Split], gaps: pd.DataFrame) -> Section:
-    """Of each factor it tells the worst level, and any that gains most. The rest are folded."""
-    phrases, said, folded, plots = phrases_of(game), list[str](), [], list[Dots]()
-    for by, levels in explained(splits.values()).items():
-        split = splits[by]
-        leading = [levels[0], *[each for each in levels if split.side(each) > 0][:1]]
-        for level in levels:
-            rows, name = gaps[(gaps["by"] == by) & (gaps["level"] == level)], named(split, level)
-            words, plot = [_account(split, level, rows, phrases)], _parts_plot(name, rows)
-            if not said:
-                plots, plot = plot, []
-            if level in leading:
-                said, words = said + words, []
-            title = f"{wording.capital(name)}: its largest gaps"
-            folded.append(Section(title, words, plot, _largest(rows)))
-    return Section("Why?", said, plots, note=_NOTE.format(gaps["games"].max()), folded=folded)
+class _Case(NamedTuple):
+    """A level to explain."""
+
+    agent: str  # empty for the strongest
+    split: Split
+    level: Any
+    rows: pd.DataFrame  # of `gaps`
+    told: bool  # on the open page
+
+    @property
+    def name(self) -> str:
+        name = named(self.split, self.level)
+        return f"{name} with {wording.agent(self.agent)}" if self.agent else name
 
 
-def _parts_plot(name: str, rows: pd.DataFrame) -> list[Dots]:
-    parts = rows[rows["kind"] == PART]
+def sections(study: Study, play: Mapping[str, Tables]) -> list[Section]:
+    """One, or none if there is nothing to explain."""
+    phrases, said, folded, plots = phrases_of(study.game), list[str](), [], list[Dots]()
+    for case in _cases(study, play):
+        words, plot = [_account(case, phrases)], _parts_plot(case)
+        if not said:
+            plots, plot = plot, []
+        if case.told:
+            said, words = said + words, []
+        title = f"{wording.capital(case.name)}: its largest gaps"
+        folded.append(Section(title, words, plot, _largest(case.rows)))
+    return [Section("Why?", said, plots, note=_NOTE, folded=folded)] if folded else []
+
+
+def _cases(study: Study, play: Mapping[str, Tables]) -> Iterator[_Case]:
+    """The strongest agent's, and then any other's worst, if it is unfair and not yet explained.
+
+    Of each factor, the worst level and the one that gains most are told; the rest are folded.
+    """
+
+    def case(each: Level, by: str, level: Any, told: bool) -> _Case:
+        gaps = play[each.agent]["gaps"]
+        rows = gaps[(gaps["by"] == by) & (gaps["level"] == level)]
+        return _Case("" if each is lead else each.agent, each.splits[by], level, rows, told)
+
+    lead, *others = study.levels
+    wanted = explained(lead.splits.values())
+    for by, levels in wanted.items():
+        gainers = [each for each in levels if lead.splits[by].side(each) > 0]
+        yield from (case(lead, by, each, each in (levels[0], *gainers[:1])) for each in levels)
+    for other in others:
+        split = min(other.splits.values(), key=verdicts.severity)
+        if split.verdict == "unfair" and verdicts.worst(split) not in wanted.get(split.by, ()):
+            yield case(other, split.by, verdicts.worst(split), True)
+
+
+def _parts_plot(case: _Case) -> list[Dots]:
+    parts = case.rows[case.rows["kind"] == PART]
     parts = parts.assign(name=[wording.capital(wording.spoken(each)) for each in parts["name"]])
-    label = f"{wording.capital(name)}: points, less the others'"
-    return [Dots(f"why {name}", parts, "gap", label, line=0)] if len(parts) > 1 else []
+    label = f"{wording.capital(case.name)}: points, less the others'"
+    return [Dots(f"why {case.name}", parts, "gap", label, line=0)] if len(parts) > 1 else []
 
 
-def _account(split: Split, level: Any, rows: pd.DataFrame, phrases: Mapping[str, str]) -> str:
-    facts = rows[rows["named"] > 0].sort_values("named")[:_FACTS].to_dict("records")
-    said = [fact(row, phrases, first=row is facts[0]) for row in facts] + points_gap(rows)
-    first = "It" if split.by == "seat" else "That player"
-    told = [f"{'It' if number else first} {each}." for number, each in enumerate(said)]
+def _account(case: _Case, phrases: Mapping[str, str]) -> str:
+    agent, split, level, rows, _ = case
+    top = rows[rows["named"] > 0].sort_values("named")[:_FACTS].to_dict("records")
+    facts = [fact(row, phrases, first=row is top[0]) for row in top]
+    if split.by == "seat":
+        told = [f"It {each}." for each in (*facts, *points_gap(rows))]
+    else:
+        told = [f"That player {each}." for each in ("; ".join(facts), *points_gap(rows)) if each]
+    more = "more" if split.side(level) > 0 else "less"
+    whose = f" with {wording.agent(agent)}" if agent else ""
     nothing = "No score part, action or statistic clearly differs; more games may show one."
-    question = f"Why does {named(split, level)} win {'more' if split.side(level) > 0 else 'less'}?"
-    return " ".join([question, *(told or [nothing])])
+    return " ".join([f"Why does {named(split, level)} win {more}{whose}?", *(told or [nothing])])
 
 
 def fact(row: Mapping[str, Any], phrases: Mapping[str, str], first: bool) -> str:
@@ -138,12 +175,17 @@ def _largest(rows: pd.DataFrame) -> dict[str, list[str]]:
     points = rows[rows["clear"] & rows["kind"].isin([SCORE, PART])]
     shown = pd.concat([rows[rows["named"] > 0].sort_values("named"), points]).to_dict("records")
     table = {
-        "Measure": [
-            each["name"] if each["kind"] == SCORE else f"{each['name']} ({each['kind']})"
-            for each in shown
-        ],
+        "In a game": [_heading(each["kind"], each["name"]) for each in shown],
         "This": [wording.fixed(each["mean"], ",.2f") for each in shown],
         "Others": [wording.fixed(each["others"], ",.2f") for each in shown],
         "Gap": [wording.number(Estimate.read(each, "gap"), "+,.2f") for each in shown],
     }
     return table if shown else {}
+
+
+def _heading(kind: str, name: str) -> str:
+    if kind == ACTION:
+        return f"Plays {wording.quoted(name)}"
+    if kind == STATISTIC:
+        return wording.capital(wording.spoken(name))
+    return "Points" if kind == SCORE else f"Points from {wording.spoken(name)}"

@@ -1,5 +1,6 @@
 import re
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ import pytest
 import meeple_sim as ms
 from experiments import balance, compare, load_run, simulate, sweep
 from experiments.lab import factors
+from experiments.report.balance.why import sections
 from experiments.results.review import review
 from tests.support import STORED, Page
 
@@ -36,6 +38,17 @@ def test_the_report_finds_the_florence_seat_that_gets_an_extra_hire(edition, pla
     same = gaps[gaps.kind != "score part"].loc[["works", "work *", "convert *"]]
     assert same.clear.all()
     assert (same.named > 0).sum() <= 1
+
+
+def test_a_weaker_agents_unfair_seat_is_explained_too():
+    result = balance("bombay", ["random", "heuristic"], 400, overrides=RICH_SEAT)
+    stronger, weaker = result.study.levels
+    undecided = balance("bombay", "heuristic", 4).study.levels[0]
+    play = {agent: {"gaps": rows} for agent, rows in result.tables["gaps"].groupby("agent")}
+    assert (stronger.seats.verdict, weaker.seats.verdict) == ("unfair", "unfair")
+    assert not any("with the random agent?" in each for each in why(result))  # the same seat
+    (section,) = sections(replace(result.study, levels=[undecided, weaker]), play)
+    assert section.text[0].startswith("Why does seat 2 win more with the random agent? It ")
 
 
 @pytest.fixture(scope="module")
