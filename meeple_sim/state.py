@@ -1,5 +1,6 @@
 """A game in progress. Everything is checked here, before it reaches a kernel."""
 
+import hashlib
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,7 @@ from meeple_sim.engine.setup import Setup
 from meeple_sim.errors import IllegalActionError, MeepleError, suggest
 
 _SECRETS, _FUTURE = range(2)
+_KEY_BYTES = 16
 
 
 class State:
@@ -29,6 +31,9 @@ class State:
 
     It holds every seat's secrets. A seat's own view is `observe`, `legal_actions`, `describe`,
     `to_svg` and `determinize`, each given that seat. Threads that share it take turns.
+
+    States are equal if their games, positions and chance to come are. In a set, or as a dict's key,
+    a state stands for itself alone, since it changes as it is played; use `key` there.
     """
 
     def __init__(self, game: Setup, memory: Bytes, key: int) -> None:
@@ -142,6 +147,17 @@ class State:
         """An independent copy, with the same chance to come."""
         return State(self._game, self.position.copy_memory(), self.position.key)
 
+    def key(self, seat: int | None = None) -> bytes:
+        """A hashable digest of the position, or of all that `seat` knows of it, within one game.
+
+        The chance to come is left out, so it serves a transposition table.
+        """
+        if seat is None:
+            return hashlib.blake2b(self._snapshot(), digest_size=_KEY_BYTES).digest()
+        # A determinization keeps no trace of the secrets, so one seed gives one sample.
+        known, viewer = self.determinize(seat)._snapshot(), f"seat {int(seat)}".encode()
+        return hashlib.blake2b(known, digest_size=_KEY_BYTES, person=viewer).digest()
+
     def to_dict(self) -> dict[str, Any]:
         """The state as JSON-ready data, for `Game.state_from_dict`."""
         return dump_state(self._game, self.copy().record, self.position.key)
@@ -153,6 +169,19 @@ class State:
 
     def _by_seat(self, field: str) -> NDArray[Any]:
         return as_numpy(self._standings().seats)[field][: self._game.players].copy()
+
+    def _snapshot(self) -> bytes:
+        with self.position.lock:
+            return as_numpy(self.position.memory).tobytes()
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, State):
+            return NotImplemented
+        alike = self.position.key == other.position.key and self._game == other._game
+        return alike and self._snapshot() == other._snapshot()
+
+    # A hash of its value would lose it in a dict as soon as it is played on.
+    __hash__ = object.__hash__
 
     def __copy__(self) -> "State":
         return self.copy()
