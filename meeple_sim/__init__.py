@@ -3,7 +3,7 @@
 from importlib.metadata import version
 
 from meeple_sim.agent.seats import Agent
-from meeple_sim.agent.view import View
+from meeple_sim.agent.view import SeenMove, View
 from meeple_sim.conformance import ConformanceError, check_game
 from meeple_sim.errors import CompileError, IllegalActionError, MeepleError, RulesError
 from meeple_sim.game import Game, load_game
@@ -20,6 +20,7 @@ __all__ = [
     "IllegalActionError",
     "MeepleError",
     "RulesError",
+    "SeenMove",
     "State",
     "View",
     "check_game",

@@ -91,15 +91,25 @@ class Session:
         """Add a move to the game. An illegal one raises and changes nothing."""
         before, after, action = self.state, self.state.copy(), self.game.action_id(action)
         after.apply(action, seat)
+        self._tell_agent(before, seat, action)
         text = self.narrator.tell(before, seat, action, after, openly=seat == self.seat)
         self.log.append(Entry(seat, action, self.narrator.round_name(before, len(self.log)), text))
         self.positions.append(after)
 
     def rewind_agent(self) -> None:
-        """An agent's luck follows from how many decisions it has made, so match that to the log."""
+        """An agent's luck follows from how many decisions it has made, so match that to the log.
+
+        It is a new one, so that its hooks hear nothing that was taken back.
+        """
         seats = [entry.seat for entry in self.log]
         decisions = [seats.count(seat) for seat in range(self.game.players)]
         self.agent = Agent(self.agent.spec, self.game, self.agent.seed, decisions)
+        for before, entry in zip(self.positions, self.log, strict=False):
+            self._tell_agent(before, entry.seat, entry.action)
+
+    def _tell_agent(self, before: State, seat: int, action: int) -> None:
+        rivals = (each for each in range(self.game.players) if each != self.seat)
+        self.agent.observe_move(before, action, seat, rivals)
 
     def replay(self) -> Replay:
         moves = [(entry.seat, entry.action) for entry in self.log]

@@ -13,7 +13,7 @@ from experiments.runner.samples import SampleBuffers, decide_and_record
 from experiments.store import columns
 from experiments.store.manifest import Manifest
 from meeple_sim import Game, engine
-from meeple_sim.agent.seats import Chooser, decide, member_of, new_chooser
+from meeple_sim.agent.seats import Chooser, any_listens, decide, member_of, new_chooser, tell
 from meeple_sim.compiled import Bytes, array_of, as_numpy, kernel, new_array
 from meeple_sim.engine import Engine, Standings, handouts
 from meeple_sim.engine.chance import agent_key, deal_key, line_up_key, root_key, shuffled
@@ -52,6 +52,7 @@ class Batch(Record):
     games_per_deal: int
     stop: Array[Bool]
     choosers: Array[Chooser]  # one for each distinct agent
+    listening: bool  # whether any of them must be told the moves
     ring: Array[int]  # the agents as given, in terms of `choosers`
     order: Array[int]
     handout: Handout
@@ -131,8 +132,17 @@ def play_game(batch: Batch, chance: int) -> bool:
         if recording:
             batch.moves[batch.steps], batch.movers[batch.steps] = action, seat
             batch.steps += 1
+        if batch.listening:
+            tell_table(batch, chance, seat, action)
         movers = engine.apply(batch.engine, batch.state, seat, action, chance)
     return True
+
+
+@jit
+def tell_table(batch: Batch, chance: int, seat: int, action: int) -> None:
+    for viewer in range(batch.engine.players):
+        chooser, luck = batch.choosers[batch.seated[viewer]], batch.agent_keys[viewer]
+        tell(chooser, viewer, luck, batch.state, chance, seat, action)
 
 
 @jit
@@ -190,6 +200,7 @@ class Simulator:
             games_per_deal=manifest.games_per_deal,
             stop=stop,
             choosers=array_of(Chooser, choosers),
+            listening=any_listens(choosers),
             ring=array_of(int, [manifest.labels.index(agent.label) for agent in manifest.agents]),
             order=new_array(int, len(manifest.agents)),
             handout=handout_of(game, manifest),

@@ -12,6 +12,7 @@ from concurrent.futures import CancelledError, Future, InvalidStateError
 from dataclasses import dataclass, field
 from typing import Any
 
+import cloudpickle
 import pyarrow.fs  # noqa: F401  (Dask 2025.4 uses it to send a table, and does not import it)
 
 from experiments.runner.batch import Simulator, play_games
@@ -20,12 +21,13 @@ from experiments.runner.plan import Plan, plan_of
 from experiments.runner.scheduling import Chunk, timed
 from experiments.store.manifest import Manifest
 from meeple_sim import MeepleError, __version__, load_game
-from meeple_sim.agent import own_code
+from meeple_sim.agent import lookup, own_code
+from meeple_sim.agent.contract import AgentDefinition
 from meeple_sim.agent.specs import CODE
 from meeple_sim.compiled import as_numpy, bytes_of
 from meeple_sim.engine.finding import importable
 from meeple_sim.engine.handouts import find_gift, giving_kernel
-from meeple_sim.errors import needing_extra, quote, require
+from meeple_sim.errors import listing, needing_extra, quote, require
 
 _CONNECT_SECONDS = 10
 _RECOUNT_SECONDS = 2.0
@@ -95,17 +97,31 @@ def check_workers(plan: Plan, client: Any) -> None:
 
 
 def _settings(plan: Plan) -> bytes:
-    """The manifest, and the game: the user's own is imported there, or if a variant, sent."""
+    """The manifest, agents in memory, and the game: a user's is imported, or if a variant, sent."""
     definition = plan.game.definition
     require(
         bool(importable(definition.lineage[-1])),
         f"a worker must import {definition.lineage[-1].name}; define it at the top of a module",
     )
-    return pickle.dumps((plan.manifest.to_json(), importable(definition) or definition))
+    held = _in_memory(plan)
+    try:
+        agents = cloudpickle.dumps(held)
+    except (TypeError, pickle.PicklingError) as error:
+        raise MeepleError(f"{listing(held)} cannot be sent to a cluster: {error}") from None
+    return pickle.dumps((plan.manifest.to_json(), importable(definition) or definition, agents))
+
+
+def _in_memory(plan: Plan) -> dict[str, object]:
+    """The agents that no worker could import, by name."""
+    sources = {spec.definition.name: spec.definition.source for spec in plan.agents.values()}
+    return {name: each for name, each in sources.items() if name.startswith(f"{lookup.MEMORY}:")}
 
 
 def _plan_from(settings: bytes, panel: LabPanel | None) -> Plan:
-    document, source = pickle.loads(settings)
+    document, source, agents = pickle.loads(settings)
+    held = pickle.loads(agents)  # which must live until the plan has them
+    for name, agent in held.items():
+        lookup.hold(name.partition(":")[2], agent)
     manifest = Manifest.model_validate_json(document)
     return plan_of(manifest, panel, load_game(source, manifest.players, manifest.rules))
 
@@ -139,7 +155,9 @@ class Cluster:
         self._client, self._executor = client, client.get_executor(pure=False)
         # As a task's result, a panel reaches each worker once, and again if they all die.
         panel = plan.panel and client.submit(LabPanel, plan.panel.record, plan.panel.content)
-        self._job = (_settings(plan), code_digest(plan), panel)
+        # Likewise agents in memory, which may hold large models.
+        settings = client.submit(bytes, _settings(plan)) if _in_memory(plan) else _settings(plan)
+        self._job = (settings, code_digest(plan), panel)
         self._tasks: list[_Task] = []
         self._slots, self._counted = 1, -_RECOUNT_SECONDS
 
@@ -193,10 +211,10 @@ class Cluster:
 def _checked_plan(settings: bytes, digest: str, panel: LabPanel | None) -> Plan:
     plan = _plan_from(settings, panel)
     for agent in plan.manifest.agents:
-        if CODE in agent.hashes:
-            source = plan.agents[agent.spec].definition.source
+        if CODE in agent.hashes and agent.name not in _in_memory(plan):
+            spec = plan.agents[agent.spec]
             require(
-                agent.hashes[CODE] in (_digest_before_play(source), plan.agents[agent.spec].code()),
+                agent.hashes[CODE] in (_digest_before_play(spec.definition), spec.code()),
                 f"it has other code or values for {agent.name}; give it yours, and restart it",
             )
     if code_digest(plan) != digest:
@@ -205,9 +223,9 @@ def _checked_plan(settings: bytes, digest: str, panel: LabPanel | None) -> Plan:
 
 
 @functools.cache
-def _digest_before_play(agent: Any) -> str:
+def _digest_before_play(definition: AgentDefinition[Any, Any]) -> str:
     """A worker outlives a run, and an agent's own notes change its digest."""
-    return own_code.code_digest(agent)
+    return own_code.code_digest(definition.source)
 
 
 def _check(settings: bytes, digest: str, panel: LabPanel | None) -> None:

@@ -1,11 +1,12 @@
 """The options that the jobs share. `simulate` gives their meanings and defaults."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, TypedDict
+from typing import Any, TypedDict, cast
 
 from experiments.store.editions import precedent_in
 from experiments.store.folders import Folder, required_folder
 from meeple_sim import Game, MeepleError
+from meeple_sim.agent.lookup import is_agent, name_together
 from meeple_sim.agent.specs import Spec, precedent_of
 from meeple_sim.engine.setup import find_game
 from meeple_sim.errors import quote, require, unknown
@@ -33,8 +34,8 @@ class Options(CommonOptions, total=False):
 
 
 def listed(agents: Agents) -> list[Spec]:
-    if isinstance(agents, str) or callable(agents):
-        return [agents]
+    if isinstance(agents, str) or is_agent(agents):
+        return [cast(Spec, agents)]
     if not isinstance(agents, Sequence) or not agents:
         raise MeepleError(f"agents must be a spec or a list of specs, not {quote(agents)}")
     return list(agents)
@@ -54,6 +55,7 @@ def game_for(
     for name in options:
         if name not in Options.__annotations__:
             raise TypeError(unknown("argument", name, Options.__annotations__))
+    name_together(agents)
     out, begun = options.get("out"), None
     if options.get("resume") and out is not None:
         name = (game if isinstance(game, Game) else find_game(game)).name

@@ -36,13 +36,28 @@ class Decision(Record):
     game: int  # changes when another game begins at that table
 
 
+class Ear(Record):
+    """Passes a move, just before it is played, to a Python agent that listens from one seat."""
+
+    tell: Bytes  # a callback, which sets `heard`
+    heard: bool
+    table: int
+    game: int
+    viewer: int
+    key: int  # all the viewer's luck in what it hears of this game
+    state: Bytes  # the truth
+    chance: int
+    seat: int
+    action: int
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class AgentDefinition(Generic[O, M]):
     """A compiled agent. O is its validated options; M holds its parameters and scratch space."""
 
     name: str
     version: int  # rises whenever the same options and key could give another choice
-    source: Callable[..., object] | None = None  # a user's own class or function
+    source: object = None  # a user's own agent, as it was given
     consults_heuristic: bool = False  # so its version also rises with the game's heuristic's
     searches: Callable[[O], bool] = lambda options: False  # slow, so a study gives it fewer games
     options: type[O]
@@ -54,6 +69,7 @@ class AgentDefinition(Generic[O, M]):
     prepare: Callable[[Game, O], M]  # called for each thread; may raise MeepleError
     choose: Callable[[M, Decision], int]  # marked @jit; keeps nothing between decisions
     calls: Sequence[Kernel[...]] = ()  # other kernels that it reaches by their addresses
+    ear: Callable[[M], Array[Ear]] | None = None  # only one in Python has it; empty if it is deaf
 
     @cached_property
     def entry(self) -> Kernel[[Bytes, Decision]]:

@@ -1,84 +1,114 @@
-"""From a user's class or function to its name, and back."""
+"""From a user's agent to its name, and back."""
 
-import importlib
-import importlib.machinery
+import functools
+import itertools
 import operator
+import re
 import sys
-from collections.abc import Callable
-from pathlib import Path
+import threading
+import weakref
+from collections.abc import Callable, Iterable
 from typing import Any
 
-from meeple_sim.errors import MeepleError, quote, unknown
+from meeple_sim.agent.blueprint import Blueprint
+from meeple_sim.errors import MeepleError
+from meeple_sim.registry import MAIN, import_named
 
-MAIN = "__main__"  # a script, or a notebook's cells
+MEMORY = "__memory__"  # stands for the module of an agent that no import could find
 
 
-def name_of(agent: Callable[..., Any], by_value: bool = False) -> str:
-    """The text that names a class or a function, as a run stores it.
+class _Held(threading.local):
+    """Agents in memory, by name. Jobs that run side by side may use the same names."""
+
+    def __init__(self) -> None:
+        self.references: dict[str, Callable[[], Any]] = {}
+
+    def alive(self) -> dict[str, Any]:
+        found = {name: reference() for name, reference in self.references.items()}
+        return {name: agent for name, agent in found.items() if agent is not None}
+
+
+_held = _Held()
+
+
+def is_agent(value: object) -> bool:
+    """Whether it could be a user's own agent, rather than the text that names one."""
+    return callable(value) or isinstance(value, Blueprint) or callable(getattr(value, "act", None))
+
+
+def unwrapped(agent: Any) -> Any:
+    """The user's own class, function or instance inside a partial or a compiled agent."""
+    while isinstance(agent, functools.partial):
+        agent = agent.func
+    return agent.function if isinstance(agent, Blueprint) else agent
+
+
+def name_of(agent: Any, by_value: bool = False) -> str:
+    """The text that names an agent, as a run stores it.
 
     `by_value` also takes what was sent here from the main module of another process.
     """
-    module, name = getattr(agent, "__module__", ""), getattr(agent, "__qualname__", "")
+    if name := _importable_name(agent, by_value):
+        return name
+    alive = _held.alive()
+    known = (name for name, each in alive.items() if each is agent)
+    return f"{MEMORY}:{next(known, None) or hold(_free_name(agent, alive), agent)}"
+
+
+def name_together(agents: Iterable[object]) -> None:
+    """Name a job's agents by their order, whatever was played before, so that it can resume."""
+    unnamed = {id(each): each for each in agents if is_agent(each) and not _importable_name(each)}
+    others = (name for name, each in _held.alive().items() if id(each) not in unnamed)
+    _held.references = {name: _held.references[name] for name in others}
+    taken: list[str] = []
+    for agent in unnamed.values():
+        taken.append(hold(_free_name(agent, taken), agent))
+
+
+def hold(name: str, agent: Any) -> str:
+    """Let this thread find `agent` by `name`, for as long as something else keeps it."""
+    try:
+        _held.references[name] = weakref.ref(agent)
+    except TypeError:  # it has __slots__
+        _held.references[name] = lambda: agent
+    return name
+
+
+def _importable_name(agent: Any, by_value: bool = False) -> str | None:
+    module = getattr(unwrapped(agent), "__module__", "")
+    if isinstance(agent, Blueprint):
+        members = list(getattr(sys.modules.get(module), "__dict__", {}).items())
+        names = (name for name, each in members if each is agent and not name.startswith("_"))
+        return next((f"{module}:{name}" for name in names), None)
+    name = getattr(agent, "__qualname__", "")
     try:
         found = operator.attrgetter(name)(sys.modules[module])
     except (AttributeError, KeyError):
         found = None
-    if found is not agent and not (by_value and module == MAIN and name.isidentifier()):
-        raise MeepleError(
-            f"an agent is a spec, or a class or function at the top of a module, not {quote(agent)}"
-        )
-    return f"{module}:{name}"
+    sent = by_value and module == MAIN and name.isidentifier()
+    return f"{module}:{name}" if found is agent or sent else None
 
 
-def find(module_name: str, name: str) -> Callable[..., Any]:
+def _free_name(agent: Any, taken: Iterable[str]) -> str:
+    """Its attribute `name`, or else its function's or class's, numbered if that is taken."""
+    inner = unwrapped(agent)
+    names = (getattr(agent, "name", None), getattr(inner, "__name__", None), type(inner).__name__)
+    given = next(name for name in names if isinstance(name, str) and name)
+    base = re.sub(r"\W+", "_", given.removeprefix("<").removesuffix(">"))
+    base = f"_{base}" if re.match(r"\d|$", base) else base
+    numbered = itertools.chain([base], (f"{base}_{number}" for number in itertools.count(2)))
+    return next(name for name in numbered if name not in taken)
+
+
+def find(module_name: str, name: str) -> Any:
     try:
-        module = _import(module_name)
-        try:
-            agent: Callable[..., Any] = operator.attrgetter(name)(module)
-        except AttributeError:
-            _refuse_clash(module_name)
-            names = [each for each in vars(module) if not each.startswith("_")]
-            raise MeepleError(unknown("name", name, names)) from None
-        if not callable(agent):
-            raise MeepleError("is neither a class nor a function")
+        if module_name == MEMORY:
+            if (agent := _held.alive().get(name)) is None:
+                raise MeepleError("lived in a program's memory; pass the agent itself again")
+            return agent
+        agent = import_named(module_name, name)
+        if not is_agent(agent):
+            raise MeepleError("is neither a class nor a function, and has no method act")
     except MeepleError as error:
         raise MeepleError(f"agent {module_name}:{name}: {error}") from None
     return agent
-
-
-def is_users_module(name: str) -> bool:
-    """Whether it lies in the current folder, or on Python's path and is not Python's own."""
-    if _local_file(name):
-        return True
-    found = name in sys.modules or importlib.machinery.PathFinder.find_spec(name) is not None
-    return found and name not in sys.stdlib_module_names
-
-
-def _local_file(name: str) -> Path | None:
-    top = name.partition(".")[0]
-    if (file := Path(f"{top}.py")).is_file():
-        return file
-    return Path(top) if Path(top).is_dir() else None
-
-
-def _import(name: str) -> Any:
-    if not all(name.split(".")):
-        raise MeepleError(f"{quote(name)} is no name of a module")
-    # The `meeple` command, unlike `python`, does not look in the current folder by itself.
-    if _local_file(name) and str(Path.cwd()) not in sys.path:
-        sys.path.append(str(Path.cwd()))
-    try:
-        return importlib.import_module(name)
-    except ModuleNotFoundError as error:
-        if not f"{name}.".startswith(f"{error.name}."):
-            raise
-        _refuse_clash(name)
-        raise MeepleError(f"there is no module {quote(name)} here or on Python's path") from None
-
-
-def _refuse_clash(name: str) -> None:
-    """Say so if the user's file is not the module that its name imports."""
-    top = name.partition(".")[0]
-    local, imported = _local_file(name), getattr(sys.modules.get(top), "__file__", None)
-    if local and imported and not Path(imported).resolve().is_relative_to(local.resolve()):
-        raise MeepleError(f"your {local} is hidden by the module {top} in {imported}; rename yours")

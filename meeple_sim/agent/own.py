@@ -1,14 +1,21 @@
-"""Makes a compiled agent of a user's class or function, and keeps the true state from it."""
+"""Makes a compiled agent of a user's own, and keeps the true state from it."""
 
+import copy
 import functools
 import inspect
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from types import SimpleNamespace
 from typing import Any
 
 from pydantic import ConfigDict
 
 from meeple_sim import engine
-from meeple_sim.agent.contract import AgentDefinition, Decision
+from meeple_sim.agent.blueprint import Blueprint
+from meeple_sim.agent.contract import AgentDefinition, Decision, Ear
+from meeple_sim.agent.instances import Instances, binds, has_hooks
+from meeple_sim.agent.lookup import MEMORY, unwrapped
 from meeple_sim.agent.own_code import code_digest
 from meeple_sim.agent.view import View
 from meeple_sim.compiled import (
@@ -27,7 +34,7 @@ from meeple_sim.compiled import (
     new_array,
 )
 from meeple_sim.engine.arrays import Actions, contains
-from meeple_sim.errors import IllegalActionError, MeepleError, suggest
+from meeple_sim.errors import IllegalActionError, MeepleError, require, suggest
 from meeple_sim.game import Game
 from meeple_sim.rules.schema import NoOptions, Section
 from meeple_sim.state import State
@@ -36,7 +43,8 @@ _NO_ANSWER = -1
 _SECRETS, _FUTURE, _LUCK = range(3)
 _ARGUMENTS = ("observation", "choices", "key")
 
-_Act = Callable[[View, int, int], Any]  # also given the decision's table and game
+_Definition = AgentDefinition[Any, Any]
+_defined: dict[tuple[str, int, str], _Definition] = {}
 
 
 class _AnyOptions(Section):
@@ -54,6 +62,7 @@ class _Question(Record):
     table: int
     game: int
     answer: int
+    ear: Array[Ear]  # empty unless the agent listens
 
 
 class _Sight(Record):
@@ -61,75 +70,126 @@ class _Sight(Record):
     buffer: Actions
 
 
-def define(name: str, agent: Callable[..., Any]) -> AgentDefinition[Any, Any]:
+def define(name: str, agent: Any) -> _Definition:
+    if name.startswith(f"{MEMORY}:"):  # it must not outlive its owner's use of it
+        return _definition(name, agent)
     # Compiled code holds the values that it read, so it is defined anew when they change.
-    compiled = is_jit(agent) or hasattr(agent, "recompile")
-    return _definition(name, agent, code_digest(agent) if compiled else "")
+    compiled = is_jit(agent) or hasattr(agent, "recompile") or isinstance(agent, Blueprint)
+    key = name, id(agent), code_digest(agent) if compiled else ""
+    if key not in _defined:
+        _defined[key] = _definition(name, agent)
+    return _defined[key]
 
 
-@functools.cache
-def _definition(name: str, agent: Any, digest: str) -> AgentDefinition[Any, Any]:
-    if inspect.isclass(agent):
-        if not callable(getattr(agent, "act", None)):
+def _definition(name: str, agent: Any) -> _Definition:
+    if isinstance(agent, Blueprint):
+        return agent.define(name)
+    if isinstance(agent, functools.partial):
+        with _blaming(name):
+            inspect.signature(agent.func).bind_partial(*agent.args, **agent.keywords)
+    if inspect.isclass(kind := unwrapped(agent)):
+        if not callable(getattr(kind, "act", None)):
             raise MeepleError(f"agent {name}: the class needs a method act(self, view)")
-        return _in_python(name, agent, _AnyOptions, functools.partial(_Instances, name, agent))
+        return _in_python(name, agent, _AnyOptions, functools.partial(_maker, name, agent))
+    if not hasattr(agent, "act"):
+        return _of_function(name, agent)
+    require(
+        not type(agent).__module__.startswith("meeple_sim."),
+        "an agent from make_agent plays only through its act; pass what it was made from",
+    )
+    if has_hooks(agent):
+        return _in_python(name, agent, NoOptions, lambda _: functools.partial(_copy, name, agent))
+    require(binds(agent.act, 1), f"agent {name}: act must take (self, view)")
+    return _shared(name, agent, _in_turns(agent.act))
+
+
+@contextmanager
+def _blaming(name: str) -> Iterator[None]:
+    """Around the binding of arguments to a signature."""
     try:
-        inspect.signature(agent).bind(*_ARGUMENTS)
-    except (TypeError, ValueError):
-        raise MeepleError(f"agent {name}: must take ({', '.join(_ARGUMENTS)})") from None
+        yield
+    except (TypeError, ValueError) as error:
+        raise MeepleError(f"agent {name}: {error}") from None
+
+
+def _maker(name: str, kind: Any, options: Section) -> Callable[[], Any]:
+    given = options.model_dump()
+    with _blaming(name):
+        inspect.signature(kind).bind(**given)
+    return functools.partial(kind, **given)
+
+
+def _copy(name: str, agent: Any) -> Any:
+    try:
+        return copy.deepcopy(agent)
+    except TypeError as error:
+        raise MeepleError(
+            f"agent {name}: it has hooks, so each seat needs a copy, and that failed ({error}); "
+            "pass its class, or a partial of that"
+        ) from None
+
+
+def _in_turns(act: Callable[[View], Any]) -> Callable[[View], Any]:
+    """An object may keep its working in attributes, so threads must not enter it together."""
+    lock = threading.RLock()
+
+    def locked(view: View) -> Any:
+        with lock:
+            return act(view)
+
+    return locked
+
+
+def _shared(name: str, source: Any, act: Callable[[View], Any]) -> _Definition:
+    return _in_python(name, source, NoOptions, lambda _: lambda: SimpleNamespace(act=act))
+
+
+def _of_function(name: str, agent: Any) -> _Definition:
+    takes_arrays = binds(agent, len(_ARGUMENTS))
+    if binds(agent, 1) and not is_jit(agent):
+        takes_view = not takes_arrays or next(iter(inspect.signature(agent).parameters)) == "view"
+        if takes_view:
+            plain = inspect.isfunction(unwrapped(agent))
+            return _shared(name, agent, agent if plain else _in_turns(agent))
+    if not takes_arrays:
+        also = "" if is_jit(agent) else ", or (view)"
+        raise MeepleError(f"agent {name}: must take ({', '.join(_ARGUMENTS)}){also}")
     if is_jit(agent):
         return _in_kernel(name, agent)
     if hasattr(agent, "recompile"):  # Numba's own, which never looks at a global again
         agent.recompile()
 
-    def act(view: View, table: int, game: int) -> Any:
+    def act(view: View) -> Any:
         choices = view.action_mask.nonzero()[0].astype("int32")
         return agent(view.observation, choices, view.key)
 
-    return _in_python(name, agent, NoOptions, lambda game, options: act)
-
-
-class _Instances:
-    """A class's instances: one for each seat, so that none can remember what another saw.
-
-    A class with `begin_game` also gets them for each of the games that are played side by side.
-    """
-
-    def __init__(self, name: str, kind: type, game: Game, options: Section) -> None:
-        given = options.model_dump()
-        try:
-            inspect.signature(kind).bind(**given)
-        except TypeError as error:
-            raise MeepleError(f"agent {name}: {error}") from None
-        self._new = functools.partial(kind, **given)
-        self._remembers = hasattr(kind, "begin_game")
-        self._made = {(0, seat): self._new() for seat in range(game.players)}
-        self._playing: dict[tuple[int, int], int] = {}
-
-    def __call__(self, view: View, table: int, game: int) -> Any:
-        if not self._remembers:
-            return self._made[0, view.seat].act(view)
-        if (place := (table, view.seat)) not in self._made:
-            self._made[place] = self._new()
-        if self._playing.get(place) != game:
-            self._playing[place] = game
-            self._made[place].begin_game()
-        return self._made[place].act(view)
+    return _shared(name, agent, act)
 
 
 def _in_python(
-    name: str, source: Any, schema: type[Section], actor: Callable[[Game, Any], _Act]
-) -> AgentDefinition[Any, Any]:
+    name: str, source: Any, schema: type[Section], maker: Callable[[Any], Callable[[], Any]]
+) -> _Definition:
+    """From its options, `maker` gives what makes an object with `act` for each seat."""
+
     def prepare(game: Game, options: Section) -> _Question:
-        act, question = actor(game, options), _Question(world=game.new_state_memory())
+        instances = Instances(name, maker(options), game)
+        question = _Question(world=game.new_state_memory())
 
         def answer() -> None:
             seat, key, legal = question.seat, question.key, as_numpy(question.choices).tolist()
             sample = State(game, question.world, derive(key, _FUTURE)).copy()
             view = View(sample, seat, sorted(legal), derive(key, _LUCK))
-            question.answer = _checked(name, game, act(view, question.table, question.game), legal)
+            chosen = instances.act(view, question.table, question.game)
+            question.answer = _checked(name, game, chosen, legal)
+
+        def hear() -> None:
+            instances.hear(question.ear[0])
+            question.ear[0].heard = True
 
         question.ask = callback(answer)
+        if instances.listens:
+            question.ear = new_array(Ear, 1)
+            question.ear[0].tell = callback(hear)
         return question
 
     return AgentDefinition(
@@ -141,6 +201,7 @@ def _in_python(
         memory=_Question,
         prepare=prepare,
         choose=_ask_python,
+        ear=lambda question: question.ear,
     )
 
 
@@ -170,7 +231,7 @@ def _ask_python(question: _Question, decision: Decision) -> int:
     return question.answer
 
 
-def _in_kernel(name: str, function: Any) -> AgentDefinition[Any, Any]:
+def _in_kernel(name: str, function: Any) -> _Definition:
     complaint = f"agent {name}: chose an action that is not among its choices"
 
     @jit

@@ -18,10 +18,13 @@ from typing import Any
 
 import numpy as np
 
+from meeple_sim.agent.blueprint import Blueprint
+from meeple_sim.agent.lookup import unwrapped
 from meeple_sim.compiled.fingerprint import global_paths
 
 _DIGITS = 16
 _MAX_DEPTH = 100
+_OURS = ("meeple_sim", "agents")  # libraries too, though a checkout lies among none
 _PLAIN = (int, float, complex, str, bytes, range, slice, np.generic, type(None), type(...))
 _WRAPPED = ("py_func", "__wrapped__", "__func__", "fget", "func")  # Numba, decorators, descriptors
 
@@ -49,12 +52,12 @@ def playing(agents: Iterable[Any]) -> Iterator[None]:
 @functools.cache
 def _libraries() -> tuple[Path, ...]:
     folders = [*site.getsitepackages(), site.getusersitepackages(), sysconfig.get_path("stdlib")]
-    return (*(Path(folder).resolve() for folder in folders), Path(__file__).resolve().parents[1])
+    return tuple(Path(folder).resolve() for folder in folders)
 
 
 class _Walk:
     def __init__(self, agent: Any) -> None:
-        self._package = str(agent.__module__).partition(".")[0]
+        self._package = str(getattr(unwrapped(agent), "__module__", None)).partition(".")[0]
         self._hash = hashlib.sha256()
         self._open: set[int] = set()  # what is being walked, so that a cycle ends
         self._done: dict[int, Any] = {}  # code, which is walked once
@@ -66,6 +69,8 @@ class _Walk:
         top = str(module).partition(".")[0]
         if top in (self._package, "__main__"):
             return True
+        if top in _OURS:
+            return False
         try:
             found = importlib.util.find_spec(top)
         except (ImportError, ValueError):
@@ -113,7 +118,7 @@ class _Walk:
             return value.func, value.args, value.keywords
         if isinstance(value, MethodType):
             return value.__func__, value.__self__
-        return self._object(value)
+        return value.parts() if isinstance(value, Blueprint) else self._object(value)
 
     def _function(self, function: FunctionType) -> Iterator[Any]:
         yield from (function.__code__, function.__defaults__, function.__kwdefaults__)

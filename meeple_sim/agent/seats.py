@@ -1,21 +1,24 @@
 """Agents in their seats: the one path by which any agent makes a decision."""
 
 import threading
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from meeple_sim.agent.bans import gather_allowed, in_force, leaning, new_ban
-from meeple_sim.agent.contract import Decision
+from meeple_sim.agent.contract import Decision, Ear
 from meeple_sim.agent.specs import AgentSpec, Spec, hold_spec
 from meeple_sim.compiled import (
     Array,
     Bool,
     Bytes,
+    CallbackError,
     Int32,
     Record,
     array_of,
     bytes_of,
     call,
+    call_back,
     derive,
     jit,
     kernel,
@@ -23,7 +26,7 @@ from meeple_sim.compiled import (
 )
 from meeple_sim.engine import legal_actions
 from meeple_sim.engine.arrays import Actions, contains
-from meeple_sim.engine.chance import agent_key, below, member_key, root_key
+from meeple_sim.engine.chance import agent_key, below, hearing_key, member_key, root_key
 from meeple_sim.errors import MeepleError
 from meeple_sim.game import Game
 from meeple_sim.state import State
@@ -40,6 +43,7 @@ class Chooser(Record):
     members: Array[Int32]  # of its panel, if it has one
     buffer: Actions
     decision: Decision
+    ear: Array[Ear]  # empty unless it listens to the moves
     # What a ban did to the last decision.
     restricted: bool
     lifted: bool
@@ -53,18 +57,24 @@ def check_agent(spec: AgentSpec, game: Game) -> None:
 
 
 def new_chooser(spec: AgentSpec, game: Game, stop: Array[Bool] | None = None) -> Chooser:
-    memory = bytes_of(spec.definition.prepare(game, spec.options))
+    memory, ear = spec.definition.prepare(game, spec.options), spec.definition.ear
     stop = new_array(Bool, 1) if stop is None else stop
     ban = new_ban(game, spec.ban, spec.favour, spec.leaning)
     decision = Decision(engine=game.engine, ban=ban, stop=stop)
     entry = spec.definition.entry.address
     return Chooser(
         entry=entry,
-        memory=memory,
+        memory=bytes_of(memory),
         members=array_of(Int32, spec.members(game)),
         buffer=game.new_action_buffer(),
         decision=decision,
+        ear=ear(memory) if ear else new_array(Ear, 0),
     )
+
+
+def any_listens(choosers: Iterable[Chooser]) -> bool:
+    """Whether a game that they play must `tell` them its moves."""
+    return any(len(chooser.ear) > 0 for chooser in choosers)
 
 
 @jit
@@ -100,6 +110,28 @@ def _narrow(chooser: Chooser, state: Bytes, seat: int, choices: Actions, key: in
     return leaning(ban, game, state, seat, choices if chooser.lifted else choices[:left], key)
 
 
+@jit
+def tell(
+    chooser: Chooser, viewer: int, luck: int, state: Bytes, chance: int, seat: int, action: int
+) -> None:
+    """Before `seat` plays a legal action, let the agent in the seat `viewer` hear of it."""
+    for ear in chooser.ear:
+        ear.table, ear.game = chooser.decision.table, chooser.decision.game
+        ear.viewer, ear.key, ear.heard = viewer, hearing_key(luck), False
+        ear.state, ear.chance, ear.seat, ear.action = state, chance, seat, action
+        call_back(ear.tell)
+        if not ear.heard:
+            raise CallbackError
+
+
+@kernel
+def _tell(
+    chooser: Chooser, viewer: int, luck: int, state: Bytes, chance: int, seat: int, action: int
+) -> int:
+    tell(chooser, viewer, luck, state, chance, seat, action)
+    return 0
+
+
 @kernel
 def _act(chooser: Chooser, state: Bytes, seat: int, luck: int, number: int) -> int:
     return decide(chooser, state, seat, luck, number)
@@ -113,7 +145,7 @@ class Agent:
     ) -> None:
         self._parsed = parsed = hold_spec(spec)
         self.spec, self.game, self.seed = parsed.label, game, seed
-        self._searches = parsed.searches and not parsed.is_own
+        self._searches = parsed.searches and not parsed.definition.ear  # in a kernel
         self._root = root_key(seed)
         self.decisions = list(decisions or [0] * game.players)  # made so far, by seat
         self.chooser = new_chooser(parsed, game)
@@ -126,14 +158,39 @@ class Agent:
 
     def act(self, state: State, seat: int | None = None) -> int:
         """The id of the action that it would play. The state is left as it is."""
-        if not isinstance(state, State) or state.game != self.game:
-            raise MeepleError(
-                f"this agent plays {self.game!r} under the rules that it was made for"
-            )
+        self._require_own_game(state)
         if self._searches or self._parsed.is_own:
             state = state.copy()  # so that other threads need not wait for it
         with self._lock, state.position.lock:
             return self._decide(state, state.position.mover(seat))
+
+    def observe_move(
+        self,
+        state: State,
+        action: int | str,
+        seat: int | None = None,
+        viewers: Iterable[int] | None = None,
+    ) -> None:
+        """Tell a user's own agent of a move, before it is applied to `state`.
+
+        `viewers` are the seats that the agent plays, by default all. Each is told what it sees.
+        """
+        self._require_own_game(state)
+        before, action = state.copy(), self.game.action_id(action)
+        seat, position = before.position.mover(seat), before.position
+        before.copy().apply(action, seat)  # to refuse an illegal one
+        seats = range(self.game.players) if viewers is None else viewers
+        listeners = sorted(set(map(self.game.checked_seat, seats)))
+        with self._lock:
+            for viewer in listeners if any_listens([self.chooser]) else ():
+                luck = agent_key(self._root, 0, viewer)
+                _tell(self.chooser, viewer, luck, position.memory, position.key, seat, action)
+
+    def _require_own_game(self, state: object) -> None:
+        if not isinstance(state, State) or state.game != self.game:
+            raise MeepleError(
+                f"this agent plays {self.game!r} under the rules that it was made for"
+            )
 
     def _decide(self, state: State, seat: int) -> int:
         # A stream for each seat, so that a choice never depends on who was asked before.

@@ -7,12 +7,14 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Protocol
 
 from meeple_sim import registry
 from meeple_sim.agent import lookup, own
+from meeple_sim.agent.blueprint import Blueprint
 from meeple_sim.agent.contract import AgentDefinition
 from meeple_sim.agent.own_code import code_digest
+from meeple_sim.agent.view import View
 from meeple_sim.errors import (
     MeepleError,
     checked_number,
@@ -28,9 +30,14 @@ from meeple_sim.rules.editions import Precedent
 from meeple_sim.rules.reading import is_toml, parse_typed, parse_value, split_assignments
 from meeple_sim.rules.schema import Section, validate
 
-Spec = str | Callable[..., Any]  # text, or the class or function of a user's own agent
 
-CODE = "code"  # among the hashes of a user's own agent, which has no files
+class Acting(Protocol):
+    def act(self, view: View, /) -> Any: ...
+
+
+Spec = str | Callable[..., Any] | Acting | Blueprint  # text, or a user's own agent itself
+
+CODE = "code"  # among the hashes of a user's own agent
 USUAL_LEAN = 0.5
 _COMMON = _BAN, _FAVOUR, _LEAN, _NAME = "ban", "favour", "lean", "name"  # options of every agent
 _SEPARATOR = "|"  # of patterns
@@ -118,13 +125,13 @@ class AgentSpec:
             "lean": self.leaning,
             "title": self.name,
             "members": self.members(game),
-            "hashes": {CODE: self.code()} if self.is_own else self.file_hashes(game),
+            "hashes": self.file_hashes(game) | ({CODE: self.code()} if self.is_own else {}),
         }
 
     def __reduce__(self) -> tuple[Any, ...]:
-        if not self.definition.name.startswith(f"{lookup.MAIN}:"):
+        if not self.definition.name.startswith((f"{registry.MAIN}:", f"{lookup.MEMORY}:")):
             return parse_spec, (self.label,)
-        import cloudpickle  # no other process can import a notebook's cell, so its code travels
+        import cloudpickle  # no other process could import it, so it travels whole
 
         return _unpickle, (self.label, cloudpickle.dumps(self.definition.source))
 
@@ -198,7 +205,7 @@ def names_own_code(spec: str) -> bool:
 
 def hold_spec(spec: object) -> AgentSpec:
     """`parse_spec`, for a caller that keeps the agent itself and never finds it again by name."""
-    if not callable(spec):
+    if not lookup.is_agent(spec):
         return parse_spec(spec)
     return _with_options(own.define(lookup.name_of(spec, by_value=True), spec), "", {})
 
@@ -207,7 +214,7 @@ def parse_spec(spec: object, stored: Mapping[str, Any] | None = None) -> AgentSp
     """`stored` are the options of a run that is played again; they stand in for the defaults."""
     if isinstance(spec, AgentSpec):
         return spec
-    if callable(spec):
+    if lookup.is_agent(spec):
         spec = lookup.name_of(spec)
     if not isinstance(spec, str):
         raise MeepleError(f"an agent spec is text such as 'mcts:sims=500', not {quote(spec)}")
@@ -215,7 +222,7 @@ def parse_spec(spec: object, stored: Mapping[str, Any] | None = None) -> AgentSp
     # `policy:Mine` is the user's if there is a policy.py, and otherwise ours with a slip.
     if named and (
         tidy(named["module"]) not in registry.list_agents()
-        or lookup.is_users_module(named["module"])
+        or registry.is_users_module(named["module"])
     ):
         module, name = named["module"], named["name"]
         definition = own.define(f"{module}:{name}", lookup.find(module, name))

@@ -1,5 +1,6 @@
 """What a user's own agent is shown of a game."""
 
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -9,8 +10,18 @@ from meeple_sim.engine.chance import MAX_SEED
 from meeple_sim.state import State
 
 
+@dataclass(frozen=True)
+class SeenMove:
+    """A move, as one seat saw it."""
+
+    seat: int  # that made it
+    action: int | None  # None if that is a secret
+    name: str  # of the action; or what others are told of a secret one, such as "keep a card"
+    label: str  # what it meant there
+
+
 class View:
-    """One seat's decision. It is built on a determinized copy, so it holds no secret at all."""
+    """What one seat sees. It is built on a determinized copy, so it holds no secret at all."""
 
     def __init__(self, sample: State, seat: int, legal_actions: list[int], key: int) -> None:
         self.game, self.seat = sample.game, seat
@@ -32,6 +43,11 @@ class View:
         mask = np.zeros(self.game.num_actions, np.bool_)
         mask[self.legal_actions] = True
         return mask
+
+    @cached_property
+    def information_key(self) -> bytes:
+        """Hashable, and equal wherever this seat knows the same: `State.key` for the seat."""
+        return self._sample.key(self.seat)
 
     def action_label(self, action: int | str) -> str:
         return self._sample.action_label(action, self.seat)

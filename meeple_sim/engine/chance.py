@@ -13,7 +13,7 @@ _HALF_WORD = 32
 _LOW_HALF = (1 << _HALF_WORD) - 1
 _ROOT = 0x6D6565706C65
 _DEALS, _AGENTS, _LINE_UPS, _SAMPLES, _TRAININGS = range(5)
-_MEMBER = -1  # beside a seat's decisions, which count from 0
+_MEMBER, _HEARING = -1, -2  # beside a seat's decisions, which count from 0
 
 
 def root_key(seed: object) -> int:
@@ -58,6 +58,12 @@ def training_key(root: int, member: int) -> int:
 def member_key(luck: int) -> int:
     """Draws the member of a panel that plays a seat for a whole game."""
     return derive(luck, _MEMBER)
+
+
+@jit
+def hearing_key(luck: int) -> int:
+    """For the views that a seat is given of a game's moves."""
+    return derive(luck, _HEARING)
 
 
 @jit

@@ -9,7 +9,7 @@ from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
-from meeple_sim.agent.seats import Chooser, new_chooser
+from meeple_sim.agent.seats import Chooser, any_listens, new_chooser
 from meeple_sim.agent.specs import parse_spec
 from meeple_sim.compiled import (
     Bool,
@@ -193,6 +193,7 @@ def _new_records(settings: Settings, size: int, autoreset: int) -> EnvBatch:
         self_play=settings.self_play,
         fixed_seat=ANY_SEAT if settings.seat is None else settings.seat,
         opponents=array_of(Chooser, [choosers[spec.label] for spec in opponents]),
+        listening=any_listens(choosers.values()),
         state_size=game.state_size,
         action_count=game.num_actions,
         tables=new_array(Table, size),

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypedDict
 
+from meeple_sim.agent.lookup import name_together
 from meeple_sim.agent.specs import AgentSpec, Spec, hold_spec, precedent_of
 from meeple_sim.engine.contract import Definition
 from meeple_sim.errors import MeepleError, checked_int, quote, require, unknown
@@ -63,6 +64,7 @@ def read_options(
     opponents = options.get("opponents", "random")
     if isinstance(opponents, str) or not isinstance(opponents, Sequence):
         opponents = [opponents]
+    name_together(opponents)
     precedent = precedent_of(opponents)
     if version is not None:
         precedent = Precedent(version, f"the environment id that ends in -v{version - 1}", True)

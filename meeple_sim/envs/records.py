@@ -55,6 +55,7 @@ class EnvBatch(Record):
     self_play: bool
     fixed_seat: int
     opponents: Array[Chooser]  # clockwise from the learner
+    listening: bool  # whether any of them must be told the moves
     state_size: int
     action_count: int
     # A row for each table.

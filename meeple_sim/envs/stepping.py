@@ -1,7 +1,7 @@
 """The kernels behind every environment: deal, play the learner's action, let opponents reply."""
 
 from meeple_sim import engine
-from meeple_sim.agent.seats import decide
+from meeple_sim.agent.seats import Chooser, decide, tell
 from meeple_sim.compiled import Array, Bool, Bytes, Float32, jit, kernel, lowest_bit
 from meeple_sim.engine.arrays import contains, fill, has_bit, seats_after
 from meeple_sim.engine.chance import agent_key, below, deal_key, line_up_key, root_of
@@ -127,7 +127,7 @@ def _act(batch: EnvBatch, index: int) -> None:
     # No game is in progress until the step is whole, so an opponent's error forces a reset.
     table.actor, table.movers, movers = table.seat, 0, 0
     if _is_offered(batch, index):
-        movers = engine.apply(batch.engine, state, table.seat, batch.actions[index], table.chance)
+        movers = _play(batch, index, table.seat, batch.actions[index])
         movers = _let_opponents_play(batch, index, movers)
     else:
         table.forfeits = 1 << table.seat
@@ -140,12 +140,31 @@ def _let_opponents_play(batch: EnvBatch, index: int, movers: int) -> int:
     table, state = batch.tables[index], _state(batch, index)
     while movers != 0 and not batch.self_play and not has_bit(movers, table.seat):
         seat = lowest_bit(movers)
-        opponent = batch.opponents[seats_after(table.seat, seat, batch.engine.players) - 1]
-        opponent.decision.table, opponent.decision.game = index, batch.episodes[index]
+        opponent = _opponent(batch, index, seat)
         action = decide(opponent, state, seat, table.luck[seat], table.decisions[seat])
         table.decisions[seat] += 1
-        movers = engine.apply(batch.engine, state, seat, action, table.chance)
+        movers = _play(batch, index, seat, action)
     return movers
+
+
+@jit
+def _opponent(batch: EnvBatch, index: int, seat: int) -> Chooser:
+    """The agent in that seat, turned to that table."""
+    learner = batch.tables[index].seat
+    opponent = batch.opponents[seats_after(learner, seat, batch.engine.players) - 1]
+    opponent.decision.table, opponent.decision.game = index, batch.episodes[index]
+    return opponent
+
+
+@jit
+def _play(batch: EnvBatch, index: int, seat: int, action: int) -> int:
+    table, state = batch.tables[index], _state(batch, index)
+    if batch.listening:
+        for viewer in range(batch.engine.players):
+            if viewer != table.seat:
+                opponent, luck = _opponent(batch, index, viewer), table.luck[viewer]
+                tell(opponent, viewer, luck, state, table.chance, seat, action)
+    return engine.apply(batch.engine, state, seat, action, table.chance)
 
 
 @jit

@@ -201,14 +201,6 @@ def test_any_option_survives_being_written_as_a_label(value):
     assert (spec.options.model_dump(), spec.label) == ({"skip": value, "last": 1}, label)
 
 
-def test_a_class_with_no_importable_name_is_refused():
-    class Local(Last):
-        pass
-
-    with pytest.raises(ms.MeepleError, match="at the top of a module"):
-        simulate("bombay", Local, 1)
-
-
 def test_a_stored_file_never_imports_the_module_that_it_names(tmp_path):
     simulate("bombay", Last, 1, out=tmp_path / "own")
     simulate("bombay", "random", 1, out=tmp_path / "forged")

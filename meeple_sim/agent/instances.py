@@ -1,0 +1,116 @@
+"""A Python agent's instances on one thread, and what their hooks are told."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from meeple_sim.agent.contract import Ear
+from meeple_sim.agent.view import SeenMove, View
+from meeple_sim.compiled import derive
+from meeple_sim.engine.chance import MAX_SEED
+from meeple_sim.errors import MeepleError
+from meeple_sim.game import Game
+from meeple_sim.state import State
+
+BEGIN, OBSERVE = "begin_game", "observe_move"
+_SECRETS, _LUCK = range(2)
+
+
+@dataclass
+class _Chair:
+    """One seat at one table, in one game."""
+
+    agent: Any
+    game: int | None = None
+    views: int = 0  # that its hooks have been given, each with luck of its own
+    together: bool = False  # whether a simultaneous turn is in progress
+    unseen: list[SeenMove] = field(default_factory=list)  # the rivals' moves in that turn
+
+
+def binds(function: Any, count: int) -> bool:
+    """Whether it can be called with this many arguments."""
+    try:
+        inspect.signature(function).bind(*range(count))
+    except (TypeError, ValueError):
+        return False
+    return True
+
+
+def has_hooks(agent: Any) -> bool:
+    return hasattr(agent, BEGIN) or hasattr(agent, OBSERVE)
+
+
+class Instances:
+    """One for each seat, so that none can remember what another saw.
+
+    An agent with hooks also gets them for each of the games that are played side by side.
+    """
+
+    def __init__(self, name: str, new: Callable[[], Any], game: Game) -> None:
+        self._new, self._game = new, game
+        self._chairs = {(0, seat): _Chair(new()) for seat in range(game.players)}
+        first = self._chairs[0, 0].agent
+        for method, taken in (("act", ["view"]), (OBSERVE, ["move", "view"])):
+            if hasattr(first, method) and not binds(getattr(first, method), len(taken)):
+                raise MeepleError(f"agent {name}: {method} must take (self, {', '.join(taken)})")
+        self._remembers = has_hooks(first)
+        self._begins_with_view = hasattr(first, BEGIN) and not binds(first.begin_game, 0)
+        if self._begins_with_view and not binds(first.begin_game, 1):
+            raise MeepleError(f"agent {name}: {BEGIN} must take (self) or (self, view)")
+        self.listens = self._begins_with_view or hasattr(first, OBSERVE)
+
+    def act(self, view: View, table: int, game: int) -> Any:
+        table = table if self._remembers else 0
+        return self._chair(table, view.seat, game, lambda chair: view).agent.act(view)
+
+    def hear(self, ear: Ear) -> None:
+        """A move is about to be played. The true state goes no further than this."""
+        before, viewer = State(self._game, ear.state, ear.chance), ear.viewer
+        chair = self._chair(ear.table, viewer, ear.game, lambda new: _view(new, before, ear))
+        if not hasattr(chair.agent, OBSERVE):
+            return
+        move, after = _as_seen(before, ear.seat, ear.action, viewer), before.copy()
+        after.apply(ear.action, ear.seat)
+        chair.together |= len(before.to_move) > 1
+        if _ends_turn(before, after):
+            told, chair.unseen, chair.together = [*chair.unseen, move], [], False
+        elif chair.together and move.seat != viewer:
+            chair.unseen.append(move)
+            return
+        else:
+            told = [move]
+        view = _view(chair, after, ear)
+        for each in told:
+            chair.agent.observe_move(each, view)
+
+    def _chair(self, table: int, seat: int, game: int, view: Callable[[_Chair], View]) -> _Chair:
+        """Its agent has been told by now that this game has begun."""
+        chair = self._chairs.get((table, seat)) or _Chair(self._new())
+        if chair.game != game:
+            self._chairs[table, seat] = chair = _Chair(chair.agent, game)
+            if hasattr(chair.agent, BEGIN):
+                chair.agent.begin_game(*([view(chair)] if self._begins_with_view else []))
+        return chair
+
+
+def _view(chair: _Chair, state: State, ear: Ear) -> View:
+    chair.views += 1
+    key = derive(ear.key, chair.views)
+    sample = state.determinize(ear.viewer, derive(key, _SECRETS) & MAX_SEED)
+    return View(sample, ear.viewer, [], derive(key, _LUCK))
+
+
+def _as_seen(before: State, seat: int, action: int, viewer: int) -> SeenMove:
+    name = before.game.action_names[action]
+    if seat != viewer and (told := before.game.layout.concealed.get(name)):
+        return SeenMove(seat, None, told, told)
+    return SeenMove(seat, action, name, before.action_label(action, seat))
+
+
+def _ends_turn(before: State, after: State) -> bool:
+    """Seats only drop out of a simultaneous turn, so it is over once another is to move."""
+    movers = set(after.to_move)
+    if not movers or not movers <= set(before.to_move):
+        return True
+    return before.position.call("round") != after.position.call("round")
