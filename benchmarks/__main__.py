@@ -15,7 +15,7 @@ from rich.console import Console
 from rich.table import Table
 
 import meeple_sim
-from benchmarks import environments, games, rivals, runs
+from benchmarks import environments, games, own_agents, rivals, runs
 from benchmarks.harness import Spread, measure, ratio_of
 from experiments.runner.scheduling import thread_count
 
@@ -39,6 +39,7 @@ def main(
         for each in loaded
         for suite in (games.suite(each, threads), runs.suite(each), environments.suite(each))
     ]
+    suites += [own_agents.suite(each) for each in loaded]
     suites += [rivals.suite(each) for each in loaded if each.name == rivals.NAME]
     cases = {case.name: case for suite in suites for case in suite.cases}.values()
     missing = {case.needs for case in cases if case.needs and not find_spec(case.needs)}

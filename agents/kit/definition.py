@@ -1,0 +1,149 @@
+"""Makes an agent of a user's compiled `choose`, and keeps the true state from it."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from agents.kit.expert import ExpertOptions
+from agents.kit.records import Context, Root
+from meeple_sim import Game, IllegalActionError, MeepleError, engine
+from meeple_sim.agent.blueprint import Blueprint
+from meeple_sim.agent.contract import AgentDefinition, Decision
+from meeple_sim.compiled import Bytes, array_of, bytes_of, is_jit, new_array, view_as
+from meeple_sim.engine.arrays import contains
+from meeple_sim.errors import quote, require
+from meeple_sim.kit import Actions, Array, Record, Section, copy_into, derive, jit
+from meeple_sim.rules.schema import NoOptions
+
+O = TypeVar("O", bound=Section)  # noqa: E741
+M = TypeVar("M", bound=Record)
+
+SECRETS, LUCK = range(2)
+_TRACE = 1e-30  # for a choice with no weight, since self-play takes a zero there for no policy
+
+
+class _Seat(Record):
+    memory: Bytes
+
+
+class _Host(Record):
+    seats: Array[_Seat]  # so that no seat can read what another has seen
+    context: Array[Context]
+    offered: Actions
+    root: Root
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class CompiledAgent(Blueprint, Generic[O, M]):
+    """An agent that runs inside the kernel. O is its options, and M its scratch space."""
+
+    choose: Callable[[M, Root], int]  # marked @jit; returns one of the root's choices
+    memory: type[M]
+    prepare: Callable[[Game, O], M]  # for each seat and thread; may raise MeepleError
+    options: type[O] = NoOptions  # type: ignore[assignment]
+
+    def __post_init__(self) -> None:
+        for field, base in (("memory", Record), ("options", Section)):
+            given = getattr(self, field)
+            fits = inspect.isclass(given) and issubclass(given, base)
+            require(fits, f"{field} must be a subclass of {base.__name__}, not {quote(given)}")
+        require(is_jit(self.choose), f"choose must be marked @jit, and {quote(self.choose)} is not")
+        for field, taken in (("choose", "memory, root"), ("prepare", "game, options")):
+            try:
+                inspect.signature(getattr(self, field)).bind(*taken.split())
+            except (TypeError, ValueError):
+                raise MeepleError(f"{field} must be a function of ({taken})") from None
+
+    @property
+    def function(self) -> Callable[..., Any]:
+        return self.choose
+
+    def parts(self) -> list[Any]:
+        return [self.choose, self.prepare, self.options, repr(self.memory.__shape__)]
+
+    def define(self, name: str) -> AgentDefinition[Any, Any]:
+        Memory, decide = self.memory, self.choose
+
+        @jit
+        def choose(host: _Host, decision: Decision) -> int:
+            _pose(host, decision)
+            action = decide(view_as(host.seats[decision.seat].memory, Memory), host.root)
+            _conclude(host.context[0], decision, action)
+            return action
+
+        def prepare(game: Game, options: O) -> _Host:
+            try:
+                host = self._new_host(game, options)
+            except MeepleError as error:
+                raise MeepleError(f"agent {name}: {error}") from None
+            _ = definition.entry.address  # so that it refuses before a folder is made
+            return host
+
+        of_panel: dict[str, Any] = {}
+        if issubclass(self.options, ExpertOptions):
+            from agents.kit.panel import DEFINITION as of_panel
+        definition = AgentDefinition(
+            name=name,
+            version=0,
+            source=self,
+            searches=lambda options: True,
+            options=self.options,
+            memory=_Host,
+            prepare=prepare,
+            choose=choose,
+            **of_panel,
+        )
+        return definition
+
+    def _new_host(self, game: Game, options: O) -> _Host:
+        memories = [self.prepare(game, options) for _ in range(game.players)]
+        for made in memories:
+            require(
+                type(made) is self.memory,
+                f"prepare must return a {self.memory.__name__}, not {type(made).__name__}",
+            )
+        offered = game.new_action_buffer()
+        context = Context(
+            has_heuristic=game.definition.heuristic is not None,
+            known=game.new_state_memory(),
+            weights=new_array(float, len(offered)),
+        )
+        if isinstance(options, ExpertOptions):
+            from agents.kit.panel import attach
+
+            attach(context, game, options)
+        seats = array_of(_Seat, [_Seat(memory=bytes_of(made)) for made in memories])
+        return _Host(seats=seats, context=array_of(Context, [context]), offered=offered)
+
+
+@jit
+def _pose(host: _Host, decision: Decision) -> None:
+    """The true state goes no further than this: all that follows sees a sample."""
+    context, root, choices = host.context[0], host.root, decision.choices
+    copy_into(context.known, decision.state)
+    engine.determinize(decision.engine, context.known, decision.seat, derive(decision.key, SECRETS))
+    context.engine, context.ban, context.stop = decision.engine, decision.ban, decision.stop
+    context.seat, context.choices, context.member = decision.seat, choices, decision.member
+    context.serial += 1
+    for action in choices:
+        context.weights[action] = 0.0
+    copy_into(host.offered, choices)  # it may write to them, and we check against ours
+    root.seat, root.players = decision.seat, decision.engine.players
+    root.choices, root.private = host.offered[: len(choices)], host.context
+    root.key = derive(decision.key, LUCK)
+
+
+@jit
+def _conclude(context: Context, decision: Decision, chosen: int) -> None:
+    if not contains(decision.choices, chosen):
+        raise IllegalActionError("an agent chose an action that is not among its choices")
+    if len(decision.policy) == 0:
+        return
+    total = 0.0
+    for action in decision.choices:
+        total += context.weights[action]
+    if total > 0:
+        for action in decision.choices:
+            decision.policy[action] = context.weights[action] / total
+        decision.policy[chosen] = max(decision.policy[chosen], _TRACE)
