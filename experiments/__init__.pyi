@@ -6,6 +6,7 @@ from .lab.compare import compare as compare
 from .lab.exploit import Exploit as Exploit
 from .lab.exploit import exploit as exploit
 from .lab.ladder import ladder as ladder
+from .lab.rate import rate as rate
 from .lab.tournament import tournament as tournament
 from .lab.tuning import Tuning as Tuning
 from .lab.tuning import sweep as sweep

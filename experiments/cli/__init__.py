@@ -3,11 +3,12 @@
 import errno
 import sys
 from collections.abc import Sequence
+from typing import Annotated
 
 import typer
 
 from experiments.clashes import naming_clash
-from experiments.cli import draw, exploit, games, lab, learning, play, simulate, worth
+from experiments.cli import draw, exploit, games, lab, learning, play, rate, simulate, worth
 from experiments.cli.streams import safe_streams
 from experiments.runner.signals import terminating_like_ctrl_c
 
@@ -28,6 +29,7 @@ for command in (
     lab.sweep,
     lab.tune,
     lab.tournament,
+    rate.rate,
     simulate.simulate,
     learning.selfplay,
     learning.train,
@@ -39,6 +41,23 @@ for command in (
 ):
     app.command()(command)
 app.command("list")(games.list_installed)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib import metadata
+
+        print(f"meeple-sim {metadata.version('meeple-sim')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _before_any_command(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
