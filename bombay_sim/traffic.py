@@ -12,7 +12,8 @@ from meeple_sim.kit import Canvas, Events, Paint
 _MARGIN = 16
 _SITE_WIDTH, _SITE_HEIGHT, _ROAD_WIDTH, _ROAD_HEIGHT = 108, 76, 50, 46
 _LEAST_WIDTH = 600
-_WIDEST_ROAD = 26
+_WIDEST_ROAD = 40
+_TAG_WIDTH, _TAG_HEIGHT = 30, 18
 _LEGEND = (
     "Each figure is for one game, of all players together. A road's width and number are the times "
     "that it is walked, either way. A site gives the times that an elephant enters it, and the "
@@ -43,7 +44,10 @@ def draw_traffic(config: Config, rules: Rules, events: Events, games: int) -> Ca
         (x, y), (to_x, to_y) = centres[here], centres[there]
         weight = max(_WIDEST_ROAD * times / busiest, 1)
         canvas.line((x, y), (to_x, to_y), stroke=Paint.SKY, weight=weight)
-        canvas.text((x + to_x) / 2, (y + to_y) / 2, f"{times:.1f}", size=15, anchor="middle")
+        corner = ((x + to_x - _TAG_WIDTH) / 2, (y + to_y - _TAG_HEIGHT) / 2)
+        canvas.box(
+            *corner, _TAG_WIDTH, _TAG_HEIGHT, stroke=Paint.SKY, label=f"{times:.1f}", size=13
+        )
     for number, (x, y) in enumerate(centres):
         lines = [f"{walks[:, number].sum():.1f} visits"]
         if rules.sites[number].allows_palace:

@@ -27,6 +27,7 @@ class Measures:
     """
 
     def __init__(self, values: Floats, seating: Seating) -> None:
+        values = np.ascontiguousarray(values)  # or each product below would copy it
         self._known = (~np.isnan(values)).astype(float)
         self._values, self._scores = np.nan_to_num(values), seating.scores
         self._game = np.arange(len(values)) // (len(values) // len(seating.deal))

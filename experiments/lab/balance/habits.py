@@ -10,7 +10,8 @@ import pandas as pd
 from experiments.report.contents import Tables
 from experiments.results.review import Review
 from experiments.stats.estimate import FEWEST_DEALS, Estimate, Floats, bonferroni
-from experiments.stats.means import ROUNDING, Mean, Means, mean_of, sums_by
+from experiments.stats.gaps import Measures
+from experiments.stats.means import ROUNDING, Mean, mean_of, sums_by
 from experiments.stats.members import Seating
 from meeple_sim import Game
 from meeple_sim.engine.features import statistic_columns
@@ -39,21 +40,20 @@ def tables(game: Game, review: Review) -> Tables:
 def _contrasts(values: dict[str, Any], win: Floats, seating: Seating) -> pd.DataFrame:
     """Winners against the rest, where a tied winner counts partly as each."""
     rows, confidence = [], bonferroni(len(values))
-    sides = np.stack([win, 1 - win], axis=2)  # by game, seat and side
-    for name, column in values.items():
-        cells = np.asarray(column, float).reshape(*win.shape, 1)
-        known, cells = ~np.isnan(cells), np.nan_to_num(cells)
-        means, counts = Means(2), (known * sides).sum(axis=1)
-        means.add((cells * sides).sum(axis=1), counts, seating)
-        if not (cells.any() and means.counts.all()):
+    cells = np.array([*values.values()], float).reshape(len(values), win.size).T
+    found = Measures(cells, seating).gaps(win.ravel(), 1 - win.ravel())
+    occurrences = np.nan_to_num(cells).reshape(*win.shape, len(values)).any(axis=1).sum(axis=0)
+    for index, (name, winners, rest, variance, games) in enumerate(
+        zip(values, *found, strict=True)
+    ):
+        # Rare things have skewed errors, so both sides must have seen them often enough.
+        if not (seen := min(games, occurrences[index])):
             continue
-        (winners, rest), variance = means.values, means.variance([1, -1])
         gap, error = variance.around(winners - rest), math.sqrt(variance.total)
         z = gap.value / error if error > ROUNDING else 0.0
-        # Rare things have skewed errors, so both sides must have seen them often enough.
-        seen = min(*np.count_nonzero(counts, axis=0), np.count_nonzero(cells.any(axis=1)))
         clear = seen >= FEWEST_DEALS and abs(z) > variance.quantile(confidence)
-        rows.append((name, means.deals, cells.sum() / known.sum(), winners, rest, *gap, z, clear))
+        mean = np.nanmean(cells[:, index])
+        rows.append((name, variance.deals, mean, winners, rest, *gap, z, clear))
     return pd.DataFrame(rows, columns=_CONTRAST).astype({"z": float, "clear": bool})
 
 

@@ -30,6 +30,7 @@ def section(agent: str, usage: pd.DataFrame, traffic: Canvas | None) -> Section:
                 ],
                 "Games with a use": wording.column(rows, "used", wording.share),
                 "Players who could, and did": wording.column(rows, "taken", wording.share),
+                "Flag": list(rows["flag"]),
             },
         )
         for kind, rows in usage.groupby("kind", sort=False)
@@ -42,7 +43,7 @@ def section(agent: str, usage: pd.DataFrame, traffic: Canvas | None) -> Section:
 
 
 def _listed(usage: pd.DataFrame, flag: str) -> str:
-    """Such as 'the buildings "tower" and "opera"; every freedom'."""
+    """Such as 'the buildings "tower" and "opera", and every freedom'."""
     told = []
     for kind, rows in usage.groupby("kind", sort=False):
         flagged = rows[rows["flag"] == flag]
@@ -56,7 +57,7 @@ def _listed(usage: pd.DataFrame, flag: str) -> str:
             told.append(f"{len(flagged)} of the {len(rows)} {kind}s")
         elif names:
             told.append(f"the {kind}{'s' * (len(names) > 1)} {wording.joined(names)}")
-    return "; ".join(told)
+    return ", and ".join(told)
 
 
 def _owners(owners: list[str], of: int) -> str:

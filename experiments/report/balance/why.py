@@ -18,10 +18,11 @@ from meeple_sim import Game
 
 SCORE, PART, ACTION, STATISTIC = "score", "score part", "action", "statistic"
 _FACTS, _PARTS = 3, 2  # that a paragraph names
+_FOLDS = 3  # beyond which all but the first go into one
 _LEAST_PART = 0.25  # of the largest part's gap, for another to be named
 _NOTE = (
     "The seat or the deal causes these gaps, but which of them wins the games is not proved: ban "
-    "an action with `meeple ablate`, or change a rule with `meeple compare`. A gap is named only "
+    "an action with `meeple ablate` or change a rule with `meeple compare`. A gap is named only "
     "if it is clear after a correction for all that were tried. The table `gaps` holds every one."
 )
 
@@ -68,13 +69,15 @@ def sections(study: Study, play: Mapping[str, Tables]) -> list[Section]:
             said, words = said + words, []
         title = f"{wording.capital(case.name)}: its largest gaps"
         folded.append(Section(title, words, plot, _largest(case.rows)))
+    if len(folded) > _FOLDS:
+        folded[1:] = [Section("The gaps of the others", folded=folded[1:])]
     return [Section("Why?", said, plots, note=_NOTE, folded=folded)] if folded else []
 
 
 def _cases(study: Study, play: Mapping[str, Tables]) -> Iterator[_Case]:
     """The strongest agent's, and then any other's worst, if it is unfair and not yet explained.
 
-    Of each factor, the worst level and the one that gains most are told; the rest are folded.
+    It tells each factor's worst level, and the first one's greatest gainer. The rest are folded.
     """
 
     def case(each: Level, by: str, level: Any, told: bool) -> _Case:
@@ -84,8 +87,8 @@ def _cases(study: Study, play: Mapping[str, Tables]) -> Iterator[_Case]:
 
     lead, *others = study.levels
     wanted = explained(lead.splits.values())
-    for by, levels in wanted.items():
-        gainers = [each for each in levels if lead.splits[by].side(each) > 0]
+    for number, (by, levels) in enumerate(wanted.items()):
+        gainers = [each for each in levels if number == 0 and lead.splits[by].side(each) > 0]
         yield from (case(lead, by, each, each in (levels[0], *gainers[:1])) for each in levels)
     for other in others:
         split = min(other.splits.values(), key=verdicts.severity)
@@ -103,11 +106,12 @@ def _parts_plot(case: _Case) -> list[Dots]:
 def _account(case: _Case, phrases: Mapping[str, str]) -> str:
     agent, split, level, rows, _ = case
     top = rows[rows["named"] > 0].sort_values("named")[:_FACTS].to_dict("records")
-    facts = [fact(row, phrases, first=row is top[0]) for row in top]
-    if split.by == "seat":
-        told = [f"It {each}." for each in (*facts, *points_gap(rows))]
-    else:
-        told = [f"That player {each}." for each in ("; ".join(facts), *points_gap(rows)) if each]
+    facts, points = [fact(row, phrases, first=row is top[0]) for row in top], points_gap(rows)
+    who, sizes = "It", rows.loc[rows["clear"] & (rows["kind"] == PART), "effect"].abs()
+    if split.by != "seat":
+        who, facts = "That player", ["; ".join(facts)] if facts else []
+    points_lead = top and sizes.max() > abs(top[0]["effect"])
+    told = [f"{who} {each}." for each in (points + facts if points_lead else facts + points)]
     more = "more" if split.side(level) > 0 else "less"
     whose = f" with {wording.agent(agent)}" if agent else ""
     nothing = "No score part, action or statistic clearly differs; more games may show one."
