@@ -60,7 +60,7 @@ class Contrast:
         """What the change does to the shares, in a sentence or two."""
         noun, moves = self.splits[0].noun, self._moves()
         if not self.shares["change"].any():
-            return f"The change makes no difference: no {noun}'s win share changes at all."
+            return f"The change leaves the wins as they were: no {noun}'s share changes at all."
         if side := self.evens():
             effect = f"makes the {noun}s {'more' if side > 0 else 'less'} even"
         elif moves:

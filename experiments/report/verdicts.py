@@ -156,6 +156,9 @@ def what_would_settle(split: Split) -> str:
         return "More games would settle it: raise `--games`."
     # An estimate of little more than was just played would only repeat the result.
     fewest = 2 * max(tally.games for tally in split.tallies.values())
+    level = not any(map(split.side, split.tallies))
+    if level:  # the measured gaps may be luck, which no run would find again
+        fewest = max(fewest, _practical(found.games_if_level, fewest) or 0)
     if games := _practical(found.games_if_as_measured, fewest):
         return f"More games should settle it: run again with `--games {games}` and a new `--seed`."
     if games := _practical(found.games_with_members, fewest):
@@ -165,8 +168,7 @@ def what_would_settle(split: Split) -> str:
             f"members should: run again with `--expert-members {found.members_needed} --games "
             f"{games}`, which first trains them, and may take hours."
         )
-    games = _practical(found.games_if_level, fewest)
-    if games and not any(map(split.side, split.tallies)):
+    if level and (games := _practical(found.games_if_level, fewest)):
         return (
             "If there is in truth no difference, more games should show that: run again with "
             f"`--games {games}` and a new `--seed`."

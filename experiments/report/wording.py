@@ -123,7 +123,8 @@ def players(counts: Iterable[int]) -> str:
 
 def seated(count: int) -> str:
     """The players, with a reminder of how seats are numbered."""
-    return f"{count} players in seats 0 to {count - 1}" if count > 1 else "1 player"
+    seats = "0 and 1" if count == 2 else f"0 to {count - 1}"
+    return f"{count} players in seats {seats}" if count > 1 else "1 player"
 
 
 def spoken(name: str) -> str:
@@ -165,7 +166,7 @@ def _setting(key: str, new: Any, old: Any) -> str:
     had, has = Counter(map(value, old)), Counter(map(value, new))
     counts = {"added": (has - had).total(), "removed": (had - has).total()}
     parts = [f"{count} {verb}" for verb, count in counts.items() if count]
-    return f"{key}: {joined(parts or ['reordered'])}, which makes {len(new)}"
+    return f"{key}, with {joined(parts)}" if parts else f"{key}, in another order"
 
 
 def _at(parameters: Any, key: str) -> Any:

@@ -97,6 +97,13 @@ def test_an_open_verdict_asks_for_games_or_for_members():
     assert "so near that limit" in verdicts.what_would_settle(split([27, 24, 24, 25], 1))
 
 
+def test_gaps_that_may_be_luck_do_not_make_a_short_run_look_enough():
+    lucky = split([45, 25, 20, 10], 22)
+    lucky = replace(lucky, tallies={at: replace(it, games=20) for at, it in lucky.tallies.items()})
+    games = int(re.search(r"--games (\d+)", verdicts.what_would_settle(lucky))[1])
+    assert games > 0.25 * 0.75 * (2.576 / 0.02) ** 2  # for an interval as narrow as the limit
+
+
 def test_the_command_that_it_advises_runs(tmp_path):
     said = advice.next_step(ms.load_game("bombay"), split([21, 26, 26, 27], 0.5))
     program, *words = shlex.split(re.findall("`(.*?)`", said)[-1])

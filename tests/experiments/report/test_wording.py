@@ -42,8 +42,7 @@ def test_a_changed_map_is_summarised():
     mine = [*roads[1:], ["post1", "hill"], ["post2", "hill"]]
     game = ms.load_game("bombay", overrides={"roads": mine, "palaces": 4})
     assert wording.rule_changes(game) == [
-        "Rules changed from the shipped ones: palaces = 4; roads: 2 added and 1 removed, which "
-        f"makes {len(roads) + 1}."
+        "Rules changed from the shipped ones: palaces = 4; roads, with 2 added and 1 removed."
     ]
 
 
