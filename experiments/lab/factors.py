@@ -114,4 +114,4 @@ def level_counts(game: Game, manifest: Manifest, rows: pd.DataFrame, by: str) ->
         deals = rows["game"].to_numpy() // manifest.games_per_deal
         return dealt_cards(game, manifest.seed, by, deals).astype(float)
     codes = (rows[by] if by == "seat" else rows[by].cat.codes).to_numpy()
-    return np.equal.outer(codes, np.arange(len(levels_of(game, by)))).astype(float)
+    return np.asarray(codes[:, None] == np.arange(len(levels_of(game, by))), float)

@@ -20,26 +20,23 @@ def section(agent: str, usage: pd.DataFrame, traffic: Canvas | None) -> Section:
         said.append(wording.sentence(f"{who} almost never uses {never}"))
     if always := _listed(usage, "always"):
         said.append(wording.sentence(f"given the chance, {who} always uses {always}"))
-    folded = [
-        Section(
-            f"Each {kind}",
-            table={
-                kind.capitalize(): [
-                    f"{name} of {owner}" if owner else name
-                    for name, owner in zip(rows["component"], rows["owner"], strict=True)
-                ],
-                "Games with a use": wording.column(rows, "used", wording.share),
-                "Players who could, and did": wording.column(rows, "taken", wording.share),
-                "Flag": list(rows["flag"]),
-            },
-        )
-        for kind, rows in usage.groupby("kind", sort=False)
-    ]
+    by_kind = usage.groupby("kind", sort=False)
+    folded = [Section(f"Each {kind}", table=_table(kind, rows)) for kind, rows in by_kind]
     found = "" if said else "None is clearly never or always used. "
     note = f"{found}From {usage['games'].max():,} games of {who}. {_NOTE}"
     caption = f"The traffic on the board, when {who} plays every seat."
     pictures = [Picture(traffic.to_svg(caption), caption)] if traffic else []
     return Section("What gets used?", said, note=note, folded=folded, pictures=pictures)
+
+
+def _table(kind: str, rows: pd.DataFrame) -> dict[str, list[str]]:
+    names = zip(rows["component"], rows["owner"], strict=True)
+    return {
+        wording.capital(kind): [f"{name} of {owner}" if owner else name for name, owner in names],
+        "Games with a use": wording.column(rows, "used", wording.share),
+        "Players who could, and did": wording.column(rows, "taken", wording.share),
+        "Flag": list(rows["flag"]),
+    }
 
 
 def _listed(usage: pd.DataFrame, flag: str) -> str:
