@@ -10,6 +10,7 @@ from scipy import optimize
 from experiments.stats.estimate import Estimate, Floats
 from experiments.stats.means import Means
 
+REACH = 3  # times the last sum, beyond which an amount is infinite
 _DECIMALS = 6  # so that an amount that is known exactly lies within its interval
 
 
@@ -18,28 +19,28 @@ class Exchange:
     """The first of `means` are the effects of `sums`, which rise.
 
     Money has diminishing returns, so its effect is a line from 0 through each of those in turn.
-    A loss of money continues the first stretch.
+    A loss counts at the rate of the first sum, and an amount past the last sum at that one's.
     """
 
     means: Means
     sums: Sequence[int]
 
     def weights(self, amount: float) -> Floats:
-        """Of the means, for the effect of `amount`. It rises no further after the last sum."""
+        """Of the means, for the effect of `amount`."""
         weights, knots = np.zeros(len(self.means.totals)), [0, *self.sums]
         weights[: len(self.sums)] = [
             np.interp(amount, knots, knot) for knot in np.eye(len(knots))[1:]
         ]
         weights[0] += min(amount, 0) / self.sums[0]
-        return weights
+        return weights * max(amount / self.sums[-1], 1)
 
     def equivalent(self, index: int) -> Estimate:
-        """The amount with the effect of mean `index`; infinite if no sum reaches that.
+        """The amount with the effect of mean `index`; infinite if none within reach has.
 
         The interval holds the amounts whose effect cannot be told from it, so it counts the error
         of the curve too.
         """
-        own, most = np.eye(len(self.means.totals))[index], self.sums[-1]
+        own, most = np.eye(len(self.means.totals))[index], REACH * self.sums[-1]
 
         def surplus(amount: float) -> Estimate:
             return self.means.combined(own - self.weights(amount))
@@ -54,8 +55,8 @@ class Exchange:
         """The nearest to 0, since more money is taken never to hurt."""
         if (side := np.sign(falling(0))) == 0:
             return 0.0
-        near = 0
-        for far in self.sums if side > 0 else [-self.sums[-1]]:
+        near, most = 0, REACH * self.sums[-1]
+        for far in [*self.sums, most] if side > 0 else [-most]:
             if side * falling(far) <= 0:
                 return round(float(optimize.brentq(falling, near, far, xtol=1e-8)), _DECIMALS)
             near = far

@@ -2,11 +2,12 @@
 
 from typing import Unpack
 
-from experiments.lab.analysis import Analysis, LabOptions
+from experiments.lab.analysis import Analysis, LabOptions, precision_note
 from experiments.lab.defaults import WORTH_MARGIN
 from experiments.lab.worth.trials import Patterns, Rounds, Trial, trials_of
 from experiments.lab.worth.valuation import Valuation
 from experiments.report import worth as text
+from experiments.report.worth.findings import Asked
 from experiments.results.report import Report
 from meeple_sim import Game
 from meeple_sim.agent.specs import Spec
@@ -57,9 +58,12 @@ def worth(
     baseline = job.plan([spec.label], job.games_for(games, precision, usual, _PAIRED_COST))
     plans = {_BASELINE: baseline.with_manifest(record=True)}  # for the prices paid
     plans |= {name: trial.of(baseline) for name, trial in (sums | trials).items()}
-    with job.playing(plans, "Each change in win share", _PAIRED_COST):
-        valuation = Valuation(declared, job.runs, job.runs[_BASELINE], trials, sums, margin)
-        asked = text.Asked(
-            job.game, declared, baseline.manifest.labels[0], baseline.manifest.games, margin
-        )
+    games, label = baseline.manifest.games, baseline.manifest.labels[0]
+    with job.open(plans):
+        job.announce(plans, precision_note("Each change in win share", games, _PAIRED_COST))
+        plain = job.play(_BASELINE, plans[_BASELINE], "No gift")
+        for name, (given, number) in (sums | trials).items():
+            job.play(name, plans[name], f"Round {number}, {given.name}")
+        valuation = Valuation(declared, plain, job.runs, trials, sums, margin)
+        asked = Asked(job.game, declared, label, games, margin)
         return job.report(lambda: text.contents(asked, valuation.tables()), Report)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from experiments.lab.worth.prices import Sales
 from experiments.results.run import Run
 from experiments.stats.estimate import Floats
 from experiments.stats.means import Mean, Means
@@ -38,11 +39,14 @@ def effects_of(baseline: Run, runs: Sequence[Run]) -> list[Effect]:
     return effects
 
 
-def joint_points(baseline: Run, runs: Sequence[Run]) -> Means:
-    """For comparisons between gifts, which share the baseline's luck."""
-    means = Means(len(runs))
-    for block in _blocks(baseline, runs) if runs else ():
-        means.add(block.points, block.taken, block.seating)
+def joint_means(baseline: Run, runs: Sequence[Run], sales: Sequence[Sales]) -> Means:
+    """Each run's points and then each price, for comparisons that count the luck they share."""
+    means = Means(len(runs) + len(sales))
+    for number, (points, _, taken, seating) in enumerate(_blocks(baseline, runs)):
+        none = np.zeros(len(points))
+        paid = [none if number else each.paid for each in sales]
+        counts = [none if number else each.count for each in sales]
+        means.add(np.column_stack([points, *paid]), np.column_stack([taken, *counts]), seating)
     return means
 
 

@@ -1,27 +1,41 @@
 """What the players paid for things, in the games without a gift."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import pandas as pd
 
 from experiments.lab.worth.trials import Trial
 from experiments.results.run import Run
-from experiments.stats.estimate import Estimate
+from experiments.stats.estimate import Estimate, Floats
 from experiments.stats.means import mean_of, sums_by
+from experiments.stats.members import Seating
 
 
-def prices_paid(baseline: Run, trials: Sequence[Trial]) -> dict[tuple[str, int], Estimate]:
-    """By item and round, from the run's first block of games. One that never sold is left out."""
-    wanted = {(trial.gift.item, trial.round) for trial in trials if trial.gift.item}
-    if not wanted:
+class Sales(NamedTuple):
+    """Of one item in one round, by game. They cover the baseline's first block of games."""
+
+    paid: Floats
+    count: Floats
+    seating: Seating
+
+    def price(self) -> Estimate:
+        return mean_of(*self).estimate()
+
+
+def sales_of(baseline: Run, trials: Mapping[str, Trial]) -> dict[str, Sales]:
+    """For those of `trials` whose gift was ever bought in their round."""
+    priced = {name: trial for name, trial in trials.items() if trial.gift.item}
+    if not priced:
         return {}
     _, seating = next(baseline.seated_frames([]))
-    games = len(seating.deal)
-    sales = baseline.events(range(games)).dropna(subset=["item", "price"])
-    return {
-        (str(item), number): mean_of(
-            sums_by(own["game"], own["price"], games),
-            sums_by(own["game"], own["price"].notna(), games),
-            seating,
-        ).estimate()
-        for (item, number), own in sales.groupby(["item", "round"], observed=True)
-        if (item, number) in wanted
-    }
+    games, found = len(seating.deal), {}
+    bought = pd.concat(
+        events.dropna(subset=["item", "price"]) for events in baseline.stream_events(range(games))
+    )
+    for name, (gift, number) in priced.items():
+        own = bought[(bought["item"] == gift.item) & (bought["round"] == number)]
+        if len(own):
+            paid, count = (sums_by(own["game"], x, games) for x in (own["price"], [1] * len(own)))
+            found[name] = Sales(paid, count, seating)
+    return found

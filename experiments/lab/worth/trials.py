@@ -65,8 +65,7 @@ def _fits(gift: Gift, pattern: str) -> bool:
 def _checked_rounds(game: Game, rounds: Rounds, pilot: str) -> list[int]:
     if isinstance(rounds, str) and tidy(rounds) == "all":
         return list(range(1, _last_round(game, pilot) + 1))
-    several = isinstance(rounds, Iterable) and not isinstance(rounds, str)
-    listed = rounds if several and isinstance(rounds, Iterable) else [rounds]
+    listed = rounds if isinstance(rounds, Iterable) and not isinstance(rounds, str) else [rounds]
     numbers = sorted({checked_gift_round(game, number) for number in listed})
     require(len(numbers) > 0, "round must be a number, several or 'all', not an empty list")
     if not _is_reached(game, numbers[-1], pilot):

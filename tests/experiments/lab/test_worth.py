@@ -1,11 +1,15 @@
 import json
 import shutil
 
+import numpy as np
 import pandas as pd
 import pytest
 
 import meeple_sim as ms
 from experiments import load_run, worth
+from experiments.lab.worth.peers import Peer, standings
+from experiments.stats.exchange import Exchange
+from experiments.stats.means import Means
 from tests.support import Page
 
 QUICK = {"agent": "heuristic", "threads": 1}
@@ -48,7 +52,7 @@ def test_a_planted_card_tops_the_ranking_and_alone_is_overpowered(florence):
     cards = table[table["kind"] == "prestige cards"]
     assert list(cards["gift"][cards["verdict"] == "overpowered"]) == ["prestige planted"]
     assert cards["peers"].max() < 8  # the others are not held to its standard
-    assert florence.findings[0].startswith("Prestige planted is overpowered in round 1.")
+    assert florence.findings[0].startswith('"prestige planted" is overpowered in round 1.')
 
 
 def test_the_figures_are_those_of_the_paired_runs(florence):
@@ -61,6 +65,19 @@ def test_the_figures_are_those_of_the_paired_runs(florence):
     assert found["win"] == pytest.approx((after["win"] - before["win"])[takers].mean())
     paid = before["price_1"][before["item_1"] == "jester"]
     assert found["price"] == pytest.approx(paid.mean())
+
+
+def test_peers_are_compared_after_prices_that_are_themselves_uncertain():
+    # 100 coins gain 2 points. Three gifts gain 9, 5 and 3; the first two sell for 300 and 100.
+    rows = np.tile([2.0, 9, 5, 3, 300, 100], (100, 1))
+    rows[:, 4] += np.resize([-50, 50], 100)
+    means = Means(6)
+    means.add(rows, np.ones_like(rows))
+    peers = [Peer(1, 4), Peer(2, 5), Peer(3, None)]
+    found = standings(means, peers, Exchange(means, [100]), 0.95)
+    assert [each.edge.value for each in found] == pytest.approx([1, 1, -2])  # of 3, 3 and 1
+    assert [each.others for each in found] == [4, 6, 7]
+    assert found[0].edge.high - 1 == pytest.approx(1.984 * (50 * 0.02) / 99**0.5, rel=1e-3)
 
 
 def test_a_run_with_a_gift_replays_from_its_folder(florence, folder):
@@ -79,7 +96,7 @@ def test_the_report_charts_worth_against_price(florence, folder):
     assert "auction items against price" in florence.plots
     assert "So the gift causes the difference" in Page((folder / "report.html").read_text()).text
     top = json.loads((folder / "summary.json").read_text())["tables"]["worth"][0]
-    assert (top["money"], top["money_low"]) == (None, 2400)
+    assert (top["money"], top["money_low"]) == (None, 3 * 2400)
 
 
 def test_games_in_which_it_cannot_be_taken_are_left_out():
@@ -120,7 +137,7 @@ def test_a_game_without_money_has_no_such_columns(meeple, tmp_path):
     command = "worth formaggio --players 1 --gift fruit --round 15 --agent heuristic --games 20"
     status, output, _ = meeple(f"{command} --threads 1")
     assert status == 0
-    assert "In round 15, fruit is worth" in output
+    assert 'In round 15, "fruit" is worth' in output
     table = pd.read_csv(tmp_path / "runs/formaggio-worth/tables/worth.csv")
     assert not any(name.startswith(("money", "price")) for name in table)
 

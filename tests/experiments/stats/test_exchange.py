@@ -1,4 +1,4 @@
-import math
+from math import inf, isfinite
 
 import numpy as np
 import pytest
@@ -17,15 +17,15 @@ def exchange(effects, sums):
 
 @pytest.mark.parametrize(
     ("effect", "amount"),
-    [(0, 0), (2, 50), (4, 100), (5, 200), (6.5, 450), (-1, -25), (8, math.inf), (-99, -math.inf)],
+    [(0, 0), (2, 50), (5, 200), (6.5, 450), (14, 1200), (-1, -25), (22, inf), (-99, -inf)],
 )
 def test_it_reads_a_curve_with_diminishing_returns(effect, amount):
     found = exchange([[4, 6, 7, effect]] * 3, [100, 300, 600]).equivalent(3)
     assert found.value == pytest.approx(amount)
-    if math.isfinite(amount):
+    if isfinite(amount):
         assert found == pytest.approx((amount,) * 3)
-    else:  # all that is known is that it lies beyond the largest sum
-        assert sorted(map(abs, found)) == [600, math.inf, math.inf]
+    else:  # all that is known is that it lies beyond three times the largest sum
+        assert sorted(map(abs, found)) == [1800, inf, inf]
 
 
 def test_on_one_stretch_it_is_fiellers_interval():
@@ -47,5 +47,5 @@ def test_its_interval_holds_the_truth_19_times_in_20():
 
 
 def test_where_money_does_nothing_a_useful_gift_is_not_worth_less_than_none():
-    effects = np.random.default_rng(2).normal([0, 0, 3], 5, (400, 3))
-    assert exchange(effects, [100, 1000]).equivalent(2) == (math.inf, 1000, math.inf)
+    effects = np.random.default_rng(2).normal([0, 0, 9], 5, (400, 3))
+    assert exchange(effects, [100, 1000]).equivalent(2) == (inf, 3000, inf)
