@@ -104,7 +104,7 @@ def of_money(asked: Asked, exchange: pd.DataFrame, measured: pd.DataFrame) -> li
         sums = wording.joined(f"{amount:,}" for amount in rows["money"])
         gains = wording.joined(wording.fixed(points, ".1f") for points in rows["points"])
         number, currency = rows["round"].iloc[0], asked.declared.currency
-        said.append(f"In round {number}, {sums} {currency} gain {gains} points.")
+        said.append(f"In round {number}, gifts of {sums} {currency} gain {gains} points.")
     for row in measured[measured["kind"] == MONEY].head(1).to_dict("records"):
         said.append(f"As a check, a separate gift of {row['gift']} measures {asked.money(row)}.")
     return said

@@ -11,7 +11,7 @@ from experiments.report.plots import Dots, Lines, Plot
 from experiments.report.worth import findings
 from experiments.report.worth.findings import Asked, first_round
 
-_POINTS = "Points gained on the rivals"
+_POINTS, _WINS = "Points gained on the rivals", "More wins in 100 games"
 _SMALL_KIND, _ENDS = 8, 2  # of a larger kind, the first chart has only so many of each end
 
 
@@ -26,6 +26,8 @@ def ranking(asked: Asked, measured: pd.DataFrame) -> Section:
         notes.append(f"Of the {wording.joined(left_out)}, only the best and worst are shown here.")
     title = f"What each gift is worth in round {rows['round'].iloc[0]}"
     plots = [_points("worth", shown)]
+    if asked.game.players > 1:
+        plots.append(Dots("win", shown, "win", _WINS, rows="gift", per_100=True, line=0))
     return Section(title, plots=plots, table=_table(asked, shown), note=" ".join(notes))
 
 
@@ -33,7 +35,8 @@ def kind(asked: Asked, rows: pd.DataFrame) -> Section:
     name, first, notes = rows["kind"].iloc[0], first_round(rows), list[str]()
     plots: list[Plot] = []
     if len(first) > _SMALL_KIND:
-        plots.append(_points(name, first))
+        deck = f"{first['gift'].iloc[0].partition(' ')[0]} "  # the title says it already
+        plots.append(_points(name, first.assign(gift=first["gift"].str.removeprefix(deck))))
     elif rows["round"].nunique() > 1:
         by_round = (rows, "points", _POINTS, "round", "Round", "gift")
         plots.append(Lines(f"{name} by round", *by_round, line=0))
@@ -43,6 +46,9 @@ def kind(asked: Asked, rows: pd.DataFrame) -> Section:
         plots += _against_price(asked, name, rows)
         table["Price paid"] = wording.column(rows, "price", form=asked.form)
         notes += _gaps(asked, rows)
+        if rows["round"].nunique() > 1:
+            currency = asked.declared.currency
+            notes.append(f"A worth in {currency} also rises when {currency} themselves do less.")
     table["Could take it"] = [wording.percent(share) for share in rows["taken"]]
     if rows["verdict"].notna().any():
         table["Among its kind"] = list(rows["verdict"].fillna(""))
