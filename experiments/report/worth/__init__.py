@@ -30,29 +30,29 @@ _MONEY_METHOD = (
 def contents(asked: findings.Asked, tables: Tables) -> Contents:
     measured = tables["worth"][tables["worth"]["games"] > 0]
     things = measured[~measured["kind"].isin([MONEY, NOTHING.kind])]
+    headline = findings.headline(asked, things if len(things) else measured)
     shown = [sections.ranking(asked, measured)] if len(measured) else []
     kinds = dict.fromkeys(gift.kind for gift in asked.declared.gifts)
     by_kind = (things[things["kind"] == kind] for kind in kinds)
-    shown += [sections.kind(asked, rows) for rows in by_kind if len(rows)]
+    shown += [sections.kind(asked, rows, headline) for rows in by_kind if len(rows)]
     if "exchange" in tables and tables["exchange"]["games"].any():
         shown.append(sections.exchange(asked, tables["exchange"], measured))
     if "members" in tables and len(measured):
         shown.append(sections.members(measured, tables["members"]))
     said = [
-        findings.headline(asked, things if len(things) else measured),
+        headline,
         *(text for section in shown for text in section.text),
         *findings.never_taken(tables["worth"]),
     ]
     caveat = (
-        f"Ranges are 95% intervals, from {wording.counted(asked.games, 'game')} for each gift and "
-        f"round. Every seat is played by {wording.agent(asked.agent)}, and a gift is worth only "
-        f"what its holder makes of it. {wording.AGENTS_CAVEAT}"
+        "Ranges are 95% intervals. A gift is worth only what its holder makes of it. "
+        f"{wording.AGENTS_CAVEAT}"
     )
     currency = asked.declared.currency
     method = _METHOD + _MONEY_METHOD * bool(currency)
     return Contents(
         "what is it worth?",
-        list(dict.fromkeys(said)),
+        said,
         [caveat],
         tables,
         shown,
@@ -61,4 +61,6 @@ def contents(asked: findings.Asked, tables: Tables) -> Contents:
         {"agent": asked.agent, "games": asked.games, "margin": asked.margin},
         verdict="unfair" if findings.flagged(measured) else None,
         advice=findings.advice(measured),
+        context=f"From {wording.counted(asked.games, 'game')} for each gift and round, with "
+        f"{wording.players([asked.game.players])}, played by {wording.agent(asked.agent)}.",
     )

@@ -132,13 +132,13 @@ def _verdict(asked: Asked, rows: pd.DataFrame) -> str:
     """Of one gift, in the rounds of `rows`, the furthest out first."""
     row, rounds = rows.iloc[0], sorted(rows["round"])
     when = f"round{'s' * (len(rounds) > 1)} {wording.joined(rounds)}"
-    then = f"In round {row['round']} it" if len(rounds) > 1 else "It"
+    then = f"in round {row['round']} it" if len(rounds) > 1 else "it"
     said = (
-        f"{_name(row)} is {row['verdict']} in {when}. {then} is worth "
+        f"{_name(row)} is {row['verdict']} in {when}: {then} is worth "
         f"{wording.fixed(row['points'], '.1f')} points, where other {row['kind']} are worth "
         f"{wording.fixed(row['peers'], '.1f')}."
     )
     if math.isnan(row.get("price", math.nan)):
         return said
     gap = f"{abs(row['edge']):.1f} points {'ahead of' if row['edge'] > 0 else 'behind'} them"
-    return f"{said} It sells for {asked.amount(row['price'])}, and after prices it is {gap}."
+    return f"{said} Players pay {asked.amount(row['price'])} for it, and after prices it is {gap}."

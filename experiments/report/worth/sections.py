@@ -11,7 +11,7 @@ from experiments.report.plots import Dots, Lines, Plot
 from experiments.report.worth import findings
 from experiments.report.worth.findings import Asked, first_round
 
-_POINTS, _WINS = "Points gained on the rivals", "More wins in 100 games"
+_POINTS, _WINS = "Points gained on the rivals", "Wins gained in 100 games"
 _SMALL_KIND, _ENDS = 8, 2  # of a larger kind, the first chart has only so many of each end
 
 
@@ -31,7 +31,7 @@ def ranking(asked: Asked, measured: pd.DataFrame) -> Section:
     return Section(title, plots=plots, table=_table(asked, shown), note=" ".join(notes))
 
 
-def kind(asked: Asked, rows: pd.DataFrame) -> Section:
+def kind(asked: Asked, rows: pd.DataFrame, headline: str) -> Section:
     name, first, notes = rows["kind"].iloc[0], first_round(rows), list[str]()
     plots: list[Plot] = []
     if len(first) > _SMALL_KIND:
@@ -53,8 +53,8 @@ def kind(asked: Asked, rows: pd.DataFrame) -> Section:
     if rows["verdict"].notna().any():
         table["Among its kind"] = list(rows["verdict"].fillna(""))
     figures = Section("All the figures", table=table, note=" ".join(_starred(asked, rows)))
-    text, note = findings.of_kind(asked, rows), " ".join(notes)
-    return Section(wording.capital(name), text, plots, note=note, folded=[figures])
+    text = [each for each in findings.of_kind(asked, rows) if each not in headline]
+    return Section(wording.capital(name), text, plots, note=" ".join(notes), folded=[figures])
 
 
 def exchange(asked: Asked, sums: pd.DataFrame, measured: pd.DataFrame) -> Section:
@@ -85,7 +85,7 @@ def _points(name: str, rows: pd.DataFrame) -> Dots:
 def _table(asked: Asked, rows: pd.DataFrame) -> dict[str, list[Any]]:
     shown = {"Gift": list(rows["gift"]), "Points": wording.column(rows, "points", form="+.1f")}
     if asked.game.players > 1:
-        shown["Wins in 100"] = wording.column(rows, "win", wording.per_100, form="+.0f")
+        shown["Wins gained in 100"] = wording.column(rows, "win", wording.per_100, form="+.0f")
     if currency := asked.declared.currency:
         shown[currency.title()] = [asked.money(row) for row in rows.to_dict("records")]
     return shown

@@ -52,7 +52,7 @@ def test_a_planted_card_tops_the_ranking_and_alone_is_overpowered(florence):
     cards = table[table["kind"] == "prestige cards"]
     assert list(cards["gift"][cards["verdict"] == "overpowered"]) == ["prestige planted"]
     assert cards["peers"].max() < 8  # the others are not held to its standard
-    assert florence.findings[0].startswith('"prestige planted" is overpowered in round 1.')
+    assert florence.findings[0].startswith('"prestige planted" is overpowered in round 1:')
 
 
 def test_the_figures_are_those_of_the_paired_runs(florence):

@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 
 import meeple_sim as ms
-from experiments import balance, load_run, simulate
+from experiments import balance, load_run, simulate, worth
 from experiments.cli import main
 from experiments.runner import cluster
 from experiments.store.writer import Writer
@@ -95,6 +95,10 @@ def test_every_game_and_command_runs_there_with_the_users_rules(lab, tmp_path):
     assert main([*command, "--out", str(tmp_path / "study"), "--cluster", lab.address]) == 0
     expected = balance("bombay", "random", 300, rules=rules).runs["random"].results
     pd.testing.assert_frame_equal(load_run(tmp_path / "study" / "level-0").results, expected)
+    there, here = (
+        worth("bombay", "client", 2, "random", 8, cluster=where) for where in (lab.client, None)
+    )
+    pd.testing.assert_frame_equal(there.runs["gift-0"].results, here.runs["gift-0"].results)
 
 
 def test_a_panel_that_the_lab_trained_travels_to_the_workers(lab):
