@@ -1,4 +1,3 @@
-import json
 import shutil
 
 import numpy as np
@@ -94,9 +93,9 @@ def test_a_run_with_a_gift_replays_from_its_folder(florence, folder):
 
 def test_the_report_charts_worth_against_price(florence, folder):
     assert "auction items against price" in florence.plots
-    assert "So the gift causes the difference" in Page((folder / "report.html").read_text()).text
-    top = json.loads((folder / "summary.json").read_text())["tables"]["worth"][0]
-    assert (top["money"], top["money_low"]) == (None, 3 * 2400)
+    page = Page((folder / "report.html").read_text(encoding="utf-8")).text
+    assert "So the gift causes the difference" in page
+    assert "* More than 2,400 florins, the largest sum that was tried" in page
 
 
 def test_games_in_which_it_cannot_be_taken_are_left_out():
