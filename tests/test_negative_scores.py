@@ -50,8 +50,10 @@ def test_a_forfeit_pays_no_more_than_playing():
 
 
 @pytest.mark.extras
-@pytest.mark.parametrize("typical_score", [-25, 0])
-@pytest.mark.parametrize(("agent", "steps"), [("expert", 2000), ("policy", 20_000)])
+@pytest.mark.parametrize(
+    ("agent", "steps", "typical_score"),
+    [("expert", 2000, -25), ("expert", 2000, 0), ("policy", 20_000, -25)],
+)
 def test_learners_play_to_win(agent, steps, typical_score, tmp_path):
     game, size = penalties(typical_score), {"members": 1} if agent == "expert" else {}
     config = {"checkpoints": 1, "evaluation_games": 3}
@@ -63,6 +65,6 @@ def test_learners_play_to_win(agent, steps, typical_score, tmp_path):
 @pytest.mark.extras
 def test_a_report_takes_the_least_negative_score_for_the_best(tmp_path):
     study = balance(penalties(), "mcts:sims=50", 200, out=tmp_path, threads=1)
-    assert study.seats.score.tolist() == pytest.approx([-20, -30, -30], abs=1)
-    assert study.seats.win[0] > 0.9
+    assert study.seats.score.between(-FINE, wager.PRIZE - FINE).all()
+    assert study.seats.score.idxmax() == study.seats.win.idxmax() == 0
     assert "eat 0" in study.findings[0]

@@ -72,7 +72,8 @@ class Panel:
         """How `game` differs from what the members were trained on; empty if it does not."""
         if self.header.game != game.name:
             return f"{self.header.game}, not its variant {game.name}"
-        if was_edited(self.header.game_code, code_of(game)):
+        # Once a game is installed, its version speaks for its code.
+        if (code := code_of(game)) and was_edited(self.header.game_code, code):
             return f"other code of {game.name}"
         trained = load_rules(game.definition.rulebook, self.header.rules)
         if trained.edition != game.edition:

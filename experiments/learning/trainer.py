@@ -184,7 +184,8 @@ class Trainer:
             write_atomically(latest, self._method.weights())
 
     def _curve(self) -> pd.DataFrame:
-        return pd.DataFrame([point.model_dump(exclude_unset=True) for point in self._done.curve])
+        curve = pd.DataFrame([point.model_dump(exclude_unset=True) for point in self._done.curve])
+        return curve.astype({"score_low": float, "score_high": float})  # None after a single deal
 
     def _report(self) -> Training:
         game, recipe, method = self._game, self._recipe, self._method
