@@ -201,15 +201,16 @@ class Analysis:
         """The seconds that one of its games takes on one core."""
         return self.agenda.paces.of(plan)
 
-    def announce(self, plans: Mapping[str, Plan], precision: str) -> None:
+    def announce(self, plans: Mapping[str, Plan], precision: str, members: bool = True) -> None:
         """Say how long all the work will take and how precise it will be, and show its bar.
 
         `plans` are all the runs by name. For one that is not known yet, give a plan like its own.
+        `members` is whether its intervals count a panel's disagreement.
         """
         self.panels.announce()
         if self._execution.progress:
             said = [self.agenda.forecast(plans, self.folder, self.cores), precision]
-            if precision and any(map(_is_about_the_game, plans.values())):
+            if precision and members and any(map(_is_about_the_game, plans.values())):
                 said.append(_PANEL_NOTE)
             progress.say(" ".join(filter(None, said)))
             self._held.enter_context(self.agenda.showing(self.name.replace("_", " ")))
