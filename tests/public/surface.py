@@ -108,6 +108,7 @@ def columns():
             run = experiments.simulate(load_edition(name, edition), games=1, record=True)
             title = name if edition == 1 else f"{name} edition {edition}"
             yield from (f"simulate {title}: {column}" for column in run.results)
+            yield from (f"Run.events() {title}: {column}" for column in run.events())
     for by in ("agent", "seat"):
         yield from (f"Run.summary({by}): {column}" for column in run.summary(by).reset_index())
     with tempfile.TemporaryDirectory() as folder:
