@@ -18,7 +18,7 @@ from agents.expert.settings import Settings
 from agents.expert.training import PanelTraining
 from meeple_sim import Game, engine
 from meeple_sim.agent.contract import Decision
-from meeple_sim.agent.seats import Chooser, decide, new_chooser
+from meeple_sim.agent.seats import Chooser, decide, new_chooser, tell
 from meeple_sim.agent.specs import AgentSpec
 from meeple_sim.compiled import Bool, Bytes, Int32, array_of, bytes_of, kernel, new_array
 from meeple_sim.kit import Record, below, copy_into, derive, jit, lowest_bit
@@ -117,6 +117,10 @@ def _play_game(table: SelfPlay, seats: Seats, own: int, key: int) -> None:
         if not explores:
             chooser = seats.learner if seat == own else seats.rivals
             action = decide(chooser, state, seat, derive(derive(key, _SEATS), seat), step)
+        for viewer in range(game.players):
+            if viewer != own:
+                viewers_luck = derive(derive(key, _SEATS), viewer)
+                tell(seats.rivals, viewer, viewers_luck, state, chance, seat, action)
         movers, step = engine.apply(game, state, seat, action, chance), step + 1
         if seat == own and movers:
             record(table, seat, explores, derive(luck, _SECRETS))

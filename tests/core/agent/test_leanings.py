@@ -119,6 +119,7 @@ def test_a_class_keeps_an_option_of_its_own():
     assert (kept.title, kept.options.name) == (f"{HERE}:Named:name=A", "A")
 
 
+@pytest.mark.extras
 def test_a_run_of_named_strategies_resumes_and_replays(tmp_path):
     agents = ["random:favour=buy@1-8,name=<b>Buyer", "random:name==1+1"]
     first = tournament("bombay", agents, 8, out=tmp_path)
@@ -136,6 +137,7 @@ def test_a_study_knows_its_levels_by_their_names():
         balance("leduc", ["random:name=A", "heuristic:name=A"], 40)
 
 
+@pytest.mark.extras
 def test_a_named_expert_that_leans_gets_the_labs_panel_and_can_be_ablated():
     agent, rules = "expert:favour=buy,name=Buyer", {"action_points": 2}
     report = ablate("bombay", "build *@1-4", agent, 4, overrides=rules, expert_games=1)
