@@ -107,6 +107,7 @@ def test_games_in_which_it_cannot_be_taken_are_left_out():
     assert list(after["score"][refused]) == list(before["score"][refused])
 
 
+@pytest.mark.extras
 def test_a_gift_arrives_in_its_round_and_resumes(tmp_path):
     arguments = ("bombay", "client", [16, 2])
     first = worth(*arguments, games=24, out=tmp_path, **QUICK)
@@ -132,6 +133,7 @@ def test_the_expert_is_the_default_and_keeps_its_seats():
     assert by_member["points"].mean() == pytest.approx(row(report, "client")["points"])
 
 
+@pytest.mark.extras
 def test_a_game_without_money_has_no_such_columns(meeple, tmp_path):
     command = "worth formaggio --players 1 --gift fruit --round 15 --agent heuristic --games 20"
     status, output, _ = meeple(f"{command} --threads 1")
