@@ -45,7 +45,7 @@ def joint_means(baseline: Run, runs: Sequence[Run], sales: Sequence[Sales]) -> M
     for number, (points, _, taken, seating) in enumerate(_blocks(baseline, runs)):
         none = np.zeros(len(points))
         paid = [none if number else each.paid for each in sales]
-        counts = [none if number else each.count for each in sales]
+        counts = [none if number else each.sold for each in sales]
         means.add(np.column_stack([points, *paid]), np.column_stack([taken, *counts]), seating)
     return means
 
@@ -54,7 +54,7 @@ def _blocks(baseline: Run, runs: Sequence[Run]) -> Iterator[_Block]:
     players = baseline.manifest.players
 
     def by_seat(rows: pd.DataFrame, name: str) -> Floats:
-        return rows[name].to_numpy(float).reshape(-1, players)
+        return np.asarray(rows[name], float).reshape(-1, players)
 
     gifted = (run.frames(["score", "win", GIFTED]) for run in runs)
     for (before, seating), *frames in zip(

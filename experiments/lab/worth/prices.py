@@ -16,7 +16,7 @@ class Sales(NamedTuple):
     """Of one item in one round, by game. They cover the baseline's first block of games."""
 
     paid: Floats
-    count: Floats
+    sold: Floats
     seating: Seating
 
     def price(self) -> Estimate:
