@@ -1,7 +1,8 @@
 """The agent `expert`: each seat of each game is played by one member of a panel."""
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Annotated
 
@@ -24,6 +25,7 @@ from meeple_sim.rules.editions import Precedent
 _QUICK, _THOROUGH = (2, 0.25), (8, 1.0)
 _C, _C_APART = 0.5, 0.2
 _ROUNDS_APART = 3  # that are played on from a leaf of a simultaneous game
+_warns = ContextVar("warns", default=True)
 
 
 class Options(Section):
@@ -78,10 +80,20 @@ def precedent(options: Options) -> Precedent | None:
     return None
 
 
+@contextlib.contextmanager
+def knowingly_untrained() -> Iterator[None]:
+    """For a caller who tries many rule sets, and says itself that the panel has not learnt them."""
+    token = _warns.set(False)
+    try:
+        yield
+    finally:
+        _warns.reset(token)
+
+
 def prepare(game: Game, options: Options) -> Expert:
     panel = panel_of(game, options)
     header, widths = panel.header, panel.widths
-    if mismatch := panel.mismatch(game):
+    if _warns.get() and (mismatch := panel.mismatch(game)):
         announce(
             f"The expert was trained for {mismatch}, and plays as it is. "
             "'meeple train --agent expert --from' fits it to these rules."

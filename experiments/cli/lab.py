@@ -4,6 +4,7 @@ import contextlib
 import functools
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypedDict
 
 from typer import Option
@@ -23,13 +24,15 @@ from experiments.cli.output import print_report
 from experiments.lab import defaults
 
 if TYPE_CHECKING:
-    from experiments.lab.analysis import LabOptions
+    from experiments.lab.analysis import LabOptions, OptionsButPlayers
+    from experiments.lab.counts import Players
 
 Per100 = functools.partial(Option, metavar="N")
 Precision = Annotated[float | None, Per100(help="Play enough for intervals of ±N games in 100.")]
 Games = Annotated[int | None, Count(help="Games in each run. By default, by the agent's speed.")]
 Agent = Annotated[str | None, Spec(help="Who plays every seat. By default, the expert.")]
-By = Annotated[str, Option(metavar="FACTOR", help="'seat', or something that the game deals.")]
+Factor = functools.partial(Option, metavar="FACTOR")
+Counts = Annotated[str | None, Count(help="How many seats; or several, as 3,4 or 'all'.")]
 Vary = Annotated[
     list[str], Option(metavar="KEY=VALUES", help="A rule, and 2,3,5 or 0..6. Repeatable.")
 ]
@@ -47,9 +50,18 @@ class LabFlags(RunFlags):
 
     @contextlib.contextmanager
     def job(self, suffix: str) -> Iterator["LabOptions"]:
-        with super().job(suffix) as options:
-            training = {"expert_games": self.expert_games, "expert_members": self.expert_members}
-            yield {**options, **training}
+        with self.job_but_players(suffix) as options:
+            yield {**options, "players": self.players}
+
+    @contextlib.contextmanager
+    def job_but_players(self, suffix: str) -> Iterator["OptionsButPlayers"]:
+        with self.folder(suffix) as folder:
+            yield {
+                **self.common(),
+                "out": folder,
+                "expert_games": self.expert_games,
+                "expert_members": self.expert_members,
+            }
 
 
 class _Sizes(TypedDict):
@@ -75,8 +87,14 @@ class VerdictFlags(LabFlags):
 @dataclass(frozen=True, kw_only=True)
 class SearchFlags(VerdictFlags):
     vary: Vary
-    by: By = "seat"
+    by: Annotated[list[str], Factor(help="'seat', or something that is dealt. Repeatable.")] = (
+        "seat",
+    )  # type: ignore[assignment]
     agent: Agent = None
+    explore_games: Annotated[
+        int | None,
+        Count(help="Games for each setting. By default --games, or fewer for the expert."),
+    ] = None
     confirm: Confirm = None
     confirm_games: Annotated[int | None, Count(help="Games for each --confirm agent.")] = None
 
@@ -84,9 +102,7 @@ class SearchFlags(VerdictFlags):
 @with_flags
 def balance(
     flags: VerdictFlags,
-    players: Annotated[
-        str | None, Count(help="How many seats; or several, as 3,4 or 'all'.")
-    ] = None,
+    players: Counts = None,
     agent: Annotated[
         list[str] | None,
         Spec(help="A level of skill. Repeatable. By default, the heuristic and the expert."),
@@ -164,59 +180,84 @@ def ablate(
 @with_flags
 def compare(
     flags: VerdictFlags,
+    players: Counts = None,
     base_rules: Annotated[
         str | None, File(help="What to compare with. By default, the shipped rules.")
     ] = None,
     base_set: Annotated[
         list[str] | None, Change(help="Change one rule of that. Repeatable.")
     ] = None,
-    by: By = "seat",
+    by: Annotated[str, Factor(help="'seat', or something that the game deals.")] = "seat",
     agent: Agent = None,
 ) -> None:
     """What does a rule change do? Both rule sets play the same deals."""
     arguments, base = (flags.game, agent), read_overrides(base_set)
-    with flags.job("-compare") as options:
+    with flags.job_but_players("-compare") as options:
         report = experiments.compare(
-            *arguments, by=by, base_rules=base_rules, base_overrides=base, **flags.sizes, **options
+            *arguments,
+            players=_counts(players),
+            by=by,
+            base_rules=base_rules,
+            base_overrides=base,
+            **flags.sizes,
+            **options,
         )
     print_report(report)
 
 
 @with_flags
-def sweep(flags: SearchFlags) -> None:
+def sweep(flags: SearchFlags, players: Counts = None) -> None:
     """Which value is fairest? Try them all, and confirm the best on fresh deals."""
-    with flags.job("-sweep") as options:
-        print_report(experiments.sweep(flags.game, **_search(flags), **options))
+    with flags.job_but_players("-sweep") as options:
+        _print_tuning(experiments.sweep(flags.game, **_search(flags, players), **options))
 
 
 @with_flags
 def tune(
     flags: SearchFlags,
+    players: Counts = None,
     trials: Annotated[
         int | None, Count(help=f"Settings to try. By default, {defaults.TUNE_TRIALS}.")
     ] = None,
 ) -> None:
     """Search ranges of rules for the fairest setting, and confirm it on fresh deals."""
     trials = defaults.TUNE_TRIALS if trials is None else trials
-    with flags.job("-tune") as options:
-        print_report(experiments.tune(flags.game, trials=trials, **_search(flags), **options))
+    with flags.job_but_players("-tune") as options:
+        search = _search(flags, players)
+        _print_tuning(experiments.tune(flags.game, trials=trials, **search, **options))
+
+
+def _print_tuning(report: "experiments.Tuning") -> None:
+    from experiments.report.tuning.found import RULES_FILE
+
+    print_report(report)
+    print(f"Rules: {Path(report.path or '', RULES_FILE)}")
+
+
+def _counts(players: str | None) -> "Players":
+    counts = read_counts(players)
+    return "all" if counts is None and players is not None else counts
 
 
 class _Search(_Sizes):
     vary: dict[str, str]
-    by: str
+    players: "Players"
+    by: list[str]
+    explore_games: int | None
     agent: str | None
     confirm: list[str]
     confirm_games: int | None
 
 
-def _search(flags: SearchFlags) -> _Search:
+def _search(flags: SearchFlags, players: str | None) -> _Search:
     from meeple_sim.rules.reading import split_assignments
 
     vary, confirm = split_assignments(flags.vary), flags.confirm or []
     return {
         "vary": vary,
+        "players": _counts(players),
         "by": flags.by,
+        "explore_games": flags.explore_games,
         "agent": flags.agent,
         "confirm": confirm,
         "confirm_games": flags.confirm_games,

@@ -96,6 +96,10 @@ class Report:
 
     def to_html(self) -> str:
         """The report, as one page that needs no other file."""
+        return self._page
+
+    @cached_property
+    def _page(self) -> str:
         return report_page(self.game, self._seed, self.contents)
 
     def write(self, folder: Path, more: Sequence[Section] = ()) -> None:

@@ -52,6 +52,7 @@ class _Rows:
 
     @contextlib.contextmanager
     def showing(self) -> Iterator[None]:
+        shown: contextlib.AbstractContextManager[object]
         if self.console.is_jupyter:  # where Rich's own display shows nothing without ipywidgets
             from IPython.display import display
 

@@ -94,6 +94,8 @@ def flags():
             form = " (switch)" if getattr(each, "is_flag", False) else ""
             for flag in (*each.opts, *each.secondary_opts):
                 yield f"meeple {name} {flag}{form}{' (repeatable)' * each.multiple} {default}"
+                if each.multiple and len(each.default or ()) == 1:  # given once, it is a plain flag
+                    yield f"meeple {name} {flag} = {each.default[0]!r}"
 
 
 def _of_report(name, report):

@@ -13,18 +13,18 @@ from experiments.runner.plan import Plan
 from meeple_sim import Game, State
 
 # On one core of the benchmarks' machine.
-_TABLES_SECONDS, _CELL_SECONDS, _STEP_SECONDS = 0.3, 2e-7, 2e-7
-_PYTHON_MOVE_SECONDS = 1.2e-4
+_TABLES_SECONDS, _CELL_SECONDS, _STEP_SECONDS = 0.3, 4.5e-7, 4e-7
+_PYTHON_MOVE_SECONDS = 1.4e-4
 _TIMED_FRAMES = 8
 
 
 def plots(game: Game, levels: int) -> int:
-    return 2 + levels * (5 + len(factors(game)))
+    return 8 + levels * (4 + len(factors(game)))
 
 
-def review_seconds(job: Analysis, plan: Plan) -> float:
+def review_seconds(job: Analysis, plan: Plan, most: int = review.GAMES) -> float:
     """Its first games are followed again, and every measure of every seat is compared."""
-    game, games = plan.game, min(plan.manifest.games, review.GAMES)
+    game, games = plan.game, min(plan.manifest.games, most)
     measures = len(game.layout.labels or game.action_names) + len(game.statistic_columns)
     each = game.players * measures * _CELL_SECONDS + length_of(game) * _STEP_SECONDS
     return _TABLES_SECONDS + games * (each + _replaying(job, plan))

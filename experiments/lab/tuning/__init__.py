@@ -1,46 +1,39 @@
 """Which value is best? `sweep` tries them all, and `tune` lets Optuna choose which to try."""
 
+import contextlib
 import itertools
 import logging
 import math
-from collections.abc import Mapping
+import random
+from collections.abc import Callable, Mapping, Sequence
 from typing import Unpack
 
-from experiments.lab.analysis import Analysis, LabOptions
+from agents.expert.agent import knowingly_untrained
+from experiments.lab.analysis import Analysis, OptionsButPlayers
 from experiments.lab.changes import precedent_among
+from experiments.lab.counts import Players, leading_count
 from experiments.lab.defaults import TUNE_TRIALS
 from experiments.lab.tuning.asked import Asked
-from experiments.lab.tuning.optimiser import Ranges, new_study, optimise
+from experiments.lab.tuning.goal import Goal, Setting, Trial
+from experiments.lab.tuning.optimiser import Ranges, new_study, optimise, simpler_setting, undoable
 from experiments.lab.tuning.ranges import Interval, Values, read_ranges
-from experiments.lab.tuning.search import Setting, SettingsSearch, Trial
-from experiments.results.report import Report
+from experiments.lab.tuning.search import SettingsSearch
+from experiments.lab.tuning.study import Sizes, Study
+from experiments.lab.tuning.study import Tuning as Tuning
 from experiments.runner.options import Agents, listed
+from experiments.runner.plan import Plan
 from experiments.store.folders import OtherSettingsError
 from meeple_sim import Game, MeepleError, RulesError
 from meeple_sim.agent.specs import Spec
 from meeple_sim.errors import checked_int, require
 
 MAX_SETTINGS = 1000
+_SAMPLES = 8  # of random settings, by which a tuning is forecast
+_UNDOING = 4  # at most one trial in so many tries to undo a change
 _log = logging.getLogger("meeple_sim")
 
 
-class Tuning(Report):
-    """The outcome of `sweep` or `tune`.
-
-    Tables: ``settings``, ``shares``, ``confirmation`` and ``confirmed_shares``.
-    """
-
-    @property
-    def best(self) -> Setting:
-        """The fairest setting, as `overrides` to lay over the starting rules."""
-        return dict(self.contents.summary["best"])
-
-    @property
-    def verdict(self) -> str:
-        """On that setting, from fresh deals."""
-        return str(self.contents.verdict)
-
-
+@knowingly_untrained()
 def sweep(
     game: str | Game,
     vary: Mapping[str, Values],
@@ -48,38 +41,44 @@ def sweep(
     games: int | None = None,
     seed: int = 0,
     *,
-    by: str = "seat",
+    players: Players = None,
+    by: str | Sequence[str] = "seat",
     confirm: Agents = (),
     confirm_games: int | None = None,
+    explore_games: int | None = None,
     precision: float | None = None,
     tolerance: float = 2.0,
-    **options: Unpack[LabOptions],
+    **options: Unpack[OptionsButPlayers],
 ) -> Tuning:
-    """Play every combination of the values in `vary`, and confirm the fairest on fresh deals.
+    """Play every combination of the values in `vary`, and confirm the best on fresh deals.
 
-    `confirm` names further agents for that, who play `confirm_games` games under each rule set.
-    `options` are `simulate`'s: players, rules, overrides, threads, out, resume, progress, cluster.
+    The best has the fewest changes, of those that are not clearly worse than the fairest. It is to
+    be fair for each number of `players` (one, a list or ``"all"``), and `by` each factor.
+    `explore_games` are for each setting; by default `games`, or fewer of the expert's.
+    `confirm` names further agents, who play `confirm_games` games under each rule set.
+    `options` are `simulate`'s: rules, overrides, threads, out, resume, progress, cluster.
     `expert_games` and `expert_members` size any training that the expert needs first.
     """
     ranges, grid = read_ranges(vary), {}
-    job = _begin("sweep", game, seed, options, ranges, agent, confirm)
+    job = _begin("sweep", game, seed, options, players, ranges, agent, confirm)
     for key, values in ranges.items():
         if isinstance(values, Interval):
             raise MeepleError(f"{key}: a sweep needs a list, or a range of whole numbers")
         grid[key] = values
-    sizes = (len(values[: MAX_SETTINGS + 1]) for values in grid.values())
-    require(math.prod(sizes) <= MAX_SETTINGS, f"that is over {MAX_SETTINGS:,} settings; use tune")
-    search = SettingsSearch(job, agent, games, precision, by, tolerance, confirm, confirm_games)
+    lengths = (len(values[: MAX_SETTINGS + 1]) for values in grid.values())
+    require(math.prod(lengths) <= MAX_SETTINGS, f"that is over {MAX_SETTINGS:,} settings; use tune")
     settings = [dict(zip(grid, each, strict=True)) for each in itertools.product(*grid.values())]
-    plans = {f"setting-{number}": search.plan(each) for number, each in enumerate(settings)}
-    with job.open(plans | search.before, search.after, vary=grid, by=by):
-        search.announce(plans)
-        for setting, (name, plan) in zip(settings, plans.items(), strict=True):
-            search.play(name, setting, plan)
-        contents = search.conclude()
-        return job.report(lambda: contents, Tuning)
+    goal = Goal.of(job.game, players, by, tolerance)
+    sizes = Sizes(games, precision, explore_games, confirm_games)
+    study = Study(job, goal, agent, confirm, sizes, len(settings))
+    plans = [study.search.plans(f"setting-{number}", it) for number, it in enumerate(settings)]
+    with study.open({name: plan for each in plans for name, plan in each.items()}, {}, vary=grid):
+        for setting, own in zip(settings, plans, strict=True):
+            study.search.play(setting, own)
+        return study.conclude()
 
 
+@knowingly_untrained()
 def tune(
     game: str | Game,
     vary: Mapping[str, Values],
@@ -88,32 +87,38 @@ def tune(
     seed: int = 0,
     *,
     trials: int = TUNE_TRIALS,
-    by: str = "seat",
+    players: Players = None,
+    by: str | Sequence[str] = "seat",
     confirm: Agents = (),
     confirm_games: int | None = None,
+    explore_games: int | None = None,
     precision: float | None = None,
     tolerance: float = 2.0,
-    **options: Unpack[LabOptions],
+    **options: Unpack[OptionsButPlayers],
 ) -> Tuning:
     """Like `sweep`, but plays at most `trials` settings. Needs the extra ``tune``."""
     ranges = read_ranges(vary)
-    job = _begin("tune", game, seed, options, ranges, agent, confirm)
+    job = _begin("tune", game, seed, options, players, ranges, agent, confirm)
     trials = checked_int("trials", trials, 1, MAX_SETTINGS)
-    search = SettingsSearch(job, agent, games, precision, by, tolerance, confirm, confirm_games)
+    goal = Goal.of(job.game, players, by, tolerance)
+    sizes = Sizes(games, precision, explore_games, confirm_games)
+    study = Study(job, goal, agent, confirm, sizes, trials)
+    search = study.search
     for key, values in ranges.items():
         for value in _to_check(values):
-            search.plan({key: value})
-    names = [f"trial-{number}" for number in range(trials)]
+            search.plans("", {key: value})
+    start = undoable(ranges, goal.starting_value) if job.expert_leads else {}
+    kept_back = min(2 * len(start), trials // _UNDOING)
 
     def play(setting: Setting) -> Trial | None:
+        name = f"trial-{len(search.trials)}"
         try:
-            plan = search.plan(setting)
+            plans = search.plans(name, setting)
         except RulesError as error:  # each value is allowed, but not these together
             _log.warning("Skipping a setting: %s", error)
             return None
-        name = names[len(search.trials)]
         try:
-            return search.play(name, setting, plan)
+            return search.play(setting, plans)
         except OtherSettingsError:  # all else was compared when the folder was opened
             asked.keep(asked.points[:-1])
             raise MeepleError(
@@ -122,29 +127,68 @@ def tune(
             ) from None
 
     with (
-        new_study(job.seed) as study,
-        job.open(search.before, [*names, *search.after], vary=ranges, by=by, trials=trials),
+        new_study(job.seed) as optuna,
+        study.open({}, _guesses(search, goal, ranges, trials), vary=ranges, trials=trials),
     ):
-        search.announce(dict.fromkeys(names, search.plan({})))
         asked = Asked(job.folder)
-        optimise(study, ranges, play, trials, job.seed, asked)
+        optimise(optuna, ranges, play, trials - kept_back, job.seed, asked)
         require(bool(search.trials), "no setting that was tried makes a valid game")
-        contents = search.conclude()
-        return job.report(lambda: contents, Tuning)
+        _undo_changes(search, ranges, start, play, trials, job.seed)
+        return study.conclude(
+            [key for key, it in ranges.items() if isinstance(it, Interval | range)]
+        )
+
+
+def _undo_changes(
+    search: SettingsSearch,
+    ranges: Ranges,
+    start: Setting,
+    play: Callable[[Setting], object],
+    trials: int,
+    seed: int,
+) -> None:
+    """Try to do without each of the winner's changes: first plainly, then by moving the others."""
+    for making_up, (key, value) in itertools.product((False, True), start.items()):
+        if len(search.trials) < trials and key in (winner := search.winner()).changes:
+            setting = winner.setting | {key: value}
+            if making_up:
+                setting = simpler_setting(ranges, search.trials, winner, {key: value}, seed)
+            if all(setting != trial.setting for trial in search.trials):
+                play(setting)
+
+
+def _guesses(search: SettingsSearch, goal: Goal, ranges: Ranges, trials: int) -> dict[str, Plan]:
+    """For the runs of each trial, the plans of a random setting."""
+    rng, samples = random.Random(0), []
+    for _ in range(min(trials, _SAMPLES)):
+        setting = {
+            key: rng.uniform(it.low, it.high) if isinstance(it, Interval) else rng.choice(it)
+            for key, it in ranges.items()
+        }
+        with contextlib.suppress(RulesError):
+            samples.append(search.plans("", setting))
+    like = itertools.cycle(samples or [search.plans("", {})])
+    return {
+        goal.name(f"trial-{number}", plan.game): plan
+        for number in range(trials)
+        for plan in next(like).values()
+    }
 
 
 def _begin(
     name: str,
     game: str | Game,
     seed: int,
-    options: LabOptions,
+    options: OptionsButPlayers,
+    players: Players,
     ranges: Ranges,
     agent: Spec | None,
     confirm: Agents,
 ) -> Analysis:
     changes = [{key: value} for key, values in ranges.items() for value in _to_check(values)]
     agents = [agent, *(listed(confirm) if confirm else [])]
-    return Analysis(name, game, seed, options, agents, precedent_among(game, changes))
+    count, precedent = leading_count(game, players), precedent_among(game, changes)
+    return Analysis(name, game, seed, {**options, "players": count}, agents, precedent)
 
 
 def _to_check(values: Values | Interval) -> Values:

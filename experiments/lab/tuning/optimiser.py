@@ -2,14 +2,14 @@
 
 import contextlib
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from experiments.lab.tuning.asked import Asked, Point
+from experiments.lab.tuning.goal import Setting, Trial
 from experiments.lab.tuning.ranges import Interval, Values
-from experiments.lab.tuning.search import Setting, Trial
 from experiments.stats.estimate import Floats
 from meeple_sim.errors import needing_extra
 
@@ -68,13 +68,42 @@ def optimise(
         if ask == len(before.points):
             before.keep([*before.points, point])
         if point not in tried:
-            places = zip(ranges.items(), point, strict=True)
-            tried[point] = play({key: _value(values, at) for (key, values), at in places})
+            tried[point] = play(_setting(ranges, point))
         study.tell(asked, trial.loss if (trial := tried[point]) else math.inf)
 
 
-def _value(values: Values | Interval, at: Any) -> Any:
-    return at if isinstance(values, Interval) else values[at]
+def undoable(ranges: Ranges, starting_value: Callable[[str], Any]) -> Setting:
+    """The starting value of each rule whose range holds it."""
+    start = {key: starting_value(key) for key in ranges}
+    return {key: value for key, value in start.items() if _holds(ranges[key], value)}
+
+
+def simpler_setting(
+    ranges: Ranges, trials: Sequence[Trial], winner: Trial, undone: Setting, seed: int
+) -> Setting:
+    """`winner` with the values `undone`, and its other changes moved to make up for that."""
+    played = {_point(ranges, trial.setting): trial for trial in trials}
+    free = winner.changes.keys() - undone.keys()
+    centre, rng = _point(ranges, winner.setting | undone), np.random.default_rng(seed)
+    return _setting(ranges, next(_promising(ranges, played, rng, centre, ranges.keys() - free)))
+
+
+def _holds(values: Values | Interval, value: Any) -> bool:
+    if isinstance(values, Interval):
+        return isinstance(value, int | float) and values.low <= value <= values.high
+    return (isinstance(value, int) or not isinstance(values, range)) and value in values
+
+
+def _setting(ranges: Ranges, point: Sequence[Any]) -> Setting:
+    places = zip(ranges.items(), point, strict=True)
+    return {key: at if isinstance(values, Interval) else values[at] for (key, values), at in places}
+
+
+def _point(ranges: Ranges, setting: Setting) -> Point:
+    return tuple(
+        setting[key] if isinstance(values, Interval) else values.index(setting[key])
+        for key, values in ranges.items()
+    )
 
 
 def _bounds(values: Values | Interval) -> tuple[float, float]:
@@ -90,11 +119,16 @@ def _suggest(trial: Any, key: str, values: Values | Interval) -> Any:
 
 
 def _promising(
-    ranges: Ranges, played: Mapping[Point, Trial], rng: np.random.Generator
+    ranges: Ranges,
+    played: Mapping[Point, Trial],
+    rng: np.random.Generator,
+    centre: Point | None = None,
+    held: Collection[str] = (),
 ) -> Iterator[Point]:
     """Points near the best, the most level first, if each share is linear in the rules there.
 
-    Optuna sees only the spread. The shares also say who is ahead, and so which way to go.
+    Optuna sees only the spread. The shares also say who is ahead, and so which way to go. With a
+    `centre` the points lie near that, and have its values for the rules that are `held`.
     """
     bounds: Floats = np.array([_bounds(each) for each in ranges.values()])
     ordered = np.array([isinstance(each, Interval | range) for each in ranges.values()])
@@ -107,8 +141,9 @@ def _promising(
     # Locally weighted ridge regression of the shares on the rules.
     weighted = offsets.T / (1 + np.square(offsets / _STEP).sum(axis=1)) ** 2
     slopes = np.linalg.solve(weighted @ offsets + _RIDGE * np.eye(len(best)), weighted @ changes)
-    steps = rng.normal(size=(_NEIGHBOURS, len(best))) * np.maximum(_STEP * widths, whole) * ordered
-    points = np.clip(best + np.where(whole, steps.round(), steps), *bounds.T)
+    moving = ordered & [key not in held for key in ranges]
+    steps = rng.normal(size=(_NEIGHBOURS, len(best))) * np.maximum(_STEP * widths, whole) * moving
+    points = np.clip((centre or best) + np.where(whole, steps.round(), steps), *bounds.T)
     spreads = (at_best + (points - best) / widths @ slopes).var(axis=1)
     for point in points[np.argsort(spreads, kind="stable")]:
         yield tuple(int(at) if exact else float(at) for at, exact in zip(point, whole, strict=True))

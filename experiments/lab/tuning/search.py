@@ -1,122 +1,114 @@
-"""What `sweep` and `tune` share: try settings on the same deals, and confirm the best afresh."""
+"""What `sweep` and `tune` share: try settings on the same deals, and choose among them."""
 
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Sequence
 
 import pandas as pd
 
-from experiments.lab.analysis import Analysis, checked_tolerance, precision_note
+from agents.expert.agent import EXPERT
+from experiments.lab.analysis import Analysis
 from experiments.lab.changes import changed
-from experiments.lab.compare import contrast
-from experiments.lab.factors import check_alike, comparisons, cost_of, joint_shares, split
-from experiments.report import panels, wording
-from experiments.report import tuning as text
-from experiments.report.compare import AFTER, BEFORE
-from experiments.report.contents import Contents, Tables
-from experiments.results.run import Run
-from experiments.runner.options import Agents, listed
+from experiments.lab.factors import check_alike, split
+from experiments.lab.tuning.goal import Goal, Setting, Trial, is_change
+from experiments.report import wording
+from experiments.report.compare import BEFORE
+from experiments.report.contents import Tables
 from experiments.runner.panels import takes_panel
 from experiments.runner.plan import Plan, make_plan
 from experiments.stats.estimate import bonferroni
-from experiments.stats.spread import Shares
-from meeple_sim.agent.specs import Spec, parse_spec
-from meeple_sim.errors import announce, require
-from meeple_sim.rules.schema import distinct
+from experiments.stats.spread import pooled
+from meeple_sim.agent.specs import AgentSpec
+from meeple_sim.errors import require
 
-Setting = dict[str, Any]
+_EXPERT_RUNS = 6  # of the usual size, which the expert's settings share
+_FEWEST_GAMES = 1000
 
 
-@dataclass(frozen=True)
-class Trial:
-    setting: Setting
-    run: Run
-    shares: Shares
+def exploring_games(agent: AgentSpec, usual: int, runs: int) -> int:
+    """For each of so many `runs`, where the user gave no size."""
+    if agent.definition is not EXPERT:
+        return usual
+    return min(usual, max(round(_EXPERT_RUNS * usual // runs, -2), _FEWEST_GAMES))
 
-    @property
-    def loss(self) -> float:
-        """Not cut off at zero, so that it ranks settings that are all nearly level."""
-        return float(self.shares.squared_spreads[0])
+
+def keeps_actions(job: Analysis, agent: AgentSpec) -> bool:
+    """A slow agent's are kept, to spare playing again to see which components it used."""
+    return job.expert_leads and (agent.searches or agent.definition is EXPERT)
 
 
 class SettingsSearch:
-    def __init__(
-        self,
-        job: Analysis,
-        agent: Spec | None,
-        games: int | None,
-        precision: float | None,
-        by: str,
-        tolerance: float,
-        confirm: Agents,
-        confirm_games: int | None,
-    ) -> None:
-        self._job, self._by, self._tolerance = job, by, checked_tolerance(tolerance)
-        self._agent, self._cost = job.agent_or_usual(agent), cost_of(job.game, by)
-        self._games = job.games_for(games, precision, self._agent, self._cost)
-        others = [parse_spec(each) for each in (listed(confirm) if confirm else [])]
-        distinct("agents", (spec.label for spec in (self._agent, *others)))
-        self._confirming = {self._agent.label: self._games} | {
-            spec.label: job.games_for(confirm_games, None, spec) for spec in others
-        }
-        self.before = self._confirmations({}, BEFORE)
-        self.after = [
-            name.replace(BEFORE, AFTER) for name in self.before
-        ]  # only the names are known
+    def __init__(self, job: Analysis, goal: Goal, agent: AgentSpec, games: int) -> None:
+        self._job, self._goal, self._agent, self.games = job, goal, agent, games
         # The shipped panel explores; or where that does not fit the starting rules, theirs.
-        self._panel = job.panels.for_run(BEFORE, [self._agent.label], job.game)
-        self._caveats = [panels.EXPLORED] if takes_panel(self._agent) else []
+        self._panels = {
+            start.players: job.panels.for_run(goal.name(BEFORE, start), [agent.label], start)
+            for start in goal.starts
+        }
         self.trials: list[Trial] = []
 
-    def plan(self, setting: Setting) -> Plan:
-        game = changed(self._job.game, setting)
-        check_alike(self._job.game, game, self._by)
-        require(
-            not takes_panel(self._agent) or game.trait_names == self._job.game.trait_names,
-            f"{wording.settings(setting)} changes what the expert observes, so one panel cannot "
-            "try all the settings; search with another agent, and confirm with the expert",
-        )
-        return make_plan(game, [self._agent.label], self._games, self._job.seed, panel=self._panel)
-
-    def announce(self, plans: dict[str, Plan]) -> None:
-        for caveat in self._caveats:
-            announce(caveat)
-        precision = precision_note("Each win share", self._games, self._cost)
-        after = dict(zip(self.after, self.before.values(), strict=True))
-        self._job.announce({**plans, **self.before, **after}, precision)
-
-    def play(self, name: str, setting: Setting, plan: Plan) -> Trial:
-        run = self._job.play(name, plan, wording.settings(setting))
-        self.trials.append(Trial(setting, run, joint_shares(plan.game, [run], self._by)))
-        return self.trials[-1]
-
-    def _confirmations(self, setting: Setting, side: str) -> dict[str, Plan]:
-        game, seed, plans = changed(self._job.game, setting), self._job.fresh_seed, {}
-        for number, (agent, games) in enumerate(self._confirming.items()):
-            panel = self._job.panels.for_run(side, [agent], game, always=True)
-            plans[f"confirm-{number}-{side}"] = make_plan(game, [agent], games, seed, panel=panel)
+    def plans(self, stem: str, setting: Setting) -> dict[str, Plan]:
+        """By name, one for each number of players."""
+        agent, job, plans = self._agent, self._job, {}
+        for start in self._goal.starts:
+            game, panel = changed(start, setting), self._panels[start.players]
+            for by in self._goal.factors:
+                check_alike(start, game, by)
+            require(
+                not takes_panel(agent) or game.trait_names == start.trait_names,
+                f"{wording.settings(setting)} changes what the expert observes, so one panel "
+                "cannot try all the settings; search with another agent, and confirm with the "
+                "expert",
+            )
+            plans[self._goal.name(stem, start)] = make_plan(
+                game,
+                [agent.label],
+                self.games,
+                job.seed,
+                record=keeps_actions(job, agent),
+                panel=panel,
+            )
         return plans
 
-    def conclude(self) -> Contents:
-        """Confirm the best trial, and say what was found."""
-        ranked = sorted(range(len(self.trials)), key=lambda number: self.trials[number].loss)
-        after, confirmed = self._confirmations(self.trials[ranked[0]].setting, AFTER), []
-        for both in zip(self.before.items(), after.items(), strict=True):
-            runs = [self._job.play(name, plan) for name, plan in both]
-            plans = [plan for _, plan in both]
-            confirmed.append(contrast(plans, runs, self._by, self._tolerance, len(after)))
-        fairest_first = {number: self.trials[number].setting for number in ranked}
-        found = text.contents(self._tables(), fairest_first, confirmed, self._job.fresh_seed)
-        return replace(found, caveats=[*found.caveats, *self._caveats])
+    def play(self, setting: Setting, plans: dict[str, Plan]) -> Trial:
+        goal, title = self._goal, wording.settings(setting)
+        runs = {
+            plan.game.players: self._job.play(name, plan, title) for name, plan in plans.items()
+        }
+        changes = {
+            key: it for key, it in setting.items() if is_change(goal.starting_value(key), it)
+        }
+        self.trials.append(Trial(setting, runs, goal.shares(runs), changes))
+        return self.trials[-1]
 
-    def _tables(self) -> Tables:
-        game, settings, shares = self._job.game, [], []
-        confidence = bonferroni(comparisons(game, self._by) * len(self.trials))
-        for number, trial in enumerate(self.trials):
-            found = split(game, trial.run, self._by, self._tolerance, confidence)
-            names = {"trial": number, "setting": wording.settings(trial.setting)}
+    def ranked(self) -> list[Trial]:
+        """The fairest first."""
+        return sorted(self.trials, key=lambda trial: trial.loss)
+
+    def winner(self) -> Trial:
+        """The one with the fewest changes, of those that are not clearly worse than the fairest."""
+        fairest, *others = self.ranked()
+        simpler = [trial for trial in others if len(trial.changes) < len(fairest.changes)]
+        # What an earlier version began may already have confirmed its choice, the fairest.
+        for trial in (
+            sorted(simpler, key=lambda it: len(it.changes)) if self._job.expert_leads else ()
+        ):
+            paired = pooled(self._goal.shares(fairest.runs, trial.runs))
+            if paired.change_in_spread().side() <= 0:
+                return trial
+        return fairest
+
+    def tables(self, out_of_play: Sequence[Sequence[str]]) -> Tables:
+        """`out_of_play` has the components that each trial lost."""
+        goal, settings, shares = self._goal, [], []
+        confidence = bonferroni(goal.comparisons * len(self.trials))
+        for number, (trial, lost) in enumerate(zip(self.trials, out_of_play, strict=True)):
             # A rule may have the name of one of our columns, so each stands under a prefix.
             values = {f"rule.{key}": value for key, value in trial.setting.items()}
-            spread = {"games": trial.run.games, **trial.shares.spread().columns("spread")}
-            settings.append(names | values | spread | {"verdict": found.verdict})
-            shares += [names | row for row in found.rows("level")]
+            names = {"trial": number, "setting": wording.settings(trial.setting)}
+            costs = {"changes": len(trial.changes), "out_of_play": "; ".join(lost)}
+            for (game, by), own in zip(goal.cases, trial.by_case, strict=True):
+                run, case = trial.runs[game.players], {"players": game.players, "by": by}
+                found = split(game, run, by, goal.tolerance, confidence)
+                spread = {"games": run.games, **own.spread().columns("spread")}
+                settings.append(names | values | spread | {"verdict": found.verdict} | case | costs)
+                shares += [names | row | case for row in found.rows("level")]
         return {"settings": pd.DataFrame(settings), "shares": pd.DataFrame(shares)}

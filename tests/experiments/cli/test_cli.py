@@ -121,6 +121,12 @@ def test_a_failed_check_sets_the_exit_status(meeple, monkeypatch):
         ("sweep bombay --vary start_rupees=0.5..1", "a range of whole numbers"),
         ("sweep bombay --vary start_rupees=0..99999999999999999999999", "use tune"),
         ("sweep bombay --vary palaces=4,5 --confirm mtcs", "the nearest is 'mcts'"),
+        ("sweep bombay --vary palaces=4 --by seat --by seat", "appears twice"),
+        ("sweep bombay --vary palaces=4 --by seat --by bord", "factor 'bord'"),
+        ("sweep formaggio --vary max_turns=30 --players 1,2", "needs two players"),
+        ("sweep bombay --vary palaces=4 --explore-games 0 --agent random", "explore_games"),
+        ("compare bombay --players 2,9", "players for Bombay"),
+        ("compare bombay --players all --set start_rupees=1,2,3,4", "4 entries for 2 players"),
         ("tune bombay --vary start_rupees.0=0..5", "give the whole list"),
         ("tune bombay --vary start_rupees=0.0..5.0", "must be a valid integer"),
         ("train bombay --steps 0", "steps must be from 1"),
@@ -182,7 +188,7 @@ def test_an_analysis_says_what_it_will_cost_and_files_its_report(command, meeple
     assert re.search(r"takes about \d+ seconds? on \d+ cores? here: .*within ±\d+ perc", errors)
     summary = json.loads((tmp_path / "a" / "summary.json").read_text())
     page = Page((tmp_path / "a" / "report.html").read_text(encoding="utf-8"))
-    assert page.text.index(summary["findings"][0]) < page.text.index("Method")
+    assert page.text.index(summary["findings"][0].replace("`", "")) < page.text.index("Method")
     assert "".join(summary["findings"][0].split()) in "".join(output.split())
     for name, rows in summary["tables"].items():
         assert len(pd.read_csv(tmp_path / "a" / "tables" / f"{name}.csv")) == len(rows)

@@ -47,7 +47,8 @@ def test_a_sample_of_many_rule_sets_is_timed(pilots):
 
 
 def test_a_sweep_is_forecast_under_the_rules_that_it_varies(pilots, capsys):
-    sweep("bombay", {"palaces": [1, 5]}, "random", 60, players=2, threads=1, progress=True)
+    only_two = {"players": 2, "overrides": {"start_rupees": [2, 2]}}
+    sweep("bombay", {"palaces": [1, 5]}, "random", 60, **only_two, threads=1, progress=True)
     usual = ms.load_game("bombay").parameters["palaces"]
     games, minutes = re.search(
         r"(\d+) minutes to play (\d+) games", capsys.readouterr().err
