@@ -19,7 +19,7 @@ _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 EXTRAS = {
     "cluster": ["dask[distributed]>=2025.4"],
     "openspiel": ["open_spiel>=2"],
-    "train": ["sb3-contrib>=2.6", "stable-baselines3>=2.6", "torch>=2.4"],
+    "train": ["sb3-contrib>=2.6", "stable-baselines3>=2.6", "tensorboard>=2.18", "torch>=2.4"],
     "tune": ["optuna>=4"],
 }
 

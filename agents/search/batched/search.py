@@ -180,7 +180,8 @@ class BatchSearch:
             require(seat in (None, state.seat), f"it is seat {state.seat}'s view")
             batches.bans[index] = ~state.action_mask
             # Its own luck, so that an agent's choice does not depend on what its thread did before.
-            state, seat, luck = state.sample(), state.seat, derive(self._root, state.key)
+            seat, luck = state.seat, derive(self._root, state.key)
+            state = state.sample()
         position, mover = state.position, _LOWEST_SEAT
         if seat is not None:
             mover = self.game.checked_seat(seat)
