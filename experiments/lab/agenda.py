@@ -17,7 +17,7 @@ from experiments.store import columns
 from experiments.store.manifest import Manifest
 from experiments.store.parts import find_parts
 
-ANALYSING = "for the analysis and its report"
+ANALYSING = "for the analysis"
 # To set a run up and read its win shares; and to store one value of its rows.
 _RUN_SECONDS, _CELL_SECONDS = 0.1, 3e-8
 
@@ -56,6 +56,7 @@ class Agenda:
         for name, (seconds, purpose) in self._expected.items():
             self._work[name] = Work(seconds())
             spent[purpose] += self._work[name].seconds
+        spent[ANALYSING] = spent.pop(ANALYSING, 0)  # it comes last
         parts = joined(f"{duration(each)} {purpose}" for purpose, each in spent.items() if each)
         whole = duration(sum(spent.values()))
         return f"This takes about {whole} on {counted(cores, 'core')} here: {parts}."

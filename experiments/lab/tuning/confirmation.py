@@ -46,9 +46,11 @@ class Confirmation:
 
     def play(self, changes: Setting) -> list[Contrast]:
         """For each agent, number of players and factor. Their verdicts hold together."""
-        goal, found = self._goal, []
-        for pair in zip(self.before.items(), self._plans(changes, AFTER).items(), strict=True):
-            plans, runs = [plan for _, plan in pair], [self._job.play(*each) for each in pair]
+        job, goal, found = self._job, self._goal, []
+        before = [(plan, job.play(name, plan)) for name, plan in self.before.items()]
+        after = [(plan, job.play(name, plan)) for name, plan in self._plans(changes, AFTER).items()]
+        for pair in zip(before, after, strict=True):
+            plans, runs = zip(*pair, strict=True)
             family = len(self.before) * len(goal.factors)
             found += [contrast(plans, runs, by, goal.tolerance, family) for by in goal.factors]
         return found
