@@ -37,6 +37,8 @@ class _Rows:
 
     def __init__(self) -> None:
         self.console = Console(stderr=True, markup=False, highlight=False, emoji=False)
+        # Pinned, or a live display would find it behind the command's filter of control codes.
+        self.console.file = self.console.file
         title = Column(no_wrap=True, max_width=_TITLE_WIDTH)
         self.bars = progress.Progress(
             progress.TextColumn("{task.description}", markup=False, table_column=title),

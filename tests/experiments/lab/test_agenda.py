@@ -7,6 +7,7 @@ import pytest
 
 import meeple_sim as ms
 from experiments import balance_by_players, sweep, tournament
+from experiments.cli.streams import safe_streams
 from experiments.lab.agenda import Agenda
 from experiments.results.replay import Replay
 from experiments.results.report import Report
@@ -91,6 +92,18 @@ def test_the_whole_bar_weighs_each_part_by_its_forecast(capsys):
             bar.advance(10)  # a third of what was left
             raise KeyboardInterrupt
     assert re.fullmatch(r"job .* 50% .*\n", capsys.readouterr().err)
+
+
+def test_a_command_draws_its_bars_in_a_terminal(monkeypatch, capsys):
+    """A user's control codes are spelt out, but not Rich's own."""
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    with safe_streams(), progress.ProgressBar("a \x1b[5m", 0, 2, True) as bar:
+        bar.say("halfway")
+        bar.advance(2)
+    shown = capsys.readouterr().err
+    assert "halfway" in shown and "\x1b[2K" in shown
+    assert set(re.findall(r"\\x1b\[\w+", shown)) == {r"\x1b[5m"}
 
 
 @pytest.mark.extras
