@@ -6,7 +6,7 @@ from pathlib import Path
 import safetensors.numpy
 
 from agents.expert.agent import EXPERT, Options, panel_of
-from agents.expert.panel import load_panel
+from agents.expert.panel import Panel, load_panel
 from agents.expert.response import ResponseTraining
 from agents.tensor_files import checksum, read_tensors, require_checksum
 from experiments.learning.expert import training_pool
@@ -31,7 +31,7 @@ class Response:
         game, (rivals,) = table.game, table.seated()
         if rivals.definition is EXPERT:
             assert isinstance(rivals.options, Options)
-            self.start = panel_of(game, rivals.options)
+            self.start: Panel | None = panel_of(game, rivals.options)
         else:
             self.start = shipped_panel([game])
         self._training = ResponseTraining(game, rivals, for_wins, games, seed, self.start)
