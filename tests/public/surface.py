@@ -127,6 +127,7 @@ def columns():
         "sweep": experiments.sweep("bombay", {"palaces": [4]}, "random", 4),
         "ablate": experiments.ablate("bombay", "build *", "random", 4),
         "worth": experiments.worth("bombay", "blue bale", 1, "expert", 4),
+        "exploit": experiments.exploit("bombay", "random", 4, training_games=1),
         "ladder": experiments.ladder("bombay", "mcts:sims=1", 4, rungs=1),
         "tournament": experiments.tournament("bombay", ["random", "heuristic"], 4),
     }.items():
