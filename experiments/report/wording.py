@@ -64,9 +64,6 @@ def per_100(estimate: Estimate, form: str = "+.1f") -> str:
     return number(Estimate(*(100 * each for each in estimate)), form)
 
 
-points = per_100
-
-
 def in_100(difference: float) -> str:
     """The size of a difference of shares, in a sentence: "2.5 games in 100"."""
     games = 100 * abs(difference)

@@ -147,7 +147,9 @@ def points_gap(rows: pd.DataFrame) -> list[str]:
         return [f"differs in its points: {detail}"] if detail else []
     scores = f"scores {abs(total):{_form(total)}} points {'more' if total > 0 else 'fewer'}"
     several = (rows["kind"] == PART).sum() > 1
-    return [f"{scores}: {detail}" if detail and several else scores]
+    # A small part that happens to be clear would pass for the reason.
+    explains = abs(along["gap"].sum()) >= abs(total) / 2
+    return [f"{scores}: {detail}" if explains and several else scores]
 
 
 def _part(row: Mapping[str, Any]) -> str:
