@@ -151,7 +151,8 @@ def main(
     """The kit's processor time over that of the unchecked agent, on the same games."""
     for game in map(load_game, games or list_games()):
         works = [case.make() for case in suite(game).cases]
-        times = [[_seconds_a_decision(work, size) for work in works] for _ in range(rounds)]
+        timings = ([_seconds_a_decision(work, size) for work in works] for _ in range(1 + rounds))
+        _, *times = timings  # the first pays for imports
         ratio = Spread.of([by_kit / inside for by_kit, inside in times])
         print(
             f"{game.name}: {ratio.median:.2f} times as long ({ratio.low:.2f} to {ratio.high:.2f}), "
