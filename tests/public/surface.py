@@ -22,7 +22,7 @@ from experiments.cli import app
 from meeple_sim import envs
 from tests.support import GAMES, ROOT, editions, load_edition
 
-MODULES = ["meeple_sim", "meeple_sim.kit", "meeple_sim.envs", "agents", "experiments"]
+MODULES = ["meeple_sim", "meeple_sim.kit", "meeple_sim.envs", "agents", "agents.kit", "experiments"]
 
 
 def arguments(name, function):
