@@ -49,8 +49,8 @@ class Confirmation:
         job, goal, found = self._job, self._goal, []
         before = [(plan, job.play(name, plan)) for name, plan in self.before.items()]
         after = [(plan, job.play(name, plan)) for name, plan in self._plans(changes, AFTER).items()]
-        for pair in zip(before, after, strict=True):
-            plans, runs = zip(*pair, strict=True)
+        for (old, old_run), (new, new_run) in zip(before, after, strict=True):
+            plans, runs = [old, new], [old_run, new_run]
             family = len(self.before) * len(goal.factors)
             found += [contrast(plans, runs, by, goal.tolerance, family) for by in goal.factors]
         return found
