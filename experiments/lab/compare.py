@@ -32,6 +32,10 @@ from meeple_sim.game import resolve_game
 from meeple_sim.rules.editions import Precedent
 from meeple_sim.rules.rule_set import RulesSource
 
+_MEMBER_COLUMNS = ["level", "member"] + [
+    name + end for name in (*SIDES, "change") for end in ("", "_low", "_high")
+]
+
 
 def compare(
     game: str | Game,
@@ -142,9 +146,8 @@ def contrast(
     spread |= change.columns("change") | {"clear": corrected.side() != 0, "players": game.players}
     spread |= {"corrected_low": corrected.low, "corrected_high": corrected.high}
     agent, changes = plans[0].manifest.labels[0], changes_between(game, plans[1].game)
-    by_level, by_member = (
-        pd.DataFrame(each).assign(players=game.players) for each in (rows, members)
-    )
+    by_level = pd.DataFrame(rows).assign(players=game.players)
+    by_member = pd.DataFrame(members, columns=_MEMBER_COLUMNS).assign(players=game.players)
     shared = game.house_rules.items()
     replaced = dict(each for each in plans[1].game.house_rules.items() if each not in shared)
     return Contrast(agent, runs[0].games, changes, splits, by_level, spread, by_member, replaced)
