@@ -235,12 +235,13 @@ class Analysis:
         what: str,
         cost: float = 1.0,
         title: str = "",
+        members: bool = True,
         **arguments: Any,
     ) -> Iterator[list[Run]]:
         """`open`, `announce` and `play`, for runs that are all known beforehand."""
         with self.open(plans, **arguments):
             games = next(iter(plans.values())).manifest.games
-            self.announce(plans, precision_note(what, games, cost))
+            self.announce(plans, precision_note(what, games, cost), members)
             yield [self.play(name, plan, title) for name, plan in plans.items()]
 
     def report(self, contents: Callable[[], Contents], kind: type[R]) -> R:

@@ -46,7 +46,9 @@ def tournament(
     require(len(labels) > 1, "a tournament needs two agents or more")
     cost = max(len(labels) / players, 1)
     plan = job.plan(labels, job.games_for(games, precision, TOURNAMENT_GAMES, cost))
-    with job.playing({"games": plan}, "Each win share", cost, "Tournament") as (run,):
+    with job.playing({"games": plan}, "Each win share", cost, "Tournament", members=False) as (
+        run,
+    ):
         return job.report(lambda: text.contents(_tables(run), players), Report)
 
 

@@ -19,6 +19,7 @@ from meeple_sim.compiled import as_numpy
 from meeple_sim.engine.canvas import Canvas
 
 GAMES = 5000
+_RECORDED_GAMES = 15_000  # these need not be played again
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,10 @@ class Review:
         events = {name: self.steps[name] for name in self.steps.dtype.names or ()} | figures
         games = len(self.rows) // game.players
         return game.definition.draw_traffic(game.config, game.rules_record, events, games)
+
+
+def usual_games(manifest: Manifest) -> int:
+    return _RECORDED_GAMES if manifest.record else GAMES
 
 
 def review(run: Run, games: int = GAMES) -> Review:

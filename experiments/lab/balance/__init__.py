@@ -22,7 +22,7 @@ from experiments.report.balance.study import Level, Match, Study
 from experiments.report.contents import Contents, Section
 from experiments.report.replay import write_replay_page
 from experiments.results.report import REPORT, Report
-from experiments.results.review import review
+from experiments.results.review import review, usual_games
 from experiments.results.run import Run
 from experiments.runner.options import Agents, CommonOptions, listed
 from experiments.runner.plan import Plan, make_plan
@@ -187,7 +187,8 @@ class _PlayerCount:
         if job.game.players == 1:
             return self.plans
         for name, plan in self.plans.items():
-            job.expect(f"review-{name}", functools.partial(costs.review_seconds, job, plan))
+            cost = functools.partial(costs.review_seconds, job, plan, usual_games(plan.manifest))
+            job.expect(f"review-{name}", cost)
         if job.folder:
             job.expect(_WATCHING, lambda: costs.watching_seconds(job, [*self.plans.values()][-1]))
         matches = {f"match-{n}": self._match_plan(it, first) for n, it in enumerate(others, 1)}
@@ -230,7 +231,7 @@ class _PlayerCount:
         for level in study.levels if game.players > 1 else ():
             name = self._names[level.agent]
             with self.job.doing(f"review-{name}", f"Reviewing {level.agent}"):
-                seen = review(self.job.runs[name])
+                seen = review(run := self.job.runs[name], usual_games(run.manifest))
                 play[level.agent] = habits.tables(game, seen) | tension.tables(seen, game.players)
                 play[level.agent]["gaps"] = why.gaps(seen, level.splits.values())
                 play[level.agent]["components"] = usage_in(seen)

@@ -62,7 +62,7 @@ def rate(
         *_, strongest = plans
         games = plans[strongest].manifest.games
         note = precision_note(f"Its win share against {strongest}", games)
-        job.announce(plans, note)
+        job.announce(plans, note, members=False)
         runs = {name: job.play(name, plan, f"Against {name}") for name, plan in plans.items()}
         table = pd.DataFrame(_row(name, run) for name, run in runs.items())
         record = runs[strongest].manifest.agents[0].model_dump()

@@ -33,6 +33,8 @@ def on_fresh_deals(found: Found, contrast: Contrast) -> str:
 
 def _answer(found: Found) -> str:
     if not found.changes:
+        if verdict(found) == "unfair":
+            return "No setting that was tried is clearly fairer, so try other rules or values."
         return "Keep the starting rules: no setting that was tried is clearly fairer."
     setting, now = f"`{wording.settings(found.changes)}`", verdict(found)
     was = verdicts.overall([each.splits[0] for each in found.leading])
