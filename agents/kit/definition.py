@@ -103,17 +103,17 @@ class CompiledAgent(Blueprint, Generic[O, M]):
                 type(made) is self.memory,
                 f"prepare must return a {self.memory.__name__}, not {type(made).__name__}",
             )
-        offered = game.new_action_buffer()
         context = Context(
             has_heuristic=game.definition.heuristic is not None,
             known=game.new_state_memory(),
-            weights=new_array(float, len(offered)),
+            weights=new_array(float, game.num_actions),
         )
         if isinstance(options, ExpertOptions):
             from agents.kit.panel import attach
 
             attach(context, game, options)
         seats = array_of(_Seat, [_Seat(memory=bytes_of(made)) for made in memories])
+        offered = game.new_action_buffer()
         return _Host(seats=seats, context=array_of(Context, [context]), offered=offered)
 
 

@@ -86,7 +86,9 @@ def legal_actions(world: World, seat: int) -> Actions:
 def apply(world: World, seat: int, action: int) -> None:
     """Play a legal action."""
     game = game_in(world)
-    if not contains(_legal(game, seat), action):
+    if seat == NOBODY or seat != game.listed:
+        _list_legal(game, seat, game.scratch)
+    if not (0 <= action < len(game.last_listed) and game.last_listed[action] == game.listings):
         raise IllegalActionError("an agent applied an action that is not legal in its world")
     _play(game, seat, action)
 
@@ -178,7 +180,7 @@ def _require_room(game: Copy, context: Context) -> None:
     if (
         len(game.state) != len(context.known)
         or len(game.observation) != context.engine.observation_size
-        or len(game.legal) != len(context.weights)
+        or len(game.last_listed) != len(context.weights)
         or game.players != context.engine.players
     ):
         raise MeepleError("a world was made for another game than the one in play")
@@ -190,26 +192,26 @@ def _moved(game: Copy, movers: int) -> None:
 
 
 @jit
-def _legal(game: Copy, seat: int) -> Actions:
-    if seat == NOBODY or seat != game.listed:
+def _list_legal(game: Copy, seat: int, buffer: Actions) -> Actions:
+    if not is_mover(game, seat):
         if game.movers == 0:
             raise IllegalActionError("an agent played on in a world whose game is over")
-        if not is_mover(game, seat):
-            raise IllegalActionError("an agent moved for a seat that is not to move in its world")
-        legal = engine.legal_actions(game.context[0].engine, game.state, seat, game.legal)
-        game.listed, game.count = seat, len(legal)
-    return game.legal[: game.count]
+        raise IllegalActionError("an agent moved for a seat that is not to move in its world")
+    legal = engine.legal_actions(game.context[0].engine, game.state, seat, buffer)
+    listing, last_listed = game.listings + 1, game.last_listed
+    for action in legal:
+        last_listed[action] = listing
+    game.listed, game.listings = seat, listing
+    return legal
 
 
 @jit
 def _choices(game: Copy, seat: int, buffer: Actions) -> Actions:
     """The agent keeps to its own ban, and knows of no other."""
-    legal, context = _legal(game, seat), game.context[0]
-    choices = buffer[: len(legal)]
-    copy_into(choices, legal)
-    if seat != context.seat:
-        return choices
-    return bans.allowed(context.ban, context.engine, game.state, seat, choices)
+    legal, context = _list_legal(game, seat, buffer), game.context[0]
+    if bans.in_force(context.ban) and seat == context.seat:
+        return bans.allowed(context.ban, context.engine, game.state, seat, legal)
+    return legal
 
 
 @jit

@@ -23,7 +23,7 @@ class Context(Record):
     choices: Actions
     ban: Ban
     stop: Array[Bool]
-    weights: Array[float]  # by action, as long as a buffer of actions
+    weights: Array[float]  # by action
     # The expert, if the agent asks for it: a kernel's address, its memory, and its last answer.
     expert_entry: int
     expert: Bytes
@@ -41,9 +41,10 @@ class Copy(Record):
     state: Bytes
     chance: int
     movers: int
-    listed: int  # the seat whose actions are in `legal`, or NOBODY
-    count: int
-    legal: Actions  # never handed out, since moves are checked against it
+    # Moves are checked against these, since an agent may write to the list that it is handed.
+    listed: int  # the seat whose actions were last listed in this position, or NOBODY
+    listings: int
+    last_listed: Array[int]  # by action: the number of the last listing that held it
     offered: Actions
     scratch: Actions
     ranked: bool
@@ -72,7 +73,7 @@ def new_world(game: Game) -> World:
     room = Copy(
         players=game.players,
         state=game.new_state_memory(),
-        legal=game.new_action_buffer(),
+        last_listed=new_array(int, game.num_actions),
         offered=game.new_action_buffer(),
         scratch=game.new_action_buffer(),
         standings=game.new_standings(),
