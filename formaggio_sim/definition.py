@@ -33,6 +33,7 @@ FORMAGGIO = GameDefinition(
     typical_score=80,
     simultaneous=True,
     search_games=500,
+    study_games=13_000,
     rules_file=Path(__file__).with_name("rules.toml"),
     earlier_editions=(Path(__file__).parent / "editions" / "1.toml",),
     schema=schema.Config,

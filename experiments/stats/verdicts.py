@@ -104,6 +104,9 @@ def judge(
         margins = [quantile * math.sqrt(each * members / size) for each in lasting]
         # Luck passes for disagreement in some seat, by about this many times its own variance.
         inflation = 1 + _SPURIOUS * math.sqrt(2 / (size - 1)) / even
+        # Where they seem to differ by more, but not clearly, that may be so again.
+        unclear = (each.variance for each in tallies if not each.variance.members_differ)
+        inflation = max([inflation, *(each.total / each.games for each in unclear if each.games)])
         return games_to_settle(values, even, tolerance, confidence, margins, inflation * cost)
 
     measured = [share.value for share in shares]
