@@ -1,8 +1,9 @@
-"""``python -m benchmarks [--game NAME] [--json FILE]``."""
+"""``python -m benchmarks [--game NAME] [--only TEXT] [--json FILE]``."""
 
 import json
 import platform
 import sys
+import time
 from dataclasses import asdict
 from importlib import metadata
 from importlib.util import find_spec
@@ -15,7 +16,7 @@ from rich.console import Console
 from rich.table import Table
 
 import meeple_sim
-from benchmarks import environments, games, own_agents, rivals, runs
+from benchmarks import batched, environments, games, own_agents, rivals, runs
 from benchmarks.harness import Spread, measure, ratio_of
 from experiments.runner.scheduling import thread_count
 
@@ -24,6 +25,8 @@ _WIDTH = 120
 
 def main(
     game: Annotated[list[str] | None, typer.Option(help="Repeatable. By default, all.")] = None,
+    only: Annotated[str, typer.Option(help="Just the ratios with this in their names.")] = "",
+    cpu_time: Annotated[bool, typer.Option(help="For one thread on a busy machine.")] = False,
     rounds: Annotated[int, typer.Option(min=1, help="Timings of each case.")] = 5,
     seconds: Annotated[float, typer.Option(min=0.001, help="Length of one timing.")] = 0.5,
     json_file: Annotated[Path | None, typer.Option("--json", help="Also write here.")] = None,
@@ -37,19 +40,31 @@ def main(
     suites = [
         suite
         for each in loaded
-        for suite in (games.suite(each, threads), runs.suite(each), environments.suite(each))
+        for suite in (
+            games.suite(each, threads),
+            batched.suite(each),
+            runs.suite(each),
+            environments.suite(each),
+        )
     ]
     suites += [own_agents.suite(each) for each in loaded]
     suites += [rivals.suite(each) for each in loaded if each.name == rivals.NAME]
-    cases = {case.name: case for suite in suites for case in suite.cases}.values()
+    cases = list({case.name: case for suite in suites for case in suite.cases}.values())
+    ratios = [each for suite in suites for each in suite.ratios if only in each.name]
+    if not ratios:
+        sys.exit(f"error: no ratio has {only!r} in its name")
+    if only:
+        compared = {name for ratio in ratios for name in (ratio.case, ratio.baseline)}
+        cases = [case for case in cases if case.name in compared]
     missing = {case.needs for case in cases if case.needs and not find_spec(case.needs)}
     if missing:
         print(
             f"Without {' and '.join(sorted(missing))}; get them with: pip install '.[peers]'",
             file=sys.stderr,
         )
-    rates = measure([case for case in cases if case.needs not in missing], rounds, seconds)
-    ratios = [ratio for suite in suites for ratio in suite.ratios if ratio.baseline in rates]
+    clock = time.process_time if cpu_time else time.perf_counter
+    rates = measure([case for case in cases if case.needs not in missing], rounds, seconds, clock)
+    ratios = [ratio for ratio in ratios if ratio.baseline in rates]
     versions = f"Python {platform.python_version()}, Numba {metadata.version('numba')}"
     report = {
         "format": 1,

@@ -3,7 +3,6 @@
 import contextlib
 import os
 import statistics
-import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -11,6 +10,7 @@ from dataclasses import dataclass
 
 # Does about `size` units of work and counts what it did, such as {"decisions": 140, "games": 1}.
 Work = Callable[[int], Mapping[str, float]]
+Clock = Callable[[], float]
 
 _CALIBRATION_SECONDS = 0.05
 
@@ -55,16 +55,16 @@ class Suite:
 Rates = dict[str, dict[str, list[float]]]
 
 
-def measure(cases: Sequence[Case], rounds: int, seconds: float) -> Rates:
+def measure(cases: Sequence[Case], rounds: int, seconds: float, clock: Clock) -> Rates:
     with _one_core():  # JAX sizes its pool of threads now, and they stay on this core
         works = {case.name: [case.make() for _ in range(case.threads)] for case in cases}
-    sizes = {name: _calibrate(threads[0], seconds) for name, threads in works.items()}
+    sizes = {name: _calibrate(threads[0], seconds, clock) for name, threads in works.items()}
     alone = {case.name for case in cases if case.threads == 1 and not case.all_cores}
     rates: Rates = {name: defaultdict(list) for name in works}
     for _ in range(rounds):
         for name, threads in works.items():
             with _one_core() if name in alone else contextlib.nullcontext():
-                found = _time(threads, sizes[name])
+                found = _time(threads, sizes[name], clock)
             for unit, rate in found.items():
                 rates[name][unit].append(rate)
     return rates
@@ -89,20 +89,20 @@ def ratio_of(ratio: Ratio, rates: Rates) -> Spread:
     return Spread.of([ours / theirs for ours, theirs in pairs])
 
 
-def _calibrate(work: Work, seconds: float) -> int:
+def _calibrate(work: Work, seconds: float, clock: Clock) -> int:
     work(1)  # compiles
     size = 1
     while True:
-        start = time.perf_counter()
+        start = clock()
         work(size)
-        if (elapsed := time.perf_counter() - start) >= min(_CALIBRATION_SECONDS, seconds):
+        if (elapsed := clock() - start) >= min(_CALIBRATION_SECONDS, seconds):
             return max(round(size * seconds / elapsed), 1)
         size *= 2
 
 
-def _time(threads: Sequence[Work], size: int) -> dict[str, float]:
+def _time(threads: Sequence[Work], size: int, clock: Clock) -> dict[str, float]:
     with ThreadPoolExecutor(len(threads)) as executor:
-        start = time.perf_counter()
+        start = clock()
         counts = list(executor.map(lambda work: work(size), threads))
-        elapsed = time.perf_counter() - start
+        elapsed = clock() - start
     return {unit: sum(count[unit] for count in counts) / elapsed for unit in counts[0]}

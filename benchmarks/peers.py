@@ -1,7 +1,9 @@
-"""OpenSpiel's C++ games, timed inside its own native loops, and Pgx under JAX."""
+"""OpenSpiel's C++ games, timed inside its own native loops, and Pgx and mctx under JAX."""
 
 import itertools
 import random
+from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -104,5 +106,49 @@ def pgx_steps(name: str, games: int, steps: int) -> Work:
             state = step(state if number else start, actions[number], keys)
         jax.block_until_ready(state)
         return {"steps": size * games}
+
+    return work
+
+
+def mctx_search(name: str, lines: Sequence[Sequence[int]], sims: int, selection: str) -> Work:
+    """One jitted search of the positions after `lines`, with level priors and values."""
+    import jax
+    import jax.numpy as jnp
+    import mctx
+    import pgx
+
+    env, rows, key = pgx.make(name), np.arange(len(lines)), jax.random.PRNGKey(0)
+    step = jax.vmap(env.step)
+    policy = {
+        "puct": partial(mctx.muzero_policy, dirichlet_fraction=0.0),
+        "gumbel": mctx.gumbel_muzero_policy,
+    }[selection]
+
+    def evaluate(states: Any) -> dict[str, Any]:
+        logits = jnp.where(states.legal_action_mask, 0.0, jnp.finfo(jnp.float32).min)
+        return {"prior_logits": logits, "value": jnp.zeros(len(rows))}
+
+    def expand(params: None, key: Any, actions: Any, states: Any) -> tuple[Any, Any]:
+        after = step(states, actions)
+        reward = after.rewards[rows, states.current_player]
+        discount = jnp.where(after.terminated, 0.0, -1.0)
+        return mctx.RecurrentFnOutput(reward=reward, discount=discount, **evaluate(after)), after
+
+    def search(states: Any, key: Any) -> tuple[Any, Any]:
+        root = mctx.RootFnOutput(embedding=states, **evaluate(states))
+        found = policy(None, key, root, expand, sims, invalid_actions=~states.legal_action_mask)
+        return found.action, found.action_weights
+
+    path, play = [jax.jit(jax.vmap(env.init))(jax.random.split(key, len(rows)))], jax.jit(step)
+    for actions in itertools.zip_longest(*lines, fillvalue=0):
+        path.append(play(path[-1], np.array(actions)))
+    lengths = [len(line) for line in lines]
+    roots = jax.tree.map(lambda *field: jnp.asarray(np.stack(field)[lengths, rows]), *path)
+    compiled = jax.jit(search)
+
+    def work(size: int) -> dict[str, float]:
+        for _ in range(size):
+            jax.block_until_ready(compiled(roots, key))
+        return {"simulations": size * len(rows) * sims}
 
     return work

@@ -10,8 +10,9 @@ import numpy as np
 import typer
 
 from agents import make_agent
-from benchmarks import environments, games, peers
-from benchmarks.harness import Case, Ratio, Suite
+from agents.search.batched.forest import SELECTIONS
+from benchmarks import batched, environments, games, peers
+from benchmarks.harness import Case, Ratio, Suite, Work
 from experiments.report import wording
 from experiments.stats.means import mean_of
 from meeple_sim import Game, load_game
@@ -38,7 +39,16 @@ def suite(game: Game) -> Suite:
         )
         for (ours, case), unit in zip(cases.items(), ("games", "simulations", "steps"), strict=True)
     ]
+    for selection in SELECTIONS:
+        peer, ours = f"mctx Connect Four, {selection}", batched.name_of(game, selection)
+        cases[selection] = Case(peer, partial(_mctx, game, selection), needs="mctx")
+        ratios.append(Ratio(f"{ours} / mctx", ours, peer, "simulations"))
     return Suite(list(cases.values()), ratios)
+
+
+def _mctx(game: Game, selection: str) -> Work:
+    lines = [line for line, _ in batched.positions(game)]
+    return peers.mctx_search(NAME, lines, batched.SIMS, selection)
 
 
 def match(sims: int, count: int, seed: int) -> list[float]:
