@@ -18,7 +18,8 @@ def positions(game: Game) -> list[tuple[list[int], State]]:
     """A position with a choice from anywhere in each of STATES random games, and the way there."""
     rng, found = random.Random(0), []
     for deal in range(STATES):
-        state, line, choices = game.new_state(0, deal), [], []
+        line: list[int] = []
+        state, choices = game.new_state(0, deal), []
         while legal := state.legal_actions():
             choices += [len(line)] * (len(legal) > 1)
             line.append(rng.choice(legal))

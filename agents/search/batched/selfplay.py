@@ -64,7 +64,7 @@ def play_games(forest: Forest, evaluate: Evaluate, root: int, first: int) -> Row
     steps: list[Rows] = []
     while count := _take_step(forest, tables, root, first, len(steps)):
         playing = np.flatnonzero(batches.trees["growing"])
-        step = {
+        step: Rows = {
             "game": first + playing,
             "step": np.full(count, len(steps), np.int32),
             "seat": batches.trees["seat"][playing].astype(np.int32),
