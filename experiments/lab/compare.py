@@ -93,8 +93,8 @@ def compare(
             panel = job.panels.for_run(name := run_name(side, each, bases), agents, each, pair)
             plans[name] = make_plan(each, agents, games, job.seed, panel=panel)
     job.expect_report(plots=2 * len(pairs) + 1)
-    asked = {"players": [base.players for base in bases]} if len(bases) > 1 else {}
-    with job.playing(plans, "Each difference", cost, "", **asked) as runs:
+    asked: dict[str, Any] = {"players": [base.players for base in bases]} if len(bases) > 1 else {}
+    with job.playing(plans, "Each difference", cost, **asked) as runs:
         both = [*plans.values()]
         sides = [(both[at : at + 2], runs[at : at + 2]) for at in range(0, len(runs), 2)]
         found = [contrast(*each, by, tolerance, len(pairs)) for each in sides]

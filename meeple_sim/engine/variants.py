@@ -84,7 +84,7 @@ def _make(source: "str | Definition", name: str, replacements: Replacements, tit
     for original in replacements:
         require(original in reached, f"{parent.name} never calls {dotted(original)}")
     title = title or f"{parent.title} ({name.replace('_', ' ')})"
-    made = dict(zip(fields, values, strict=True)) | {"name": name, "title": title}
+    made: dict[str, Any] = dict(zip(fields, values, strict=True), name=name, title=title)
     return Variant(**made, parent=parent, replacements=dict(replacements))
 
 
