@@ -15,6 +15,8 @@ import pytest
 import meeple_sim as ms
 from meeple_sim.compiled import Kernel, cache, is_jit, jit
 from meeple_sim.compiled.fingerprint import Fingerprint
+from meeple_sim.engine import figures
+from meeple_sim.engine.handouts import giving_kernel
 from tests.support import GAMES, ROOT, finish, run_python, start_python
 
 TINY = """
@@ -134,7 +136,10 @@ def test_a_rule_edited_in_a_copy_of_the_tree_is_played(name, tmp_path):
 @pytest.mark.parametrize("name", GAMES)
 def test_the_cache_key_covers_every_compiled_rule(name):
     game = ms.load_game(name)
-    prints = [Fingerprint(kernel.function) for kernel in game.kernels.values()]
+    definition, kernels = game.definition, list(game.kernels.values())
+    kernels += [giving_kernel(definition), figures._annotate(definition)]
+    kernels += [figures._count_hands(definition)] if definition.count_hands else []
+    prints = [Fingerprint(kernel.function) for kernel in kernels]
     assert not any(each.opaque for each in prints)
     package = importlib.import_module(game.definition.reset.__module__.partition(".")[0])
     modules = pkgutil.walk_packages(package.__path__, f"{package.__name__}.")

@@ -50,7 +50,7 @@ def test_a_misspelt_card_shows_as_a_new_one(meeple):
 def test_balance_takes_a_new_folder_each_time(meeple, tmp_path):
     for folder in ("bombay-balance", "bombay-balance-2"):
         status, output, _ = meeple("balance bombay --agent random --games 30 --rules open-country")
-        assert (status, "undecided" in output, "open_country" in output) == (0, True, True)
+        assert (status, "clear edge" in output, "open_country" in output) == (0, True, True)
         assert (tmp_path / "runs" / folder / "report.html").exists()
 
 

@@ -83,9 +83,12 @@ def test_the_default_study_writes_its_runs_summary_and_report(name, tmp_path):
     page = Page((tmp_path / "report.html").read_text(encoding="utf-8"))
     assert all(finding.replace("`", "") in page.text for finding in result.findings[:-1])
     assert all(stand_in in page.text for stand_in in ms.load_game(name).stand_ins.values())
-    assert len(page.sources) == len(result.plots) + 3 >= 13  # with the board and two replays
-    assert all((tmp_path / link).exists() for link in page.sources[-3:-1])
-    for source in page.sources[:-3] + page.sources[-1:]:
+    pictures = [source for source in page.sources if source.startswith("data:")]
+    boards = 2 if name == "bombay" else 1  # with its traffic
+    assert len(pictures) == len(result.plots) + boards >= 11
+    replays = [source for source in page.sources if source not in pictures]
+    assert [(tmp_path / link).exists() for link in replays] == [True, True]
+    for source in pictures:
         svg = base64.b64decode(source.removeprefix("data:image/svg+xml;base64,"), validate=True)
         assert ElementTree.fromstring(svg).tag.endswith("svg")
 

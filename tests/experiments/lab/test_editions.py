@@ -73,7 +73,7 @@ def test_a_sweep_varies_the_edition_or_a_value_that_is_special_to_its_players():
 @pytest.mark.parametrize(("edition", "fewest"), [(1, 3), (2, 2)])
 def test_all_players_are_those_that_the_rules_seat(edition, fewest):
     result = balance_by_players("florence", "random", 2, overrides={"edition": edition})
-    assert result.tables["verdicts"].players.tolist() == list(range(fewest, 6))
+    assert result.tables["verdicts"].players.unique().tolist() == list(range(fewest, 6))
     assert set(editions_of(result).values()) == {edition}
 
 

@@ -71,7 +71,7 @@ def test_changed_rules_are_learnt_once_and_kept_with_the_runs(meeple, trained, t
     game, file = ms.load_game("bombay", 2, **CHANGED), tmp_path / "a/panels/expert.safetensors"
     panel, rows = read_panel(file), load_run("a/level-0").results
     assert (panel.mismatch(game), panel.header.games) == ("", shipped().header.games + 8)
-    direct = simulate(game, f"expert:path={file}", 4).results
+    direct = simulate(game, f"expert:path={file}", 4, record=True).results
     assert set(rows.agent) == {"expert"}
     assert rows.drop(columns="agent").equals(direct.drop(columns="agent"))
 

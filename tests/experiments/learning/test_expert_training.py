@@ -30,9 +30,10 @@ def test_the_command_trains_for_every_count_without_pytorch(meeple, tmp_path, mo
     monkeypatch.setitem(sys.modules, "torch", None)
     (tmp_path / "small.toml").write_text("hidden = [16, 8]\ncheckpoints = 2")
     options = "--players all --set palaces=3 --members 2 --steps 64 --config small.toml --out a"
-    status, output, errors = meeple(f"train bombay --agent expert {options}")
+    status, _, errors = meeple(f"train bombay --agent expert {options}")
     assert (status, "64/64 games a member" in errors) == (0, True)
-    assert "learnt with 2, 3, 4 and 5 players, from nothing" in " ".join(output.split())
+    page = (tmp_path / "a/report.html").read_text(encoding="utf-8")
+    assert "learnt with 2, 3, 4 and 5 players, from nothing" in page
     header = read_panel("a").header
     assert (header.players, header.members, header.games) == ([2, 3, 4, 5], 2, 64)
     summary = json.loads((tmp_path / "a" / "summary.json").read_text())
