@@ -120,7 +120,7 @@ def _dots(plot: Dots) -> Figure:
             band = (line - plot.band, line + plot.band)
             axes.axvspan(*band, color=_BAND, linewidth=0, zorder=0.5, label=plot.band_label)
     if ticks:
-        style: Any = {"color": "#1f2328", "markersize": 9, "markeredgewidth": 0.8}
+        style: Any = {"color": "#1f2328", "alpha": 0.5, "markersize": 9, "markeredgewidth": 0.8}
         axes.plot(*np.transpose(ticks), "|", label="One member", **style)
     axes.set_yticks(rows, labels, fontsize=9)
     axes.set_ylim(len(rows) - 0.5, -0.5)

@@ -108,19 +108,17 @@ def judged(split: Split) -> str:
             f"{limit(split)}"
         ]
         if split.side(level):
-            edge = "has a small edge" if split.side(level) > 0 else "is slightly behind"
+            edge = "has a small edge" if split.side(level) > 0 else "is a small handicap"
             said.append(f"{named(split, level)} {edge}, and wins {wins(split, level)} of games")
     elif split.side(level):
         _, low, high = (each - split.even for each in split.tallies[level].corrected)
-        edge = "has an edge, of" if split.side(level) > 0 else "is behind, by"
+        edge = "has an edge, of" if split.side(level) > 0 else "is a handicap, of"
         said = [
             f"{named(split, level)} {edge} {between(low, high)}",
             f"that may or may not pass {limit(split)}"
             if max(-low, high) > split.tolerance
             else f"that is within {limit(split)}, but another {noun} may not be",
-            f"no {noun} can be further from even"
-            if at_most(bound) == at_most(max(-low, high))
-            else f"no {noun} is more than {at_most(bound)} from even",
+            f"no {noun} is more than {at_most(bound)} from even",
         ]
     else:
         said = [

@@ -46,14 +46,18 @@ def _alone(level: Level) -> str:
 def on_members(split: Split) -> list[str]:
     """Whether a panel's members agree on the level that stands out."""
     level = verdicts.worst(split)
-    if not split.side(level) or not (own := [each.value for each in split.tallies[level].members]):
+    if not split.side(level) or not (members := split.tallies[level].members):
         return []
+    own, margin = [each.value for each in members], max(it.high - it.value for it in members)
+    differ = split.tallies[level].variance.members_differ
     agreeing = sum((value - split.even) * split.side(level) > 0 for value in own)
     who = f"All {len(own)}" if agreeing == len(own) else f"{agreeing} of the {len(own)}"
     return [
         f"{who} members of the expert's panel put {verdicts.named(split, level)} "
         f"{'ahead' if split.side(level) > 0 else 'behind'}. Taken one by one, they give it "
-        f"{wording.percent(min(own))} to {wording.percent(max(own))} of the wins."
+        f"{wording.percent(min(own))} to {wording.percent(max(own))} of the wins, each give or "
+        f"take {100 * margin:.0f}. "
+        + ("They do differ." if differ else "Luck alone could spread them that far.")
     ]
 
 

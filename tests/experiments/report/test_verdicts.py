@@ -50,7 +50,7 @@ VENUES = {"banca": 25, "regioni": 32.4, "wine_line": 18.6, "gondolas": 24}
         (
             split([24, 24.5, 27.5, 24], 1.5),
             "Seat 2 has an edge, of between 1 and 4 games in 100. That may or may not pass your "
-            "limit of 2. No seat can be further from even.",
+            "limit of 2. No seat is more than 4 games in 100 from even.",
         ),
         (
             split([25.5, 25, 25, 24.5], 2.41),
