@@ -58,10 +58,11 @@ def test_a_training_resumes(tmp_path):
 
 
 @pytest.mark.parametrize("recipe", [True, False])
+@pytest.mark.extras
 def test_a_default_study_goes_on_with_the_agents_that_began_it(recipe, tmp_path):
     folder = shutil.copytree(STOPPED / "balance", tmp_path / "balance")
     if not recipe:
         (folder / "analysis.json").unlink()
-    for _ in range(2):
+    for _ in range(1 if recipe else 2):  # the first resume writes one
         report = experiments.balance("bombay", games=12, players=2, out=folder, resume=True)
         assert set(report.runs) == {"random", "heuristic", "mcts:sims=32"}

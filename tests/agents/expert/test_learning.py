@@ -102,6 +102,7 @@ def test_a_training_follows_from_its_seed_on_any_threads_and_across_a_stop():
     assert len({member.tobytes() for member in members}) == 4
 
 
+@pytest.mark.extras
 def test_a_short_training_improves_play(tmp_path):
     game, wins = ms.load_game("bombay"), []
     for rounds in (0, None):

@@ -47,6 +47,7 @@ def test_a_misspelt_card_shows_as_a_new_one(meeple):
     assert 'bonus_cards.forest = {"forest": 3} (new)' in output
 
 
+@pytest.mark.extras
 def test_balance_takes_a_new_folder_each_time(meeple, tmp_path):
     for folder in ("bombay-balance", "bombay-balance-2"):
         status, output, _ = meeple("balance bombay --agent random --games 30 --rules open-country")
@@ -182,6 +183,7 @@ def test_a_missing_extra_says_how_to_install_it(
         "balance bombay --players 2,3 --agent random",
     ],
 )
+@pytest.mark.extras
 def test_an_analysis_says_what_it_will_cost_and_files_its_report(command, meeple, tmp_path):
     status, output, errors = meeple(f"{command} --games 12 --out a")
     assert status == 0

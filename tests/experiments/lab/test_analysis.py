@@ -49,6 +49,7 @@ def test_a_folder_resumes_only_the_analysis_that_began_it(tmp_path):
     assert sweep("bombay", {"palaces": [4]}, **job).to_dict() == first
 
 
+@pytest.mark.extras
 def test_an_analysis_that_is_stopped_before_any_game_resumes(tmp_path, monkeypatch):
     job = {"players": [2, 3], "out": tmp_path}
     with monkeypatch.context() as patch:

@@ -72,6 +72,7 @@ def test_levels_that_disagree_are_pointed_out():
 
 
 @pytest.mark.parametrize("name", GAMES)
+@pytest.mark.extras
 def test_the_default_study_writes_its_runs_summary_and_report(name, tmp_path):
     result = balance(name, games=4, out=tmp_path)
     summary = json.loads((tmp_path / "summary.json").read_text())
@@ -261,6 +262,7 @@ def test_very_long_games_get_no_pages(tmp_path):
     assert [path.name for path in tmp_path.glob("*.html")] == ["report.html"]
 
 
+@pytest.mark.extras
 def test_a_study_is_not_overwritten_and_resumes_to_the_same_summary(tmp_path):
     study = {"game": "bombay", "agents": ["random", "heuristic"], "games": 50, "out": tmp_path}
     expected = balance(**study).to_dict()

@@ -103,6 +103,7 @@ def test_a_training_resumes_in_its_edition(tmp_path):
     assert train("florence", tmp_path, resume=True, **job).to_dict()["edition"] == 1
 
 
+@pytest.mark.extras
 def test_the_commands_know_the_editions(meeple, tmp_path):
     assert "edition 2 (also 1)" in meeple("list")[1]
     (tmp_path / "old.toml").write_text(meeple("rules florence --edition 1")[1], encoding="utf-8")

@@ -20,6 +20,7 @@ from meeple_sim.agent.specs import parse_spec
 from tests.support import TWIN_BOARDS
 
 
+@pytest.mark.extras
 def test_a_planted_board_is_found_and_swept_away():
     planted = {"rules": TWIN_BOARDS, "overrides": {"boards.2.headquarters.points": 3}}
     found = balance("formaggio", "heuristic", 2000, **planted)
