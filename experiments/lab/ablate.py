@@ -71,15 +71,8 @@ def _measure(run: Run, tolerance: float, confidence: float) -> tuple[dict[str, A
             weights = np.where(banned, 1, -1 / (players - 1) if name == "score" else 0)
             totals = (rows[name].to_numpy() * weights).reshape(-1, players).sum(axis=1)
             mean.add(totals, banned.reshape(-1, players).sum(axis=1), seating)
-    ban, wins, even = "|".join(run.manifest.agents[0].ban), means["win"], 1 / players
-    tally = Tally(
-        games=run.games,
-        win=wins.share(),
-        score=means["score"].estimate(),
-        corrected=wins.share(confidence),
-        variance=wins.variance(),
-        members=wins.shares_by_member(),
-    )
+    ban, even = "|".join(run.manifest.agents[0].ban), 1 / players
+    tally = Tally.of(run.games, means["win"], means["score"], confidence)
     judgement = judge([tally], even, tolerance, confidence)
     row = {
         "ban": ban,
@@ -91,7 +84,6 @@ def _measure(run: Run, tolerance: float, confidence: float) -> tuple[dict[str, A
         "lifts": int(means["lifted"].totals.item()),
         "decisions": decisions,
         "verdict": _VERDICTS[judgement.verdict],
-        "corrected_low": tally.corrected.low,
-        "corrected_high": tally.corrected.high,
+        **tally.corrected.bounds("corrected"),
     }
     return row, Split("ban", "ban", {ban: tally}, even, tolerance, confidence, judgement)

@@ -16,7 +16,7 @@ from experiments.results.run import Run
 from experiments.results.simulate import execute
 from experiments.runner import progress
 from experiments.runner.execution import Execution
-from experiments.runner.options import CommonOptions, game_for
+from experiments.runner.options import CommonOptions, game_for, quick_agent
 from experiments.runner.panels import LabPanel
 from experiments.runner.plan import Plan, make_plan
 from experiments.stats import verdicts
@@ -113,7 +113,7 @@ class Analysis:
 
     @property
     def quick_agent(self) -> str:
-        return "heuristic" if self.game.definition.heuristic else "random"
+        return quick_agent(self.game)
 
     def agent_or_usual(self, agent: Spec | None, formerly: str = "") -> AgentSpec:
         """An analysis that was begun before the expert led goes on with the agent of that time."""

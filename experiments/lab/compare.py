@@ -123,7 +123,7 @@ def contrast(
         for side, each in zip(SIDES, splits, strict=True):
             row |= each.tallies[level].win.columns(side)
         row |= change.columns("change") | {"clear": corrected.side() != 0}
-        rows.append(row | {"corrected_low": corrected.low, "corrected_high": corrected.high})
+        rows.append(row | corrected.bounds("corrected"))
         members += [
             {"level": level, "member": member}
             | before.columns(BEFORE)
@@ -144,7 +144,7 @@ def contrast(
     if family > 1:
         corrected = shares.change_in_spread(bonferroni(family))
     spread |= change.columns("change") | {"clear": corrected.side() != 0, "players": game.players}
-    spread |= {"corrected_low": corrected.low, "corrected_high": corrected.high}
+    spread |= corrected.bounds("corrected")
     agent, changes = plans[0].manifest.labels[0], changes_between(game, plans[1].game)
     by_level = pd.DataFrame(rows).assign(players=game.players)
     by_member = pd.DataFrame(members, columns=_MEMBER_COLUMNS).assign(players=game.players)

@@ -60,7 +60,7 @@ def _rungs(budgets: list[int], runs: list[Run]) -> pd.DataFrame:
         above, below = run.manifest.labels
         tally = run.tally("agent", bonferroni(len(runs)))[above]
         row = {"sims": sims, "agent": above, "against": below, **tally.to_row()}
-        row |= {"corrected_low": tally.corrected.low, "corrected_high": tally.corrected.high}
+        row |= tally.corrected.bounds("corrected")
         rows.append(row | {"clear": tally.corrected.low > 1 / run.manifest.players})
     return pd.DataFrame(rows)
 

@@ -13,6 +13,7 @@ from agents.expert.training import PanelTraining
 from agents.tensor_files import Tensors
 from experiments.learning.trainer import Evaluation
 from experiments.report import train as text
+from experiments.runner.options import quick_agent
 from experiments.runner.scheduling import thread_count
 from meeple_sim import Game
 from meeple_sim.errors import require
@@ -82,7 +83,7 @@ def panel_method(
             f"{game.title} has no traits, and its observation for {table.players} players is not "
             f"that for {game.players}; train a panel for each number",
         )
-    rival = "heuristic" if game.definition.heuristic else "random"
+    rival = quick_agent(game)
     evaluation = Evaluation(settings.checkpoints, [rival], settings.evaluation_games, threads)
     words = text.expert(settings.members, counts, start.header.games if start else None)
     with training_pool(threads) as pool:

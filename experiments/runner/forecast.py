@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from experiments.runner.batch import Simulator, chunk_limit
+from experiments.runner.options import quick_agent
 from experiments.runner.plan import Plan, make_plan
 from meeple_sim import Game
 from meeple_sim.compiled import Bool, new_array
@@ -98,7 +99,6 @@ def _seconds_per_game(plan: Plan, allowed: float) -> float:
 
 def length_of(game: Game) -> int:
     """The decisions in one game."""
-    agent = "heuristic" if game.definition.heuristic else "random"
-    simulator = Simulator(make_plan(game, [agent], 1, 0))
+    simulator = Simulator(make_plan(game, [quick_agent(game)], 1, 0))
     simulator.play(range(1))
     return max(simulator.decisions_so_far, 1)

@@ -41,6 +41,11 @@ def listed(agents: Agents) -> list[Spec]:
     return list(agents)
 
 
+def quick_agent(game: Game) -> str:
+    """The best agent that costs next to nothing."""
+    return "heuristic" if game.definition.heuristic else "random"
+
+
 def game_for(
     game: str | Game,
     options: Options,

@@ -11,6 +11,7 @@ CONFIDENCE = 0.95
 FEWEST_DEALS = 20  # for a Student interval to make a difference clear
 
 Floats = NDArray[np.float64]
+Ints = NDArray[np.integer]
 
 
 def z_score(confidence: float) -> float:
@@ -48,7 +49,10 @@ class Estimate(NamedTuple):
         return cls(*(row[column] for column in cls().columns(name)))
 
     def columns(self, name: str) -> dict[str, float]:
-        return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
+        return {name: self.value, **self.bounds(name)}
+
+    def bounds(self, name: str) -> dict[str, float]:
+        return {f"{name}_low": self.low, f"{name}_high": self.high}
 
     def side(self, reference: float = 0.0) -> int:
         """1 if the interval lies wholly above `reference`, -1 if wholly below, else 0."""

@@ -84,10 +84,10 @@ class Means:
     def variance(self, weights: ArrayLike = (1,)) -> Variance:
         """Of one weighted sum of the means."""
         row = np.atleast_2d(weights)
-        between = max(self.member_covariance(row).item(), 0.0)
-        freedom, luck = max(self.members - 1, 1), self._luck_in_influence(row).item()
-        by_chance = luck * special.chdtri(freedom, _CLEAR) / freedom
-        differ = bool(np.square(self._influence(row)).sum() > by_chance)
+        influence, luck = self._influence(row), self._luck_in_influence(row)
+        squares, freedom = influence @ influence.T, max(self.members - 1, 1)
+        between = max(between_members(squares, luck, self.members).item(), 0.0)
+        differ = bool(squares.item() > luck.item() * special.chdtri(freedom, _CLEAR) / freedom)
         return Variance(self.covariance(row).item(), self.deals, between, self.members, differ)
 
     def combined(self, weights: ArrayLike, confidence: float = CONFIDENCE) -> Estimate:
@@ -162,6 +162,12 @@ def mean_of(totals: ArrayLike, counts: ArrayLike = 1.0, seating: Seating | None 
     mean, (totals, counts) = Mean(), np.broadcast_arrays(totals, counts)
     mean.add(totals, counts, seating)
     return mean
+
+
+def leads(scores: Floats) -> Floats:
+    """By game and seat: each score less the mean of its rivals'; alone, the score."""
+    rivals = scores.sum(axis=1, keepdims=True) - scores
+    return np.asarray(scores - rivals / max(scores.shape[1] - 1, 1))
 
 
 def sums_by(groups: ArrayLike, values: ArrayLike, count: int = 0) -> Floats:

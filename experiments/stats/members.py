@@ -4,11 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from experiments.stats.estimate import Floats
+from experiments.stats.estimate import Floats, Ints
 
-Ints = NDArray[np.integer]
 Panels = Sequence[Sequence[int]]  # by agent: the members that its seats draw from
 
 

@@ -6,17 +6,14 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import optimize, special
 
-from experiments.stats.estimate import CONFIDENCE, Estimate, Floats
+from experiments.stats.estimate import CONFIDENCE, Estimate, Floats, Ints
 from experiments.stats.means import clustered_covariance
 
 ELO = 400 / math.log(10)
 _PRIOR_TIES = 1.0  # for each agent, shared among its rivals: an unbeaten one's rating stays finite
 _TOLERANCE = 1e-7  # of the gradient of the mean log-likelihood
-
-Ints = NDArray[np.integer]
 
 
 @dataclass(frozen=True)

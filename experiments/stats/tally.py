@@ -29,6 +29,18 @@ class Tally:
     members: list[Estimate]  # `win` by each member of a panel alone
     seats: int = 0  # the rows that went into it
 
+    @classmethod
+    def of(cls, games: int, wins: Mean, scores: Mean, confidence: float) -> "Tally":
+        return cls(
+            games=games,
+            win=wins.share(),
+            score=scores.estimate(),
+            corrected=wins.share(confidence),
+            variance=wins.variance(),
+            members=wins.shares_by_member(),
+            seats=int(wins.counts.item()),
+        )
+
     def to_row(self) -> dict[str, Any]:
         return {"games": self.games, **self.win.columns("win"), **self.score.columns("score")}
 
@@ -58,18 +70,7 @@ def tally(
                 games[group] += int(np.count_nonzero(counts))
                 wins[group].add(np.bincount(game, win[own], played), counts, seating)
                 scores[group].add(np.bincount(game, score[own], played), counts, seating)
-    return {
-        group: Tally(
-            games=games[group],
-            win=mean.share(),
-            score=scores[group].estimate(),
-            corrected=mean.share(confidence),
-            variance=mean.variance(),
-            members=mean.shares_by_member(),
-            seats=int(mean.counts.item()),
-        )
-        for group, mean in wins.items()
-    }
+    return {group: Tally.of(games[group], wins[group], scores[group], confidence) for group in wins}
 
 
 def _whole_deals(chunks: Iterable[pa.Table]) -> Iterator[pa.Table]:

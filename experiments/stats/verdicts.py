@@ -63,8 +63,7 @@ class Split:
 
     def rows(self, key: str) -> list[dict[str, Any]]:
         return [
-            {key: level, **tally.to_row()}
-            | {"corrected_low": tally.corrected.low, "corrected_high": tally.corrected.high}
+            {key: level, **tally.to_row(), **tally.corrected.bounds("corrected")}
             for level, tally in self.tallies.items()
         ]
 

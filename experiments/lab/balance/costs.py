@@ -7,6 +7,7 @@ from experiments.lab.analysis import Analysis
 from experiments.lab.balance.highlights import PAGE_MOVES, PAGES, SAMPLE_GAMES, SAMPLE_MOVES
 from experiments.lab.factors import factors
 from experiments.results import review
+from experiments.results.rerun import labels_of
 from experiments.results.simulate import simulate
 from experiments.runner.forecast import length_of
 from experiments.runner.plan import Plan
@@ -25,7 +26,7 @@ def plots(game: Game, levels: int) -> int:
 def review_seconds(job: Analysis, plan: Plan, most: int = review.GAMES) -> float:
     """Its first games are followed again, and every measure of every seat is compared."""
     game, games = plan.game, min(plan.manifest.games, most)
-    measures = len(game.layout.labels or game.action_names) + len(game.statistic_columns)
+    measures = len(labels_of(game)) + len(game.statistic_columns)
     each = game.players * measures * _CELL_SECONDS + length_of(game) * _STEP_SECONDS
     return _TABLES_SECONDS + games * (each + _replaying(job, plan))
 

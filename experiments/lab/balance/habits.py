@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from experiments.report.contents import Tables
+from experiments.results.rerun import labels_of
 from experiments.results.review import Review
 from experiments.stats.estimate import FEWEST_DEALS, Estimate, Floats, bonferroni
 from experiments.stats.gaps import Measures
@@ -22,7 +23,7 @@ _CONTRAST = ["name", "games", "mean", "winners", "rest", "gap", "gap_low", "gap_
 def tables(game: Game, review: Review) -> Tables:
     results, seating, players = review.results, review.seating, game.players
     win = results["win"].to_numpy().reshape(-1, players)
-    labels = game.layout.labels or game.action_names
+    labels = labels_of(game)
     counts = [name for name, levels in game.statistic_columns.items() if not levels]
     return {
         "score_parts": _contrasts(

@@ -40,7 +40,7 @@ def worth(
     its peers by more than `margin` percent of their worth.
 
     `options` are `simulate`'s: players, rules, overrides, threads, out, resume, progress, cluster.
-    `expert_games` sizes any training that the expert needs first.
+    `expert_games` and `expert_members` size any training that the expert needs first.
     Tables: ``worth``; with money, ``exchange``; with a panel, ``members``.
     """
     job = Analysis("worth", game, seed, options, [agent], solo=True)

@@ -9,7 +9,7 @@ import pandas as pd
 from experiments.lab.worth.prices import Sales
 from experiments.results.run import Run
 from experiments.stats.estimate import Floats
-from experiments.stats.means import Mean, Means
+from experiments.stats.means import Mean, Means, leads
 from experiments.stats.members import Seating
 from experiments.store.columns import GIFTED
 
@@ -63,8 +63,7 @@ def _blocks(baseline: Run, runs: Sequence[Run]) -> Iterator[_Block]:
         columns = []
         for after in frames:
             score, win = (by_seat(after, name) - by_seat(before, name) for name in ("score", "win"))
-            lead = score - (score.sum(axis=1, keepdims=True) - score) / max(players - 1, 1)
             taker = by_seat(after, GIFTED)
-            columns.append([(values * taker).sum(axis=1) for values in (lead, win, 1)])
+            columns.append([(values * taker).sum(axis=1) for values in (leads(score), win, 1)])
         points, wins, taken = np.transpose(columns, (1, 2, 0))
         yield _Block(points, wins, taken, seating)
