@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from agents.expert.network import Network, network_over
+from agents.expert.network import Network
 from agents.expert.panel import load_panel, shipped_file
-from agents.expert.valuation import Appraisal, Valuer, appraise, new_appraisal, new_valuer
+from agents.expert.valuation import Appraisal, Valuer, adopt, appraise, new_appraisal, new_valuer
 from meeple_sim import Game, State
 from meeple_sim.compiled import Array, Bytes, array_of, kernel, new_array
 
@@ -18,7 +18,7 @@ def _sum_wins(
     valuer: Valuer, members: Array[Network], state: Bytes, scratch: Appraisal, wins: Array[float]
 ) -> int:
     for member in range(len(members)):
-        valuer.network = members[member]
+        adopt(valuer, members[member])
         for seat in range(len(wins)):
             appraise(valuer, state, seat, scratch)
             wins[seat] += scratch.win
@@ -35,9 +35,7 @@ class Chances:
         self.by_expert = shipped_file(game).exists()
         if self.by_expert:
             panel = load_panel(shipped_file(game), game)
-            widths, members = panel.widths, range(panel.header.members)
-            networks = [network_over(panel.parameters(each), widths) for each in members]
-            self._members = array_of(Network, networks)
+            widths, self._members = panel.widths, array_of(Network, panel.networks())
             self._valuer, self._scratch = new_valuer(game, widths), new_appraisal(game, widths)
 
     def __call__(self, state: State) -> NDArray[np.float64]:

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Annotated
 
 from agents.expert.evaluator import NETWORK, Judge
-from agents.expert.lookahead import DRAW_SAMPLES, best_action, new_lookahead
-from agents.expert.network import Network, network_over
+from agents.expert.lookahead import DRAW_SAMPLES, best_action, new_lookahead, play_with
+from agents.expert.network import Network
 from agents.expert.panel import Panel, load_panel, panel_file, read_panel, shipped_file
 from agents.expert.settings import MAX_MEMBERS, Beam, Depth, WinWeight
 from agents.search.evaluators import MAX_SIMS
@@ -18,7 +18,7 @@ from meeple_sim import Game, MeepleError
 from meeple_sim.agent.contract import AgentDefinition, Decision
 from meeple_sim.compiled import Bytes, array_of, bytes_of, call, view_as
 from meeple_sim.errors import announce, checked_int, require
-from meeple_sim.kit import Array, Record, Section, between, jit
+from meeple_sim.kit import Array, Record, Section, between, derive, jit
 from meeple_sim.rules.editions import Precedent
 
 # The default beam and threshold. Beside a search's simulations, a wide look-ahead costs little.
@@ -92,14 +92,12 @@ def knowingly_untrained() -> Iterator[None]:
 
 def prepare(game: Game, options: Options) -> Expert:
     panel = panel_of(game, options)
-    header, widths = panel.header, panel.widths
     if _warns.get() and (mismatch := panel.mismatch(game)):
         announce(
             f"The expert was trained for {mismatch}, and plays as it is. "
             "'meeple train --agent expert --from' fits it to these rules."
         )
-    networks = [network_over(panel.parameters(each), widths) for each in range(header.members)]
-    return new_expert(game, networks, widths, options)
+    return new_expert(game, panel.networks(), panel.widths, options)
 
 
 def new_expert(
@@ -135,7 +133,8 @@ def new_expert(
 @jit
 def choose(expert: Expert, decision: Decision) -> int:
     lookahead = view_as(expert.judge, Judge).lookahead
-    lookahead.valuer.network = expert.members[decision.member]
+    era = derive(derive(derive(0, decision.table), decision.game), decision.member)
+    play_with(lookahead, expert.members[decision.member], era)
     if len(expert.search) > 0:
         return call(expert.search_entry, expert.search, decision)
     seat, choices = decision.seat, decision.choices

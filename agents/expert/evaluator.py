@@ -1,6 +1,6 @@
 """The expert as a search's evaluator: it orders the choices, and values a leaf for every seat."""
 
-from agents.expert.lookahead import Lookahead, best_action
+from agents.expert.lookahead import Lookahead, best_action, play_with
 from agents.expert.valuation import appraise, assess, settle
 from agents.search.evaluators import CHANCE, EVALUATION, Evaluator, Simulation, choices_of, prefer
 from meeple_sim import engine
@@ -42,7 +42,7 @@ def _play_on(
 @jit
 def value_leaf(judge: Judge, sim: Simulation, decision: Decision, key: int) -> None:
     game, search = decision.engine, judge.lookahead
-    judge.glance.valuer.network = search.valuer.network
+    play_with(judge.glance, search.valuer.network, search.era)
     movers, steps = engine.to_move(game, sim.world), 0
     for _ in range(judge.turns):
         seat = decision.seat if has_bit(movers, decision.seat) else lowest_bit(movers)
@@ -53,7 +53,7 @@ def value_leaf(judge: Judge, sim: Simulation, decision: Decision, key: int) -> N
             movers = engine.apply(game, sim.world, seat, action, derive(key, CHANCE))
             steps += 1
     sim.steps += steps
-    appraisal = search.sample.appraisal
+    appraisal = search.here
     for seat in range(game.players):
         if movers:
             appraise(search.valuer, sim.world, seat, appraisal)

@@ -14,7 +14,7 @@ from agents.expert.network import (
     Floats,
     Network,
     add_product,
-    first_sums,
+    clear,
     forward,
     network_over,
     new_activations,
@@ -105,15 +105,15 @@ def train_epoch(
 def _backpropagate(learner: Learner, slot: int, inputs: Floats, sample: Sample) -> None:
     """Half the squared error of the lead, and for the win the loss whose slope is its error."""
     network, scratch, size = learner.network, learner.scratch, learner.batch_size
-    first_sums(network, scratch, inputs, scratch.outputs[FIRST])
-    outputs = forward(network, scratch, scratch.outputs[FIRST])
+    clear(network, scratch)
+    outputs = forward(network, scratch, inputs)
     error = sample.present_lead + outputs[LEAD] - sample.final_lead
     learner.squared_error += error * error
     delta = _row(learner.deltas[OUTPUT], slot, len(outputs))
     delta[LEAD] = error / size
     delta[WIN] = WIN_LOSS_WEIGHT * (squash(outputs[WIN]) - sample.win) / size
     for layer in range(OUTPUT, FIRST, -1):
-        hidden, weights = scratch.outputs[layer - 1], network.layers[layer].weights
+        hidden, weights = scratch.levels[layer - 1], network.layers[layer].weights
         below, transposed = (
             _row(learner.deltas[layer - 1], slot, len(hidden)),
             learner.inputs[layer],
@@ -123,7 +123,7 @@ def _backpropagate(learner: Learner, slot: int, inputs: Floats, sample: Sample) 
             transposed[unit * size + slot] = level
         delta = below
     transposed = learner.inputs[FIRST]
-    for place, level in enumerate(inputs):
+    for place, level in enumerate(scratch.inputs):
         transposed[place * size + slot] = level
 
 

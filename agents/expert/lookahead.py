@@ -7,12 +7,21 @@ samples, and nothing is planned beyond it, so no line counts on luck.
 import math
 from collections.abc import Sequence
 
+from agents.expert.network import Network
+from agents.expert.transpositions import (
+    Position,
+    Transpositions,
+    entry_for,
+    hash_of,
+    new_position,
+    new_transpositions,
+)
 from agents.expert.valuation import (
     Appraisal,
     Valuer,
-    appraise,
-    appraise_near,
+    adopt,
     assess,
+    estimate,
     new_appraisal,
     new_valuer,
     settle,
@@ -32,8 +41,7 @@ _TRANSPOSITION = 1e-5  # lines whose values are this close reach one position by
 class Line(Record):
     """Where some actions lead."""
 
-    state: Bytes
-    appraisal: Appraisal
+    position: Position
     first: int  # action
     value: float
 
@@ -42,6 +50,8 @@ class Lookahead(Record):
     """For one thread."""
 
     valuer: Valuer
+    transpositions: Transpositions
+    era: int  # a value is remembered while this stays the same
     depth: int
     win_weight: float
     threshold: float  # a line that is further than this behind the best is dropped
@@ -49,6 +59,7 @@ class Lookahead(Record):
     # Whether the network also values the end of a game, whose sampled secrets ignore all that the
     # rivals' play has implied. Any action that ends a round is then a draw.
     infers: bool
+    has_secrets: bool
     routine: Array[Bool]  # by action; empty if the game has none
     # The lines to extend, and those that extend them, best first. Places in `lines`.
     lines: Array[Line]
@@ -64,7 +75,11 @@ class Lookahead(Record):
     best_value: float
     # Scratch.
     twin: Bytes  # the line being extended, with other secrets
-    sample: Line
+    resampled: Bytes  # likewise, for a further sample of a draw
+    sample: Bytes
+    here: Appraisal
+    there: Appraisal
+    before: Appraisal
     choices: Actions
     replies: Actions
     twin_replies: Actions
@@ -80,24 +95,27 @@ def new_lookahead(
     draws: int = DRAW_SAMPLES,
     infers: bool = False,
 ) -> Lookahead:
-    def line() -> Line:
-        return Line(state=game.new_state_memory(), appraisal=new_appraisal(game, widths))
-
-    routine = set(game.layout.routine)
+    routine, size = set(game.layout.routine), game.state_size
     return Lookahead(
         valuer=new_valuer(game, widths),
+        transpositions=new_transpositions(size),
         depth=depth,
         win_weight=win_weight if game.players > 1 else 0.0,
         threshold=threshold,
         draws=draws,
         infers=infers and game.definition.hidden_information,
+        has_secrets=game.definition.hidden_information,
         routine=array_of(Bool, [name in routine for name in game.action_names if routine]),
-        lines=array_of(Line, [line() for _ in range(2 * beam + 1)]),
+        lines=array_of(Line, [Line(position=new_position(size)) for _ in range(2 * beam + 1)]),
         beam=array_of(Int32, range(beam)),
         following=array_of(Int32, range(beam, 2 * beam)),
         spare=2 * beam,
         twin=game.new_state_memory(),
-        sample=line(),
+        resampled=game.new_state_memory(),
+        sample=game.new_state_memory(),
+        here=new_appraisal(game, widths),
+        there=new_appraisal(game, widths),
+        before=new_appraisal(game, widths),
         choices=game.new_action_buffer(),
         replies=game.new_action_buffer(),
         twin_replies=game.new_action_buffer(),
@@ -105,16 +123,23 @@ def new_lookahead(
 
 
 @jit
+def play_with(search: Lookahead, network: Network, era: int) -> None:
+    """`era` is a key that must change whenever the weights do, and for each game."""
+    if era != search.era:
+        search.era = era
+        adopt(search.valuer, network)
+
+
+@jit
 def best_action(
     search: Lookahead, state: Bytes, seat: int, choices: Actions, ban: Ban, key: int
 ) -> int:
     """The first action of the most valuable line."""
-    game, root = search.valuer.engine, search.lines[search.beam[0]]
+    game, root = search.valuer.engine, search.lines[search.beam[0]].position
     if is_routine(search, choices):
         return engine.heuristic(game, state, seat, choices, derive(key, _ROUTINE))
     copy_into(root.state, state)  # the true state goes no further than this
     engine.determinize(game, root.state, seat, derive(derive(key, _WORLD), _SECRETS))
-    appraise(search.valuer, root.state, seat, root.appraisal)
     search.seat, search.round, search.key = seat, engine.round_of(game, root.state), key
     search.best, search.best_value, count = choices[0], -math.inf, 1
     for depth in range(search.depth):
@@ -163,34 +188,41 @@ def _is_decided(search: Lookahead, count: int) -> bool:
 
 @jit
 def _choices(search: Lookahead, line: Line, ban: Ban, depth: int) -> Actions:
-    game, seat = search.valuer.engine, search.seat
-    choices = engine.legal_actions(game, line.state, seat, search.choices)
+    game, seat, state = search.valuer.engine, search.seat, line.position.state
+    choices = engine.legal_actions(game, state, seat, search.choices)
     # All lines lean at the same depths, or the luckiest would pass for the best.
     key = derive(derive(search.key, _LEANING), depth)
-    choices = bans.narrowed(ban, game, line.state, seat, choices, key)
+    choices = bans.narrowed(ban, game, state, seat, choices, key)
     if is_routine(search, choices):
-        choices[0] = engine.heuristic(game, line.state, seat, choices, derive(search.key, _ROUTINE))
+        choices[0] = engine.heuristic(game, state, seat, choices, derive(search.key, _ROUTINE))
         return choices[:1]
     return choices
 
 
 @jit
 def _extend(search: Lookahead, parent: Line, choices: Actions, is_root: bool) -> None:
-    valuer, seat = search.valuer, search.seat
-    game, chance = valuer.engine, derive(derive(search.key, _WORLD), _CHANCE)
-    _resample(game, search.twin, parent.state, seat, derive(search.key, _TWIN))
+    """Play each choice, and again on a twin that has other secrets and other chance."""
+    game, seat, start = search.valuer.engine, search.seat, parent.position.state
+    world, twin, other = derive(search.key, _WORLD), derive(search.key, _TWIN), search.sample
+    _resample(game, search.twin, start, seat, twin)
     for action in choices:
         line = search.lines[search.spare]
-        line.first = action if is_root else parent.first
-        copy_into(line.state, parent.state)
-        movers = engine.apply(game, line.state, seat, action, chance)
-        goes_on = has_bit(movers, seat) and engine.round_of(game, line.state) == search.round
-        closes = search.infers and (not movers or engine.round_of(game, line.state) != search.round)
-        assess(valuer, line.state, seat, line.appraisal.assessment)
-        if closes or _is_draw(search, line, action, goes_on):
-            line.value, goes_on = _mean_value(search, parent, action), False
+        line.first, state = action if is_root else parent.first, line.position.state
+        copy_into(state, start)
+        copy_into(other, search.twin)
+        movers = engine.apply(game, state, seat, action, derive(world, _CHANCE))
+        other_movers = engine.apply(game, other, seat, action, derive(twin, _CHANCE))
+        same_round = movers != 0 and engine.round_of(game, state) == search.round
+        goes_on, closes = has_bit(movers, seat) and same_round, search.infers and not same_round
+        if same(state, other) and not closes:
+            line.value = _recall(search, line.position, movers)
         else:
-            line.value = _value(search, parent, line, movers)
+            assess(search.valuer, state, seat, search.here.assessment)
+            assess(search.valuer, other, seat, search.there.assessment)
+            line.value = _value(search, state, search.here, movers)
+            if closes or _is_draw(search, state, other_movers, goes_on):
+                line.value = _mean_value(search, start, action, line.value, other_movers)
+                goes_on = False
         if goes_on:
             _admit(search, line.value)
         elif line.value > search.best_value:
@@ -204,54 +236,67 @@ def _resample(game: Engine, target: Bytes, state: Bytes, seat: int, key: int) ->
 
 
 @jit
-def _is_draw(search: Lookahead, line: Line, action: int, goes_on: bool) -> bool:
-    """Whether, with other secrets and chance, the action would show the seat something else."""
+def _is_draw(search: Lookahead, state: Bytes, other_movers: int, goes_on: bool) -> bool:
+    """Whether the action showed the seat something else on the twin. Both have been assessed."""
     game, seat, other = search.valuer.engine, search.seat, search.sample
-    copy_into(other.state, search.twin)
-    movers = engine.apply(
-        game, other.state, seat, action, derive(derive(search.key, _TWIN), _CHANCE)
-    )
-    if same(other.state, line.state):
-        return False
-    if movers == 0:  # the end shows every secret
+    if other_movers == 0:  # the end shows every secret
         return True
     if goes_on:
-        if not has_bit(movers, seat):
+        if not has_bit(other_movers, seat):
             return True
-        replies = engine.legal_actions(game, line.state, seat, search.replies)
-        if not same(replies, engine.legal_actions(game, other.state, seat, search.twin_replies)):
+        replies = engine.legal_actions(game, state, seat, search.replies)
+        if not same(replies, engine.legal_actions(game, other, seat, search.twin_replies)):
             return True
-    here, there = line.appraisal.assessment, other.appraisal.assessment
-    assess(search.valuer, other.state, seat, there)
+    here, there = search.here.assessment, search.there.assessment
     return here.score != there.score or not same(here.traits, there.traits)
 
 
 @jit
-def _mean_value(search: Lookahead, parent: Line, action: int) -> float:
+def _mean_value(search: Lookahead, start: Bytes, action: int, total: float, movers: int) -> float:
+    """The line, whose value is `total`, and its twin are the first two samples.
+
+    What the rivals' secrets score must not differ between the lines that are compared. So each
+    sample's lead is shifted by what its own secrets took from it before the action.
+    """
     valuer, seat, sample = search.valuer, search.seat, search.sample
-    known, found, total = parent.appraisal.assessment, sample.appraisal.assessment, 0.0
-    for index in range(search.draws):
-        key = derive(derive(search.key, _SAMPLES), index)
-        _resample(valuer.engine, sample.state, parent.state, seat, key)
-        # What the rivals' secrets score must not differ between the lines that are compared.
-        lead_shift = margin_shift = 0.0
-        if not same(sample.state, parent.state):
-            assess(valuer, sample.state, seat, found)
-            lead_shift, margin_shift = known.lead - found.lead, known.margin - found.margin
-        movers = engine.apply(valuer.engine, sample.state, seat, action, derive(key, _CHANCE))
-        assess(valuer, sample.state, seat, found)
-        found.lead, found.margin = found.lead + lead_shift, found.margin + margin_shift
-        total += _value(search, parent, sample, movers)
+    known, unplayed, found = search.before.assessment, search.here.assessment, search.there
+    source = search.twin
+    if search.has_secrets:
+        assess(valuer, start, seat, known)
+    for index in range(1, search.draws):
+        if index > 1:
+            key, source = derive(derive(search.key, _SAMPLES), index), search.resampled
+            _resample(valuer.engine, source, start, seat, key)
+            copy_into(sample, source)
+            movers = engine.apply(valuer.engine, sample, seat, action, derive(key, _CHANCE))
+            assess(valuer, sample, seat, found.assessment)
+        if search.has_secrets:
+            assess(valuer, source, seat, unplayed)
+            found.assessment.lead += known.lead - unplayed.lead
+            found.assessment.margin += known.margin - unplayed.margin
+        total += _value(search, sample, found, movers)
     return total / search.draws
 
 
 @jit
-def _value(search: Lookahead, parent: Line, line: Line, movers: int) -> float:
+def _recall(search: Lookahead, position: Position, movers: int) -> float:
+    """A position's value, which is worked out unless it is remembered."""
+    hashed = derive(hash_of(search.transpositions, position), search.seat)
+    entry = entry_for(search.transpositions, hashed)
+    if entry.key != hashed ^ search.era:
+        assess(search.valuer, position.state, search.seat, search.there.assessment)
+        entry.value = _value(search, position.state, search.there, movers)
+        entry.key = hashed ^ search.era
+    return entry.value
+
+
+@jit
+def _value(search: Lookahead, state: Bytes, assessed: Appraisal, movers: int) -> float:
     if movers or search.infers:
-        appraise_near(search.valuer, parent.appraisal, line.appraisal)
+        estimate(search.valuer, assessed)
     else:
-        settle(search.valuer, line.state, search.seat, line.appraisal)
-    return line.appraisal.final_lead + search.win_weight * line.appraisal.win
+        settle(search.valuer, state, search.seat, assessed)
+    return assessed.final_lead + search.win_weight * assessed.win
 
 
 @jit

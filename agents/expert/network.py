@@ -1,6 +1,8 @@
 """The value network inside a kernel: two hidden layers with ReLU, then a lead and a win logit.
 
 Every sum is taken in one order and with no fused operation, so every CPU gets the same bits.
+The first layer is updated from one position to the next, by the inputs that changed. In play its
+weights and inputs are multiples of GRID, so sums below 64 are exact, whatever was valued before.
 """
 
 import itertools
@@ -8,14 +10,9 @@ import math
 from collections.abc import Sequence
 from typing import Annotated
 
-from meeple_sim.compiled import (
-    BYTE_BITS,
-    LANES,
-    VECTOR,
-    add_rows,
-    list_bits,
-    new_array,
-)
+import numpy as np
+
+from meeple_sim.compiled import BYTE_BITS, LANES, VECTOR, add_rows, as_numpy, list_bits, new_array
 from meeple_sim.kit import Array, Float32, Int32, Record, copy_into, count_bits, jit, nonzero
 
 Floats = Array[Float32]
@@ -24,6 +21,8 @@ LAYERS = 3
 FIRST, SECOND, OUTPUT = range(LAYERS)
 LEAD, WIN = OUTPUTS = range(2)
 
+GRID = 2**-9
+_ROUNDER = 3 * 2**22 * GRID  # beside this, a float32 has no bit finer than GRID
 _WIDE = 2 * LANES  # as many sums as eight vector registers hold
 _BYTE = (1 << BYTE_BITS) - 1
 
@@ -42,7 +41,9 @@ class Network(Record):
 class Activations(Record):
     """Scratch space for one thread."""
 
-    outputs: Annotated[Array[Floats], LAYERS]
+    outputs: Annotated[Array[Floats], LAYERS]  # each layer's sums
+    levels: Annotated[Array[Floats], LAYERS - 1]  # the same after ReLU
+    inputs: Floats  # those of which the first layer's outputs are the sums
     changes: Floats
     rows: Array[Int32]
 
@@ -65,10 +66,19 @@ def network_over(parameters: Floats, widths: Sequence[int]) -> Network:
     return Network(layers=layers)
 
 
+def on_grid(network: Network) -> Network:
+    """The same network, with its first layer rounded."""
+    for each in map(as_numpy, (network.layers[FIRST].weights, network.layers[FIRST].bias)):
+        each[:] = np.round(each / GRID) * GRID
+    return network
+
+
 def new_activations(widths: Sequence[int]) -> Activations:
     inputs, *outputs = sizes = padded(widths)
     return Activations(
         outputs=[new_array(Float32, size) for size in outputs],
+        levels=[new_array(Float32, size) for size in outputs[:-1]],
+        inputs=new_array(Float32, inputs),
         changes=new_array(Float32, inputs),
         rows=new_array(Int32, max(sizes) + BYTE_BITS),
     )
@@ -94,27 +104,24 @@ def add_product(sums: Floats, levels: Floats, matrix: Floats, buffer: Array[Int3
 
 
 @jit
-def first_sums(network: Network, scratch: Activations, inputs: Floats, sums: Floats) -> None:
-    copy_into(sums, network.layers[FIRST].bias)
-    add_product(sums, inputs, network.layers[FIRST].weights, scratch.rows)
+def clear(network: Network, scratch: Activations) -> None:
+    """Begin from inputs that are all zero, as is needed whenever the weights have changed."""
+    copy_into(scratch.outputs[FIRST], network.layers[FIRST].bias)
+    inputs = scratch.inputs
+    for index in range(len(inputs)):
+        inputs[index] = 0.0
 
 
 @jit
-def update_sums(
-    network: Network, scratch: Activations, before: Floats, inputs: Floats, sums: Floats
-) -> None:
-    """Turn the first layer's sums for the inputs `before` into those for `inputs`."""
-    changes = scratch.changes
+def forward(network: Network, scratch: Activations, inputs: Floats) -> Floats:
+    """The outputs. The hidden layers' levels are left in `scratch.levels`."""
+    before, changes, sums = scratch.inputs, scratch.changes, scratch.outputs[FIRST]
     for index in range(len(changes)):
-        changes[index] = inputs[index] - before[index]
+        level = np.float32(inputs[index]) + np.float32(_ROUNDER) - np.float32(_ROUNDER)
+        changes[index], before[index] = float(level - np.float32(before[index])), float(level)
     add_product(sums, changes, network.layers[FIRST].weights, scratch.rows)
-
-
-@jit
-def forward(network: Network, scratch: Activations, sums: Floats) -> Floats:
-    """The outputs, from the first layer's sums."""
     for layer in range(SECOND, LAYERS):
-        hidden = scratch.outputs[layer - 1]
+        hidden = scratch.levels[layer - 1]
         for unit in range(len(hidden)):
             hidden[unit] = sums[unit] if sums[unit] > 0 else 0.0
         sums = scratch.outputs[layer]

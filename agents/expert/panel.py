@@ -12,7 +12,15 @@ import numpy as np
 import safetensors.numpy
 from numpy.typing import NDArray
 
-from agents.expert.network import OUTPUTS, Floats, network_over, padded, parameter_count
+from agents.expert.network import (
+    OUTPUTS,
+    Floats,
+    Network,
+    network_over,
+    on_grid,
+    padded,
+    parameter_count,
+)
 from agents.expert.settings import MAX_MEMBERS, Hidden
 from agents.expert.valuation import STANDING
 from agents.tensor_files import Tensors, checksum, read_tensors, require_checksum
@@ -62,6 +70,11 @@ class Panel:
         for name, view in named_views(parameters, self.widths):
             view[:] = self.tensors[name][member]
         return parameters
+
+    def networks(self) -> list[Network]:
+        """Its members, as they play."""
+        members = map(self.parameters, range(self.header.members))
+        return [on_grid(network_over(each, self.widths)) for each in members]
 
     def first(self, members: int) -> "Panel":
         """The panel of its first members alone."""

@@ -3,6 +3,7 @@
 from typing import Any
 
 from agents.expert.agent import EXPERT, Options, new_expert
+from agents.expert.lookahead import play_with
 from agents.expert.network import Network
 from agents.expert.panel import Panel
 from agents.expert.selfplay import (
@@ -88,7 +89,8 @@ class ResponseTraining(PanelTraining):
 @kernel
 def play_against(table: SelfPlay, seats: Seats, network: Network, key: int) -> int:
     """Return how many samples there are. The learner takes each seat in turn."""
-    table.search.valuer.network, table.count = network, 0
+    play_with(table.search, network, key)
+    table.count = 0
     players = table.search.valuer.engine.players
     for game in range(CHUNK_GAMES):
         first = table.count
@@ -103,6 +105,7 @@ def play_against(table: SelfPlay, seats: Seats, network: Network, key: int) -> i
 def _play_game(table: SelfPlay, seats: Seats, own: int, key: int) -> None:
     game, state, chance = table.search.valuer.engine, table.state, derive(key, _CHANCE)
     seats.rivals.decision.game += 1
+    seats.learner.decision.game += 1
     table.habits[own].repeats = step = 0
     engine.reset(game, state, chance)
     movers = engine.to_move(game, state)

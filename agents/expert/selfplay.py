@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from agents.expert.lookahead import Lookahead, best_action, is_routine, new_lookahead
+from agents.expert.lookahead import Lookahead, best_action, is_routine, new_lookahead, play_with
 from agents.expert.network import Floats, Network
 from agents.expert.settings import Settings
 from agents.expert.valuation import Appraisal, appraise, assess, new_appraisal, settle
@@ -87,7 +87,8 @@ def new_selfplay(game: Game, widths: Sequence[int], settings: Settings) -> SelfP
 @kernel
 def play_games(table: SelfPlay, network: Network, heuristic_share: float, key: int) -> int:
     """Return how many samples there are. With the heuristic in every seat, it is the teacher."""
-    table.search.valuer.network, table.count = network, 0
+    play_with(table.search, network, key)
+    table.count = 0
     for game in range(CHUNK_GAMES):
         first = table.count
         _play_game(table, heuristic_share, derive(key, game))

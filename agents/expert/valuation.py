@@ -8,18 +8,17 @@ from agents.expert.network import (
     Activations,
     Floats,
     Network,
-    first_sums,
+    clear,
     forward,
     new_activations,
     padded,
     squash,
-    update_sums,
 )
 from meeple_sim import Game, engine
 from meeple_sim.compiled import Bytes, call, new_array
 from meeple_sim.engine import Engine, Standings
 from meeple_sim.engine.table import Assessment
-from meeple_sim.kit import Float32, Record, copy_into, jit
+from meeple_sim.kit import Float32, Record, jit
 
 # The inputs that follow a game's own traits.
 STANDING = ("lead", "margin", "ahead")
@@ -34,7 +33,6 @@ class Appraisal(Record):
 
     assessment: Assessment
     inputs: Floats  # the assessment's traits, then the standing
-    sums: Floats  # of the first layer
     final_lead: float  # expected, over the rivals' mean
     win: float
 
@@ -69,9 +67,16 @@ def new_valuer(game: Game, widths: Sequence[int]) -> Valuer:
 
 
 def new_appraisal(game: Game, widths: Sequence[int]) -> Appraisal:
-    inputs, sums = (new_array(Float32, size) for size in padded(widths)[:2])
+    inputs = new_array(Float32, padded(widths)[0])
     assessment = game.new_assessment(inputs[: len(game.trait_names)])
-    return Appraisal(assessment=assessment, inputs=inputs, sums=sums)
+    return Appraisal(assessment=assessment, inputs=inputs)
+
+
+@jit
+def adopt(valuer: Valuer, network: Network) -> None:
+    """Value with these weights, as they now stand."""
+    valuer.network = network
+    clear(network, valuer.scratch)
 
 
 @jit
@@ -82,18 +87,18 @@ def assess(valuer: Valuer, state: Bytes, seat: int, out: Assessment) -> None:
 @jit
 def appraise(valuer: Valuer, state: Bytes, seat: int, out: Appraisal) -> None:
     assess(valuer, state, seat, out.assessment)
-    _add_standing(valuer, out)
-    first_sums(valuer.network, valuer.scratch, out.inputs, out.sums)
-    _estimate(valuer, out)
+    estimate(valuer, out)
 
 
 @jit
-def appraise_near(valuer: Valuer, near: Appraisal, out: Appraisal) -> None:
-    """Value an assessment, paying only for the inputs in which it differs from `near`."""
-    _add_standing(valuer, out)
-    copy_into(out.sums, near.sums)
-    update_sums(valuer.network, valuer.scratch, near.inputs, out.inputs, out.sums)
-    _estimate(valuer, out)
+def estimate(valuer: Valuer, out: Appraisal) -> None:
+    """Value the assessment of a game in progress."""
+    standing = out.inputs[len(out.assessment.traits) :]
+    lead, margin = out.assessment.lead * valuer.point, out.assessment.margin * valuer.point
+    standing[_LEAD], standing[_MARGIN] = lead, margin
+    standing[_AHEAD] = squash(margin * _AHEAD_SHARPNESS)
+    outputs = forward(valuer.network, valuer.scratch, out.inputs)
+    out.final_lead, out.win = lead + outputs[LEAD], squash(outputs[WIN])
 
 
 @jit
@@ -102,18 +107,3 @@ def settle(valuer: Valuer, state: Bytes, seat: int, out: Appraisal) -> None:
     engine.standings(valuer.engine, state, valuer.standings)
     out.final_lead = out.assessment.lead * valuer.point
     out.win = valuer.standings.seats[seat].win
-
-
-@jit
-def _add_standing(valuer: Valuer, out: Appraisal) -> None:
-    standing = out.inputs[len(out.assessment.traits) :]
-    margin = out.assessment.margin * valuer.point
-    standing[_LEAD], standing[_MARGIN] = out.assessment.lead * valuer.point, margin
-    standing[_AHEAD] = squash(margin * _AHEAD_SHARPNESS)
-
-
-@jit
-def _estimate(valuer: Valuer, out: Appraisal) -> None:
-    outputs = forward(valuer.network, valuer.scratch, out.sums)
-    out.final_lead = out.assessment.lead * valuer.point + outputs[LEAD]
-    out.win = squash(outputs[WIN])

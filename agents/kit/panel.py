@@ -7,6 +7,7 @@ from agents.expert.network import Network
 from agents.expert.valuation import (
     Appraisal,
     Valuer,
+    adopt,
     appraise,
     assess,
     new_appraisal,
@@ -30,7 +31,7 @@ class _Panel(Record):
 def _value(context: Context, state: Bytes, seat: int) -> int:
     panel = view_as(context.expert, _Panel)
     valuer, appraisal = panel.valuer, panel.appraisal
-    valuer.network = panel.members[context.member]
+    adopt(valuer, panel.members[context.member])
     if engine.to_move(context.engine, state):
         appraise(valuer, state, seat, appraisal)
     else:

@@ -1,5 +1,6 @@
 """The agent: what it chooses, which member plays, and the panels that it takes or refuses."""
 
+import copy
 import dataclasses
 
 import numpy as np
@@ -123,3 +124,15 @@ def test_a_missing_member_or_panel_is_refused():
         make_agent("expert:member=6", ms.load_game("bombay"))
     with pytest.raises(ms.MeepleError, match="Wager ships no expert; make one with 'meeple train"):
         make_agent("expert", ms.load_game(WAGER))
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_a_choice_does_not_depend_on_what_it_valued_before(name):
+    """Each fresh agent has the same luck, and no remembered values or running sums."""
+    game = ms.load_game(name)
+    state, agent = game.new_state(5), make_agent("expert:member=0", game)
+    for _ in range(60):
+        fresh = copy.copy(agent)
+        action = agent.act(state)
+        assert fresh.act(state) == action
+        state.apply(action)

@@ -7,7 +7,7 @@ import pytest
 
 import meeple_sim as ms
 from agents.expert.learner import WIN_LOSS_WEIGHT, new_learner, train_epoch
-from agents.expert.network import padded
+from agents.expert.network import GRID, padded
 from agents.expert.panel import named_views
 from agents.expert.selfplay import Sample, assign_targets
 from agents.expert.settings import Settings
@@ -36,7 +36,7 @@ def test_gradients_match_finite_differences_and_adam_follows_them():
     before = {name: view.astype(float) for name, view in live.items()}
     inputs, samples = new_array(Float32, BATCH * padded(WIDTHS)[0]), new_array(Sample, BATCH)
     seen = as_numpy(inputs).reshape(BATCH, -1)[:, : WIDTHS[0]]
-    seen[:] = rng.normal(size=seen.shape) * (rng.random(seen.shape) < 0.6)
+    seen[:] = rng.integers(-999, 999, seen.shape) * GRID * (rng.random(seen.shape) < 0.6)
     targets = [as_numpy(samples)[name] for name in ("present_lead", "final_lead", "win")]
     for column in targets:
         column[:] = rng.random(BATCH)
