@@ -34,6 +34,7 @@ def _prepare_heuristic(game: Game, options: NoOptions) -> NoMemory:
 RANDOM = AgentDefinition(
     name="random",
     version=1,
+    uniform=True,
     options=NoOptions,
     memory=NoMemory,
     prepare=lambda game, options: NoMemory(),

@@ -44,7 +44,7 @@ def main(
             games.suite(each, threads),
             batched.suite(each),
             runs.suite(each),
-            environments.suite(each),
+            environments.suite(each, threads),
         )
     ]
     suites += [own_agents.suite(each) for each in loaded]

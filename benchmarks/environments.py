@@ -74,8 +74,8 @@ def _single(game: Game) -> Work:
     return _one_game(env, lambda: int(_pick(rng, env.action_masks())))
 
 
-def _vector(game: Game, self_play: bool) -> Work:
-    env = vector_env(game, GAMES_AT_ONCE, self_play=self_play, illegal="raise")
+def _vector(game: Game, self_play: bool, threads: int = 1) -> Work:
+    env = vector_env(game, GAMES_AT_ONCE, self_play=self_play, illegal="raise", threads=threads)
     rng = np.random.default_rng(0)
     resets = 0
 
@@ -94,11 +94,16 @@ def _vector(game: Game, self_play: bool) -> Work:
     return work
 
 
-def suite(game: Game) -> Suite:
+def suite(game: Game, threads: int) -> Suite:
     ours = [
         Case(f"{game.name}, environment", partial(_single, game)),
         Case(f"{game.name}, vector environment", partial(_vector, game, False)),
         Case(f"{game.name}, vector self-play", partial(_vector, game, True)),
     ]
     ratios = [Ratio(f"{case.name} / CartPole", case.name, CARTPOLE, "steps") for case in ours]
+    if threads > 1:
+        alone = ours[1].name
+        name, make = f"{alone}, {threads} threads", partial(_vector, game, False, threads)
+        ours.append(Case(name, make, all_cores=True))
+        ratios.append(Ratio(f"{name} / 1", name, alone, "steps"))
     return Suite([Case(CARTPOLE, _cartpole), *ours], ratios)

@@ -114,6 +114,8 @@ def suite(game: Game, threads: int) -> Suite:
             ratios.append(Ratio(f"{cases[-1].name} / 1", cases[-1].name, case.name, "decisions"))
     for spec in ("random", *(["heuristic"] if game.definition.heuristic else [])):
         cases.append(Case(f"{game.name}, simulate {spec}", partial(_batch, game, spec)))
+    random = f"{game.name}, simulate random"
+    ratios.append(Ratio(f"{random} / playouts", random, playouts, "games"))
     if shipped_file(game).exists():
         expert, slow = (f"{game.name}, simulate {spec}" for spec in ("expert", LAB_SEARCH))
         cases.append(Case(expert, partial(_batch, game, "expert")))

@@ -11,6 +11,7 @@ from florence_sim.records import (
     BUILDING,
     DECKS,
     FREEDOM,
+    GOODS,
     HAND,
     KEEPING,
     MAX_BUILDINGS,
@@ -197,7 +198,7 @@ def observe_player(rules: Rules, player: Player, place: int, seen: Observation) 
     seen.bonus_counts[place] = count_bits(player.cards[BONUS_DECK])
     copy_counts(seen.items[place], holdings[:BUILDING])
     copy_counts(seen.buildings[place], holdings[BUILDING:FREEDOM])
-    copy_counts(seen.freedoms[place], holdings[FREEDOM : rules.freedoms_end])
+    copy_counts(seen.freedoms[place], holdings[FREEDOM:GOODS])
     mark(seen.tables[place], player.table)
     mark(seen.worked[place], player.worked)
     mark(seen.recruited[place], player.shown)
@@ -212,7 +213,7 @@ def observe_cards(rules: Rules, state: State, seat: int, seen: Observation) -> N
     for kind, deck in enumerate(state.decks):
         first = rules.first_card[kind]
         seen.deck_sizes[kind] = deck.size
-        mark(seen.own_cards[first:], state.players[seat].cards[kind])
+        mark(seen.own_cards[first:][: rules.deck_sizes[kind]], state.players[seat].cards[kind])
         drawing = state.step == KEEPING and state.subject == kind
         for place in range(deck.size):
             if deck.seen_by[place] == seat:

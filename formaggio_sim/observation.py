@@ -141,5 +141,5 @@ def observe_player(rules: Rules, state: State, player: Player, row: int, seen: C
     mark(seen.built[row], player.built)
     for worker in range(TYPES):
         seen.workers_away[row][worker] = max(player.back_on[worker] - state.turn, 0)
-    for venue in range(VENUES):
-        mark(seen.cheeses[row][rules.venues[venue].first_space :], player.cheeses[venue])
+    for venue, layout in enumerate(rules.venues):
+        mark(seen.cheeses[row][layout.first_space :][: layout.space_count], player.cheeses[venue])

@@ -56,7 +56,7 @@ class Game(Setup):
         """The start of a game, with the chance of deal number `deal` in a run with this seed."""
         key = deal_key(root_key(seed), checked_int("deal", deal, 0, MAX_SEED))
         memory = self.new_state_memory()
-        self.kernels["reset"](self.engine, memory, key)
+        self.kernels["reset"](self.plain_engine, memory, key)
         return State(self, memory, key)
 
     def state_from_dict(self, saved: Mapping[str, Any]) -> State:

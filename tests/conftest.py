@@ -18,6 +18,13 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture
+def caplog(caplog):
+    """Without the notice of compiling, which depends on what ran before."""
+    caplog.handler.addFilter(lambda record: not record.getMessage().startswith("Compiling"))
+    return caplog
+
+
+@pytest.fixture
 def meeple(capsys, tmp_path, monkeypatch):
     """Runs a command in an empty folder, and gives its status, output and errors."""
     monkeypatch.chdir(tmp_path)

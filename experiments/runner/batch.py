@@ -14,13 +14,22 @@ from experiments.store import columns
 from experiments.store.manifest import Manifest
 from meeple_sim import Game, engine
 from meeple_sim.agent.seats import Chooser, any_listens, decide, member_of, new_chooser, tell
-from meeple_sim.compiled import Bytes, array_of, as_numpy, kernel, new_array
+from meeple_sim.compiled import (
+    CACHE_LINE,
+    Bytes,
+    array_of,
+    array_over,
+    as_numpy,
+    call,
+    kernel,
+    new_array,
+)
 from meeple_sim.engine import Engine, Standings, handouts
 from meeple_sim.engine.chance import agent_key, deal_key, line_up_key, root_key, shuffled
 from meeple_sim.engine.contract import MAX_PLAYERS
 from meeple_sim.engine.gifts import NOT_YET, TAKEN
 from meeple_sim.engine.handouts import Handout
-from meeple_sim.kit import Array, Bool, Int32, Record, copy_into, jit, lowest_bit
+from meeple_sim.kit import Array, Bool, Int32, Record, jit, lowest_bit
 
 MAX_CHUNK_GAMES = 8192
 _MAX_RECORDED_STEPS = 2**22
@@ -56,10 +65,12 @@ class Batch(Record):
     ring: Array[int]  # the agents as given, in terms of `choosers`
     order: Array[int]
     handout: Handout
+    random_game: int  # the game's kernel, if it can stand in for `play_game`; else 0
 
     # The game in play.
     state: Bytes
     standings: Standings
+    statistics: Array[Int32]  # of one seat
     seated: BySeat
     agent_keys: BySeat
     decisions: BySeat
@@ -68,8 +79,6 @@ class Batch(Record):
 
     # Results, with a row for each game and seat.
     outcomes: Array[Outcome]
-    parts: Array[Int32]
-    statistics: Array[Int32]
     moves: Array[Int32]  # the actions in order of play, if they are being recorded
     movers: Array[Int32]
     samples: SampleBuffers
@@ -77,8 +86,11 @@ class Batch(Record):
 
 
 @kernel
-def play_games(batch: Batch, first: int, count: int) -> int:
-    """Play games from number `first` on, and return how many were finished before any stop."""
+def play_games(batch: Batch, first: int, count: int, figures: Array[Int32], stride: int) -> int:
+    """Play games from number `first` on, and return how many were finished before any stop.
+
+    `figures` gets a column for each score part and statistic. They begin `stride` cells apart.
+    """
     batch.steps = 0
     for index in range(count):
         game = first + index
@@ -88,6 +100,7 @@ def play_games(batch: Batch, first: int, count: int) -> int:
         if not play_game(batch, deal_key(batch.root, deal)):
             return index
         write_rows(batch, index, game, deal)
+        write_figures(batch, figures[index * batch.engine.players :], stride)
     return count
 
 
@@ -107,6 +120,10 @@ def seat_agents(batch: Batch, game: int, deal: int) -> None:
 @jit
 def play_game(batch: Batch, chance: int) -> bool:
     engine.reset(batch.engine, batch.state, chance)
+    if batch.random_game:
+        buffer, lucks = batch.choosers[0].buffer, batch.agent_keys
+        call(batch.random_game, batch.engine, batch.state, buffer, chance, lucks, batch.decisions)
+        return not batch.stop[0]
     movers = engine.to_move(batch.engine, batch.state)
     while movers:
         if batch.handout.outcome == NOT_YET:
@@ -147,9 +164,8 @@ def tell_table(batch: Batch, chance: int, seat: int, action: int) -> None:
 
 @jit
 def write_rows(batch: Batch, index: int, game: int, deal: int) -> None:
-    players, width = batch.engine.players, len(batch.engine.measured)
+    players = batch.engine.players
     engine.standings(batch.engine, batch.state, batch.standings)
-    copy_into(batch.parts[index * len(batch.standings.parts) :], batch.standings.parts)
     for seat in range(players):
         row = index * players + seat
         outcome, standing = batch.outcomes[row], batch.standings.seats[seat]
@@ -159,7 +175,18 @@ def write_rows(batch: Batch, index: int, game: int, deal: int) -> None:
         outcome.restricted, outcome.lifted = batch.restricted[seat], batch.lifted[seat]
         outcome.gifted = (seat == batch.handout.seat) & (batch.handout.outcome == TAKEN)
         outcome.score, outcome.rank, outcome.win = standing.score, standing.rank, standing.win
-        engine.measure(batch.engine, batch.state, seat, batch.statistics[row * width :])
+
+
+@jit
+def write_figures(batch: Batch, figures: Array[Int32], stride: int) -> None:
+    players, parts = batch.engine.players, batch.standings.parts
+    width = len(parts) // players
+    for seat in range(players):
+        engine.measure(batch.engine, batch.state, seat, batch.statistics)
+        for column, points in enumerate(parts[seat * width : (seat + 1) * width]):
+            figures[column * stride + seat] = points
+        for column, value in enumerate(batch.statistics, width):
+            figures[column * stride + seat] = value
 
 
 def handout_of(game: Game, manifest: Manifest) -> Handout:
@@ -190,11 +217,12 @@ class Simulator:
         stop = new_array(Bool, 1) if stop is None else stop
         self._manifest, self._limit = manifest, chunk_limit(plan)
         rows = self._limit * game.players
-        self._measured = list(game.statistic_columns)
+        self._figures = [*columns.part_names(manifest), *game.statistic_columns]
         steps = self._limit * _most_steps(plan) if manifest.record or manifest.samples else 0
         choosers = [new_chooser(spec, game, stop) for spec in plan.seated()]
+        plain = not (steps or manifest.gift) and all(each.uniform for each in choosers)
         self.batch = Batch(
-            engine=game.engine,
+            engine=game.plain_engine,
             root=root_key(manifest.seed),
             rotate=manifest.rotate,
             games_per_deal=manifest.games_per_deal,
@@ -204,33 +232,28 @@ class Simulator:
             ring=array_of(int, [manifest.labels.index(agent.label) for agent in manifest.agents]),
             order=new_array(int, len(manifest.agents)),
             handout=handout_of(game, manifest),
+            random_game=game.kernels["random_game"].address if plain else 0,
             state=game.new_state_memory(),
             standings=game.new_standings(),
             outcomes=new_array(Outcome, rows),
-            parts=new_array(Int32, rows * len(game.score_part_names)),
-            statistics=new_array(Int32, rows * len(game.statistic_columns)),
+            statistics=new_array(Int32, len(game.statistic_columns)),
             moves=new_array(Int32, steps),
             movers=new_array(Int32, steps),
             samples=samples.new_buffers(game, steps if manifest.samples else 0),
         )
-        play_games(self.batch, 0, 0)  # loads or compiles the kernel now, on this thread
+        self._play(range(0))  # loads or compiles the kernel now, on this thread
 
     def play(self, games: range) -> pa.Table:
         """The rows of these games; after a stop, of those that were finished."""
         if len(games) > self._limit:
             raise ValueError(f"a chunk holds at most {self._limit} games")
         batch, manifest = self.batch, self._manifest
-        rows = play_games(batch, games.start, len(games)) * manifest.players
-        outcomes = as_numpy(batch.outcomes)[:rows]
+        figures = self._play(games)
+        outcomes = as_numpy(batch.outcomes)[: figures.shape[1]]
         if manifest.samples:
             return samples.to_table(manifest, batch.samples, outcomes, *self._moves(outcomes))
         values = {name: outcomes[name].copy() for name in outcomes.dtype.names or ()}
-        for names, cells in (
-            (columns.part_names(manifest), batch.parts),
-            (self._measured, batch.statistics),
-        ):
-            by_row = as_numpy(cells)[: rows * len(names)].reshape(rows, len(names))
-            values.update(zip(names, by_row.T.copy(), strict=True))
+        values.update(zip(self._figures, figures, strict=True))
         if manifest.record:
             moves, owners = self._moves(outcomes)
             values["actions"] = moves[np.argsort(owners, kind="stable")]
@@ -245,6 +268,15 @@ class Simulator:
     def decisions_so_far(self) -> int:
         """In the game that was last begun."""
         return sum(self.batch.decisions)
+
+    def _play(self, games: range) -> NDArray[np.int32]:
+        """The figures of the games that were finished, by column."""
+        players, line = self._manifest.players, CACHE_LINE // np.dtype(np.int32).itemsize
+        # An odd number of cache lines, or the columns would all compete for one set of them.
+        stride = (-(-len(games) * players // line) | 1) * line
+        figures = np.empty((len(self._figures), stride), np.int32)
+        finished = play_games(self.batch, games.start, len(games), array_over(figures), stride)
+        return figures[:, : finished * players]
 
     def _moves(self, outcomes: NDArray[Any]) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
         """The actions in order of play, and the row of `outcomes` of the seat that made each."""

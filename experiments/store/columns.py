@@ -92,11 +92,18 @@ def to_frame(manifest: Manifest, rows: pa.Table) -> Any:
     return frame
 
 
+def _with_nulls(values: NDArray[np.int32]) -> pa.Array:
+    """Empty where they are negative. NumPy packs the flags many times faster than Arrow."""
+    present = np.packbits(values >= 0, bitorder="little")
+    buffers = [pa.py_buffer(present), pa.py_buffer(values)]
+    return pa.Array.from_buffers(pa.int32(), len(values), buffers)
+
+
 def to_table(manifest: Manifest, values: Mapping[str, NDArray[Any]]) -> pa.Table:
     """Results from an array for each column; that of ``actions`` holds every row's, end to end."""
     wanted, nullable = schema(manifest), {MEMBER, *manifest.statistics}
     arrays = {
-        name: pa.array(values[name], mask=values[name] < 0 if name in nullable else None)
+        name: _with_nulls(values[name]) if name in nullable else pa.array(values[name])
         for name in wanted.names
     }
     for name, levels in categories(manifest).items():

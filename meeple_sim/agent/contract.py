@@ -31,7 +31,7 @@ class Decision(Record):
     stop: Array[Bool]  # once item 0 is set, a slow agent returns any choice at once
     # By action, zeroed, or empty if nobody asks. An agent may write how it weighed its choices.
     policy: Array[Float32]
-    # For a user's agent with a memory. Ours keep nothing between decisions.
+    # For an agent with a memory.
     table: int  # which of the games that are played side by side
     game: int  # changes when another game begins at that table
 
@@ -59,6 +59,7 @@ class AgentDefinition(Generic[O, M]):
     version: int  # rises whenever the same options and key could give another choice
     source: object = None  # a user's own agent, as it was given
     consults_heuristic: bool = False  # so its version also rises with the game's heuristic's
+    uniform: bool = False  # it plays ``choices[below(key, len(choices))]``, so it need not be asked
     searches: Callable[[O], bool] = lambda options: False  # slow, so a study gives it fewer games
     options: type[O]
     files: tuple[str, ...] = ()  # the options that name a file, whose hash a run keeps
@@ -67,7 +68,7 @@ class AgentDefinition(Generic[O, M]):
     precedent: Callable[[O], Precedent | None] | None = None  # what its files were made under
     memory: type[M]
     prepare: Callable[[Game, O], M]  # called for each thread; may raise MeepleError
-    choose: Callable[[M, Decision], int]  # marked @jit; keeps nothing between decisions
+    choose: Callable[[M, Decision], int]  # marked @jit; earlier decisions never change a choice
     calls: Sequence[Kernel[...]] = ()  # other kernels that it reaches by their addresses
     ear: Callable[[M], Array[Ear]] | None = None  # only one in Python has it; empty if it is deaf
 

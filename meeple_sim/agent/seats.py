@@ -39,6 +39,7 @@ class Chooser(Record):
     """A compiled agent, ready for one thread. One can serve several seats."""
 
     entry: int
+    uniform: bool  # among all the legal actions
     memory: Bytes
     members: Array[Int32]  # of its panel, if it has one
     buffer: Actions
@@ -60,10 +61,12 @@ def new_chooser(spec: AgentSpec, game: Game, stop: Array[Bool] | None = None) ->
     memory, ear = spec.definition.prepare(game, spec.options), spec.definition.ear
     stop = new_array(Bool, 1) if stop is None else stop
     ban = new_ban(game, spec.ban, spec.favour, spec.leaning)
-    decision = Decision(engine=game.engine, ban=ban, stop=stop)
+    engine = game.plain_engine if spec.definition.uniform else game.engine
+    decision = Decision(engine=engine, ban=ban, stop=stop)
     entry = spec.definition.entry.address
     return Chooser(
         entry=entry,
+        uniform=spec.definition.uniform and not in_force(ban),
         memory=bytes_of(memory),
         members=array_of(Int32, spec.members(game)),
         buffer=game.new_action_buffer(),
@@ -89,6 +92,8 @@ def decide(chooser: Chooser, state: Bytes, seat: int, luck: int, number: int) ->
     """The action for a seat's decision `number`. The agent is not asked about a forced one."""
     decision = chooser.decision
     choices = legal_actions(decision.engine, state, seat, chooser.buffer)
+    if chooser.uniform and len(decision.policy) == 0:
+        return choices[below(derive(luck, number), len(choices))]
     if in_force(decision.ban):
         choices = _narrow(chooser, state, seat, choices, derive(derive(luck, number), _LEANING))
     if len(choices) == 1:

@@ -156,6 +156,31 @@ def _scale_stretch(context: Any, builder: Any, sig: Any, args: Any) -> Any:
     return context.get_dummy_value()
 
 
+def _type_mark_stretch(flags: Any, bits: Any) -> Any:
+    return types.none(flags, _INT) if _type_lanes(flags) and _on_integers(bits) else None
+
+
+@_twin(primitives.mark_stretch, _type_mark_stretch)
+def _mark_stretch(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    typ, lanes = sig.args[0], primitives.STRETCH
+    vector, lane = ir.VectorType(stored_type(typ.element), lanes), ir.IntType(lanes)
+    target = _start_of(context, builder, typ, args[0], WORD(lanes), vector)
+    chosen = builder.bitcast(builder.trunc(args[1], lane), ir.VectorType(ir.IntType(1), lanes))
+    marked = builder.select(chosen, vector([1] * lanes), builder.load(target, align=1))
+    builder.store(marked, target, align=1)
+    return context.get_dummy_value()
+
+
+@_twin(primitives.prefetch, lambda items: types.none(items))
+def _prefetch(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    flag = ir.IntType(32)
+    kind = ir.FunctionType(ir.VoidType(), [POINTER, flag, flag, flag])
+    hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    to_read, to_every_level, as_data = flag(0), flag(3), flag(1)
+    builder.call(hint, [parts(builder, args[0])[0], to_read, to_every_level, as_data])
+    return context.get_dummy_value()
+
+
 def _type_list_bits(items: Any, *numbers: Any) -> Any:
     return types.none(items, _INT, _INT) if items == _INT32S and _on_integers(*numbers) else None
 

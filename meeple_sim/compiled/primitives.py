@@ -94,6 +94,18 @@ def list_bits(items: Array[int], base: int, byte: int) -> None:
     items[:BYTE_BITS].load(base + bit for bit in BIT_LISTS[byte % len(BIT_LISTS)])
 
 
+def mark_stretch(flags: Array[Any], bits: int) -> None:
+    """Set ``flags[n]`` to 1 for each of the low STRETCH `bits`. There must be that many flags."""
+    flags = flags[:STRETCH]
+    for bit in range(STRETCH):
+        if bits >> bit & 1:
+            flags[bit] = 1
+
+
+def prefetch(items: Array[Any]) -> None:
+    """Start to bring an array's first cache line nearer. It changes nothing."""
+
+
 def scale_stretch(source: Array[int], target: Array[float], scale: float) -> None:
     """Write STRETCH ``Int16``s, times `scale` and clipped to [0, 1], as ``Float32``s."""
     products = (np.float32(max(value, 0)) * np.float32(scale) for value in source[:STRETCH])

@@ -28,7 +28,7 @@ Int64 = Annotated[int, np.int64]
 Float32 = Annotated[float, np.float32]
 Float64 = Annotated[float, np.float64]
 
-_CACHE_LINE = 128
+CACHE_LINE = 128
 _SPAN = struct.Struct("qq")
 _BYTE = Scalar(np.dtype(np.uint8))
 _PLAIN = {bool: np.bool_, int: np.int64, float: np.float64}
@@ -173,6 +173,11 @@ def array_of(element: Any, values: Sequence[Any]) -> Array[Any]:
     return array
 
 
+def array_over(items: NDArray[Any]) -> Array[Any]:
+    """The numbers of a contiguous NumPy array, as a flat one to pass to a kernel."""
+    return array_at(items.ctypes.data, Scalar(items.dtype), items.size, {0: items})
+
+
 def bytes_of(view: Record | Array[Any]) -> Bytes:
     """The memory under a view. Not for kernels."""
     if isinstance(view, Record):
@@ -204,8 +209,8 @@ def record_at(address: int, shape: Struct, owner: Owner) -> Any:
 def _allocate(size: int) -> tuple[int, Owner]:
     # Whole cache lines, so that two threads' blocks never share one.
     # NumPy's zeros cost no memory until they are used, which matters for a worst-case buffer.
-    block = ctypes.c_char.from_buffer(np.zeros(size + 2 * _CACHE_LINE, np.uint8).data)
-    return (ctypes.addressof(block) + _CACHE_LINE) & -_CACHE_LINE, {0: block}
+    block = ctypes.c_char.from_buffer(np.zeros(size + 2 * CACHE_LINE, np.uint8).data)
+    return (ctypes.addressof(block) + CACHE_LINE) & -CACHE_LINE, {0: block}
 
 
 @functools.lru_cache(maxsize=256)

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from meeple_sim.compiled import (
-    STRETCH,
     Array,
     Bytes,
     Float32,
@@ -27,6 +26,7 @@ from meeple_sim.engine.chance import below
 from meeple_sim.engine.contract import GameDefinition
 from meeple_sim.engine.table import NO_ROUNDS, Assessment, Engine, Standing, Standings
 
+BySeat = Array[int]
 Kernels = dict[str, Kernel[...]]
 
 
@@ -75,11 +75,10 @@ def _rank(seats: Array[Standing]) -> None:
 @jit
 def _flatten(engine: Engine, values: Array[int], out: Array[Float32]) -> None:
     for stretch in engine.observed:
-        source, target, scale = values[stretch.source :], out[stretch.target :], stretch.scale
-        if min(len(source), len(target)) >= STRETCH:
-            scale_stretch(source, target, scale)  # the next stretch mends any excess
-        else:
-            _scale(source[: stretch.length], target, scale)
+        # A later stretch mends any excess.
+        scale_stretch(values[stretch.source :], out[stretch.target :], stretch.scale)
+    for stretch in engine.cramped:
+        _scale(values[stretch.source :][: stretch.length], out[stretch.target :], stretch.scale)
 
 
 @jit
@@ -91,7 +90,7 @@ def _scale(source: Array[int], target: Array[Float32], scale: float) -> None:
 
 @functools.cache
 def kernels_of(game: GameDefinition[Any, Any, Any]) -> Kernels:
-    """A kernel for each field of `Entries`, and `assess`. They compile on first use."""
+    """A kernel for each field of `Entries`, `assess` and `random_game`. Each compiles on use."""
     functions = [*_play_entries(game), *_view_entries(game), _assess_entry(game)]
     owner = game.lineage[-1].name  # so that a variant shares the kernels that it leaves alone
     return {function.__name__: Kernel(function, owner) for function in functions}
@@ -148,7 +147,25 @@ def _play_entries(game: GameDefinition[Any, Any, Any]) -> list[Any]:
         view_as(state, Holder).held = position
         return steps
 
-    return [reset, to_move, legal_actions, apply, determinize, heuristic, random_playout]
+    def random_game(
+        engine: Engine, state: Bytes, buffer: Actions, chance: int, lucks: BySeat, made: BySeat
+    ) -> int:
+        # Likewise, but as agents in their seats would play it: each with its own luck.
+        rules, stack = view_as(engine.rules, Rules), local(Holder)
+        stack.held = view_as(state, State)
+        position = stack.held
+        seats = movers(rules, position)
+        while seats:
+            seat = lowest_bit(seats)
+            key = derive(lucks[seat], made[seat])
+            count = list_actions(rules, position, seat, buffer)
+            play(rules, position, seat, buffer[below(key, count)], chance)
+            made[seat], seats = made[seat] + 1, movers(rules, position)
+        view_as(state, Holder).held = position
+        return 0
+
+    playouts = [random_playout, random_game]
+    return [reset, to_move, legal_actions, apply, determinize, heuristic, *playouts]
 
 
 def _view_entries(game: GameDefinition[Any, Any, Any]) -> list[Any]:

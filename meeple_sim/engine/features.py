@@ -23,7 +23,10 @@ def _cells(record: type[Record], name: str, shape: tuple[int, ...]) -> list[int]
     return [int(place) for place in corner.flat]
 
 
-def observed_stretches(record: type[Record], features: Sequence[Feature]) -> list[Stretch]:
+def observed_stretches(
+    record: type[Record], features: Sequence[Feature]
+) -> tuple[list[Stretch], list[Stretch]]:
+    """Those that can be read and written as STRETCH cells, and the others."""
     stretches: list[Stretch] = []
     target, last = 0, Stretch()
     for feature in features:
@@ -33,7 +36,13 @@ def observed_stretches(record: type[Record], features: Sequence[Feature]) -> lis
                 stretches.append(last := Stretch(source=cell, target=target, scale=scale))
             last.length += 1
             target += 1
-    return stretches
+    sources = record.__shape__.as_cells.length
+    roomy: list[Stretch] = []
+    cramped: list[Stretch] = []
+    for each in stretches:
+        room = min(sources - each.source, target - each.target)
+        (roomy if room >= STRETCH else cramped).append(each)
+    return roomy, cramped
 
 
 def observation_slices(features: Sequence[Feature]) -> dict[str, slice]:

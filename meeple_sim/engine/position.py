@@ -30,7 +30,7 @@ class Position:
     def call(self, entry: str, *arguments: Any) -> int:
         """Run one of the game's entry points on this position."""
         with self.lock:
-            return self.setup.kernels[entry](self.setup.engine, self.memory, *arguments)
+            return self.setup.kernels[entry](self.setup.plain_engine, self.memory, *arguments)
 
     def mover(self, seat: object) -> int:
         """`seat`, or for None the lowest that is to move. It raises unless that seat may act."""

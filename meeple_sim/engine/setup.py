@@ -1,6 +1,6 @@
 """A definition, a rule set and a number of players, and the names and sizes that follow."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -33,6 +33,7 @@ from meeple_sim.rules.rule_set import (
     parameters_of,
 )
 
+_AGENTS = ("heuristic", "random_playout", "determinize")  # the entries that only agents call
 _DIRE_GAME = 4  # times a typical score that is negative
 
 
@@ -174,18 +175,25 @@ class Setup:
     @cached_property
     def engine(self) -> Engine:
         """The game as kernels see it. The first use loads or compiles them."""
+        return self._engine(dtype_of(Entries).names or ())
+
+    @cached_property
+    def plain_engine(self) -> Engine:
+        """For a kernel that only keeps the rules. Agents' entries take a third of the compiling."""
+        return self._engine([name for name in dtype_of(Entries).names or () if name not in _AGENTS])
+
+    def _engine(self, entries: Sequence[str]) -> Engine:
         definition, layout = self.definition, self.layout
-        observed = features.observed_stretches(definition.observation, layout.features)
+        observed, cramped = features.observed_stretches(definition.observation, layout.features)
         statistics = definition.statistics
         measured = features.measured_cells(statistics, layout.statistics) if statistics else []
         return Engine(
-            entries=Entries(
-                **{name: self.kernels[name].address for name in dtype_of(Entries).names or ()}
-            ),
+            entries=Entries(**{name: self.kernels[name].address for name in entries}),
             rules=bytes_of(self.rules_record),
             players=self.players,
             observation_size=self.observation_size,
             observed=array_of(Stretch, observed),
+            cramped=array_of(Stretch, cramped),
             measured=array_of(Int32, measured),
         )
 

@@ -45,7 +45,8 @@ class Engine(Record):
     rules: Bytes
     players: int
     observation_size: int
-    observed: Array[Stretch]  # in order of target
+    observed: Array[Stretch]  # in order of target, each with room for STRETCH cells at both ends
+    cramped: Array[Stretch]  # those without
     measured: Array[Int32]  # where each statistic lies in the game's record
 
 

@@ -51,6 +51,7 @@ def vector_env(
     autoreset_mode: "AutoresetMode | str" = "NextStep",
     self_play: bool = False,
     max_episode_steps: int | None = None,
+    threads: int = 1,
     **options: Unpack["LearnerOptions"],
 ) -> "GameVectorEnv":
     """The vector environment that ``gym.make_vec`` gives, for a game instead of an id."""
@@ -62,6 +63,7 @@ def vector_env(
         autoreset_mode=autoreset_mode,
         self_play=self_play,
         max_episode_steps=max_episode_steps,
+        threads=threads,
         version=None,
         **options,
     )

@@ -19,14 +19,26 @@ from meeple_sim.compiled import (
     Int64,
     UInt8,
     array_of,
+    array_over,
     as_numpy,
     copy_into,
+    dtype_of,
     new_array,
 )
 from meeple_sim.engine.chance import MAX_SEED
 from meeple_sim.envs import stepping
+from meeple_sim.envs.crew import Crew
 from meeple_sim.envs.options import REWARDS, Settings
-from meeple_sim.envs.records import ANY_SEAT, NO_AUTORESET, NO_SEED, SAME_STEP, EnvBatch, Table
+from meeple_sim.envs.records import (
+    ANY_SEAT,
+    NO_AUTORESET,
+    NO_SEED,
+    RESULTS,
+    SAME_STEP,
+    Columns,
+    EnvBatch,
+    Table,
+)
 from meeple_sim.envs.rendering import Frame, render
 from meeple_sim.errors import IllegalActionError, MeepleError, checked_int
 from meeple_sim.game import Game
@@ -51,16 +63,20 @@ class Batch:
     Kernels release the GIL, so an environment holds `lock` through each of its calls.
     """
 
-    def __init__(self, settings: Settings, size: int = 1, autoreset: int = NO_AUTORESET) -> None:
+    def __init__(
+        self, settings: Settings, size: int = 1, autoreset: int = NO_AUTORESET, threads: int = 1
+    ) -> None:
         self.settings, self.game, self.size = settings, settings.game, size
         self.started = False
         self.lock = threading.RLock()
-        self._records = records = _new_records(settings, size, autoreset)
+        self._parts = _new_parts(settings, size, autoreset, min(threads, size))
+        self._records = records = self._parts[0]
+        self._crew = Crew(len(self._parts))
         self._chosen, self._seeds = new_array(Bool, size), new_array(Int64, size)
         self._tables = tables = as_numpy(records.tables)
         self.states = records.states
         self.actions = as_numpy(records.actions)
-        self.observations = as_numpy(records.observations).reshape(size, -1)
+        self.new_observations()
         self.final_observations = as_numpy(records.final_observations).reshape(size, -1)
         self.masks = as_numpy(records.masks).reshape(size, -1)
         self.seat, self.actor, self.movers = tables["seat"], tables["actor"], tables["movers"]
@@ -68,6 +84,17 @@ class Batch:
         self.forfeits = tables["forfeits"]
         self.rewards = tables["rewards"][:, : self.game.players]
         self.results = tables["results"][:, : self.game.players]
+        self.everyone = np.ones(size, np.bool_)
+        self.columns = {
+            name: as_numpy(getattr(records.columns, name)) for name in dtype_of(Columns).names or ()
+        }
+        for name in ("rewards", *RESULTS) if settings.self_play else ():
+            self.columns[name] = self.columns[name].reshape(size, -1)
+
+    def new_observations(self) -> None:
+        """Have the next reset or step write to another array, so that this one needs no copy."""
+        self.observations = np.empty((self.size, self.game.observation_size), np.float32)
+        self._shown = array_over(self.observations)
 
     def reset(
         self,
@@ -81,12 +108,15 @@ class Batch:
             seed if seed is not None else NO_SEED if self.started else entropy().integers(MAX_SEED)
             for seed in seeds
         ]
-        stepping.start(self._records, self._chosen, self._seeds)
-        self.started = True
+        self._start()
 
     def step(self) -> None:
         """Play `actions`. If one of them has to be refused, no game changes."""
-        if (index := stepping.step(self._records)) != stepping.STEPPED:
+        if len(self._parts) == 1:
+            index = stepping.step(self._records, self._shown, False)
+        elif (index := stepping.check(self._records)) == stepping.STEPPED:
+            self._crew.do(lambda part: stepping.step(self._parts[part], self._shown, True))
+        if index != stepping.STEPPED:
             self._refuse(index, self.seat.item(index), self.actions.item(index))
 
     def step_together(self, actions: Mapping[int, int]) -> None:
@@ -141,6 +171,14 @@ class Batch:
         if not self.movers[index]:
             raise NoGameError(f"{self._where(index)}the game is over; call reset() first")
 
+    def _start(self) -> None:
+        arguments = (self._shown, self._chosen, self._seeds)
+        if len(self._parts) == 1:
+            stepping.start(self._records, *arguments)
+        else:
+            self._crew.do(lambda part: stepping.start(self._parts[part], *arguments))
+        self.started = True
+
     def _refuse(self, index: int, seat: int, action: int) -> NoReturn:
         self.require_in_progress(index)
         try:
@@ -162,7 +200,7 @@ class Batch:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Views hold addresses, so a copy is a new batch into which the games are put back.
-        arguments = (self.settings, self.size, self._records.autoreset)
+        arguments = (self.settings, self.size, self._records.autoreset, len(self._parts))
         if not self.started:
             return Batch, arguments
         with self.lock:
@@ -173,36 +211,57 @@ class Batch:
         self._tables[:], states = saved
         for index, state in enumerate(states):
             copy_into(self._memory(index), state.position.memory)
-        # None is chosen, so this only redraws the views.
-        stepping.start(self._records, self._chosen, self._seeds)
-        self.started = True
+        self._start()  # none is chosen, so this only redraws the views
 
 
-def _new_records(settings: Settings, size: int, autoreset: int) -> EnvBatch:
+def _new_parts(settings: Settings, size: int, autoreset: int, count: int) -> list[EnvBatch]:
+    """One for each thread. They share the tables, and each has its own opponents."""
     game = settings.game
     opponents = [parse_spec(spec) for spec in settings.opponents]  # an old pickle holds text
     distinct = {spec.label: spec for spec in opponents}
-    choosers = {label: new_chooser(spec, game) for label, spec in distinct.items()}
-    cells = size * game.observation_size
-    return EnvBatch(
-        engine=game.engine,
-        reward=REWARDS.index(settings.reward),
-        raise_on_illegal=settings.raise_on_illegal,
-        forfeit_score=game.forfeit_score,
-        autoreset=autoreset,
-        self_play=settings.self_play,
-        fixed_seat=ANY_SEAT if settings.seat is None else settings.seat,
-        opponents=array_of(Chooser, [choosers[spec.label] for spec in opponents]),
-        listening=any_listens(choosers.values()),
-        state_size=game.state_size,
-        action_count=game.num_actions,
-        tables=new_array(Table, size),
-        episodes=new_array(Int64, size),
-        states=new_array(UInt8, size * game.state_size),
-        actions=new_array(Int64, size),
-        observations=new_array(Float32, cells),
-        final_observations=new_array(Float32, cells if autoreset == SAME_STEP else 0),
-        masks=new_array(Int8, size * game.num_actions),
-        buffer=game.new_action_buffer(),
-        standings=game.new_standings(),
+    finals = size * game.observation_size if autoreset == SAME_STEP else 0
+    shared = {
+        "tables": new_array(Table, size),
+        "episodes": new_array(Int64, size),
+        "states": new_array(UInt8, size * game.state_size),
+        "actions": new_array(Int64, size),
+        "final_observations": new_array(Float32, finals),
+        "masks": new_array(Int8, size * game.num_actions),
+        "columns": _new_columns(size, game.players if settings.self_play else 1),
+    }
+
+    def part(number: int) -> EnvBatch:
+        choosers = {label: new_chooser(spec, game) for label, spec in distinct.items()}
+        return EnvBatch(
+            engine=game.plain_engine,
+            reward=REWARDS.index(settings.reward),
+            raise_on_illegal=settings.raise_on_illegal,
+            forfeit_score=game.forfeit_score,
+            autoreset=autoreset,
+            self_play=settings.self_play,
+            fixed_seat=ANY_SEAT if settings.seat is None else settings.seat,
+            listening=any_listens(choosers.values()),
+            state_size=game.state_size,
+            action_count=game.num_actions,
+            first=size * number // count,
+            stop=size * (number + 1) // count,
+            opponents=array_of(Chooser, [choosers[spec.label] for spec in opponents]),
+            buffer=game.new_action_buffer(),
+            standings=game.new_standings(),
+            **shared,
+        )
+
+    return [part(number) for number in range(count)]
+
+
+def _new_columns(size: int, width: int) -> Columns:
+    return Columns(
+        seat=new_array(int, size),
+        reward=new_array(float, size),
+        ended=new_array(Bool, size),
+        illegal=new_array(Bool, size),
+        rewards=new_array(float, size * width),
+        score=new_array(int, size * width),
+        rank=new_array(int, size * width),
+        win=new_array(float, size * width),
     )

@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from meeple_sim.agent.seats import Chooser
-from meeple_sim.compiled import Array, Bytes, Float32, Int8, Record
+from meeple_sim.compiled import Array, Bool, Bytes, Float32, Int8, Record
 from meeple_sim.engine import Engine, Standings
 from meeple_sim.engine.arrays import Actions
 from meeple_sim.engine.contract import MAX_PLAYERS
@@ -21,6 +21,9 @@ class Result(Record):
     score: int
     rank: int
     win: float
+
+
+RESULTS = ("score", "rank", "win")
 
 
 class Table(Record):
@@ -44,8 +47,22 @@ class Table(Record):
     results: Annotated[Array[Result], MAX_PLAYERS]  # of the last episode that ended
 
 
+class Columns(Record):
+    """What the last step did, laid out as a vector environment returns it."""
+
+    seat: Array[int]
+    reward: Array[float]
+    ended: Array[Bool]
+    illegal: Array[Bool]
+    # In self-play, a cell for each seat. Otherwise one, which is the learner's.
+    rewards: Array[float]
+    score: Array[int]  # these read 0 unless the game has just ended
+    rank: Array[int]
+    win: Array[float]
+
+
 class EnvBatch(Record):
-    """All the tables, and everything else that a step needs."""
+    """All the tables, and everything else that one thread needs to step some of them."""
 
     engine: Engine
     reward: int
@@ -54,8 +71,7 @@ class EnvBatch(Record):
     autoreset: int
     self_play: bool
     fixed_seat: int
-    opponents: Array[Chooser]  # clockwise from the learner
-    listening: bool  # whether any of them must be told the moves
+    listening: bool  # whether any opponent must be told the moves
     state_size: int
     action_count: int
     # A row for each table.
@@ -63,9 +79,12 @@ class EnvBatch(Record):
     episodes: Array[int]  # begun so far, under any seed
     states: Bytes
     actions: Array[int]
-    observations: Array[Float32]
     final_observations: Array[Float32]  # only for SAME_STEP
     masks: Array[Int8]
-    # Scratch.
+    columns: Columns
+    # The thread's own.
+    first: int  # table
+    stop: int
+    opponents: Array[Chooser]  # clockwise from the learner
     buffer: Actions
     standings: Standings

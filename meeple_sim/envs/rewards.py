@@ -9,13 +9,13 @@ from meeple_sim.envs.records import SCORE, WIN, EnvBatch, Table
 @jit
 def settle(batch: EnvBatch, table: Table, state: Bytes) -> None:
     """Fill in the rewards of the step that has just been played."""
-    if table.ended or batch.reward == SCORE:
-        engine.standings(batch.engine, state, batch.standings)
+    if not table.ended and batch.reward != SCORE:
+        return  # they have been 0 since the deal
+    engine.standings(batch.engine, state, batch.standings)
     for seat in range(batch.engine.players):
-        table.rewards[seat] = 0.0
         if table.ended:
             _pay(table, seat, _final_result(batch, table, seat))
-        elif batch.reward == SCORE:
+        else:
             _pay(table, seat, batch.standings.seats[seat].score)
     table.reward = table.rewards[table.actor]
 

@@ -2,7 +2,17 @@
 
 from meeple_sim import engine
 from meeple_sim.agent.seats import Chooser, decide, tell
-from meeple_sim.compiled import Array, Bool, Bytes, Float32, jit, kernel, lowest_bit
+from meeple_sim.compiled import (
+    CACHE_LINE,
+    Array,
+    Bool,
+    Bytes,
+    Float32,
+    jit,
+    kernel,
+    lowest_bit,
+    prefetch,
+)
 from meeple_sim.engine.arrays import contains, fill, has_bit, seats_after
 from meeple_sim.engine.chance import agent_key, below, deal_key, line_up_key, root_of
 from meeple_sim.envs.records import (
@@ -11,36 +21,40 @@ from meeple_sim.envs.records import (
     NEXT_STEP,
     NO_SEED,
     SAME_STEP,
+    SCORE,
     EnvBatch,
     Table,
 )
 from meeple_sim.envs.rewards import settle
 
 STEPPED = -1
+_FLOATS_IN_A_LINE = CACHE_LINE // 4
 
 
 @kernel
-def start(batch: EnvBatch, chosen: Array[Bool], seeds: Array[int]) -> int:
+def start(batch: EnvBatch, shown: Array[Float32], chosen: Array[Bool], seeds: Array[int]) -> int:
     """Begin the next episode at the chosen tables, and bring every table's view up to date."""
-    for index in range(len(batch.tables)):
+    for index in range(batch.first, batch.stop):
         if chosen[index]:
             if seeds[index] != NO_SEED:
                 batch.tables[index].root, batch.tables[index].deals = root_of(seeds[index]), 0
             _clear_step(batch, batch.tables[index])
             _deal(batch, index)
-        _show(batch, index)
-    return 0
+        _show(batch, index, shown)
+    return STEPPED
 
 
 @kernel
-def step(batch: EnvBatch) -> int:
+def step(batch: EnvBatch, shown: Array[Float32], checked: bool) -> int:
     """Play `batch.actions` and return STEPPED; or change nothing and return a table that cannot."""
-    for index in range(len(batch.tables)):
-        if not _can_step(batch, index):
-            return index
-    for index in range(len(batch.tables)):
+    refused = STEPPED if checked else _first_refused(batch)
+    if refused != STEPPED:
+        return refused
+    for index in range(batch.first, batch.stop):
+        _fetch(batch, min(index + 1, batch.stop - 1), shown)
         table = batch.tables[index]
-        _clear_step(batch, table)
+        if table.ended:
+            _clear_step(batch, table)
         deal = table.movers == 0
         if not deal:
             _act(batch, index)
@@ -49,8 +63,14 @@ def step(batch: EnvBatch) -> int:
                 _observe(batch, index, batch.final_observations)
         if deal:
             _deal(batch, index)
-        _show(batch, index)
+        _show(batch, index, shown)
     return STEPPED
+
+
+@kernel
+def check(batch: EnvBatch) -> int:
+    """For several threads, before any of them steps."""
+    return _first_refused(batch)
 
 
 @kernel
@@ -70,6 +90,24 @@ def step_together(batch: EnvBatch, actions: Array[int], seats: int, forfeits: in
 @jit
 def _state(batch: EnvBatch, index: int) -> Bytes:
     return batch.states[index * batch.state_size : (index + 1) * batch.state_size]
+
+
+@jit
+def _fetch(batch: EnvBatch, index: int, shown: Array[Float32]) -> None:
+    """Many games do not fit in the cache, so the next is fetched while this one is played."""
+    state, size = _state(batch, index), batch.engine.observation_size
+    for start in range(0, len(state), CACHE_LINE):
+        prefetch(state[start:])
+    for start in range(index * size, (index + 1) * size, _FLOATS_IN_A_LINE):
+        prefetch(shown[start:])
+
+
+@jit
+def _first_refused(batch: EnvBatch) -> int:
+    for index in range(len(batch.tables)):
+        if not _can_step(batch, index):
+            return index
+    return STEPPED
 
 
 @jit
@@ -189,8 +227,26 @@ def _observe(batch: EnvBatch, index: int, rows: Array[Float32]) -> None:
 
 
 @jit
-def _show(batch: EnvBatch, index: int) -> None:
-    _observe(batch, index, batch.observations)
+def _report(batch: EnvBatch, index: int) -> None:
+    table, columns = batch.tables[index], batch.columns
+    columns.seat[index] = table.seat
+    if not (table.ended or columns.ended[index] or batch.reward == SCORE):
+        return  # the rest still read 0
+    columns.reward[index] = table.reward
+    columns.ended[index], columns.illegal[index] = table.ended, table.forfeits != 0
+    width = batch.engine.players if batch.self_play else 1
+    for place in range(width):
+        seat, cell = place if batch.self_play else table.actor, index * width + place
+        result, columns.rewards[cell] = table.results[seat], table.rewards[seat]
+        columns.score[cell] = result.score * table.ended
+        columns.rank[cell] = result.rank * table.ended
+        columns.win[cell] = result.win * table.ended
+
+
+@jit
+def _show(batch: EnvBatch, index: int, shown: Array[Float32]) -> None:
+    _observe(batch, index, shown)
+    _report(batch, index)
     table = batch.tables[index]
     mask = batch.masks[index * batch.action_count : (index + 1) * batch.action_count]
     fill(mask, 0)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from meeple_sim.compiled import Bytes
 from meeple_sim.envs.batch import Batch, checked_seed, observation_space
 from meeple_sim.envs.options import FIRST_VERSION, GameSource, LearnerOptions, read_options
-from meeple_sim.envs.records import IDLE_ACTION, NEXT_STEP, NO_AUTORESET, SAME_STEP
+from meeple_sim.envs.records import IDLE_ACTION, NEXT_STEP, NO_AUTORESET, RESULTS, SAME_STEP
 from meeple_sim.envs.rendering import render_metadata
 from meeple_sim.errors import (
     IllegalActionError,
@@ -25,6 +25,7 @@ from meeple_sim.errors import (
 from meeple_sim.state import State
 
 MAX_ENVS = 2**18
+MAX_THREADS = 1024
 _MAX_STEPS = 2**62
 
 Observations = NDArray[np.float32]
@@ -55,6 +56,7 @@ class GameVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         self_play: bool = False,
         max_episode_steps: int | None = None,
+        threads: int = 1,
         version: int | None = FIRST_VERSION,
         **options: Unpack[LearnerOptions],
     ) -> None:
@@ -74,7 +76,8 @@ class GameVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
         self.single_action_space = spaces.Discrete(self.game.num_actions)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
-        self._batch = Batch(settings, self.num_envs, _MODES[self.autoreset_mode])
+        threads = checked_int("threads", threads, 1, MAX_THREADS)
+        self._batch = Batch(settings, self.num_envs, _MODES[self.autoreset_mode], threads)
 
     def reset(
         self,
@@ -85,20 +88,22 @@ class GameVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
         seeds, chosen = self._seeds(seed), self._reset_mask(options or {})
         with self._batch.lock:
             super().reset(seed=seeds[0])
+            self._batch.new_observations()
             self._batch.reset(seeds, lambda: self.np_random, chosen)
             if self.max_episode_steps:
                 self._steps[chosen] = 0
             self._batch.show()
             info = self._columns(illegal=np.zeros(self.num_envs, np.bool_))
-            return self._batch.observations.copy(), _flagged(info, chosen)
+            return self._batch.observations, _flagged(info, chosen)
 
     def step(self, actions: Any) -> tuple[Observations, NDArray[np.float64], Flags, Flags, Info]:
         batch = self._batch
         with batch.lock:
             batch.actions[:] = self._actions(actions)
             playing = batch.movers != 0 if self.max_episode_steps else None
+            batch.new_observations()
             batch.step()
-            ended, rewards = batch.ended.copy(), batch.reward.copy()
+            ended, rewards = batch.columns["ended"].copy(), batch.columns["reward"].copy()
             info, truncated = self._info(ended), np.zeros(self.num_envs, np.bool_)
             if playing is not None:
                 self._steps += playing
@@ -106,7 +111,7 @@ class GameVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
                 self._steps[ended | truncated] = 0
                 self._cut_short(truncated & ~ended, info)
             batch.show()
-            return batch.observations.copy(), rewards, ended, truncated, info
+            return batch.observations, rewards, ended, truncated, info
 
     def action_masks(self) -> Flags:
         """Which actions are legal now: a row for each game."""
@@ -177,31 +182,27 @@ class GameVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
         return ids
 
     def _columns(self, illegal: Flags) -> Info:
-        masks, seats = self._batch.masks.copy(), self._batch.seat.copy()
+        masks, seats = self._batch.masks.copy(), self._batch.columns["seat"].copy()
         return {"action_mask": masks, "seat": seats, "illegal_action": illegal}
 
     def _info(self, ended: Flags) -> Info:
         batch = self._batch
-        illegal = batch.forfeits != 0
+        illegal = batch.columns["illegal"].copy()
         same_step = self.autoreset_mode is AutoresetMode.SAME_STEP
         # After a reset in the same step, the top level describes the new game.
         columns = self._columns(np.zeros_like(illegal) if same_step else illegal)
         if self.self_play:
-            columns["rewards"] = batch.rewards.copy()
-        info = _flagged(columns, np.ones(self.num_envs, np.bool_))
-        if ended.any():
+            columns["rewards"] = batch.columns["rewards"].copy()
+        info = columns | {f"_{name}": batch.everyone.copy() for name in columns}
+        if np.count_nonzero(ended):
             info |= self._finals(ended, illegal) if same_step else self._results(ended)
         return info
 
     def _results(self, ended: Flags) -> Info:
-        batch, rows = self._batch, np.flatnonzero(ended)
         info: Info = {}
-        for field in batch.results.dtype.names or ():  # NumPy is slow to index whole records
-            results = batch.results[field][rows if self.self_play else (rows, batch.actor[rows])]
-            column = np.zeros((self.num_envs, *results.shape[1:]), results.dtype)
-            column[rows] = results
+        for field in RESULTS:
             name = f"{field}s" if self.self_play else field
-            info[name], info[f"_{name}"] = column, ended.copy()
+            info[name], info[f"_{name}"] = self._batch.columns[field].copy(), ended.copy()
         return info
 
     def _finals(self, ended: Flags, illegal: Flags) -> Info:

@@ -36,7 +36,7 @@ from meeple_sim.compiled import (
     same,
     unequal,
 )
-from meeple_sim.engine.arrays import SPARE_SLOTS, offer_each
+from meeple_sim.engine.arrays import SPARE_SLOTS, mark, offer_each
 from tests.support import run_python
 
 
@@ -66,8 +66,8 @@ def rearrange(board):
     board.pieces[1] = spare
     board.weight += 0.5
     numbers = local_ints(SPARE)
-    for index, mark in enumerate(first.marks[1:]):
-        numbers[index] = mark
+    for index, number in enumerate(first.marks[1:]):
+        numbers[index] = number
     board.log[0], board.log[1] = count_bits(numbers[0]), lowest_bit(numbers[1])
     copy_into(board.log[1:], board.log[:2])
     return below_zero + numbers[SPARE - 1]
@@ -202,3 +202,19 @@ def test_sums_of_floats_round_alike_compiled_and_in_python():
     assert found[0] == found[1]
     expected = [*flat[rows] @ matrix[rows, :LANES], flat[:77] @ flat[100:177]]
     assert found[0] == pytest.approx(expected, abs=1e-5)
+
+
+@kernel
+def marking(flags: Array[Int16], members: int) -> int:
+    mark(flags, members)
+    return 0
+
+
+@given(st.integers(1, 80), st.integers(-(2**63), 2**63 - 1))
+def test_mark_sets_a_flag_for_each_bit_and_leaves_the_others(length, members):
+    members &= (1 << length) - 1 if length < 64 else -1
+    for each in (marking, marking.function) if members >= 0 else (marking,):
+        flags = array_of(Int16, [7] * (length + 16))
+        each(flags[:length], members)
+        expected = [1 if bit < 64 and members >> bit & 1 else 7 for bit in range(length + 16)]
+        assert list(flags) == expected

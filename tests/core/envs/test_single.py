@@ -11,7 +11,7 @@ from gymnasium.utils.env_checker import check_env
 
 import meeple_sim as ms
 from agents import make_agent
-from agents.baselines import RANDOM
+from agents.baselines import HEURISTIC
 from meeple_sim import registry
 from meeple_sim.envs import vector_env
 from meeple_sim.kit import jit
@@ -265,7 +265,7 @@ def choose_nothing(memory, decision):
 
 
 def test_an_opponents_error_reaches_the_caller_and_ends_the_game(monkeypatch):
-    broken, find = dataclasses.replace(RANDOM, choose=choose_nothing), registry.find
+    broken, find = dataclasses.replace(HEURISTIC, choose=choose_nothing), registry.find
     monkeypatch.setattr(
         registry, "find", lambda kind, name: broken if kind == "agent" else find(kind, name)
     )

@@ -1,6 +1,8 @@
 """The native vector environment, with opponents and in self-play."""
 
 import copy
+import gc
+import threading
 
 import gymnasium as gym
 import numpy as np
@@ -59,6 +61,64 @@ def test_it_matches_sync_vector_env_step_for_step(name, mode):
     chosen = np.array([False, True, False])
     assert_same(*(env.reset(seed=20, options={"reset_mask": chosen}) for env in (ours, theirs)))
     assert_same(ours.reset(), theirs.reset())
+
+
+@every_mode
+@pytest.mark.parametrize("options", [{"opponents": "heuristic"}, {"self_play": True}], ids=str)
+def test_threads_change_nothing_and_no_step_changes_what_an_earlier_one_returned(mode, options):
+    one, several = (
+        vector_env("bombay", 7, autoreset_mode=mode, threads=threads, **options)
+        for threads in (1, 3)
+    )
+    returned, copied = [several.reset(seed=3)], [copy.deepcopy(one.reset(seed=3))]
+    rng, endings = np.random.default_rng(0), 0
+    while endings < 14:
+        actions = pick(rng, one.action_masks())
+        returned.append(several.step(actions))
+        copied.append(copy.deepcopy(one.step(actions)))
+        ended = copied[-1][2]
+        endings += ended.sum()
+        if mode is AutoresetMode.DISABLED and ended.any():
+            assert_same(*(env.reset(options={"reset_mask": ended}) for env in (one, several)))
+        if len(copied) == 20:
+            several = copy.deepcopy(several)
+    for ours, theirs in zip(returned, copied, strict=True):
+        assert_same(ours, theirs)
+
+
+def test_a_refused_action_on_one_thread_stops_the_games_of_all():
+    env = vector_env("bombay", 4, threads=2, illegal="raise")
+    env.reset(seed=0)
+    before = [env.copy_state(index) for index in range(4)]
+    actions = pick(np.random.default_rng(0), env.action_masks())
+    actions[3] = an_illegal(env.action_masks()[3])
+    with pytest.raises(ms.IllegalActionError, match="environment 3"):
+        env.step(actions)
+    assert [env.copy_state(index) for index in range(4)] == before
+    with pytest.raises(ms.MeepleError, match="threads must be from 1 to 1024, not 0"):
+        vector_env("bombay", 4, threads=0)
+
+
+def test_an_opponents_error_on_another_thread_reaches_the_caller():
+    def fussy(view):
+        if threading.current_thread() is not threading.main_thread():
+            raise ZeroDivisionError
+        return view.legal_actions[0]
+
+    with pytest.raises(ZeroDivisionError):
+        vector_env("bombay", 2, threads=2, opponents=fussy, seat=3).reset(seed=0)
+
+
+def test_its_threads_end_with_it():
+    before = set(threading.enumerate())
+    env = vector_env("bombay", 4, threads=3)
+    env.reset(seed=0)
+    helpers = set(threading.enumerate()) - before
+    del env
+    gc.collect()
+    for thread in helpers:
+        thread.join(30)
+    assert [thread.is_alive() for thread in helpers] == [False, False]
 
 
 @every_game

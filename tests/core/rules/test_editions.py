@@ -83,7 +83,7 @@ def grown(tmp_path_factory):
 @pytest.fixture
 def notices(caplog):
     announce.cache_clear()
-    return lambda: [message for message in caplog.messages if "Compiling" not in message]
+    return lambda: caplog.messages
 
 
 def test_the_default_is_the_newest_and_a_named_edition_is_its_own_file(grown, notices):

@@ -163,3 +163,10 @@ def test_a_wrong_request_makes_no_folder(options, message, tmp_path):
     with pytest.raises(ms.MeepleError, match=message):
         simulate("bombay", out=tmp_path / "run", **options)
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_random_games_are_the_same_whether_or_not_they_are_recorded(name):
+    """Unrecorded, they take a short cut through one kernel."""
+    plain, recorded = (simulate(name, "random", 50, record=each).results for each in (False, True))
+    assert plain.equals(recorded.drop(columns="actions"))
