@@ -1,6 +1,6 @@
-"""Whole runs: what writing them costs, and how memory grows with their size.
+"""Whole runs: what starting and writing them cost, and how memory grows with their size.
 
-``python -m benchmarks.runs GAME`` compares a run of a million games with one of ten million.
+``python -m benchmarks.runs GAME`` measures the first and the last.
 """
 
 import os
@@ -9,7 +9,7 @@ import sys
 import tempfile
 import time
 from functools import partial
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import typer
 
@@ -19,6 +19,7 @@ from meeple_sim import Game
 
 _GROWTH = 10
 _SAMPLE_SHARE = 1000  # self-play keeps so much more of a game that it plays one in this many
+_PEAK_UNIT = 1 if sys.platform == "darwin" else 2**10  # of `ru_maxrss`, in bytes
 _BATCH_GAMES = 200_000  # several parts, so that starting and ending a run do not dominate
 
 
@@ -42,32 +43,46 @@ def suite(game: Game) -> Suite:
     return Suite([kept, written], [ratio])
 
 
-def _cost(*arguments: str) -> tuple[float, int]:
-    """The seconds and peak memory of one ``meeple`` command."""
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float  # at the peak
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.1f} s and {self.megabytes:.0f} MB"
+
+
+def _cost(cache: str, *arguments: str) -> Cost:
+    """Of one ``meeple`` command."""
     with tempfile.TemporaryDirectory() as folder:
         command = [sys.executable, "-m", "experiments.cli", *arguments, "--out", folder]
-        start = time.perf_counter()
-        process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+        environment, start = os.environ | {"MEEPLE_CACHE_DIR": cache}, time.perf_counter()
+        process = subprocess.Popen(command, stdout=subprocess.DEVNULL, env=environment)
         _, status, usage = os.wait4(process.pid, 0)
         if status:
             raise typer.Exit(1)
-        return time.perf_counter() - start, usage.ru_maxrss
+        return Cost(time.perf_counter() - start, usage.ru_maxrss * _PEAK_UNIT / 10**6)
 
 
 def main(
     game: str, games: Annotated[int, typer.Option(min=1, help="The smaller size.")] = 10**6
 ) -> None:
-    """Compare the time and peak memory of two runs, one ten times the other."""
-    for command in (["simulate"], ["balance", "--agent", "random"]):
-        sizes = (1, games, _GROWTH * games)  # the first only compiles
-        _, small, large = (_cost(*command, game, "--games", str(size)) for size in sizes)
-        print(
-            f"meeple {command[0]}: {large[0] / small[0]:.1f} times the time ({large[0]:.0f} s), "
-            f"{large[1] / small[1]:.2f} times the peak memory"
-        )
-    sizes = (1, max(games // _SAMPLE_SHARE, 1), max(_GROWTH * games // _SAMPLE_SHARE, 1))
-    _, small, large = (_cost("selfplay", game, "--agent=random", f"--games={n}") for n in sizes)
-    print(f"meeple selfplay: {large[1] / small[1]:.2f} times the peak memory")
+    """Time one game from an empty cache and a full one, then two runs, one ten times the other."""
+    with tempfile.TemporaryDirectory() as cache:
+        for agent in ("random", "expert"):
+            first, later = (
+                _cost(cache, "simulate", game, f"--agent={agent}", "--games=1") for _ in range(2)
+            )
+            print(f"One game of {agent}: {first} at first, then {later}")
+        for command, size in (
+            ("simulate", games),
+            ("balance", games),
+            ("selfplay", max(games // _SAMPLE_SHARE, 1)),
+        ):
+            _, small, large = (  # the first only compiles
+                _cost(cache, command, game, "--agent=random", f"--games={count}")
+                for count in (1, size, _GROWTH * size)
+            )
+            print(f"meeple {command}: {small} for {size:,} games, and {large} for {_GROWTH} times")
 
 
 if __name__ == "__main__":

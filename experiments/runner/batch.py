@@ -1,6 +1,5 @@
 """Plays a range of a run's games on one thread, with no Python between moves."""
 
-from collections.abc import Iterator
 from typing import Annotated, Any
 
 import numpy as np
@@ -258,11 +257,6 @@ class Simulator:
             moves, owners = self._moves(outcomes)
             values["actions"] = moves[np.argsort(owners, kind="stable")]
         return columns.to_table(manifest, values)
-
-    def play_all(self) -> Iterator[pa.Table]:
-        """All the games of the plan, a chunk at a time."""
-        games = range(self._manifest.games)
-        return (self.play(games[at : at + self._limit]) for at in games[:: self._limit])
 
     @property
     def decisions_so_far(self) -> int:

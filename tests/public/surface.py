@@ -128,6 +128,7 @@ def columns():
         "ablate": experiments.ablate("bombay", "build *", "random", 4),
         "worth": experiments.worth("bombay", "blue bale", 1, "expert", 4),
         "exploit": experiments.exploit("bombay", "random", 4, training_games=1),
+        "rate": experiments.rate("connect_four", "random"),
         "ladder": experiments.ladder("bombay", "mcts:sims=1", 4, rungs=1),
         "tournament": experiments.tournament("bombay", ["random", "heuristic"], 4),
     }.items():

@@ -181,7 +181,7 @@ def _largest(rows: pd.DataFrame) -> dict[str, list[str]]:
     points = rows[rows["clear"] & rows["kind"].isin([SCORE, PART])]
     shown = pd.concat([rows[rows["named"] > 0].sort_values("named"), points]).to_dict("records")
     table = {
-        "In a game": [_heading(each["kind"], each["name"]) for each in shown],
+        "In a game": [heading(each["kind"], each["name"]) for each in shown],
         "This": [wording.fixed(each["mean"], ",.2f") for each in shown],
         "Others": [wording.fixed(each["others"], ",.2f") for each in shown],
         "Gap": [wording.number(Estimate.read(each, "gap"), "+,.2f") for each in shown],
@@ -189,7 +189,7 @@ def _largest(rows: pd.DataFrame) -> dict[str, list[str]]:
     return table if shown else {}
 
 
-def _heading(kind: str, name: str) -> str:
+def heading(kind: str, name: str) -> str:
     if kind == ACTION:
         return f"Plays {wording.quoted(name)}"
     if kind == STATISTIC:
