@@ -22,7 +22,7 @@ from meeple_sim.kit import Array, Record, Section, between, derive, jit
 from meeple_sim.rules.editions import Precedent
 
 # The default beam and threshold. Beside a search's simulations, a wide look-ahead costs little.
-_QUICK, _THOROUGH = (2, 0.25), (8, 1.0)
+_QUICK, _THOROUGH = (2, 0.15), (8, 1.0)
 _C, _C_APART = 0.5, 0.2
 _ROUNDS_APART = 3  # that are played on from a leaf of a simultaneous game
 _warns = ContextVar("warns", default=True)
