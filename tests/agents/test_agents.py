@@ -146,6 +146,8 @@ def cheat(memory, decision):
 
 def test_an_illegal_choice_never_reaches_the_rules(monkeypatch):
     game = ms.load_game(WAGER)
-    monkeypatch.setattr(registry, "find", lambda *_: dataclasses.replace(RANDOM, choose=cheat))
+    monkeypatch.setattr(
+        registry, "find", lambda *_: dataclasses.replace(RANDOM, uniform=False, choose=cheat)
+    )
     with pytest.raises(RuntimeError, match="not offered"):
         simulate(game, "random", 5)
