@@ -82,7 +82,11 @@ def main(
                 _cost(cache, command, game, "--agent=random", f"--games={count}")
                 for count in (1, size, _GROWTH * size)
             )
-            print(f"meeple {command}: {small} for {size:,} games, and {large} for {_GROWTH} times")
+            print(
+                f"meeple {command}: {small} for {size:,} games. {_GROWTH} times as many take "
+                f"{large.seconds / small.seconds:.1f} times as long, and "
+                f"{large.megabytes / small.megabytes:.2f} times the memory."
+            )
 
 
 if __name__ == "__main__":

@@ -3,12 +3,13 @@
 A turn is several decisions, and each would value again much of what the last one did.
 """
 
-from meeple_sim.compiled import Bytes, array_of, bytes_of, new_array
+from meeple_sim.compiled import BYTE_BITS, Bytes, array_of, bytes_of, new_array
+from meeple_sim.engine.arrays import WORD_BITS
 from meeple_sim.kit import Array, Record, derive, jit
 
 _SLOT_BITS = 9
-_WORD_BYTES, _WORD_BITS = 8, 64
-_HALF = _WORD_BITS // 2
+_WORD_BYTES = WORD_BITS // BYTE_BITS
+_HALF = WORD_BITS // 2
 _LOW_HALF = (1 << _HALF) - 1
 
 

@@ -3,7 +3,7 @@
 import math
 
 from meeple_sim import Game
-from meeple_sim.compiled import new_array
+from meeple_sim.compiled import array_of, new_array
 from meeple_sim.kit import Actions, Array, Bool, Float32, Int32, Record, jit
 
 ROOT = 0
@@ -29,6 +29,7 @@ class Tree(Record):
     exploration: float
     priors: int
     probabilities: Array[Float32]  # by action, for the choice at hand
+    logs: Array[float]  # of 1, 2 ..., for UCB1, whose bound is most of a small game's search
     nodes: Array[Node]
     size: int
     open: Array[Bool]  # by action: legal now, and with no node yet. All false between calls.
@@ -39,10 +40,12 @@ class Tree(Record):
 
 def new_tree(game: Game, sims: int, exploration: float, priors: int) -> Tree:
     """A simulation adds one node at most, so this is all the memory that a search takes."""
+    counts = range(1, sims + 1) if priors == UNINFORMED else ()
     return Tree(
         exploration=exploration,
         priors=priors,
         probabilities=new_array(Float32, game.num_actions),
+        logs=array_of(float, [math.log(count) for count in counts]),
         nodes=new_array(Node, sims + 1),
         open=new_array(Bool, game.num_actions),
         buffer=game.new_action_buffer(),
@@ -116,7 +119,7 @@ def select(tree: Tree, parent: int, seat: int, choices: Actions) -> int:
 def exploration_bonus(tree: Tree, node: Node) -> float:
     """PUCT's if there are priors, else UCB1's."""
     if tree.priors == UNINFORMED:
-        return math.sqrt(math.log(node.available) / node.visits)
+        return math.sqrt(tree.logs[node.available - 1] / node.visits)
     prior = node.prior if tree.priors == BY_RANK else tree.probabilities[node.action]
     return prior * math.sqrt(node.available) / (1 + node.visits)
 

@@ -14,9 +14,8 @@ from experiments.runner.plan import Plan
 from experiments.runner.signals import deferring_interrupt
 from experiments.store.columns import games_in
 from meeple_sim.compiled import Bool, new_array
-from meeple_sim.errors import checked_int
+from meeple_sim.errors import MAX_THREADS, checked_int
 
-MAX_THREADS = 1024
 _CHUNK_GROWTH = 8
 _CHUNKS_AHEAD = 3  # for each thread, so that one slow chunk leaves none of them idle
 _BACKLOG_BYTES = 2**27  # of rows, beyond those chunks

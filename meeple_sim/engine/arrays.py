@@ -16,9 +16,9 @@ from meeple_sim.engine.chance import below
 
 Actions = Array[Int32]
 
+WORD_BITS = 64
 SPARE_SLOTS = BYTE_BITS  # in a buffer of actions, which may be written past its count
 _BITS_AT_ONCE = 3 * BYTE_BITS
-_WORD_BITS = 64
 _STRETCH_BITS = (1 << STRETCH) - 1
 _MAX_OBSERVED = 2**15 - 1
 
@@ -119,7 +119,7 @@ def offer_each(actions: Actions, count: int, base: int, members: int) -> int:
 def mark(flags: Array[int], members: int) -> None:
     """Set ``flags[n]`` for each bit n of `members`."""
     # A stretch at a time where it fits, because the end of a loop over bits is mispredicted.
-    stretches = min(len(flags), _WORD_BITS) // STRETCH
+    stretches = min(len(flags), WORD_BITS) // STRETCH
     for start in range(0, stretches * STRETCH, STRETCH):
         mark_stretch(flags[start:], members >> start)
         members &= ~(_STRETCH_BITS << start)

@@ -84,7 +84,7 @@ class Batch:
         self.forfeits = tables["forfeits"]
         self.rewards = tables["rewards"][:, : self.game.players]
         self.results = tables["results"][:, : self.game.players]
-        self.everyone = np.ones(size, np.bool_)
+        self.everyone = np.ones(size, np.bool_)  # quicker to copy than to make at each step
         self.columns = {
             name: as_numpy(getattr(records.columns, name)) for name in dtype_of(Columns).names or ()
         }
@@ -173,10 +173,7 @@ class Batch:
 
     def _start(self) -> None:
         arguments = (self._shown, self._chosen, self._seeds)
-        if len(self._parts) == 1:
-            stepping.start(self._records, *arguments)
-        else:
-            self._crew.do(lambda part: stepping.start(self._parts[part], *arguments))
+        self._crew.do(lambda part: stepping.start(self._parts[part], *arguments))
         self.started = True
 
     def _refuse(self, index: int, seat: int, action: int) -> NoReturn:

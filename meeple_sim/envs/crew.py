@@ -21,6 +21,9 @@ class Crew:
 
     def do(self, task: Task) -> None:
         """Whatever goes wrong, every part has stopped by the time that this returns or raises."""
+        if self._parts == 1:
+            task(0)
+            return
         if self._process != os.getpid():  # a fork has none of the threads
             self._start()
         done: queue.SimpleQueue[BaseException | None] = queue.SimpleQueue()

@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from meeple_sim.agent.seats import Chooser
-from meeple_sim.compiled import Array, Bool, Bytes, Float32, Int8, Record
+from meeple_sim.compiled import Array, Bool, Bytes, Float32, Int8, Record, dtype_of
 from meeple_sim.engine import Engine, Standings
 from meeple_sim.engine.arrays import Actions
 from meeple_sim.engine.contract import MAX_PLAYERS
@@ -23,7 +23,7 @@ class Result(Record):
     win: float
 
 
-RESULTS = ("score", "rank", "win")
+RESULTS = dtype_of(Result).names or ()
 
 
 class Table(Record):

@@ -28,7 +28,6 @@ from meeple_sim.envs.records import (
 from meeple_sim.envs.rewards import settle
 
 STEPPED = -1
-_FLOATS_IN_A_LINE = CACHE_LINE // 4
 
 
 @kernel
@@ -40,7 +39,8 @@ def start(batch: EnvBatch, shown: Array[Float32], chosen: Array[Bool], seeds: Ar
                 batch.tables[index].root, batch.tables[index].deals = root_of(seeds[index]), 0
             _clear_step(batch, batch.tables[index])
             _deal(batch, index)
-        _show(batch, index, shown)
+        _report(batch, index)
+        _observe(batch, index, shown)
     return STEPPED
 
 
@@ -51,7 +51,7 @@ def step(batch: EnvBatch, shown: Array[Float32], checked: bool) -> int:
     if refused != STEPPED:
         return refused
     for index in range(batch.first, batch.stop):
-        _fetch(batch, min(index + 1, batch.stop - 1), shown)
+        _fetch_next(batch, index)
         table = batch.tables[index]
         if table.ended:
             _clear_step(batch, table)
@@ -63,7 +63,10 @@ def step(batch: EnvBatch, shown: Array[Float32], checked: bool) -> int:
                 _observe(batch, index, batch.final_observations)
         if deal:
             _deal(batch, index)
-        _show(batch, index, shown)
+        _report(batch, index)
+    # A pass of its own, because the rules' code and this together overflow the processor's caches.
+    for index in range(batch.first, batch.stop):
+        _observe(batch, index, shown)
     return STEPPED
 
 
@@ -93,13 +96,11 @@ def _state(batch: EnvBatch, index: int) -> Bytes:
 
 
 @jit
-def _fetch(batch: EnvBatch, index: int, shown: Array[Float32]) -> None:
+def _fetch_next(batch: EnvBatch, index: int) -> None:
     """Many games do not fit in the cache, so the next is fetched while this one is played."""
-    state, size = _state(batch, index), batch.engine.observation_size
+    state = _state(batch, min(index + 1, batch.stop - 1))
     for start in range(0, len(state), CACHE_LINE):
         prefetch(state[start:])
-    for start in range(index * size, (index + 1) * size, _FLOATS_IN_A_LINE):
-        prefetch(shown[start:])
 
 
 @jit
@@ -230,6 +231,7 @@ def _observe(batch: EnvBatch, index: int, rows: Array[Float32]) -> None:
 def _report(batch: EnvBatch, index: int) -> None:
     table, columns = batch.tables[index], batch.columns
     columns.seat[index] = table.seat
+    _offer_actions(batch, index)
     if not (table.ended or columns.ended[index] or batch.reward == SCORE):
         return  # the rest still read 0
     columns.reward[index] = table.reward
@@ -244,9 +246,7 @@ def _report(batch: EnvBatch, index: int) -> None:
 
 
 @jit
-def _show(batch: EnvBatch, index: int, shown: Array[Float32]) -> None:
-    _observe(batch, index, shown)
-    _report(batch, index)
+def _offer_actions(batch: EnvBatch, index: int) -> None:
     table = batch.tables[index]
     mask = batch.masks[index * batch.action_count : (index + 1) * batch.action_count]
     fill(mask, 0)

@@ -15,6 +15,7 @@ from meeple_sim.envs.options import FIRST_VERSION, GameSource, LearnerOptions, r
 from meeple_sim.envs.records import IDLE_ACTION, NEXT_STEP, NO_AUTORESET, RESULTS, SAME_STEP
 from meeple_sim.envs.rendering import render_metadata
 from meeple_sim.errors import (
+    MAX_THREADS,
     IllegalActionError,
     MeepleError,
     checked_int,
@@ -25,7 +26,6 @@ from meeple_sim.errors import (
 from meeple_sim.state import State
 
 MAX_ENVS = 2**18
-MAX_THREADS = 1024
 _MAX_STEPS = 2**62
 
 Observations = NDArray[np.float32]
