@@ -46,6 +46,13 @@ class Line(Record):
     value: float
 
 
+class Shift(Record):
+    """What a sample's secrets take from the seat's standing, before any action."""
+
+    lead: float
+    margin: float
+
+
 class Lookahead(Record):
     """For one thread."""
 
@@ -77,6 +84,8 @@ class Lookahead(Record):
     twin: Bytes  # the line being extended, with other secrets
     resampled: Bytes  # likewise, for a further sample of a draw
     sample: Bytes
+    shifts: Array[Shift]  # for each sample of a draw; all the draws from one line share them
+    has_shifts: bool
     here: Appraisal
     there: Appraisal
     before: Appraisal
@@ -113,6 +122,7 @@ def new_lookahead(
         twin=game.new_state_memory(),
         resampled=game.new_state_memory(),
         sample=game.new_state_memory(),
+        shifts=array_of(Shift, [Shift() for _ in range(draws)]),
         here=new_appraisal(game, widths),
         there=new_appraisal(game, widths),
         before=new_appraisal(game, widths),
@@ -205,6 +215,7 @@ def _extend(search: Lookahead, parent: Line, choices: Actions, is_root: bool) ->
     game, seat, start = search.valuer.engine, search.seat, parent.position.state
     world, twin, other = derive(search.key, _WORLD), derive(search.key, _TWIN), search.sample
     _resample(game, search.twin, start, seat, twin)
+    search.has_shifts = not search.has_secrets  # without secrets they stay zero
     for action in choices:
         line = search.lines[search.spare]
         line.first, state = action if is_root else parent.first, line.position.state
@@ -261,7 +272,7 @@ def _mean_value(search: Lookahead, start: Bytes, action: int, total: float, move
     valuer, seat, sample = search.valuer, search.seat, search.sample
     known, unplayed, found = search.before.assessment, search.here.assessment, search.there
     source = search.twin
-    if search.has_secrets:
+    if not search.has_shifts:
         assess(valuer, start, seat, known)
     for index in range(1, search.draws):
         if index > 1:
@@ -270,11 +281,14 @@ def _mean_value(search: Lookahead, start: Bytes, action: int, total: float, move
             copy_into(sample, source)
             movers = engine.apply(valuer.engine, sample, seat, action, derive(key, _CHANCE))
             assess(valuer, sample, seat, found.assessment)
-        if search.has_secrets:
+        shift = search.shifts[index]
+        if not search.has_shifts:
             assess(valuer, source, seat, unplayed)
-            found.assessment.lead += known.lead - unplayed.lead
-            found.assessment.margin += known.margin - unplayed.margin
+            shift.lead, shift.margin = known.lead - unplayed.lead, known.margin - unplayed.margin
+        found.assessment.lead += shift.lead
+        found.assessment.margin += shift.margin
         total += _value(search, sample, found, movers)
+    search.has_shifts = True
     return total / search.draws
 
 
