@@ -26,12 +26,13 @@ from experiments import selfplay
 
 WIDTH, BLOCKS, BATCH_SIZE, LEARNING_RATE, AVERAGING = 192, 2, 512, 0.002, 0.97
 TD_LAMBDA, REPLAYED_ITERATIONS, MATCH_SIMS, MATCH_SEED = 0.95, 3, 100, 2**62
+LEARNT = ("observation", "mask", "policy", "value")
 LEAST = {"warm_up": 0, "iterations": 1, "games": 2, "match_games": 2, "threads": 1}
 
 
-def new_search(game: ms.Game, sims: int, seed: int = 0) -> BatchSearch:
+def new_search(game: ms.Game, sims: int, scale: float, seed: int = 0) -> BatchSearch:
     # The lead in points is a far denser signal than the win.
-    return BatchSearch(game, sims, seed, selection="gumbel", score_weight=0.8)
+    return BatchSearch(game, sims, seed, selection="gumbel", score_weight=0.8, value_scale=scale)
 
 
 class Network(nn.Module):  # type: ignore[misc]
@@ -67,14 +68,15 @@ class AlphaZero:
 
     def __init__(self, path: str, sims: int = MATCH_SIMS) -> None:
         saved = torch.load(Path(path).expanduser(), weights_only=True)
-        self.network, self.sims = Network(*saved["sizes"]).eval(), sims
+        self.network, self.sims, self.scale = Network(*saved["sizes"]).eval(), sims, saved["scale"]
         self.network.load_state_dict(saved["weights"])
 
     def act(self, view: ms.View) -> int:
         game = view.game
         if self.network.sizes != (game.observation_size, game.num_actions, game.players):
             raise ms.MeepleError("the network learnt another game, or another number of players")
-        return int(new_search(game, self.sims).run([view], self.network.evaluate).action[0])
+        search = new_search(game, self.sims, self.scale)
+        return int(search.run([view], self.network.evaluate).action[0])
 
 
 def heuristic_games(game: ms.Game, games: int, seed: int) -> dict[str, NDArray[Any]]:
@@ -96,9 +98,9 @@ def value_targets(rows: dict[str, NDArray[Any]], network: Network, search: Batch
     return np.take_along_axis(returns, (seats + mover) % len(seats), axis=1)
 
 
-def match(game: ms.Game, network: Network, sims: int, rivals: str, games: int) -> NDArray[Any]:
+def match(search: BatchSearch, network: Network, rivals: str, games: int) -> NDArray[Any]:
     """The network's share of each win, from each seat in turn. The games are searched together."""
-    search, rival = new_search(game, sims), make_agent(rivals, game)
+    game, rival = search.game, make_agent(rivals, search.game)
     tables = [(game.new_state(MATCH_SEED, deal), deal % game.players) for deal in range(games)]
     while True:
         for state, seat in tables:
@@ -106,14 +108,13 @@ def match(game: ms.Game, network: Network, sims: int, rivals: str, games: int) -
                 state.apply(rival.act(state))
         if not (waiting := [state for state, _ in tables if not state.is_terminal]):
             return np.array([state.win_shares()[seat] for state, seat in tables])
-        for state, action in zip(
-            waiting, search.run(waiting, network.evaluate).action, strict=True
-        ):
-            state.apply(action)
+        for at, action in enumerate(search.run(waiting, network.evaluate).action):
+            waiting[at].apply(action)
 
 
 def train(game: ms.Game, options: argparse.Namespace) -> None:
-    search, rng = new_search(game, options.sims, options.seed), np.random.default_rng(options.seed)
+    search = new_search(game, options.sims, options.value_scale, options.seed)
+    rng = np.random.default_rng(options.seed)
     torch.manual_seed(options.seed)
     learner = Network(game.observation_size, game.num_actions, game.players)
     optimiser = torch.optim.AdamW(learner.parameters(), LEARNING_RATE, fused=True)
@@ -121,6 +122,7 @@ def train(game: ms.Game, options: argparse.Namespace) -> None:
     mean = AveragedModel(learner, multi_avg_fn=get_ema_multi_avg_fn(AVERAGING), use_buffers=True)
     network, log = mean.module.eval(), SummaryWriter(options.out)
     replay: deque[list[Tensor]] = deque(maxlen=REPLAYED_ITERATIONS)
+    saved = {"sizes": network.sizes, "scale": options.value_scale}
     total = options.warm_up + options.iterations
     for iteration in range(1, total + 1):
         if iteration <= options.warm_up:
@@ -129,9 +131,7 @@ def train(game: ms.Game, options: argparse.Namespace) -> None:
         else:
             (rows,) = search.selfplay(network.evaluate, options.games, batch_size=options.games)
         rows["value"] = value_targets(rows, network, search)
-        replay.append(
-            [torch.from_numpy(rows[k]) for k in ("observation", "mask", "policy", "value")]
-        )
+        replay.append([torch.from_numpy(rows[key]) for key in LEARNT])
 
         optimiser.param_groups[0]["lr"] = LEARNING_RATE * (1 - (iteration - 1) / total)
         losses = []
@@ -153,9 +153,10 @@ def train(game: ms.Game, options: argparse.Namespace) -> None:
             log.add_scalar(name, figure, iteration)
         shown = ", ".join(f"{name} {figure:.3g}" for name, figure in figures.items())
         print(f"{iteration}/{total}: {shown}, {time.process_time():.0f} CPU s", flush=True)
-        torch.save({"sizes": network.sizes, "weights": network.state_dict()}, options.weights)
+        torch.save(saved | {"weights": network.state_dict()}, options.weights)
         for sims in (1, MATCH_SIMS) if iteration in (options.warm_up, total) else ():
-            shares = match(game, network, sims, options.rivals, options.match_games)
+            searching = new_search(game, sims, options.value_scale)
+            shares = match(searching, network, options.rivals, options.match_games)
             log.add_scalar(f"win share/{sims} simulations", shares.mean(), iteration)
             margin = 1.96 * shares.std(ddof=1) / np.sqrt(len(shares))
             print(f"sims={sims} wins {shares.mean():.1%} +/- {margin:.1%} against {options.rivals}")
@@ -171,6 +172,7 @@ def main() -> None:
     parser.add_argument("--iterations", type=int, default=20, help="of self-play, after those")
     parser.add_argument("--games", type=int, default=256, help="in an iteration")
     parser.add_argument("--sims", type=int, default=16, help="for a move of self-play")
+    parser.add_argument("--value-scale", type=float, default=1, help="less explores more")
     parser.add_argument("--rivals", default="heuristic", help="the agent in the matches")
     parser.add_argument("--match-games", type=int, default=400)
     parser.add_argument("--threads", type=int, default=1)

@@ -52,7 +52,7 @@ def test_its_targets_follow_each_seat_through_a_game():
         def evaluate(self, observations, masks):
             return None, np.tile([1.0, 2.0, 3.0], (len(observations), 1))
 
-    search = alphazero.new_search(ms.load_game("bombay", 3), 1)
+    search = alphazero.new_search(ms.load_game("bombay", 3), 1, 1)
     rows = {"seat": [0, 2, 1], "step": [0, 1, 0], "observation": [0] * 3, "mask": [0] * 3}
     rows |= {"wins": [[0, 0, 1]] * 3, "scores": [[0, 0, 0]] * 3}
     rows = {name: np.array(cells) for name, cells in rows.items()}
