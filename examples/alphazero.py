@@ -10,12 +10,12 @@ import argparse
 import tempfile
 import time
 from collections import deque
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 from torch.utils.tensorboard import SummaryWriter
@@ -41,9 +41,8 @@ class Network(nn.Module):  # type: ignore[misc]
     def __init__(self, inputs: int, actions: int, players: int) -> None:
         super().__init__()
         self.sizes = (inputs, actions, players)
-        self.stem = nn.Sequential(
-            nn.BatchNorm1d(inputs, eps=0.01, affine=False), nn.Linear(inputs, WIDTH)
-        )
+        standardise = nn.BatchNorm1d(inputs, eps=0.01, affine=False)
+        self.stem = nn.Sequential(standardise, nn.Linear(inputs, WIDTH))
         self.blocks = nn.ModuleList(
             nn.Sequential(nn.LayerNorm(WIDTH), nn.Linear(WIDTH, 2 * WIDTH)) for _ in range(BLOCKS)
         )
@@ -57,10 +56,10 @@ class Network(nn.Module):  # type: ignore[misc]
             hidden = hidden + gate.relu() * signal
         return self.policy(hidden).masked_fill(~masks, -1e9), self.value(hidden) / 10
 
-    def evaluate(self, observations: NDArray[Any], masks: NDArray[Any]) -> tuple[Tensor, Tensor]:
+    def evaluate(self, observations: np.ndarray, masks: np.ndarray, temperature: float = 1) -> Any:
         with torch.inference_mode():
             logits, values = self(torch.from_numpy(observations), torch.from_numpy(masks))
-            return logits.softmax(dim=1), values
+            return (logits / temperature).softmax(dim=1), values
 
 
 class AlphaZero:
@@ -79,13 +78,13 @@ class AlphaZero:
         return int(search.run([view], self.network.evaluate).action[0])
 
 
-def heuristic_games(game: ms.Game, games: int, seed: int) -> dict[str, NDArray[Any]]:
+def heuristic_games(game: ms.Game, games: int, seed: int) -> dict[str, np.ndarray]:
     with tempfile.TemporaryDirectory() as folder:
         data = selfplay(game, "heuristic", games, seed, out=folder, threads=1, progress=False)
         return next(data.batches(data.decisions))
 
 
-def value_targets(rows: dict[str, NDArray[Any]], network: Network, search: BatchSearch) -> Any:
+def value_targets(rows: dict[str, np.ndarray], network: Network, search: BatchSearch) -> Any:
     """TD(λ) returns for every seat, clockwise from each row's mover. With λ = 1, the results."""
     seats, mover = np.arange(search.game.players), rows["seat"][:, None]
     inputs = (np.array_split(rows[key], len(mover) // 1024 + 1) for key in ("observation", "mask"))
@@ -98,7 +97,7 @@ def value_targets(rows: dict[str, NDArray[Any]], network: Network, search: Batch
     return np.take_along_axis(returns, (seats + mover) % len(seats), axis=1)
 
 
-def match(search: BatchSearch, network: Network, rivals: str, games: int) -> NDArray[Any]:
+def match(search: BatchSearch, network: Network, rivals: str, games: int) -> np.ndarray:
     """The network's share of each win, from each seat in turn. The games are searched together."""
     game, rival = search.game, make_agent(rivals, search.game)
     tables = [(game.new_state(MATCH_SEED, deal), deal % game.players) for deal in range(games)]
@@ -129,7 +128,8 @@ def train(game: ms.Game, options: argparse.Namespace) -> None:
             rows = heuristic_games(game, options.games, int(rng.integers(MATCH_SEED)))
             replay.clear()  # fresh games cost less than a second pass over old ones
         else:
-            (rows,) = search.selfplay(network.evaluate, options.games, batch_size=options.games)
+            softened = partial(network.evaluate, temperature=options.prior_temperature)
+            (rows,) = search.selfplay(softened, options.games, batch_size=options.games)
         rows["value"] = value_targets(rows, network, search)
         replay.append([torch.from_numpy(rows[key]) for key in LEARNT])
 
@@ -153,7 +153,7 @@ def train(game: ms.Game, options: argparse.Namespace) -> None:
             log.add_scalar(name, figure, iteration)
         shown = ", ".join(f"{name} {figure:.3g}" for name, figure in figures.items())
         print(f"{iteration}/{total}: {shown}, {time.process_time():.0f} CPU s", flush=True)
-        torch.save(saved | {"weights": network.state_dict()}, options.weights)
+        torch.save(saved | {"weights": network.state_dict()}, options.out / "network.pt")
         for sims in (1, MATCH_SIMS) if iteration in (options.warm_up, total) else ():
             searching = new_search(game, sims, options.value_scale)
             shares = match(searching, network, options.rivals, options.match_games)
@@ -173,15 +173,15 @@ def main() -> None:
     parser.add_argument("--games", type=int, default=256, help="in an iteration")
     parser.add_argument("--sims", type=int, default=16, help="for a move of self-play")
     parser.add_argument("--value-scale", type=float, default=1, help="less explores more")
+    parser.add_argument("--prior-temperature", type=float, default=1, help="more explores more")
     parser.add_argument("--rivals", default="heuristic", help="the agent in the matches")
     parser.add_argument("--match-games", type=int, default=400)
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
-    for name, least in LEAST.items():
+    for name, least in [*LEAST.items(), ("prior_temperature", 1)]:
         if getattr(options, name) < least:
             parser.error(f"--{name.replace('_', '-')} must be at least {least}")
-    options.weights = options.out / "network.pt"
     if options.out.exists():
         parser.error(f"{options.out} exists already; choose another --out")
     torch.set_num_threads(options.threads)
@@ -192,7 +192,7 @@ def main() -> None:
         train(game, options)
     except ms.MeepleError as error:
         parser.error(str(error))
-    print(f"Its agent: examples.alphazero:AlphaZero:path={options.weights}")
+    print(f"Its agent: examples.alphazero:AlphaZero:path={options.out / 'network.pt'}")
 
 
 if __name__ == "__main__":

@@ -45,6 +45,16 @@ def test_it_trains_logs_and_gives_an_agent(tmp_path):
         make_agent(spec, game := ms.load_game("bombay")).act(game.new_state())
 
 
+def test_a_temperature_of_two_takes_the_square_root_of_the_priors():
+    from examples import alphazero
+
+    network = alphazero.Network(5, 3, 2).eval()
+    leaves = np.eye(5, dtype=np.float32), np.ones((5, 3), bool)
+    roots = np.sqrt(network.evaluate(*leaves)[0].numpy())
+    softened = network.evaluate(*leaves, temperature=2)[0].numpy()
+    assert softened == pytest.approx(roots / roots.sum(axis=1, keepdims=True), rel=1e-4)
+
+
 def test_its_targets_follow_each_seat_through_a_game():
     from examples import alphazero
 
