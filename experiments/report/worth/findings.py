@@ -68,8 +68,8 @@ def headline(asked: Asked, things: pd.DataFrame) -> str:
     if not (out := flagged(things)):
         judged = things["verdict"].notna().any()
         return top + " Nothing is clearly over- or underpowered." * bool(judged)
-    worst, *others = (rows.iloc[0] for rows in out)
-    also = [f"{_name(row)} ({row['verdict']})" for row in others[:_NAMED]]
+    worst, others = out[0].iloc[0], out[1:]
+    also = [f"{_name(rows.iloc[0])} ({_verdict_and_rounds(rows)})" for rows in others[:_NAMED]]
     also += [f"{len(others) - _NAMED} more"] * (len(others) > _NAMED)
     said = [_verdict(asked, out[0])]
     said += [f"Also out of line: {wording.joined(also)}."] if also else []
@@ -128,13 +128,17 @@ def _worth(asked: Asked, row: Any) -> str:
     return f"{points}, as much as {asked.amount(money)}" if 0 < money < math.inf else points
 
 
+def _verdict_and_rounds(rows: pd.DataFrame) -> str:
+    rounds = sorted(rows["round"])
+    return f"{rows['verdict'].iloc[0]} in round{'s' * (len(rounds) > 1)} {wording.joined(rounds)}"
+
+
 def _verdict(asked: Asked, rows: pd.DataFrame) -> str:
     """Of one gift, in the rounds of `rows`, the furthest out first."""
-    row, rounds = rows.iloc[0], sorted(rows["round"])
-    when = f"round{'s' * (len(rounds) > 1)} {wording.joined(rounds)}"
-    then = f"in round {row['round']} it" if len(rounds) > 1 else "it"
+    row = rows.iloc[0]
+    then = f"in round {row['round']} it" if len(rows) > 1 else "it"
     said = (
-        f"{_name(row)} is {row['verdict']} in {when}: {then} is worth "
+        f"{_name(row)} is {_verdict_and_rounds(rows)}: {then} is worth "
         f"{wording.fixed(row['points'], '.1f')} points, where other {row['kind']} are worth "
         f"{wording.fixed(row['peers'], '.1f')}."
     )

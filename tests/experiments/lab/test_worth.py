@@ -1,4 +1,5 @@
 import shutil
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -7,6 +8,7 @@ import pytest
 import meeple_sim as ms
 from experiments import load_run, worth
 from experiments.lab.worth.peers import Peer, standings
+from experiments.report.worth.findings import headline
 from experiments.stats.exchange import Exchange
 from experiments.stats.means import Means
 from tests.support import Page
@@ -167,3 +169,17 @@ def test_a_gift_that_nobody_can_take_is_reported():
     report = worth(game, "city tokens", 1, games=4, **QUICK)
     assert report.tables["worth"]["points"].isna().all()
     assert "could never take bombay token, hyderabad token" in report.to_html()
+
+
+def test_the_headline_says_when_a_gift_is_weak_and_when_it_is_strong():
+    rows = [
+        ("jester", 1, 9, "overpowered"),
+        ("card", 1, -3, "underpowered"),
+        ("card", 2, -2, "underpowered"),
+        ("card", 7, 1, "overpowered"),
+    ]
+    things = pd.DataFrame(rows, columns=["gift", "round", "edge", "verdict"])
+    things = things.assign(kind="items", peers=4, points=4 + things["edge"])
+    assert headline(SimpleNamespace(largest_sum=0), things).endswith(
+        'line: "card" (underpowered in rounds 1 and 2) and "card" (overpowered in round 7).'
+    )
