@@ -26,7 +26,7 @@ from experiments import selfplay
 
 WIDTH, BLOCKS, BATCH_SIZE, LEARNING_RATE, AVERAGING = 192, 2, 512, 0.002, 0.97
 TD_LAMBDA, REPLAYED_ITERATIONS, MATCH_SIMS, MATCH_SEED = 0.95, 3, 100, 2**62
-LEARNT = ("observation", "mask", "policy", "value")
+LEARNT, NETWORK_FILE = ("observation", "mask", "policy", "value"), "network.pt"
 LEAST = {"warm_up": 0, "iterations": 1, "games": 2, "match_games": 2, "threads": 1}
 
 
@@ -153,7 +153,7 @@ def train(game: ms.Game, options: argparse.Namespace) -> None:
             log.add_scalar(name, figure, iteration)
         shown = ", ".join(f"{name} {figure:.3g}" for name, figure in figures.items())
         print(f"{iteration}/{total}: {shown}, {time.process_time():.0f} CPU s", flush=True)
-        torch.save(saved | {"weights": network.state_dict()}, options.out / "network.pt")
+        torch.save(saved | {"weights": network.state_dict()}, options.out / NETWORK_FILE)
         for sims in (1, MATCH_SIMS) if iteration in (options.warm_up, total) else ():
             searching = new_search(game, sims, options.value_scale)
             shares = match(searching, network, options.rivals, options.match_games)
@@ -192,7 +192,7 @@ def main() -> None:
         train(game, options)
     except ms.MeepleError as error:
         parser.error(str(error))
-    print(f"Its agent: examples.alphazero:AlphaZero:path={options.out / 'network.pt'}")
+    print(f"Its agent: examples.alphazero:AlphaZero:path={options.out / NETWORK_FILE}")
 
 
 if __name__ == "__main__":
