@@ -90,7 +90,8 @@ class Analysis:
         self.folder = optional_folder(options.get("out"), self._execution.resume)
         self.agenda, self._held = agenda or Agenda(), contextlib.ExitStack()
         self.panels = Panels(self.folder, self._execution, self.agenda, *training)
-        self.expert_leads = _expert_leads(self.folder if self._execution.resume else None)
+        # A resumed analysis goes on with the agents and methods of the release that began it.
+        self.predates_expert = _predates_expert(self.folder if self._execution.resume else None)
         self.runs: dict[str, Run] = {}
         self.played: dict[str, Plan] = {}  # as they were played, with their panels trained
         require(
@@ -117,7 +118,7 @@ class Analysis:
 
     def agent_or_usual(self, agent: Spec | None, formerly: str = "") -> AgentSpec:
         """An analysis that was begun before the expert led goes on with the agent of that time."""
-        usual = USUAL_AGENT if self.expert_leads else formerly or self.quick_agent
+        usual = (formerly or self.quick_agent) if self.predates_expert else USUAL_AGENT
         return parse_spec(usual if agent is None else agent)
 
     def games_for(
@@ -166,7 +167,7 @@ class Analysis:
             arguments={name: repr(value) for name, value in arguments.items()},
             game=self.game.name,
             rules_version=self.game.version,
-            expert_leads=self.expert_leads,
+            expert_leads=not self.predates_expert,
         )
         with self._execution.connected() as self._execution, self._held as held:
             if folder := self.folder:
@@ -269,10 +270,10 @@ def _is_about_the_game(plan: Plan) -> bool:
     return all(spec.definition is EXPERT and not spec.searches for spec in plan.agents.values())
 
 
-def _expert_leads(resumed: Path | None) -> bool:
+def _predates_expert(resumed: Path | None) -> bool:
     if resumed and (resumed / _Recipe.FILE).exists():
-        return _Recipe.read(resumed / _Recipe.FILE).expert_leads
-    return not (resumed and any(resumed.glob(f"*/{Manifest.FILE}")))
+        return not _Recipe.read(resumed / _Recipe.FILE).expert_leads
+    return bool(resumed and any(resumed.glob(f"*/{Manifest.FILE}")))
 
 
 def precision_note(what: str, games: int, cost: float = 1.0) -> str:

@@ -128,7 +128,7 @@ def balance_by_players(
         own = Analysis(
             "balance", game, seed, own_options, (), edition, True, job.agenda.within(name)
         )
-        own.expert_leads = job.expert_leads
+        own.predates_expert = job.predates_expert
         parts[name] = _PlayerCount(own, agents, games, precision, tolerance)
         plans |= {f"{name}/{run}": plan for run, plan in parts[name].plans.items()}
     family, studies = list(parts.values()), {}
@@ -161,7 +161,7 @@ class _PlayerCount:
         tolerance: float,
     ) -> None:
         self.job, self._tolerance, game = job, checked_tolerance(tolerance), job.game
-        self._expert_leads = agents is None and job.expert_leads
+        self._expert_leads = agents is None and not job.predates_expert
         if self._expert_leads:
             agents = [job.quick_agent, USUAL_AGENT]
         elif agents is None:

@@ -107,7 +107,7 @@ def tune(
     for key, values in ranges.items():
         for value in _to_check(values):
             search.plans("", {key: value})
-    start = undoable(ranges, goal.starting_value) if job.expert_leads else {}
+    start = {} if job.predates_expert else undoable(ranges, goal.starting_value)
     kept_back = min(2 * len(start), trials // _UNDOING)
 
     def play(setting: Setting) -> Trial | None:

@@ -69,7 +69,7 @@ class OtherCounts:
         self._games = max(games // _CHECK_SHARE, min(games, _FEWEST_CHECK_GAMES))
         tuned, self._before = [start.players for start in goal.starts], dict[int, Plan]()
         # What an earlier version began ends with the runs that it would have played.
-        for count in contested(job.game) if job.expert_leads else ():
+        for count in () if job.predates_expert else contested(job.game):
             with contextlib.suppress(RulesError):
                 if count not in tuned:
                     self._before[count] = self._first_plan(at_count(job.game, count))

@@ -32,7 +32,7 @@ def exploring_games(agent: AgentSpec, usual: int, runs: int) -> int:
 
 def keeps_actions(job: Analysis, agent: AgentSpec) -> bool:
     """A slow agent's are kept, to spare playing again to see which components it used."""
-    return job.expert_leads and (agent.searches or agent.definition is EXPERT)
+    return not job.predates_expert and (agent.searches or agent.definition is EXPERT)
 
 
 class SettingsSearch:
@@ -89,7 +89,7 @@ class SettingsSearch:
         simpler = [trial for trial in others if len(trial.changes) < len(fairest.changes)]
         # What an earlier version began may already have confirmed its choice, the fairest.
         for trial in (
-            sorted(simpler, key=lambda it: len(it.changes)) if self._job.expert_leads else ()
+            () if self._job.predates_expert else sorted(simpler, key=lambda it: len(it.changes))
         ):
             paired = pooled(self._goal.shares(fairest.runs, trial.runs))
             if paired.change_in_spread().side() <= 0:

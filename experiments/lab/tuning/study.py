@@ -135,7 +135,7 @@ class Study:
         with job.doing("choosing", "Choosing a setting"):
             winner = search.winner()
         # A value that is no change here could be one at a count that has a value of its own.
-        changes = winner.changes if job.expert_leads else winner.setting
+        changes = winner.setting if job.predates_expert else winner.changes
         confirmed, checked = self._confirmation.play(changes), self._other_counts.play(changes)
         with job.doing(_COMPARING, "Comparing the settings"):
             sides = [self._confirmation.runs(side) for side in (BEFORE, AFTER)]
