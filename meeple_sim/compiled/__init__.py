@@ -26,6 +26,7 @@ from meeple_sim.compiled.primitives import (
     scale_stretch,
     unequal,
     view_as,
+    yield_core,
 )
 from meeple_sim.compiled.records import (
     CACHE_LINE,
@@ -96,4 +97,5 @@ __all__ = [
     "scale_stretch",
     "unequal",
     "view_as",
+    "yield_core",
 ]

@@ -1,5 +1,6 @@
 """The compiled twins of `primitives`, emitted straight into the calling function."""
 
+import os
 from collections.abc import Callable
 from typing import Any
 
@@ -178,6 +179,14 @@ def _prefetch(context: Any, builder: Any, sig: Any, args: Any) -> Any:
     hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
     to_read, to_every_level, as_data = flag(0), flag(3), flag(1)
     builder.call(hint, [parts(builder, args[0])[0], to_read, to_every_level, as_data])
+    return context.get_dummy_value()
+
+
+@_twin(primitives.yield_core, lambda: types.none())
+def _yield_core(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    if os.name == "posix":  # elsewhere a spin is over at once, and its thread sleeps
+        kind = ir.FunctionType(ir.IntType(32), [])
+        builder.call(cgutils.get_or_insert_function(builder.module, kind, "sched_yield"), [])
     return context.get_dummy_value()
 
 

@@ -1,6 +1,7 @@
 """The operations that kernels cannot spell out. `intrinsics` holds their compiled twins."""
 
 import ctypes
+import time
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -104,6 +105,11 @@ def mark_stretch(flags: Array[Any], bits: int) -> None:
 
 def prefetch(items: Array[Any]) -> None:
     """Start to bring an array's first cache line nearer. It changes nothing."""
+
+
+def yield_core() -> None:
+    """Let any other thread have this core. What a kernel reads after this, it reads afresh."""
+    time.sleep(0)
 
 
 def scale_stretch(source: Array[int], target: Array[float], scale: float) -> None:

@@ -27,7 +27,7 @@ from meeple_sim.compiled import (
 )
 from meeple_sim.engine.chance import MAX_SEED
 from meeple_sim.envs import stepping
-from meeple_sim.envs.crew import Crew
+from meeple_sim.envs.crew import Crew, Signals
 from meeple_sim.envs.options import REWARDS, Settings
 from meeple_sim.envs.records import (
     ANY_SEAT,
@@ -69,9 +69,9 @@ class Batch:
         self.settings, self.game, self.size = settings, settings.game, size
         self.started = False
         self.lock = threading.RLock()
-        self._parts = _new_parts(settings, size, autoreset, min(threads, size))
+        self._crew = Crew(min(threads, size))
+        self._parts = _new_parts(settings, size, autoreset, self._crew.signals)
         self._records = records = self._parts[0]
-        self._crew = Crew(len(self._parts))
         self._chosen, self._seeds = new_array(Bool, size), new_array(Int64, size)
         self._tables = tables = as_numpy(records.tables)
         self.states = records.states
@@ -211,9 +211,9 @@ class Batch:
         self._start()  # none is chosen, so this only redraws the views
 
 
-def _new_parts(settings: Settings, size: int, autoreset: int, count: int) -> list[EnvBatch]:
+def _new_parts(settings: Settings, size: int, autoreset: int, signals: Signals) -> list[EnvBatch]:
     """One for each thread. They share the tables, and each has its own opponents."""
-    game = settings.game
+    game, count = settings.game, len(signals)
     opponents = [parse_spec(spec) for spec in settings.opponents]  # an old pickle holds text
     distinct = {spec.label: spec for spec in opponents}
     finals = size * game.observation_size if autoreset == SAME_STEP else 0
@@ -225,6 +225,7 @@ def _new_parts(settings: Settings, size: int, autoreset: int, count: int) -> lis
         "final_observations": new_array(Float32, finals),
         "masks": new_array(Int8, size * game.num_actions),
         "columns": _new_columns(size, game.players if settings.self_play else 1),
+        "signals": signals,
     }
 
     def part(number: int) -> EnvBatch:

@@ -1,12 +1,25 @@
-"""The threads that step the parts of one batch."""
+"""The threads that step the parts of one batch.
+
+Queues carry every order and result. Before it sleeps on one, a thread spins for a moment on the
+`signals`, since a sleeper is often woken on its waker's core, where the two then take turns.
+"""
 
 import os
 import queue
+import sys
 import threading
 import weakref
 from collections.abc import Callable
 
+from meeple_sim.compiled import Array, jit, kernel, new_array, yield_core
+
 Task = Callable[[int], object]
+Inbox = queue.SimpleQueue[tuple[Task, int, queue.SimpleQueue[BaseException | None]] | None]
+
+# A task's number for each part: the last that the caller has begun, or that another has finished.
+Signals = Array[int]
+CALLER = 0
+_SPINS = 1000  # up to about a millisecond
 
 
 class Crew:
@@ -16,23 +29,26 @@ class Crew:
     """
 
     def __init__(self, parts: int) -> None:
+        self.signals: Signals = new_array(int, parts)
         self._parts = parts
         self._process: int | None = None
 
     def do(self, task: Task) -> None:
         """Whatever goes wrong, every part has stopped by the time that this returns or raises."""
         if self._parts == 1:
-            task(0)
+            task(CALLER)
             return
         if self._process != os.getpid():  # a fork has none of the threads
             self._start()
         done: queue.SimpleQueue[BaseException | None] = queue.SimpleQueue()
+        number = self.signals[CALLER] + 1
         for inbox in self._inboxes:
-            inbox.put((task, done))
-        errors = [_attempt(task, 0)]
+            inbox.put((task, number, done))
+        errors = [_attempt(task, CALLER)]
         waiting = len(self._inboxes)
         while waiting:
             try:
+                _await_parts(self.signals, number)
                 errors.append(done.get())
                 waiting -= 1
             except KeyboardInterrupt as interrupt:
@@ -41,20 +57,56 @@ class Crew:
             raise error
 
     def _start(self) -> None:
-        self._process = os.getpid()
+        for spin in _await_parts, _await_task:
+            _ = spin.address  # compiles it here, where an error can reach the user
         self._inboxes: list[Inbox] = [queue.SimpleQueue() for _ in range(1, self._parts)]
         for part, inbox in enumerate(self._inboxes, 1):
-            threading.Thread(target=_serve, args=(inbox, part), name="meeple", daemon=True).start()
-            weakref.finalize(self, inbox.put, None)
+            arguments = (inbox, self.signals, part)
+            threading.Thread(target=_serve, args=arguments, name="meeple", daemon=True).start()
+        weakref.finalize(self, _dismiss, self._inboxes, self.signals)
+        self._process = os.getpid()
 
 
-Inbox = queue.SimpleQueue[tuple[Task, queue.SimpleQueue[BaseException | None]] | None]
+@jit
+def signal_begun(signals: Signals) -> None:
+    """For the caller's part to call in its kernel, so that the others find the GIL free."""
+    signals[CALLER] += 1
 
 
-def _serve(inbox: Inbox, part: int) -> None:
+@kernel
+def _await_parts(signals: Signals, number: int) -> int:
+    for part in range(CALLER + 1, len(signals)):
+        _spin_until(signals, part, number)
+    return 0
+
+
+@kernel
+def _await_task(signals: Signals, part: int, finished: int) -> int:
+    signals[part] = finished
+    _spin_until(signals, CALLER, finished + 1)
+    return 0
+
+
+@jit
+def _spin_until(signals: Signals, part: int, number: int) -> None:
+    for _ in range(_SPINS):
+        if signals[part] >= number:
+            return
+        yield_core()
+
+
+def _serve(inbox: Inbox, signals: Signals, part: int) -> None:
     while order := inbox.get():
-        order[1].put(_attempt(order[0], part))
-        del order  # or it would keep the batch alive, and so this thread
+        task, number, done = order
+        done.put(_attempt(task, part))
+        del order, task, done  # or they would keep the batch alive, and so this thread
+        _await_task(signals, part, number)
+
+
+def _dismiss(inboxes: list[Inbox], signals: Signals) -> None:
+    signals[CALLER] = sys.maxsize
+    for inbox in inboxes:
+        inbox.put(None)
 
 
 def _attempt(task: Task, part: int) -> BaseException | None:

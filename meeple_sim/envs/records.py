@@ -7,6 +7,7 @@ from meeple_sim.compiled import Array, Bool, Bytes, Float32, Int8, Record, dtype
 from meeple_sim.engine import Engine, Standings
 from meeple_sim.engine.arrays import Actions
 from meeple_sim.engine.contract import MAX_PLAYERS
+from meeple_sim.envs.crew import Signals
 
 WIN, SCORE, RANK = range(3)  # in the order of `options.REWARDS`
 NEXT_STEP, SAME_STEP, NO_AUTORESET = range(3)
@@ -82,6 +83,7 @@ class EnvBatch(Record):
     final_observations: Array[Float32]  # only for SAME_STEP
     masks: Array[Int8]
     columns: Columns
+    signals: Signals
     # The thread's own.
     first: int  # table
     stop: int

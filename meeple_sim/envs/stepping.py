@@ -15,6 +15,7 @@ from meeple_sim.compiled import (
 )
 from meeple_sim.engine.arrays import contains, fill, has_bit, seats_after
 from meeple_sim.engine.chance import agent_key, below, deal_key, line_up_key, root_of
+from meeple_sim.envs.crew import signal_begun
 from meeple_sim.envs.records import (
     ANY_SEAT,
     IDLE_ACTION,
@@ -33,6 +34,7 @@ STEPPED = -1
 @kernel
 def start(batch: EnvBatch, shown: Array[Float32], chosen: Array[Bool], seeds: Array[int]) -> int:
     """Begin the next episode at the chosen tables, and bring every table's view up to date."""
+    _begin(batch)
     for index in range(batch.first, batch.stop):
         if chosen[index]:
             if seeds[index] != NO_SEED:
@@ -47,6 +49,7 @@ def start(batch: EnvBatch, shown: Array[Float32], chosen: Array[Bool], seeds: Ar
 @kernel
 def step(batch: EnvBatch, shown: Array[Float32], checked: bool) -> int:
     """Play `batch.actions` and return STEPPED; or change nothing and return a table that cannot."""
+    _begin(batch)
     refused = STEPPED if checked else _first_refused(batch)
     if refused != STEPPED:
         return refused
@@ -88,6 +91,12 @@ def step_together(batch: EnvBatch, actions: Array[int], seats: int, forfeits: in
             movers = engine.apply(batch.engine, state, seat, actions[seat], table.chance)
     _finish_step(batch, table, state, movers)
     return 0
+
+
+@jit
+def _begin(batch: EnvBatch) -> None:
+    if batch.first == 0:
+        signal_begun(batch.signals)
 
 
 @jit

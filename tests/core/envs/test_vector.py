@@ -3,6 +3,7 @@
 import copy
 import gc
 import threading
+import time
 
 import gymnasium as gym
 import numpy as np
@@ -107,6 +108,22 @@ def test_an_opponents_error_on_another_thread_reaches_the_caller():
 
     with pytest.raises(ZeroDivisionError):
         vector_env("bombay", 2, threads=2, opponents=fussy, seat=3).reset(seed=0)
+
+
+def test_a_step_waits_for_a_thread_that_is_slower_than_any_spin():
+    def slow(view):
+        if threading.current_thread() is not threading.main_thread():
+            time.sleep(0.02)
+        return view.legal_actions[0]
+
+    one, two = (vector_env("bombay", 2, threads=n, opponents=slow, seat=1) for n in (1, 2))
+    assert_same(one.reset(seed=0), two.reset(seed=0))
+    for _ in range(4):
+        time.sleep(0.02)  # and for one that has gone to sleep
+        actions = one.action_masks().argmax(axis=1)
+        assert_same(one.step(actions), two.step(actions))
+    # Only speed would suffer if the signals went astray, so they are checked themselves.
+    assert two._batch._crew.signals[0] == 5  # the reset and four steps
 
 
 def test_its_threads_end_with_it():
