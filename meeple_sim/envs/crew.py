@@ -60,10 +60,10 @@ class Crew:
         for spin in _await_parts, _await_task:
             _ = spin.address  # compiles it here, where an error can reach the user
         self._inboxes: list[Inbox] = [queue.SimpleQueue() for _ in range(1, self._parts)]
+        weakref.finalize(self, _dismiss, self._inboxes, self.signals)
         for part, inbox in enumerate(self._inboxes, 1):
             arguments = (inbox, self.signals, part)
             threading.Thread(target=_serve, args=arguments, name="meeple", daemon=True).start()
-        weakref.finalize(self, _dismiss, self._inboxes, self.signals)
         self._process = os.getpid()
 
 
