@@ -35,8 +35,10 @@ class Chances:
         self.by_expert = shipped_file(game).exists()
         if self.by_expert:
             panel = load_panel(shipped_file(game), game)
-            widths, self._members = panel.widths, array_of(Network, panel.networks())
-            self._valuer, self._scratch = new_valuer(game, widths), new_appraisal(game, widths)
+            widths = panel.widths
+            self._members = array_of(Network, panel.networks())
+            self._valuer = new_valuer(game, widths)
+            self._scratch = new_appraisal(game, widths)
 
     def __call__(self, state: State) -> NDArray[np.float64]:
         """By seat. They add up to 1."""

@@ -31,7 +31,8 @@ def hints(state: State, seat: int, sims: int, seed: int) -> list[Hint]:
     agent.act(state, seat)
     memory = agent.chooser.memory
     search = view_as(view_as(memory, Expert).search if expert else memory, Search)
-    nodes, index = [], search.tree.nodes[ROOT].first_child
+    nodes = []
+    index = search.tree.nodes[ROOT].first_child
     while index != NO_NODE:
         nodes.append(search.tree.nodes[index])
         index = nodes[-1].sibling

@@ -10,21 +10,25 @@ from agents.search.batched.forest import SELECTIONS
 from benchmarks.harness import Case, Ratio, Suite, Work
 from meeple_sim import Game, State
 
-STATES, SIMS = 256, 64
+STATES = 256
+SIMS = 64
 
 
 @cache
 def positions(game: Game) -> list[tuple[list[int], State]]:
     """A position with a choice from anywhere in each of STATES random games, and the way there."""
-    rng, found = random.Random(0), []
+    rng = random.Random(0)
+    found = []
     for deal in range(STATES):
         line: list[int] = []
-        state, choices = game.new_state(0, deal), []
+        state = game.new_state(0, deal)
+        choices = []
         while legal := state.legal_actions():
             choices += [len(line)] * (len(legal) > 1)
             line.append(rng.choice(legal))
             state.apply(line[-1])
-        state, line = game.new_state(0, deal), line[: rng.choice(choices)]
+        state = game.new_state(0, deal)
+        line = line[: rng.choice(choices)]
         for action in line:
             state.apply(action)
         found.append((line, state))
@@ -32,7 +36,8 @@ def positions(game: Game) -> list[tuple[list[int], State]]:
 
 
 def _search(game: Game, selection: str) -> Work:
-    search, states = BatchSearch(game, SIMS, selection=selection), [at for _, at in positions(game)]
+    search = BatchSearch(game, SIMS, selection=selection)
+    states = [at for _, at in positions(game)]
     priors = np.ones((STATES, game.num_actions), np.float32)
     values = np.full((STATES, game.players), 1 / game.players, np.float32)
 

@@ -70,7 +70,8 @@ def _cartpole() -> Work:
 
 def _single(game: Game) -> Work:
     # What `gym.make` returns. A replay that went astray would raise, not time forfeits.
-    env, rng = GameEnv(game, illegal="raise"), np.random.default_rng(0)
+    env = GameEnv(game, illegal="raise")
+    rng = np.random.default_rng(0)
     return _one_game(env, lambda: int(_pick(rng, env.action_masks())))
 
 
@@ -103,7 +104,8 @@ def suite(game: Game, threads: int) -> Suite:
     ratios = [Ratio(f"{case.name} / CartPole", case.name, CARTPOLE, "steps") for case in ours]
     if threads > 1:
         alone = ours[1].name
-        name, make = f"{alone}, {threads} threads", partial(_vector, game, False, threads)
+        name = f"{alone}, {threads} threads"
+        make = partial(_vector, game, False, threads)
         ours.append(Case(name, make, all_cores=True))
         ratios.append(Ratio(f"{name} / 1", name, alone, "steps"))
     return Suite([Case(CARTPOLE, _cartpole), *ours], ratios)

@@ -5,7 +5,9 @@ from pathlib import Path
 from meeple_sim import kit
 from meeple_sim.kit import Actions, Int16, Int32, Record, UInt8, jit
 
-STEPS, CHOICES = 150, 6  # about as in the real games
+# About as in the real games.
+STEPS = 150
+CHOICES = 6
 
 
 class Config(kit.Section):

@@ -44,10 +44,8 @@ def _play_on(
     decisions = 0
     for number in range(games):
         copy_into(state, dealt[number % _DEALS * len(state) :][: len(state)])
-        chance, luck = (
-            derive(derive(games, _CHANCE), number),
-            derive(derive(games, _LUCK), number),
-        )
+        chance = derive(derive(games, _CHANCE), number)
+        luck = derive(derive(games, _LUCK), number)
         decisions += engine.random_playout(game, state, buffer, chance, luck)
         engine.standings(game, state, standings)
     return decisions
@@ -71,7 +69,8 @@ def _playouts(game: Game) -> Work:
 def _batch(game: Game, spec: str) -> Work:
     """What `simulate` does on each thread, up to the rows of results."""
     plan = make_plan(game, [spec], MAX_GAMES, seed=0)
-    simulator, limit = Simulator(plan), chunk_limit(plan)
+    simulator = Simulator(plan)
+    limit = chunk_limit(plan)
 
     def work(size: int) -> dict[str, int]:
         chunks = (range(first, min(first + limit, size)) for first in range(0, size, limit))
@@ -98,7 +97,8 @@ def _search(game: Game) -> Work:
 
 
 def suite(game: Game, threads: int) -> Suite:
-    playouts, search = f"{game.name}, playouts", f"{game.name}, MCTS"
+    playouts = f"{game.name}, playouts"
+    search = f"{game.name}, MCTS"
     floor = Case("no rules, playouts", lambda: _playouts(load_game(FLOOR)))
     cases = [Case(playouts, partial(_playouts, game)), Case(search, partial(_search, game))]
     rollouts = Case(f"{game.name}, playouts after the deal", partial(_rollouts, game))

@@ -64,17 +64,24 @@ def _prepare(game: Game, options: Any) -> Unchecked:
 
 @jit
 def _fitness(memory: Unchecked, decision: Decision, chance: int, key: int) -> float:
-    game, world, plan, own = decision.engine, memory.world, memory.child, decision.seat
+    game = decision.engine
+    world = memory.world
+    plan = memory.child
+    own = decision.seat
     first = decision.choices[below(plan[0], len(decision.choices))]
-    movers, played, step = engine.apply(game, world, own, first, chance), 1, 0
+    movers = engine.apply(game, world, own, first, chance)
+    played = 1
+    step = 0
     while played < len(plan) and movers:
         seat = own if has_bit(movers, own) else lowest_bit(movers)
         choices = engine.legal_actions(game, world, seat, memory.buffer)
         gene = plan[played] if seat == own else derive(key, step)
         movers = engine.apply(game, world, seat, choices[below(gene, len(choices))], chance)
-        played, step = played + (seat == own), step + 1
+        played = played + (seat == own)
+        step = step + 1
     engine.standings(game, world, memory.standings)
-    seats, best = memory.standings.seats, -math.inf if game.players > 1 else 0.0
+    seats = memory.standings.seats
+    best = -math.inf if game.players > 1 else 0.0
     for rival in range(game.players):
         best = best if rival == own else max(best, seats[rival].score)
     return seats[own].score - best
@@ -83,16 +90,21 @@ def _fitness(memory: Unchecked, decision: Decision, chance: int, key: int) -> fl
 @jit
 def _choose(memory: Unchecked, decision: Decision) -> int:
     """It draws the keys that the kit would, so the two make the same choices."""
-    parent, child, luck = memory.parent, memory.child, derive(decision.key, definition.LUCK)
+    parent = memory.parent
+    child = memory.child
+    luck = derive(decision.key, definition.LUCK)
     for gene in range(len(parent)):
         parent[gene] = derive(derive(luck, START), gene)
     for generation in range(memory.generations):
         if decision.stop[0]:
             break
-        key, best = derive(derive(luck, MUTATIONS), generation), 0.0
-        world, rivals = derive(derive(luck, WORLD), generation), derive(luck, RIVALS)
+        key = derive(derive(luck, MUTATIONS), generation)
+        best = 0.0
+        world = derive(derive(luck, WORLD), generation)
+        rivals = derive(luck, RIVALS)
         copy_into(memory.start, decision.state)
-        secrets, chance = derive(world, model.SECRETS), derive(world, model.FUTURE)
+        secrets = derive(world, model.SECRETS)
+        chance = derive(world, model.FUTURE)
         engine.determinize(decision.engine, memory.start, decision.seat, secrets)
         for number in range(memory.population):
             copy_into(child, parent)

@@ -18,7 +18,8 @@ _LENGTH_SAMPLES = 2000
 def spiel_playouts(name: str) -> Work:
     import pyspiel
 
-    game, rng = pyspiel.load_game(name), random.Random(0)
+    game = pyspiel.load_game(name)
+    rng = random.Random(0)
     # Playouts start after any deal, because its search cannot start at a chance node. Hearts
     # gets one deal for each way of passing cards.
     start = game.new_initial_state()
@@ -71,7 +72,8 @@ def spiel_search(name: str, sims: int) -> Work:
     game = pyspiel.load_game(name)
 
     def work(size: int) -> dict[str, float]:
-        bot, searches = spiel_bot(game, sims, 0), 0
+        bot = spiel_bot(game, sims, 0)
+        searches = 0
         for _ in range(size):
             state = game.new_initial_state()
             while not state.is_terminal():
@@ -89,7 +91,8 @@ def pgx_steps(name: str, games: int, steps: int) -> Work:
     import pgx
     from pgx.experimental import auto_reset
 
-    env, rng = pgx.make(name), np.random.default_rng(0)
+    env = pgx.make(name)
+    rng = np.random.default_rng(0)
     keys = jax.random.split(jax.random.PRNGKey(0), games)
     step = jax.jit(jax.vmap(auto_reset(env.step, env.init)))
     start = state = jax.jit(jax.vmap(env.init))(keys)
@@ -117,7 +120,9 @@ def mctx_search(name: str, lines: Sequence[Sequence[int]], sims: int, selection:
     import mctx
     import pgx
 
-    env, rows, key = pgx.make(name), np.arange(len(lines)), jax.random.PRNGKey(0)
+    env = pgx.make(name)
+    rows = np.arange(len(lines))
+    key = jax.random.PRNGKey(0)
     step = jax.vmap(env.step)
     policy = {
         "puct": partial(mctx.muzero_policy, dirichlet_fraction=0.0),
@@ -139,7 +144,8 @@ def mctx_search(name: str, lines: Sequence[Sequence[int]], sims: int, selection:
         found = policy(None, key, root, expand, sims, invalid_actions=~states.legal_action_mask)
         return found.action, found.action_weights
 
-    path, play = [jax.jit(jax.vmap(env.init))(jax.random.split(key, len(rows)))], jax.jit(step)
+    path = [jax.jit(jax.vmap(env.init))(jax.random.split(key, len(rows)))]
+    play = jax.jit(step)
     for actions in itertools.zip_longest(*lines, fillvalue=0):
         path.append(play(path[-1], np.array(actions)))
     lengths = [len(line) for line in lines]

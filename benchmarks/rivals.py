@@ -40,7 +40,8 @@ def suite(game: Game) -> Suite:
         for (ours, case), unit in zip(cases.items(), ("games", "simulations", "steps"), strict=True)
     ]
     for selection in SELECTIONS:
-        peer, ours = f"mctx Connect Four, {selection}", batched.name_of(game, selection)
+        peer = f"mctx Connect Four, {selection}"
+        ours = batched.name_of(game, selection)
         cases[selection] = Case(peer, partial(_mctx, game, selection), needs="mctx")
         ratios.append(Ratio(f"{ours} / mctx", ours, peer, "simulations"))
     return Suite(list(cases.values()), ratios)
@@ -55,14 +56,15 @@ def match(sims: int, count: int, seed: int) -> list[float]:
     """Our share of each game, at equal simulations and with random rollouts. Seats alternate."""
     import pyspiel
 
-    ours, theirs = load_game(NAME), pyspiel.load_game(NAME)
-    agent, bot = (
-        make_agent(f"mcts:sims={sims},rollout=random", ours, seed),
-        peers.spiel_bot(theirs, sims, seed),
-    )
+    ours = load_game(NAME)
+    theirs = pyspiel.load_game(NAME)
+    agent = make_agent(f"mcts:sims={sims},rollout=random", ours, seed)
+    bot = peers.spiel_bot(theirs, sims, seed)
     shares = []
     for number in range(count):
-        state, twin, seat = ours.new_state(), theirs.new_initial_state(), number % ours.players
+        state = ours.new_state()
+        twin = theirs.new_initial_state()
+        seat = number % ours.players
         while not twin.is_terminal():
             action = agent.act(state) if state.current_player == seat else bot.step(twin)
             state.apply(action)

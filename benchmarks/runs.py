@@ -55,7 +55,8 @@ def _cost(cache: str, *arguments: str) -> Cost:
     """Of one ``meeple`` command."""
     with tempfile.TemporaryDirectory() as folder:
         command = [sys.executable, "-m", "experiments.cli", *arguments, "--out", folder]
-        environment, start = os.environ | {"MEEPLE_CACHE_DIR": cache}, time.perf_counter()
+        environment = os.environ | {"MEEPLE_CACHE_DIR": cache}
+        start = time.perf_counter()
         process = subprocess.Popen(command, stdout=subprocess.DEVNULL, env=environment)
         _, status, usage = os.wait4(process.pid, 0)
         if status:

@@ -16,7 +16,8 @@ from agents.expert.panel import shipped_file
 from experiments import simulate
 from meeple_sim import Game, list_games, load_game
 
-RIVAL, SEED = "heuristic", 2029
+RIVAL = "heuristic"
+SEED = 2029
 # The agent, and its games. A line joins the sizes of one kind.
 KINDS = {
     "random": {"random": 20_000},

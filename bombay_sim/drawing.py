@@ -16,8 +16,11 @@ from bombay_sim.schema import Config
 from meeple_sim.kit import PANEL_WIDTH, Canvas, Paint, counted
 
 _SILK = (Paint.YELLOW, Paint.PURPLE, Paint.SKY, Paint.ORANGE)
-_MARGIN, _GAP = 16, 8
-_SITE_WIDTH, _SITE_HEIGHT, _ROAD = 126, 92, 22
+_MARGIN = 16
+_GAP = 8
+_SITE_WIDTH = 126
+_SITE_HEIGHT = 92
+_ROAD = 22
 _BALE = 18
 _LEGEND = (
     "A city shows its demand, top first, with the rupees and clients (c) that each sale pays; "
@@ -42,7 +45,8 @@ def draw(config: Config, rules: Rules, state: State, seat: int | None) -> Canvas
     canvas.text(_MARGIN, 24, text.turn(rules, state), size=17, bold=True)
     _markets(canvas, rules, state, top=44)
     _map(canvas, config, rules, state, top=canvas.bottom + 16)
-    top, width = canvas.bottom + 16, (canvas.width - 2 * _MARGIN + _GAP) / rules.players - _GAP
+    top = canvas.bottom + 16
+    width = (canvas.width - 2 * _MARGIN + _GAP) / rules.players - _GAP
     for number in range(rules.players):
         _player(canvas, config, rules, state, number, _MARGIN + number * (width + _GAP), top, width)
     _note(canvas, _reminders(config, rules), Paint.MUTED)
@@ -72,7 +76,8 @@ def _page(config: Config) -> Canvas:
 
 
 def _map(canvas: Canvas, config: Config, rules: Rules, state: State, top: float) -> None:
-    names, cells = config.sites.names, text.site_cells(config)
+    names = config.sites.names
+    cells = text.site_cells(config)
     left = (canvas.width - _map_width(config)) / 2
     corners = [
         (left + column * (_SITE_WIDTH + _ROAD), top + row * (_SITE_HEIGHT + _ROAD))
@@ -133,7 +138,9 @@ def _stock(canvas: Canvas, state: State, market: int, x: float, y: float) -> Non
 def _site(
     canvas: Canvas, config: Config, rules: Rules, state: State, number: int, x: float, y: float
 ) -> None:
-    name, site, plot = config.sites.names[number], rules.sites[number], state.plots[number]
+    name = config.sites.names[number]
+    site = rules.sites[number]
+    plot = state.plots[number]
     seats = [seat for seat in range(rules.players) if state.players[seat].site == number]
     ground = Paint.PANEL if site.city == NONE else Paint.WHITE
     if state.set < rules.sets and state.mover in seats:

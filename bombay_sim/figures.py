@@ -39,8 +39,11 @@ def annotate(
 ) -> None:
     player = before.players[seat]
     gain = after.players[seat].rupees - player.rupees
-    found.site, found.rupees = player.site, player.rupees
+    found.site = player.site
+    found.rupees = player.rupees
     if action == BUY:
-        found.item, found.buyer, found.price = before.plots[player.site].post_colour, seat, -gain
+        found.item = before.plots[player.site].post_colour
+        found.buyer = seat
+        found.price = -gain
     elif SELL <= action < BUILD:
         found.proceeds = gain

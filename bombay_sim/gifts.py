@@ -10,7 +10,8 @@ RUPEES, CLIENT, BALE = range(3)
 CITY_TOKEN = BALE + COLOURS
 
 # In quarters of the best sale.
-_PURSE, _SUMS = 3, (2, 5, 10)
+_PURSE = 3
+_SUMS = (2, 5, 10)
 _QUARTERS = 4
 
 

@@ -102,7 +102,8 @@ def survey(rules: Rules, state: State, player: Player, outlook: Outlook) -> None
     for city in range(rules.city_count):
         token = outlook.city_colour * earns_token(state, player, city)
         for place, colour in enumerate(state.cities[city].demand):
-            sale, bonus = rules.sales[place], rules.sale_bonus[colour]
+            sale = rules.sales[place]
+            bonus = rules.sale_bonus[colour]
             income = RUPEE * (sale.rupees + bonus.rupees)
             outlook.sales[colour][city] = (
                 income + outlook.client * (sale.clients + bonus.clients) + token
@@ -149,7 +150,9 @@ def consider(best: Errand, value: int, site: int, action: int, key: int) -> None
     if value > 0:
         value += below(derive(key, site), JITTER)
         if value > best.value:
-            best.value, best.site, best.action = value, site, action
+            best.value = value
+            best.site = site
+            best.action = action
 
 
 @jit
@@ -164,7 +167,8 @@ def plan(
         plan_palace(rules, state, player, outlook, best, key)
     if player.load == rules.elephant_capacity or best.site == here:
         return
-    onward, best.value = best.site, 0
+    onward = best.site
+    best.value = 0
     for post in rules.posts[: rules.post_count]:
         walk = rules.distance[here][post]
         if onward != NONE and walk + rules.distance[post][onward] > rules.distance[here][onward]:

@@ -50,10 +50,8 @@ def _check_bales(rules: Rules, state: State) -> None:
 
 
 def _check_plots(rules: Rules, state: State) -> None:
-    posts, bonus_sites = (
-        set(rules.posts[: rules.post_count]),
-        set(rules.bonus_sites[: rules.bonus_count]),
-    )
+    posts = set(rules.posts[: rules.post_count])
+    bonus_sites = set(rules.bonus_sites[: rules.bonus_count])
     unclaimed = list(rules.bonus_tokens[: rules.bonus_count])
     colours = sorted(state.plots[post].post_colour for post in posts)
     require(colours == list(rules.post_tokens[: rules.post_count]), "the post tokens are wrong")

@@ -20,7 +20,8 @@ from meeple_sim.kit import Canvas, Guide, Move, Offer, counted, joined, listing
 
 class BombayGuide(Guide[Config, Rules, State]):
     def summary(self) -> list[str]:
-        config, rules = self.config, self.rules
+        config = self.config
+        rules = self.rules
         prices = "; ".join(text.price(rules, market) for market in range(MARKETS))
         sales = "; ".join(_wealth(sale.rupees, sale.clients) or "nothing" for sale in rules.sales)
         return [
@@ -53,7 +54,9 @@ class BombayGuide(Guide[Config, Rules, State]):
         return f"You have {counted(state.action_points, 'action point')} (AP) and {rupees}."
 
     def offer(self, move: Move[State]) -> Offer:
-        rules, action, gain = self.rules, move.action, self._gains(move)
+        rules = self.rules
+        action = move.action
+        gain = self._gains(move)
         named = move.name.partition(" ")[2]
         if action == CONSOLIDATE:
             return Offer("Consolidate", "the whole turn", gain)
@@ -88,7 +91,9 @@ class BombayGuide(Guide[Config, Rules, State]):
         return self.rules.turns_per_set // self.rules.players
 
     def _deed(self, move: Move[State]) -> str:
-        action, named, gain = move.action, move.name.partition(" ")[2], self._gains(move)
+        action = move.action
+        named = move.name.partition(" ")[2]
+        gain = self._gains(move)
         site = self.config.sites.names[move.before.players[move.seat].site]
         if action >= MOVE:
             return f"moves to {named}" + (f", with {toll}" if (toll := self._toll(move)) else "")

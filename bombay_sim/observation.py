@@ -48,7 +48,9 @@ class Observation(Record):
 
 
 def features(rules: Rules) -> list[Feature]:
-    players, sites, cities = rules.players, rules.site_count, rules.city_count
+    players = rules.players
+    sites = rules.site_count
+    cities = rules.city_count
     return [
         Feature("sets_left", scale=rules.sets),
         Feature("turns_left", scale=rules.turns_per_set),

@@ -41,14 +41,20 @@ def _numbers(config: Config, players: int, rules: Rules) -> None:
         raise RulesError(
             f"players.{players}.empire: must have {players} entries, one for each rank"
         )
-    rules.players, rules.sets, rules.turns_per_set = players, table.sets, table.rounds * players
+    rules.players = players
+    rules.sets = table.sets
+    rules.turns_per_set = table.rounds * players
     rules.city_tokens = table.city_tokens
     rules.empire.load(table.empire)
     rules.start_rupees.load(by_seat("start_rupees", config.start_rupees, players))
-    rules.action_points, rules.purchases_per_turn = config.action_points, config.purchases_per_turn
-    rules.elephant_capacity, rules.palaces = config.elephant_capacity, config.palaces
-    rules.sell_cost, rules.build_cost = config.costs.sell, config.costs.build
-    rules.consolidate_rupees, rules.palace_toll = config.consolidate_rupees, config.palace_toll
+    rules.action_points = config.action_points
+    rules.purchases_per_turn = config.purchases_per_turn
+    rules.elephant_capacity = config.elephant_capacity
+    rules.palaces = config.palaces
+    rules.sell_cost = config.costs.sell
+    rules.build_cost = config.costs.build
+    rules.consolidate_rupees = config.consolidate_rupees
+    rules.palace_toll = config.palace_toll
     rules.restock_size = config.restock_size
     rules.bonus = records.Payment(**dict(config.bonus_values))
     rules.bag.load(count for _, count in config.bag)
@@ -60,12 +66,15 @@ def _numbers(config: Config, players: int, rules: Rules) -> None:
 
 
 def _sites(config: Config, rules: Rules) -> None:
-    sites, names = config.sites, config.sites.names
+    sites = config.sites
+    names = config.sites.names
     if len(names) > MAX_SITES:
         raise RulesError(f"sites: there are {len(names)}, and the limit is {MAX_SITES}")
     distinct("sites", names)
-    rules.start, rules.site_count = index_of("sites.start", sites.start, names), len(names)
-    rules.city_count, rules.post_count = len(sites.cities), len(sites.posts)
+    rules.start = index_of("sites.start", sites.start, names)
+    rules.site_count = len(names)
+    rules.city_count = len(sites.cities)
+    rules.post_count = len(sites.posts)
     rules.bonus_count = len(sites.bonus)
     rules.city_colours = len(sites.cities) + config.bonus_tokens.city
     rules.cities.load(map(names.index, sites.cities))

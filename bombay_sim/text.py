@@ -58,14 +58,16 @@ def price(rules: Rules, market: int) -> str:
 
 def payment(rules: Rules, place: int, colour: int) -> str:
     """For a sale, such as "1+1c" for a rupee and a client."""
-    sale, bonus = rules.sales[place], rules.sale_bonus[colour]
+    sale = rules.sales[place]
+    bonus = rules.sale_bonus[colour]
     clients = sale.clients + bonus.clients
     return f"{sale.rupees + bonus.rupees}{f'+{clients}c' if clients else ''}"
 
 
 def _map(config: Config, rules: Rules, state: State) -> list[str]:
     """Roads run across and down between neighbours. Any others are listed."""
-    names, cells = config.sites.names, site_cells(config)
+    names = config.sites.names
+    cells = site_cells(config)
     linked = {frozenset((cells[here], cells[there])) for here, there in roads(config)}
     notes = {cell: _notes(config, rules, state, site) for site, cell in enumerate(cells)}
     columns, rows = (range(max(axis) + 1) for axis in zip(*cells, strict=True))
@@ -90,7 +92,8 @@ def _map(config: Config, rules: Rules, state: State) -> list[str]:
 
 def _notes(config: Config, rules: Rules, state: State, number: int) -> tuple[str, str, str]:
     """A site on the map: its name, what it offers, and whose pieces are there."""
-    site, plot = rules.sites[number], state.plots[number]
+    site = rules.sites[number]
+    plot = state.plots[number]
     offer = f"{site.entry_cost} AP in" if site.entry_cost > 1 else ""
     if site.city != NONE:
         demand = enumerate(state.cities[site.city].demand)
@@ -142,7 +145,9 @@ def _player(config: Config, rules: Rules, player: Player) -> str:
 
 
 def _site(config: Config, rules: Rules, state: State, number: int) -> str:
-    names, site, plot = config.sites.names, rules.sites[number], state.plots[number]
+    names = config.sites.names
+    site = rules.sites[number]
+    plot = state.plots[number]
     notes = [f"{site.entry_cost} AP to enter"] if site.entry_cost > 1 else []
     if site.city != NONE:
         city = state.cities[site.city]

@@ -10,10 +10,14 @@ from bombay_sim.schema import Config
 from meeple_sim.kit import Canvas, Events, Paint
 
 _MARGIN = 16
-_SITE_WIDTH, _SITE_HEIGHT, _ROAD_WIDTH, _ROAD_HEIGHT = 108, 76, 50, 46
+_SITE_WIDTH = 108
+_SITE_HEIGHT = 76
+_ROAD_WIDTH = 50
+_ROAD_HEIGHT = 46
 _LEAST_WIDTH = 600
 _WIDEST_ROAD = 40
-_TAG_WIDTH, _TAG_HEIGHT = 30, 18
+_TAG_WIDTH = 30
+_TAG_HEIGHT = 18
 _LEGEND = (
     "Each figure is for one game, of all players together. A road's width and number are the times "
     "that it is walked, either way. A site gives the times that an elephant enters it, and the "
@@ -22,8 +26,11 @@ _LEGEND = (
 
 
 def draw_traffic(config: Config, rules: Rules, events: Events, games: int) -> Canvas:
-    names, cells, count = config.sites.names, text.site_cells(config), rules.site_count
-    action, site = events["action"], events["site"]
+    names = config.sites.names
+    cells = text.site_cells(config)
+    count = rules.site_count
+    action = events["action"]
+    site = events["site"]
     moved = action >= MOVE
     ways = site[moved].astype(int) * count + action[moved] - MOVE
     walks = np.bincount(ways, minlength=count**2).reshape(count, count) / games  # from, to
@@ -36,7 +43,8 @@ def draw_traffic(config: Config, rules: Rules, events: Events, games: int) -> Ca
     centres = [(left + column * across, top + row * down) for column, row in cells]
 
     traffic = {road: walks[road] + walks[road[::-1]] for road in text.roads(config)}
-    busiest, long_roads = max(traffic.values(), default=0) or 1, []
+    busiest = max(traffic.values(), default=0) or 1
+    long_roads = []
     for (here, there), times in traffic.items():
         if text.is_long(cells[here], cells[there]):
             long_roads.append(f"{names[here]} to {names[there]} {times:.1f}")
@@ -60,7 +68,9 @@ def draw_traffic(config: Config, rules: Rules, events: Events, games: int) -> Ca
 
 
 def _site(canvas: Canvas, config: Config, name: str, lines: list[str], x: float, y: float) -> None:
-    sites, fit, top = config.sites, _SITE_WIDTH - 10, y - _SITE_HEIGHT / 2
+    sites = config.sites
+    fit = _SITE_WIDTH - 10
+    top = y - _SITE_HEIGHT / 2
     kinds = {"city": sites.cities, "post": sites.posts, "hill": sites.hills, "bonus": sites.bonus}
     kind = next((kind for kind, members in kinds.items() if name in members), "plain")
     ground, edge = (Paint.WHITE, Paint.INK) if kind == "city" else (Paint.PANEL, Paint.LINE)

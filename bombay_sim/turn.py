@@ -37,7 +37,8 @@ def legal_actions(rules: Rules, state: State, seat: int, actions: Actions) -> in
         for colour in range(COLOURS):
             count = offer(actions, count, TAKE + colour, can_take(state, colour))
         return count
-    player, action_points = state.players[seat], state.action_points
+    player = state.players[seat]
+    action_points = state.action_points
     count = offer(
         actions, count, CONSOLIDATE if action_points == rules.action_points else END, True
     )

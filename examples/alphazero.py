@@ -24,9 +24,17 @@ import meeple_sim as ms
 from agents import BatchSearch, make_agent
 from experiments import selfplay
 
-WIDTH, BLOCKS, BATCH_SIZE, LEARNING_RATE, AVERAGING = 192, 2, 512, 0.002, 0.97
-TD_LAMBDA, REPLAYED_ITERATIONS, MATCH_SIMS, MATCH_SEED = 0.95, 3, 100, 2**62
-LEARNT, NETWORK_FILE = ("observation", "mask", "policy", "value"), "network.pt"
+WIDTH = 192
+BLOCKS = 2
+BATCH_SIZE = 512
+LEARNING_RATE = 0.002
+AVERAGING = 0.97
+TD_LAMBDA = 0.95
+REPLAYED_ITERATIONS = 3
+MATCH_SIMS = 100
+MATCH_SEED = 2**62
+LEARNT = ("observation", "mask", "policy", "value")
+NETWORK_FILE = "network.pt"
 LEAST = {"warm_up": 0, "iterations": 1, "games": 2, "match_games": 2, "threads": 1}
 
 
@@ -46,7 +54,8 @@ class Network(nn.Module):  # type: ignore[misc]
         self.blocks = nn.ModuleList(
             nn.Sequential(nn.LayerNorm(WIDTH), nn.Linear(WIDTH, 2 * WIDTH)) for _ in range(BLOCKS)
         )
-        self.policy, self.value = nn.Linear(WIDTH, actions), nn.Linear(WIDTH, players)
+        self.policy = nn.Linear(WIDTH, actions)
+        self.value = nn.Linear(WIDTH, players)
         nn.init.zeros_(self.value.weight)
 
     def forward(self, observations: Tensor, masks: Tensor) -> tuple[Tensor, Tensor]:
@@ -67,7 +76,9 @@ class AlphaZero:
 
     def __init__(self, path: str, sims: int = MATCH_SIMS) -> None:
         saved = torch.load(Path(path).expanduser(), weights_only=True)
-        self.network, self.sims, self.scale = Network(*saved["sizes"]).eval(), sims, saved["scale"]
+        self.network = Network(*saved["sizes"]).eval()
+        self.sims = sims
+        self.scale = saved["scale"]
         self.network.load_state_dict(saved["weights"])
 
     def act(self, view: ms.View) -> int:
@@ -86,7 +97,8 @@ def heuristic_games(game: ms.Game, games: int, seed: int) -> dict[str, np.ndarra
 
 def value_targets(rows: dict[str, np.ndarray], network: Network, search: BatchSearch) -> Any:
     """TD(λ) returns for every seat, clockwise from each row's mover. With λ = 1, the results."""
-    seats, mover = np.arange(search.game.players), rows["seat"][:, None]
+    seats = np.arange(search.game.players)
+    mover = rows["seat"][:, None]
     inputs = (np.array_split(rows[key], len(mover) // 1024 + 1) for key in ("observation", "mask"))
     values = np.concatenate([values for _, values in map(network.evaluate, *inputs)])
     values = np.take_along_axis(values, (seats - mover) % len(seats), axis=1)  # now by seat
@@ -99,7 +111,8 @@ def value_targets(rows: dict[str, np.ndarray], network: Network, search: BatchSe
 
 def match(search: BatchSearch, network: Network, rivals: str, games: int) -> np.ndarray:
     """The network's share of each win, from each seat in turn. The games are searched together."""
-    game, rival = search.game, make_agent(rivals, search.game)
+    game = search.game
+    rival = make_agent(rivals, search.game)
     tables = [(game.new_state(MATCH_SEED, deal), deal % game.players) for deal in range(games)]
     while True:
         for state, seat in tables:
@@ -119,7 +132,8 @@ def train(game: ms.Game, options: argparse.Namespace) -> None:
     optimiser = torch.optim.AdamW(learner.parameters(), LEARNING_RATE, fused=True)
     # A running mean of the learner's weights plays the games, free of the jitter of each step.
     mean = AveragedModel(learner, multi_avg_fn=get_ema_multi_avg_fn(AVERAGING), use_buffers=True)
-    network, log = mean.module.eval(), SummaryWriter(options.out)
+    network = mean.module.eval()
+    log = SummaryWriter(options.out)
     replay: deque[list[Tensor]] = deque(maxlen=REPLAYED_ITERATIONS)
     saved = {"sizes": network.sizes, "scale": options.value_scale}
     total = options.warm_up + options.iterations

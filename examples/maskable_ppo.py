@@ -30,7 +30,8 @@ def win_shares(
     """The model's share of the win in each of `games` games, from a random seat."""
     env = vector_env(game, games, opponents=opponents, illegal="raise")
     observations, _ = env.reset(seed=seed)
-    shares, playing = np.zeros(games), np.ones(games, np.bool_)
+    shares = np.zeros(games)
+    playing = np.ones(games, np.bool_)
     while playing.any():
         actions, _ = model.predict(observations, action_masks=env.action_masks())
         observations, rewards, ended, _, _ = env.step(actions)

@@ -22,7 +22,8 @@ class Greedy:
 
 
 BOMBAY = ms.load_game("bombay")
-BUY, FIRST_MOVE = BOMBAY.action_id("buy"), BOMBAY.action_id("move start")
+BUY = BOMBAY.action_id("buy")
+FIRST_MOVE = BOMBAY.action_id("move start")
 
 
 @jit

@@ -39,26 +39,31 @@ def prepare(game: ms.Game, options: Options) -> Memory:
 def fitness(world: kit.World, root: kit.Root, plan: Array[int], key: int) -> int:
     """The lead at the end of the plan, with the rivals moving at random."""
     kit.apply(world, root.seat, root.choices[below(plan[0], len(root.choices))])
-    played, step = 1, 0
+    played = 1
+    step = 0
     while played < len(plan) and not kit.is_over(world):
         seat = kit.mover(world)
         choices = kit.legal_actions(world, seat)
         gene = plan[played] if seat == root.seat else derive(key, step)
         kit.apply(world, seat, choices[below(gene, len(choices))])
-        played, step = played + (seat == root.seat), step + 1
+        played = played + (seat == root.seat)
+        step = step + 1
     return kit.lead(world, root.seat)
 
 
 @jit
 def choose(memory: Memory, root: kit.Root) -> int:
     """A (1 + λ) strategy. Each generation competes in one freshly sampled world."""
-    parent, child, choices = memory.parent, memory.child, root.choices
+    parent = memory.parent
+    child = memory.child
+    choices = root.choices
     for gene in range(len(parent)):
         parent[gene] = derive(derive(root.key, START), gene)
     for generation in range(memory.generations):
         if kit.stopped(root):
             break
-        key, best = derive(derive(root.key, MUTATIONS), generation), 0
+        key = derive(derive(root.key, MUTATIONS), generation)
+        best = 0
         kit.sample(root, memory.start, derive(derive(root.key, WORLD), generation))
         for number in range(memory.population):
             copy_into(child, parent)

@@ -54,14 +54,17 @@ def start_player(rules: Rules, state: State) -> int:
 @jit
 def begin_auctions(rules: Rules, state: State) -> None:
     state.buyers = full_set(rules.players)
-    state.step, state.mover = OPENING, start_player(rules, state)
+    state.step = OPENING
+    state.mover = start_player(rules, state)
 
 
 @jit
 def begin_turn(rules: Rules, state: State, seat: int) -> None:
-    state.step, state.mover = ACTING, seat
+    state.step = ACTING
+    state.mover = seat
     state.actions_left = rules.actions_per_turn
-    state.freedoms_left, state.hires_left = rules.freedoms_per_turn, rules.hires_per_turn
+    state.freedoms_left = rules.freedoms_per_turn
+    state.hires_left = rules.hires_per_turn
 
 
 @jit
@@ -70,7 +73,8 @@ def continue_auctions(rules: Rules, state: State) -> None:
     start = start_player(rules, state)
     state.subject = 0
     if state.buyers:
-        state.step, state.mover = OPENING, first_from(state.buyers, start)
+        state.step = OPENING
+        state.mover = first_from(state.buyers, start)
     else:
         state.sold = 0
         begin_turn(rules, state, start)
@@ -122,8 +126,10 @@ def decline(rules: Rules, state: State, seat: int) -> None:
 
 @jit
 def open_auction(rules: Rules, state: State, seat: int, stack: int) -> None:
-    state.step, state.subject = BIDDING, stack
-    state.leader, state.bid = seat, rules.opening_bid
+    state.step = BIDDING
+    state.subject = stack
+    state.leader = seat
+    state.bid = rules.opening_bid
     state.bidders = without(state.buyers, seat)
 
 
@@ -154,13 +160,17 @@ def call_next_bidder(rules: Rules, state: State) -> None:
 
 @jit
 def close_auction(rules: Rules, state: State) -> None:
-    winner, stack = state.leader, state.subject
+    winner = state.leader
+    stack = state.subject
     player = state.players[winner]
     pay(rules, player, state.bid)
-    player.items[state.round], player.prices[state.round] = stack, state.bid
+    player.items[state.round] = stack
+    player.prices[state.round] = state.bid
     state.sold = including(state.sold, stack)
     state.buyers = without(state.buyers, winner)
-    state.mover, state.leader, state.bid = winner, 0, 0
+    state.mover = winner
+    state.leader = 0
+    state.bid = 0
     if stack < LANDSCAPE:
         take_item(rules, state, winner, stack)
     elif rules.one_landscape_stack:
@@ -190,7 +200,8 @@ def take_landscape(state: State, player: Player, landscape: int) -> None:
     take(state, player, landscape)
     player.holdings[LANDSCAPES] += 1
     player.holdings[LANDSCAPE_TYPES] += player.holdings[landscape] == 1
-    state.step, state.subject = PLACING, landscape
+    state.step = PLACING
+    state.subject = landscape
 
 
 @jit

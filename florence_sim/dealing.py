@@ -78,7 +78,8 @@ def deal(deck: Deck, count: int) -> int:
 
 @jit
 def discard(rules: Rules, state: State, seat: int, profession: int, key: int) -> None:
-    player, deck = state.players[seat], state.decks[PROFESSION_DECK]
+    player = state.players[seat]
+    deck = state.decks[PROFESSION_DECK]
     player.cards[PROFESSION_DECK] = without(player.cards[PROFESSION_DECK], profession)
     player.discards = including(player.discards, profession)
     player.holdings[HAND] -= 1

@@ -15,7 +15,8 @@ def draw(rules: Rules, state: State, seat: int, kind: int) -> None:
     deck = state.decks[kind]
     for place in range(cards_in_reach(rules, deck)):
         deck.seen_by[place] = seat
-    state.step, state.subject = KEEPING, kind
+    state.step = KEEPING
+    state.subject = kind
 
 
 @jit
@@ -29,9 +30,12 @@ def offer_drawn_cards(rules: Rules, state: State, actions: Actions) -> int:
 
 @jit
 def keep(rules: Rules, state: State, seat: int, card: int) -> None:
-    deck, player = state.decks[state.subject], state.players[seat]
-    drawn, size = cards_in_reach(rules, deck), deck.size
-    others, count = local(Deck).cards, 0
+    deck = state.decks[state.subject]
+    player = state.players[seat]
+    drawn = cards_in_reach(rules, deck)
+    size = deck.size
+    others = local(Deck).cards
+    count = 0
     for other in deck.cards[:drawn]:
         others[count] = other
         count += other != card
@@ -41,6 +45,8 @@ def keep(rules: Rules, state: State, seat: int, card: int) -> None:
         deck.cards[size - drawn + index] = others[index]
         deck.seen_by[size - drawn + index] = seat
     deck.size = size - 1
-    deck.cards[deck.size], deck.seen_by[deck.size] = 0, NOBODY  # leave no trace of a secret
+    # Leave no trace of a secret.
+    deck.cards[deck.size] = 0
+    deck.seen_by[deck.size] = NOBODY
     player.cards[state.subject] = including(player.cards[state.subject], card)
     player.holdings[HAND] += state.subject == PROFESSION_DECK

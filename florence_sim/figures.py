@@ -75,7 +75,8 @@ def count_hands(rules: Rules, state: State, seat: int, found: Hands) -> None:
 def annotate(
     rules: Rules, before: State, after: State, seat: int, action: int, found: Figures
 ) -> None:
-    player, verb = before.players[seat], rules.verbs[action]
+    player = before.players[seat]
+    verb = rules.verbs[action]
     named = action - rules.base[verb]
     found.florins = player.florins
     first_freedom = rules.stacks_end + rules.buildings_end - BUILDING  # among the items
@@ -110,4 +111,6 @@ def note_auction(before: State, after: State, found: Figures) -> None:
 
 @jit
 def note_purchase(found: Figures, buyer: int, item: int, price: int) -> None:
-    found.buyer, found.item, found.price = buyer, item, price
+    found.buyer = buyer
+    found.item = item
+    found.price = price

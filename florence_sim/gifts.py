@@ -37,10 +37,12 @@ from meeple_sim.kit import (
 )
 
 # A thing is a good, or florins, or a card: MAX_CARDS of each deck in turn, from FIRST_CARD.
-FLORINS, FIRST_CARD = GOODS, GOODS + 1
+FLORINS = GOODS
+FIRST_CARD = GOODS + 1
 
 # In units of what a point costs.
-_PURSE, _SUMS = 4, (3, 6, 12)
+_PURSE = 4
+_SUMS = (3, 6, 12)
 _FOLLOW_UPS = len(("choose", "place"))
 
 
@@ -49,7 +51,8 @@ def gifts(config: Config, rules: Rules) -> Gifts:
         amount = points * config.conversion_price
         return Gift(counted(amount, "florin"), MONEY, FLORINS, amount)
 
-    rounds, sums = range(1, config.rounds + 1), [florins(points) for points in _SUMS]
+    rounds = range(1, config.rounds + 1)
+    sums = [florins(points) for points in _SUMS]
     items = [
         Gift(name, "auction items", stack, rounds=rounds, item=name)
         for stack, name in enumerate(config.stacks)
@@ -98,10 +101,12 @@ def give(rules: Rules, state: State, seat: int, thing: int, amount: int, key: in
 @jit
 def give_item(rules: Rules, state: State, seat: int, stack: int) -> int:
     """As if it had been won. The auctions begin once the seat has made any choice that follows."""
-    player, chooses = state.players[seat], rules.one_landscape_stack & (stack == LANDSCAPE)
+    player = state.players[seat]
+    chooses = rules.one_landscape_stack & (stack == LANDSCAPE)
     if not (can_take(rules, state, player, stack) and (chooses or state.supply[stack] > 0)):
         return REFUSED
-    state.mover, state.subject = seat, stack
+    state.mover = seat
+    state.subject = stack
     if stack < LANDSCAPE:
         take_item(rules, state, seat, stack)
     elif chooses:
@@ -114,7 +119,9 @@ def give_item(rules: Rules, state: State, seat: int, stack: int) -> int:
 @jit
 def give_card(rules: Rules, state: State, seat: int, kind: int, card: int) -> int:
     """From its deck. All forget what lies there, or one who knew could tell which card has gone."""
-    deck, player, place = state.decks[kind], state.players[seat], 0
+    deck = state.decks[kind]
+    player = state.players[seat]
+    place = 0
     while place < deck.size and deck.cards[place] != card:
         place += 1
     if place == deck.size:

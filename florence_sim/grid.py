@@ -50,7 +50,8 @@ def room_for(rules: Rules, player: Player, tile: int) -> int:
 @jit
 def corners_within(orientation: Orientation, room: int) -> int:
     """The corners from which the tile, so turned, lies wholly in `room`."""
-    corners, cells = orientation.corners, orientation.further_cells
+    corners = orientation.corners
+    cells = orientation.further_cells
     for offset in orientation.offsets:
         corners &= room >> offset
     while cells:
@@ -72,7 +73,8 @@ def fits(tile: Tile, room: int) -> bool:
 @jit
 def buildings_that_fit(rules: Rules, room: int) -> int:
     """As a set of goods."""
-    shapes, fitting = rules.building_shapes, 0
+    shapes = rules.building_shapes
+    fitting = 0
     room &= _ALL_CELLS  # so that the compiler knows it is positive, and may use plain shifts
     for shape in range(shapes.blocks * SHAPES_IN_A_BLOCK):
         anchors = shapes.anchors[shape] & room
@@ -89,7 +91,8 @@ def buildings_that_fit(rules: Rules, room: int) -> int:
 
 @jit
 def offer_placements(rules: Rules, player: Player, tile: int, actions: Actions) -> int:
-    count, room = 0, room_for(rules, player, tile)
+    count = 0
+    room = room_for(rules, player, tile)
     for number in range(rules.tiles[tile].orientation_count):
         corners = corners_within(rules.tiles[tile].orientations[number], room)
         count = offer_each(actions, count, rules.base[PLACE] + number * rules.grid.area, corners)
@@ -110,7 +113,8 @@ def cells_of(rules: Rules, tile: int, placement: int) -> int:
 @jit
 def lay_tile(rules: Rules, player: Player, tile: int, placement: int) -> None:
     orientation = rules.tiles[tile].orientations[rules.orientation_of[placement]]
-    corner, cells = corner_of(rules, placement), cells_of(rules, tile, placement)
+    corner = corner_of(rules, placement)
+    cells = cells_of(rules, tile, placement)
     player.covered |= cells
     player.built_on |= cells if tile >= BUILDING else 0
     player.holdings[EMPTY_CELLS] -= rules.tiles[tile].area

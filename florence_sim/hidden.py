@@ -57,7 +57,8 @@ def secret_cards(player: Player, kind: int) -> int:
 
 @jit
 def unseen_cards(rules: Rules, state: State, seat: int, kind: int) -> int:
-    deck, pool = state.decks[kind], 0
+    deck = state.decks[kind]
+    pool = 0
     for other, player in enumerate(state.players[: rules.players]):
         pool |= secret_cards(player, kind) if other != seat else 0
     for place in range(deck.size):
@@ -84,7 +85,8 @@ def redeal(rules: Rules, state: State, seat: int, kind: int, key: int) -> None:
             pool &= ~hand
     if kind == PROFESSION_DECK:
         redeal_discards(rules, state, seat, pool, derive(key, _DISCARDS))
-    deck, pool = state.decks[kind], pool | discarded
+    deck = state.decks[kind]
+    pool = pool | discarded
     for place in range(deck.size):
         if deck.seen_by[place] != seat:
             deck.cards[place] = random_card(pool, derive(derive(key, _DECK), place))
@@ -121,7 +123,8 @@ def sufficient_hand(rules: Rules, state: State, pool: int, key: int) -> int:
     Drawing until one would do might take for ever, so this counts them and picks one by its rank.
     """
     worker = state.players[state.mover]
-    size, needed = count_bits(worker.cards[BONUS_DECK]), shortfall(rules, state)
+    size = count_bits(worker.cards[BONUS_DECK])
+    needed = shortfall(rules, state)
     ways = local(Hands).ways
     ways[0][0] = 1
     cards = pool
@@ -131,16 +134,20 @@ def sufficient_hand(rules: Rules, state: State, pool: int, key: int) -> int:
             for worth in range(needed + 1):
                 ways[held][worth] += ways[held - 1][max(worth - value, 0)]
         cards = without_lowest(cards)
-    rank, hand = (key & _ANY_RANK) % ways[size][needed], 0
+    rank = (key & _ANY_RANK) % ways[size][needed]
+    hand = 0
     while size > 0:
         card = lowest_bit(pool)
-        value, pool = value_of_bonus(rules, worker, card, 0), without_lowest(pool)
+        value = value_of_bonus(rules, worker, card, 0)
+        pool = without_lowest(pool)
         for held in range(1, size + 1):  # take the card out of the counts again
             for worth in range(needed + 1):
                 ways[held][worth] -= ways[held - 1][max(worth - value, 0)]
         with_card = ways[size - 1][max(needed - value, 0)]
         if rank < with_card:
-            hand, size, needed = including(hand, card), size - 1, max(needed - value, 0)
+            hand = including(hand, card)
+            size = size - 1
+            needed = max(needed - value, 0)
         else:
             rank -= with_card
     return hand

@@ -121,7 +121,8 @@ def _check_professions(rules: Rules, state: State, players: Sequence[Player]) ->
         require(
             not player.worked & hand & ~returned, "a profession could work twice for one player"
         )
-        public, worked = public | player.table | player.shown, worked | player.worked
+        public = public | player.table | player.shown
+        worked = worked | player.worked
     require(public == worked, "the professions that have worked are not those in plain sight")
     deck = state.decks[PROFESSION_DECK]
     if discards := disjoint_union((player.discards for player in players), "a discard is shared"):
@@ -158,7 +159,8 @@ def _check_purse(rules: Rules, player: Player) -> None:
 
 
 def _check_totals(rules: Rules, player: Player, held: list[int], drawing_prestige: bool) -> None:
-    landscapes, buildings = held[LANDSCAPE:BUILDING], held[BUILDING:FREEDOM]
+    landscapes = held[LANDSCAPE:BUILDING]
+    buildings = held[BUILDING:FREEDOM]
     require(max(held[BUILDING:GOODS]) <= 1, "a building or a freedom is owned twice")
     require(held[BUILDER] <= rules.max_builders, "there are too many builders")
     sizes = [rules.tiles[good].size for good, count in enumerate(buildings, BUILDING) if count]
@@ -212,7 +214,8 @@ def _check_discarding(rules: Rules, state: State) -> None:
     left = (state.actions_left, state.freedoms_left, state.hires_left)
     require(state.round == 0 and not any(left), "discards are made before the first round")
     for seat, player in enumerate(state.players[: rules.players]):
-        made, hand = count_bits(player.discards), count_bits(player.cards[PROFESSION_DECK])
+        made = count_bits(player.discards)
+        hand = count_bits(player.cards[PROFESSION_DECK])
         expected = range(due) if seat == state.mover else [due if seat < state.mover else 0]
         require(made in expected and made + hand == rules.professions_dealt, "a discard is wrong")
         require(not player.worked, "a profession has worked before the first round")
@@ -226,7 +229,8 @@ def _check_opening(rules: Rules, state: State) -> None:
 
 
 def _check_bidding(rules: Rules, state: State) -> None:
-    stack, leader = state.subject, state.leader
+    stack = state.subject
+    leader = state.leader
     require(stack in members_of(stacks_on_sale(rules, state)), "the lot is not on sale")
     require(has_bit(state.buyers & ~state.bidders, leader), "the leader is no buyer")
     require(not state.bidders & ~state.buyers, "a bidder is no buyer")
@@ -248,7 +252,8 @@ def _check_working(rules: Rules, state: State) -> None:
 
 
 def _check_placing(rules: Rules, state: State) -> None:
-    tile, player = state.subject, state.players[state.mover]
+    tile = state.subject
+    player = state.players[state.mover]
     require(LANDSCAPE <= tile < FREEDOM, "there is no such tile to place")
     require(fits(rules.tiles[tile], room_for(rules, player, tile)), "the tile fits nowhere")
 

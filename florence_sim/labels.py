@@ -21,7 +21,9 @@ def refusals(config: Config) -> list[str]:
 @jit
 def label(rules: Rules, state: State, seat: int, action: int) -> int:
     """`bid` and `pass` name the stack, and `place` the tile in place of its position."""
-    verb, first, stacks = rules.verbs[action], rules.base[BID], rules.stacks_end
+    verb = rules.verbs[action]
+    first = rules.base[BID]
+    stacks = rules.stacks_end
     if verb == BID:
         return first + (action - first) * stacks + state.subject
     if verb == PLACE:

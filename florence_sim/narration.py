@@ -37,7 +37,8 @@ class FlorenceGuide(Guide[Config, Rules, State]):
     secret_parts = ("prestige_cards",)
 
     def summary(self) -> list[str]:
-        config, rules = self.config, self.rules
+        config = self.config
+        rules = self.rules
         return [
             f"Have the most points after {counted(rules.rounds, 'round')}. A round has auctions, "
             f"and then {counted(rules.actions_per_turn, 'action')} for each player.",
@@ -95,7 +96,10 @@ class FlorenceGuide(Guide[Config, Rules, State]):
         return f"The work is worth {state.work_value}. {then} your pay. You have {florins}."
 
     def offer(self, move: Move[State]) -> Offer:
-        rules, before, after, named = self.rules, move.before, move.after, _object(move)
+        rules = self.rules
+        before = move.before
+        after = move.after
+        named = _object(move)
         old, new = before.players[move.seat], after.players[move.seat]
         good = move.action - rules.base[rules.verbs[move.action]]  # for the verbs that name one
         drawn = f"one card of {rules.cards_drawn}"
@@ -151,7 +155,8 @@ class FlorenceGuide(Guide[Config, Rules, State]):
     def bidding(self, state: State, seat: int) -> Bidding | None:
         if state.step != records.BIDDING:
             return None
-        step, most = self.rules.bid_step, wealth(self.rules, state.players[seat])
+        step = self.rules.bid_step
+        most = wealth(self.rules, state.players[seat])
         lot = f"{self._lot(state.subject)} in round {state.round + 1}"
         return Bidding(lot, range(state.bid + step, most + 1, step), BIDS[RAISE], BIDS[PASS_ON])
 
@@ -167,7 +172,8 @@ class FlorenceGuide(Guide[Config, Rules, State]):
 
     def _use(self, player: Player, good: int) -> str:
         """What a good would do for the player."""
-        config, rules = self.config, self.rules
+        config = self.config
+        rules = self.rules
         if good < records.LANDSCAPE:
             return (
                 f"{rules.jester_value} more value for every work",
@@ -189,7 +195,10 @@ class FlorenceGuide(Guide[Config, Rules, State]):
         return f"an action and {counted(price, 'florin')}{selling}"
 
     def _deed(self, move: Move[State], openly: bool) -> str:
-        rules, before, after, named = self.rules, move.before, move.after, _object(move)
+        rules = self.rules
+        before = move.before
+        after = move.after
+        named = _object(move)
         old, new = before.players[move.seat], after.players[move.seat]
         match rules.verbs[move.action]:
             case records.DISCARD:
@@ -233,7 +242,8 @@ class FlorenceGuide(Guide[Config, Rules, State]):
         return "ends the turn"
 
     def _sales(self, move: Move[State]) -> list[str]:
-        number, lines = move.before.round, []
+        number = move.before.round
+        lines = []
         for seat in range(self.rules.players):
             old, new = move.before.players[seat], move.after.players[seat]
             if old.items[number] == NONE != new.items[number]:

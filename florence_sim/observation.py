@@ -104,10 +104,14 @@ class Observation(Record):
 
 
 def features(rules: Rules) -> list[Feature]:
-    players, items, cells = rules.players, rules.landscapes_end, rules.grid.area
+    players = rules.players
+    items = rules.landscapes_end
+    cells = rules.grid.area
     steps = STEPS if rules.one_landscape_stack or rules.recruit_on_winning else OVER + 1
-    buildings, freedoms = rules.buildings_end - BUILDING, rules.freedoms_end - FREEDOM
-    professions, cards = rules.deck_sizes[PROFESSION_DECK], sum(rules.deck_sizes)
+    buildings = rules.buildings_end - BUILDING
+    freedoms = rules.freedoms_end - FREEDOM
+    professions = rules.deck_sizes[PROFESSION_DECK]
+    cards = sum(rules.deck_sizes)
     by_player = ("mover", "start_player", "buyers", "bidders", "leader")
     return [
         Feature("rounds_left", scale=rules.rounds),
@@ -175,11 +179,14 @@ def observe_step(rules: Rules, state: State, seat: int, seen: Observation) -> No
     seen.mover[seats_after(seat, state.mover, rules.players)] = 1
     seen.start_player[seats_after(seat, start_player(rules, state), rules.players)] = 1
     mark(seen.sold, state.sold)
-    seen.actions_left, seen.work_value = state.actions_left, state.work_value
-    seen.freedoms_left, seen.hires_left = state.freedoms_left, state.hires_left
+    seen.actions_left = state.actions_left
+    seen.work_value = state.work_value
+    seen.freedoms_left = state.freedoms_left
+    seen.hires_left = state.hires_left
     if state.step == BIDDING:
         seen.leader[seats_after(seat, state.leader, rules.players)] = 1
-        seen.bid, seen.lot[state.subject] = clipped(state.bid), 1
+        seen.bid = clipped(state.bid)
+        seen.lot[state.subject] = 1
     elif state.step == WORKING:
         seen.profession_at_work[state.subject] = 1
     elif state.step == PLACING and state.subject < BUILDING:
@@ -192,9 +199,11 @@ def observe_step(rules: Rules, state: State, seat: int, seen: Observation) -> No
 def observe_player(rules: Rules, player: Player, place: int, seen: Observation) -> None:
     """All of this is public."""
     holdings = player.holdings
-    seen.florins[place], seen.points[place] = clipped(player.florins), clipped(player.points)
+    seen.florins[place] = clipped(player.florins)
+    seen.points[place] = clipped(player.points)
     seen.best_work[place] = clipped(player.best_work)
-    seen.works[place], seen.hand_sizes[place] = holdings[WORKS], holdings[HAND]
+    seen.works[place] = holdings[WORKS]
+    seen.hand_sizes[place] = holdings[HAND]
     seen.bonus_counts[place] = count_bits(player.cards[BONUS_DECK])
     copy_counts(seen.items[place], holdings[:BUILDING])
     copy_counts(seen.buildings[place], holdings[BUILDING:FREEDOM])

@@ -7,7 +7,8 @@ from florence_sim.records import MAX_CELLS, USUAL_AREA, Grid, Orientation, Tile
 from florence_sim.schema import MAX_SIDE
 from meeple_sim.kit import RulesError, members_of
 
-FILLED, BLANK = "#", "."
+FILLED = "#"
+BLANK = "."
 QUARTER_TURNS = 4
 
 Shape = frozenset[tuple[int, int]]  # (column, row), from the lower left

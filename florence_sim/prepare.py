@@ -102,15 +102,18 @@ def _supply(config: Config, rules: Rules) -> None:
     rules.buildings_end = BUILDING + len(config.buildings)
     rules.freedoms_end = FREEDOM + len(config.freedoms)
     supply = rules.supply
-    supply[JESTER], supply[BUILDER] = config.supply.jester, config.supply.builder
-    supply[PRESTIGE], supply[RECRUITING] = len(config.prestige_cards), config.supply.recruiting
+    supply[JESTER] = config.supply.jester
+    supply[BUILDER] = config.supply.builder
+    supply[PRESTIGE] = len(config.prestige_cards)
+    supply[RECRUITING] = config.supply.recruiting
     supply[LANDSCAPE:].load(landscape.supply for landscape in config.landscapes.values())
     supply[BUILDING:].load(building.supply for building in config.buildings.values())
     supply[FREEDOM:].load(max(rules.players - config.freedom_shortage, 0) for _ in config.freedoms)
     if extra := config.extra_freedoms:
         if extra.drawn > (pool := extra.pool * len(config.freedoms)):
             raise RulesError(f"extra_freedoms.drawn: is more than the {pool} in the pool")
-        rules.freedoms_drawn, rules.freedom_pool = extra.drawn, extra.pool
+        rules.freedoms_drawn = extra.drawn
+        rules.freedom_pool = extra.pool
 
 
 def _tiles(config: Config, rules: Rules) -> None:
@@ -133,12 +136,14 @@ def _tiles(config: Config, rules: Rules) -> None:
 
 
 def _building_shapes(rules: Rules) -> None:
-    shapes, count = rules.building_shapes, 0
+    shapes = rules.building_shapes
+    count = 0
     for good in range(BUILDING, rules.buildings_end):
         tile = rules.tiles[good]
         for turned in tile.orientations[: tile.orientation_count]:
             first, *others = turned.offsets
-            shapes.tiles[count], shapes.anchors[count] = 1 << good, turned.corners << first
+            shapes.tiles[count] = 1 << good
+            shapes.anchors[count] = turned.corners << first
             shapes.oversized |= bool(turned.further_cells) << good
             for cell, offset in enumerate(others):
                 shapes.offsets[cell][count] = offset - first
@@ -147,7 +152,8 @@ def _building_shapes(rules: Rules) -> None:
 
 
 def _cards(config: Config, rules: Rules) -> None:
-    dealt, players = config.professions_dealt, rules.players
+    dealt = config.professions_dealt
+    players = rules.players
     if len(config.professions) < dealt * players:
         raise RulesError(
             f"professions: there are {len(config.professions)}, too few to deal "
@@ -189,13 +195,16 @@ def _prestige(config: Config, name: str, card: schema.PrestigeCard) -> records.P
     if card.at_least:
         if card.shared_points is not None:
             raise RulesError(f"{key}.shared_points: an at_least card has no lead to share")
-        condition, terms = AT_LEAST, _terms(config, f"{key}.at_least", card.at_least)
+        condition = AT_LEAST
+        terms = _terms(config, f"{key}.at_least", card.at_least)
     elif card.shared_points is None:
         raise RulesError(f"{key}.shared_points: is missing")
     elif card.most:
-        condition, terms = MOST, _terms(config, f"{key}.most", {card.most: 0})
+        condition = MOST
+        terms = _terms(config, f"{key}.most", {card.most: 0})
     else:
-        condition, terms = FEWEST, _terms(config, f"{key}.fewest", {str(card.fewest): 0})
+        condition = FEWEST
+        terms = _terms(config, f"{key}.fewest", {str(card.fewest): 0})
     return records.PrestigeCard(
         condition=condition,
         points=card.points,
@@ -237,7 +246,8 @@ def _most_bonus_value(rules: Rules) -> int:
 
 def _max_steps(config: Config, rules: Rules) -> int:
     """Every raise is paid for by its auction's winner, so all the wealth there is bounds them."""
-    players, turns = rules.players, rules.players * config.rounds
+    players = rules.players
+    turns = rules.players * config.rounds
     actions = turns * config.actions_per_turn
     works = min(actions, len(config.professions) + config.supply.recruiting)
     value = works * _most_plain_value(config) + _most_bonus_value(rules)
@@ -247,7 +257,8 @@ def _max_steps(config: Config, rules: Rules) -> int:
     florins = sum(rules.start_florins) + value * config.florins_per_value
     raises = (florins + (points + converted) * config.sale_price) // config.bid_step
     # An auction has an opening, a pass from each rival and a follow-up. An action has a follow-up.
-    auctions, action_phases = turns * (players + 1), 2 * actions + turns
+    auctions = turns * (players + 1)
+    action_phases = 2 * actions + turns
     auctions += config.rounds * rules.one_landscape_stack  # the choice of a landscape
     cards = players * config.professions_discarded + config.supply.recruiting
     return raises + auctions + action_phases + cards + len(config.bonus_cards)

@@ -67,7 +67,8 @@ def build(rules: Rules, state: State, player: Player, building: int) -> None:
     player.holdings[size] += 1
     player.points += rules.building_points
     player.earned.buildings += rules.building_points
-    state.step, state.subject = PLACING, building
+    state.step = PLACING
+    state.subject = building
 
 
 @jit

@@ -29,8 +29,11 @@ class Score(Record):
 def score_parts(rules: Rules, state: State, seat: int, score: Score) -> None:
     player = state.players[seat]
     earned = player.earned
-    score.works, score.best_work, score.buildings = earned.works, earned.best_work, earned.buildings
-    score.landscapes, score.builders = earned.landscapes, earned.builders
+    score.works = earned.works
+    score.best_work = earned.best_work
+    score.buildings = earned.buildings
+    score.landscapes = earned.landscapes
+    score.builders = earned.builders
     score.sold = player.points - points_earned(player)
     cards = player.cards[PRESTIGE_DECK]
     while cards:
@@ -57,8 +60,10 @@ def lacking(player: Player, card: PrestigeCard) -> int:
 @jit
 def lead(rules: Rules, state: State, seat: int, card: PrestigeCard) -> int:
     """How far the seat is ahead of its best rival, on a `most` or `fewest` card."""
-    holding, sign = card.terms[0].holding, -1 if card.condition == FEWEST else 1
-    own, margin = state.players[seat].holdings[holding], _UNRIVALLED
+    holding = card.terms[0].holding
+    sign = -1 if card.condition == FEWEST else 1
+    own = state.players[seat].holdings[holding]
+    margin = _UNRIVALLED
     for other, rival in enumerate(state.players[: rules.players]):
         if other != seat:
             margin = min(margin, sign * (own - rival.holdings[holding]))

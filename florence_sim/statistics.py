@@ -48,10 +48,8 @@ def statistics(config: Config) -> list[Statistic]:
     rounds = [str(number) for number in range(1, config.rounds + 1)]
     owned = ("florins", "jesters", "builders", "buildings", "freedoms")
     florins, *others = (Statistic(name, phrase=f"ends with {{value}} {name}") for name in owned)
-    price, work = (
-        "pays {value} florins in round {label}'s auction",
-        "has a work of {value} by the {label}",
-    )
+    price = "pays {value} florins in round {label}'s auction"
+    work = "has a work of {value} by the {label}"
     return [
         florins,
         Statistic("works", phrase="completes {value} works"),
@@ -72,9 +70,12 @@ def statistics(config: Config) -> list[Statistic]:
 def measure(rules: Rules, state: State, seat: int, found: Statistics) -> None:
     player = state.players[seat]
     holdings = player.holdings
-    found.florins, found.works = player.florins, holdings[WORKS]
-    found.jesters, found.builders = holdings[JESTER], holdings[BUILDER]
-    found.buildings, found.freedoms = holdings[BUILDINGS], holdings[FREEDOMS]
+    found.florins = player.florins
+    found.works = holdings[WORKS]
+    found.jesters = holdings[JESTER]
+    found.builders = holdings[BUILDER]
+    found.buildings = holdings[BUILDINGS]
+    found.freedoms = holdings[FREEDOMS]
     for number, item in enumerate(player.items[: rules.rounds]):
         found.item[number] = item
         found.price[number] = player.prices[number] if item != NONE else NONE

@@ -89,7 +89,8 @@ def heading(config: Config, rules: Rules, state: State, seat: int | None) -> lis
 
 
 def _decision(config: Config, rules: Rules, state: State, seat: int | None) -> str:
-    step, subject = state.step, state.subject
+    step = state.step
+    subject = state.subject
     if step == DISCARDING:
         return "discards a profession"
     if step == OPENING:
@@ -116,7 +117,8 @@ def _decision(config: Config, rules: Rules, state: State, seat: int | None) -> s
 
 
 def known_deck(config: Config, state: State, kind: int, seat: int | None) -> list[str]:
-    deck, names = state.decks[kind], config.decks[kind]
+    deck = state.decks[kind]
+    names = config.decks[kind]
     places = zip(deck.cards[: deck.size], deck.seen_by, strict=False)
     return [names[card] if seat in (None, seen_by) else UNSEEN for card, seen_by in places]
 
@@ -154,7 +156,8 @@ def past_cards(config: Config, player: Player, face_up: bool) -> list[str]:
 
 def drawn_faces(config: Config, rules: Rules, state: State) -> list[str]:
     """The cards from which the mover keeps one, which only the mover may see."""
-    deck, player = state.decks[state.subject], state.players[state.mover]
+    deck = state.decks[state.subject]
+    player = state.players[state.mover]
     drawn = deck.cards[: cards_in_reach(rules, deck)]
     return [card_face(config, rules, state.subject, card, player, drawn=True) for card in drawn]
 
@@ -216,7 +219,8 @@ def _tile_row(cells: Cells, row: int) -> str:
 
 
 def _grid(rules: Rules, player: Player) -> list[str]:
-    grid, width = rules.grid, rules.grid.width
+    grid = rules.grid
+    width = rules.grid.width
     marks = [
         FILLED if has_bit(grid.palazzo, cell) else BLANK if tile == BARE else mark(tile)
         for cell, tile in enumerate(player.tiles[: grid.area])

@@ -85,7 +85,8 @@ def round_in_play(rules: Rules, state: State) -> int:
 
 @jit
 def legal_actions(rules: Rules, state: State, seat: int, actions: Actions) -> int:
-    player, step = state.players[seat], state.step
+    player = state.players[seat]
+    step = state.step
     if step == BIDDING:  # a player who cannot raise is never asked
         count = offer(actions, 0, rules.base[BID] + PASS_ON, True)
         return offer(actions, count, rules.base[BID] + RAISE, True)
@@ -121,7 +122,8 @@ def offer_turn(rules: Rules, state: State, player: Player, actions: Actions) -> 
 
 @jit
 def apply(rules: Rules, state: State, seat: int, action: int, key: int) -> None:
-    player, verb = state.players[seat], rules.verbs[action]
+    player = state.players[seat]
+    verb = rules.verbs[action]
     named = action - rules.base[verb]
     if verb in (BID, OPEN):
         if verb == OPEN:
@@ -188,7 +190,8 @@ def resume(rules: Rules, state: State, after_auction: bool) -> None:
     if after_auction:
         continue_auctions(rules, state)
     else:
-        state.step, state.subject = ACTING, 0
+        state.step = ACTING
+        state.subject = 0
 
 
 @jit

@@ -29,7 +29,8 @@ from meeple_sim.kit import (
 
 @jit
 def value_of_wishes(rules: Rules, player: Player, profession: int) -> int:
-    wishes, holdings = rules.professions[profession], player.holdings
+    wishes = rules.professions[profession]
+    holdings = player.holdings
     return (
         rules.building_value * holdings[wishes.building]
         + rules.landscape_value * (holdings[wishes.landscape] > 0)
@@ -47,7 +48,8 @@ def value_of_court(rules: Rules, player: Player) -> int:
 @jit
 def value_of_bonus(rules: Rules, player: Player, card: int, to_table: int) -> int:
     """What a bonus card adds, once `to_table` more cards have gone from hand to table."""
-    bonus, value = rules.bonus_cards[card], 0
+    bonus = rules.bonus_cards[card]
+    value = 0
     for term in bonus.terms[: bonus.term_count]:
         change = to_table * (term.holding == WORKS) - to_table * (term.holding == HAND)
         value += term.amount * min(player.holdings[term.holding] + change, term.cap)
@@ -56,7 +58,8 @@ def value_of_bonus(rules: Rules, player: Player, card: int, to_table: int) -> in
 
 @jit
 def value_of_bonuses_held(rules: Rules, player: Player, to_table: int) -> int:
-    cards, value = player.cards[BONUS_DECK], 0
+    cards = player.cards[BONUS_DECK]
+    value = 0
     while cards:
         value += value_of_bonus(rules, player, lowest_bit(cards), to_table)
         cards = without_lowest(cards)
@@ -86,7 +89,8 @@ def begin_work(rules: Rules, state: State, player: Player, profession: int) -> N
     player.worked = including(player.worked, profession)
     player.holdings[HAND] -= 1
     player.holdings[WORKS] += 1
-    state.step, state.subject = WORKING, profession
+    state.step = WORKING
+    state.subject = profession
     state.work_value = value_of_wishes(rules, player, profession) + value_of_court(rules, player)
 
 

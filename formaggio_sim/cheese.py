@@ -75,7 +75,8 @@ def space_of(rules: Rules, venue: int, action: int) -> int:
 @jit
 def place_cheese(rules: Rules, state: State, seat: int, venue: int, index: int, key: int) -> None:
     """The dock pays after the order is completed, so a cheese never fills a card that it drew."""
-    player, space = state.players[seat], rules.venues[venue].spaces[index]
+    player = state.players[seat]
+    space = rules.venues[venue].spaces[index]
     if not player.this_turn.must_put:
         player.this_turn.made = True
         send_away(state, player, space.type, rules.ageing[space.age])

@@ -86,13 +86,16 @@ def count_hands(rules: Rules, state: State, seat: int, found: Hands) -> None:
 def annotate(
     rules: Rules, before: State, after: State, seat: int, action: int, found: Figures
 ) -> None:
-    player, spent = before.players[seat], after.players[seat].spent
+    player = before.players[seat]
+    spent = after.players[seat].spent
     found.venue = facing_venue(rules, before, seat)
     found.resource = facing_resource(rules, before, seat)
     found.cheese_tokens = player.tokens
     if BUILD <= action < USE_BARN:
-        found.item, found.buyer = action - BUILD, seat
+        found.item = action - BUILD
+        found.buyer = seat
         found.price = spent[STRUCTURE_TOKENS] - player.spent[STRUCTURE_TOKENS]
     elif MILK <= action < BUILD:
-        found.item, found.buyer = STRUCTURES + action - MILK, seat
+        found.item = STRUCTURES + action - MILK
+        found.buyer = seat
         found.price = spent[LIVESTOCK] - player.spent[LIVESTOCK]

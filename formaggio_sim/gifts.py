@@ -38,7 +38,8 @@ def gifts(config: Config, rules: Rules) -> Gifts:
 @jit
 def give(rules: Rules, state: State, seat: int, thing: int, amount: int, key: int) -> int:
     """The greenhouse adds nothing to a gift. A structure counts as paid for."""
-    player, structure = state.players[seat], thing - STRUCTURE
+    player = state.players[seat]
+    structure = thing - STRUCTURE
     if thing == ORDERS:
         for _ in range(amount):
             draw_order(state, seat, key)

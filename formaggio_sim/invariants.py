@@ -39,7 +39,8 @@ def check_state(rules: Rules, state: State) -> None:
     _check_board(rules, state)
     icons = [(venue.fruit_icons | venue.jam_icons) for venue in rules.venues]
     for seat in range(rules.players):
-        start, now = state.turn_start[seat], state.players[seat]
+        start = state.turn_start[seat]
+        now = state.players[seat]
         require(repr(start.this_turn) == BLANK_TURN, "a turn began with something done")
         for player in (start, now):
             _check_player(rules, state, player, icons)
@@ -74,7 +75,8 @@ def _check_progress(rules: Rules, state: State) -> None:
     over = last_cheese or state.turn == rules.max_turns
     require(over == (state.moving == 0), "the game is over too soon, or runs past its end")
     if over:
-        now, start = state.players[: rules.players], state.turn_start[: rules.players]
+        now = state.players[: rules.players]
+        start = state.turn_start[: rules.players]
         require(repr(now) == repr(start), "someone moved after the end")
 
 
@@ -100,7 +102,9 @@ def _check_player(rules: Rules, state: State, player: Player, icons: list[int]) 
     back_on = list(player.back_on)
     require(0 <= min(back_on) <= max(back_on) <= state.turn + MAX_TURNS_AWAY, "a worker is lost")
 
-    stock, spent, orders = list(player.stock), list(player.spent), list(player.orders)
+    stock = list(player.stock)
+    spent = list(player.spent)
+    orders = list(player.orders)
     require(min(*stock, *spent, *orders) >= 0, "a count is negative")
     require(sum(orders) == stock[ORDERS], "open orders do not add up")
     require(spent[ORDERS] <= placed, "more orders are completed than cheeses placed")
@@ -116,7 +120,9 @@ def _check_player(rules: Rules, state: State, player: Player, icons: list[int]) 
 
 def _check_purchases(rules: Rules, player: Player) -> None:
     require(player.board < rules.board_count, "a board is unknown")
-    board, milked, built = rules.boards[player.board], player.milked, player.built
+    board = rules.boards[player.board]
+    milked = player.milked
+    built = player.built
     require(milked < 1 << PARLOURS and built < 1 << STRUCTURES, "a parlour or structure is unknown")
     livestock = sum(each.cost for n, each in enumerate(board.parlours) if has_bit(milked, n))
     structures = sum(each.cost for n, each in enumerate(board.structures) if has_bit(built, n))
@@ -126,7 +132,8 @@ def _check_purchases(rules: Rules, player: Player) -> None:
 
 def _check_changes(rules: Rules, state: State, seat: int) -> None:
     """Between the start of the turn and now."""
-    start, now = state.turn_start[seat], state.players[seat]
+    start = state.turn_start[seat]
+    now = state.players[seat]
     facing = facing_venue(rules, state, seat)
     require(now.board == start.board, "a player has changed boards")
     kept = _within(start.milked, now.milked) and _within(start.built, now.built)
@@ -137,7 +144,8 @@ def _check_changes(rules: Rules, state: State, seat: int) -> None:
 
 
 def _check_turn(rules: Rules, state: State, seat: int) -> None:
-    player, venue = state.players[seat], facing_venue(rules, state, seat)
+    player = state.players[seat]
+    venue = facing_venue(rules, state, seat)
     turn = player.this_turn
     require(turn.plot < PLOTS and turn.parlour < PARLOURS, "a space or parlour is unknown")
     free = is_free(state, facing_resource(rules, state, seat), turn.plot)

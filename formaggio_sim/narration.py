@@ -44,7 +44,8 @@ class FormaggioGuide(Guide[Config, Rules, State]):
         return f"Turn {number + 1}"
 
     def prompt(self, state: State, seat: int) -> str:
-        rules, turn = self.rules, state.players[seat].this_turn
+        rules = self.rules
+        turn = state.players[seat].this_turn
         if turn.gondolas_due:
             return f"Launch {counted(turn.gondolas_due, 'gondola')}, beside any cheese of yours."
         if owes_follow_up(turn):
@@ -72,7 +73,8 @@ class FormaggioGuide(Guide[Config, Rules, State]):
             "gondola": f"Launch a gondola at {named[0]}",
         }
         title = titles.get(verb, move.name.capitalize())
-        gain, badge = self._gains(move), ""
+        gain = self._gains(move)
+        badge = ""
         if verb in ("make", "put"):
             title = f"{verb.title()} {self._cheese(*named)} on {named[1]}"
         elif verb == "milk":
@@ -97,7 +99,8 @@ class FormaggioGuide(Guide[Config, Rules, State]):
         return drawing.panels(self.config, self.rules, state, seat, None if openly else seat)
 
     def _deed(self, move: Move[State]) -> str:
-        (verb, *named), gain = move.name.split(), self._gains(move)
+        verb, *named = move.name.split()
+        gain = self._gains(move)
         price = joined(*self._spent(move)) or "nothing"
         match verb:
             case "end":
@@ -131,12 +134,10 @@ class FormaggioGuide(Guide[Config, Rules, State]):
 
     def _structure(self, move: Move[State], name: str) -> str:
         board = self._board(move)
-        barn, dock, greenhouse, office = (
-            board.barn,
-            board.dock,
-            board.greenhouse,
-            board.headquarters,
-        )
+        barn = board.barn
+        dock = board.dock
+        greenhouse = board.greenhouse
+        office = board.headquarters
         used = office.resource.removesuffix("s")
         return {
             "barn": f"{_amount(barn.resource, barn.gain)} for a worker, once a turn",

@@ -74,7 +74,8 @@ Observation: type[Record] = type(
 
 
 def features(rules: Rules, venues: Sequence[Prepared]) -> list[Feature]:
-    players, spaces = rules.players, sum(venue.space_count for venue in rules.venues)
+    players = rules.players
+    spaces = sum(venue.space_count for venue in rules.venues)
     longest_gather = max(plot.turns for plot in rules.plots)
     longest_away = max(longest_gather, *rules.ageing, *(each.barn_turns for each in rules.boards))
     return [
@@ -105,8 +106,10 @@ def observe(rules: Rules, state: State, seat: int, seen: Common) -> None:
     turn = state.players[seat].this_turn
     seen.turns_left = rules.max_turns - state.turn
     seen.to_move = has_bit(state.moving, seat)
-    seen.made, seen.gathered = turn.made, turn.gathered
-    seen.used_barn, seen.used_greenhouse = turn.used_barn, turn.used_greenhouse
+    seen.made = turn.made
+    seen.gathered = turn.gathered
+    seen.used_barn = turn.used_barn
+    seen.used_greenhouse = turn.used_greenhouse
     seen.must_put[turn.parlour] = turn.must_put
     observe_board(rules, state, seat, seen)
     for other in range(rules.players):
@@ -135,7 +138,8 @@ def observe_board(rules: Rules, state: State, seat: int, seen: Common) -> None:
 def observe_player(rules: Rules, state: State, player: Player, row: int, seen: Common) -> None:
     seen.boards[row][player.board] = 1
     seen.tokens[row] = player.tokens
-    seen.stock[row], seen.spent[row] = player.stock, player.spent
+    seen.stock[row] = player.stock
+    seen.spent[row] = player.spent
     seen.orders[row] = player.orders
     mark(seen.milked[row], player.milked)
     mark(seen.built[row], player.built)

@@ -16,7 +16,8 @@ def draw_order(state: State, seat: int, key: int) -> None:
     deck = local_ints(ORDER_KINDS)
     for kind in range(ORDER_KINDS):
         deck[kind] = cards_left(state, player.this_turn, kind)
-    cards, draws = total(deck), player.stock[ORDERS] + player.spent[ORDERS]
+    cards = total(deck)
+    draws = player.stock[ORDERS] + player.spent[ORDERS]
     this_draw = derive(derive(derive(key, ORDER_DRAW), seat), draws)
     kind = draw_kind(deck, cards, this_draw) if cards > 0 else below(this_draw, ORDER_KINDS)
     player.this_turn.drawn[kind] += cards > 0

@@ -64,9 +64,11 @@ def prepare(config: Config, players: int, rules: Rules) -> Layout:
 
 
 def _numbers(config: Config, players: int, rules: Rules) -> None:
-    rules.players, rules.cheese_tokens = players, config.cheese_tokens
+    rules.players = players
+    rules.cheese_tokens = config.cheese_tokens
     rules.max_turns = config.max_turns if players > 1 else min(config.max_turns, config.solo_turns)
-    rules.icon_cost, rules.fruit_points = config.icon_cost, config.fruit_points
+    rules.icon_cost = config.icon_cost
+    rules.fruit_points = config.fruit_points
     rules.structure_points = config.structure_points
     rules.leftovers_per_point = config.leftovers_per_point
     rules.ageing.load(turns for _, turns in config.ageing)
@@ -94,7 +96,8 @@ def _boards(config: Config, rules: Rules) -> None:
 
 
 def _board(config: Config, board: Board) -> records.Board:
-    producers, headquarters = (board.barn, board.dock, board.greenhouse), board.headquarters
+    producers = (board.barn, board.dock, board.greenhouse)
+    headquarters = board.headquarters
     structures = [(each.cost, each.resource, each.gain) for each in producers]
     structures.append((headquarters.cost, headquarters.resource, headquarters.points))
     return records.Board(

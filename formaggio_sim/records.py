@@ -17,7 +17,8 @@ AGES = len(AGE_NAMES)
 
 ORDER_AGE_NAMES = AGE_NAMES[:-1]
 ORDER_NAMES = tuple(f"{kind} {age}" for kind in TYPE_NAMES for age in ORDER_AGE_NAMES)
-ORDER_AGES, ORDER_KINDS = len(ORDER_AGE_NAMES), len(ORDER_NAMES)
+ORDER_AGES = len(ORDER_AGE_NAMES)
+ORDER_KINDS = len(ORDER_NAMES)
 
 ICON_NAMES = ("none", "fruit", "jam")
 ICONS = len(ICON_NAMES)
@@ -26,7 +27,9 @@ NO_ICON, FRUIT_ICON, JAM_ICON = range(ICONS)
 VENUE_NAMES = ("vigneto", "venezia", "regioni", "banca")
 VENUES = QUADRANTS = len(VENUE_NAMES)
 VIGNETO, VENEZIA, REGIONI, BANCA = range(VENUES)
-LEFT, OPPOSITE = 1, 2  # in quadrants, clockwise from a player
+# In quadrants, clockwise from a player.
+LEFT = 1
+OPPOSITE = 2
 
 RESOURCE_NAMES = ("livestock", "orders", "structures", "fruit")
 RESOURCES = len(RESOURCE_NAMES)

@@ -44,7 +44,8 @@ def rotate(rules: Rules, state: State) -> None:
 
 @jit
 def reveal(rules: Rules, state: State, seat: int) -> None:
-    player, venue = state.players[seat], facing_venue(rules, state, seat)
+    player = state.players[seat]
+    venue = facing_venue(rules, state, seat)
     turn = player.this_turn
     state.filled[venue] |= player.cheeses[venue]
     state.gondolas |= turn.gondolas

@@ -33,13 +33,16 @@ class Score(Record):
 
 @jit
 def score_parts(rules: Rules, state: State, seat: int, score: Score) -> None:
-    player, points = state.players[seat], local_ints(VENUES)
+    player = state.players[seat]
+    points = local_ints(VENUES)
     for venue in range(VENUES):
         points[venue] = dispatch.score(rules, state, venue, seat)
         if rules.venues[venue].scores_age:
             points[venue] += score_ages(rules, player, venue)
-    score.vigneto, score.venezia = points[VIGNETO], points[VENEZIA]
-    score.regioni, score.banca = points[REGIONI], points[BANCA]
+    score.vigneto = points[VIGNETO]
+    score.venezia = points[VENEZIA]
+    score.regioni = points[REGIONI]
+    score.banca = points[BANCA]
     score.orders = rules.order_points[player.spent[ORDERS]]
     on_fruit, on_jam = cheeses_on_icons(rules, player)
     score.fruit = rules.fruit_points * on_fruit * on_jam

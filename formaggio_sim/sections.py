@@ -19,7 +19,8 @@ from formaggio_sim.records import (
 )
 from meeple_sim.kit import Array, Name, Section, between, distinct, one_of, sized
 
-ANY, NOTHING = "any", "none"
+ANY = "any"
+NOTHING = "none"
 
 T = TypeVar("T")
 

@@ -62,7 +62,8 @@ def statistics(boards: Sequence[str]) -> list[Statistic]:
 
 @jit
 def measure(rules: Rules, state: State, seat: int, found: Statistics) -> None:
-    player, place = state.players[seat], rules.places[seat]
+    player = state.players[seat]
+    place = rules.places[seat]
     found.board = player.board
     found.start_venue = state.venues[place]
     found.start_resource = state.resources[(place + LEFT) % QUADRANTS]

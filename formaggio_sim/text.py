@@ -24,12 +24,16 @@ from formaggio_sim.venues.registry import mechanism_at
 from formaggio_sim.venues.view import View
 from meeple_sim.kit import has_bit, listing
 
-_LINE, _PITCH = 96, 13  # in letters: of a line, and from one space to the next
+# In letters: of a line, and from one space to the next.
+_LINE = 96
+_PITCH = 13
 
 
 def describe(config: Config, rules: Rules, state: State, seat: int | None) -> str:
-    players, moving = known_players(rules, state, seat), known_movers(rules, state, seat)
-    lines, views = [heading(rules, state, moving)], venue_views(config, rules, state, players)
+    players = known_players(rules, state, seat)
+    moving = known_movers(rules, state, seat)
+    lines = [heading(rules, state, moving)]
+    views = venue_views(config, rules, state, players)
     for number in range(rules.players):
         lines += _player(config, views[facing_venue(rules, state, number)], number)
     for venue, resource in zip(state.venues, state.resources, strict=True):
@@ -115,7 +119,9 @@ def heading(rules: Rules, state: State, moving: list[int]) -> str:
 
 
 def _player(config: Config, facing: View[Any], seat: int) -> list[str]:
-    rules, state, player = facing.rules, facing.state, facing.players[seat]
+    rules = facing.rules
+    state = facing.state
+    player = facing.players[seat]
     name, board = list(config.boards.items())[player.board]
     venue = VENUE_NAMES[facing.venue]
     resource = RESOURCE_NAMES[facing_resource(rules, state, seat)]

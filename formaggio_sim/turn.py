@@ -48,7 +48,8 @@ def owes_follow_up(turn: Turn) -> bool:
 
 @jit
 def legal_actions(rules: Rules, state: State, seat: int, actions: Actions) -> int:
-    player, venue = state.players[seat], facing_venue(rules, state, seat)
+    player = state.players[seat]
+    venue = facing_venue(rules, state, seat)
     if owes_follow_up(player.this_turn):
         options = dispatch.follow_ups(rules, state, venue, seat)
         return offer_each(actions, 0, rules.venues[venue].first_follow_up, options)
@@ -66,7 +67,8 @@ def legal_actions(rules: Rules, state: State, seat: int, actions: Actions) -> in
 @jit
 def gather_and_barn_ids(rules: Rules, state: State, seat: int) -> int:
     """A bit for the id of each legal `gather` and `barn`."""
-    player, resource = state.players[seat], facing_resource(rules, state, seat)
+    player = state.players[seat]
+    resource = facing_resource(rules, state, seat)
     hand = 0
     for worker in range(TYPES):
         hand |= in_hand(state, player, worker) << worker

@@ -25,7 +25,8 @@ GOOD_CHEESE = 4  # in `Rules.cheese_points`
 
 def prepare_venues(config: Config, rules: Rules) -> list[Prepared]:
     _check_sharing(config)
-    prepared, first_space = [], 0
+    prepared = []
+    first_space = 0
     for number, venue in enumerate(config.venues.values()):
         record = rules.venues[number]
         record.mechanism = list(MECHANISMS).index(venue.mechanism)
@@ -72,7 +73,8 @@ def _spaces(config: Config, spaces: list[Space], players: int, venue: records.Ve
     venue.of_type.load(bits(space.type == name for space in spaces) for name in TYPE_NAMES)
     venue.of_age.load(bits(space.age == name for space in spaces) for name in AGE_NAMES)
     for space, record in zip(spaces, venue.spaces, strict=False):
-        record.type, record.age = TYPE_NAMES.index(space.type), AGE_NAMES.index(space.age)
+        record.type = TYPE_NAMES.index(space.type)
+        record.age = AGE_NAMES.index(space.age)
         record.icon = ICON_NAMES.index(space.icon)
         fills = space.age if space.age in ORDER_AGE_NAMES else config.platinum_fills
         record.order = NONE if fills == NOTHING else ORDER_NAMES.index(f"{space.type} {fills}")

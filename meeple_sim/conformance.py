@@ -43,7 +43,8 @@ class Checked:
 
 def check_game(game: Game, games: int = 12, seed: int = 0) -> Checked:
     """Play `games` games with the checks on, and raise `ConformanceError` at the first breach."""
-    games, seed = checked_int("games", games, 1, 10**6), checked_int("seed", seed, 0, MAX_SEED)
+    games = checked_int("games", games, 1, 10**6)
+    seed = checked_int("seed", seed, 0, MAX_SEED)
     checker = _Checker(game, seed)
     try:
         checker.definition()
@@ -70,7 +71,8 @@ class _Checker:
     def __init__(self, game: Game, seed: int) -> None:
         self.checks = Checks(game, seed)
         self.game: Game = self.checks.game
-        self.seed, self.lowest_score = seed, math.inf
+        self.seed = seed
+        self.lowest_score = math.inf
         self.random = random.Random(seed)
         self.where = ""
         self.secrets_seen = False
@@ -81,7 +83,8 @@ class _Checker:
         names = game.action_names
         require(len(set(names)) == len(names), "two actions have one name")
         require(all(name == tidy(name) for name in names), "action names must be in lower case")
-        definition, routine = game.definition, set(game.layout.routine)
+        definition = game.definition
+        routine = set(game.layout.routine)
         require(bool(definition.traits) == bool(definition.assess), "traits and assess go together")
         require(routine <= set(names), "a routine action has no name among the actions")
         require(not routine or bool(definition.heuristic), "routine actions need a heuristic")
@@ -95,7 +98,8 @@ class _Checker:
         if not definition.gifts:
             return
         declared = gifts_of(self.game)
-        gifts, sums = [*declared.gifts, *declared.sums], [each.amount for each in declared.sums]
+        gifts = [*declared.gifts, *declared.sums]
+        sums = [each.amount for each in declared.sums]
         names = [gift.name for gift in (*gifts, NOTHING)]
         require(len(set(names)) == len(names), "two gifts have one name")
         require(all(name == tidy(name) for name in names), "gift names must be in lower case")
@@ -123,14 +127,16 @@ class _Checker:
             raise
         except _BREACHES:
             self.random.setstate(before[0])
-            self.gifts, self.checks.thorough = before[1], True
+            self.gifts = before[1]
+            self.checks.thorough = True
             self.play(deal)
             raise
 
     def play(self, deal: int) -> int:
         game = self.game
         self.checks.begin_game()
-        state, history = game.new_state(self.seed, deal), []
+        state = game.new_state(self.seed, deal)
+        history = []
         heuristic_share = _HEURISTIC_SHARES[deal % len(_HEURISTIC_SHARES)]
         close_look_rate = _CLOSE_LOOKS / self.playout(state)
         gifted_round = None
@@ -177,8 +183,11 @@ class _Checker:
 
     def gift(self, state: State) -> int:
         """Hand the next gift to a seat, in a copy. Returns the outcome."""
-        gift, seat, after = self.gifts[0], self.random.randrange(self.game.players), state.copy()
-        where, self.where = self.where, f"{self.where}, after the gift {gift.name!r} to seat {seat}"
+        gift = self.gifts[0]
+        seat = self.random.randrange(self.game.players)
+        after = state.copy()
+        where = self.where
+        self.where = f"{self.where}, after the gift {gift.name!r} to seat {seat}"
         outcome = give_now(after.position, gift, seat)
         require(outcome in (TAKEN, REFUSED, NOT_YET), "give must return TAKEN, REFUSED or NOT_YET")
         require((_position(after) != _position(state)) == (outcome == TAKEN), _GIFT_CHANGES)
@@ -257,7 +266,8 @@ class _Checker:
         self.secrets_seen |= _position(sample) != _position(state)
         self.invariants(sample)
         self.playout(sample)
-        seen, sampled = self.view(state, seat), self.view(sample, seat)
+        seen = self.view(state, seat)
+        sampled = self.view(sample, seat)
         for name in seen:
             require(seen[name] == sampled.get(name), f"seat {seat}'s {name} depends on secrets")
         require(

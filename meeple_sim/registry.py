@@ -98,6 +98,7 @@ def _import(name: str) -> Any:
 def _refuse_clash(name: str) -> None:
     """Say so if the user's file is not the module that its name imports."""
     top = name.partition(".")[0]
-    local, imported = _local_file(name), getattr(sys.modules.get(top), "__file__", None)
+    local = _local_file(name)
+    imported = getattr(sys.modules.get(top), "__file__", None)
     if local and imported and not Path(imported).resolve().is_relative_to(local.resolve()):
         raise MeepleError(f"your {local} is hidden by the module {top} in {imported}; rename yours")

@@ -74,7 +74,8 @@ class State:
     def apply(self, action: int | str, seat: int | None = None) -> None:
         """Play an action, by id or name. An illegal one raises and changes nothing."""
         with self.position.lock:
-            action, seat = self._game.action_id(action), self.position.mover(seat)
+            action = self._game.action_id(action)
+            seat = self.position.mover(seat)
             if action not in (legal := self.position.choices(seat)):
                 names = self._game.action_names
                 hint = suggest(names[action], [names[choice] for choice in sorted(legal)])
@@ -84,7 +85,8 @@ class State:
     def action_label(self, action: int | str, seat: int | None = None) -> str:
         """What a legal action means here, which may say more than its name does."""
         with self.position.lock:
-            action, seat = self._game.action_id(action), self.position.mover(seat)
+            action = self._game.action_id(action)
+            seat = self.position.mover(seat)
             if not self._game.layout.labels or action not in self.position.choices(seat):
                 return self._game.action_names[action]
             return self._game.layout.labels[self.position.call("label", seat, action)]
@@ -155,7 +157,8 @@ class State:
         if seat is None:
             return hashlib.blake2b(self._snapshot(), digest_size=_KEY_BYTES).digest()
         # A determinization keeps no trace of the secrets, so one seed gives one sample.
-        known, viewer = self.determinize(seat)._snapshot(), f"seat {int(seat)}".encode()
+        known = self.determinize(seat)._snapshot()
+        viewer = f"seat {int(seat)}".encode()
         return hashlib.blake2b(known, digest_size=_KEY_BYTES, person=viewer).digest()
 
     def to_dict(self) -> dict[str, Any]:

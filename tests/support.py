@@ -20,7 +20,9 @@ STORED = ROOT / "tests" / "stored"  # written by releases, and never rewritten
 class Page(HTMLParser):
     def __init__(self, html):
         super().__init__()
-        self.tags, self.sources, self.text = set(), [], ""
+        self.tags = set()
+        self.sources = []
+        self.text = ""
         self.feed(html)
 
     def handle_starttag(self, tag, attributes):
@@ -61,7 +63,8 @@ def play(state, *actions, seat=None):
 
 def moves(state, seed=0, randomness=0.15):
     """Play to the end, mostly by the heuristic. Yields each (seat, action) before it is played."""
-    agent, rng = make_agent("heuristic", state.game, seed), random.Random(seed)
+    agent = make_agent("heuristic", state.game, seed)
+    rng = random.Random(seed)
     while not state.is_terminal:
         seat = state.current_player
         stray = rng.random() < randomness

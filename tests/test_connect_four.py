@@ -68,9 +68,13 @@ def test_a_line_does_not_wrap_from_one_column_to_the_next():
 def test_it_matches_openspiel_move_for_move():
     import pyspiel
 
-    ours, theirs, dice, draws = ms.load_game(NAME), pyspiel.load_game(NAME), random.Random(0), 0
+    ours = ms.load_game(NAME)
+    theirs = pyspiel.load_game(NAME)
+    dice = random.Random(0)
+    draws = 0
     for _ in range(2000):
-        state, twin = ours.new_state(), theirs.new_initial_state()
+        state = ours.new_state()
+        twin = theirs.new_initial_state()
         while not twin.is_terminal():
             assert state.current_player == twin.current_player()
             assert state.legal_actions() == twin.legal_actions()

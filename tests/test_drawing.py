@@ -107,7 +107,9 @@ def test_a_picture_stands_alone_and_depends_only_on_the_position(name, players):
 @pytest.mark.parametrize("players", player_counts("bombay"))
 def test_bombay_shows_each_piece_on_its_site(players):
     state = spread(history("bombay", players))[4]
-    svg, record, sites = state.to_svg(0), state.record, state.game.config.sites
+    svg = state.to_svg(0)
+    record = state.record
+    sites = state.game.config.sites
     for seat, player in enumerate(record.players[:players]):
         assert str(seat) in beside(svg, sites.names[player.site])
         assert re.search(
@@ -128,7 +130,8 @@ def test_bombay_shows_each_piece_on_its_site(players):
 
 def test_bombay_shows_what_a_sale_pays():
     state = before("bombay", 4, "sell")[0]
-    action, seat = next(name for name in sorted(legal(state)) if "sell" in name), state.to_move[0]
+    action = next(name for name in sorted(legal(state)) if "sell" in name)
+    seat = state.to_move[0]
     old, new = (each.record.players[seat] for each in (state, play(state.copy(), action)))
     city = beside(state.to_svg(), state.game.config.sites.names[old.site])
     pay = f"{new.rupees - old.rupees}+{new.clients - old.clients}c".removesuffix("+0c")
@@ -188,7 +191,8 @@ def around_site(svg, point):
 @pytest.mark.parametrize("players", player_counts("florence"))
 def test_florence_shows_the_bid_and_each_purse(players):
     state = before("florence", players, "bid")[-1]
-    svg, record = state.to_svg(0), state.record
+    svg = state.to_svg(0)
+    record = state.record
     stack = beside(svg, f"seat {record.leader} bids {record.bid}")
     assert stack[0].split()[0] == state.action_label("bid").split()[1]
     assert stack[1] == f"{record.supply[record.subject]} left"
@@ -213,7 +217,8 @@ def test_a_florence_tile_lands_where_both_views_say_that_it_will():
     assert "Orientations" not in state.describe(1)
 
     svg = play(state, "place 1 e3").to_svg(0)
-    (e, foot), first_row = spot(svg, "e"), spot(svg, "Seat 0: florins 2800, points 3")[1]
+    e, foot = spot(svg, "e")
+    first_row = spot(svg, "Seat 0: florins 2800, points 3")[1]
     covered = {
         (round((x - e) / 20), round((foot - y) / 20) - 3)
         for x, y, text in texts(svg)
@@ -233,7 +238,8 @@ def test_florence_shows_drawn_cards_to_the_drawer_alone():
 
 def test_a_drawn_profession_shows_the_value_that_it_will_have_in_hand():
     state = play(before("florence", 4, "hire")[0].copy(), "hire")
-    seat, action = state.current_player, min(legal(state))
+    seat = state.current_player
+    action = min(legal(state))
     face = re.compile(rf"{action.removeprefix('keep ')}: [a-z, ]+ = (\d+)")
     drawn = face.findall(words(state.to_svg(seat)))
     assert len(drawn) == 1
@@ -271,10 +277,8 @@ def is_corner(svg, x, y):
     ("edition", "canal"), [(1, "3-4"), (1, "3-10"), (2, "3-4"), (2, "3-4-10"), (2, "3-9-10")]
 )
 def test_a_formaggio_gondola_lies_between_the_spaces_that_name_it(edition, canal):
-    state, action = (
-        play(formaggio.table("venezia", edition=edition), "make venezia 3"),
-        f"gondola {canal}",
-    )
+    state = play(formaggio.table("venezia", edition=edition), "make venezia 3")
+    action = f"gondola {canal}"
     old, new = state.to_svg(), play(state.copy(), action).to_svg()
     hulls = [{each.get("points") for each in shapes(svg, "polygon")} for svg in (old, new)]
     (hull,) = hulls[1] - hulls[0]

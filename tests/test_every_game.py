@@ -70,7 +70,8 @@ def test_invariants_hold_through_a_game(name, data, seed, randomness):
         seen = state.observe(seat)
         assert seen.shape == (game.observation_size,)
         assert 0 <= seen.min() <= seen.max() <= 1
-    scores, shares = state.scores(), state.win_shares()
+    scores = state.scores()
+    shares = state.win_shares()
     assert (sum(state.score_parts().values()) == scores).all()
     assert shares.sum() == pytest.approx(1)
     assert (scores[shares > 0] == scores.max()).all()
@@ -89,11 +90,9 @@ def test_no_agent_peeks(name, spec):
 @pytest.mark.parametrize("name", GAMES)
 def test_thinking_leaves_the_game_alone(name):
     game = ms.load_game(name)
-    quiet, pondered, thinker = (
-        game.new_state(4),
-        game.new_state(4),
-        make_agent("mcts:sims=10", game),
-    )
+    quiet = game.new_state(4)
+    pondered = game.new_state(4)
+    thinker = make_agent("mcts:sims=10", game)
     for seat, action in moves(quiet):
         thinker.act(pondered)
         pondered.apply(action, seat)
@@ -104,7 +103,8 @@ def test_thinking_leaves_the_game_alone(name):
 @pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda x: pickle.loads(pickle.dumps(x))])
 def test_copies_in_mid_game_finish_alike_and_independently(name, duplicate):
     game = ms.load_game(name, 3)
-    state, agent = game.new_state(2), make_agent("mcts:sims=5,rollout=random", game, 2)
+    state = game.new_state(2)
+    agent = make_agent("mcts:sims=5,rollout=random", game, 2)
     for _ in range(30):
         state.apply(agent.act(state))
     other_game, other_state, other_agent = duplicate((game, state, agent))
@@ -129,8 +129,11 @@ def cells_of(value, path=()):
 @pytest.mark.checked
 def test_a_corrupted_save_is_refused_or_safe_to_play(name):
     """With NUMBA_BOUNDSCHECK=1, any overrun in the games that are accepted raises."""
-    game, dice = ms.load_game(name), random.Random(0)
-    states, accepted, tries = positions(game, 1, every=11), 0, 250
+    game = ms.load_game(name)
+    dice = random.Random(0)
+    states = positions(game, 1, every=11)
+    accepted = 0
+    tries = 250
     fields = {}  # so that a long array is not picked more often than a single number
     for path in cells_of(states[0].to_dict()["position"]):
         fields.setdefault(tuple(step for step in path if isinstance(step, str)), []).append(path)

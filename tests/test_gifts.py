@@ -105,7 +105,8 @@ def test_a_rival_who_put_cards_under_the_deck_cannot_tell_which_was_given():
     scene = Scene()
     drawn = deck_of(scene.state, BONUS_DECK)[:5]
     scene.play("bonus", f"keep {drawn[0]}").finish_round()
-    deck, seen = deck_of(scene.state, BONUS_DECK), set()
+    deck = deck_of(scene.state, BONUS_DECK)
+    seen = set()
     for card in (drawn[1], drawn[4], deck[0]):
         state = scene.state.copy()
         give(state, f"bonus {card}", 1)
@@ -117,7 +118,8 @@ def test_a_rival_who_put_cards_under_the_deck_cannot_tell_which_was_given():
 
 def test_a_bale_comes_from_the_market_only_when_the_bag_has_none():
     scene = BombayScene(elephant_capacity=4)
-    yellow, stocks = COLOUR_NAMES.index("yellow"), []
+    yellow = COLOUR_NAMES.index("yellow")
+    stocks = []
     for _ in range(4):  # the game has three, of which one is in the market
         stocks.append((give(scene.state, "yellow bale"), scene.record.stock[yellow]))
     assert stocks == [(TAKEN, 1), (TAKEN, 1), (TAKEN, 0), (REFUSED, 0)]

@@ -10,7 +10,10 @@ import meeple_sim as ms
 from tests.support import legal, play
 
 SHARED = 3
-LOW, MIDDLE, HIGH = 0, 2, 4  # a card of each rank; its twin is the next
+# A card of each rank; its twin is the next.
+LOW = 0
+MIDDLE = 2
+HIGH = 4
 
 
 def dealt(*cards, **rules):
@@ -45,7 +48,8 @@ def test_who_gets_the_pot(cards, bets, chips):
 
 
 def test_an_odd_chip_goes_to_the_first_of_the_winners():
-    state, bets = dealt(LOW, HIGH, HIGH + 1, MIDDLE, ante=1), "call raise call fold call call"
+    state = dealt(LOW, HIGH, HIGH + 1, MIDDLE, ante=1)
+    bets = "call raise call fold call call"
     assert play(state, *bets.split()).scores().tolist() == [-1, 1, 0]
 
 
@@ -93,7 +97,8 @@ def compare_trees(state, twin, views, branches):
 def test_it_matches_openspiel_on_every_game_of_two():
     import pyspiel
 
-    theirs, views = pyspiel.load_game("leduc_poker"), set()
+    theirs = pyspiel.load_game("leduc_poker")
+    views = set()
     deals = itertools.permutations(range(6), 3)
     ends = sum(
         compare_trees(dealt(*each), theirs.new_initial_state(), views, list) for each in deals
@@ -108,8 +113,10 @@ def test_it_matches_openspiel_on_every_game_of_two():
 def test_it_matches_openspiel_on_random_games_of_three():
     import pyspiel
 
-    ours, theirs = ms.load_game("leduc", 3), pyspiel.load_game("leduc_poker(players=3)")
+    ours = ms.load_game("leduc", 3)
+    theirs = pyspiel.load_game("leduc_poker(players=3)")
     rng = random.Random(0)
     for deal in range(2000):
-        state, twin = ours.new_state(deal=deal), theirs.new_initial_state()
+        state = ours.new_state(deal=deal)
+        twin = theirs.new_initial_state()
         assert compare_trees(state, twin, set(), lambda actions: [rng.choice(actions)]) == 1

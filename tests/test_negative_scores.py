@@ -55,7 +55,8 @@ def test_a_forfeit_pays_no_more_than_playing():
     [("expert", 2000, -25), ("expert", 2000, 0), ("policy", 20_000, -25)],
 )
 def test_learners_play_to_win(agent, steps, typical_score, tmp_path):
-    game, size = penalties(typical_score), {"members": 1} if agent == "expert" else {}
+    game = penalties(typical_score)
+    size = {"members": 1} if agent == "expert" else {}
     config = {"checkpoints": 1, "evaluation_games": 3}
     trained = train(game, tmp_path, steps, agent=agent, config=config, threads=1, **size)
     # The expert trusts one sample of the secrets, in which some call or gamble is a sure win.

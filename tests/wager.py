@@ -44,7 +44,8 @@ class Score(Record):
 
 
 def prepare(config, players, rules):
-    rules.judge, rules.odds = config.judge, config.odds
+    rules.judge = config.judge
+    rules.odds = config.odds
     numbered = [f"{verb} {number}" for verb in ("call", "crown") for number in range(PLAYERS)]
     return kit.Layout(
         ["share", "gamble", "defer", *numbered], [kit.Feature("phase", scale=OVER)], 2

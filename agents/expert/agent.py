@@ -22,8 +22,10 @@ from meeple_sim.kit import Array, Record, Section, between, derive, jit
 from meeple_sim.rules.editions import Precedent
 
 # The default beam and threshold. Beside a search's simulations, a wide look-ahead costs little.
-_QUICK, _THOROUGH = (2, 0.15), (8, 1.0)
-_C, _C_APART = 0.5, 0.2
+_QUICK = (2, 0.15)
+_THOROUGH = (8, 1.0)
+_C = 0.5
+_C_APART = 0.2
 _ROUNDS_APART = 3  # that are played on from a leaf of a simultaneous game
 _warns = ContextVar("warns", default=True)
 
@@ -137,7 +139,8 @@ def choose(expert: Expert, decision: Decision) -> int:
     play_with(lookahead, expert.members[decision.member], era)
     if len(expert.search) > 0:
         return call(expert.search_entry, expert.search, decision)
-    seat, choices = decision.seat, decision.choices
+    seat = decision.seat
+    choices = decision.choices
     return best_action(lookahead, decision.state, seat, choices, decision.ban, decision.key)
 
 

@@ -41,14 +41,17 @@ def _play_on(
 
 @jit
 def value_leaf(judge: Judge, sim: Simulation, decision: Decision, key: int) -> None:
-    game, search = decision.engine, judge.lookahead
+    game = decision.engine
+    search = judge.lookahead
     play_with(judge.glance, search.valuer.network, search.era)
-    movers, steps = engine.to_move(game, sim.world), 0
+    movers = engine.to_move(game, sim.world)
+    steps = 0
     for _ in range(judge.turns):
         seat = decision.seat if has_bit(movers, decision.seat) else lowest_bit(movers)
         begun = engine.round_of(game, sim.world)
         while movers and has_bit(movers, seat) and engine.round_of(game, sim.world) == begun:
-            choices, luck = choices_of(sim, decision, seat), derive(key, EVALUATION)
+            choices = choices_of(sim, decision, seat)
+            luck = derive(key, EVALUATION)
             action = _play_on(judge, sim, decision, seat, choices, derive(luck, steps))
             movers = engine.apply(game, sim.world, seat, action, derive(key, CHANCE))
             steps += 1

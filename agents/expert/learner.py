@@ -27,7 +27,9 @@ from meeple_sim.compiled import BYTE_BITS, LANES, dot, kernel, new_array
 from meeple_sim.kit import Array, Float32, Int32, Record, jit, shuffled
 
 WIN_LOSS_WEIGHT = 0.5
-_BETA_1, _BETA_2, _EPSILON = 0.9, 0.999, 1e-8
+_BETA_1 = 0.9
+_BETA_2 = 0.999
+_EPSILON = 1e-8
 _NEGLIGIBLE = 1e-30
 
 
@@ -104,7 +106,9 @@ def train_epoch(
 @jit
 def _backpropagate(learner: Learner, slot: int, inputs: Floats, sample: Sample) -> None:
     """Half the squared error of the lead, and for the win the loss whose slope is its error."""
-    network, scratch, size = learner.network, learner.scratch, learner.batch_size
+    network = learner.network
+    scratch = learner.scratch
+    size = learner.batch_size
     clear(network, scratch)
     outputs = forward(network, scratch, inputs)
     error = sample.present_lead + outputs[LEAD] - sample.final_lead
@@ -113,11 +117,10 @@ def _backpropagate(learner: Learner, slot: int, inputs: Floats, sample: Sample) 
     delta[LEAD] = error / size
     delta[WIN] = WIN_LOSS_WEIGHT * (squash(outputs[WIN]) - sample.win) / size
     for layer in range(OUTPUT, FIRST, -1):
-        hidden, weights = scratch.levels[layer - 1], network.layers[layer].weights
-        below, transposed = (
-            _row(learner.deltas[layer - 1], slot, len(hidden)),
-            learner.inputs[layer],
-        )
+        hidden = scratch.levels[layer - 1]
+        weights = network.layers[layer].weights
+        below = _row(learner.deltas[layer - 1], slot, len(hidden))
+        transposed = learner.inputs[layer]
         for unit, level in enumerate(hidden):
             below[unit] = dot(delta, weights[unit * len(delta) :]) * (level > 0)
             transposed[unit * size + slot] = level
@@ -133,7 +136,8 @@ def _sum_gradients(learner: Learner) -> None:
     for index in range(len(gradient)):
         gradient[index] = 0.0
     for layer, sums in enumerate(learner.gradients.layers):
-        deltas, width = learner.deltas[layer], len(sums.bias)
+        deltas = learner.deltas[layer]
+        width = len(sums.bias)
         add_product(sums.bias, learner.ones, deltas, learner.rows)
         for place in range(len(sums.weights) // width):
             levels = _row(learner.inputs[layer], place, learner.batch_size)
@@ -145,8 +149,10 @@ def _adam_step(learner: Learner, rate: float) -> None:
     learner.beta_1_power *= _BETA_1
     learner.beta_2_power *= _BETA_2
     step = rate * math.sqrt(1 - learner.beta_2_power) / (1 - learner.beta_1_power)
-    parameters, gradient = learner.parameters, learner.gradient
-    first, second = learner.first_moment, learner.second_moment
+    parameters = learner.parameters
+    gradient = learner.gradient
+    first = learner.first_moment
+    second = learner.second_moment
     for index in range(len(parameters)):
         mean = _BETA_1 * first[index] + (1 - _BETA_1) * gradient[index]
         square = _BETA_2 * second[index] + (1 - _BETA_2) * gradient[index] * gradient[index]

@@ -104,7 +104,8 @@ def new_lookahead(
     draws: int = DRAW_SAMPLES,
     infers: bool = False,
 ) -> Lookahead:
-    routine, size = set(game.layout.routine), game.state_size
+    routine = set(game.layout.routine)
+    size = game.state_size
     return Lookahead(
         valuer=new_valuer(game, widths),
         transpositions=new_transpositions(size),
@@ -145,13 +146,18 @@ def best_action(
     search: Lookahead, state: Bytes, seat: int, choices: Actions, ban: Ban, key: int
 ) -> int:
     """The first action of the most valuable line."""
-    game, root = search.valuer.engine, search.lines[search.beam[0]].position
+    game = search.valuer.engine
+    root = search.lines[search.beam[0]].position
     if is_routine(search, choices):
         return engine.heuristic(game, state, seat, choices, derive(key, _ROUTINE))
     copy_into(root.state, state)  # the true state goes no further than this
     engine.determinize(game, root.state, seat, derive(derive(key, _WORLD), _SECRETS))
-    search.seat, search.round, search.key = seat, engine.round_of(game, root.state), key
-    search.best, search.best_value, count = choices[0], -math.inf, 1
+    search.seat = seat
+    search.round = engine.round_of(game, root.state)
+    search.key = key
+    search.best = choices[0]
+    search.best_value = -math.inf
+    count = 1
     for depth in range(search.depth):
         search.found = 0
         for place in search.beam[:count]:
@@ -179,7 +185,8 @@ def is_routine(search: Lookahead, choices: Actions) -> bool:
 @jit
 def _contenders(search: Lookahead) -> int:
     """How many of the lines just found are within the threshold of the best, finished or not."""
-    count, best = 0, search.best_value
+    count = 0
+    best = search.best_value
     for place in search.beam[: search.found]:
         best = max(best, search.lines[place].value)
         count += search.lines[place].value >= best - search.threshold
@@ -198,7 +205,9 @@ def _is_decided(search: Lookahead, count: int) -> bool:
 
 @jit
 def _choices(search: Lookahead, line: Line, ban: Ban, depth: int) -> Actions:
-    game, seat, state = search.valuer.engine, search.seat, line.position.state
+    game = search.valuer.engine
+    seat = search.seat
+    state = line.position.state
     choices = engine.legal_actions(game, state, seat, search.choices)
     # All lines lean at the same depths, or the luckiest would pass for the best.
     key = derive(derive(search.key, _LEANING), depth)
@@ -212,19 +221,25 @@ def _choices(search: Lookahead, line: Line, ban: Ban, depth: int) -> Actions:
 @jit
 def _extend(search: Lookahead, parent: Line, choices: Actions, is_root: bool) -> None:
     """Play each choice, and again on a twin that has other secrets and other chance."""
-    game, seat, start = search.valuer.engine, search.seat, parent.position.state
-    world, twin, other = derive(search.key, _WORLD), derive(search.key, _TWIN), search.sample
+    game = search.valuer.engine
+    seat = search.seat
+    start = parent.position.state
+    world = derive(search.key, _WORLD)
+    twin = derive(search.key, _TWIN)
+    other = search.sample
     _resample(game, search.twin, start, seat, twin)
     search.has_shifts = not search.has_secrets  # without secrets they stay zero
     for action in choices:
         line = search.lines[search.spare]
-        line.first, state = action if is_root else parent.first, line.position.state
+        line.first = action if is_root else parent.first
+        state = line.position.state
         copy_into(state, start)
         copy_into(other, search.twin)
         movers = engine.apply(game, state, seat, action, derive(world, _CHANCE))
         other_movers = engine.apply(game, other, seat, action, derive(twin, _CHANCE))
         same_round = movers != 0 and engine.round_of(game, state) == search.round
-        goes_on, closes = has_bit(movers, seat) and same_round, search.infers and not same_round
+        goes_on = has_bit(movers, seat) and same_round
+        closes = search.infers and not same_round
         if same(state, other) and not closes:
             line.value = _recall(search, line.position, movers)
         else:
@@ -237,7 +252,8 @@ def _extend(search: Lookahead, parent: Line, choices: Actions, is_root: bool) ->
         if goes_on:
             _admit(search, line.value)
         elif line.value > search.best_value:
-            search.best, search.best_value = line.first, line.value
+            search.best = line.first
+            search.best_value = line.value
 
 
 @jit
@@ -249,7 +265,9 @@ def _resample(game: Engine, target: Bytes, state: Bytes, seat: int, key: int) ->
 @jit
 def _is_draw(search: Lookahead, state: Bytes, other_movers: int, goes_on: bool) -> bool:
     """Whether the action showed the seat something else on the twin. Both have been assessed."""
-    game, seat, other = search.valuer.engine, search.seat, search.sample
+    game = search.valuer.engine
+    seat = search.seat
+    other = search.sample
     if other_movers == 0:  # the end shows every secret
         return True
     if goes_on:
@@ -258,7 +276,8 @@ def _is_draw(search: Lookahead, state: Bytes, other_movers: int, goes_on: bool) 
         replies = engine.legal_actions(game, state, seat, search.replies)
         if not same(replies, engine.legal_actions(game, other, seat, search.twin_replies)):
             return True
-    here, there = search.here.assessment, search.there.assessment
+    here = search.here.assessment
+    there = search.there.assessment
     return here.score != there.score or not same(here.traits, there.traits)
 
 
@@ -269,14 +288,19 @@ def _mean_value(search: Lookahead, start: Bytes, action: int, total: float, move
     What the rivals' secrets score must not differ between the lines that are compared. So each
     sample's lead is shifted by what its own secrets took from it before the action.
     """
-    valuer, seat, sample = search.valuer, search.seat, search.sample
-    known, unplayed, found = search.before.assessment, search.here.assessment, search.there
+    valuer = search.valuer
+    seat = search.seat
+    sample = search.sample
+    known = search.before.assessment
+    unplayed = search.here.assessment
+    found = search.there
     source = search.twin
     if not search.has_shifts:
         assess(valuer, start, seat, known)
     for index in range(1, search.draws):
         if index > 1:
-            key, source = derive(derive(search.key, _SAMPLES), index), search.resampled
+            key = derive(derive(search.key, _SAMPLES), index)
+            source = search.resampled
             _resample(valuer.engine, source, start, seat, key)
             copy_into(sample, source)
             movers = engine.apply(valuer.engine, sample, seat, action, derive(key, _CHANCE))
@@ -284,7 +308,8 @@ def _mean_value(search: Lookahead, start: Bytes, action: int, total: float, move
         shift = search.shifts[index]
         if not search.has_shifts:
             assess(valuer, source, seat, unplayed)
-            shift.lead, shift.margin = known.lead - unplayed.lead, known.margin - unplayed.margin
+            shift.lead = known.lead - unplayed.lead
+            shift.margin = known.margin - unplayed.margin
         found.assessment.lead += shift.lead
         found.assessment.margin += shift.margin
         total += _value(search, sample, found, movers)
@@ -316,7 +341,8 @@ def _value(search: Lookahead, state: Bytes, assessed: Appraisal, movers: int) ->
 @jit
 def _admit(search: Lookahead, value: float) -> None:
     """Put the spare line among the following, if it is one of the best."""
-    following, rank = search.following, 0
+    following = search.following
+    rank = 0
     for place in following[: search.found]:
         if abs(search.lines[place].value - value) < _TRANSPOSITION:
             return

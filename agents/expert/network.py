@@ -60,7 +60,8 @@ def parameter_count(widths: Sequence[int]) -> int:
 def network_over(parameters: Floats, widths: Sequence[int]) -> Network:
     layers = []
     for inputs, outputs in itertools.pairwise(padded(widths)):
-        weights, rest = parameters[: inputs * outputs], parameters[inputs * outputs :]
+        weights = parameters[: inputs * outputs]
+        rest = parameters[inputs * outputs :]
         layers.append(Layer(weights=weights, bias=rest[:outputs]))
         parameters = rest[outputs:]
     return Network(layers=layers)
@@ -93,7 +94,9 @@ def add_product(sums: Floats, levels: Floats, matrix: Floats, buffer: Array[Int3
         for shift in range(0, LANES, BYTE_BITS):
             list_bits(buffer[count:], start + shift, active >> shift)
             count += count_bits(active >> shift & _BYTE)
-    rows, width, done = buffer[:count], len(sums), 0
+    rows = buffer[:count]
+    width = len(sums)
+    done = 0
     while width - done >= _WIDE:
         add_rows(sums[done:], matrix[done:], width, rows, levels, _WIDE)
         done += _WIDE
@@ -115,10 +118,13 @@ def clear(network: Network, scratch: Activations) -> None:
 @jit
 def forward(network: Network, scratch: Activations, inputs: Floats) -> Floats:
     """The outputs. The hidden layers' levels are left in `scratch.levels`."""
-    before, changes, sums = scratch.inputs, scratch.changes, scratch.outputs[FIRST]
+    before = scratch.inputs
+    changes = scratch.changes
+    sums = scratch.outputs[FIRST]
     for index in range(len(changes)):
         level = np.float32(inputs[index]) + np.float32(_ROUNDER) - np.float32(_ROUNDER)
-        changes[index], before[index] = float(level - np.float32(before[index])), float(level)
+        changes[index] = float(level - np.float32(before[index]))
+        before[index] = float(level)
     add_product(sums, changes, network.layers[FIRST].weights, scratch.rows)
     for layer in range(SECOND, LAYERS):
         hidden = scratch.levels[layer - 1]

@@ -106,7 +106,8 @@ class Panel:
 
 def named_views(parameters: Floats, widths: Sequence[int]) -> Iterator[tuple[str, NDArray[Any]]]:
     """Live views of a network's weights and biases, without the padding."""
-    layers, sizes = network_over(parameters, widths).layers, [*widths, len(OUTPUTS)]
+    layers = network_over(parameters, widths).layers
+    sizes = [*widths, len(OUTPUTS)]
     shapes = zip(itertools.pairwise(sizes), padded(widths), strict=False)
     for name, layer, ((inputs, outputs), rows) in zip(_LAYER_NAMES, layers, shapes, strict=True):
         yield f"{name}.weight", as_numpy(layer.weights).reshape(rows, -1)[:inputs, :outputs].T
@@ -135,7 +136,8 @@ def read_panel(path: str | os.PathLike[str]) -> Panel:
         tensors, metadata = read_tensors(panel_file(path))
         try:
             fields = dict(json.loads(metadata[_KEY]))
-            found, expected = fields["format"], fields.pop("checksum")
+            found = fields["format"]
+            expected = fields.pop("checksum")
         except (KeyError, TypeError, ValueError, RecursionError):
             raise MeepleError("holds no panel from 'meeple train --agent expert'") from None
         require(found == FORMAT, f"this release reads format {FORMAT}, not {quote(found)}")
@@ -149,7 +151,8 @@ def read_panel(path: str | os.PathLike[str]) -> Panel:
 
 def load_panel(path: str | os.PathLike[str], game: Game) -> Panel:
     """A panel that can play `game`, though perhaps not well: see `Panel.mismatch`."""
-    panel, where = read_panel(path), panel_file(path)
+    panel = read_panel(path)
+    where = panel_file(path)
     header = panel.header
     require_plays(f"{where}: plays", header.game, header.game_code, game)
     for then, now in itertools.zip_longest(header.traits, game.trait_names):

@@ -28,7 +28,9 @@ _CHANCE, _SEATS, _STEPS = range(3)
 _EXPLORE, _SECRETS, _SAMPLED_CHANCE = range(3)
 _DRAWS = 16
 # A short game needs more random moves than the expert's share, to try each choice often enough.
-_RANDOM_MOVES, _MOST_EXPLORATION = 0.8, 0.2  # in a game of the greatest length; in any decision
+# In a game of the greatest length; in any decision.
+_RANDOM_MOVES = 0.8
+_MOST_EXPLORATION = 0.2
 
 
 class Seats(Record):
@@ -65,7 +67,8 @@ class ResponseTraining(PanelTraining):
             }
         )
         super().__init__([game], settings, games, seed, start and start.first(1))
-        self._rivals, self._options = rivals, Options.model_validate(playing_options(for_wins))
+        self._rivals = rivals
+        self._options = Options.model_validate(playing_options(for_wins))
         self.stop = new_array(Bool, 1)  # once item 0 is set, the round in play is abandoned
 
     def _play_chunk(self, game: Game, table: SelfPlay, network: Network, key: int) -> int:
@@ -103,14 +106,17 @@ def play_against(table: SelfPlay, seats: Seats, network: Network, key: int) -> i
 
 @jit
 def _play_game(table: SelfPlay, seats: Seats, own: int, key: int) -> None:
-    game, state, chance = table.search.valuer.engine, table.state, derive(key, _CHANCE)
+    game = table.search.valuer.engine
+    state = table.state
+    chance = derive(key, _CHANCE)
     seats.rivals.decision.game += 1
     seats.learner.decision.game += 1
     table.habits[own].repeats = step = 0
     engine.reset(game, state, chance)
     movers = engine.to_move(game, state)
     while movers and not seats.rivals.decision.stop[0]:
-        seat, luck = lowest_bit(movers), derive(derive(key, _STEPS), step)
+        seat = lowest_bit(movers)
+        luck = derive(derive(key, _STEPS), step)
         action = NO_ACTION
         if seat == own:
             choices = engine.legal_actions(game, state, seat, table.buffer)
@@ -124,7 +130,8 @@ def _play_game(table: SelfPlay, seats: Seats, own: int, key: int) -> None:
             if viewer != own:
                 viewers_luck = derive(derive(key, _SEATS), viewer)
                 tell(seats.rivals, viewer, viewers_luck, state, chance, seat, action)
-        movers, step = engine.apply(game, state, seat, action, chance), step + 1
+        movers = engine.apply(game, state, seat, action, chance)
+        step = step + 1
         if seat == own and movers:
             record(table, seat, explores, derive(luck, _SECRETS))
         elif seat == own:

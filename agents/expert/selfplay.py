@@ -98,7 +98,9 @@ def play_games(table: SelfPlay, network: Network, heuristic_share: float, key: i
 
 @jit
 def _play_game(table: SelfPlay, heuristic_share: float, key: int) -> None:
-    game, state, chance = table.search.valuer.engine, table.state, derive(key, _CHANCE)
+    game = table.search.valuer.engine
+    state = table.state
+    chance = derive(key, _CHANCE)
     heuristic_seats = step = 0
     for seat in range(game.players):
         drawn = uniform(derive(derive(key, _SEATS), seat)) < heuristic_share
@@ -108,7 +110,8 @@ def _play_game(table: SelfPlay, heuristic_share: float, key: int) -> None:
     engine.reset(game, state, chance)
     movers = engine.to_move(game, state)
     while movers:
-        seat, luck = lowest_bit(movers), derive(derive(key, _STEPS), step)
+        seat = lowest_bit(movers)
+        luck = derive(derive(key, _STEPS), step)
         choices = engine.legal_actions(game, state, seat, table.buffer)
         action = explore(table, seat, choices, luck)
         explores = action != NO_ACTION
@@ -116,7 +119,8 @@ def _play_game(table: SelfPlay, heuristic_share: float, key: int) -> None:
             action = _choose(
                 table, seat, choices, has_bit(heuristic_seats, seat), derive(luck, _CHOICE)
             )
-        movers, step = engine.apply(game, state, seat, action, chance), step + 1
+        movers = engine.apply(game, state, seat, action, chance)
+        step = step + 1
         if not has_bit(unrecorded, seat):
             record(table, seat, explores, derive(luck, _SECRETS))
         # Tree search also asks what a position is worth to the seats that did not just move.
@@ -138,7 +142,8 @@ def _choose(table: SelfPlay, seat: int, choices: Actions, by_heuristic: bool, ke
 @jit
 def explore(table: SelfPlay, seat: int, choices: Actions, key: int) -> int:
     """εz-greedy: a random move may become a habit, which tries out what pays only if kept up."""
-    game, habit = table.search.valuer.engine, table.habits[seat]
+    game = table.search.valuer.engine
+    habit = table.habits[seat]
     if len(choices) == 1 or is_routine(table.search, choices):
         return NO_ACTION
     for action in choices[: len(choices) * (habit.repeats > 0)]:
@@ -155,7 +160,8 @@ def explore(table: SelfPlay, seat: int, choices: Actions, key: int) -> int:
 
 @jit
 def score_game(table: SelfPlay, samples: Array[Sample]) -> None:
-    valuer, result = table.search.valuer, table.appraisal
+    valuer = table.search.valuer
+    result = table.appraisal
     for seat in range(valuer.engine.players):
         assess(valuer, table.state, seat, result.assessment)
         settle(valuer, table.state, seat, result)
@@ -175,12 +181,16 @@ def record(table: SelfPlay, seat: int, explored: bool, key: int) -> None:
 def add_sample(table: SelfPlay, world: Bytes, seat: int, explored: bool) -> None:
     if table.count == len(table.samples):
         raise RuntimeError("a game ran past its max_steps")
-    valuer, appraisal, sample = table.search.valuer, table.appraisal, table.samples[table.count]
+    valuer = table.search.valuer
+    appraisal = table.appraisal
+    sample = table.samples[table.count]
     appraise(valuer, world, seat, appraisal)
     copy_into(table.inputs[table.count * len(appraisal.inputs) :], appraisal.inputs)
-    sample.seat, sample.explored = seat, explored
+    sample.seat = seat
+    sample.explored = explored
     sample.present_lead = appraisal.assessment.lead * valuer.point
-    sample.final_lead, sample.win = appraisal.final_lead, appraisal.win
+    sample.final_lead = appraisal.final_lead
+    sample.win = appraisal.win
     table.count += 1
 
 
@@ -193,9 +203,13 @@ def assign_targets(
     for index in range(len(samples) - 1, -1, -1):
         sample = samples[index]
         if sample.seat == seat:
-            expected_lead, expected_win = sample.final_lead, sample.win
+            expected_lead = sample.final_lead
+            expected_win = sample.win
             if cut:
-                final_lead, win = expected_lead, expected_win
-            sample.final_lead, sample.win, cut = final_lead, win, sample.explored
+                final_lead = expected_lead
+                win = expected_win
+            sample.final_lead = final_lead
+            sample.win = win
+            cut = sample.explored
             final_lead = td_lambda * final_lead + (1 - td_lambda) * expected_lead
             win = td_lambda * win + (1 - td_lambda) * expected_win

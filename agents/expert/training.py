@@ -53,19 +53,24 @@ class PanelTraining:
         if start is not None:
             size = {"members": start.header.members, "hidden": start.header.hidden}
             settings = settings.model_copy(update=size)
-        self.settings, self._game, self._seed, self._start = settings, tables[0], seed, start
+        self.settings = settings
+        self._game = tables[0]
+        self._seed = seed
+        self._start = start
         self._schedule = [each for other in tables[1:] for each in (tables[0], other)] or [*tables]
         self._widths = [input_count(self._game), *settings.hidden]
         self._chunks = math.ceil(settings.round_games / CHUNK_GAMES)
         self.round_games = self._chunks * CHUNK_GAMES
-        self.rounds, self.rounds_done = math.ceil(games / self.round_games), 0
+        self.rounds = math.ceil(games / self.round_games)
+        self.rounds_done = 0
         self._keys = [training_key(root_key(seed), each) for each in range(settings.members)]
         self._learners = [self._new_learner(member) for member in range(settings.members)]
         self._thread = threading.local()
 
     def play_round(self, pool: Executor) -> float:
         """Every member plays fresh games and learns from them. Returns the error, in points."""
-        members, chunks = range(self.settings.members), self._chunks
+        members = range(self.settings.members)
+        chunks = self._chunks
         played = list(pool.map(self._play, itertools.product(members, range(chunks))))
         by_member = (played[member * chunks : (member + 1) * chunks] for member in members)
         errors = list(pool.map(self._learn, members, by_member))
@@ -73,7 +78,8 @@ class PanelTraining:
         return float(np.sqrt(np.mean(errors))) / point_of(self._game)
 
     def panel(self) -> Panel:
-        game, settings = self._game, self.settings
+        game = self._game
+        settings = self.settings
         before = self._start.header.games if self._start else 0
         header = Header(
             game=game.name,
@@ -126,7 +132,8 @@ class PanelTraining:
         member, chunk = task
         number = self.rounds_done * self._chunks + chunk
         game = self._schedule[number % len(self._schedule)]
-        table, key = self._table(game), derive(derive(self._keys[member], _GAMES), number)
+        table = self._table(game)
+        key = derive(derive(self._keys[member], _GAMES), number)
         count = self._play_chunk(game, table, self._learners[member].network, key)
         inputs = as_numpy(table.inputs[: count * len(table.appraisal.inputs)])
         return Played(inputs.copy(), as_numpy(table.samples[:count]).copy())
@@ -138,7 +145,8 @@ class PanelTraining:
 
     def _heuristic_share(self) -> float:
         """Rivals who play otherwise leave room for strategies that self-play would crowd out."""
-        settings, progress = self.settings, self.rounds_done / self.rounds
+        settings = self.settings
+        progress = self.rounds_done / self.rounds
         if self._start is not None:
             return settings.heuristic_share
         if progress < settings.warm_up:
@@ -153,7 +161,8 @@ class PanelTraining:
         return tables[game.players]
 
     def _learn(self, member: int, played: Sequence[Played]) -> float:
-        settings, learner = self.settings, self._learners[member]
+        settings = self.settings
+        learner = self._learners[member]
         inputs = new_array(Float32, sum(len(each.inputs) for each in played))
         samples = new_array(Sample, sum(len(each.samples) for each in played))
         np.concatenate([each.inputs for each in played], out=as_numpy(inputs))
@@ -162,7 +171,8 @@ class PanelTraining:
         peak = settings.learning_rate if self._start is None else settings.further_rate
         rate = peak * min(progress / _RAMP, 1.0) * (1 - progress)
         key = derive(derive(self._keys[member], _ORDER), self.rounds_done)
-        order, learner.squared_error = new_array(int, len(samples)), 0.0
+        order = new_array(int, len(samples))
+        learner.squared_error = 0.0
         for epoch in range(settings.epochs):
             train_epoch(learner, inputs, samples, order, rate, derive(key, epoch))
         require(math.isfinite(learner.squared_error), "the training diverged; lower learning_rate")

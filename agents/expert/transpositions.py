@@ -44,7 +44,8 @@ def new_transpositions(state_size: int) -> Transpositions:
 @jit
 def hash_of(table: Transpositions, position: Position) -> int:
     """Multilinear. A word is folded first, since a product loses its high bits."""
-    total, multipliers = 0, table.multipliers
+    total = 0
+    multipliers = table.multipliers
     for index, word in enumerate(position.words):
         total += (word ^ word >> _HALF & _LOW_HALF) * multipliers[index]
     return derive(total, 0)

@@ -94,11 +94,14 @@ def appraise(valuer: Valuer, state: Bytes, seat: int, out: Appraisal) -> None:
 def estimate(valuer: Valuer, out: Appraisal) -> None:
     """Value the assessment of a game in progress."""
     standing = out.inputs[len(out.assessment.traits) :]
-    lead, margin = out.assessment.lead * valuer.point, out.assessment.margin * valuer.point
-    standing[_LEAD], standing[_MARGIN] = lead, margin
+    lead = out.assessment.lead * valuer.point
+    margin = out.assessment.margin * valuer.point
+    standing[_LEAD] = lead
+    standing[_MARGIN] = margin
     standing[_AHEAD] = squash(margin * _AHEAD_SHARPNESS)
     outputs = forward(valuer.network, valuer.scratch, out.inputs)
-    out.final_lead, out.win = lead + outputs[LEAD], squash(outputs[WIN])
+    out.final_lead = lead + outputs[LEAD]
+    out.win = squash(outputs[WIN])
 
 
 @jit

@@ -63,7 +63,8 @@ class CompiledAgent(Blueprint, Generic[O, M]):
         return [self.choose, self.prepare, self.options, repr(self.memory.__shape__)]
 
     def define(self, name: str) -> AgentDefinition[Any, Any]:
-        Memory, decide = self.memory, self.choose
+        Memory = self.memory
+        decide = self.choose
 
         @jit
         def choose(host: _Host, decision: Decision) -> int:
@@ -120,17 +121,25 @@ class CompiledAgent(Blueprint, Generic[O, M]):
 @jit
 def _pose(host: _Host, decision: Decision) -> None:
     """The true state goes no further than this: all that follows sees a sample."""
-    context, root, choices = host.context[0], host.root, decision.choices
+    context = host.context[0]
+    root = host.root
+    choices = decision.choices
     copy_into(context.known, decision.state)
     engine.determinize(decision.engine, context.known, decision.seat, derive(decision.key, SECRETS))
-    context.engine, context.ban, context.stop = decision.engine, decision.ban, decision.stop
-    context.seat, context.choices, context.member = decision.seat, choices, decision.member
+    context.engine = decision.engine
+    context.ban = decision.ban
+    context.stop = decision.stop
+    context.seat = decision.seat
+    context.choices = choices
+    context.member = decision.member
     context.serial += 1
     for action in choices:
         context.weights[action] = 0.0
     copy_into(host.offered, choices)  # it may write to them, and we check against ours
-    root.seat, root.players = decision.seat, decision.engine.players
-    root.choices, root.private = host.offered[: len(choices)], host.context
+    root.seat = decision.seat
+    root.players = decision.engine.players
+    root.choices = host.offered[: len(choices)]
+    root.private = host.context
     root.key = derive(decision.key, LUCK)
 
 

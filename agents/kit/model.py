@@ -36,21 +36,27 @@ SECRETS, FUTURE = range(2)
 @jit
 def sample(root: Root, world: World, key: int) -> None:
     """Fill `world` with a game that the agent finds possible: `key` draws secrets and chance."""
-    context, game = context_of(root), room_of(world)
+    context = context_of(root)
+    game = room_of(world)
     _require_room(game, context)
     copy_into(game.state, context.known)
     engine.determinize(context.engine, game.state, context.seat, derive(key, SECRETS))
-    game.context, game.serial, game.chance = root.private, context.serial, derive(key, FUTURE)
+    game.context = root.private
+    game.serial = context.serial
+    game.chance = derive(key, FUTURE)
     _moved(game, engine.to_move(context.engine, game.state))
 
 
 @jit
 def copy(target: World, source: World) -> None:
     """Make `target` the same game as `source`, with the same chance to come."""
-    game, original = room_of(target), game_in(source)
+    game = room_of(target)
+    original = game_in(source)
     _require_room(game, original.context[0])
     copy_into(game.state, original.state)
-    game.context, game.serial, game.chance = original.context, original.serial, original.chance
+    game.context = original.context
+    game.serial = original.serial
+    game.chance = original.chance
     _moved(game, original.movers)
 
 
@@ -110,7 +116,8 @@ def heuristic(world: World, seat: int, key: int) -> int:
 def playout(world: World, key: int) -> None:
     """Finish the game with uniformly random moves."""
     game = game_in(world)
-    context, steps = game.context[0], 0
+    context = game.context[0]
+    steps = 0
     if not bans.in_force(context.ban):
         engine.random_playout(context.engine, game.state, game.scratch, game.chance, key)
         _moved(game, 0)
@@ -188,7 +195,9 @@ def _require_room(game: Copy, context: Context) -> None:
 
 @jit
 def _moved(game: Copy, movers: int) -> None:
-    game.movers, game.listed, game.ranked = movers, NOBODY, False
+    game.movers = movers
+    game.listed = NOBODY
+    game.ranked = False
 
 
 @jit
@@ -198,17 +207,20 @@ def _list_legal(game: Copy, seat: int, buffer: Actions) -> Actions:
             raise IllegalActionError("an agent played on in a world whose game is over")
         raise IllegalActionError("an agent moved for a seat that is not to move in its world")
     legal = engine.legal_actions(game.context[0].engine, game.state, seat, buffer)
-    listing, last_listed = game.listings + 1, game.last_listed
+    listing = game.listings + 1
+    last_listed = game.last_listed
     for action in legal:
         last_listed[action] = listing
-    game.listed, game.listings = seat, listing
+    game.listed = seat
+    game.listings = listing
     return legal
 
 
 @jit
 def _choices(game: Copy, seat: int, buffer: Actions) -> Actions:
     """The agent keeps to its own ban, and knows of no other."""
-    legal, context = _list_legal(game, seat, buffer), game.context[0]
+    legal = _list_legal(game, seat, buffer)
+    context = game.context[0]
     if bans.in_force(context.ban) and seat == context.seat:
         return bans.allowed(context.ban, context.engine, game.state, seat, legal)
     return legal

@@ -30,14 +30,16 @@ class _Panel(Record):
 @kernel
 def _value(context: Context, state: Bytes, seat: int) -> int:
     panel = view_as(context.expert, _Panel)
-    valuer, appraisal = panel.valuer, panel.appraisal
+    valuer = panel.valuer
+    appraisal = panel.appraisal
     adopt(valuer, panel.members[context.member])
     if engine.to_move(context.engine, state):
         appraise(valuer, state, seat, appraisal)
     else:
         assess(valuer, state, seat, appraisal.assessment)
         settle(valuer, state, seat, appraisal)
-    context.expected_lead, context.expected_win = appraisal.final_lead / valuer.point, appraisal.win
+    context.expected_lead = appraisal.final_lead / valuer.point
+    context.expected_win = appraisal.win
     return 0
 
 
@@ -52,7 +54,8 @@ def attach(context: Context, game: Game, options: ExpertOptions) -> None:
         valuer=new_valuer(game, widths),
         appraisal=new_appraisal(game, widths),
     )
-    context.expert, context.expert_entry = bytes_of(memory), _value.address
+    context.expert = bytes_of(memory)
+    context.expert_entry = _value.address
 
 
 # The parts of an agent's definition by which runs record its panel, and seats draw its members.

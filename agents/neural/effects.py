@@ -106,7 +106,8 @@ def foresee(
         for start in range(0, len(observation), LANES):
             changed = unequal(sight.seen[start:], observation[start:])
             while changed:
-                cell, changed = start + lowest_bit(changed), without_lowest(changed)
+                cell = start + lowest_bit(changed)
+                changed = without_lowest(changed)
                 _note(sight, choice, sight.first_cell + cell, sight.seen[cell] - observation[cell])
     return sight.effects[: sight.count]
 
@@ -120,5 +121,7 @@ def _parts(sight: Foresight, game: Engine, state: Bytes, seat: int) -> Array[Int
 @jit
 def _note(sight: Foresight, choice: int, output: int, amount: float) -> None:
     effect = sight.effects[sight.count]
-    effect.choice, effect.output, effect.amount = choice, output, amount
+    effect.choice = choice
+    effect.output = output
+    effect.amount = amount
     sight.count += amount != 0

@@ -18,7 +18,9 @@ from meeple_sim.engine import Engine
 from meeple_sim.envs import vector_env
 from meeple_sim.kit import Actions, Array, Float32, Int32, Record, copy_into, derive
 
-LEARNER, NOBODY = 0, -1  # in place of a past opponent's number
+# In place of a past opponent's number.
+LEARNER = 0
+NOBODY = -1
 _SEEDS = 2**62
 _REWARD_SCALE = 10  # so that returns spread by about 1
 _NETWORK, _HEURISTIC = range(2)
@@ -75,14 +77,18 @@ class RolloutBuffers(Record):
 @kernel
 def _choose(buffers: RolloutBuffers, networks: Array[Network], key: int) -> int:
     """Fill in each game's move, and return how many effects the learner's have."""
-    game, size, count = buffers.engine, len(buffers.states) // len(buffers.moves), 0
+    game = buffers.engine
+    size = len(buffers.states) // len(buffers.moves)
+    count = 0
     for row, move in enumerate(buffers.moves):
-        state, luck = buffers.states[row * size : (row + 1) * size], derive(key, row)
+        state = buffers.states[row * size : (row + 1) * size]
+        luck = derive(key, row)
         move.action = move.choices = 0
         if engine.to_move(game, state) == 0:
             continue
         choices = engine.legal_actions(game, state, move.seat, buffers.buffer)
-        move.choices, move.action = len(choices), choices[0]
+        move.choices = len(choices)
+        move.action = choices[0]
         if len(choices) == 1 or move.player == NOBODY:
             continue
         player = networks[move.player]
@@ -95,7 +101,8 @@ def _choose(buffers: RolloutBuffers, networks: Array[Network], key: int) -> int:
         move.log_probability = math.log(player.probabilities[move.chosen])
         move.value = network.value(player)
         copy_into(buffers.effects[count:], player.effects)
-        move.effects, count = len(player.effects), count + len(player.effects)
+        move.effects = len(player.effects)
+        count = count + len(player.effects)
         if buffers.advising:
             advice = engine.heuristic(game, state, move.seat, choices, derive(luck, _HEURISTIC))
             for place, action in enumerate(choices):
@@ -107,7 +114,9 @@ class Collector:
     """Every round starts new games and ends them, so only the weights carry over."""
 
     def __init__(self, game: Game, settings: Settings) -> None:
-        self._game, self._settings, games = game, settings, settings.games
+        self._game = game
+        self._settings = settings
+        games = settings.games
         self._env = vector_env(game, games, self_play=True, reward="score", illegal="raise")
         self._buffers = RolloutBuffers(
             engine=game.engine,
@@ -161,7 +170,8 @@ class Collector:
 
     def _rewards(self, info: dict[str, Any]) -> NDArray[np.float64]:
         """Points count against the rivals', or all would gain by drawing the game out."""
-        points, rivals = info["rewards"], self._game.players - 1
+        points = info["rewards"]
+        rivals = self._game.players - 1
         lead = points - (points.sum(axis=1, keepdims=True) - points) / max(rivals, 1)
         weight = self._settings.score_weight if rivals else 1.0  # alone, a player always wins
         paid = weight * lead / self._game.point_scale
@@ -191,7 +201,9 @@ def generalised_advantages(
     For each step: which seats decided, what they had earned until then, and what more they
     expected. A decision is paid all that its seat earns before its next one, whoever moves between.
     """
-    outlook, advantage, found = finals.copy(), np.zeros(len(finals)), []
+    outlook = finals.copy()
+    advantage = np.zeros(len(finals))
+    found = []
     for seats, so_far, value in zip(owners[::-1], earned[::-1], values[::-1], strict=True):
         advantage[seats] = outlook[seats] - (so_far + value) + gae_lambda * advantage[seats]
         outlook[seats] = so_far + value

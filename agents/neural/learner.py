@@ -32,8 +32,11 @@ def torch_threads(count: int) -> Iterator[None]:
 
 class Learner:
     def __init__(self, game: Game, settings: Settings, seed: int) -> None:
-        self._game, self._settings, self._seed = game, settings, seed
-        self._collector, rng = Collector(game, settings), self._rng(_START)
+        self._game = game
+        self._settings = settings
+        self._seed = seed
+        self._collector = Collector(game, settings)
+        rng = self._rng(_START)
         self._pool: list[Tensors] = []
         self._model = Model(game, settings.hidden, rng)
         self._model.adapt_to(self.play(rng).observations)
@@ -52,7 +55,8 @@ class Learner:
 
     def round(self, number: int, progress: float) -> tuple[int, float]:
         """Play some games and learn from them. Returns their steps, and the policy's entropy."""
-        settings, rng = self._settings, self._rng(_ROUNDS, number)
+        settings = self._settings
+        rng = self._rng(_ROUNDS, number)
         taught = progress < settings.imitation_until and self._game.definition.heuristic
         imitation = settings.imitation * (1 - progress / settings.imitation_until) if taught else 0
         experience = self.play(rng, advised=imitation > 0)
@@ -63,7 +67,9 @@ class Learner:
     def _learn(
         self, experience: Experience, remaining: float, imitation: float, rng: np.random.Generator
     ) -> float:
-        settings, moves, advantages = self._settings, experience.moves, experience.advantages
+        settings = self._settings
+        moves = experience.moves
+        advantages = experience.advantages
         columns = {
             "chosen": moves["chosen"].astype(np.intp)[:, None],
             "advice": moves["advice"].astype(np.intp)[:, None],
@@ -71,7 +77,8 @@ class Learner:
             "return": advantages + moves["value"],
             "advantage": (advantages - advantages.mean()) / (advantages.std() + _TINY),
         }
-        batches, entropies = Batches(experience), []
+        batches = Batches(experience)
+        entropies = []
         self._optimiser.param_groups[0]["lr"] = settings.learning_rate * remaining
         for _ in range(settings.epochs):
             order = rng.permutation(len(moves))

@@ -31,7 +31,8 @@ class Batches:
         self._effects = experience.effects
 
     def __getitem__(self, rows: NDArray[np.intp]) -> dict[str, Any]:
-        counts, choices = self._counts[rows], self._choices[rows]
+        counts = self._counts[rows]
+        choices = self._choices[rows]
         owners = np.repeat(np.arange(len(rows)), counts)
         shifts = self._starts[rows] - (counts.cumsum() - counts)
         effects = self._effects.take(np.arange(len(owners)) + shifts[owners])
@@ -56,7 +57,8 @@ class Model(nn.Module):  # type: ignore[misc]
             made.load_state_dict(to_torch({"weight": weight, "bias": np.zeros(outputs)}))
             return made
 
-        widths, outputs = [game.observation_size, *hidden], output_groups(game)[-1]
+        widths = [game.observation_size, *hidden]
+        outputs = output_groups(game)[-1]
         self.hidden = nn.ModuleList(
             layer(*pair, math.sqrt(2)) for pair in itertools.pairwise(widths)
         )
@@ -66,7 +68,8 @@ class Model(nn.Module):  # type: ignore[misc]
 
     def adapt_to(self, seen: NDArray[np.float32]) -> None:
         """Centre the inputs, and scale each so that it is about 1 when it is not 0, like a flag."""
-        total, present = seen.sum(axis=0, dtype=float), np.count_nonzero(seen, axis=0)
+        total = seen.sum(axis=0, dtype=float)
+        present = np.count_nonzero(seen, axis=0)
         scale = np.minimum((present + 1) / (total + 1), _MAX_SCALE)
         buffers = {"centre": total / max(len(seen), 1), "scale": scale}
         self.load_state_dict(to_torch(buffers), strict=False)
@@ -83,7 +86,9 @@ class Model(nn.Module):  # type: ignore[misc]
 
     def forward(self, batch: Mapping[str, Any]) -> tuple[Any, Any]:
         """The log of each choice's probability, and the reward that is still expected."""
-        tensors, features, mask = self.folded(), batch["observations"], batch["mask"]
+        tensors = self.folded()
+        features = batch["observations"]
+        mask = batch["mask"]
 
         def through(name: str) -> Any:
             return nn.functional.linear(

@@ -72,16 +72,15 @@ def new_network(tensors: Tensors, game: Game) -> Network:
         return array
 
     def layer(name: str) -> Layer:
-        weight, bias = tensors[f"{name}.weight"], tensors[f"{name}.bias"]
+        weight = tensors[f"{name}.weight"]
+        bias = tensors[f"{name}.bias"]
         return Layer(weights=floats(weight.T), bias=floats(bias), output=new_floats(len(bias)))
 
     def head(name: str) -> Head:
         return Head(weights=floats(tensors[f"{name}.weight"]), bias=floats(tensors[f"{name}.bias"]))
 
-    hidden, seen = (
-        [layer(name) for name in hidden_layers(tensors)],
-        new_floats(game.observation_size),
-    )
+    hidden = [layer(name) for name in hidden_layers(tensors)]
+    seen = new_floats(game.observation_size)
     widest = max(len(seen), *(len(each.output) for each in hidden))
     return Network(
         hidden=array_of(Layer, hidden),
@@ -118,21 +117,29 @@ def forward(
 
 @jit
 def _gather_active(network: Network, inputs: Array[Float32]) -> None:
-    places, levels, count = network.places, network.levels, 0
+    places = network.places
+    levels = network.levels
+    count = 0
     for start in range(0, len(inputs), LANES):
         active = nonzero(inputs[start:])
         while active:
-            place, active = start + lowest_bit(active), without_lowest(active)
-            places[count], levels[count] = place, inputs[place]
+            place = start + lowest_bit(active)
+            active = without_lowest(active)
+            places[count] = place
+            levels[count] = inputs[place]
             count += 1
     for index in range(count, count + _AT_ONCE):
-        places[index], levels[index] = 0, 0.0
+        places[index] = 0
+        levels[index] = 0.0
     network.active = count
 
 
 @jit
 def _dense(network: Network, layer: Layer) -> None:
-    places, levels, output, width = network.places, network.levels, layer.output, len(layer.bias)
+    places = network.places
+    levels = network.levels
+    output = layer.output
+    width = len(layer.bias)
     copy_into(output, layer.bias)
     for at in range(0, network.active, _AT_ONCE):
         a, b = layer.weights[places[at] * width :], layer.weights[places[at + 1] * width :]
@@ -167,7 +174,8 @@ def value(network: Network) -> float:
 def softmax(network: Network, temperature: float) -> Array[Float32]:
     """Each choice's probability. At temperature 0 the best ones share it all."""
     network.probabilities = probabilities = network.probability_buffer[: len(network.logits)]
-    best, total = -math.inf, 0.0
+    best = -math.inf
+    total = 0.0
     for logit in network.logits:
         best = max(best, logit)
     for index, logit in enumerate(network.logits):
@@ -197,7 +205,8 @@ def draw(
 @jit
 def _sample(probabilities: Array[Float32], key: int) -> int:
     """An index, drawn by these probabilities."""
-    left, drawn = uniform(key), 0
+    left = uniform(key)
+    drawn = 0
     for index, probability in enumerate(probabilities):
         if probability > 0 and left >= 0:
             drawn = index

@@ -26,7 +26,9 @@ def prepare(game: Game, options: Options) -> Policy:
 
 @jit
 def choose(policy: Policy, decision: Decision) -> int:
-    game, choices, key = decision.engine, decision.choices, decision.key
+    game = decision.engine
+    choices = decision.choices
+    key = decision.key
     drawn = draw(
         policy.network, game, decision.state, decision.seat, choices, policy.temperature, key
     )

@@ -44,7 +44,9 @@ class Evaluator(Generic[M]):
 
     @cached_property
     def kernels(self) -> tuple[Kernel[...], ...]:
-        Memory, choose, judge = self.memory, self.prefer, self.evaluate
+        Memory = self.memory
+        choose = self.prefer
+        judge = self.evaluate
 
         def prefer(
             sim: Simulation, decision: Decision, seat: int, choices: Actions, key: int

@@ -31,10 +31,13 @@ def prepare(game: Game, options: Options) -> Flat:
 @jit
 def choose(flat: Flat, decision: Decision) -> int:
     """With more choices than simulations, it tries a random few once each."""
-    sim, choices, seat = flat.simulation, decision.choices, decision.seat
+    sim = flat.simulation
+    choices = decision.choices
+    seat = decision.seat
     order = shuffled(flat.order, len(choices), derive(decision.key, ORDER))
     tried = min(len(choices), flat.sims)
-    best, best_total = choices[0], -1.0
+    best = choices[0]
+    best_total = -1.0
     for index in order[:tried]:
         total = 0.0
         for world in range(flat.sims // tried):
@@ -46,7 +49,8 @@ def choose(flat: Flat, decision: Decision) -> int:
             evaluate(sim, decision, key)
             total += sim.values[seat]
         if total > best_total:
-            best, best_total = choices[index], total
+            best = choices[index]
+            best_total = total
     return best
 
 

@@ -68,7 +68,8 @@ class Search(Record):
 
 
 def new_search(game: Game, simulation: Simulation, sims: int, c: float, priors: int) -> Search:
-    tree, wins = new_tree(game, sims, c, priors), new_array(float, game.num_actions)
+    tree = new_tree(game, sims, c, priors)
+    wins = new_array(float, game.num_actions)
     return Search(sims=sims, tree=tree, simulation=simulation, wins=wins)
 
 
@@ -103,11 +104,17 @@ def choose(search: Search, decision: Decision) -> int:
 @jit
 def simulate(search: Search, decision: Decision, key: int) -> None:
     """Play down the tree until a node is added or the game ends, then evaluate and back up."""
-    game, tree, sim = decision.engine, search.tree, search.simulation
+    game = decision.engine
+    tree = search.tree
+    sim = search.simulation
     sample_world(sim, decision, key)
-    node, seat, choices, first = ROOT, decision.seat, decision.choices, 0
+    node = ROOT
+    seat = decision.seat
+    choices = decision.choices
+    first = 0
     while True:
-        action, expanded = choices[0], False
+        action = choices[0]
+        expanded = False
         if len(choices) > 1:  # a forced move needs no node
             if tree.priors == BY_NETWORK:
                 ask_prior(search, game, seat, choices, derive(key, EXPANSION))
@@ -119,7 +126,8 @@ def simulate(search: Search, decision: Decision, key: int) -> None:
                     action = prefer(sim, decision, seat, tree.untried, derive(key, EXPANSION))
                 best = add_child(tree, node, seat, action, len(choices) - len(tree.untried))
             action = tree.nodes[best].action
-            node, first = best, action if node == ROOT else first
+            first = action if node == ROOT else first
+            node = best
         movers = engine.apply(game, sim.world, seat, action, derive(key, CHANCE))
         sim.steps += 1
         if expanded or movers == 0:

@@ -52,8 +52,11 @@ def pick(
 
 @jit
 def roll_out(rollouts: Rollouts, sim: Simulation, decision: Decision, key: int) -> None:
-    game, world = decision.engine, sim.world
-    chance, luck, steps = derive(key, CHANCE), derive(key, EVALUATION), 0
+    game = decision.engine
+    world = sim.world
+    chance = derive(key, CHANCE)
+    luck = derive(key, EVALUATION)
+    steps = 0
     if rollouts.policy == RANDOM and not bans.in_force(decision.ban):
         steps = engine.random_playout(game, world, sim.buffer, chance, luck)
     else:
@@ -76,9 +79,11 @@ def judge_end(rollouts: Rollouts, sim: Simulation, game: Engine) -> None:
     close = CLOSE_GAME * abs(rollouts.typical_score)
     for seat, standing in enumerate(seats):
         # Alone, a player always wins, so the value is the margin over a typical score.
-        weight, to_beat = 1.0, rollouts.typical_score
+        weight = 1.0
+        to_beat = rollouts.typical_score
         if game.players > 1:
-            weight, to_beat = rollouts.margin_weight, -math.inf
+            weight = rollouts.margin_weight
+            to_beat = -math.inf
             for rival in range(game.players):
                 if rival != seat:
                     to_beat = max(to_beat, seats[rival].score)

@@ -64,9 +64,15 @@ def add_child(tree: Tree, parent: int, seat: int, action: int, rank: int) -> int
     index = tree.size
     tree.size += 1
     node = tree.nodes[index]
-    node.value, node.visits, node.available, node.prior = 0.0, 0, 1, prior_of(rank)
-    node.action, node.seat, node.parent = action, seat, parent
-    node.first_child, node.sibling = NO_NODE, tree.nodes[parent].first_child
+    node.value = 0.0
+    node.visits = 0
+    node.available = 1
+    node.prior = prior_of(rank)
+    node.action = action
+    node.seat = seat
+    node.parent = parent
+    node.first_child = NO_NODE
+    node.sibling = tree.nodes[parent].first_child
     tree.nodes[parent].first_child = index
     return index
 
@@ -82,17 +88,24 @@ def select(tree: Tree, parent: int, seat: int, choices: Actions) -> int:
     """The child to follow, or NO_NODE to add one for an action that is left in `tree.untried`."""
     for action in choices:
         tree.open[action] = True
-    best, best_bound, tried, visits, value = NO_NODE, -math.inf, 0, 0, 0.0
+    best = NO_NODE
+    best_bound = -math.inf
+    tried = 0
+    visits = 0
+    value = 0.0
     index = tree.nodes[parent].first_child
     while index != NO_NODE:
         node = tree.nodes[index]
         if node.seat == seat and tree.open[node.action]:
             tree.open[node.action] = False
             node.available += 1
-            tried, visits, value = tried + 1, visits + node.visits, value + node.value
+            tried = tried + 1
+            visits = visits + node.visits
+            value = value + node.value
             bound = node.value / node.visits + tree.exploration * exploration_bonus(tree, node)
             if bound > best_bound:
-                best, best_bound = index, bound
+                best = index
+                best_bound = bound
         index = node.sibling
     count = 0
     for action in choices:
@@ -107,7 +120,8 @@ def select(tree: Tree, parent: int, seat: int, choices: Actions) -> int:
         prior = -1.0
         for action in tree.untried:
             if tree.probabilities[action] > prior:
-                prior, tree.favourite = tree.probabilities[action], action
+                prior = tree.probabilities[action]
+                tree.favourite = action
     if tree.priors != UNINFORMED and tried > 0:
         # The next preference is taken to be average, so a wide choice opens up only gradually.
         untried_bound = value / visits + tree.exploration * prior * math.sqrt(visits)
@@ -147,7 +161,8 @@ def most_visited(tree: Tree) -> int:
     """The action of the root's most visited child; among equals, of the most valuable."""
     best = index = tree.nodes[ROOT].first_child
     while index != NO_NODE:
-        node, leader = tree.nodes[index], tree.nodes[best]
+        node = tree.nodes[index]
+        leader = tree.nodes[best]
         if (node.visits, node.value) > (leader.visits, leader.value):
             best = index
         index = node.sibling

@@ -92,7 +92,8 @@ class Traits(Record):
 
 @jit
 def assess(rules: Rules, state: State, seat: int, out: Traits) -> None:
-    player, outlook = state.players[seat], local(Outlook)
+    player = state.players[seat]
+    outlook = local(Outlook)
     assess_clock(rules, state, seat, outlook, out)
     survey_cities(rules, state, player, outlook)
     thermometer(out.rupees, player.rupees)
@@ -105,7 +106,9 @@ def assess(rules: Rules, state: State, seat: int, out: Traits) -> None:
     assess_rivals(rules, state, seat, outlook, out)
     if player.palaces < rules.palaces:
         assess_palace(rules, state, player, outlook, out.palace)
-    start, delay, bound_for = player.site, 0, player.site
+    start = player.site
+    delay = 0
+    bound_for = player.site
     colour, city = best_sale(rules, outlook, carried(player), start, outlook.left_in_game)
     if city != NONE:
         assess_cargo(rules, state, seat, outlook, colour, city, out)
@@ -126,13 +129,12 @@ def carried(player: Player) -> int:
 
 @jit
 def assess_clock(rules: Rules, state: State, seat: int, outlook: Outlook, out: Traits) -> None:
-    clock, players = out.clock, rules.players
+    clock = out.clock
+    players = rules.players
     one_hot(clock.players, players - MIN_PLAYERS)
     if state.set < rules.sets:
-        wait, turns_in_set = (
-            seats_after(state.mover, seat, players),
-            rules.turns_per_set - state.turn,
-        )
+        wait = seats_after(state.mover, seat, players)
+        turns_in_set = rules.turns_per_set - state.turn
         own_turns = (turns_in_set - wait + players - 1) // players
         later_sets = rules.sets - state.set - 1
         spent = rules.action_points - state.action_points
@@ -156,7 +158,8 @@ def assess_clock(rules: Rules, state: State, seat: int, outlook: Outlook, out: T
 
 @jit
 def survey_cities(rules: Rules, state: State, player: Player, outlook: Outlook) -> None:
-    estimates, held = rules.estimates, count_bits(player.city_colours)
+    estimates = rules.estimates
+    held = count_bits(player.city_colours)
     next_colour = prestige_gain(rules, held, 1)
     has_time = outlook.left_in_game > LONG_WAY
     outlook.city_colour = estimates.city_colour[held] if has_time else WORTH_OF_RUPEE * next_colour
@@ -176,16 +179,19 @@ def assess_cargo(
     rules: Rules, state: State, seat: int, outlook: Outlook, colour: int, city: int, out: Traits
 ) -> None:
     """The best sale, which is of `colour` in `city`, and the one after it."""
-    player, estimates = state.players[seat], rules.estimates
+    player = state.players[seat]
+    estimates = rules.estimates
     assess_sale(rules, state, outlook, colour, player.site, city, False, out.first_sale)
-    time, spoilers = estimates.sale_times[player.site][city], 0
+    time = estimates.sale_times[player.site][city]
+    spoilers = 0
     if seat != state.mover or time > state.action_points:
         for other, rival in enumerate(state.players[: rules.players]):
             is_near = estimates.sale_times[rival.site][city] <= max(time, rules.action_points)
             spoilers += (other != seat) & (rival.bales[colour] > 0) & is_near
     out.spoilers = spoilers
     # The first sale takes the city's token, and sends its colour to the bottom of the column.
-    outlook.open_cities, outlook.tokens[city] = without(outlook.open_cities, city), 0
+    outlook.open_cities = without(outlook.open_cities, city)
+    outlook.tokens[city] = 0
     outlook.sales[colour][city] = estimates.sales[colour][BOTTOM]
     others = carried(player) if player.bales[colour] > 1 else without(carried(player), colour)
     site = rules.cities[city]
@@ -197,19 +203,26 @@ def assess_cargo(
 
 @jit
 def assess_rivals(rules: Rules, state: State, seat: int, outlook: Outlook, out: Traits) -> None:
-    estimates, load, worth, broke = rules.estimates, 0, 0, 0
+    estimates = rules.estimates
+    load = 0
+    worth = 0
+    broke = 0
     rival_time = int(outlook.left_to_rivals * estimates.per_rival)
     for other, rival in enumerate(state.players[: rules.players]):
         broke += (other != seat) & (rival.rupees == 0)
         if other != seat and rival.load > 0:
-            colours, best = carried(rival), 0
-            first, second = lowest_bit(colours), lowest_bit(without_lowest(colours))
-            sales, more = outlook.sales[min(first, COLOURS)], outlook.sales[min(second, COLOURS)]
+            colours = carried(rival)
+            best = 0
+            first = lowest_bit(colours)
+            second = lowest_bit(without_lowest(colours))
+            sales = outlook.sales[min(first, COLOURS)]
+            more = outlook.sales[min(second, COLOURS)]
             for city in range(rules.city_count):
                 time = estimates.sale_times[rival.site][city]
                 net = max(sales[city], more[city]) - time * estimates.action_point
                 best = max(best, net if time <= rival_time else 0)
-            load, worth = load + rival.load, worth + best
+            load = load + rival.load
+            worth = worth + best
     out.rivals_load = load * estimates.per_rival
     out.rivals_sale = scaled(rules, worth) * estimates.per_rival
     out.rivals_broke = broke * estimates.per_rival

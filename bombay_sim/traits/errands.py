@@ -92,12 +92,15 @@ def scaled(rules: Rules, worth: int) -> float:
 @jit
 def best_city(rules: Rules, outlook: Outlook, colour: int, site: int, time: int) -> tuple[int, int]:
     """The net worth and city of a colour's best sale from `site` within `time`, or else NONE."""
-    estimates, best, found = rules.estimates, WORTHLESS // 2, NONE
+    estimates = rules.estimates
+    best = WORTHLESS // 2
+    found = NONE
     for city in range(rules.city_count):
         cost = estimates.sale_times[site][city]
         net = outlook.sales[colour][city] + outlook.tokens[city] - cost * estimates.action_point
         if (net > best) & (cost <= time):
-            best, found = net, city
+            best = net
+            found = city
     return best, found
 
 
@@ -106,11 +109,15 @@ def best_sale(
     rules: Rules, outlook: Outlook, colours: int, site: int, time: int
 ) -> tuple[int, int]:
     """Likewise, the colour and city of the best sale among a set of colours."""
-    best, sold, found = WORTHLESS // 2, NONE, NONE
+    best = WORTHLESS // 2
+    sold = NONE
+    found = NONE
     while colours:
         net, city = best_city(rules, outlook, lowest_bit(colours), site, time)
         if net > best:
-            best, sold, found = net, lowest_bit(colours), city
+            best = net
+            sold = lowest_bit(colours)
+            found = city
         colours = without_lowest(colours)
     return sold, found
 
@@ -127,14 +134,13 @@ def assess_sale(
     out: Sale,
 ) -> None:
     """A `repeat` follows a sale of that colour there, which sends it to the bottom."""
-    estimates, place = rules.estimates, 0
+    estimates = rules.estimates
+    place = 0
     for index in range(PLACES):
         place = index if (state.cities[city].demand[index] == colour) | repeat else place
-    sale, bonus, time = (
-        rules.sales[place],
-        rules.sale_bonus[colour],
-        estimates.sale_times[site][city],
-    )
+    sale = rules.sales[place]
+    bonus = rules.sale_bonus[colour]
+    time = estimates.sale_times[site][city]
     out.possible = 1.0
     one_hot(out.time, time - 1)
     out.rupees = (sale.rupees + bonus.rupees) * estimates.per_rupee
@@ -149,14 +155,17 @@ def assess_palace(
     rules: Rules, state: State, player: Player, outlook: Outlook, out: Palace
 ) -> None:
     """The best site that still has its bonus token."""
-    estimates, best, found = rules.estimates, WORTHLESS, NONE
+    estimates = rules.estimates
+    best = WORTHLESS
+    found = NONE
     for site in rules.bonus_sites[: rules.bonus_count]:
         token = state.plots[site].token
         time = rules.distance[player.site][site] + rules.build_cost
         worth = outlook.city_colour if token == CITY_TOKEN else estimates.tokens[max(token, 0)]
         net = worth - time * estimates.action_point
         if (net > best) & (token != NONE) & (time <= outlook.left_in_game):
-            best, found = net, site
+            best = net
+            found = site
     if found != NONE:
         one_hot(out.time, rules.distance[player.site][found] + rules.build_cost - 1)
         out.token[state.plots[found].token] = 1.0
@@ -185,11 +194,13 @@ def assess_purchase(
 
     A bale that cannot be bought before the restock is taken to cost the middle price after it.
     """
-    estimates, player = rules.estimates, state.players[seat]
+    estimates = rules.estimates
+    player = state.players[seat]
     bought = (seat == state.mover) & (state.purchases >= rules.purchases_per_turn)
     earliest = state.action_points if bought else 0
     budget = player.rupees if delay == 0 else player.rupees + rules.sales[MIDDLE].rupees
-    posts, ways = local_ints(COLOURS), local_ints(COLOURS)
+    posts = local_ints(COLOURS)
+    ways = local_ints(COLOURS)
     fill(ways, NEVER)
     for post in rules.posts[: rules.post_count]:  # the handiest of each colour
         colour = state.plots[post].post_colour
@@ -213,7 +224,10 @@ def assess_purchase(
         net -= WORTH_OF_RUPEE * price + (time - delay) * estimates.action_point
         second = max(second, min(net, best))
         if net > best:
-            best, found, found_city, found_time = net, post, city, time
+            best = net
+            found = post
+            found_city = city
+            found_time = time
         nearest = min(nearest, time)
         detour = min(detour, ways[colour] if in_stock else NEVER)
     if nearest < outlook.left_in_game:
@@ -239,7 +253,8 @@ def describe_purchase(
     time: int,
     out: Purchase,
 ) -> None:
-    estimates, colour = rules.estimates, state.plots[post].post_colour
+    estimates = rules.estimates
+    colour = state.plots[post].post_colour
     out.haul = estimates.sale_times[post][city] * (1 / LONG_WAY)
     out.sale_worth = scaled(rules, outlook.sales[colour][city])
     out.sale_token = has_bit(outlook.open_cities, city)

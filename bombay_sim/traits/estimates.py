@@ -13,7 +13,8 @@ def estimate(rules: Rules) -> None:
     _worths(rules)
     _purchase_times(rules)
     _map(rules)
-    estimates, rounds = rules.estimates, rules.turns_per_set // rules.players
+    estimates = rules.estimates
+    rounds = rules.turns_per_set // rules.players
     estimates.rounds_per_set = rounds
     estimates.per_rupee = 1 / max(1, *(sale.rupees for sale in rules.sales))
     estimates.per_payout = 1 / max(1, *rules.empire, *rules.prestige)
@@ -22,7 +23,8 @@ def estimate(rules: Rules) -> None:
 
 
 def _worths(rules: Rules) -> None:
-    estimates, prestige = rules.estimates, list(rules.prestige)
+    estimates = rules.estimates
+    prestige = list(rules.prestige)
     rupees = HASTE * rules.consolidate_rupees / rules.action_points
     estimates.action_point = max(round(WORTH_OF_RUPEE * rupees), 1)
     spread = max(rules.empire[0] - rules.empire[rules.players - 1], 0)
@@ -38,7 +40,8 @@ def _worths(rules: Rules) -> None:
             for sale in rules.sales
         )
     # In the order of TOKEN_NAMES. A city token's worth depends on the colours held.
-    client, purse = estimates.client * rules.bonus.clients, WORTH_OF_RUPEE * rules.bonus.rupees
+    client = estimates.client * rules.bonus.clients
+    purse = WORTH_OF_RUPEE * rules.bonus.rupees
     estimates.tokens.load([0, client, purse, WORTH_OF_RUPEE * rules.sales[0].rupees // 2])
 
 
@@ -53,9 +56,11 @@ def _purchase_times(rules: Rules) -> None:
 
 
 def _map(rules: Rules) -> None:
-    estimates, count = rules.estimates, rules.site_count
+    estimates = rules.estimates
+    count = rules.site_count
     distance = np.array([list(row[:count]) for row in rules.distance[:count]])
-    cities, posts = list(rules.cities[: rules.city_count]), list(rules.posts[: rules.post_count])
+    cities = list(rules.cities[: rules.city_count])
+    posts = list(rules.posts[: rules.post_count])
     estimates.sale_times.load((distance[:, cities] + rules.sell_cost).tolist())
     # A site's traffic is its share of the steps on shortest trips between posts and cities.
     ends = [(post, city) for post in posts for city in cities]

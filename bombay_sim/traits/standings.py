@@ -59,7 +59,8 @@ def prestige_gain(rules: Rules, held: int, more: int) -> int:
 
 @jit
 def assess_prestige(rules: Rules, state: State, seat: int, outlook: Outlook, out: Prestige) -> None:
-    estimates, player = rules.estimates, state.players[seat]
+    estimates = rules.estimates
+    player = state.players[seat]
     held = count_bits(player.city_colours)
     thermometer(out.colours, held)
     out.payout = rules.prestige[held] * estimates.per_payout
@@ -80,10 +81,12 @@ def assess_colours_left(
     rules: Rules, state: State, player: Player, outlook: Outlook, out: Prestige
 ) -> None:
     nearest = second = NEVER
-    obtainable, last_tokens = count_bits(outlook.open_cities), 0
+    obtainable = count_bits(outlook.open_cities)
+    last_tokens = 0
     cities = outlook.open_cities
     while cities:
-        city, cities = lowest_bit(cities), without_lowest(cities)
+        city = lowest_bit(cities)
+        cities = without_lowest(cities)
         time = rules.estimates.sale_times[player.site][city]
         nearest, second = min(nearest, time), min(second, max(nearest, time))
         last_tokens += state.cities[city].tokens == 1
@@ -107,11 +110,13 @@ def is_behind(lead: int, client_lead: int) -> bool:
 
 @jit
 def assess_empire(rules: Rules, state: State, seat: int, out: Empire) -> None:
-    estimates, player = rules.estimates, state.players[seat]
+    estimates = rules.estimates
+    player = state.players[seat]
     best_rank = worst_rank = rank_with_one = rank_with_two = rank_if_caught = leads = ties_won = 0
     for other, rival in enumerate(state.players[: rules.players]):
         if other != seat:
-            lead, clients = empire_size(player) - empire_size(rival), player.clients - rival.clients
+            lead = empire_size(player) - empire_size(rival)
+            clients = player.clients - rival.clients
             best_rank += is_behind(lead, clients)
             worst_rank += not is_behind(-lead, -clients)
             rank_with_one += is_behind(lead + 1, clients + 1)
@@ -133,7 +138,8 @@ def assess_empire(rules: Rules, state: State, seat: int, out: Empire) -> None:
 
 @jit
 def assess_tolls(rules: Rules, state: State, seat: int, outlook: Outlook, out: Tolls) -> None:
-    estimates, player = rules.estimates, state.players[seat]
+    estimates = rules.estimates
+    player = state.players[seat]
     own_traffic = traffic = near = 0
     for site in range(rules.site_count):
         owner = state.plots[site].palace_owner

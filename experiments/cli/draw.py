@@ -56,7 +56,9 @@ def _png(state: "State") -> bytes:
 
     from meeple_sim.engine.raster import rasterise
 
-    canvas, notes, stream = state.position.draw(None), PngInfo(), io.BytesIO()
+    canvas = state.position.draw(None)
+    notes = PngInfo()
+    stream = io.BytesIO()
     notes.add_text("Comment", _MARK)
     size = (round(_PIXELS_PER_UNIT * side) for side in (canvas.width, canvas.height))
     rasterise(canvas, *size).save(stream, "PNG", pnginfo=notes)

@@ -20,7 +20,8 @@ def list_installed() -> None:
     print("Games")
     width = max(map(len, meeple_sim.list_games()), default=0)
     for game in map(find_game, meeple_sim.list_games()):
-        book, counts = game.rulebook, game.player_counts
+        book = game.rulebook
+        counts = game.player_counts
         told = [f"{game.title}, {_span(counts)} players", f"edition {book.editions[-1]}"]
         if earlier := book.editions[:-1]:
             told[-1] += f" (also {_span(earlier)})"
@@ -85,8 +86,10 @@ def _tables(flags: GameFlags, players: int | None) -> list["Game"]:
     from meeple_sim.engine.setup import counts_under, find_game
     from meeple_sim.rules.rule_set import load_rules
 
-    definition, name = find_game(flags.game), flags.game
-    book, named = definition.rulebook, flags.rules is not None or flags.overrides
+    definition = find_game(flags.game)
+    name = flags.game
+    book = definition.rulebook
+    named = flags.rules is not None or flags.overrides
     choices = [flags.overrides] if named else [{"edition": each} for each in book.editions]
     tables = [
         load_game(name, count, flags.rules, overrides)

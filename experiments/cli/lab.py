@@ -109,7 +109,8 @@ def balance(
     ] = None,
 ) -> None:
     """Is it fair, what wins, and is it tense?"""
-    counts, arguments = read_counts(players), (flags.game, agent or None)
+    counts = read_counts(players)
+    arguments = (flags.game, agent or None)
     with flags.job("-balance") as options:
         if isinstance(counts, int):
             options["players"] = counts
@@ -191,7 +192,8 @@ def compare(
     agent: Agent = None,
 ) -> None:
     """What does a rule change do? Both rule sets play the same deals."""
-    arguments, base = (flags.game, agent), read_overrides(base_set)
+    arguments = (flags.game, agent)
+    base = read_overrides(base_set)
     with flags.job_but_players("-compare") as options:
         report = experiments.compare(
             *arguments,
@@ -252,7 +254,8 @@ class _Search(_Sizes):
 def _search(flags: SearchFlags, players: str | None) -> _Search:
     from meeple_sim.rules.reading import split_assignments
 
-    vary, confirm = split_assignments(flags.vary), flags.confirm or []
+    vary = split_assignments(flags.vary)
+    confirm = flags.confirm or []
     return {
         "vary": vary,
         "players": _counts(players),

@@ -56,7 +56,8 @@ class JobFlags(GameFlags):
         from experiments.store.folders import given_or_new
 
         name = self.game.rpartition(":")[2].strip().lower()  # a colon is no part of a file's name
-        usual, folder = Path("runs", name + suffix), None
+        usual = Path("runs", name + suffix)
+        folder = None
         try:
             with given_or_new(self.out, self.resume, usual) as folder:
                 if self.resume and not folder.exists():

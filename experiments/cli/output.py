@@ -47,7 +47,8 @@ def print_report(report: "Report") -> None:
     from experiments.results.report import REPORT
     from meeple_sim.errors import printable
 
-    contents, width = report.contents, min(shutil.get_terminal_size().columns, _TEXT_WIDTH)
+    contents = report.contents
+    width = min(shutil.get_terminal_size().columns, _TEXT_WIDTH)
     sections = (inner for each in contents.sections for inner in each.walk())
     if first := next((each for each in sections if each.table), None):
         print_table(first.title, first.table)

@@ -43,7 +43,8 @@ def play(
     from meeple_sim.agent.specs import parse_spec
     from meeple_sim.errors import require
 
-    game, given = flags.game, {seat, seed, flags.players, flags.rules, *(flags.settings or ())}
+    game = flags.game
+    given = {seat, seed, flags.players, flags.rules, *(flags.settings or ())}
     is_set_up = given != {None}
     require(web or (port is None and not no_browser), "--port and --no-browser go with --web")
     require(

@@ -49,19 +49,22 @@ def ablate(
     require(not spec.ban, "give the ban as a ban, not in the agent's spec")
     restricted = [spec.banning(pattern) for pattern in patterns]
     distinct("bans", ("|".join(each.ban) for each in restricted))
-    tolerance, games = checked_tolerance(tolerance), job.games_for(games, precision, spec)
+    tolerance = checked_tolerance(tolerance)
+    games = job.games_for(games, precision, spec)
     others = [spec.label] * (job.game.players - 1)
     line_ups = ([each.label, *others] for each in restricted)
     plans = {f"ban-{number}": job.plan(agents, games) for number, agents in enumerate(line_ups)}
     with job.playing(plans, "Each win share") as runs:
         found = [_measure(run, tolerance, bonferroni(len(runs))) for run in runs]
-        table, splits = pd.DataFrame(row for row, _ in found), [split for _, split in found]
+        table = pd.DataFrame(row for row, _ in found)
+        splits = [split for _, split in found]
         return job.report(lambda: text.contents(job.game, spec.title, table, splits), Report)
 
 
 def _measure(run: Run, tolerance: float, confidence: float) -> tuple[dict[str, Any], Split]:
     """A row of ``bans``, and the verdict on that player's share."""
-    players, decisions = run.manifest.players, 0
+    players = run.manifest.players
+    decisions = 0
     means = {name: Mean() for name in ("win", "score", "restricted", "lifted")}
     for rows, seating in run.seated_frames(["agent", "decisions", *means]):
         banned = rows["agent"].cat.codes.to_numpy() == 0
@@ -71,7 +74,8 @@ def _measure(run: Run, tolerance: float, confidence: float) -> tuple[dict[str, A
             weights = np.where(banned, 1, -1 / (players - 1) if name == "score" else 0)
             totals = (rows[name].to_numpy() * weights).reshape(-1, players).sum(axis=1)
             mean.add(totals, banned.reshape(-1, players).sum(axis=1), seating)
-    ban, even = "|".join(run.manifest.agents[0].ban), 1 / players
+    ban = "|".join(run.manifest.agents[0].ban)
+    even = 1 / players
     tally = Tally.of(run.games, means["win"], means["score"], confidence)
     judgement = judge([tally], even, tolerance, confidence)
     row = {

@@ -19,14 +19,16 @@ from experiments.store.parts import find_parts
 
 ANALYSING = "for the analysis"
 # To set a run up and read its win shares; and to store one value of its rows.
-_RUN_SECONDS, _CELL_SECONDS = 0.1, 3e-8
+_RUN_SECONDS = 0.1
+_CELL_SECONDS = 3e-8
 
 
 class Agenda:
     """Each part has a name. One that was not expected is still shown, but weighs nothing."""
 
     def __init__(self) -> None:
-        self.paces, self._prefix = Paces(), ""
+        self.paces = Paces()
+        self._prefix = ""
         self._expected: dict[str, tuple[Callable[[], float], str]] = {}
         self._work: dict[str, Work] = {}
 
@@ -44,10 +46,8 @@ class Agenda:
         """Of the games that the runs in `folder` still lack, and of all else that is expected."""
         left = {name: _games_left(plan, folder and folder / name) for name, plan in plans.items()}
         self.paces.survey(plan for name, plan in plans.items() if left[name])
-        playing, spent = (
-            f"to play {counted(sum(left.values()), 'game')}",
-            defaultdict[str, float](float),
-        )
+        playing = f"to play {counted(sum(left.values()), 'game')}"
+        spent = defaultdict[str, float](float)
         for name, plan in plans.items():
             play = self.paces.of(plan) * math.ceil(left[name] / cores) if left[name] else 0
             cells = left[name] * plan.game.players * len(columns.schema(plan.manifest))

@@ -32,7 +32,9 @@ from meeple_sim.rules.editions import Precedent
 FAST_GAMES = 40_000
 R = TypeVar("R", bound=Report)
 _REPORT = "report"
-_PAGE_SECONDS, _PLOT_SECONDS, _USUAL_PLOTS = 0.7, 0.15, 3
+_PAGE_SECONDS = 0.7
+_PLOT_SECONDS = 0.15
+_USUAL_PLOTS = 3
 _PANEL_NOTE = "The disagreement of the expert's members comes on top of that."
 
 
@@ -84,11 +86,13 @@ class Analysis:
         options = options.copy()
         options.setdefault("progress", progress.in_notebook())
         training = options.pop("expert_games", None), options.pop("expert_members", None)
-        self.name, self.game = name, game_for(game, options, agents, precedent)
+        self.name = name
+        self.game = game_for(game, options, agents, precedent)
         self.seed = checked_int("seed", seed, 0, MAX_SEED)
         self._execution = Execution.of(options)
         self.folder = optional_folder(options.get("out"), self._execution.resume)
-        self.agenda, self._held = agenda or Agenda(), contextlib.ExitStack()
+        self.agenda = agenda or Agenda()
+        self._held = contextlib.ExitStack()
         self.panels = Panels(self.folder, self._execution, self.agenda, *training)
         # A resumed analysis goes on with the agents and methods of the release that began it.
         self.predates_expert = _predates_expert(self.folder if self._execution.resume else None)
@@ -182,7 +186,8 @@ class Analysis:
     def _claim(self, folder: Path, recipe: Recipe, names: Sequence[str]) -> Iterator[None]:
         series = {name.partition("-")[0] for name in names if "-" in name}
         found = {path.name for each in series for path in folder.glob(f"{each}-*")}
-        strays, resume = sorted(found - set(names)), self._execution.resume
+        strays = sorted(found - set(names))
+        resume = self._execution.resume
         # A folder may have runs and no recipe: it is then known by those.
         begun = resume and any((folder / name / Manifest.FILE).exists() for name in names)
         reserved = () if begun else (*RESERVED, *names, *strays)

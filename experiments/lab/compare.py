@@ -63,7 +63,8 @@ def compare(
     `expert_games` and `expert_members` size any training that the expert needs first.
     Tables: ``shares``, ``spread``, ``averages`` and ``members``.
     """
-    rules, overrides = options.pop("rules", None), options.pop("overrides", None)
+    rules = options.pop("rules", None)
+    overrides = options.pop("overrides", None)
     own: LabOptions = {**options, "players": leading_count(game, players)}
     own.update({"rules": base_rules, "overrides": base_overrides})
     parent = parent_of(game) if rules is None and not overrides else None
@@ -76,7 +77,8 @@ def compare(
     elif rules is None:
         after = changed(job.game, overrides)
     else:
-        source, like_base = job.game.source, Precedent(job.game.version, "the base")
+        source = job.game.source
+        like_base = Precedent(job.game.version, "the base")
         after = resolve_game(source, job.game.players, rules, overrides, like_base)
         if after.edition != job.game.edition and not names_edition(overrides):
             job = start(Precedent(after.version, "the changed rules"))
@@ -84,10 +86,12 @@ def compare(
     pairs = [(base, at_count(after, base.players)) for base in bases]
     for pair in pairs:
         factors.check_alike(*pair, by)
-    spec, tolerance = job.agent_or_usual(agent), checked_tolerance(tolerance)
+    spec = job.agent_or_usual(agent)
+    tolerance = checked_tolerance(tolerance)
     cost = 2 * max(factors.cost_of(base, by) for base in bases)  # a difference has two errors
     games = job.games_for(games, precision, spec, cost)
-    agents, plans = [spec.label], {}
+    agents = [spec.label]
+    plans = {}
     for pair in pairs:
         for side, each in zip(SIDES, pair, strict=True):
             panel = job.panels.for_run(name := run_name(side, each, bases), agents, each, pair)
@@ -114,11 +118,14 @@ def contrast(
 ) -> Contrast:
     """`family` is how many such contrasts must hold together."""
     game = plans[0].game
-    shares, count = factors.joint_shares(game, runs, by), family * factors.comparisons(game, by)
+    shares = factors.joint_shares(game, runs, by)
+    count = family * factors.comparisons(game, by)
     splits = [factors.split(game, run, by, tolerance, bonferroni(2 * count)) for run in runs]
-    rows, members = [], []
+    rows = []
+    members = []
     for index, level in enumerate(factors.levels_of(game, by)):
-        change, corrected = shares.difference(index), shares.difference(index, bonferroni(count))
+        change = shares.difference(index)
+        corrected = shares.difference(index, bonferroni(count))
         row: dict[str, Any] = {"level": level, "games": splits[0].tallies[level].games}
         for side, each in zip(SIDES, splits, strict=True):
             row |= each.tallies[level].win.columns(side)
@@ -145,7 +152,8 @@ def contrast(
         corrected = shares.change_in_spread(bonferroni(family))
     spread |= change.columns("change") | {"clear": corrected.side() != 0, "players": game.players}
     spread |= corrected.bounds("corrected")
-    agent, changes = plans[0].manifest.labels[0], changes_between(game, plans[1].game)
+    agent = plans[0].manifest.labels[0]
+    changes = changes_between(game, plans[1].game)
     by_level = pd.DataFrame(rows).assign(players=game.players)
     by_member = pd.DataFrame(members, columns=_MEMBER_COLUMNS).assign(players=game.players)
     shared = game.house_rules.items()

@@ -35,12 +35,14 @@ def usage(run: Run, games: int = 1000) -> pd.DataFrame:
 
 def usage_in(seen: Review) -> pd.DataFrame:
     """A game that declares no components has its actions checked, for those never played."""
-    actions, rows = {label: [label] for label in labels_of(seen.game)}, []
+    actions = {label: [label] for label in labels_of(seen.game)}
+    rows = []
     for family in seen.game.layout.components or [Components("action", actions, staple=True)]:
         for name, owner, owners, used, could in _uses(seen, family):
             if not (games := owners.any(axis=1)).any():
                 continue
-            users, able = (used & owners).sum(axis=1), (could & owners).sum(axis=1)
+            users = (used & owners).sum(axis=1)
+            able = (could & owners).sum(axis=1)
             anyone = mean_of(users > 0, games, seen.seating).share()
             taken = mean_of(users, able, seen.seating).share()
             always = not family.staple and taken.low > NEARLY_ALL
@@ -55,7 +57,8 @@ def _uses(seen: Review, family: Components) -> Iterator[tuple[str, str, Flags, F
     def by_seat(flags: Any) -> Flags:
         return np.asarray(flags, bool).reshape(-1, seen.game.players)
 
-    results, labels = seen.results, pd.Index(labels_of(seen.game))
+    results = seen.results
+    labels = pd.Index(labels_of(seen.game))
     everyone = by_seat(np.ones(len(results)))
     owners = {"": everyone}
     if per := family.per:
@@ -66,7 +69,8 @@ def _uses(seen: Review, family: Components) -> Iterator[tuple[str, str, Flags, F
             own = labels.isin(uses)
             used, could = (by_seat(each[:, own].any(axis=1)) for each in (seen.uses, seen.offered))
         elif set(uses) <= set(results):  # an older run may lack the columns
-            used, could = by_seat((results[list(uses)] > 0).any(axis=1)), everyone
+            used = by_seat((results[list(uses)] > 0).any(axis=1))
+            could = everyone
         else:
             continue
         for whose, owns in owners.items():
@@ -79,7 +83,8 @@ def out_of_play(before: pd.DataFrame, after: pd.DataFrame) -> list[str]:
     Both tables are from `usage`. One that the second rules do not have is left out.
     """
     both = before.merge(after, on=_NAMES, suffixes=("", "_after"))
-    was_used, is_rare = both["used_low"] > RARELY, both["used_after"] < RARELY
+    was_used = both["used_low"] > RARELY
+    is_rare = both["used_after"] < RARELY
     lost = both[was_used & is_rare & (both["used_high_after"] < both["used_low"])]
     return [
         f"{kind} {name} of {owner}" if owner else f"{kind} {name}"

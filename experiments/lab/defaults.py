@@ -1,7 +1,9 @@
 """Defaults that the commands' help also states. Nothing heavy may be imported here."""
 
 USUAL_AGENT = "expert"
-LADDER_AGENT, LADDER_RUNGS, LADDER_GAMES = "mcts:sims=8", 3, 200
+LADDER_AGENT = "mcts:sims=8"
+LADDER_RUNGS = 3
+LADDER_GAMES = 200
 TOURNAMENT_GAMES = 1000
 TUNE_TRIALS = 60
 WORTH_MARGIN = 25.0

@@ -57,10 +57,12 @@ def check_alike(game: Game, other: Game, by: str) -> None:
 
 
 def split(game: Game, run: Run, by: str, tolerance: float, confidence: float) -> Split:
-    tallies, even = run.tally(by, confidence), 1 / game.players
+    tallies = run.tally(by, confidence)
+    even = 1 / game.players
     if tallies and by in hands_of(game):
         even = _even_among_holders(tallies.values(), even)
-    judgement, cost = None, cost_of(game, by)
+    judgement = None
+    cost = cost_of(game, by)
     if game.players > 1:
         if tallies:
             judgement = judge([*tallies.values()], even, tolerance, confidence, cost)
@@ -73,7 +75,8 @@ def split(game: Game, run: Run, by: str, tolerance: float, confidence: float) ->
 
 def _even_among_holders(tallies: Collection[Tally], even: float) -> float:
     """Where only some seats get cards, the edge of being such a seat is not any one card's."""
-    shares, seats = [each.win.value for each in tallies], [each.seats for each in tallies]
+    shares = [each.win.value for each in tallies]
+    seats = [each.seats for each in tallies]
     average = float(np.average(shares, weights=seats))
     return even if math.isclose(average, even) else average
 
@@ -97,14 +100,16 @@ def joint_shares(game: Game, runs: Sequence[Run], by: str) -> Shares:
     require(
         bool(means.counts.all()), f"some {_described(game, by)[0]} was never dealt; play more games"
     )
-    values, panel = means.values.reshape(len(runs), levels), means if means.members else None
+    values = means.values.reshape(len(runs), levels)
+    panel = means if means.members else None
     return Shares(values, means.covariance(), means.deals, panel)
 
 
 def _by_game(run: Run, rows: pd.DataFrame, by: str) -> tuple[Floats, Floats]:
     """Each level's wins and seats in each game."""
     counts = level_counts(run.game, run.manifest, rows, by)
-    wins, shape = counts * rows[["win"]].to_numpy(), (-1, run.manifest.players, counts.shape[1])
+    wins = counts * rows[["win"]].to_numpy()
+    shape = (-1, run.manifest.players, counts.shape[1])
     return wins.reshape(shape).sum(axis=1), counts.reshape(shape).sum(axis=1)
 
 

@@ -35,8 +35,10 @@ def ladder(
     `expert_games` and `expert_members` size any training that the expert needs first.
     Tables: ``rungs`` and ``luck``.
     """
-    job, spec = Analysis("ladder", game, seed, options, [agent]), parse_spec(agent)
-    sims, players = getattr(spec.options, "sims", None), job.game.players
+    job = Analysis("ladder", game, seed, options, [agent])
+    spec = parse_spec(agent)
+    sims = getattr(spec.options, "sims", None)
+    players = job.game.players
     require(
         isinstance(sims, int) and sims > 0,
         f"a ladder doubles an agent's sims, and {spec.label} has none",

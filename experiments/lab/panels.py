@@ -48,7 +48,9 @@ class Panels:
         games: int | None,
         members: int | None,
     ) -> None:
-        self._folder, self._execution, self._agenda = folder, execution, agenda
+        self._folder = folder
+        self._execution = execution
+        self._agenda = agenda
         self._games = None if games is None else checked_int("expert_games", games, 1, MAX_GAMES)
         self._members = (
             None if members is None else checked_int("expert_members", members, 1, MAX_MEMBERS)
@@ -76,13 +78,15 @@ class Panels:
         """
         if not any(takes_panel(parse_spec(agent)) for agent in agents):
             return None
-        start, file = shipped_panel([game, *among]), _file(name)
+        start = shipped_panel([game, *among])
+        file = _file(name)
         if start and (self._members or 0) > start.header.members:
             start = None  # they must all be alike
         if start and not always and not any(map(start.mismatch, [game, *among])):
             return None
         if file not in self._wanted:
-            games, members = self._games or usual_games(game, start), self._members
+            games = self._games or usual_games(game, start)
+            members = self._members
             fitting = Fitting(game, start, games, members or usual_members(start))
             self._wanted[file] = _Wanted(fitting, fitting.untrained(file), self._execution.cores)
             self.expect(name, like=name)
@@ -112,9 +116,11 @@ class Panels:
         for wanted in self._wanted.values():
             wanted.announced = True
         if due:
-            games, start = [it.fitting.game for it in due], due[0].fitting.start
+            games = [it.fitting.game for it in due]
+            start = due[0].fitting.start
             mismatch = max(map(start.mismatch, games), key=bool) if start else None
-            record, seconds = due[0].untrained.record, sum(it.seconds for it in due)
+            record = due[0].untrained.record
+            seconds = sum(it.seconds for it in due)
             _log.warning("%s", text.notice(games, record, mismatch, seconds, self._execution.cores))
 
     def trained(self, plan: Plan) -> Plan:
@@ -123,7 +129,8 @@ class Panels:
             return plan
         self.announce()
         if (file := plan.panel.record.file) not in self._trained:
-            fitting, how = self._wanted[file].fitting, self._execution
+            fitting = self._wanted[file].fitting
+            how = self._execution
             with self._agenda.doing(file):
                 self._trained[file] = fitting.cached() or fitting.train(how.threads, how.progress)
             if self._folder:

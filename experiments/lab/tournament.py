@@ -41,7 +41,8 @@ def tournament(
     Tables: ``standings`` and ``pairs``.
     """
     job = Analysis("tournament", game, seed, options, listed(agents))
-    labels, players = [parse_spec(agent).label for agent in listed(agents)], job.game.players
+    labels = [parse_spec(agent).label for agent in listed(agents)]
+    players = job.game.players
     distinct("agents", labels)
     require(len(labels) > 1, "a tournament needs two agents or more")
     cost = max(len(labels) / players, 1)
@@ -53,7 +54,8 @@ def tournament(
 
 
 def _tables(run: Run) -> Tables:
-    ratings, labels = rate(lambda: _ahead_by_deal(run)), run.manifest.labels
+    ratings = rate(lambda: _ahead_by_deal(run))
+    labels = run.manifest.labels
     rated = pd.DataFrame(ratings.estimate(unit).columns("rating") for unit in np.eye(len(labels)))
     standings = run.summary().reset_index().join(rated)
     standings = standings.sort_values("rating", ascending=False, kind="stable")
@@ -62,7 +64,8 @@ def _tables(run: Run) -> Tables:
 
 
 def _ahead_by_deal(run: Run) -> Iterator[Floats]:
-    agents, players = len(run.manifest.labels), run.manifest.players
+    agents = len(run.manifest.labels)
+    players = run.manifest.players
     deals = max(_BLOCK_CELLS // (agents**2 + run.manifest.games_per_deal * players), 1)
     for rows in run.frames(["agent", "rank"], deals):
         columns = (rows["deal"], rows["agent"].cat.codes, rows["rank"])
@@ -71,7 +74,9 @@ def _ahead_by_deal(run: Run) -> Iterator[Floats]:
 
 
 def _pairs(ratings: Ratings, labels: list[str], order: list[int]) -> pd.DataFrame:
-    unit, confidence, rows = np.eye(len(labels)), bonferroni(math.comb(len(labels), 2)), []
+    unit = np.eye(len(labels))
+    confidence = bonferroni(math.comb(len(labels), 2))
+    rows = []
     for one, other in itertools.combinations(order, 2):
         gap = unit[one] - unit[other]
         rows.append(

@@ -48,7 +48,10 @@ class PanelMethod:
     def __init__(
         self, training: PanelTraining, pool: Executor, evaluation: Evaluation, words: text.Words
     ) -> None:
-        self._training, self._pool, self.evaluation, self.words = training, pool, evaluation, words
+        self._training = training
+        self._pool = pool
+        self.evaluation = evaluation
+        self.words = words
 
     def round(self, number: int, progress: float) -> tuple[int, dict[str, float]]:
         return self._training.round_games, {"error": self._training.play_round(self._pool)}
@@ -76,7 +79,8 @@ def panel_method(
     threads: int | None,
 ) -> Iterator[PanelMethod]:
     assert settings.checkpoints and settings.evaluation_games, "they must be `completed`"
-    game, counts = tables[0], [table.players for table in tables]
+    game = tables[0]
+    counts = [table.players for table in tables]
     for table in tables:
         require(
             table.trait_names == game.trait_names,

@@ -65,7 +65,8 @@ class Fitting:
 
     def seconds(self, cores: int) -> float:
         """From a moment's play by the untrained panel."""
-        panel, settings = self.untrained(""), _SETTINGS
+        panel = self.untrained("")
+        settings = _SETTINGS
         spec = write_spec("expert", {"beam": settings.beam, "depth": settings.depth})
         games = panel.record.members * panel.record.games
         pilot = make_plan(self.game, [spec], games, SEED, panel=panel)

@@ -18,12 +18,15 @@ if TYPE_CHECKING:
 
 
 class PolicyMethod:
-    file, words = "policy.safetensors", text.POLICY
+    file = "policy.safetensors"
+    words = text.POLICY
 
     def __init__(self, game: Game, settings: Settings, learner: "Learner") -> None:
-        self._game, self._learner = game, learner
+        self._game = game
+        self._learner = learner
         rivals = ["random", *(["heuristic"] if game.definition.heuristic else [])]
-        games, threads = settings.evaluation_games, settings.threads
+        games = settings.evaluation_games
+        threads = settings.threads
         self.evaluation = Evaluation(settings.checkpoints, rivals, games, threads)
 
     def round(self, number: int, progress: float) -> tuple[int, dict[str, float]]:

@@ -18,7 +18,8 @@ from meeple_sim import Game, MeepleError
 from meeple_sim.errors import announce
 from meeple_sim.files import write_atomically
 
-WEIGHTS, STATE = "response.safetensors", "training.safetensors"
+WEIGHTS = "response.safetensors"
+STATE = "training.safetensors"
 _CHECKPOINTS = 20
 
 
@@ -28,14 +29,16 @@ class Response:
     def __init__(
         self, table: Plan, for_wins: bool, games: int, seed: int, folder: Path | None
     ) -> None:
-        game, (rivals,) = table.game, table.seated()
+        game = table.game
+        (rivals,) = table.seated()
         if rivals.definition is EXPERT:
             assert isinstance(rivals.options, Options)
             self.start: Panel | None = panel_of(game, rivals.options)
         else:
             self.start = shipped_panel([game])
         self._training = ResponseTraining(game, rivals, for_wins, games, seed, self.start)
-        self._table, self._folder = table, folder
+        self._table = table
+        self._folder = folder
         self.games = self._training.rounds * self._training.round_games
 
     def weights_now(self) -> Path:

@@ -27,7 +27,8 @@ class SelfPlay:
     """A folder of self-play data, read a shard at a time."""
 
     def __init__(self, manifest: Manifest, shards: Sequence[Part], path: Path) -> None:
-        self._manifest, self._shards = manifest, shards
+        self._manifest = manifest
+        self._shards = shards
         self.path = path
 
     @property
@@ -64,11 +65,13 @@ class SelfPlay:
             whole = self._load(shard)
             order = np.arange(shard.rows) if rng is None else rng.permutation(shard.rows)
             while len(order):
-                rows, order = order[:lacking], order[lacking:]
+                rows = order[:lacking]
+                order = order[lacking:]
                 pieces.append({name: cells[rows] for name, cells in whole.items()})
                 if not (lacking := lacking - len(rows)):
                     yield _joined(pieces)
-                    pieces, lacking = [], size
+                    pieces = []
+                    lacking = size
             del whole  # before the next is loaded
         if pieces:
             yield _joined(pieces)
@@ -118,7 +121,8 @@ def selfplay(
 
     `options` are `simulate`'s: rules, overrides, threads, resume, progress and cluster.
     """
-    folder, specs = required_folder(out), listed(agents)
+    folder = required_folder(out)
+    specs = listed(agents)
     loaded = game_seating(game, {"players": players, "out": out, **options}, specs)
     plan = make_plan(loaded, specs, games, seed, samples=True)
     with Execution.of(options).connected() as execution:

@@ -58,13 +58,16 @@ def train(
     `config` is a TOML file or a dict of settings. `resume` goes on from the last checkpoint, and
     ends with the weights of a training that was never interrupted.
     """
-    folder, agent = required_folder(out), tidy(str(agent))
+    folder = required_folder(out)
+    agent = tidy(str(agent))
     require(agent in AGENTS, unknown("agent to train", agent, AGENTS))
     require(isinstance(start, str | os.PathLike | None), f"start is a path, not {quote(start)}")
     options = Options(rules=rules, overrides=overrides, out=out, resume=resume)
     weights = write_spec(EXPERT, {"path": str(start)}) if start and start != SHIPPED else None
     tables = _tables(game, players, options, weights)
-    loaded, seed, panel = tables[0], checked_int("seed", seed, 0, MAX_SEED), None
+    loaded = tables[0]
+    seed = checked_int("seed", seed, 0, MAX_SEED)
+    panel = None
     usual = loaded.definition.expert_games if agent == EXPERT else loaded.definition.training_steps
     steps = checked_int("steps", usual if steps is None else steps, 1, _MAX_STEPS)
     settings: Section
@@ -121,11 +124,13 @@ def _read_start(start: str | os.PathLike[str], game: Game) -> Panel:
 def _settings(kind: type[S], config: object, **shortcuts: object) -> S:
     """`shortcuts` that are not None lie over `config`."""
     if isinstance(config, str | os.PathLike):
-        where, given = config, read_toml(user_path(config))
+        where = config
+        given = read_toml(user_path(config))
     else:
         valid = isinstance(config, Mapping | None)
         require(valid, f"config is a file or a dict, not {quote(config)}")
-        where, given = "config", dict(config) if isinstance(config, Mapping) else {}
+        where = "config"
+        given = dict(config) if isinstance(config, Mapping) else {}
     try:
         settings = validate(kind, given, kind.model_fields)
     except MeepleError as error:

@@ -24,7 +24,8 @@ from meeple_sim.files import write_atomically
 from meeple_sim.provenance import GameCode
 from meeple_sim.rules.schema import Section, between
 
-STATE, CHECKPOINTS = "resume.safetensors", "checkpoints"
+STATE = "resume.safetensors"
+CHECKPOINTS = "checkpoints"
 
 
 class TrainingRecipe(Recipe):
@@ -110,7 +111,10 @@ class Training(Report):
 
 class Trainer:
     def __init__(self, game: Game, recipe: TrainingRecipe, method: Method, folder: Path) -> None:
-        self._game, self._recipe, self._method, self._folder = game, recipe, method, folder
+        self._game = game
+        self._recipe = recipe
+        self._method = method
+        self._folder = folder
         self._done = _Progress(curve=[])
 
     def run(self, resume: bool, shown: bool) -> Training:
@@ -123,22 +127,27 @@ class Trainer:
             return self._report()
 
     def _train(self, shown: bool) -> None:
-        method, unit = self._method, self._method.words.unit
-        total, checkpoints = self._recipe.steps, method.evaluation.checkpoints
-        rounds, steps = self._done.rounds, self._done.steps
+        method = self._method
+        unit = self._method.words.unit
+        total = self._recipe.steps
+        checkpoints = method.evaluation.checkpoints
+        rounds = self._done.rounds
+        steps = self._done.steps
         with ProgressBar("Training", min(steps, total), total, shown, unit) as bar:
             while steps < total:
                 played, gauge = method.round(rounds, steps / total)
                 require(played > 0, "these rules leave the players no choice to learn about")
                 bar.advance(min(played, total - steps))
-                rounds, steps = rounds + 1, steps + played
+                rounds = rounds + 1
+                steps = steps + played
                 if steps * checkpoints // total > self._done.steps * checkpoints // total:
                     self._checkpoint(rounds, steps, gauge)
                     results = text.latest(self._curve(), self._game.players)
                     bar.say(f"{steps:,} {unit}: it {results}.")
 
     def _checkpoint(self, rounds: int, steps: int, gauge: dict[str, float]) -> None:
-        state, content = dict(self._method.checkpoint()), self._method.weights()
+        state = dict(self._method.checkpoint())
+        content = self._method.weights()
         path = self._folder / CHECKPOINTS / f"step-{steps:012}.safetensors"
         write_atomically(path, content)
         points = [
@@ -155,7 +164,8 @@ class Trainer:
             self._report()
 
     def _evaluate(self, path: Path, rival: str) -> dict[str, Any]:
-        game, how = self._game, self._method.evaluation
+        game = self._game
+        how = self._method.evaluation
         agents = [
             write_spec(self._recipe.agent, {"path": str(path)}),
             *[rival] * (game.players - 1),
@@ -166,7 +176,8 @@ class Trainer:
         return {"against": rival, **json.loads(summary.iloc[0].to_json())}
 
     def _restore(self) -> None:
-        path, latest = self._folder / STATE, self._folder / self._method.file
+        path = self._folder / STATE
+        latest = self._folder / self._method.file
         try:
             state, metadata = read_tensors(path)
             if "checksum" in metadata:  # the first release wrote none
@@ -188,10 +199,14 @@ class Trainer:
         return curve.astype({"score_low": float, "score_high": float})  # None after a single deal
 
     def _report(self) -> Training:
-        game, recipe, method = self._game, self._recipe, self._method
-        curve, settings = self._curve(), recipe.settings
+        game = self._game
+        recipe = self._recipe
+        method = self._method
+        curve = self._curve()
+        settings = recipe.settings
         contents = text.contents(method.words, curve, game.players, recipe.steps, settings)
         report = Training("train", game, recipe.seed, {}, self._folder, lambda: contents)
-        report._agent, report._file = recipe.agent, method.file
+        report._agent = recipe.agent
+        report._file = method.file
         report.write(self._folder)
         return report

@@ -30,7 +30,8 @@ class Reviewer:
 
     def mistakes(self) -> list[Mistake]:
         """The worst first. A move is judged by what the person knew, not by how it turned out."""
-        session, found = self._session, []
+        session = self._session
+        found = []
         for step, (state, entry) in enumerate(zip(session.positions, session.log, strict=False)):
             if entry.seat != session.seat:
                 continue
@@ -42,7 +43,9 @@ class Reviewer:
 
     def _chance_after(self, state: State, action: int) -> float:
         """Once the coach has finished the turn, since a move may only prepare the next."""
-        seat, number, chances = self._session.seat, state.position.call("round"), []
+        seat = self._session.seat
+        number = state.position.call("round")
+        chances = []
         for seed in range(SAMPLES):
             world = state.determinize(seat, seed)
             world.apply(action, seat)

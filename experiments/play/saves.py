@@ -87,7 +87,8 @@ def load_session(
     path: Path, game: "str | Definition | None" = None, agent: str | None = None
 ) -> Session:
     """`restore` a file, which must be of `game`, if that is given."""
-    saved, name = Saved.read(path), game and find_game(game).name
+    saved = Saved.read(path)
+    name = game and find_game(game).name
     try:
         if name and saved.state.get("game") != name:
             hint = f"; {how_to_supply(saved.state[ADDRESS])}" if ADDRESS in saved.state else ""
@@ -99,7 +100,8 @@ def load_session(
 
 def load_replay(path: Path) -> Replay:
     """The moves of a saved game. Its agents are only named, and never asked."""
-    session, rivals = load_session(path, agent="random"), Saved.read(path).agent
+    session = load_session(path, agent="random")
+    rivals = Saved.read(path).agent
     names = ["you" if seat == session.seat else rivals for seat in range(session.game.players)]
     return replace(session.replay(), agents=names)
 

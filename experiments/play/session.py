@@ -89,7 +89,9 @@ class Session:
 
     def record(self, seat: int, action: int | str) -> None:
         """Add a move to the game. An illegal one raises and changes nothing."""
-        before, after, action = self.state, self.state.copy(), self.game.action_id(action)
+        before = self.state
+        after = self.state.copy()
+        action = self.game.action_id(action)
         after.apply(action, seat)
         self._tell_agent(before, seat, action)
         text = self.narrator.tell(before, seat, action, after, openly=seat == self.seat)

@@ -56,7 +56,9 @@ class Terminal:
 
     def _show(self) -> None:
         session = self._session
-        state, seat, guide = session.state, session.seat, session.narrator.guide
+        state = session.state
+        seat = session.seat
+        guide = session.narrator.guide
         known = state.determinize(seat)
         if brief := guide.brief(known.record, seat):
             print(f"\n{brief}\n")
@@ -116,7 +118,8 @@ class Terminal:
     def _command(self, command: str, file: str) -> bool:
         if command in ("save", "load") and not file:
             raise MeepleError(f"name a file, as in '{command} game.json'")
-        session, path = self._session, user_path(file.strip("'\""))
+        session = self._session
+        path = user_path(file.strip("'\""))
         if command == "quit":
             raise EOFError
         if command == "help":
@@ -140,7 +143,8 @@ class Terminal:
         return command in ("undo", "load")
 
     def _hint(self) -> None:
-        state, seat = self._session.state, self._session.seat
+        state = self._session.state
+        seat = self._session.seat
         found = hints(state, seat, HINT_SIMS, self._session.agent.seed)
         print("Best first, each with its chance to win." if found else "The move is forced.")
         for hint in found[:HINTS_SHOWN]:

@@ -64,10 +64,12 @@ def _severity(row: Any) -> tuple[bool, int, float]:
 
 
 def _sentence(row: Any) -> str:
-    split, ban = row["split"], wording.quoted(row["ban"])
+    split = row["split"]
+    ban = wording.quoted(row["ban"])
     low, high = (row[f"win_corrected_{end}"] - split.even for end in ("low", "high"))
     wins = f"{verdicts.wins(split, row['ban'])} of games, where {verdicts.even(split)} is even"
-    bound, side = verdicts.at_most(max(-low, high)), split.side(row["ban"])
+    bound = verdicts.at_most(max(-low, high))
+    side = split.side(row["ban"])
     if _idle(row):
         return f"The ban on {ban} changes nothing: those actions never came up."
     if row["verdict"] == "matters" and side < 0:

@@ -32,7 +32,8 @@ def next_step(game: Game, split: Split) -> str:
 
 def _fix(game: Game, split: Split) -> str:
     level = verdicts.worst(split)
-    who, command = verdicts.named(split, level), f"meeple sweep {_subject(game)}"
+    who = verdicts.named(split, level)
+    command = f"meeple sweep {_subject(game)}"
     also = ", with your other changes" if game.rule_changes else ""
     if split.by != "seat":
         command += f" --by {split.by}"

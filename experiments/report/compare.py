@@ -58,7 +58,8 @@ class Contrast:
 
     def effect(self) -> str:
         """What the change does to the shares, in a sentence or two."""
-        noun, moves = self.splits[0].noun, self._moves()
+        noun = self.splits[0].noun
+        moves = self._moves()
         if not self.shares["change"].any():
             return f"The change leaves the wins as they were: no {noun}'s share changes at all."
         if side := self.evens():
@@ -94,7 +95,8 @@ class Contrast:
         return wording.joined(told) if told else ""
 
     def section(self, title: str, prefix: str = "") -> Section:
-        first, rows = self.splits[0], self._rows()
+        first = self.splits[0]
+        rows = self._rows()
         sides = {side.capitalize(): side for side in SIDES}
         both = Dots("shares", rows, sides, "Win share", percent=True, line=first.even)
         change = Dots("change", rows, "change", "Change (games in 100)", per_100=True, line=0)
@@ -119,7 +121,8 @@ class Contrast:
         own = {row["name"]: self._by_member(row["level"]) for row in rows.to_dict("records")}
         folded = shares.by_member(own, change=True)
         if len(rows) > shares.MANY_LEVELS:
-            folded, table = [Section(f"Every {first.noun}", table=table), *folded], {}
+            folded = [Section(f"Every {first.noun}", table=table), *folded]
+            table = {}
         return Section(title, [], plots, table, note, folded=folded).prefixed(prefix)
 
     def _rows(self) -> pd.DataFrame:
@@ -145,7 +148,8 @@ def contents(
     found: Contrast, averages: pd.DataFrame, games: tuple[Game, Game], seed: int
 ) -> Contents:
     """`games` are those before and after."""
-    after, players = found.splits[1], wording.seated(games[0].players)
+    after = found.splits[1]
+    players = wording.seated(games[0].players)
     change = wording.house_rules(found.house_rules)
     change = change or wording.settings(found.changes, games[0].parameters)
     context = (

@@ -16,7 +16,8 @@ _TOGETHER = "The verdicts and clear changes hold together, over all the numbers 
 def contents(found: Sequence[Contrast], singly: Sequence[Contents]) -> Contents:
     """`singly` has the report on each of `found`."""
     pairs = sorted(zip(found, singly, strict=True), key=lambda pair: _worst_first(pair[0]))
-    (worst, lead), counts = pairs[0], [each.players for each in found]
+    worst, lead = pairs[0]
+    counts = [each.players for each in found]
     when = f"After the change, with {worst.players} players"
     headline = f"{_effect(found)} {wording.led(when, verdicts.judged(worst.splits[1]))}"
     sections = [_overview(found), *(_at_one_count(*pair) for pair in pairs)]
@@ -63,7 +64,8 @@ def _worst_first(contrast: Contrast) -> tuple[bool, int, float]:
 
 
 def _effect(found: Sequence[Contrast]) -> str:
-    noun, said = found[0].splits[0].noun, list[str]()
+    noun = found[0].splits[0].noun
+    said = list[str]()
     for side, word in ((-1, "less"), (1, "more")):
         if counts := [each.players for each in found if each.evens() == side]:
             whom = "" if said else f"makes the {noun}s "

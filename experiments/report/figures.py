@@ -25,10 +25,16 @@ from meeple_sim.errors import printable
 
 _COLOURS = ("#0b5cad", "#c2590a", "#1a7f5a", "#8250df", "#9a6700", "#b3266e")
 _MARKERS = "osD^vP"
-_MUTED, _BAND, _ALARM = "#59636e", "#e3eef9", _COLOURS[1]
-_WIDTH, _HEIGHT = 4.0, 2.8  # inches; small, so that the text stays legible on a phone
-_ROW, _FRAME = 0.28, 0.7
-_LABEL_WIDTH, _LABEL_LINES = 22, 3
+_MUTED = "#59636e"
+_BAND = "#e3eef9"
+_ALARM = _COLOURS[1]
+# Inches; small, so that the text stays legible on a phone.
+_WIDTH = 4.0
+_HEIGHT = 2.8
+_ROW = 0.28
+_FRAME = 0.7
+_LABEL_WIDTH = 22
+_LABEL_LINES = 3
 _LEGEND_WIDTH = 60  # letters, where a key takes as much room as `_KEY_WIDTH`
 _KEY_WIDTH = 6
 _MARKED_POINTS = 12
@@ -98,11 +104,14 @@ def draw(plot: Plot) -> Figure:
 
 @draw.register
 def _dots(plot: Dots) -> Figure:
-    labels, columns = list(map(_text, plot.table[plot.rows])), _columns(plot)
-    rows, several = np.arange(len(labels)), len(columns) > 1
+    labels = list(map(_text, plot.table[plot.rows]))
+    columns = _columns(plot)
+    rows = np.arange(len(labels))
+    several = len(columns) > 1
     depth = max([*(each.count("\n") * 0.55 + 1 for each in labels), 0.75 * len(columns)])
     figure, axes = _frame(_FRAME + _ROW * depth * max(len(rows) + 1, 4))
-    line, ticks = plot.line, []
+    line = plot.line
+    ticks = []
     for number, (name, column) in enumerate(columns.items()):
         at = rows + (number - (len(columns) - 1) / 2) * 0.8 / len(columns)
         value, low, high = _finite(plot.table, [column, *_bounds(plot, column)])
@@ -110,7 +119,8 @@ def _dots(plot: Dots) -> Figure:
         if line is not None and plot.band and not several:
             colours[(low > line + plot.band) | (high < line - plot.band)] = _ALARM
         axes.hlines(at, low, high, colors=list(colours), linewidth=3.5, alpha=0.55)
-        marker, key = _MARKERS[number % len(_MARKERS)], _text(name) if several else None
+        marker = _MARKERS[number % len(_MARKERS)]
+        key = _text(name) if several else None
         axes.scatter(value, at, 32, list(colours), marker=marker, zorder=3, label=key)
         members = plot.table.get(f"{column}_members", ())
         ticks += [(x, y) for y, own in zip(at, members, strict=False) for x in own]
@@ -146,7 +156,8 @@ def _lines(plot: Lines) -> Figure:
         name: _finite(plot.table, Estimate().columns(each)) for name, each in _columns(plot).items()
     }
     if plot.by:
-        along, columns = sorted(set(along)), Estimate().columns(str(plot.values))
+        along = sorted(set(along))
+        columns = Estimate().columns(str(plot.values))
         series = {
             str(group): _finite(rows.set_index(plot.along).reindex(along), columns)
             for group, rows in plot.table.groupby(plot.by, sort=False, observed=True)
@@ -171,7 +182,8 @@ def _lines(plot: Lines) -> Figure:
 
 @draw.register
 def _histogram(plot: Histogram) -> Figure:
-    values, (figure, axes) = plot.table[plot.values], _frame()
+    values = plot.table[plot.values]
+    figure, axes = _frame()
     low, high = int(np.min(values)), int(np.max(values))
     step = (high - low) // 40 + 1
     edges = np.arange(low, high + step + 1, step) - 0.5

@@ -24,7 +24,8 @@ _METHOD = (
 
 
 def contents(tables: Tables, players: int, replays: int) -> Contents:
-    rungs, luck = tables["rungs"], tables["luck"]
+    rungs = tables["rungs"]
+    luck = tables["luck"]
     part = {
         row["source"]: " to ".join(dict.fromkeys(wording.percent(row[end]) for end in _ENDS))
         for row in luck[luck["result"] == "win"].to_dict("records")

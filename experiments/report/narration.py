@@ -64,7 +64,9 @@ def terms(offer: Offer) -> str:
 
 def final_scores(state: State, names: list[str]) -> list[str]:
     """A line for each seat, the winner first."""
-    scores, ranks, parts = state.scores(), state.ranks(), state.score_parts()
+    scores = state.scores()
+    ranks = state.ranks()
+    parts = state.score_parts()
     lines = []
     for seat in sorted(range(state.game.players), key=lambda seat: ranks[seat]):
         made_of = ", ".join(f"{part} {values[seat]}" for part, values in parts.items())

@@ -31,7 +31,8 @@ def board(game: meeple_sim.Game, seed: int, caption: str) -> list[Picture]:
 def report_page(
     game: meeple_sim.Game, seed: int, contents: Contents, more: Sequence[Section] = ()
 ) -> str:
-    boards, sections = contents.boards, [*contents.shown_sections(), *more]
+    boards = contents.boards
+    sections = [*contents.shown_sections(), *more]
     if boards is None:
         boards = board(game, seed, "One deal, before the first move, with every secret shown.")
     if boards:

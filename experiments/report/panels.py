@@ -16,7 +16,8 @@ def notice(
     games: Sequence[Game], panel: PanelRecord, mismatch: str | None, seconds: float, cores: int
 ) -> str:
     """Each of `games` gets such a `panel`. `mismatch` is the shipped one's, if it is the start."""
-    game, several = games[0], f" {len(games)} panels," * (len(games) > 1)
+    game = games[0]
+    several = f" {len(games)} panels," * (len(games) > 1)
     if mismatch is None:
         why = f"{game.title} ships no expert of {counted(panel.members, 'member')} for these rules"
     elif mismatch:

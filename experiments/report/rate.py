@@ -24,7 +24,8 @@ def contents(
     agent: str, record: Mapping[str, Any], protocol: Mapping[str, Any], table: pd.DataFrame
 ) -> Contents:
     """`record` is the agent as its runs stored it."""
-    players, number = protocol["players"], protocol["protocol"]
+    players = protocol["players"]
+    number = protocol["protocol"]
     *weaker, strongest = table.to_dict("records")
     under = f"protocol {number} of {protocol['game']}" if number else "no pinned protocol"
     findings = [

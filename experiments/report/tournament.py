@@ -20,7 +20,8 @@ _METHOD = (
 
 
 def contents(tables: Tables, players: int) -> Contents:
-    standings, pairs = tables["standings"], tables["pairs"]
+    standings = tables["standings"]
+    pairs = tables["pairs"]
     by_pair = pairs.set_index(["agent", "against"])
     neighbours = by_pair.loc[list(itertools.pairwise(standings.agent))]
     order = [
@@ -42,7 +43,8 @@ def contents(tables: Tables, players: int) -> Contents:
         "A win share is that of one seat, in this field of agents. A rating counts every place, so "
         "the two orders can differ."
     )
-    games, seated = int(standings.games.min()), wording.counted(players, "player")
+    games = int(standings.games.min())
+    seated = wording.counted(players, "player")
     return Contents(
         "who is stronger?",
         [_headline(standings, pairs, players), *order],
@@ -55,7 +57,8 @@ def contents(tables: Tables, players: int) -> Contents:
 
 
 def _headline(standings: pd.DataFrame, pairs: pd.DataFrame, players: int) -> str:
-    best, field = standings.iloc[0], len(standings)
+    best = standings.iloc[0]
+    field = len(standings)
     rivals = pairs["against"][(pairs["agent"] == best.agent) & ~pairs["clear"]]
     wins = f"wins {wording.percent(best.win)} of its games, where {wording.even(players)} is even"
     if rivals.empty:

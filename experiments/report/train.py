@@ -71,7 +71,8 @@ def contents(
     steps = int(curve["steps"].max())
     named = curve.assign(against="Against " + curve["against"].map(wording.agent))
     named = named.astype({"score_low": float, "score_high": float})  # None, after one deal
-    last, along = named[named["steps"] == steps], words.unit.capitalize()
+    last = named[named["steps"] == steps]
+    along = words.unit.capitalize()
     plots = [Lines("score", named, "score", "Mean score", "steps", along, by="against")]
     table = {"At the last checkpoint": list(last["against"] if players > 1 else ["Alone"])}
     if players > 1:

@@ -93,7 +93,9 @@ def furthest(split: Split) -> str:
 def judged(split: Split) -> str:
     """The verdict and its grounds, in sentences that stand alone."""
     assert split.judgement is not None
-    noun, level, bound = split.noun, worst(split), split.judgement.bound
+    noun = split.noun
+    level = worst(split)
+    bound = split.judgement.bound
     if split.verdict == "unfair":
         said = [
             f"{named(split, level)} is {too(split, level)}: it wins {wins(split, level)} of games, "

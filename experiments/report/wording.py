@@ -11,7 +11,9 @@ from experiments.stats.estimate import Estimate
 from meeple_sim import Game
 from meeple_sim.rules.rule_set import load_rules, parameters_of
 
-_LISTED_CHANGES, _LISTED_PARTS = 12, 4  # in all, and within one rule
+# In all, and within one rule.
+_LISTED_CHANGES = 12
+_LISTED_PARTS = 4
 _LONGEST_VALUE = 60  # letters
 _UNITS = (("day", 86_400), ("hour", 3600), ("minute", 60), ("second", 1))
 _AGENTS = {"expert": "the expert", "heuristic": "the heuristic", "random": "the random agent"}
@@ -160,7 +162,8 @@ def _setting(key: str, new: Any, old: Any) -> str:
         return key + mark
     if not isinstance(old, list):
         return f"{key} = a list of {len(new)}"
-    had, has = Counter(map(value, old)), Counter(map(value, new))
+    had = Counter(map(value, old))
+    has = Counter(map(value, new))
     counts = {"added": (has - had).total(), "removed": (had - has).total()}
     parts = [f"{count} {verb}" for verb, count in counts.items() if count]
     return f"{key}, with {joined(parts)}" if parts else f"{key}, in another order"

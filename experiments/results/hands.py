@@ -32,7 +32,8 @@ def hands_of(game: Game) -> dict[str, list[str]]:
 
 def dealt_cards(game: Game, seed: int, hand: str, deal: NDArray[np.int64]) -> NDArray[np.int32]:
     """How many of each card, for each row. `deal` is the column of whole games' rows."""
-    gauge, deals = hand_gauge(game, hand), kernel_array(int, deal[:: game.players])
+    gauge = hand_gauge(game, hand)
+    deals = kernel_array(int, deal[:: game.players])
     out = new_array(Int32, len(deal) * len(gauge.cells))
     _deal_hands(game.engine, gauge, game.new_state_memory(), root_key(seed), deals, out)
     return as_numpy(out).reshape(len(deal), len(gauge.cells))

@@ -60,7 +60,8 @@ class Replay:
 
     def log(self) -> list[str]:
         """A line for each move, with everything told."""
-        narrator, lines = Narrator(self.start.game), []
+        narrator = Narrator(self.start.game)
+        lines = []
         for before, (seat, action) in zip(self.positions(), self.moves, strict=False):
             (after := before.copy()).apply(action, seat)  # the next position may hold a gift too
             lines.append(narrator.tell(before, seat, action, after, openly=True))
@@ -70,7 +71,8 @@ class Replay:
 
     def to_html(self) -> str:
         """A page that steps through the game, with everything shown. It needs no other file."""
-        positions, chances = list(self.positions()), Chances(self.start.game)
+        positions = list(self.positions())
+        chances = Chances(self.start.game)
         by_move = [chances(state).round(3).tolist() for state in positions]
         return replay_page(self.game, self.agents, self.log(), positions, by_move)
 
@@ -82,7 +84,9 @@ class Replayer:
     def __init__(
         self, game: Game, manifest: Manifest, find_panel: Callable[[], LabPanel | None]
     ) -> None:
-        self._game, self._manifest, self._find_panel = game, manifest, find_panel
+        self._game = game
+        self._manifest = manifest
+        self._find_panel = find_panel
         self._changes: list[str] = []
         if game.version != manifest.rules_version:
             self._warn_of_version(f"{game.title}'s rules", manifest.rules_version, game.version)
@@ -91,12 +95,14 @@ class Replayer:
 
     def replay(self, rows: pa.Table) -> Replay:
         """`rows` are one game's stored results."""
-        number, deal = rows["game"][0].as_py(), rows["deal"][0].as_py()
+        number = rows["game"][0].as_py()
+        deal = rows["deal"][0].as_py()
         game = range(number, number + 1)
         recorded = rows if self._manifest.record else self._simulator.play(game)
         start = self._game.new_state(self._manifest.seed, deal)
         end = start.copy()
-        handout, gift = handout_of(self._game, self._manifest), self._manifest.gift
+        handout = handout_of(self._game, self._manifest)
+        gift = self._manifest.gift
         handouts.begin(handout, deal, self._game.players)
         moves, step = _follow(end, recorded["actions"].to_pylist(), handout)
         movers = [seat for seat, _ in moves]
@@ -117,7 +123,8 @@ class Replayer:
         games = rows["game"].to_numpy()[:: self._manifest.players]
         stretches = np.split(games, np.flatnonzero(np.diff(games) != 1) + 1)
         wanted = [range(each[0], each[-1] + 1) for each in stretches]
-        plan, chunks = self._plan.with_manifest(games=len(games)), list[pa.Table]()
+        plan = self._plan.with_manifest(games=len(games))
+        chunks = list[pa.Table]()
         with contextlib.closing(scheduling.Threads(plan, threads)) as pool:
             scheduling.play(plan, wanted, pool, chunks.append)
         again = pa.concat_tables(chunks)
@@ -158,7 +165,9 @@ def _follow(
     state: State, actions: list[list[int]], handout: handouts.Handout
 ) -> tuple[list[tuple[int, int]], int]:
     """Play each seat's actions for as long as they are legal. Also gives the step of any gift."""
-    moves, left, gift_step = list[tuple[int, int]](), [iter(own) for own in actions], 0
+    moves = list[tuple[int, int]]()
+    left = [iter(own) for own in actions]
+    gift_step = 0
     while True:
         if handout.outcome == NOT_YET:
             handouts.hand_out_if_due(handout, state.position)

@@ -26,7 +26,9 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 SUMMARY_FORMAT = 1
-SUMMARY, REPORT, TABLES = "summary.json", "report.html", "tables"
+SUMMARY = "summary.json"
+REPORT = "report.html"
+TABLES = "tables"
 RESERVED = (SUMMARY, REPORT, TABLES, Manifest.FILE)  # the last marks a run's folder
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -43,13 +45,18 @@ class Report:
         path: Path | None,
         contents: Callable[[], Contents],
     ) -> None:
-        self._analysis, self.game, self._seed, self._make = analysis, game, seed, contents
-        self.runs, self.path = dict(runs), path
+        self._analysis = analysis
+        self.game = game
+        self._seed = seed
+        self._make = contents
+        self.runs = dict(runs)
+        self.path = path
 
     @cached_property
     def contents(self) -> Contents:
         """Made on first use, since that can mean playing games again."""
-        made, runs = self._make(), [run.manifest for run in self.runs.values()]
+        made = self._make()
+        runs = [run.manifest for run in self.runs.values()]
         return replace(made, caveats=[*made.caveats, *panels.caveats(runs)])
 
     @property
@@ -74,7 +81,8 @@ class Report:
 
     def to_dict(self) -> dict[str, Any]:
         """The contents of ``summary.json``."""
-        game, contents = self.game, self.contents
+        game = self.game
+        contents = self.contents
         summary = {
             "format": SUMMARY_FORMAT,
             "analysis": self._analysis,

@@ -79,10 +79,14 @@ def _follow_games(rerun: Rerun) -> int:
 
 @jit
 def _follow(rerun: Rerun, index: int) -> bool:
-    game, state = rerun.engine, rerun.state
-    chance, steps, rounds = deal_key(rerun.root, rerun.deals[index]), 0, 0
+    game = rerun.engine
+    state = rerun.state
+    chance = deal_key(rerun.root, rerun.deals[index])
+    steps = 0
+    rounds = 0
     engine.reset(game, state, chance)
-    movers, now = engine.to_move(game, state), _round(game, state, 0)
+    movers = engine.to_move(game, state)
+    now = _round(game, state, 0)
     handouts.begin(rerun.handout, rerun.deals[index], game.players)
     while movers:
         if rerun.handout.outcome == NOT_YET:
@@ -102,12 +106,16 @@ def _follow(rerun: Rerun, index: int) -> bool:
             for choice in legal:
                 rerun.offered[row * rerun.labels + engine.label(game, state, seat, choice)] = True
         step = rerun.steps[rerun.step_count]
-        step.game, step.step, step.round = index, steps, now + 1
-        step.seat, step.action = seat, action
+        step.game = index
+        step.step = steps
+        step.round = now + 1
+        step.seat = seat
+        step.action = action
         step.label = engine.label(game, state, seat, action)
         movers = _play(rerun, seat, action, chance)
         steps += 1
-        before, now = now, _round(game, state, steps)
+        before = now
+        now = _round(game, state, steps)
         if len(rerun.rounds) > 0 and (movers == 0 or now != before):
             rounds += 1
             _note_round(rerun, index, rounds)
@@ -117,7 +125,8 @@ def _follow(rerun: Rerun, index: int) -> bool:
 @jit
 def _play(rerun: Rerun, seat: int, action: int, chance: int) -> int:
     """Note the decision's figures, and return who is to move."""
-    game, gauge = rerun.engine, rerun.gauge
+    game = rerun.engine
+    gauge = rerun.gauge
     if len(gauge.cells) > 0:
         copy_into(rerun.before, rerun.state)
     movers = engine.apply(game, rerun.state, seat, action, chance)
@@ -138,10 +147,13 @@ def _round(game: Engine, state: Bytes, steps: int) -> int:
 @jit
 def _note_round(rerun: Rerun, index: int, number: int) -> None:
     engine.standings(rerun.engine, rerun.state, rerun.standings)
-    noted, leaders = rerun.rounds[rerun.round_count], 0
+    noted = rerun.rounds[rerun.round_count]
+    leaders = 0
     for seat in range(rerun.engine.players):
         leaders = including_if(leaders, seat, rerun.standings.seats[seat].rank == 1)
-    noted.game, noted.round, noted.leaders = index, number, leaders
+    noted.game = index
+    noted.round = number
+    noted.leaders = leaders
     noted.leader = NOBODY if without_lowest(leaders) else lowest_bit(leaders)
     rerun.round_count += 1
 
@@ -167,11 +179,13 @@ def follow(
     game: Game, manifest: Manifest, rows: pa.Table, *, figures: bool = False, review: bool = False
 ) -> Rerun:
     """Of whole games' rows, with their actions. A `review` also notes `offered` and `rounds`."""
-    decisions, actions = rows["decisions"].to_numpy(), rows["actions"].combine_chunks().flatten()
+    decisions = rows["decisions"].to_numpy()
+    actions = rows["actions"].combine_chunks().flatten()
     whole = len(actions) == decisions.sum() and decisions.min(initial=0) >= 0
     require(whole and not actions.null_count, "the run's actions are damaged")
     gauge = figures_gauge(game) if figures else Gauge(cells=new_array(Int32, 0))
-    labels, ends = len(labels_of(game)), decisions.cumsum()
+    labels = len(labels_of(game))
+    ends = decisions.cumsum()
     rerun = Rerun(
         engine=game.engine,
         root=root_key(manifest.seed),

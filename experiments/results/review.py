@@ -51,10 +51,12 @@ def usual_games(manifest: Manifest) -> int:
 
 def review(run: Run, games: int = GAMES) -> Review:
     """Of up to `games` games of a complete run."""
-    game, manifest = run.game, run.manifest
+    game = run.game
+    manifest = run.manifest
     rows = next(run.recorded(range(games), games, threads=1))
     rerun = follow(game, manifest, rows, review=True)
-    steps, shape = as_numpy(rerun.steps), (len(rows), rerun.labels)
+    steps = as_numpy(rerun.steps)
+    shape = (len(rows), rerun.labels)
     cells = (steps["game"].astype(np.int64) * game.players + steps["seat"]) * rerun.labels
     cells += steps["label"]
     uses = np.bincount(cells, minlength=len(rerun.offered)).astype(np.int32)

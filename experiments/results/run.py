@@ -48,8 +48,11 @@ class Run:
         panel: LabPanel | None = None,
         game: Game | None = None,
     ) -> None:
-        self._manifest, self._pieces, self._panel = manifest, pieces, panel
-        self.path, self._game = path, game
+        self._manifest = manifest
+        self._pieces = pieces
+        self._panel = panel
+        self.path = path
+        self._game = game
 
     def of(self, game: Game) -> "Run":
         """The same run, for a caller that has its game loaded."""
@@ -149,14 +152,17 @@ class Run:
 
     def tally(self, by: str, confidence: float = CONFIDENCE) -> dict[Any, Tally]:
         """The estimates behind `summary`. `confidence` is that of `Tally.corrected`."""
-        manifest, names = self._manifest, [*COLUMNS, *seating_columns(self._manifest)]
+        manifest = self._manifest
+        names = [*COLUMNS, *seating_columns(self._manifest)]
         if by in (stored := ["agent", "seat", *manifest.statistics]):
-            groups, order = functools.partial(groups_by, by), columns.categories(manifest).get(by)
+            groups = functools.partial(groups_by, by)
+            order = columns.categories(manifest).get(by)
             names.append(by)
         else:
             hands = self._hands()
             require(by in hands, unknown("column", by, [*stored, *hands]))
-            groups, order = functools.partial(holders, self.game, manifest.seed, by), hands[by]
+            groups = functools.partial(holders, self.game, manifest.seed, by)
+            order = hands[by]
         # An agent's strength is that of this very panel. A seat's share is a claim about the game.
         seat = functools.partial(seating_of, manifest, panels=by != "agent")
         tallies = tally(self._read(list(dict.fromkeys(names))), groups, confidence, seat)

@@ -106,7 +106,8 @@ def play_games(batch: Batch, first: int, count: int, figures: Array[Int32], stri
 @jit
 def seat_agents(batch: Batch, game: int, deal: int) -> None:
     """The ring is shuffled for a deal and turned for each game, so all play every seat once."""
-    ring, order = batch.ring, batch.order
+    ring = batch.ring
+    order = batch.order
     if batch.rotate:
         shuffled(order, len(ring), line_up_key(batch.root, deal))
     for seat in range(batch.engine.players):
@@ -120,7 +121,8 @@ def seat_agents(batch: Batch, game: int, deal: int) -> None:
 def play_game(batch: Batch, chance: int) -> bool:
     engine.reset(batch.engine, batch.state, chance)
     if batch.random_game:
-        buffer, lucks = batch.choosers[0].buffer, batch.agent_keys
+        buffer = batch.choosers[0].buffer
+        lucks = batch.agent_keys
         call(batch.random_game, batch.engine, batch.state, buffer, chance, lucks, batch.decisions)
         return not batch.stop[0]
     movers = engine.to_move(batch.engine, batch.state)
@@ -130,8 +132,10 @@ def play_game(batch: Batch, chance: int) -> bool:
             if not movers:  # a gift may end the game
                 break
         seat = lowest_bit(movers)
-        luck, number = batch.agent_keys[seat], batch.decisions[seat]
-        chooser, recording = batch.choosers[batch.seated[seat]], len(batch.moves) > 0
+        luck = batch.agent_keys[seat]
+        number = batch.decisions[seat]
+        chooser = batch.choosers[batch.seated[seat]]
+        recording = len(batch.moves) > 0
         if recording and batch.steps == len(batch.moves):
             raise RuntimeError("a game ran past its max_steps")
         if len(batch.samples.masks) > 0:
@@ -146,7 +150,8 @@ def play_game(batch: Batch, chance: int) -> bool:
         batch.restricted[seat] += chooser.restricted
         batch.lifted[seat] += chooser.lifted
         if recording:
-            batch.moves[batch.steps], batch.movers[batch.steps] = action, seat
+            batch.moves[batch.steps] = action
+            batch.movers[batch.steps] = seat
             batch.steps += 1
         if batch.listening:
             tell_table(batch, chance, seat, action)
@@ -157,7 +162,8 @@ def play_game(batch: Batch, chance: int) -> bool:
 @jit
 def tell_table(batch: Batch, chance: int, seat: int, action: int) -> None:
     for viewer in range(batch.engine.players):
-        chooser, luck = batch.choosers[batch.seated[viewer]], batch.agent_keys[viewer]
+        chooser = batch.choosers[batch.seated[viewer]]
+        luck = batch.agent_keys[viewer]
         tell(chooser, viewer, luck, batch.state, chance, seat, action)
 
 
@@ -167,18 +173,26 @@ def write_rows(batch: Batch, index: int, game: int, deal: int) -> None:
     engine.standings(batch.engine, batch.state, batch.standings)
     for seat in range(players):
         row = index * players + seat
-        outcome, standing = batch.outcomes[row], batch.standings.seats[seat]
-        outcome.game, outcome.deal, outcome.seat = game, deal, seat
-        outcome.agent, outcome.decisions = batch.seated[seat], batch.decisions[seat]
+        outcome = batch.outcomes[row]
+        standing = batch.standings.seats[seat]
+        outcome.game = game
+        outcome.deal = deal
+        outcome.seat = seat
+        outcome.agent = batch.seated[seat]
+        outcome.decisions = batch.decisions[seat]
         outcome.member = member_of(batch.choosers[outcome.agent], batch.agent_keys[seat])
-        outcome.restricted, outcome.lifted = batch.restricted[seat], batch.lifted[seat]
+        outcome.restricted = batch.restricted[seat]
+        outcome.lifted = batch.lifted[seat]
         outcome.gifted = (seat == batch.handout.seat) & (batch.handout.outcome == TAKEN)
-        outcome.score, outcome.rank, outcome.win = standing.score, standing.rank, standing.win
+        outcome.score = standing.score
+        outcome.rank = standing.rank
+        outcome.win = standing.win
 
 
 @jit
 def write_figures(batch: Batch, figures: Array[Int32], stride: int) -> None:
-    players, parts = batch.engine.players, batch.standings.parts
+    players = batch.engine.players
+    parts = batch.standings.parts
     width = len(parts) // players
     for seat in range(players):
         engine.measure(batch.engine, batch.state, seat, batch.statistics)
@@ -201,7 +215,8 @@ def _most_steps(plan: Plan) -> int:
 
 def chunk_limit(plan: Plan) -> int:
     """The most games that `Simulator.play` takes at once."""
-    manifest, limit = plan.manifest, MAX_CHUNK_GAMES
+    manifest = plan.manifest
+    limit = MAX_CHUNK_GAMES
     if manifest.record or manifest.samples:
         steps = samples.most_steps(plan.game) if manifest.samples else _MAX_RECORDED_STEPS
         limit = min(limit, max(steps // _most_steps(plan), 1))
@@ -212,9 +227,11 @@ class Simulator:
     """The agents and buffers of one thread."""
 
     def __init__(self, plan: Plan, stop: Array[Bool] | None = None) -> None:
-        game, manifest = plan.game, plan.manifest
+        game = plan.game
+        manifest = plan.manifest
         stop = new_array(Bool, 1) if stop is None else stop
-        self._manifest, self._limit = manifest, chunk_limit(plan)
+        self._manifest = manifest
+        self._limit = chunk_limit(plan)
         rows = self._limit * game.players
         self._figures = [*columns.part_names(manifest), *game.statistic_columns]
         steps = self._limit * _most_steps(plan) if manifest.record or manifest.samples else 0
@@ -246,7 +263,8 @@ class Simulator:
         """The rows of these games; after a stop, of those that were finished."""
         if len(games) > self._limit:
             raise ValueError(f"a chunk holds at most {self._limit} games")
-        batch, manifest = self.batch, self._manifest
+        batch = self.batch
+        manifest = self._manifest
         figures = self._play(games)
         outcomes = as_numpy(batch.outcomes)[: figures.shape[1]]
         if manifest.samples:
@@ -265,7 +283,8 @@ class Simulator:
 
     def _play(self, games: range) -> NDArray[np.int32]:
         """The figures of the games that were finished, by column."""
-        players, line = self._manifest.players, CACHE_LINE // np.dtype(np.int32).itemsize
+        players = self._manifest.players
+        line = CACHE_LINE // np.dtype(np.int32).itemsize
         # An odd number of cache lines, or the columns would all compete for one set of them.
         stride = (-(-len(games) * players // line) | 1) * line
         figures = np.empty((len(self._figures), stride), np.int32)

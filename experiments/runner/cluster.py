@@ -149,17 +149,20 @@ class Cluster:
     """A `Pool` of Dask workers. Dask replays the chunks of one that dies."""
 
     # An adaptive cluster asks for a worker for every 5 s of work that the scheduler can see.
-    chunk_seconds, backlog_seconds = 1.0, 12.0
+    chunk_seconds = 1.0
+    backlog_seconds = 12.0
 
     def __init__(self, plan: Plan, client: Any) -> None:
-        self._client, self._executor = client, client.get_executor(pure=False)
+        self._client = client
+        self._executor = client.get_executor(pure=False)
         # As a task's result, a panel reaches each worker once, and again if they all die.
         panel = plan.panel and client.submit(LabPanel, plan.panel.record, plan.panel.content)
         # Likewise agents in memory, which may hold large models.
         settings = client.submit(bytes, _settings(plan)) if _in_memory(plan) else _settings(plan)
         self._job = (settings, code_digest(plan), panel)
         self._tasks: list[_Task] = []
-        self._slots, self._counted = 1, -_RECOUNT_SECONDS
+        self._slots = 1
+        self._counted = -_RECOUNT_SECONDS
 
     @property
     def slots(self) -> int:
@@ -180,7 +183,8 @@ class Cluster:
 
         The stuck copy is not cancelled: the scheduler would then take that worker to be free.
         """
-        now, longest = time.monotonic(), None
+        now = time.monotonic()
+        longest = None
         for task in reversed(self._tasks):
             if task.chunk.done():
                 if not (task.chunk.cancelled() or task.chunk.exception()):

@@ -37,7 +37,8 @@ class Execution:
 
     @classmethod
     def of(cls, options: CommonOptions) -> Self:
-        resume, progress = options.get("resume", False), options.get("progress", False)
+        resume = options.get("resume", False)
+        progress = options.get("progress", False)
         return cls(options.get("threads"), resume, progress, options.get("cluster"))
 
     @contextlib.contextmanager
@@ -64,7 +65,8 @@ class Execution:
     def _play(
         self, plan: Plan, wanted: list[range], title: str, keep: Callable[[pa.Table], None]
     ) -> None:
-        total, client = plan.manifest.games, self.cluster
+        total = plan.manifest.games
+        client = self.cluster
         with (
             plan.in_play(),
             contextlib.closing(

@@ -15,7 +15,8 @@ from meeple_sim import Game
 from meeple_sim.compiled import Bool, new_array
 
 _PILOT_SECONDS = 0.3  # at most; where there are many pilots, they share `_SURVEY_PILOTS` times that
-_SURVEY_PILOTS, _MOST_PILOTS = 4, 16
+_SURVEY_PILOTS = 4
+_MOST_PILOTS = 16
 _SHORTEST_PILOT = 0.2  # of `_PILOT_SECONDS`
 _PILOT_GAMES = 2048  # so that its buffers are small
 
@@ -34,7 +35,8 @@ class Paces:
         for plan in plans:
             if _rules(plan) not in self._measured[_table(plan)]:
                 groups[_table(plan)][_rules(plan)] = plan
-        pilots, each = [], max(_MOST_PILOTS // max(len(groups), 1), 2)
+        pilots = []
+        each = max(_MOST_PILOTS // max(len(groups), 1), 2)
         for (players, agents), by_rules in groups.items():
             if len(set(agents)) == 1 or any((players, (it,)) not in groups for it in agents):
                 pilots += random.Random(0).sample([*by_rules.values()], min(len(by_rules), each))
@@ -78,12 +80,12 @@ def _rules(plan: Plan) -> str:
 
 def _seconds_per_game(plan: Plan, allowed: float) -> float:
     """On one thread. If not even one decision is made in time, it is a lower bound."""
-    stop, plan = (
-        new_array(Bool, 1),
-        plan.with_manifest(games=min(plan.manifest.games, _PILOT_GAMES)),
-    )
-    simulator, limit = Simulator(plan, stop), chunk_limit(plan)
-    timer, start = threading.Timer(allowed, stop.load, [[True]]), time.perf_counter()
+    stop = new_array(Bool, 1)
+    plan = plan.with_manifest(games=min(plan.manifest.games, _PILOT_GAMES))
+    simulator = Simulator(plan, stop)
+    limit = chunk_limit(plan)
+    timer = threading.Timer(allowed, stop.load, [[True]])
+    start = time.perf_counter()
     timer.start()
     try:
         games: float = len(simulator.play(range(limit))) // plan.manifest.players

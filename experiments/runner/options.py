@@ -61,12 +61,14 @@ def game_for(
         if name not in Options.__annotations__:
             raise TypeError(unknown("argument", name, Options.__annotations__))
     name_together(agents)
-    out, begun = options.get("out"), None
+    out = options.get("out")
+    begun = None
     if options.get("resume") and out is not None:
         name = (game if isinstance(game, Game) else find_game(game)).name
         begun = precedent_in(required_folder(out), name)
     precedent = begun or precedent or precedent_of(filter(None, agents))
-    rules, overrides = options.get("rules"), options.get("overrides")
+    rules = options.get("rules")
+    overrides = options.get("overrides")
     loaded = resolve_game(game, options.get("players"), rules, overrides, precedent)
     if begun:
         loaded.require_version(begun.version, f"cannot resume {out}: it is")

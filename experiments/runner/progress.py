@@ -15,7 +15,8 @@ from rich.table import Column, Table
 
 from meeple_sim.errors import printable
 
-_LOG_SECONDS, _NOTEBOOK_SECONDS = 10.0, 0.25
+_LOG_SECONDS = 10.0
+_NOTEBOOK_SECONDS = 0.25
 _TITLE_WIDTH = 40
 _NEARLY = 0.95  # the most that the clock alone may call done
 
@@ -92,9 +93,12 @@ class _Job(_Rows):
 
     def __init__(self, title: str, parts: Collection[Work]) -> None:
         super().__init__()
-        self._parts, self._total = parts, sum(part.seconds for part in parts) or 1.0
+        self._parts = parts
+        self._total = sum(part.seconds for part in parts) or 1.0
         self._task = self.bars.add_task(printable(title), total=1, count="")
-        self.part, self.begun, self.ended = Work(), time.monotonic(), False
+        self.part = Work()
+        self.begun = time.monotonic()
+        self.ended = False
         self.counted = False  # whether a bar of its own says how far `part` is
 
     def render(self) -> Table:
@@ -129,7 +133,9 @@ def doing(part: Work, title: str = "") -> Iterator[None]:
         yield
         return
     outer = job.part, job.begun, job.counted
-    job.part, job.begun, job.counted = part, time.monotonic(), not title
+    job.part = part
+    job.begun = time.monotonic()
+    job.counted = not title
     row = job.bars.add_task(printable(title), total=None, visible=bool(title), count="")
     try:
         yield
@@ -153,13 +159,18 @@ class ProgressBar:
 
     def __init__(self, title: str, done: int, total: int, shown: bool, unit: str = "games") -> None:
         self._job = _job.get() if shown else None
-        self._rows, self._shown = self._job or _Rows(), shown
-        self._title, self._unit = printable(title), unit
-        self._first, self._done, self._total = done, done, total
+        self._rows = self._job or _Rows()
+        self._shown = shown
+        self._title = printable(title)
+        self._unit = unit
+        self._first = done
+        self._done = done
+        self._total = total
         self._held = contextlib.ExitStack()
 
     def __enter__(self) -> Self:
-        bars, count = self._rows.bars, self._count()
+        bars = self._rows.bars
+        count = self._count()
         self._task = bars.add_task(
             self._title, total=self._total, completed=self._done, count=count
         )

@@ -52,12 +52,14 @@ def decide_and_record(
     number: int,
 ) -> int:
     game = chooser.decision.engine
-    size, actions = game.observation_size, buffers.actions
+    size = game.observation_size
+    actions = buffers.actions
     engine.observe(game, state, seat, buffers.observations[step * size : (step + 1) * size])
     mask = buffers.masks[step * actions : (step + 1) * actions]
     policy = buffers.policies[step * actions : (step + 1) * actions]
     for action in range(actions):
-        mask[action], policy[action] = False, 0.0
+        mask[action] = False
+        policy[action] = 0.0
     for action in engine.legal_actions(game, state, seat, chooser.buffer):
         mask[action] = True
     chooser.decision.policy = policy
@@ -75,7 +77,8 @@ def to_table(
     rows: NDArray[np.int64],
 ) -> pa.Table:
     """`rows` gives, for each move, its seat's row of `outcomes`."""
-    schema, players = columns.schema(manifest), manifest.players
+    schema = columns.schema(manifest)
+    players = manifest.players
     values = {name: outcomes[name][rows] for name in ("game", "deal", "seat", "agent")}
     values["step"] = np.arange(len(rows)) - np.searchsorted(values["game"], values["game"])
     values["action"] = moves.copy()

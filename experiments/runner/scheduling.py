@@ -57,7 +57,8 @@ def timed(simulator: Simulator, games: range) -> Chunk:
 
 
 class Threads:
-    chunk_seconds, backlog_seconds = 0.2, 0.0
+    chunk_seconds = 0.2
+    backlog_seconds = 0.0
 
     def __init__(self, plan: Plan, threads: int | None) -> None:
         self.slots = min(thread_count(threads), plan.manifest.games)
@@ -93,8 +94,11 @@ def play(plan: Plan, wanted: Sequence[range], pool: Pool, keep: Callable[[pa.Tab
 
     On Ctrl-C or SIGTERM it first hands over every finished game, and then raises KeyboardInterrupt.
     """
-    waiting, running = deque(wanted), deque[Future[Chunk]]()
-    left, size, limit = sum(map(len, wanted)), 1, chunk_limit(plan)
+    waiting = deque(wanted)
+    running = deque[Future[Chunk]]()
+    left = sum(map(len, wanted))
+    size = 1
+    limit = chunk_limit(plan)
     backlog = 0
     with deferring_interrupt() as interrupted:
         while running or (waiting and not interrupted):

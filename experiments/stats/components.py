@@ -16,15 +16,20 @@ def variance_components(blocks: Callable[[], Iterable[Floats]]) -> dict[str, Est
     Two games' results covary by what they have in common. For different deals that is the seat;
     for replays of one deal, the seat and the deal; for a game with itself, all three.
     """
-    deals, sums, products = 0, np.zeros(1), np.zeros(1)
+    deals = 0
+    sums = np.zeros(1)
+    products = np.zeros(1)
     for leads in map(_leads, blocks()):
         means = leads.mean(axis=1)
-        deals, sums, products = deals + len(means), sums + means.sum(0), products + means.T @ means
+        deals = deals + len(means)
+        sums = sums + means.sum(0)
+        products = products + means.T @ means
     pairs = max(deals * (deals - 1), 1)
     across_deals = (sums @ sums - products.trace()) / pairs  # a U-statistic over pairs of deals
     parts = Means(len(SOURCES))
     for leads in map(_leads, blocks()):
-        means, replays = leads.mean(axis=1), leads.shape[1]
+        means = leads.mean(axis=1)
+        replays = leads.shape[1]
         within_game = np.square(leads).sum(axis=2).mean(axis=1)
         within_deal = (replays * np.square(means).sum(axis=1) - within_game) / (replays - 1)
         with_other_deals = (means * (sums - means)).sum(axis=1) / max(deals - 1, 1)

@@ -27,7 +27,8 @@ class Exchange:
 
     def weights(self, amount: float) -> Floats:
         """Of the means, for the effect of `amount`."""
-        weights, knots = np.zeros(len(self.means.totals)), [0, *self.sums]
+        weights = np.zeros(len(self.means.totals))
+        knots = [0, *self.sums]
         weights[: len(self.sums)] = [
             np.interp(amount, knots, knot) for knot in np.eye(len(knots))[1:]
         ]
@@ -40,7 +41,8 @@ class Exchange:
         The interval holds the amounts whose effect cannot be told from it, so it counts the error
         of the curve too.
         """
-        own, most = np.eye(len(self.means.totals))[index], REACH * self.sums[-1]
+        own = np.eye(len(self.means.totals))[index]
+        most = REACH * self.sums[-1]
 
         def surplus(amount: float) -> Estimate:
             return self.means.combined(own - self.weights(amount))
@@ -55,7 +57,8 @@ class Exchange:
         """The nearest to 0, since more money is taken never to hurt."""
         if (side := np.sign(falling(0))) == 0:
             return 0.0
-        near, most = 0, REACH * self.sums[-1]
+        near = 0
+        most = REACH * self.sums[-1]
         for far in [*self.sums, most] if side > 0 else [-most]:
             if side * falling(far) <= 0:
                 return round(float(optimize.brentq(falling, near, far, xtol=1e-8)), _DECIMALS)

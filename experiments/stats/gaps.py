@@ -29,14 +29,17 @@ class Measures:
     def __init__(self, values: Floats, seating: Seating) -> None:
         values = np.ascontiguousarray(values)  # or each product below would copy it
         self._known = (~np.isnan(values)).astype(float)
-        self._values, self._scores = np.nan_to_num(values), seating.scores
+        self._values = np.nan_to_num(values)
+        self._scores = seating.scores
         self._game = np.arange(len(values)) // (len(values) // len(seating.deal))
 
     def gaps(self, own: Floats, others: Floats) -> Gaps:
         """Between the means of two groups, each given as a weight for every row."""
-        (means, plus, seen), (rest, minus, rest_seen) = self._means(own), self._means(others)
+        means, plus, seen = self._means(own)
+        rest, minus, rest_seen = self._means(others)
         influence = plus - minus
-        squares, members = np.square(influence), self._scores.shape[1]
+        squares = np.square(influence)
+        members = self._scores.shape[1]
         deals = (seen | rest_seen).sum(axis=0)
         unbiased = deals / np.maximum(deals - 1, 1)
         noise = np.square(self._scores).sum(axis=1) @ squares * unbiased
@@ -51,7 +54,8 @@ class Measures:
         rows = np.flatnonzero(weights)
         shape = (len(self._scores), len(weights))
         by_game = sparse.csr_array((weights[rows], (self._game[rows], rows)), shape, float)
-        totals, counts = by_game @ self._values, by_game @ self._known
+        totals = by_game @ self._values
+        counts = by_game @ self._known
         size = counts.sum(axis=0)
         size[size == 0] = np.nan
         means = totals.sum(axis=0) / size

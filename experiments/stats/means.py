@@ -42,8 +42,10 @@ class Means:
 
     def __init__(self, size: int = 1) -> None:
         self.deals = 0
-        self._sums, self._products = np.zeros(2 * size), np.zeros((2 * size, 2 * size))
-        self.totals, self.counts = self._sums[:size], self._sums[size:]
+        self._sums = np.zeros(2 * size)
+        self._products = np.zeros((2 * size, 2 * size))
+        self.totals = self._sums[:size]
+        self.counts = self._sums[size:]
         self._by_member = np.zeros((2 * size, 0))
         self._noise = np.zeros_like(self._products)  # what luck adds to the squares of those
 
@@ -78,14 +80,17 @@ class Means:
 
     def member_covariance(self, weights: ArrayLike | None = None) -> Floats:
         """From the choice of members. It may have a negative part."""
-        influence, luck = self._influence(weights), self._luck_in_influence(weights)
+        influence = self._influence(weights)
+        luck = self._luck_in_influence(weights)
         return between_members(influence @ influence.T, luck, self.members)
 
     def variance(self, weights: ArrayLike = (1,)) -> Variance:
         """Of one weighted sum of the means."""
         row = np.atleast_2d(weights)
-        influence, luck = self._influence(row), self._luck_in_influence(row)
-        squares, freedom = influence @ influence.T, max(self.members - 1, 1)
+        influence = self._influence(row)
+        luck = self._luck_in_influence(row)
+        squares = influence @ influence.T
+        freedom = max(self.members - 1, 1)
         between = max(between_members(squares, luck, self.members).item(), 0.0)
         differ = bool(squares.item() > luck.item() * special.chdtri(freedom, _CLEAR) / freedom)
         return Variance(self.covariance(row).item(), self.deals, between, self.members, differ)
@@ -100,7 +105,8 @@ class Means:
         """That sum as each member would give it alone. The intervals count only the games' luck."""
         if not (self.members and self.deals):
             return []
-        row, value = np.atleast_2d(weights), float(np.dot(weights, self.values))
+        row = np.atleast_2d(weights)
+        value = float(np.dot(weights, self.values))
         variance = (self.covariance(row) + self._luck_in_influence(row) / self.members).item()
         shifts = self._influence(row)[0].tolist()
         return [Estimate.student(value + each, variance, self.deals, confidence) for each in shifts]
@@ -134,8 +140,11 @@ class Mean(Means):
         """
         if not self.deals:
             return Estimate()
-        share, rows, variance = self.values.item(), self.counts.item(), self.variance()
-        size, quantile = float(self.deals), z_score(confidence)
+        share = self.values.item()
+        rows = self.counts.item()
+        variance = self.variance()
+        size = float(self.deals)
+        quantile = z_score(confidence)
         if self.deals > 1 and variance.games > 0:
             if rows > self.deals:
                 size = min(share * (1 - share) / variance.games, rows)
@@ -159,7 +168,8 @@ def wilson(share: float, size: float, quantile: float) -> Estimate:
 
 def mean_of(totals: ArrayLike, counts: ArrayLike = 1.0, seating: Seating | None = None) -> Mean:
     """From a total for each deal, or with `seating` each game, and how many rows went into it."""
-    mean, (totals, counts) = Mean(), np.broadcast_arrays(totals, counts)
+    mean = Mean()
+    totals, counts = np.broadcast_arrays(totals, counts)
     mean.add(totals, counts, seating)
     return mean
 

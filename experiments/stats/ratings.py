@@ -47,11 +47,13 @@ def rate(blocks: Callable[[], Iterable[Floats]]) -> Ratings:
     prior = _PRIOR_TIES / 2 * (1 - np.eye(agents)) / (agents - 1)
     strength = _fit(ahead + prior)
     probability = special.expit(strength[:, None] - strength)
-    products, deals = _laplacian(prior * (probability**2 + (1 - probability) ** 2)), 0
+    products = _laplacian(prior * (probability**2 + (1 - probability) ** 2))
+    deals = 0
     for block in blocks():
         meetings = block + block.transpose(0, 2, 1)
         gradients = (block - meetings * probability).sum(axis=2)  # of each deal's log-likelihood
-        products, deals = products + gradients.T @ gradients, deals + len(block)
+        products = products + gradients.T @ gradients
+        deals = deals + len(block)
     information = _laplacian((ahead + ahead.T + 2 * prior) * probability * (1 - probability))
     centring = np.eye(agents) - 1 / agents
     pseudo_inverse = centring @ np.linalg.inv(information + 1) @ centring

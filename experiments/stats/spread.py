@@ -28,7 +28,8 @@ class Shares:
 
     def difference(self, level: int, confidence: float = CONFIDENCE) -> Estimate:
         """The second run's share less the first's."""
-        weights, value = self._contrast(level), float(self.values[1, level] - self.values[0, level])
+        weights = self._contrast(level)
+        value = float(self.values[1, level] - self.values[0, level])
         # Half an imaginary deal each way (Agresti and Min) keeps it wide when few deals differ.
         luck = float(weights @ self.covariance @ weights) + 1 / self.deals**2
         variance = self.panel.variance(weights) if self.panel else Variance(luck, self.deals)
@@ -56,7 +57,8 @@ class Shares:
         value = float(self._spreads(self.values)[run])
         if self.deals < 2:
             return Estimate(value, 0.0, math.inf)
-        shares, bias = self.values[run], self._bias[run]
+        shares = self.values[run]
+        bias = self._bias[run]
         typical_error = self._errors[:, run].var(axis=1).mean() if self.panel else max(bias, 0)
         width = _SEARCH_WIDTH * math.sqrt(typical_error * len(shares))
         candidates = np.linspace(max(value - width, 0), value + width, _CANDIDATES)
@@ -73,7 +75,8 @@ class Shares:
         The margin depends on the true shares, so it is found for many plausible ones, and a high
         quantile of those margins is taken.
         """
-        value, margin = np.diff(self._spreads(self.values)).item(), math.inf
+        value = np.diff(self._spreads(self.values)).item()
+        margin = math.inf
         if self.deals > 1:
             true_shares = self.values + self._errors[:_CANDIDATES]  # by candidate, run, level
             true_changes = np.diff(true_shares.std(axis=2))
@@ -112,7 +115,8 @@ def pooled(cases: Sequence[Shares]) -> Shares:
     """
     if len(cases) == 1:
         return Shares(cases[0].values, cases[0].covariance, cases[0].deals)
-    runs, levels = len(cases[0].values), [each.values.shape[1] for each in cases]
+    runs = len(cases[0].values)
+    levels = [each.values.shape[1] for each in cases]
     scales = [(np.eye(n) - 1 / n) * math.sqrt(sum(levels) / len(cases) / n) for n in levels]
     # From each case's values, flattened and laid end to end, to each run's cases end to end.
     maps = np.vstack(

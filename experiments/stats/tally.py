@@ -47,7 +47,8 @@ class Tally:
 
 def groups_by(column: str, rows: pa.Table) -> Groups:
     values = rows[column].combine_chunks().dictionary_encode()
-    codes, groups = values.indices.fill_null(-1).to_numpy(), values.dictionary.to_pylist()
+    codes = values.indices.fill_null(-1).to_numpy()
+    groups = values.dictionary.to_pylist()
     return {group: np.flatnonzero(codes == code) for code, group in enumerate(groups)}
 
 
@@ -59,10 +60,13 @@ def tally(
 ) -> dict[Any, Tally]:
     """A tally for each of the `groups`, from rows of `COLUMNS` in order of game."""
     games = Counter[Any]()
-    wins, scores = defaultdict[Any, Mean](Mean), defaultdict[Any, Mean](Mean)
+    wins = defaultdict[Any, Mean](Mean)
+    scores = defaultdict[Any, Mean](Mean)
     for rows in _whole_deals(chunks):
         seating = seat(rows)
-        win, score, played = rows["win"].to_numpy(), rows["score"].to_numpy(), len(seating.deal)
+        win = rows["win"].to_numpy()
+        score = rows["score"].to_numpy()
+        played = len(seating.deal)
         for group, own in groups(rows).items():
             if len(own):
                 game = own // (len(rows) // played)

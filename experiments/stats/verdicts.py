@@ -20,7 +20,8 @@ _WIDEST_VARIANCE = 0.25  # of one game's win share
 
 def verdict_on(shares: Sequence[Estimate], even: float, tolerance: float) -> Verdict:
     """Unfair if any interval lies wholly beyond the tolerance; fair if all lie within it."""
-    lowest, highest = even - tolerance, even + tolerance
+    lowest = even - tolerance
+    highest = even + tolerance
     if any(share.low > highest or share.high < lowest for share in shares):
         return "unfair"
     inside = all(lowest <= share.low and share.high <= highest for share in shares)
@@ -88,7 +89,8 @@ def judge(
     tallies: Sequence[Tally], even: float, tolerance: float, confidence: float, cost: float = 1.0
 ) -> Judgement:
     """`confidence` is that of their corrected intervals. A level is seen once in `cost` games."""
-    shares, members = [each.corrected for each in tallies], tallies[0].variance.members
+    shares = [each.corrected for each in tallies]
+    members = tallies[0].variance.members
     bound = max(max(share.high - even, even - share.low) for share in shares)
     if (verdict := verdict_on(shares, even, tolerance)) != "undecided":
         return Judgement(verdict, bound=bound)

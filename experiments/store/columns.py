@@ -101,7 +101,8 @@ def _with_nulls(values: NDArray[np.int32]) -> pa.Array:
 
 def to_table(manifest: Manifest, values: Mapping[str, NDArray[Any]]) -> pa.Table:
     """Results from an array for each column; that of ``actions`` holds every row's, end to end."""
-    wanted, nullable = schema(manifest), {MEMBER, *manifest.statistics}
+    wanted = schema(manifest)
+    nullable = {MEMBER, *manifest.statistics}
     arrays = {
         name: _with_nulls(values[name]) if name in nullable else pa.array(values[name])
         for name in wanted.names

@@ -41,7 +41,8 @@ class Recipe(Document):
         return self.model_copy(update={"rules": game.read_rules(fields["rules"])})
 
     def differences_from(self, stored: Self) -> list[str]:
-        then, now = stored.identity(), self.identity()
+        then = stored.identity()
+        now = self.identity()
         before = differences(now, then)
         return [
             f"{key} is {quote(new)}, was {quote(before.get(key))}"
@@ -61,7 +62,8 @@ class Recipe(Document):
         return begun
 
     def _other_code(self, stored: Self) -> list[str]:
-        then, now = dict(stored), dict(self)
+        then = dict(stored)
+        now = dict(self)
         if not was_edited(code := then.get("game_code"), now.get("game_code")):
             return []
         if code and then["game"] != now["game"]:

@@ -76,7 +76,8 @@ def find_parts(
     Unless it is `thorough` it reads only their footers, and other damage shows when one is read.
     """
     sound: list[Part] = []
-    damaged, expected = [], columns.schema(manifest).names
+    damaged = []
+    expected = columns.schema(manifest).names
     for path in sorted(parts_folder(folder, manifest).glob("part-*.parquet")):
         if not (name := _NAME.fullmatch(path.name)):
             continue

@@ -46,7 +46,9 @@ class Writer:
         self._flush()
 
     def _flush(self) -> None:
-        waiting, self._waiting, self._bytes = self._waiting, [], 0
+        waiting = self._waiting
+        self._waiting = []
+        self._bytes = 0
         if waiting:
             parts.write_part(self._folder, pa.concat_tables(waiting))
         self._last_write = time.monotonic()

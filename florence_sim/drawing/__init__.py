@@ -15,7 +15,9 @@ from florence_sim.records import (
 from florence_sim.schema import Config
 from meeple_sim.kit import Canvas, Paint
 
-_MARGIN, _GAP, _WIDTH = 16, 8, 868
+_MARGIN = 16
+_GAP = 8
+_WIDTH = 868
 _PER_ROW = 10  # of buildings
 
 

@@ -43,7 +43,8 @@ def draw_principality(
     top: float,
     width: float,
 ) -> None:
-    player, indent = state.players[seat], (rules.grid.width + 1) * CELL + 6
+    player = state.players[seat]
+    indent = (rules.grid.width + 1) * CELL + 6
     draw_purse(canvas, state, seat, x, top, width)
     draw_grid(canvas, rules, player, x + CELL - 4, top + 36)
     y = top + 44
@@ -54,7 +55,8 @@ def draw_principality(
 def _belongings(
     config: Config, rules: Rules, player: Player, face_up: bool
 ) -> list[tuple[str, Paint]]:
-    empty, price = player.holdings[EMPTY_CELLS], building_price(rules, player)
+    empty = player.holdings[EMPTY_CELLS]
+    price = building_price(rules, player)
     lines = [(text.goods(config, player), Paint.INK)]
     works = player.holdings[WORKS]
     lines.append((f"builds for {price}; works {works}; empty cells {empty}", Paint.MUTED))
@@ -77,16 +79,20 @@ def draw_grid(
     grid = rules.grid
     columns, rows = grid.width, grid.area // grid.width
     shunned = free_cells(rules, player) & ~room_for_buildings(rules, player)
-    tiles, borders = list(player.tiles[: grid.area]), []
+    tiles = list(player.tiles[: grid.area])
+    borders = []
     for cell, tile in enumerate(tiles):
         row, column = divmod(cell, columns)
         left, top = x + column * side, y + (rows - 1 - row) * side
         if has_bit(grid.palazzo, cell):
-            fill, label = Paint.MUTED, FILLED
+            fill = Paint.MUTED
+            label = FILLED
         elif tile == BARE:
-            fill, label = Paint.WHITE, "·" if has_bit(shunned, cell) else ""
+            fill = Paint.WHITE
+            label = "·" if has_bit(shunned, cell) else ""
         else:
-            fill, label = tile_paint(tile), mark(tile)
+            fill = tile_paint(tile)
+            label = mark(tile)
         canvas.box(left, top, side, side, fill, weight=0.5, radius=0, label=label, size=11)
         if column and tiles[cell - 1] != tile:
             borders.append(((left, top), (left, top + side)))

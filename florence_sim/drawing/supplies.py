@@ -43,7 +43,8 @@ def draw_stacks(
     """A box for each item. Where landscapes are one stack, the first shows its sale."""
     width = (canvas.width - 2 * margin + _GAP) / per_row - _GAP
     for item in range(rules.landscapes_end):
-        name, stack = config.holdings[item], min(item, rules.stacks_end - 1)
+        name = config.holdings[item]
+        stack = min(item, rules.stacks_end - 1)
         row, column = divmod(item, per_row)
         x, y = margin + column * (width + _GAP), top + row * (62 + _GAP)
         sale = _sale(rules, state, stack)
@@ -85,7 +86,9 @@ def draw_buildings(
     width = (canvas.width - 2 * margin + _GAP) / per_row - _GAP
     for place, (name, building) in enumerate(config.buildings.items()):
         row, column = divmod(place, per_row)
-        x, y, tile = margin + column * (width + _GAP), top + row * (76 + _GAP), BUILDING + place
+        x = margin + column * (width + _GAP)
+        y = top + row * (76 + _GAP)
+        tile = BUILDING + place
         canvas.box(x, y, width, 76, Paint.WHITE if state.supply[tile] else Paint.PANEL)
         canvas.target(x, y, width, 76, f"build {name}")
         canvas.text(x + width / 2, y + 12, name, size=12, anchor="middle", bold=True, fit=width - 6)

@@ -29,8 +29,10 @@ from meeple_sim.kit import PANEL_WIDTH, Canvas, Paint, Tiling, listing, members_
 
 _GAP = 8
 _WIDTH = PANEL_WIDTH - 2 * _GAP
-_GRID_WIDTH, _LARGE_CELL = 224, 32
-_CARDS_PER_ROW, _CARD_HEIGHT = 3, 74
+_GRID_WIDTH = 224
+_LARGE_CELL = 32
+_CARDS_PER_ROW = 3
+_CARD_HEIGHT = 74
 _CARD_LETTERS = 62  # that fit on a card before its type must shrink
 _DECK_PAINTS = (Paint.MUTED, Paint.GREEN, Paint.PURPLE)
 
@@ -69,7 +71,8 @@ def _market(config: Config, rules: Rules, state: State) -> Canvas:
     ]
     wares.append(("hire", "profession", rules.hire_price, state.decks[PROFESSION_DECK].size))
     wares.append(("bonus", "bonus card", rules.bonus_price, state.decks[BONUS_DECK].size))
-    top, per_row = canvas.bottom + _GAP, 5
+    top = canvas.bottom + _GAP
+    per_row = 5
     width = (_WIDTH + _GAP) / per_row - _GAP
     for place, (action, title, price, left) in enumerate(wares):
         row, column = divmod(place, per_row)
@@ -82,8 +85,12 @@ def _market(config: Config, rules: Rules, state: State) -> Canvas:
 
 
 def _own_principality(config: Config, rules: Rules, state: State, seat: int) -> Canvas:
-    canvas, player, columns = Canvas(PANEL_WIDTH), state.players[seat], rules.grid.width
-    side, x, y = min(_LARGE_CELL, _GRID_WIDTH / columns), _GAP + 16.0, _GAP + 38.0
+    canvas = Canvas(PANEL_WIDTH)
+    player = state.players[seat]
+    columns = rules.grid.width
+    side = min(_LARGE_CELL, _GRID_WIDTH / columns)
+    x = _GAP + 16.0
+    y = _GAP + 38.0
     draw_purse(canvas, state, seat, _GAP, _GAP, _WIDTH)
     draw_grid(canvas, rules, player, x, y, side)
     if state.step == PLACING and state.mover == seat:
@@ -111,7 +118,8 @@ def _tiling(rules: Rules, tile: int, x: float, y: float, side: float) -> Tiling:
 
 
 def _own_cards(config: Config, rules: Rules, state: State, seat: int) -> Canvas:
-    canvas, player = Canvas(PANEL_WIDTH), state.players[seat]
+    canvas = Canvas(PANEL_WIDTH)
+    player = state.players[seat]
     held = [(kind, card) for kind, cards in enumerate(player.cards) for card in members_of(cards)]
     sections: list[tuple[str, list[Card], tuple[str, ...]]] = []
     if state.step == KEEPING and state.mover == seat:
@@ -153,7 +161,8 @@ def _card(
 ) -> str:
     """Returns its name."""
     kind, number = card
-    name, paint = config.decks[kind][number], _DECK_PAINTS[kind]
+    name = config.decks[kind][number]
+    paint = _DECK_PAINTS[kind]
     effect = card_face(config, rules, kind, number, player, drawn).removeprefix(f"{name}: ")
     canvas.box(x, y, width, _CARD_HEIGHT, stroke=paint)
     canvas.text(x + 7, y + 13, name.replace("_", " "), bold=True, fit=width - 40)
@@ -165,7 +174,8 @@ def _card(
     canvas.disc(x + width - 17, y + 17, 12, paint, stroke=None, label=effect.rpartition("= ")[2])
     wishes = rules.professions[number]
     for line, good in enumerate((wishes.building, wishes.landscape, wishes.freedom)):
-        met, at = player.holdings[good] > 0, y + 32 + line * 15
+        met = player.holdings[good] > 0
+        at = y + 32 + line * 15
         canvas.disc(x + 12, at, 4, Paint.INK if met else None)
         fill = Paint.INK if met else Paint.MUTED
         canvas.text(x + 21, at, config.holdings[good], size=12, fill=fill, bold=met, fit=width - 28)

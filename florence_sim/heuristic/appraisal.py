@@ -114,7 +114,8 @@ def worth_of_unlocking(
     rules: Rules, state: State, player: Player, outlook: Outlook, good: int, value: int
 ) -> int:
     """For `value` that lifts a work over the minimum: any work, or one that wishes for `good`."""
-    minimum, cards = rules.minimum_values[state.round], outlook.planned
+    minimum = rules.minimum_values[state.round]
+    cards = outlook.planned
     if state.actions_left == 1 or (good != NO_WISH and outlook.wishes[good] == 0):
         return 0
     unlocks = False
@@ -131,7 +132,8 @@ def worth_of_unlocking(
 
 @jit
 def worth_of_building(rules: Rules, player: Player, outlook: Outlook, building: int) -> int:
-    tile, pull = rules.tiles[building], outlook.pull
+    tile = rules.tiles[building]
+    pull = outlook.pull
     cards = pull[building] + pull[BUILDINGS] + pull[tile.size] - tile.area * pull[EMPTY_CELLS]
     cards += pull[BUILDING_SIZES] * (player.holdings[tile.size] == 0)
     use = worth_to_works(rules, outlook, building, rules.building_value, BUILDING_USE)
@@ -158,7 +160,8 @@ def worth_of_landscape(rules: Rules, player: Player, outlook: Outlook, landscape
 def worth_of_choice_of_landscape(
     rules: Rules, state: State, player: Player, outlook: Outlook
 ) -> int:
-    landscapes, best = landscapes_to_choose(rules, state, player), 0
+    landscapes = landscapes_to_choose(rules, state, player)
+    best = 0
     while landscapes:
         best = max(best, worth_of_landscape(rules, player, outlook, lowest_bit(landscapes)))
         landscapes = without_lowest(landscapes)
@@ -246,7 +249,8 @@ def worth_of_bonus(rules: Rules, state: State, player: Player, outlook: Outlook,
     """Of a card that adds `value` hundredths now."""
     if outlook.works == 0 or (outlook.rounds == 0 and outlook.cards == 0):
         return 0
-    cards, lack = outlook.planned, 0
+    cards = outlook.planned
+    lack = 0
     needed = rules.minimum_values[rules.rounds - 1] - outlook.court - outlook.bonuses
     while cards:
         lack = max(lack, needed - value_of_wishes(rules, player, lowest_bit(cards)))
@@ -287,7 +291,8 @@ def worth_of_work(
 ) -> int:
     """Of doing it now. Its income counts only when no later action is free for it."""
     value = value_of_wishes(rules, player, profession) + outlook.court
-    minimum, minimums = rules.minimum_values[state.round], rules.minimum_values
+    minimum = rules.minimum_values[state.round]
+    minimums = rules.minimum_values
     worth = -regret_of_work(rules, state, player, outlook, profession)
     worth -= percent(max(minimum - value, 0) * outlook.value, BONUS_REGRET)
     if player.best_work < max(best_work_of_round(rules, state), 0):

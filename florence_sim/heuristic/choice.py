@@ -102,7 +102,8 @@ ACTION_RESERVE = 25  # of a bonus card's price, for each action left in the turn
 
 @jit
 def heuristic(rules: Rules, state: State, seat: int, choices: Actions, key: int) -> int:
-    player, values = state.players[seat], local_ints(MAX_CHOICES)
+    player = state.players[seat]
+    values = local_ints(MAX_CHOICES)
     if state.step == PLACING:
         rate_placements(rules, player, state.subject, choices, values)
         return best_of(choices, values, derive(key, TIES))
@@ -132,7 +133,8 @@ def rate_placements(
     rules: Rules, player: Player, tile: int, choices: Actions, values: Array[int]
 ) -> None:
     """Spoil as little building room as possible, and lie snugly against what is there."""
-    room, free = room_for_buildings(rules, player), free_cells(rules, player)
+    room = room_for_buildings(rules, player)
+    free = free_cells(rules, player)
     keeps_clear = tile >= BUILDING and not may_touch(rules, player)
     for index, action in enumerate(choices):
         cells = cells_of(rules, tile, action - rules.base[PLACE])
@@ -152,8 +154,10 @@ def rate_bids(
     key: int,
 ) -> None:
     """Open on the best item. Raise while the lot gains more than another item is likely to."""
-    player, worth = state.players[seat], local_ints(BUILDING)
-    opening, fallback = burden(rules, player, outlook, rules.opening_bid), 0
+    player = state.players[seat]
+    worth = local_ints(BUILDING)
+    opening = burden(rules, player, outlook, rules.opening_bid)
+    fallback = 0
     for stack in range(rules.stacks_end):
         if has_bit(stacks_on_sale(rules, state), stack) and can_take(rules, state, player, stack):
             worth[stack] = worth_of_item(rules, state, seat, outlook, stack, local(Draw))
@@ -188,14 +192,17 @@ def rate_action(rules: Rules, state: State, player: Player, outlook: Outlook, ac
         return worth - burden(rules, player, outlook, rules.hire_price)
     if verb == BUILD:
         worth = worth_of_building(rules, player, outlook, named)
-        price, value = building_price(rules, player), rules.building_value
+        price = building_price(rules, player)
+        value = rules.building_value
     elif verb == INTRODUCE:
         worth = worth_of_freedom(rules, outlook, named)
-        price, value = rules.freedom_price, rules.freedom_value
+        price = rules.freedom_price
+        value = rules.freedom_value
     else:
         hundredths = value_of_bonus_draw(rules, state, player, local(Draw))
         worth = worth_of_bonus(rules, state, player, outlook, hundredths)
-        price, value = rules.bonus_price, hundredths // WHOLE
+        price = rules.bonus_price
+        value = hundredths // WHOLE
     good = NO_WISH if verb == BONUS else named
     worth += worth_of_unlocking(rules, state, player, outlook, good, value)
     return worth - burden(rules, player, outlook, price)
@@ -272,7 +279,8 @@ def value_wanted(rules: Rules, state: State, player: Player, outlook: Outlook) -
 @jit
 def rate_card(rules: Rules, state: State, seat: int, outlook: Outlook, action: int) -> int:
     """To keep, or to discard."""
-    player, discarding = state.players[seat], state.step == DISCARDING
+    player = state.players[seat]
+    discarding = state.step == DISCARDING
     card = action - rules.base[rules.verbs[action]]
     kind = state.subject if rules.verbs[action] == KEEP else PROFESSION_DECK
     card -= rules.first_card[kind]
@@ -280,7 +288,8 @@ def rate_card(rules: Rules, state: State, seat: int, outlook: Outlook, action: i
         promise = promise_of_profession(rules, state, player, outlook, card)
         return -promise if discarding else promise
     if kind == BONUS_DECK:
-        bonus, growth = rules.bonus_cards[card], 0
+        bonus = rules.bonus_cards[card]
+        growth = 0
         for term in bonus.terms[: bonus.term_count]:
             growth += gain_from_one_more(player, term) * outlook.rounds
         return WHOLE * value_of_bonus(rules, player, card, 1) + BONUS_PROMISE * growth
@@ -291,7 +300,8 @@ def rate_card(rules: Rules, state: State, seat: int, outlook: Outlook, action: i
 def promise_of_profession(
     rules: Rules, state: State, player: Player, outlook: Outlook, profession: int
 ) -> int:
-    wishes, promise = rules.professions[profession], 0
+    wishes = rules.professions[profession]
+    promise = 0
     for good, value in (
         (wishes.building, rules.building_value),
         (wishes.landscape, rules.landscape_value),

@@ -76,7 +76,8 @@ def survey(rules: Rules, state: State, seat: int, outlook: Outlook) -> None:
     outlook.actions = outlook.rounds * rules.actions_per_turn + (
         rules.actions_per_turn if turn_to_come else state.actions_left
     )
-    outlook.value, outlook.point = rules.florins_per_value, rules.conversion_price
+    outlook.value = rules.florins_per_value
+    outlook.point = rules.conversion_price
     outlook.court = value_of_court(rules, player)
     outlook.bonuses = value_of_bonuses_held(rules, player, 1)
     outlook.planned = player.cards[PROFESSION_DECK] | best_recruits(rules, state, player)
@@ -91,11 +92,14 @@ def best_recruits(rules: Rules, state: State, player: Player) -> int:
     """For each recruiting card, the profession on a rival's table that is best provided for."""
     chosen = 0
     for _ in range(player.holdings[RECRUITING]):
-        others, best, most = recruitable(rules, state, player) & ~chosen, NONE, -1
+        others = recruitable(rules, state, player) & ~chosen
+        best = NONE
+        most = -1
         while others:
             met = value_of_wishes(rules, player, lowest_bit(others))
             if met > most:
-                best, most = lowest_bit(others), met
+                best = lowest_bit(others)
+                most = met
             others = without_lowest(others)
         chosen = chosen if best == NONE else including(chosen, best)
     return chosen
@@ -104,7 +108,8 @@ def best_recruits(rules: Rules, state: State, player: Player) -> int:
 @jit
 def plan_works(rules: Rules, state: State, player: Player, outlook: Outlook, later: int) -> None:
     """`later` is the number of actions that can follow a purchase."""
-    held, cards = player.holdings[HAND], outlook.planned
+    held = player.holdings[HAND]
+    cards = outlook.planned
     needed = rules.minimum_values[state.round] - outlook.court - outlook.bonuses
     ready = 0
     while cards:
@@ -193,7 +198,8 @@ def add_pull_of_prestige_cards(rules: Rules, state: State, seat: int, outlook: O
 def worth_of_prestige_card(
     rules: Rules, state: State, seat: int, outlook: Outlook, number: int
 ) -> int:
-    card, rounds = rules.prestige_cards[number], outlook.rounds + 1
+    card = rules.prestige_cards[number]
+    rounds = outlook.rounds + 1
     if card.condition == AT_LEAST:
         chance = WHOLE - DOUBT_PER_LACK * lacking(state.players[seat], card) // rounds
     else:

@@ -161,19 +161,20 @@ def turn_order(rules: Rules, state: State, seat: int) -> int:
 
 @jit
 def assess_clock(rules: Rules, state: State, seat: int, prospect: Prospect, out: Clock) -> None:
-    rounds, order, taken = (
-        rules.rounds - state.round,
-        turn_order(rules, state, seat),
-        turns_taken(rules, state),
-    )
-    to_come, acting = order >= taken, (order + 1 == taken) & (rounds > 0)
+    rounds = rules.rounds - state.round
+    order = turn_order(rules, state, seat)
+    taken = turns_taken(rules, state)
+    to_come = order >= taken
+    acting = (order + 1 == taken) & (rounds > 0)
     actions = rules.actions_per_turn if to_come else state.actions_left if acting else 0
     prospect.minimum = rules.minimum_values[min(state.round + (actions == 0), rules.rounds - 1)]
     out.players[rules.players - MIN_PLAYERS] = 1.0
     thermometer(out.rounds_left, rounds)
     out.further_rounds = max(rounds - LONG_GAME, 0) * (1 / LONG_GAME)
     out.minimum = prospect.minimum * rules.estimates.per_value
-    out.discarding, out.turn_to_come, out.acting = state.step == DISCARDING, to_come, acting
+    out.discarding = state.step == DISCARDING
+    out.turn_to_come = to_come
+    out.acting = acting
     thermometer(out.actions, actions)
     out.may_hire = (
         (actions > 0) & (to_come | (state.hires_left > 0)) & (state.decks[PROFESSION_DECK].size > 0)
@@ -186,7 +187,8 @@ def assess_clock(rules: Rules, state: State, seat: int, prospect: Prospect, out:
 
 @jit
 def assess_holdings(rules: Rules, player: Player, out: Holdings) -> None:
-    estimates, held = rules.estimates, player.holdings
+    estimates = rules.estimates
+    held = player.holdings
     for step in range(PURSE_STEPS):
         share = (player.florins - estimates.purse_floors[step]) * estimates.purse_slopes[step]
         out.purse[step] = 0.0 if share < 0.0 else share if share < 1.0 else 1.0
@@ -198,9 +200,11 @@ def assess_holdings(rules: Rules, player: Player, out: Holdings) -> None:
     thermometer(out.landscape_types, held[LANDSCAPE_TYPES])
     thermometer(out.freedoms, held[FREEDOMS])
     thermometer(out.hand, held[HAND])
-    out.landscapes, out.buildings = held[LANDSCAPES] * (1 / FEW), held[BUILDINGS] * (1 / FEW)
+    out.landscapes = held[LANDSCAPES] * (1 / FEW)
+    out.buildings = held[BUILDINGS] * (1 / FEW)
     out.room = count_bits(room_for_buildings(rules, player)) * estimates.per_cell
-    out.recruiting, out.prestige_cards = held[RECRUITING], held[PRESTIGE] * 0.5
+    out.recruiting = held[RECRUITING]
+    out.prestige_cards = held[PRESTIGE] * 0.5
 
 
 @jit
@@ -221,7 +225,8 @@ def assess_best_work(
     rules: Rules, state: State, seat: int, player: Player, reach: int, out: BestWork
 ) -> None:
     """`reach` is the value of the best work that the seat can still make this round."""
-    per_value, taken = rules.estimates.per_value, turns_taken(rules, state)
+    per_value = rules.estimates.per_value
+    taken = turns_taken(rules, state)
     own = rivals_best = NONE
     best_court = threat = to_act = 0
     for other, rival in enumerate(state.players[: rules.players]):
@@ -230,12 +235,15 @@ def assess_best_work(
         if other == seat:
             own = best
         else:
-            court, waiting = value_of_court(rules, rival), turn_order(rules, state, other) >= taken
-            rivals_best, best_court = max(rivals_best, best), max(best_court, court)
+            court = value_of_court(rules, rival)
+            waiting = turn_order(rules, state, other) >= taken
+            rivals_best = max(rivals_best, best)
+            best_court = max(best_court, court)
             threat = max(threat, court if waiting & (rival.holdings[HAND] > 0) else 0)
             to_act += waiting
     if own != NONE and own >= rivals_best:
-        out.winning, out.winning_margin = 1.0, min((own - threat) * per_value, 2.0)
+        out.winning = 1.0
+        out.winning_margin = min((own - threat) * per_value, 2.0)
     out.within_reach = reach >= max(rivals_best, rules.minimum_values[state.round], 1)
     out.rival_winning = (rivals_best != NONE) & (rivals_best >= own)
     out.rivals_to_act = to_act * rules.estimates.per_rival
@@ -249,20 +257,25 @@ def assess_rivals(rules: Rules, state: State, seat: int, out: Rivals) -> None:
     for other, rival in enumerate(state.players[: rules.players]):
         if other != seat:
             held = rival.holdings
-            florins, jesters = florins + rival.florins, jesters + held[JESTER]
-            builders, landscapes = builders + held[BUILDER], landscapes + held[LANDSCAPES]
-            buildings, freedoms = buildings + held[BUILDINGS], freedoms + held[FREEDOMS]
-            hand, works = hand + held[HAND], works + held[WORKS]
+            florins = florins + rival.florins
+            jesters = jesters + held[JESTER]
+            builders = builders + held[BUILDER]
+            landscapes = landscapes + held[LANDSCAPES]
+            buildings = buildings + held[BUILDINGS]
+            freedoms = freedoms + held[FREEDOMS]
+            hand = hand + held[HAND]
+            works = works + held[WORKS]
             bonus_cards += count_bits(rival.cards[BONUS_DECK])
             prestige_cards += held[PRESTIGE]
     per_rival = rules.estimates.per_rival
     unit = per_rival * (1 / FEW)
     out.florins = florins * rules.estimates.per_florin * unit
-    out.jesters, out.builders = jesters * per_rival, builders * per_rival
-    out.landscapes, out.buildings, out.freedoms = (
-        landscapes * unit,
-        buildings * unit,
-        freedoms * unit,
-    )
-    out.hand, out.works = hand * unit, works * unit
-    out.bonus_cards, out.prestige_cards = bonus_cards * per_rival, prestige_cards * per_rival
+    out.jesters = jesters * per_rival
+    out.builders = builders * per_rival
+    out.landscapes = landscapes * unit
+    out.buildings = buildings * unit
+    out.freedoms = freedoms * unit
+    out.hand = hand * unit
+    out.works = works * unit
+    out.bonus_cards = bonus_cards * per_rival
+    out.prestige_cards = prestige_cards * per_rival

@@ -95,16 +95,20 @@ class Prestige(Record):
 @jit
 def assess_bonuses(rules: Rules, state: State, seat: int, player: Player, out: Bonuses) -> int:
     """Returns what they would all add to a work."""
-    cards, total, best = player.cards[BONUS_DECK], 0, 0
+    cards = player.cards[BONUS_DECK]
+    total = 0
+    best = 0
     to_table = 0 if state.step == WORKING and state.mover == seat else min(player.holdings[HAND], 1)
     thermometer(out.held, count_bits(cards))
     while cards:
         value = value_of_bonus(rules, player, lowest_bit(cards), to_table)
-        total, best = total + value, max(best, value)
+        total = total + value
+        best = max(best, value)
         for source in range(SOURCES):
             out.growth[source] += rules.estimates.growth[lowest_bit(cards)][source]
         cards = without_lowest(cards)
-    out.total, out.best = total * rules.estimates.per_value, best * rules.estimates.per_value
+    out.total = total * rules.estimates.per_value
+    out.best = best * rules.estimates.per_value
     return total
 
 
@@ -113,9 +117,11 @@ def assess_professions(
     rules: Rules, state: State, prospect: Prospect, bonuses: int, out: Professions
 ) -> int:
     """Returns the value of the best work, bonus cards included, or 0 if there is none."""
-    estimates, player = rules.estimates, prospect.player
+    estimates = rules.estimates
+    player = prospect.player
     cards = player.cards[PROFESSION_DECK] | best_recruits(rules, state, player)
-    court, ranks = value_of_court(rules, player), local_ints(BEST_PROFESSIONS)
+    court = value_of_court(rules, player)
+    ranks = local_ints(BEST_PROFESSIONS)
     fill(ranks, NONE)
     once = twice = thrice = 0
     while cards:
@@ -141,8 +147,10 @@ def assess_professions(
     count_wishes(BUILDING_SET, once, twice, thrice, out.buildings)
     count_wishes(FREEDOM_SET, once, twice, thrice, out.freedoms)
     count_wishes(LANDSCAPE_SET, once, twice, thrice, out.landscapes)
-    prospect.wanted, out.court = once, court * estimates.per_value
-    owned, provision = prospect.owned & ~full_set(LANDSCAPE), 0.0
+    prospect.wanted = once
+    out.court = court * estimates.per_value
+    owned = prospect.owned & ~full_set(LANDSCAPE)
+    provision = 0.0
     while owned:
         provision += estimates.provision[lowest_bit(owned)]
         owned = without_lowest(owned)
@@ -154,15 +162,15 @@ def assess_professions(
 def assess_work(
     rules: Rules, prospect: Prospect, profession: int, met: int, lack: int, bonuses: int, out: Work
 ) -> None:
-    per_value, wanted = (
-        rules.estimates.per_value,
-        rules.estimates.wishes[profession] & prospect.lacking,
-    )
-    out.held, out.wishes_met = 1.0, met * per_value
+    per_value = rules.estimates.per_value
+    wanted = rules.estimates.wishes[profession] & prospect.lacking
+    out.held = 1.0
+    out.wishes_met = met * per_value
     out.wants_building = wanted & BUILDING_SET != 0
     out.wants_freedom = wanted & FREEDOM_SET != 0
     out.wants_landscape = wanted & LANDSCAPE_SET != 0
-    out.ready, out.within_reach = lack <= 0, lack <= bonuses
+    out.ready = lack <= 0
+    out.within_reach = lack <= bonuses
     out.lack = max(lack, 0) * per_value
 
 

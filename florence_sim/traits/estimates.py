@@ -22,12 +22,15 @@ from meeple_sim.kit import including
 # Where each step of a purse begins and the last ends, in the price of a point.
 PURSE_EDGES = (0, 1, 2, 3, 5, 7, 10, 14, 20, 40)
 FLORIN_UNIT = 5  # likewise
-GROWTH, CAPPED_GROWTH = 0.25, 0.05  # for each unit of value that a holding adds to a bonus card
+# For each unit of value that a holding adds to a bonus card.
+GROWTH = 0.25
+CAPPED_GROWTH = 0.05
 _WON_AT_AUCTION = {*range(BUILDING), LANDSCAPES, LANDSCAPE_TYPES}
 
 
 def estimate(rules: Rules) -> None:
-    estimates, point = rules.estimates, rules.conversion_price
+    estimates = rules.estimates
+    point = rules.conversion_price
     wishes = rules.building_value + rules.landscape_value + rules.freedom_value
     estimates.per_value = 1 / max(wishes, rules.minimum_values[rules.rounds - 1] // 2, 1)
     estimates.per_florin = 1 / (FLORIN_UNIT * point)

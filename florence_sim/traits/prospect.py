@@ -79,7 +79,9 @@ def as_set(counts: Array[int]) -> int:
 @jit
 def foresee(rules: Rules, state: State, seat: int, prospect: Prospect) -> None:
     prospect.player = state.players[seat]
-    player, step, subject = prospect.player, state.step, state.subject
+    player = prospect.player
+    step = state.step
+    subject = state.subject
     if step == BIDDING and state.leader == seat:
         points = player.points
         pay(rules, player, state.bid)
@@ -99,7 +101,8 @@ def foresee(rules: Rules, state: State, seat: int, prospect: Prospect) -> None:
 
 @jit
 def foresee_item(rules: Rules, state: State, prospect: Prospect) -> None:
-    player, item = prospect.player, state.subject
+    player = prospect.player
+    item = state.subject
     if item >= LANDSCAPE:
         item = best_landscape(rules, state, player) if rules.one_landscape_stack else item
         player.holdings[LANDSCAPES] += 1
@@ -116,9 +119,13 @@ def foresee_item(rules: Rules, state: State, prospect: Prospect) -> None:
 @jit
 def best_landscape(rules: Rules, state: State, player: Player) -> int:
     """The one that earns the most florins, from its points or from the professions in hand."""
-    landscapes, best, most = landscapes_to_choose(rules, state, player), LANDSCAPE, -1
+    landscapes = landscapes_to_choose(rules, state, player)
+    best = LANDSCAPE
+    most = -1
     while landscapes:
-        landscape, cards, wishers = lowest_bit(landscapes), player.cards[PROFESSION_DECK], 0
+        landscape = lowest_bit(landscapes)
+        cards = player.cards[PROFESSION_DECK]
+        wishers = 0
         while cards:
             wishers += rules.professions[lowest_bit(cards)].landscape == landscape
             cards = without_lowest(cards)
@@ -126,30 +133,33 @@ def best_landscape(rules: Rules, state: State, player: Player) -> int:
         if player.holdings[landscape] > 0:
             worth = rules.extra_landscape_points * rules.conversion_price
         if worth > most:
-            best, most = landscape, worth
+            best = landscape
+            most = worth
         landscapes = without_lowest(landscapes)
     return best
 
 
 @jit
 def assess_auction(rules: Rules, state: State, seat: int, prospect: Prospect, out: Auction) -> None:
-    per_florin, buyers, stacks = (
-        rules.estimates.per_florin,
-        state.buyers,
-        stacks_on_sale(rules, state),
-    )
+    per_florin = rules.estimates.per_florin
+    buyers = state.buyers
+    stacks = stacks_on_sale(rules, state)
     if state.step == BIDDING:
-        lot, price = min(state.subject, LANDSCAPE), state.bid * per_florin
-        buyers, stacks = without(buyers, state.leader), without(stacks, state.subject)
+        lot = min(state.subject, LANDSCAPE)
+        price = state.bid * per_florin
+        buyers = without(buyers, state.leader)
+        stacks = without(stacks, state.subject)
         if state.leader == seat:
-            out.leads[lot], out.own_bid = 1.0, price
+            out.leads[lot] = 1.0
+            out.own_bid = price
             thermometer(out.bidders, count_bits(state.bidders))
             richest = 0
             for other, rival in enumerate(state.players[: rules.players]):
                 richest = max(richest, rival.florins if has_bit(state.bidders, other) else 0)
             out.bidders_wealth = min(max((richest - state.bid) * per_florin, 0.0), 2.0)
         else:
-            out.rival_leads[lot], out.rival_bid = 1.0, price
+            out.rival_leads[lot] = 1.0
+            out.rival_bid = price
             out.may_outbid = has_bit(state.bidders, seat)
     thermometer(out.rival_buyers, count_bits(without(buyers, seat)))
     if has_bit(buyers, seat):

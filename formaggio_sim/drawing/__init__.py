@@ -9,12 +9,14 @@ from formaggio_sim.schema import Config
 from formaggio_sim.venues.view import QUADRANT_WIDTH
 from meeple_sim.kit import PANEL_WIDTH, Canvas, Paint, counted
 
-_MARGIN, _WIDTH = 16, 868
+_MARGIN = 16
+_WIDTH = 868
 _RIGHT = _MARGIN + _WIDTH - QUADRANT_WIDTH
 
 
 def draw(config: Config, rules: Rules, state: State, seat: int | None) -> Canvas:
-    canvas, players = Canvas(), text.known_players(rules, state, seat)
+    canvas = Canvas()
+    players = text.known_players(rules, state, seat)
     moving = text.known_movers(rules, state, seat)
     views = text.venue_views(config, rules, state, players)
     canvas.text(_MARGIN, 24, text.heading(rules, state, moving), size=17, bold=True)
@@ -47,7 +49,8 @@ def panels(
 ) -> dict[str, Canvas]:
     """The seat's quadrant and board, the quadrants in the order that they come, and the rivals."""
     views = text.venue_views(config, rules, state, text.known_players(rules, state, viewer))
-    moving, inset = text.known_movers(rules, state, viewer), (PANEL_WIDTH - QUADRANT_WIDTH) / 2
+    moving = text.known_movers(rules, state, viewer)
+    inset = (PANEL_WIDTH - QUADRANT_WIDTH) / 2
 
     def quadrant(turns: int) -> Canvas:
         number = (quadrant_at(state, rules.places[seat]) - turns) % QUADRANTS
@@ -57,7 +60,8 @@ def panels(
         return canvas
 
     def board(number: int) -> Canvas:
-        canvas, facing = Canvas(PANEL_WIDTH), views[facing_venue(rules, state, number)]
+        canvas = Canvas(PANEL_WIDTH)
+        facing = views[facing_venue(rules, state, number)]
         draw_board(canvas, config, facing, number, number in moving, inset, inset)
         return canvas
 

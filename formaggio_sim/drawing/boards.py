@@ -25,7 +25,8 @@ _TILE_PITCH = (QUADRANT_WIDTH + 4) / 4
 def draw_board(
     canvas: Canvas, config: Config, facing: View[Any], seat: int, moving: bool, x: float, y: float
 ) -> None:
-    state, player = facing.state, facing.players[seat]
+    state = facing.state
+    player = facing.players[seat]
     name, board = list(config.boards.items())[player.board]
     canvas.box(x, y, QUADRANT_WIDTH, 28, stroke=seat, weight=3 if moving and state.moving else 1)
     canvas.disc(x + 16, y + 14, 10, seat, stroke=None, label=seat)
@@ -45,7 +46,8 @@ def draw_board(
 def _workers(canvas: Canvas, state: State, player: Player, x: float, y: float) -> None:
     pitch = (QUADRANT_WIDTH + 4) / len(TYPE_NAMES)
     for worker, name in enumerate(TYPE_NAMES):
-        left, away = x + worker * pitch, player.back_on[worker] - state.turn
+        left = x + worker * pitch
+        away = player.back_on[worker] - state.turn
         fill, edge = (Paint.PANEL, None) if away > 0 else (TYPE_PAINTS[name], Paint.INK)
         label = f"{name} back in {away}" if away > 0 else f"{name} in hand"
         canvas.box(left, y, pitch - 4, 22, fill, stroke=edge, radius=11, label=label)

@@ -27,7 +27,8 @@ from meeple_sim.kit import Canvas, Paint, has_bit
 
 TYPE_PAINTS = {"soft": Paint.WHITE, "hard": Paint.YELLOW, "blue": Paint.SKY}
 
-_PITCH, _TAG_HEIGHT = 62, 14
+_PITCH = 62
+_TAG_HEIGHT = 14
 _WEDGE = ((-17, 10), (-17, -1), (9, -12), (15, -8), (17, -1), (17, 10))
 
 
@@ -40,7 +41,9 @@ def fits_half_a_page(view: View[Any]) -> bool:
 
 
 def draw_quadrant(canvas: Canvas, view: View[Any], quadrant: int, x: float, y: float) -> None:
-    rules, state, spaces = view.rules, view.state, view.config.spaces
+    rules = view.rules
+    state = view.state
+    spaces = view.config.spaces
     _banner(canvas, rules, state, quadrant, x, y)
     _plots(canvas, rules, state, view.players, state.resources[quadrant], x, y + 34)
 
@@ -90,7 +93,8 @@ def _plots(
     for plot, held in enumerate(text.plots_held(rules, state, players, resource)):
         terms = rules.plots[plot]
         offer = f"held for {held}" if held > 0 else f"+{terms.gain}, away {terms.turns}"
-        left, ground = x + 78 + plot * 117, Paint.LINE if held > 0 else Paint.WHITE
+        left = x + 78 + plot * 117
+        ground = Paint.LINE if held > 0 else Paint.WHITE
         canvas.box(left, y, 113, 24, ground, radius=12, label=f"{PLOT_NAMES[plot]}: {offer}")
         gathers = (f"gather {PLOT_NAMES[plot]} {worker}" for worker in TYPE_NAMES)
         canvas.target(left, y, 113, 24, *gathers)

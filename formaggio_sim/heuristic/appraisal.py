@@ -30,7 +30,8 @@ def appraise_anywhere(
     rules: Rules, player: Player, outlook: Outlook, venue: int, spaces: int, worth: Array[float]
 ) -> None:
     """For its age, icon and order, and from the dock."""
-    layout, common = rules.venues[venue], outlook.cheese * TEMPO
+    layout = rules.venues[venue]
+    common = outlook.cheese * TEMPO
     if has_dock_at(rules, player, venue):
         dock = rules.boards[player.board].structures[DOCK]
         common += value_of_gain(rules, player, outlook, dock.resource, dock.gain)

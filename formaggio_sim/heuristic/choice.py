@@ -62,7 +62,8 @@ class Plan(Record):
 
 @jit
 def heuristic(rules: Rules, state: State, seat: int, choices: Actions, key: int) -> int:
-    values, outlook = local_ints(MAX_CHOICES), local(Outlook)
+    values = local_ints(MAX_CHOICES)
+    outlook = local(Outlook)
     following = owes_follow_up(state.players[seat].this_turn)
     if not following or gains_resources(rules, choices):
         fill_outlook(rules, state, seat, outlook)
@@ -87,7 +88,8 @@ def gains_resources(rules: Rules, follow_ups: Actions) -> bool:
 def weigh_follow_ups(
     rules: Rules, state: State, seat: int, outlook: Outlook, choices: Actions, values: Array[int]
 ) -> None:
-    player, venue = state.players[seat], facing_venue(rules, state, seat)
+    player = state.players[seat]
+    venue = facing_venue(rules, state, seat)
     for index, action in enumerate(choices):
         option = action - rules.venues[venue].first_follow_up
         value = dispatch.appraise_follow_up(rules, state, venue, seat, option)
@@ -113,8 +115,10 @@ def weigh_cheeses(
     choices: Actions,
     values: Array[int],
 ) -> None:
-    player, venue = state.players[seat], facing_venue(rules, state, seat)
-    usable, wanted = usable_spaces(rules, state, player, venue), 0
+    player = state.players[seat]
+    venue = facing_venue(rules, state, seat)
+    usable = usable_spaces(rules, state, player, venue)
+    wanted = 0
     for action in choices:
         if action >= MAKE:
             wanted |= 1 << space_of(rules, venue, action)
@@ -151,7 +155,8 @@ def value_of_making(
     missed = turns_missed(outlook, rules.ageing[space.age])
     value = plan.cheeses[index] - cost_of_absence(state, player, outlook, space.type, missed)
     if value > plan.best_make[space.type]:
-        plan.best_make[space.type], plan.missed[space.type] = value, missed
+        plan.best_make[space.type] = value
+        plan.missed[space.type] = missed
     return value
 
 
@@ -188,13 +193,19 @@ def weigh_builds_and_gathers(
             values[index] = staged(value, BUILD_STAGE)
         elif GATHER <= action < MILK or USE_BARN <= action < MAKE:
             if action < MILK:
-                source, worker = (action - GATHER) // TYPES, (action - GATHER) % TYPES
-                resource, stage = facing_resource(rules, state, seat), GATHER_STAGE
-                amount, turns = rules.plots[source].gain, rules.plots[source].turns
+                source = (action - GATHER) // TYPES
+                worker = (action - GATHER) % TYPES
+                resource = facing_resource(rules, state, seat)
+                stage = GATHER_STAGE
+                amount = rules.plots[source].gain
+                turns = rules.plots[source].turns
             else:
-                source, worker = PLOTS, action - USE_BARN
-                resource, stage = board.structures[BARN].resource, BARN_STAGE
-                amount, turns = board.structures[BARN].gain, board.barn_turns
+                source = PLOTS
+                worker = action - USE_BARN
+                resource = board.structures[BARN].resource
+                stage = BARN_STAGE
+                amount = board.structures[BARN].gain
+                turns = board.barn_turns
             if plan.gains[source] == 0:  # the same for every worker
                 plan.gains[source] = value_of_gain(rules, player, outlook, resource, amount)
             missed = turns_missed(outlook, turns)

@@ -107,7 +107,8 @@ def livestock_wanted(rules: Rules, player: Player) -> int:
 
 @jit
 def price_structures(rules: Rules, player: Player, outlook: Outlook) -> None:
-    board, worth = rules.boards[player.board], outlook.structures
+    board = rules.boards[player.board]
+    worth = outlook.structures
     lifetime = outlook.cheese * (outlook.turns + THIS_TURN)
     worth[BARN] = BARN_YIELD * lifetime / board.barn_turns
     worth[DOCK] = DOCK_YIELD * lifetime
@@ -158,7 +159,8 @@ def prospects(
         return STRUCTURE_USE * outlook.structure_token, STRUCTURE_DELAY, STRUCTURE_QUEUE, room
     rebate = headquarters_rate(rules, player, resource)
     if resource == LIVESTOCK:
-        room, parlours = livestock_wanted(rules, player), PARLOURS - count_bits(player.milked)
+        room = livestock_wanted(rules, player)
+        parlours = PARLOURS - count_bits(player.milked)
         use = outlook.cheese * LIVESTOCK_USE * parlours / max(room, 1) + rebate
         return use, LIVESTOCK_DELAY, LIVESTOCK_QUEUE, room
     growth = FRUIT_GROWTH * rules.fruit_points * (outlook.on_fruit + outlook.on_jam)
@@ -173,7 +175,8 @@ def value_of_gain(
     if amount > 0 and greenhouse_applies(rules, player, resource):
         amount += rules.boards[player.board].structures[GREENHOUSE].gain
     use, delay, queue, room = prospects(rules, player, outlook, resource)
-    held, turns = player.stock[resource], outlook.turns + THIS_TURN
+    held = player.stock[resource]
+    turns = outlook.turns + THIS_TURN
     usable = max(min(amount, room - held), 0)
     chance = turns / (turns + delay + queue * (held + usable / 2))
     return amount * outlook.leftover + usable * chance * max(use - outlook.leftover, 0.0)

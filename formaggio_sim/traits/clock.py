@@ -44,29 +44,30 @@ def workers_back(player: Player, turn: int) -> int:
 @jit
 def parlours_paid(rules: Rules, player: Player) -> tuple[int, float]:
     """How many unused parlours the livestock pays for in turn, and what share of the next."""
-    livestock, paid = player.stock[LIVESTOCK], 0
+    livestock = player.stock[LIVESTOCK]
+    paid = 0
     for number, parlour in enumerate(rules.boards[player.board].parlours):
         if not has_bit(player.milked, number):
             if parlour.cost > livestock:
                 return paid, livestock / parlour.cost
-            livestock, paid = livestock - parlour.cost, paid + 1
+            livestock = livestock - parlour.cost
+            paid = paid + 1
     return paid, 0.0
 
 
 @jit
 def assess_clock(rules: Rules, state: State, seat: int, horizon: Horizon, out: Clock) -> None:
     """Everyone is expected to place a cheese a turn, and those of the parlours that they afford."""
-    player, fewest = state.players[seat], rules.cheese_tokens
+    player = state.players[seat]
+    fewest = rules.cheese_tokens
     rivals_need = float(rules.cheese_tokens)
     for other, rival in enumerate(state.turn_start[: rules.players]):
         if other != seat:
             placing = (workers_back(rival, state.turn) != 0) + CHEESES_PER_LIVESTOCK * rival.stock[
                 LIVESTOCK
             ]
-            fewest, rivals_need = (
-                min(fewest, rival.tokens),
-                min(rivals_need, rival.tokens - placing),
-            )
+            fewest = min(fewest, rival.tokens)
+            rivals_need = min(rivals_need, rival.tokens - placing)
     turn = player.this_turn
     will_make = (
         has_bit(state.moving, seat) & (not turn.made) & (workers_back(player, state.turn) != 0)

@@ -32,10 +32,12 @@ PER_STOCK = 1 / LARGE_STOCK  # to multiply by, which is quicker than dividing
 
 @jit
 def assess_holdings(rules: Rules, state: State, seat: int, horizon: Horizon, out: Traits) -> None:
-    player, time_left = state.players[seat], min(horizon.turns / HORIZON, 2.0)
+    player = state.players[seat]
+    time_left = min(horizon.turns / HORIZON, 2.0)
     structures = rules.boards[player.board].structures
     for resource in range(RESOURCES):
-        own, stock = out.resources[resource], player.stock[resource]
+        own = out.resources[resource]
+        stock = player.stock[resource]
         own.stock = min(stock, MOST_STOCK) * PER_STOCK
         own.lasting = min(stock, LARGE_STOCK) * PER_STOCK * time_left
         thermometer(own.steps, stock)
@@ -62,7 +64,9 @@ def assess_holdings(rules: Rules, state: State, seat: int, horizon: Horizon, out
 
 @jit
 def assess_orders(rules: Rules, player: Player, cheeses: int, out: Orders) -> None:
-    done, points, scale = player.spent[ORDERS], rules.order_points, rules.per_point
+    done = player.spent[ORDERS]
+    points = rules.order_points
+    scale = rules.per_point
     out.completed = min(done, MOST_STOCK) * PER_STOCK
     out.next_points = (points[done + 1] - points[done]) * scale
     out.all_points = (points[done + min(player.stock[ORDERS], cheeses)] - points[done]) * scale
@@ -75,13 +79,15 @@ def assess_orders(rules: Rules, player: Player, cheeses: int, out: Orders) -> No
 
 @jit
 def assess_fruit(rules: Rules, player: Player, cheeses: int, horizon: Horizon, out: Fruit) -> None:
-    fewer, more = min(horizon.on_fruit, horizon.on_jam), max(horizon.on_fruit, horizon.on_jam)
+    fewer = min(horizon.on_fruit, horizon.on_jam)
+    more = max(horizon.on_fruit, horizon.on_jam)
     icons = min(player.stock[FRUIT] // rules.icon_cost, cheeses) if rules.icon_cost else cheeses
     # A product is largest when its factors are as level as they can be made.
     summed = fewer + more + icons
     smaller = min(summed // 2, fewer + icons)
     gained = smaller * (summed - smaller) - fewer * more
-    out.fewer, out.more = fewer / 4, more / 4
+    out.fewer = fewer / 4
+    out.more = more / 4
     out.stock_points = rules.fruit_points * gained * rules.per_point / 2
     out.lasting = (fewer + more) / 4 * min(horizon.turns / HORIZON, 1.0)
 
@@ -94,7 +100,8 @@ def assess_structures(
         out.built[number] = has_bit(player.built, number)
         out.lasting[number] = time_left if has_bit(player.built, number) else 0.0
     out.affordable = buildable(rules, player) != 0
-    headquarters, scale = rules.boards[player.board].structures[HEADQUARTERS], rules.per_point
+    headquarters = rules.boards[player.board].structures[HEADQUARTERS]
+    scale = rules.per_point
     counted = headquarters.resource
     if has_bit(player.built, HEADQUARTERS):
         spendable = min(player.stock[counted], MOST_STOCK) * (cheeses > 0)
@@ -118,6 +125,9 @@ def assess_rivals(rules: Rules, state: State, seat: int, out: Rivals) -> None:
             for back_on in rival.back_on:
                 away += max(back_on - state.turn, 0)
     share = PER_STOCK / max(rules.players - 1, 1)
-    out.tokens, out.turns_away = tokens * share / 3, away * share
-    out.livestock, out.stock = min(livestock * share, 2.0), min(stock * share / 2, 2.0)
-    out.structures, out.orders = built * share, orders * share
+    out.tokens = tokens * share / 3
+    out.turns_away = away * share
+    out.livestock = min(livestock * share, 2.0)
+    out.stock = min(stock * share / 2, 2.0)
+    out.structures = built * share
+    out.orders = orders * share

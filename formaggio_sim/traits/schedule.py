@@ -69,11 +69,16 @@ class Prices(Record):
 
 @jit
 def assess_schedule(rules: Rules, state: State, seat: int, horizon: Horizon, out: Traits) -> None:
-    player, offer, moving = state.players[seat], local(Offer), has_bit(state.moving, seat)
-    held, parlours, on_schedule = held_orders(player), ready_parlours(rules, player), 0
+    player = state.players[seat]
+    offer = local(Offer)
+    moving = has_bit(state.moving, seat)
+    held = held_orders(player)
+    parlours = ready_parlours(rules, player)
+    on_schedule = 0
     for wait in range(0 if moving else 1, QUADRANTS + 1):
         quadrant = quadrant_at(state, rules.places[seat] - wait)
-        venue, resource = state.venues[quadrant], state.resources[quadrant]
+        venue = state.venues[quadrant]
+        resource = state.resources[quadrant]
         workers = workers_back(player, state.turn + wait)
         makers = 0 if (wait == 0) & player.this_turn.made else workers
         able = find_spaces(rules, state, player, venue, makers, parlours, offer)
@@ -89,7 +94,8 @@ def assess_schedule(rules: Rules, state: State, seat: int, horizon: Horizon, out
             visit = out.visits[wait - 1]
             thermometer(visit.workers, count_bits(workers))
             visit.makers = reached * able * (1 / TYPES)
-            visit.can_put, visit.order = reached * (offer.by_parlour != 0), reached * (orders != 0)
+            visit.can_put = reached * (offer.by_parlour != 0)
+            visit.order = reached * (orders != 0)
             visit.gather = reached * (gathered * (count_bits(workers) > 1)) * (1 / PLOTS)
             visit.dock = reached * has_dock_at(rules, player, venue)
             out.venues[venue].visits = (reached + max(horizon.turns - wait, 0.0) / QUADRANTS) / 4
@@ -97,7 +103,8 @@ def assess_schedule(rules: Rules, state: State, seat: int, horizon: Horizon, out
         on_schedule |= orders * (reached > 0)
         if wait < PRICED_TURNS and reached > 0:
             price_offer(rules, state, seat, horizon, wait, offer, reached, out.best[wait])
-    out.orders.kinds, out.orders.on_schedule = count_bits(held) / 4, count_bits(on_schedule) / 4
+    out.orders.kinds = count_bits(held) / 4
+    out.orders.on_schedule = count_bits(on_schedule) / 4
 
 
 @jit
@@ -112,7 +119,8 @@ def held_orders(player: Player) -> int:
 @jit
 def ready_parlours(rules: Rules, player: Player) -> int:
     """The set of those that are unused and affordable, or whose cheese is owed."""
-    livestock, turn = min(player.stock[LIVESTOCK], MAX_COST), player.this_turn
+    livestock = min(player.stock[LIVESTOCK], MAX_COST)
+    turn = player.this_turn
     affordable = rules.boards[player.board].parlours_within[livestock] & ~player.milked
     return including_if(affordable, turn.parlour, turn.must_put)
 
@@ -128,14 +136,20 @@ def find_spaces(
     offer: Offer,
 ) -> int:
     """Returns how many of `workers` have a space."""
-    usable, by_worker, by_parlour, able = usable_spaces(rules, state, player, venue), 0, 0, 0
+    usable = usable_spaces(rules, state, player, venue)
+    by_worker = 0
+    by_parlour = 0
+    able = 0
     for worker in range(TYPES):
         spaces = usable & rules.venues[venue].of_type[worker] if has_bit(workers, worker) else 0
-        by_worker, able = by_worker | spaces, able + (spaces != 0)
+        by_worker = by_worker | spaces
+        able = able + (spaces != 0)
     while parlours:
         by_parlour |= parlour_spaces(rules, player, lowest_bit(parlours), venue)
         parlours = without_lowest(parlours)
-    offer.venue, offer.by_worker, offer.by_parlour = venue, by_worker, usable & by_parlour
+    offer.venue = venue
+    offer.by_worker = by_worker
+    offer.by_parlour = usable & by_parlour
     return able
 
 
@@ -146,7 +160,8 @@ def find_orders(rules: Rules, held: int, offer: Offer) -> int:
     while held:
         kind = lowest_bit(held)
         spaces = rules.venues[offer.venue].filling[kind] & (offer.by_worker | offer.by_parlour)
-        kinds, ordered = including_if(kinds, kind, spaces != 0), ordered | spaces
+        kinds = including_if(kinds, kind, spaces != 0)
+        ordered = ordered | spaces
         held = without_lowest(held)
     offer.ordered = ordered
     return kinds
@@ -169,7 +184,8 @@ def assess_now(
     """With this many `workers` in hand, who could gather `most` of the facing `resource`."""
     out.now.must_put = player.this_turn.must_put
     if workers > 0:
-        gathered, barn = most * (not player.this_turn.gathered), can_use_barn(player)
+        gathered = most * (not player.this_turn.gathered)
+        barn = can_use_barn(player)
         gives = rules.boards[player.board].structures[BARN]
         out.resources[resource].on_offer = gathered / PLOTS
         out.resources[gives.resource].on_offer += gives.gain * barn / PLOTS
@@ -187,14 +203,18 @@ def price_offer(
     weight: float,
     out: Best,
 ) -> None:
-    player, prices, layout = state.players[seat], local(Prices), rules.venues[offer.venue]
+    player = state.players[seat]
+    prices = local(Prices)
+    layout = rules.venues[offer.venue]
     turns_after = max(horizon.settled_turns - wait, 0.0)
-    time_left, leftover = min(turns_after * (1 / HORIZON), 1.0), 1 / rules.leftovers_per_point
+    time_left = min(turns_after * (1 / HORIZON), 1.0)
+    leftover = 1 / rules.leftovers_per_point
     spaces = offer.by_worker | offer.by_parlour
     dispatch.appraise(rules, state, offer.venue, seat, time_left, spaces, prices.spaces)
     prices.order = next_step(rules.order_points, player.spent[ORDERS], time_left) - leftover
     prices.order += headquarters_rate(rules, player, ORDERS)
-    to_come, cost = ICONS_TO_COME * time_left, rules.icon_cost * leftover
+    to_come = ICONS_TO_COME * time_left
+    cost = rules.icon_cost * leftover
     prices.icons[FRUIT_ICON] = rules.fruit_points * (horizon.on_jam + to_come) - cost
     prices.icons[JAM_ICON] = rules.fruit_points * (horizon.on_fruit + to_come) - cost
     for age in range(AGES):

@@ -38,7 +38,9 @@ from meeple_sim.kit import (
     without_lowest,
 )
 
-MAX_COLUMNS, MAX_ROWS = 7, 8  # so that a set of cells fits in one word
+# So that a set of cells fits in one word.
+MAX_COLUMNS = 7
+MAX_ROWS = 8
 ALL_ROWS = full_set(MAX_ROWS)
 WIDEST_ROW = 12  # in the picture
 
@@ -90,9 +92,11 @@ def tables_of(rules: Rules, venue: int) -> Tables:
 
 
 def prepare(config: Columns, rules: Rules, venue: int) -> Prepared:
-    tables, rows = tables_of(rules, venue), config.rows
+    tables = tables_of(rules, venue)
+    rows = config.rows
     for name, space in config.spaces.items():
-        key, row = f"{VENUE_NAMES[venue]}.spaces.{name}", space.row or space.age
+        key = f"{VENUE_NAMES[venue]}.spaces.{name}"
+        row = space.row or space.age
         index_of(f"{key}.row", row, config.row_points)
         distinct(f"{key}.columns", space.columns)
     for index, (space, row) in enumerate(
@@ -109,7 +113,8 @@ def prepare(config: Columns, rules: Rules, venue: int) -> Prepared:
     tables.in_rows.load(
         sum(spaces[row] for row in members_of(some)) for some in range(1 << len(rows))
     )
-    tables.row_count, tables.row_size = len(rows), config.row_size
+    tables.row_count = len(rows)
+    tables.row_size = config.row_size
     config.column_points.load_into(tables.column_points)
     share = sum(config.row_points[row] for row in rows) / len(rows) / config.row_size
     return Prepared(lone_points=[share] * AGES)
@@ -137,8 +142,10 @@ def extending(tables: Tables, column: int, rows: int) -> int:
 
 @jit
 def score(rules: Rules, state: State, venue: int, seat: int) -> int:
-    tables, cheeses = tables_of(rules, venue), state.players[seat].cheeses[venue]
-    cells, points = cells_held(tables, cheeses), 0
+    tables = tables_of(rules, venue)
+    cheeses = state.players[seat].cheeses[venue]
+    cells = cells_held(tables, cheeses)
+    points = 0
     for column in range(tables.column_count):
         points += tables.column_points[count_bits(rows_held(cells, column))]
     for row in tables.rows[: tables.row_count]:
@@ -156,7 +163,8 @@ def appraise(
     spaces: int,
     worth: Array[float],
 ) -> None:
-    tables, cheeses = tables_of(rules, venue), state.players[seat].cheeses[venue]
+    tables = tables_of(rules, venue)
+    cheeses = state.players[seat].cheeses[venue]
     cells = cells_held(tables, cheeses)
     for column in range(tables.column_count):
         rows = rows_held(cells, column)
@@ -174,24 +182,32 @@ def appraise(
 def outline(rules: Rules, state: State, venue: int, seat: int, figures: Array[float]) -> None:
     """Counting only what the empty spaces allow: the best and the summed points for one more in a
     column, those for filling the best column, and the best and summed for one more in a row."""
-    tables, cheeses = tables_of(rules, venue), state.players[seat].cheeses[venue]
-    cells, empty = cells_held(tables, cheeses), empty_spaces(rules, state, venue, seat)
+    tables = tables_of(rules, venue)
+    cheeses = state.players[seat].cheeses[venue]
+    cells = cells_held(tables, cheeses)
+    empty = empty_spaces(rules, state, venue, seat)
     points = tables.column_points
     best_step = steps = best_fill = best_row = rows = 0
     for column in range(tables.column_count):
         held = rows_held(cells, column)
-        size, room = count_bits(held), count_bits(empty & extending(tables, column, held))
+        size = count_bits(held)
+        room = count_bits(empty & extending(tables, column, held))
         limit = min(size + room, tables.row_count)
         step = points[min(size + 1, limit)] - points[size]
-        best_step, steps = max(best_step, step), steps + step
+        best_step = max(best_step, step)
+        steps = steps + step
         best_fill = max(best_fill, (points[limit] - points[size]) * (size > 0))
     for row in tables.rows[: tables.row_count]:
         one_short = count_bits(cheeses & row.spaces) + 1 == tables.row_size
         step = row.points * (one_short & (empty & row.spaces != 0))
-        best_row, rows = max(best_row, step), rows + step
+        best_row = max(best_row, step)
+        rows = rows + step
     scale = rules.per_point
-    figures[0], figures[1], figures[2] = best_step * scale, steps * scale, best_fill * scale
-    figures[3], figures[4] = best_row * scale, rows * scale
+    figures[0] = best_step * scale
+    figures[1] = steps * scale
+    figures[2] = best_fill * scale
+    figures[3] = best_row * scale
+    figures[4] = rows * scale
 
 
 class ColumnsView(View[Columns]):
@@ -209,7 +225,9 @@ class ColumnsView(View[Columns]):
 
     def cells(self) -> list[Point]:
         """Row by row, and within a row by column."""
-        spaces, cells, top = list(self.config.spaces.values()), {}, 0
+        spaces = list(self.config.spaces.values())
+        cells = {}
+        top = 0
         for name in self.config.rows:
             row = [n for n, each in enumerate(self.config.row_by_space) if each == name]
             for place, index in enumerate(sorted(row, key=lambda n: spaces[n].columns)):

@@ -60,7 +60,9 @@ def tables_of(rules: Rules, venue: int) -> Tables:
 
 
 def prepare(config: Flags, rules: Rules, venue: int) -> Prepared:
-    key, tables, spaces = VENUE_NAMES[venue], tables_of(rules, venue), config.spaces.values()
+    key = VENUE_NAMES[venue]
+    tables = tables_of(rules, venue)
+    spaces = config.spaces.values()
     distinct(f"{key}.regions", config.regions)
     for name, space in config.spaces.items():
         index_of(f"{key}.spaces.{name}.region", space.region, config.regions)
@@ -94,7 +96,8 @@ def regions_entered(tables: Tables, cheeses: int) -> tuple[int, int]:
 
 @jit
 def score(rules: Rules, state: State, venue: int, seat: int) -> int:
-    tables, cheeses = tables_of(rules, venue), state.players[seat].cheeses[venue]
+    tables = tables_of(rules, venue)
+    cheeses = state.players[seat].cheeses[venue]
     regions, _ = regions_entered(tables, cheeses)
     return regions * count_flags(tables, cheeses)
 
@@ -109,7 +112,8 @@ def appraise(
     spaces: int,
     worth: Array[float],
 ) -> None:
-    tables, cheeses = tables_of(rules, venue), state.players[seat].cheeses[venue]
+    tables = tables_of(rules, venue)
+    cheeses = state.players[seat].cheeses[venue]
     regions, entered = regions_entered(tables, cheeses)
     to_come = REGIONS_TO_COME * time_left
     for_a_flag = regions + to_come * (tables.region_count - regions)
@@ -126,13 +130,16 @@ def appraise(
 def outline(rules: Rules, state: State, venue: int, seat: int, figures: Array[float]) -> None:
     """Regions and flags; the regions that can still be entered, the points for entering them all,
     and the share of the venue's spaces that would enter one."""
-    tables, cheeses = tables_of(rules, venue), state.players[seat].cheeses[venue]
+    tables = tables_of(rules, venue)
+    cheeses = state.players[seat].cheeses[venue]
     regions, entered = regions_entered(tables, cheeses)
     ways_in = empty_spaces(rules, state, venue, seat) & ~entered
     missing, _ = regions_entered(tables, ways_in)
     flags = count_flags(tables, cheeses) * rules.per_point
-    figures[0], figures[1] = regions / tables.region_count, flags
-    figures[2], figures[3] = missing / tables.region_count, flags * missing
+    figures[0] = regions / tables.region_count
+    figures[1] = flags
+    figures[2] = missing / tables.region_count
+    figures[3] = flags * missing
     figures[4] = count_bits(ways_in) / rules.venues[venue].space_count
 
 
@@ -142,7 +149,8 @@ class FlagsView(View[Flags]):
         return f"Regions with your cheese, times the flags on your spaces ({flags} by age)."
 
     def notes(self) -> list[str]:
-        tables, lines = tables_of(self.rules, self.venue), []
+        tables = tables_of(self.rules, self.venue)
+        lines = []
         for seat, player in enumerate(self.players):
             if cheeses := player.cheeses[self.venue]:
                 regions = zip(self.config.regions, tables.regions, strict=False)

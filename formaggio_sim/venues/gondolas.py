@@ -121,16 +121,20 @@ def tables_of(rules: Rules, venue: int) -> Tables:
 
 
 def prepare(config: Gondolas, rules: Rules, venue: int) -> Prepared:
-    tables, canals, launches = tables_of(rules, venue), config.banks, config.launches.in_order
+    tables = tables_of(rules, venue)
+    canals = config.banks
+    launches = config.launches.in_order
     _check_canals(config, VENUE_NAMES[venue])
-    tables.gondolas, tables.start_gondolas = config.gondolas, config.start_gondolas
+    tables.gondolas = config.gondolas
+    tables.start_gondolas = config.start_gondolas
     tables.canal_count = len(canals)
     tables.launches.load(launches)
     for canal, banks in enumerate(canals.values()):
         for space in map(list(config.spaces).index, banks):
             tables.beside[space] |= 1 << canal
             tables.banks[canal] |= 1 << space
-    listed, each = config.gondola_points or [0] * len(tables.points), config.touch_points or 0
+    listed = config.gondola_points or [0] * len(tables.points)
+    each = config.touch_points or 0
     if len(listed) <= (most := max(map(count_bits, tables.beside))):
         raise RulesError(
             f"{VENUE_NAMES[venue]}.gondola_points: must go from 0 to {most} gondolas, "
@@ -171,7 +175,8 @@ def _check_canals(config: Gondolas, key: str) -> None:
 def check(rules: Rules, state: State, venue: int) -> None:
     tables = tables_of(rules, venue)
     for seat, player in enumerate(state.players[: rules.players]):
-        turn, facing = player.this_turn, facing_venue(rules, state, seat) == venue
+        turn = player.this_turn
+        facing = facing_venue(rules, state, seat) == venue
         require(
             afloat(state, player) & ~full_set(tables.canal_count) == 0, "a gondola is on no canal"
         )
@@ -203,7 +208,8 @@ def in_tray(tables: Tables, state: State, player: Player) -> int:
 @jit
 def free_canals(tables: Tables, state: State, player: Player, venue: int) -> int:
     """Those beside any cheese of the player's."""
-    canals, cheeses = 0, player.cheeses[venue]
+    canals = 0
+    cheeses = player.cheeses[venue]
     while cheeses:
         canals |= tables.beside[lowest_bit(cheeses)]
         cheeses = without_lowest(cheeses)
@@ -220,7 +226,8 @@ def room(tables: Tables, state: State, player: Player, venue: int) -> int:
 
 @jit
 def after_cheese(rules: Rules, state: State, venue: int, seat: int, space: int) -> None:
-    tables, player = tables_of(rules, venue), state.players[seat]
+    tables = tables_of(rules, venue)
+    player = state.players[seat]
     launches = tables.launches[rules.venues[venue].spaces[space].age]
     player.this_turn.gondolas_due = min(launches, room(tables, state, player, venue))
 
@@ -241,8 +248,11 @@ def launch(rules: Rules, state: State, venue: int, seat: int, canal: int, key: i
 
 @jit
 def score(rules: Rules, state: State, venue: int, seat: int) -> int:
-    tables, player = tables_of(rules, venue), state.players[seat]
-    points, cheeses, gondolas = 0, player.cheeses[venue], afloat(state, player)
+    tables = tables_of(rules, venue)
+    player = state.players[seat]
+    points = 0
+    cheeses = player.cheeses[venue]
+    gondolas = afloat(state, player)
     while cheeses:
         points += tables.points[count_bits(tables.beside[lowest_bit(cheeses)] & gondolas)]
         cheeses = without_lowest(cheeses)
@@ -267,16 +277,21 @@ def appraise(
     spaces: int,
     worth: Array[float],
 ) -> None:
-    tables, player = tables_of(rules, venue), state.players[seat]
-    points, gondolas, tray = tables.points, afloat(state, player), in_tray(tables, state, player)
+    tables = tables_of(rules, venue)
+    player = state.players[seat]
+    points = tables.points
+    gondolas = afloat(state, player)
+    tray = in_tray(tables, state, player)
     own_canals = free_canals(tables, state, player, venue)
     mean_step = (points[SIDES] - points[0]) / SIDES
     while spaces:
         space = lowest_bit(spaces)
         beside = tables.beside[space]
         launches = min(tables.launches[rules.venues[venue].spaces[space].age], tray)
-        touching, canals = count_bits(beside & gondolas), count_bits(beside)
-        at_once, at_best = min(touching + launches, canals), min(touching + tray, canals)
+        touching = count_bits(beside & gondolas)
+        canals = count_bits(beside)
+        at_once = min(touching + launches, canals)
+        at_best = min(touching + tray, canals)
         # Launches that serve an older cheese too, and those that serve only an older one.
         shared = min(launches, count_bits(beside & own_canals))
         elsewhere = min(touching + launches - at_once, count_bits(own_canals))
@@ -301,8 +316,11 @@ def gains_from(tables: Tables, gondolas: int, cheeses: int) -> int:
 
 @jit
 def appraise_launch(rules: Rules, state: State, venue: int, seat: int, canal: int) -> float:
-    tables, player = tables_of(rules, venue), state.players[seat]
-    gondolas, own, banks = afloat(state, player), player.cheeses[venue], tables.banks[canal]
+    tables = tables_of(rules, venue)
+    player = state.players[seat]
+    gondolas = afloat(state, player)
+    own = player.cheeses[venue]
+    banks = tables.banks[canal]
     to_rivals = gains_from(tables, gondolas, banks & state.filled[venue] & ~own)
     return gains_from(tables, gondolas, banks & own) - SPITE * to_rivals
 
@@ -311,8 +329,10 @@ def appraise_launch(rules: Rules, state: State, venue: int, seat: int, canal: in
 def outline(rules: Rules, state: State, venue: int, seat: int, figures: Array[float]) -> None:
     """The tray; free canals beside one of the seat's cheeses, and beside two; gondolas due; and how
     often this turn's gondolas touch a rival's cheese, which the rival's score does not yet show."""
-    tables, player = tables_of(rules, venue), state.players[seat]
-    cheeses, launched = player.cheeses[venue], player.this_turn.gondolas
+    tables = tables_of(rules, venue)
+    player = state.players[seat]
+    cheeses = player.cheeses[venue]
+    launched = player.this_turn.gondolas
     once = twice = gifts = 0
     while cheeses:
         free = tables.beside[lowest_bit(cheeses)] & ~afloat(state, player)
@@ -322,20 +342,21 @@ def outline(rules: Rules, state: State, venue: int, seat: int, figures: Array[fl
         banks = tables.banks[lowest_bit(launched)]
         gifts += count_bits(banks & state.filled[venue] & ~player.cheeses[venue])
         launched = without_lowest(launched)
-    tray, scale = in_tray(tables, state, player), rules.per_point
+    tray = in_tray(tables, state, player)
+    scale = rules.per_point
     figures[0] = tray / max(tables.gondolas, 1)
-    figures[1], figures[2] = (
-        min(count_bits(once), tray) * scale,
-        min(count_bits(twice), tray) * scale,
-    )
-    figures[3], figures[4] = player.this_turn.gondolas_due * scale, gifts * scale
+    figures[1] = min(count_bits(once), tray) * scale
+    figures[2] = min(count_bits(twice), tray) * scale
+    figures[3] = player.this_turn.gondolas_due * scale
+    figures[4] = gifts * scale
 
 
 class GondolasView(View[Gondolas]):
     row_gap = 12
 
     def scoring(self) -> str:
-        config, parts = self.config, []
+        config = self.config
+        parts = []
         if listed := config.gondola_points:
             parts.append(f"With 0 to {len(listed) - 1} gondolas beside it: {slashed(listed)}.")
         if config.touch_points:

@@ -36,7 +36,8 @@ def tables_of(rules: Rules, venue: int) -> Tables:
 
 def prepare(config: Lines, rules: Rules, venue: int) -> Prepared:
     check_grid(VENUE_NAMES[venue], config.spaces)
-    spaces, tables = config.spaces.values(), tables_of(rules, venue)
+    spaces = config.spaces.values()
+    tables = tables_of(rules, venue)
     rows = [bits(other.row == space.row for other in spaces) for space in spaces]
     columns = [bits(other.column == space.column for other in spaces) for space in spaces]
     lines = [*dict.fromkeys(rows), *dict.fromkeys(columns)]
@@ -48,7 +49,8 @@ def prepare(config: Lines, rules: Rules, venue: int) -> Prepared:
 
 @jit
 def score(rules: Rules, state: State, venue: int, seat: int) -> int:
-    tables, points = tables_of(rules, venue), 0
+    tables = tables_of(rules, venue)
+    points = 0
     for line in tables.lines[: tables.line_count]:
         points += tables.points[count_bits(state.players[seat].cheeses[venue] & line)]
     return points
@@ -73,13 +75,16 @@ def appraise(
 @jit
 def outline(rules: Rules, state: State, venue: int, seat: int, figures: Array[float]) -> None:
     """The points for the next cheese in the best line with room, and summed over all."""
-    tables, empty = tables_of(rules, venue), empty_spaces(rules, state, venue, seat)
+    tables = tables_of(rules, venue)
+    empty = empty_spaces(rules, state, venue, seat)
     best = summed = 0.0
     for line in tables.lines[: tables.line_count]:
         held = count_bits(state.players[seat].cheeses[venue] & line)
         step = next_step(tables.points, held, 0.0) * (empty & line != 0)
-        best, summed = max(best, step), summed + step
-    figures[0], figures[1] = best * rules.per_point, summed * rules.per_point
+        best = max(best, step)
+        summed = summed + step
+    figures[0] = best * rules.per_point
+    figures[1] = summed * rules.per_point
 
 
 class LinesView(View[Lines]):

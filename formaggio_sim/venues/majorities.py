@@ -70,8 +70,10 @@ def tables_of(rules: Rules, venue: int) -> Tables:
 
 
 def prepare(config: Majorities, rules: Rules, venue: int) -> Prepared:
-    key, tables = VENUE_NAMES[venue], tables_of(rules, venue)
-    regions, values = config.regions, config.players.of(rules.players)
+    key = VENUE_NAMES[venue]
+    tables = tables_of(rules, venue)
+    regions = config.regions
+    values = config.players.of(rules.players)
     distinct(f"{key}.regions", regions)
     if len(values.tokens) != len(regions):
         raise RulesError(
@@ -83,7 +85,8 @@ def prepare(config: Majorities, rules: Rules, venue: int) -> Prepared:
         distinct(space_key, space.regions)
         for region in space.regions:
             tables.influence[index_of(space_key, region, regions)] |= 1 << index
-    tables.region_count, tables.tie_points = len(regions), values.tie
+    tables.region_count = len(regions)
+    tables.tie_points = values.tie
     tables.tokens.load(values.tokens)
     return Prepared(features=[Feature("region_tokens", (len(regions),), max(values.tokens))])
 
@@ -105,7 +108,8 @@ def deal(rules: Rules, state: State, venue: int, key: int) -> None:
 @jit
 def standing(rules: Rules, state: State, venue: int, seat: int, region: int) -> tuple[int, int]:
     """The seat's influence, and the most that any rival had when the turn began."""
-    spaces, most = tables_of(rules, venue).influence[region], 0
+    spaces = tables_of(rules, venue).influence[region]
+    most = 0
     for rival, player in enumerate(state.turn_start[: rules.players]):
         most = max(most, count_bits(player.cheeses[venue] & spaces) * (rival != seat))
     return count_bits(state.players[seat].cheeses[venue] & spaces), most
@@ -113,13 +117,15 @@ def standing(rules: Rules, state: State, venue: int, seat: int, region: int) -> 
 
 @jit
 def region_points(tables: Tables, state: State, region: int, own: int, to_beat: int) -> int:
-    token, tie = state.region_tokens[region], tables.tie_points
+    token = state.region_tokens[region]
+    tie = tables.tie_points
     return token * (own > to_beat) + tie * ((own == to_beat) & (own > 0))
 
 
 @jit
 def score(rules: Rules, state: State, venue: int, seat: int) -> int:
-    tables, points = tables_of(rules, venue), 0
+    tables = tables_of(rules, venue)
+    points = 0
     for region in range(tables.region_count):
         own, to_beat = standing(rules, state, venue, seat, region)
         points += region_points(tables, state, region, own, to_beat)
@@ -143,7 +149,8 @@ def appraise(
     worth: Array[float],
 ) -> None:
     """What influence changes today, blended with what it is worth in a race that may yet turn."""
-    tables, empty = tables_of(rules, venue), rules.venues[venue].open & ~state.filled[venue]
+    tables = tables_of(rules, venue)
+    empty = rules.venues[venue].open & ~state.filled[venue]
     for region, in_region in enumerate(tables.influence[: tables.region_count]):
         own, to_beat = standing(rules, state, venue, seat, region)
         today = region_points(tables, state, region, own + 1, to_beat)
@@ -158,7 +165,8 @@ def appraise(
 @jit
 def outline(rules: Rules, state: State, venue: int, seat: int, figures: Array[float]) -> None:
     """The share of the regions that are still open, by the seat's lead there: -2 to 2."""
-    tables, empty = tables_of(rules, venue), empty_spaces(rules, state, venue, seat)
+    tables = tables_of(rules, venue)
+    empty = empty_spaces(rules, state, venue, seat)
     for region in range(tables.region_count):
         own, to_beat = standing(rules, state, venue, seat, region)
         lead = min(max(own - to_beat, -CLEAR_LEAD), CLEAR_LEAD)

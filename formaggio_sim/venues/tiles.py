@@ -38,14 +38,17 @@ def prepare_colours(
     rules: Rules, venue: int, spaces: Mapping[str, str], tiles: Mapping[str, Sequence[object]]
 ) -> Colours:
     """From the colour of each space, and the tiles of each colour."""
-    key, colours, first_tile = VENUE_NAMES[venue], Colours(count=len(tiles)), 0
+    key = VENUE_NAMES[venue]
+    colours = Colours(count=len(tiles))
+    first_tile = 0
     for name, colour in spaces.items():
         index_of(f"{key}.spaces.{name}.colour", colour, tiles)
     for (name, own), record in zip(tiles.items(), colours.each, strict=False):
         record.spaces = rules.venues[venue].open & bits(each == name for each in spaces.values())
         if len(own) < (needed := count_bits(record.spaces)):
             raise RulesError(f"{key}.tiles.{name}: there are {len(own)} for {needed} spaces")
-        record.first_tile, record.tile_count = first_tile, len(own)
+        record.first_tile = first_tile
+        record.tile_count = len(own)
         first_tile += len(own)
     return colours
 

@@ -10,7 +10,9 @@ from meeple_sim.kit import Canvas
 V = TypeVar("V", bound=Venue)
 Point = tuple[float, float]
 
-QUADRANT_WIDTH, SPACE_WIDTH, SPACE_HEIGHT = 426, 50, 42
+QUADRANT_WIDTH = 426
+SPACE_WIDTH = 50
+SPACE_HEIGHT = 42
 COLUMNS = 7  # of spaces, in a venue with no shape of its own
 
 

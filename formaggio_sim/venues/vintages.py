@@ -84,7 +84,8 @@ def tables_of(rules: Rules, venue: int) -> Tables:
 
 
 def prepare(config: Vintages, rules: Rules, venue: int) -> Prepared:
-    tables, vintages = tables_of(rules, venue), config.vintages
+    tables = tables_of(rules, venue)
+    vintages = config.vintages
     if len(vintages) > MAX_VINTAGES:
         raise RulesError(
             f"{VENUE_NAMES[venue]}.tiles: show {len(vintages)} vintages, "
@@ -111,11 +112,9 @@ def check(rules: Rules, state: State, venue: int) -> None:
 
 @jit
 def deal(rules: Rules, state: State, venue: int, key: int) -> None:
-    tables, tiles, spaces = (
-        tables_of(rules, venue),
-        local_ints(MAX_SPACES),
-        rules.venues[venue].open,
-    )
+    tables = tables_of(rules, venue)
+    tiles = local_ints(MAX_SPACES)
+    spaces = rules.venues[venue].open
     deal_tiles(tables.colours, tiles, derive(key, VINTAGE_DEAL))
     while spaces:
         space = lowest_bit(spaces)
@@ -125,7 +124,8 @@ def deal(rules: Rules, state: State, venue: int, key: int) -> None:
 
 @jit
 def score(rules: Rules, state: State, venue: int, seat: int) -> int:
-    tables, points = tables_of(rules, venue), 0
+    tables = tables_of(rules, venue)
+    points = 0
     for spaces in state.vintages[: tables.vintage_count]:
         points += tables.points[count_bits(state.players[seat].cheeses[venue] & spaces)]
     return points
@@ -156,13 +156,16 @@ def appraise(
 @jit
 def outline(rules: Rules, state: State, venue: int, seat: int, figures: Array[float]) -> None:
     """The points for the next tile of the best vintage still on offer, and summed over all."""
-    tables, empty = tables_of(rules, venue), empty_spaces(rules, state, venue, seat)
+    tables = tables_of(rules, venue)
+    empty = empty_spaces(rules, state, venue, seat)
     best = summed = 0.0
     for vintage in state.vintages[: tables.vintage_count]:
         held = count_bits(state.players[seat].cheeses[venue] & vintage)
         step = next_step(tables.points, held, 0.0) * (empty & vintage != 0)
-        best, summed = max(best, step), summed + step
-    figures[0], figures[1] = best * rules.per_point, summed * rules.per_point
+        best = max(best, step)
+        summed = summed + step
+    figures[0] = best * rules.per_point
+    figures[1] = summed * rules.per_point
 
 
 class VintagesView(View[Vintages]):

@@ -116,7 +116,9 @@ def tables_of(rules: Rules, venue: int) -> Tables:
 
 
 def prepare(config: WineLine, rules: Rules, venue: int) -> Prepared:
-    key, tables, spaces = VENUE_NAMES[venue], tables_of(rules, venue), len(config.spaces)
+    key = VENUE_NAMES[venue]
+    tables = tables_of(rules, venue)
+    spaces = len(config.spaces)
     by_colour = {name: _tiles(f"{key}.tiles.{name}", own) for name, own in config.tiles.items()}
     tiles = [tile for own in by_colour.values() for tile in own]
     if len(tiles) > MAX_TILES:
@@ -124,7 +126,8 @@ def prepare(config: WineLine, rules: Rules, venue: int) -> Prepared:
     colours = {name: space.colour or space.age for name, space in config.spaces.items()}
     tables.colours = prepare_colours(rules, venue, colours, by_colour)
     tables.tiles.load(tiles)
-    tables.match_bottles, tables.match_resources = config.match_bottles, config.match_resources
+    tables.match_bottles = config.match_bottles
+    tables.match_resources = config.match_resources
     bottles = [tile.bottles for tile in tiles]
     takes = [f"take {name}" for name in RESOURCE_NAMES]
     return Prepared(
@@ -165,7 +168,8 @@ def check(rules: Rules, state: State, venue: int) -> None:
         require(set(dealt) <= set(range(colour.tile_count)), "a tile is lost or astray")
         require(len(set(dealt)) == len(dealt), "a tile is doubled")
     for seat, player in enumerate(state.players[: rules.players]):
-        turn, facing = player.this_turn, facing_venue(rules, state, seat) == venue
+        turn = player.this_turn
+        facing = facing_venue(rules, state, seat) == venue
         if facing and turn.follow_up:
             taken = player.cheeses[venue] & ~state.filled[venue]
             follows = turn.follow_up <= TAKE and turn.space in members_of(taken)
@@ -202,12 +206,14 @@ def matches(player: Player, tile: Tile, end: int) -> bool:
 
 @jit
 def take_tile(rules: Rules, state: State, venue: int, seat: int, space: int) -> None:
-    player, tile = state.players[seat], tile_at(tables_of(rules, venue), state, space)
+    player = state.players[seat]
+    tile = tile_at(tables_of(rules, venue), state, space)
     player.bottles += tile.bottles
     if player.wine_ends[LEFT_END] == NO_LINE:
         player.wine_ends = tile.icons
     else:
-        player.this_turn.follow_up, player.this_turn.space = JOIN, space
+        player.this_turn.follow_up = JOIN
+        player.this_turn.space = space
 
 
 @jit
@@ -220,13 +226,15 @@ def follow_ups(rules: Rules, state: State, venue: int, seat: int) -> int:
 def play_follow_up(
     rules: Rules, state: State, venue: int, seat: int, option: int, key: int
 ) -> None:
-    tables, player = tables_of(rules, venue), state.players[seat]
+    tables = tables_of(rules, venue)
+    player = state.players[seat]
     if option >= FIRST_TAKE:
         player.this_turn.follow_up = DONE
         gain(rules, state, seat, option - FIRST_TAKE, tables.match_resources, key)
     else:
         tile = tile_at(tables, state, player.this_turn.space)
-        match, wild = matches(player, tile, option), player.wine_ends[option] == WILD
+        match = matches(player, tile, option)
+        wild = player.wine_ends[option] == WILD
         player.bottles += tables.match_bottles * (match & (not wild))
         player.this_turn.follow_up = TAKE if match & wild else DONE
         player.wine_ends[option] = tile.icons[option]
@@ -239,7 +247,8 @@ def score(rules: Rules, state: State, venue: int, seat: int) -> int:
 
 @jit
 def observe(rules: Rules, state: State, venue: int, seat: int, seen: Seen) -> None:
-    tables, turn = tables_of(rules, venue), state.players[seat].this_turn
+    tables = tables_of(rules, venue)
+    turn = state.players[seat].this_turn
     if turn.follow_up and facing_venue(rules, state, seat) == venue:
         seen.must_take = turn.follow_up == TAKE
         for end, icon in enumerate(tile_at(tables, state, turn.space).icons):
@@ -253,7 +262,8 @@ def observe(rules: Rules, state: State, venue: int, seat: int, seen: Seen) -> No
             seen.wine_icons[end][icon - RED][space] = 1
         spaces = without_lowest(spaces)
     for other in range(rules.players):
-        player, row = known_player(state, seat, other), seats_after(seat, other, rules.players)
+        player = known_player(state, seat, other)
+        row = seats_after(seat, other, rules.players)
         seen.bottles[row] = player.bottles
         for end, icon in enumerate(player.wine_ends):
             if icon != NO_LINE:
@@ -276,7 +286,8 @@ def appraise(
     spaces: int,
     worth: Array[float],
 ) -> None:
-    tables, player = tables_of(rules, venue), state.players[seat]
+    tables = tables_of(rules, venue)
+    player = state.players[seat]
     left = value_of_match(rules, tables, player.wine_ends[LEFT_END])
     right = value_of_match(rules, tables, player.wine_ends[RIGHT_END])
     while spaces:
@@ -291,7 +302,8 @@ def appraise(
 
 @jit
 def appraise_follow_up(rules: Rules, state: State, venue: int, seat: int, option: int) -> float:
-    tables, player = tables_of(rules, venue), state.players[seat]
+    tables = tables_of(rules, venue)
+    player = state.players[seat]
     if option >= FIRST_TAKE:
         return 0.0
     match = matches(player, tile_at(tables, state, player.this_turn.space), option)
@@ -302,18 +314,23 @@ def appraise_follow_up(rules: Rules, state: State, venue: int, seat: int, option
 def outline(rules: Rules, state: State, venue: int, seat: int, figures: Array[float]) -> None:
     """Whether a line is begun; the share of the tiles left that match it; its wild ends; whether a
     tile that is to be joined matches; and whether a resource is to be taken."""
-    tables, player = tables_of(rules, venue), state.players[seat]
-    turn, spaces, matching = player.this_turn, empty_spaces(rules, state, venue, seat), 0
+    tables = tables_of(rules, venue)
+    player = state.players[seat]
+    turn = player.this_turn
+    spaces = empty_spaces(rules, state, venue, seat)
+    matching = 0
     tiles_left = count_bits(spaces)
     while spaces:
         matching += matches_an_end(player, tile_at(tables, state, lowest_bit(spaces)))
         spaces = without_lowest(spaces)
-    figures[0], figures[1] = player.wine_ends[LEFT_END] != NO_LINE, matching / max(tiles_left, 1)
+    figures[0] = player.wine_ends[LEFT_END] != NO_LINE
+    figures[1] = matching / max(tiles_left, 1)
     for icon in player.wine_ends:
         figures[2] += (icon == WILD) / ENDS
     if turn.follow_up and facing_venue(rules, state, seat) == venue:
         joins = matches_an_end(player, tile_at(tables, state, turn.space))
-        figures[3], figures[4] = joins & (turn.follow_up == JOIN), turn.follow_up == TAKE
+        figures[3] = joins & (turn.follow_up == JOIN)
+        figures[4] = turn.follow_up == TAKE
 
 
 @jit

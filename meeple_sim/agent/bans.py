@@ -18,7 +18,9 @@ from meeple_sim.engine.chance import uniform
 from meeple_sim.errors import MeepleError, announce, quote, require, suggest
 from meeple_sim.game import Game
 
-BANNED, FAVOURED = 1, 2  # the marks that an action may have
+# The marks that an action may have.
+BANNED = 1
+FAVOURED = 2
 _KINDS = {BANNED: "ban", FAVOURED: "favour"}
 _ROUNDS = re.compile(r"(?P<first>\d{1,9})(?P<onwards> ?[-–] ?(?P<last>\d{1,9})?)?")
 

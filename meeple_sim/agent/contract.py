@@ -74,7 +74,8 @@ class AgentDefinition(Generic[O, M]):
 
     @cached_property
     def entry(self) -> Kernel[[Bytes, Decision]]:
-        Memory, decide = self.memory, self.choose
+        Memory = self.memory
+        decide = self.choose
 
         def choose(memory: Bytes, decision: Decision) -> int:
             return decide(view_as(memory, Memory), decision)

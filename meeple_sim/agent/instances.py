@@ -13,7 +13,8 @@ from meeple_sim.errors import MeepleError
 from meeple_sim.game import Game
 from meeple_sim.state import State
 
-BEGIN, OBSERVE = "begin_game", "observe_move"
+BEGIN = "begin_game"
+OBSERVE = "observe_move"
 _SECRETS, _LUCK = range(2)
 
 
@@ -48,7 +49,8 @@ class Instances:
     """
 
     def __init__(self, name: str, new: Callable[[], Any], game: Game) -> None:
-        self._new, self._game = new, game
+        self._new = new
+        self._game = game
         self._chairs = {(0, seat): _Chair(new()) for seat in range(game.players)}
         first = self._chairs[0, 0].agent
         for method, taken in (("act", ["view"]), (OBSERVE, ["move", "view"])):
@@ -66,15 +68,19 @@ class Instances:
 
     def hear(self, ear: Ear) -> None:
         """A move is about to be played. The true state goes no further than this."""
-        before, viewer = State(self._game, ear.state, ear.chance), ear.viewer
+        before = State(self._game, ear.state, ear.chance)
+        viewer = ear.viewer
         chair = self._chair(ear.table, viewer, ear.game, lambda new: _view(new, before, ear))
         if not hasattr(chair.agent, OBSERVE):
             return
-        move, after = _as_seen(before, ear.seat, ear.action, viewer), before.copy()
+        move = _as_seen(before, ear.seat, ear.action, viewer)
+        after = before.copy()
         after.apply(ear.action, ear.seat)
         chair.together |= len(before.to_move) > 1
         if _ends_turn(before, after):
-            told, chair.unseen, chair.together = [*chair.unseen, move], [], False
+            told = [*chair.unseen, move]
+            chair.unseen = []
+            chair.together = False
         elif chair.together and move.seat != viewer:
             chair.unseen.append(move)
             return

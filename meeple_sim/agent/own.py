@@ -176,7 +176,9 @@ def _in_python(
         question = _Question(world=game.new_state_memory())
 
         def answer() -> None:
-            seat, key, legal = question.seat, question.key, as_numpy(question.choices).tolist()
+            seat = question.seat
+            key = question.key
+            legal = as_numpy(question.choices).tolist()
             sample = State(game, question.world, derive(key, _FUTURE)).copy()
             view = View(sample, seat, sorted(legal), derive(key, _LUCK))
             chosen = instances.act(view, question.table, question.game)
@@ -222,8 +224,11 @@ def _ask_python(question: _Question, decision: Decision) -> int:
     copy_into(question.world, decision.state)
     secrets = derive(decision.key, _SECRETS)
     engine.determinize(decision.engine, question.world, decision.seat, secrets)
-    question.seat, question.choices, question.key = decision.seat, decision.choices, decision.key
-    question.table, question.game = decision.table, decision.game
+    question.seat = decision.seat
+    question.choices = decision.choices
+    question.key = decision.key
+    question.table = decision.table
+    question.game = decision.game
     question.answer = _NO_ANSWER
     call_back(question.ask)
     if question.answer == _NO_ANSWER:

@@ -58,7 +58,8 @@ def check_agent(spec: AgentSpec, game: Game) -> None:
 
 
 def new_chooser(spec: AgentSpec, game: Game, stop: Array[Bool] | None = None) -> Chooser:
-    memory, ear = spec.definition.prepare(game, spec.options), spec.definition.ear
+    memory = spec.definition.prepare(game, spec.options)
+    ear = spec.definition.ear
     stop = new_array(Bool, 1) if stop is None else stop
     ban = new_ban(game, spec.ban, spec.favour, spec.leaning)
     engine = game.plain_engine if spec.definition.uniform else game.engine
@@ -98,8 +99,11 @@ def decide(chooser: Chooser, state: Bytes, seat: int, luck: int, number: int) ->
         choices = _narrow(chooser, state, seat, choices, derive(derive(luck, number), _LEANING))
     if len(choices) == 1:
         return choices[0]
-    decision.state, decision.seat, decision.choices = state, seat, choices
-    decision.member, decision.key = member_of(chooser, luck), derive(luck, number)
+    decision.state = state
+    decision.seat = seat
+    decision.choices = choices
+    decision.member = member_of(chooser, luck)
+    decision.key = derive(luck, number)
     action = call(chooser.entry, chooser.memory, decision)
     if not contains(choices, action):
         raise RuntimeError("an agent chose an action that it was not offered")
@@ -108,10 +112,13 @@ def decide(chooser: Chooser, state: Bytes, seat: int, luck: int, number: int) ->
 
 @jit
 def _narrow(chooser: Chooser, state: Bytes, seat: int, choices: Actions, key: int) -> Actions:
-    ban, game = chooser.decision.ban, chooser.decision.engine
+    ban = chooser.decision.ban
+    game = chooser.decision.engine
     left = gather_allowed(ban, game, state, seat, choices)
-    chooser.restricted, chooser.lifted = 0 < left < len(choices), left == 0
-    ban.key, ban.imagined = key, 0
+    chooser.restricted = 0 < left < len(choices)
+    chooser.lifted = left == 0
+    ban.key = key
+    ban.imagined = 0
     return leaning(ban, game, state, seat, choices if chooser.lifted else choices[:left], key)
 
 
@@ -121,9 +128,15 @@ def tell(
 ) -> None:
     """Before `seat` plays a legal action, let the agent in the seat `viewer` hear of it."""
     for ear in chooser.ear:
-        ear.table, ear.game = chooser.decision.table, chooser.decision.game
-        ear.viewer, ear.key, ear.heard = viewer, hearing_key(luck), False
-        ear.state, ear.chance, ear.seat, ear.action = state, chance, seat, action
+        ear.table = chooser.decision.table
+        ear.game = chooser.decision.game
+        ear.viewer = viewer
+        ear.key = hearing_key(luck)
+        ear.heard = False
+        ear.state = state
+        ear.chance = chance
+        ear.seat = seat
+        ear.action = action
         call_back(ear.tell)
         if not ear.heard:
             raise CallbackError
@@ -149,7 +162,9 @@ class Agent:
         self, spec: Spec | AgentSpec, game: Game, seed: int, decisions: list[int] | None = None
     ) -> None:
         self._parsed = parsed = hold_spec(spec)
-        self.spec, self.game, self.seed = parsed.label, game, seed
+        self.spec = parsed.label
+        self.game = game
+        self.seed = seed
         self._searches = parsed.searches and not parsed.definition.ear  # in a kernel
         self._root = root_key(seed)
         self.decisions = list(decisions or [0] * game.players)  # made so far, by seat
@@ -181,8 +196,10 @@ class Agent:
         `viewers` are the seats that the agent plays, by default all. Each is told what it sees.
         """
         self._require_own_game(state)
-        before, action = state.copy(), self.game.action_id(action)
-        seat, position = before.position.mover(seat), before.position
+        before = state.copy()
+        action = self.game.action_id(action)
+        seat = before.position.mover(seat)
+        position = before.position
         before.copy().apply(action, seat)  # to refuse an illegal one
         seats = range(self.game.players) if viewers is None else viewers
         listeners = sorted(set(map(self.game.checked_seat, seats)))
@@ -199,7 +216,8 @@ class Agent:
 
     def _decide(self, state: State, seat: int) -> int:
         # A stream for each seat, so that a choice never depends on who was asked before.
-        luck, number = agent_key(self._root, 0, seat), self.decisions[seat]
+        luck = agent_key(self._root, 0, seat)
+        number = self.decisions[seat]
         self.decisions[seat] += 1
         if not self._searches:
             return _act(self.chooser, state.position.memory, seat, luck, number)

@@ -224,7 +224,8 @@ def parse_spec(spec: object, stored: Mapping[str, Any] | None = None) -> AgentSp
         tidy(named["module"]) not in registry.list_agents()
         or registry.is_users_module(named["module"])
     ):
-        module, name = named["module"], named["name"]
+        module = named["module"]
+        name = named["name"]
         definition = own.define(f"{module}:{name}", lookup.find(module, name))
         return _with_options(definition, named["options"] or "", stored or {})
     name, _, listed = spec.partition(":")

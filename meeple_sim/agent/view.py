@@ -24,7 +24,8 @@ class View:
     """What one seat sees. It is built on a determinized copy, so it holds no secret at all."""
 
     def __init__(self, sample: State, seat: int, legal_actions: list[int], key: int) -> None:
-        self.game, self.seat = sample.game, seat
+        self.game = sample.game
+        self.seat = seat
         self.legal_actions = legal_actions  # ids in rising order, less any that are banned
         self.key = key  # all its luck in this decision
         self._sample = sample

@@ -44,7 +44,8 @@ def load(name: str) -> bytes | None:
             content = path.read_bytes()
         except OSError:
             continue
-        checksum, payload = content[:_CHECKSUM_SIZE], content[_CHECKSUM_SIZE:]
+        checksum = content[:_CHECKSUM_SIZE]
+        payload = content[_CHECKSUM_SIZE:]
         if hashlib.sha256(payload).digest() == checksum:
             with contextlib.suppress(OSError):
                 os.utime(path)  # in use, so not to be pruned

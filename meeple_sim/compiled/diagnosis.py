@@ -95,7 +95,8 @@ class _Place:
 
 def explain(kernel: FunctionType, error: Exception) -> CompileError:
     """`error` is what Numba raised when it compiled `kernel`."""
-    text, functions = _COLOURS.sub("", str(error)), reached_from(kernel)
+    text = _COLOURS.sub("", str(error))
+    functions = reached_from(kernel)
     innermost = text.rpartition("mode pipeline")[2]
     reason = re.sub(r"^ \(step: .*\)", "", innermost).partition("During:")[0].partition('File "')[0]
     by_id = {id(function): function for function in functions}
@@ -138,7 +139,8 @@ def _lines(function: FunctionType) -> range:
 
 def _opening(function: FunctionType) -> _Place:
     """Its ``def``, which follows any decorators."""
-    file, lines = function.__code__.co_filename, _lines(function)
+    file = function.__code__.co_filename
+    lines = _lines(function)
     found = (line for line in lines if linecache.getline(file, line).lstrip().startswith("def "))
     return _Place(function, next(found, lines[0]))
 
@@ -146,7 +148,8 @@ def _opening(function: FunctionType) -> _Place:
 def _places(text: str, functions: list[FunctionType]) -> Iterator[_Place]:
     """The lines that `text` names, from the inside out. Numba shortens some of the paths."""
     for found in _PLACE.finditer(text):
-        name, line = Path(found[1] or found[3]).name, int(found[2] or found[4])
+        name = Path(found[1] or found[3]).name
+        line = int(found[2] or found[4])
         for function in functions:
             if Path(function.__code__.co_filename).name == name and line in _lines(function):
                 yield _Place(function, line)
@@ -186,7 +189,8 @@ def _why_unusable(function: FunctionType, used: Reference) -> tuple[str, str] | 
 def _bad_field(place: _Place, reason: str) -> CompileError | None:
     if not (found := _FIELD.search(reason)):
         return None
-    field, owner = found[1] or found[4], found[2] or found[3]
+    field = found[1] or found[4]
+    owner = found[2] or found[3]
     if owner.startswith("Array_"):
         return place.error(
             f"an array has no attribute {field!r}.", f"{_LOOP}, or use kit's helpers"

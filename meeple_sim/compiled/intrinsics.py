@@ -139,8 +139,10 @@ def _type_scale_stretch(*args: Any) -> Any:
 
 @_twin(primitives.scale_stretch, _type_scale_stretch)
 def _scale_stretch(context: Any, builder: Any, sig: Any, args: Any) -> Any:
-    lanes, single = primitives.STRETCH, ir.FloatType()
-    wholes, floats = ir.VectorType(ir.IntType(16), lanes), ir.VectorType(single, lanes)
+    lanes = primitives.STRETCH
+    single = ir.FloatType()
+    wholes = ir.VectorType(ir.IntType(16), lanes)
+    floats = ir.VectorType(single, lanes)
     values = builder.load(
         _start_of(context, builder, _INT16S, args[0], WORD(lanes), wholes), align=1
     )
@@ -163,8 +165,10 @@ def _type_mark_stretch(flags: Any, bits: Any) -> Any:
 
 @_twin(primitives.mark_stretch, _type_mark_stretch)
 def _mark_stretch(context: Any, builder: Any, sig: Any, args: Any) -> Any:
-    typ, lanes = sig.args[0], primitives.STRETCH
-    vector, lane = ir.VectorType(stored_type(typ.element), lanes), ir.IntType(lanes)
+    typ = sig.args[0]
+    lanes = primitives.STRETCH
+    vector = ir.VectorType(stored_type(typ.element), lanes)
+    lane = ir.IntType(lanes)
     target = _start_of(context, builder, typ, args[0], WORD(lanes), vector)
     chosen = builder.bitcast(builder.trunc(args[1], lane), ir.VectorType(ir.IntType(1), lanes))
     marked = builder.select(chosen, vector([1] * lanes), builder.load(target, align=1))
@@ -177,7 +181,9 @@ def _prefetch(context: Any, builder: Any, sig: Any, args: Any) -> Any:
     flag = ir.IntType(32)
     kind = ir.FunctionType(ir.VoidType(), [POINTER, flag, flag, flag])
     hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-    to_read, to_every_level, as_data = flag(0), flag(3), flag(1)
+    to_read = flag(0)
+    to_every_level = flag(3)
+    as_data = flag(1)
     builder.call(hint, [parts(builder, args[0])[0], to_read, to_every_level, as_data])
     return context.get_dummy_value()
 
@@ -196,8 +202,11 @@ def _type_list_bits(items: Any, *numbers: Any) -> Any:
 
 @_twin(primitives.list_bits, _type_list_bits)
 def _list_bits(context: Any, builder: Any, sig: Any, args: Any) -> Any:
-    (items, base, byte), lanes, lane = args, primitives.BYTE_BITS, ir.IntType(32)
-    vector, row = ir.VectorType(lane, lanes), ir.VectorType(BYTE, lanes)
+    items, base, byte = args
+    lanes = primitives.BYTE_BITS
+    lane = ir.IntType(32)
+    vector = ir.VectorType(lane, lanes)
+    row = ir.VectorType(BYTE, lanes)
     content = cgutils.make_bytearray(bytes(bit for bits in primitives.BIT_LISTS for bit in bits))
     table = context.insert_unique_const(builder.module, "bit_lists", content)
     index = builder.and_(byte, WORD(len(primitives.BIT_LISTS) - 1))
@@ -210,8 +219,10 @@ def _list_bits(context: Any, builder: Any, sig: Any, args: Any) -> Any:
 
 @_twin(primitives.dot, lambda *args: types.float64(*args) if args == (_FLOATS, _FLOATS) else None)
 def _dot(context: Any, builder: Any, sig: Any, args: Any) -> Any:
-    single, length = ir.FloatType(), parts(builder, args[0])[1]
-    vector, lanes = ir.VectorType(single, primitives.VECTOR), WORD(primitives.VECTOR)
+    single = ir.FloatType()
+    length = parts(builder, args[0])[1]
+    vector = ir.VectorType(single, primitives.VECTOR)
+    lanes = WORD(primitives.VECTOR)
     starts = [_start_of(context, builder, _FLOATS, array, length, single) for array in args]
 
     def add_products(first: Any, start: Any, stop: Any, step: Any) -> Any:
@@ -243,8 +254,10 @@ def _type_add_rows(*args: Any) -> Any:
 
 @_twin(primitives.add_rows, _type_add_rows)
 def _add_rows(context: Any, builder: Any, sig: Any, args: Any) -> Any:
-    (sums, matrix, stride, rows, levels, _), width = args, sig.args[-1].literal_value
-    single, (places, count) = ir.FloatType(), parts(builder, rows)
+    sums, matrix, stride, rows, levels, _ = args
+    width = sig.args[-1].literal_value
+    single = ir.FloatType()
+    places, count = parts(builder, rows)
     vector = ir.VectorType(single, width)
     target = _start_of(context, builder, _FLOATS, sums, WORD(width), vector)
     total = cgutils.alloca_once_value(builder, builder.load(target, align=1))
@@ -290,7 +303,8 @@ def _type_lanes(first: Any, *others: Any) -> Any:
 @_twin(primitives.nonzero, _type_lanes)
 @_twin(primitives.unequal, _type_lanes)
 def _unequal(context: Any, builder: Any, sig: Any, args: Any) -> Any:
-    typ, lanes = sig.args[0], primitives.LANES
+    typ = sig.args[0]
+    lanes = primitives.LANES
     vector = ir.VectorType(stored_type(typ.element), lanes)
     starts = (_start_of(context, builder, typ, array, WORD(lanes), vector) for array in args)
     left, right, *_ = *(builder.load(start, align=1) for start in starts), vector(None)
@@ -301,7 +315,8 @@ def _unequal(context: Any, builder: Any, sig: Any, args: Any) -> Any:
 @_twin(primitives.call, lambda *args: _INT(*map(types.unliteral, args)))
 def _call(context: Any, builder: Any, sig: Any, args: Any) -> Any:
     # Numba's own calling convention, unlike a C callback's, carries exceptions up to Python.
-    convention, taken = context.call_conv, sig.args[1:]
+    convention = context.call_conv
+    taken = sig.args[1:]
     callee = builder.inttoptr(args[0], convention.get_function_type(_INT, taken).as_pointer())
     status, result = convention.call_function(builder, callee, _INT, taken, args[1:])
     with cgutils.if_unlikely(builder, status.is_error):

@@ -17,7 +17,8 @@ from numba.core.typing import templates
 from meeple_sim.compiled.records import RecordClass
 from meeple_sim.compiled.shapes import Fixed, Scalar, Shape, Span, Struct
 
-BYTE, WORD = ir.IntType(8), ir.IntType(64)
+BYTE = ir.IntType(8)
+WORD = ir.IntType(64)
 POINTER = BYTE.as_pointer()
 SPAN = ir.LiteralStructType([POINTER, WORD])
 _SCALARS = {"b": types.boolean, "i": types.int64, "u": types.int64, "f": types.float64}
@@ -230,7 +231,8 @@ def _get_slice(context: Any, builder: Any, sig: Any, args: Any) -> Any:
 @extending.lower_builtin("getiter", ArrayType)
 def _start(context: Any, builder: Any, sig: Any, args: Any) -> Any:
     cursor = context.make_helper(builder, sig.return_type)
-    cursor.array, cursor.at = args[0], cgutils.alloca_once_value(builder, WORD(0))
+    cursor.array = args[0]
+    cursor.at = cgutils.alloca_once_value(builder, WORD(0))
     return cursor._getvalue()
 
 

@@ -60,7 +60,8 @@ class Array(_View, Generic[T]):
         return self._length
 
     def __iter__(self) -> Iterator[T]:
-        element, step = self._element, self._element.dtype.itemsize
+        element = self._element
+        step = self._element.dtype.itemsize
         addresses = range(self._address, self._address + self._length * step, step)
         return (_read(element, address, self._owner) for address in addresses)
 
@@ -143,13 +144,15 @@ def shape_of(hint: Any) -> Shape:
         return hint.__shape__
     if hint in _PLAIN:
         return Scalar(np.dtype(_PLAIN[hint]))
-    origin, arguments = typing.get_origin(hint), typing.get_args(hint)
+    origin = typing.get_origin(hint)
+    arguments = typing.get_args(hint)
     if origin is Array:
         return Span(shape_of(arguments[0]))
     if origin is Annotated and arguments[0] in _PLAIN:
         return Scalar(np.dtype(arguments[1]))
     if origin is Annotated and typing.get_origin(arguments[0]) is Array:
-        element, (length, *inner) = typing.get_args(arguments[0])[0], arguments[1:]
+        element = typing.get_args(arguments[0])[0]
+        length, *inner = arguments[1:]
         return Fixed(shape_of(Annotated[(element, *inner)] if inner else element), length)
     raise TypeError(f"{hint!r} is not a number, a flag, an Array or a Record")
 
@@ -196,13 +199,17 @@ def as_numpy(view: Record | Array[Any]) -> NDArray[Any]:
 
 def array_at(address: int, element: Shape, length: int, owner: Owner) -> Array[Any]:
     array: Array[Any] = object.__new__(Array)
-    array._address, array._element, array._length, array._owner = address, element, length, owner
+    array._address = address
+    array._element = element
+    array._length = length
+    array._owner = owner
     return array
 
 
 def record_at(address: int, shape: Struct, owner: Owner) -> Any:
     record = object.__new__(_CLASSES[id(shape)])
-    record._address, record._owner = address, owner
+    record._address = address
+    record._owner = owner
     return record
 
 

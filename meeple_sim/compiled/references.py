@@ -26,11 +26,14 @@ def references(function: FunctionType) -> Iterator[Reference]:
     enclosed = {name: cell.cell_contents for name, cell in cells}
     last: Any = None
     for step in _instructions(function.__code__):
-        name, module = step.argval, last if isinstance(last, ModuleType) else None
+        name = step.argval
+        module = last if isinstance(last, ModuleType) else None
         if step.opname == "LOAD_GLOBAL":
-            last, module = function.__globals__.get(name, getattr(builtins, name, _UNDEFINED)), None
+            last = function.__globals__.get(name, getattr(builtins, name, _UNDEFINED))
+            module = None
         elif step.opname == "LOAD_DEREF" and name in enclosed:
-            last, module = enclosed[name], None
+            last = enclosed[name]
+            module = None
         elif step.opname in ("LOAD_ATTR", "LOAD_METHOD") and module:
             last = getattr(module, name, _UNDEFINED)
         else:

@@ -110,7 +110,8 @@ def offer_each(actions: Actions, count: int, base: int, members: int) -> int:
             before = count_bits(members & (1 << shift) - 1)
             list_bits(actions[count + before :], base + shift, members >> shift)
         count += count_bits(members & (1 << _BITS_AT_ONCE) - 1)
-        base, members = base + _BITS_AT_ONCE, members >> _BITS_AT_ONCE
+        base = base + _BITS_AT_ONCE
+        members = members >> _BITS_AT_ONCE
         if members <= 0:
             return count
 
@@ -147,10 +148,12 @@ def best_of(actions: Actions, values: Array[int], key: int) -> int:
 
     Ties are broken uniformly at random.
     """
-    best, ties = 0, 1
+    best = 0
+    ties = 1
     for index in range(1, len(actions)):
         if values[index] > values[best]:
-            best, ties = index, 1
+            best = index
+            ties = 1
         elif values[index] == values[best]:
             ties += 1
             if below(derive(key, index), ties) == 0:

@@ -16,7 +16,8 @@ _NOT_XML = re.compile("[^\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]|[\x85\u2
 _SMALLEST_TYPE = 9
 _LINE_SPACING = 1.35
 _FOOT = 14
-DASH, GAP = 5, 4
+DASH = 5
+GAP = 4
 # One position differs little from the next, so most of a picture has been drawn before.
 _remembered = functools.lru_cache(maxsize=4096)
 
@@ -228,7 +229,8 @@ def _mark(tag: str, bottom: float, text: str | None, /, **attributes: float | st
     element = Element(tag)
     for name, value in attributes.items():
         element.set(name.replace("_", "-"), value if isinstance(value, str) else _number(value))
-    element.text, element.tail = text, "\n"
+    element.text = text
+    element.tail = "\n"
     return _Mark(element, tostring(element, encoding="unicode"), bottom)
 
 

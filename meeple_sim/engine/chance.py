@@ -13,7 +13,9 @@ _HALF_WORD = 32
 _LOW_HALF = (1 << _HALF_WORD) - 1
 _ROOT = 0x6D6565706C65
 _DEALS, _AGENTS, _LINE_UPS, _SAMPLES, _TRAININGS = range(5)
-_MEMBER, _HEARING = -1, -2  # beside a seat's decisions, which count from 0
+# Beside a seat's decisions, which count from 0.
+_MEMBER = -1
+_HEARING = -2
 
 
 def root_key(seed: object) -> int:

@@ -33,9 +33,11 @@ class Checks:
 
     def __init__(self, game: Setup, seed: int) -> None:
         self.thorough = False  # whether every call is checked
-        self._random, self._calls = random.Random(seed), Counter[str]()
+        self._random = random.Random(seed)
+        self._calls = Counter[str]()
         self._passed: set[int] = set()
-        self._observations, self._clipped = 0, Counter[str]()
+        self._observations = 0
+        self._clipped = Counter[str]()
         self._extremes: dict[str, tuple[int, int]] = {}
         self.game: Any = object.__new__(type(game))
         kernels = {name: _Checked(self, name, kernel) for name, kernel in game.kernels.items()}
@@ -88,7 +90,8 @@ class Checks:
 
     def _observe(self, state: Bytes, seat: int) -> None:
         """The game's own function, whose figures are not yet scaled."""
-        game, definition = self.game, self.game.definition
+        game = self.game
+        definition = self.game.definition
         seen = definition.observation()
         definition.observe(game.rules_record, view_as(state, definition.state), seat, seen)
         self._observations += 1
@@ -102,7 +105,9 @@ class Checks:
 
 class _Checked:
     def __init__(self, checks: Checks, name: str, kernel: Kernel[...]) -> None:
-        self._checks, self._name, self._kernel = checks, name, kernel
+        self._checks = checks
+        self._name = name
+        self._kernel = kernel
 
     @property
     def address(self) -> int:

@@ -192,7 +192,8 @@ class GameDefinition(Generic[C, R, S]):
     @property
     def rulebook(self) -> Rulebook:
         """A variant reads its parent's rules files."""
-        name, files = self.lineage[-1].name, (*self.earlier_editions, self.rules_file)
+        name = self.lineage[-1].name
+        files = (*self.earlier_editions, self.rules_file)
         return Rulebook(name, self.schema, files, self.player_counts, self._playable, self.version)
 
     def _playable(self, config: C) -> bool:

@@ -102,9 +102,14 @@ def _holder_of(record: type[Record]) -> Any:
 
 
 def _play_entries(game: GameDefinition[Any, Any, Any]) -> list[Any]:
-    Rules, State = game.rules, game.state
-    set_up, movers, list_actions, play = game.reset, game.to_move, game.legal_actions, game.apply
-    resample, choose = game.determinize or _do_nothing, game.heuristic or _no_heuristic
+    Rules = game.rules
+    State = game.state
+    set_up = game.reset
+    movers = game.to_move
+    list_actions = game.legal_actions
+    play = game.apply
+    resample = game.determinize or _do_nothing
+    choose = game.heuristic or _no_heuristic
     Holder = _holder_of(State)
 
     def reset(engine: Engine, state: Bytes, key: int) -> int:
@@ -119,7 +124,8 @@ def _play_entries(game: GameDefinition[Any, Any, Any]) -> list[Any]:
         return list_actions(view_as(engine.rules, Rules), view_as(state, State), seat, buffer)
 
     def apply(engine: Engine, state: Bytes, seat: int, action: int, key: int) -> int:
-        rules, position = view_as(engine.rules, Rules), view_as(state, State)
+        rules = view_as(engine.rules, Rules)
+        position = view_as(state, State)
         play(rules, position, seat, action, key)
         return movers(rules, position)
 
@@ -135,15 +141,18 @@ def _play_entries(game: GameDefinition[Any, Any, Any]) -> list[Any]:
     ) -> int:
         # An entry of its own, so that the rules are inlined into the loop. On the stack the state
         # overlaps nothing, so the compiler can keep its fields and the rules in registers.
-        rules, stack = view_as(engine.rules, Rules), local(Holder)
+        rules = view_as(engine.rules, Rules)
+        stack = local(Holder)
         stack.held = view_as(state, State)
         position = stack.held
-        steps, seats = 0, movers(rules, position)
+        steps = 0
+        seats = movers(rules, position)
         while seats:
             seat = lowest_bit(seats)
             count = list_actions(rules, position, seat, buffer)
             play(rules, position, seat, buffer[below(derive(luck, steps), count)], chance)
-            steps, seats = steps + 1, movers(rules, position)
+            steps = steps + 1
+            seats = movers(rules, position)
         view_as(state, Holder).held = position
         return steps
 
@@ -151,7 +160,8 @@ def _play_entries(game: GameDefinition[Any, Any, Any]) -> list[Any]:
         engine: Engine, state: Bytes, buffer: Actions, chance: int, lucks: BySeat, made: BySeat
     ) -> int:
         # Likewise, but as agents in their seats would play it: each with its own luck.
-        rules, stack = view_as(engine.rules, Rules), local(Holder)
+        rules = view_as(engine.rules, Rules)
+        stack = local(Holder)
         stack.held = view_as(state, State)
         position = stack.held
         seats = movers(rules, position)
@@ -160,7 +170,8 @@ def _play_entries(game: GameDefinition[Any, Any, Any]) -> list[Any]:
             key = derive(lucks[seat], made[seat])
             count = list_actions(rules, position, seat, buffer)
             play(rules, position, seat, buffer[below(key, count)], chance)
-            made[seat], seats = made[seat] + 1, movers(rules, position)
+            made[seat] = made[seat] + 1
+            seats = movers(rules, position)
         view_as(state, Holder).held = position
         return 0
 
@@ -169,19 +180,28 @@ def _play_entries(game: GameDefinition[Any, Any, Any]) -> list[Any]:
 
 
 def _view_entries(game: GameDefinition[Any, Any, Any]) -> list[Any]:
-    Rules, State, Score, Observation = game.rules, game.state, game.score, game.observation
+    Rules = game.rules
+    State = game.state
+    Score = game.score
+    Observation = game.observation
     Statistics = game.statistics or _NoStatistics
-    score_parts, tie_break, see = game.score_parts, game.tie_break or _no_tie_break, game.observe
-    take_statistics, name = game.measure or _do_nothing, game.label or _own_name
+    score_parts = game.score_parts
+    tie_break = game.tie_break or _no_tie_break
+    see = game.observe
+    take_statistics = game.measure or _do_nothing
+    name = game.label or _own_name
     count_rounds = game.round or _no_rounds
 
     def standings(engine: Engine, state: Bytes, out: Standings) -> int:
-        rules, position = view_as(engine.rules, Rules), view_as(state, State)
+        rules = view_as(engine.rules, Rules)
+        position = view_as(state, State)
         for seat in range(engine.players):
-            score, standing = local(Score), out.seats[seat]
+            score = local(Score)
+            standing = out.seats[seat]
             score_parts(rules, position, seat, score)
             parts = cells(score)
-            standing.score, standing.tie_break = 0, tie_break(rules, position, seat)
+            standing.score = 0
+            standing.tie_break = tie_break(rules, position, seat)
             for part in range(len(parts)):
                 out.parts[seat * len(parts) + part] = parts[part]
                 standing.score += parts[part]
@@ -211,8 +231,12 @@ def _view_entries(game: GameDefinition[Any, Any, Any]) -> list[Any]:
 
 
 def _assess_entry(game: GameDefinition[Any, Any, Any]) -> Any:
-    Rules, State, Score, score_parts = game.rules, game.state, game.score, game.score_parts
-    Figures, weigh = game.traits or game.observation, game.assess or game.observe
+    Rules = game.rules
+    State = game.state
+    Score = game.score
+    score_parts = game.score_parts
+    Figures = game.traits or game.observation
+    weigh = game.assess or game.observe
     Holder = _holder_of(Figures)
 
     @jit
@@ -226,11 +250,14 @@ def _assess_entry(game: GameDefinition[Any, Any, Any]) -> Any:
     keep = keep_traits if game.traits else keep_observation
 
     def assess(engine: Engine, state: Bytes, seat: int, out: Assessment) -> int:
-        rules, position = view_as(engine.rules, Rules), view_as(state, State)
+        rules = view_as(engine.rules, Rules)
+        position = view_as(state, State)
         figures = local(Figures)
         weigh(rules, position, seat, figures)
         keep(engine, figures, out)
-        mine, rivals, best = 0, 0, -math.inf if engine.players > 1 else 0.0
+        mine = 0
+        rivals = 0
+        best = -math.inf if engine.players > 1 else 0.0
         for other in range(engine.players):
             parts = local(Score)
             score_parts(rules, position, other, parts)
@@ -238,9 +265,11 @@ def _assess_entry(game: GameDefinition[Any, Any, Any]) -> Any:
             if other == seat:
                 mine = score
             else:
-                rivals, best = rivals + score, max(best, score)
+                rivals = rivals + score
+                best = max(best, score)
         out.score = mine
-        out.lead, out.margin = mine - rivals / max(engine.players - 1, 1), mine - best
+        out.lead = mine - rivals / max(engine.players - 1, 1)
+        out.margin = mine - best
         return 0
 
     return assess

@@ -28,7 +28,8 @@ def observed_stretches(
 ) -> tuple[list[Stretch], list[Stretch]]:
     """Those that can be read and written as STRETCH cells, and the others."""
     stretches: list[Stretch] = []
-    target, last = 0, Stretch()
+    target = 0
+    last = Stretch()
     for feature in features:
         scale = float(np.float32(1 / max(feature.scale, 1)))
         for cell in _cells(record, feature.name, feature.shape):

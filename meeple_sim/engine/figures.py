@@ -43,7 +43,8 @@ def hand_gauge(game: Setup, name: str) -> Gauge:
 
 @functools.cache
 def _annotate(game: Definition) -> Kernel[...]:
-    Rules, State = game.rules, game.state
+    Rules = game.rules
+    State = game.state
     Figures: Any = game.figures
     take_figures: Any = game.annotate
 
@@ -56,7 +57,8 @@ def _annotate(game: Definition) -> Kernel[...]:
         action: int,
         out: Array[Int32],
     ) -> int:
-        rules, found = view_as(engine.rules, Rules), local(Figures)
+        rules = view_as(engine.rules, Rules)
+        found = local(Figures)
         fill(cells(found), NO_VALUE)
         take_figures(rules, view_as(before, State), view_as(after, State), seat, action, found)
         for index, cell in enumerate(gauge.cells):
@@ -68,7 +70,8 @@ def _annotate(game: Definition) -> Kernel[...]:
 
 @functools.cache
 def _count_hands(game: Definition) -> Kernel[...]:
-    Rules, State = game.rules, game.state
+    Rules = game.rules
+    State = game.state
     Hands: Any = game.hands
     count: Any = game.count_hands
 

@@ -55,7 +55,8 @@ class Guide(Generic[C, R, S]):
     secret_parts: ClassVar[tuple[str, ...] | None] = None
 
     def __init__(self, config: C, rules: R) -> None:
-        self.config, self.rules = config, rules
+        self.config = config
+        self.rules = rules
 
     def summary(self) -> list[str]:
         """The rules in a few short paragraphs, with the numbers in force."""

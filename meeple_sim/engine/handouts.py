@@ -48,14 +48,17 @@ def checked_gift_round(game: Setup, number: object) -> int:
 
 
 def new_handout(game: Setup, name: str, round_number: int) -> Handout:
-    gift, number = find_gift(game, name), checked_gift_round(game, round_number)
+    gift = find_gift(game, name)
+    number = checked_gift_round(game, round_number)
     entry = giving_kernel(game.definition).address
     return Handout(entry=entry, thing=gift.thing, amount=gift.amount, round=number - 1)
 
 
 @functools.cache
 def giving_kernel(game: Definition) -> Kernel[[Engine, Bytes, Handout, int]]:
-    Rules, State, hand_over = game.rules, game.state, game.give
+    Rules = game.rules
+    State = game.state
+    hand_over = game.give
     assert hand_over is not None
 
     def give(engine: Engine, state: Bytes, handout: Handout, key: int) -> int:
@@ -63,7 +66,8 @@ def giving_kernel(game: Definition) -> Kernel[[Engine, Bytes, Handout, int]]:
             return NOT_YET
         if handout.amount == 0:
             return TAKEN
-        rules, position = view_as(engine.rules, Rules), view_as(state, State)
+        rules = view_as(engine.rules, Rules)
+        position = view_as(state, State)
         return hand_over(rules, position, handout.seat, handout.thing, handout.amount, key)
 
     return Kernel(give, game.name)
@@ -72,7 +76,8 @@ def giving_kernel(game: Definition) -> Kernel[[Engine, Bytes, Handout, int]]:
 @jit
 def begin(handout: Handout, deal: int, players: int) -> None:
     """The gift goes round the table, a seat for each deal."""
-    handout.seat, handout.outcome = deal % players, NOT_YET if handout.entry else REFUSED
+    handout.seat = deal % players
+    handout.outcome = NOT_YET if handout.entry else REFUSED
 
 
 @jit
@@ -86,7 +91,8 @@ def hand_out_if_due(handout: Handout, position: Position) -> None:
     """`hand_out`, for games that are played from Python."""
     with position.lock:
         if handout.outcome == NOT_YET and position.call("to_move"):
-            game, memory = position.setup, position.memory
+            game = position.setup
+            memory = position.memory
             give = giving_kernel(game.definition)
             handout.outcome = give(game.engine, memory, handout, position.key)
 

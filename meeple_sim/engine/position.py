@@ -18,7 +18,9 @@ class Position:
     """
 
     def __init__(self, setup: Setup, memory: Bytes, key: int) -> None:
-        self.setup, self.memory, self.key = setup, memory, key
+        self.setup = setup
+        self.memory = memory
+        self.key = key
         self.lock = threading.RLock()
         self.buffer = setup.new_action_buffer()
         self._listed = as_numpy(self.buffer)

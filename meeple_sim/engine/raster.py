@@ -35,7 +35,9 @@ class _Painter:
     """A method for each SVG tag."""
 
     def __init__(self, image: Image.Image, scale: float, left: float) -> None:
-        self._draw, self._scale, self._left = ImageDraw.Draw(image), scale, left
+        self._draw = ImageDraw.Draw(image)
+        self._scale = scale
+        self._left = left
         self._fonts: dict[tuple[str, int], ImageFont.FreeTypeFont] = {}
 
     def rect(self, element: Element) -> None:
@@ -46,25 +48,29 @@ class _Painter:
             self._draw.rounded_rectangle(corners, radius, *self._style(element))
 
     def circle(self, element: Element) -> None:
-        (x, y), radius = self._place(element, "cx", "cy"), self._length(element, "r")
+        x, y = self._place(element, "cx", "cy")
+        radius = self._length(element, "r")
         self._draw.ellipse((x - radius, y - radius, x + radius, y + radius), *self._style(element))
 
     def polygon(self, element: Element) -> None:
-        corners, (fill, stroke, weight) = self._points(element), self._style(element)
+        corners = self._points(element)
+        fill, stroke, weight = self._style(element)
         if fill:
             self._draw.polygon(corners, fill)
         if stroke:  # Pillow's own wide outline costs two whole images
             self._draw.line([*corners, corners[0]], stroke, weight)
 
     def polyline(self, element: Element) -> None:
-        points, (_, stroke, weight) = self._points(element), self._style(element)
+        points = self._points(element)
+        _, stroke, weight = self._style(element)
         dashed = "stroke-dasharray" in element.attrib
         for stretch in self._dashes(points) if dashed else [points]:
             if stroke:
                 self._draw.line(stretch, stroke, weight, joint="curve")
 
     def text(self, element: Element) -> None:
-        words, size = element.text or "", self._length(element, "font-size") * _NARROWING
+        words = element.text or ""
+        size = self._length(element, "font-size") * _NARROWING
         face = "DejaVuSans-Bold" if "font-weight" in element.attrib else "DejaVuSans"
         if "textLength" in element.attrib:
             width = max(self._font(face, size).getlength(words), 1)

@@ -35,7 +35,9 @@ class _Rewriter:
     def __init__(
         self, replacements: Mapping[Any, Any], packages: Set[str], tag: str, reached: set[Any]
     ) -> None:
-        self._replacements, self._packages, self._tag = replacements, packages, tag
+        self._replacements = replacements
+        self._packages = packages
+        self._tag = tag
         self._reached = reached
         self._affected: dict[int, Parts] = {}
         self._copies: dict[int, Any] = {}
@@ -55,7 +57,8 @@ class _Rewriter:
     def _leading_to_originals(self, root: Any) -> dict[int, Parts]:
         found: dict[int, Parts] = {}
         holders: dict[int, list[int]] = defaultdict(list)
-        waiting, leading = [root], []
+        waiting = [root]
+        leading = []
         while waiting:
             if id(value := waiting.pop()) in found:
                 continue
@@ -125,7 +128,8 @@ class _Rewriter:
 def _named_by(function: FunctionType) -> Iterator[tuple[Any, Any]]:
     """Globals by their paths through modules, enclosed variables by number, and the defaults."""
     for name, *attributes in global_paths(function.__code__):
-        path, value = [name], function.__globals__.get(name)
+        path = [name]
+        value = function.__globals__.get(name)
         while attributes and isinstance(value, ModuleType):
             path.append(attributes.pop(0))
             value = getattr(value, path[-1], None)
@@ -140,7 +144,8 @@ def _unfilled_copy(function: FunctionType, tag: str) -> FunctionType:
     cells = tuple(CellType(cell.cell_contents) for cell in function.__closure__ or ())
     scope = dict(function.__globals__)
     made = FunctionType(function.__code__, scope, function.__name__, function.__defaults__, cells)
-    made.__kwdefaults__, made.__module__ = function.__kwdefaults__, function.__module__
+    made.__kwdefaults__ = function.__kwdefaults__
+    made.__module__ = function.__module__
     made.__annotations__ = function.__annotations__
     made.__qualname__ = f"{function.__qualname__}_{tag}"  # machine code is linked by name
     vars(made).update(vars(function))
@@ -158,7 +163,8 @@ def _fill(function: FunctionType, changed: Parts) -> None:
             for name in where[:-1]:
                 module = ModuleType(scope[name].__name__)
                 vars(module).update(vars(scope[name]))
-                scope[name], scope = module, vars(module)
+                scope[name] = module
+                scope = vars(module)
             scope[where[-1]] = value
 
 

@@ -132,7 +132,8 @@ def _store(target: Record | Array[Any], value: Any, where: str, older: bool) -> 
     access: Any = (getattr, setattr) if isinstance(target, Record) else (getitem, setitem)
     read, write = access
     for slot in slots:
-        current, new = read(target, slot), value[slot]
+        current = read(target, slot)
+        new = value[slot]
         if isinstance(current, Record | Array):
             _store(current, new, f"{where}.{slot}", older)
             continue

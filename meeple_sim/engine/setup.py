@@ -49,7 +49,8 @@ def find_game(game: "str | Definition") -> Definition:
 
 def counts_under(definition: Definition, rules: RuleSet) -> range:
     """The numbers of players that these rules can seat."""
-    counts, fewest = definition.player_counts, definition.fewest_players
+    counts = definition.player_counts
+    fewest = definition.fewest_players
     first = next((n for n in counts if not fewest or n >= fewest(rules.config(n))), counts[-1])
     return range(first, counts.stop)
 
@@ -67,7 +68,8 @@ class Setup:
     ) -> None:
         self.source = name  # as `load_game` was given it
         self.definition = definition = find_game(name)
-        self.name, self.title = definition.name, definition.title
+        self.name = definition.name
+        self.title = definition.title
         self._rule_set = load_rules(definition.rulebook, rules, overrides, precedent)
         self.edition = self._rule_set.edition
         self.version = definition.rulebook.version_of(self.edition)
@@ -183,7 +185,8 @@ class Setup:
         return self._engine([name for name in dtype_of(Entries).names or () if name not in _AGENTS])
 
     def _engine(self, entries: Sequence[str]) -> Engine:
-        definition, layout = self.definition, self.layout
+        definition = self.definition
+        layout = self.layout
         observed, cramped = features.observed_stretches(definition.observation, layout.features)
         statistics = definition.statistics
         measured = features.measured_cells(statistics, layout.statistics) if statistics else []

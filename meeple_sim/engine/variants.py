@@ -78,7 +78,8 @@ def _make(source: "str | Definition", name: str, replacements: Replacements, tit
     )
     for original, replacement in replacements.items():
         _check_fit(original, replacement)
-    root, fields = parent.lineage[-1], [field.name for field in dataclasses.fields(GameDefinition)]
+    root = parent.lineage[-1]
+    fields = [field.name for field in dataclasses.fields(GameDefinition)]
     in_force = {**parent.house_rules, **replacements}
     values, reached = rewritten([getattr(root, field) for field in fields], in_force, name)
     for original in replacements:
@@ -98,7 +99,8 @@ def _check_fit(original: Any, replacement: Any) -> None:
     new = f"{replacement.__name__} ({code.co_filename}, line {code.co_firstlineno})"
     require(replacement is not original, f"{old} is replaced by itself; give yours another name")
     require(is_jit(replacement) or not is_jit(original), f"{new} must be marked @jit, as {old} is")
-    wanted, given = inspect.signature(original), inspect.signature(replacement)
+    wanted = inspect.signature(original)
+    given = inspect.signature(replacement)
     require(
         _takes_alike(wanted, given),
         f"{new} must take {_written(wanted)}, as {old} does, not {_written(given)}",
@@ -111,7 +113,8 @@ def _check_fit(original: Any, replacement: Any) -> None:
 
 def _takes_alike(wanted: inspect.Signature, given: inspect.Signature) -> bool:
     """Names may differ, unless they are the original's in another order."""
-    olds, news = wanted.parameters.values(), given.parameters.values()
+    olds = wanted.parameters.values()
+    news = given.parameters.values()
     return len(olds) == len(news) and all(
         old.kind == new.kind
         and (old.name == new.name or new.name not in wanted.parameters)

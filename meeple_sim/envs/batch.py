@@ -66,21 +66,27 @@ class Batch:
     def __init__(
         self, settings: Settings, size: int = 1, autoreset: int = NO_AUTORESET, threads: int = 1
     ) -> None:
-        self.settings, self.game, self.size = settings, settings.game, size
+        self.settings = settings
+        self.game = settings.game
+        self.size = size
         self.started = False
         self.lock = threading.RLock()
         self._crew = Crew(min(threads, size))
         self._parts = _new_parts(settings, size, autoreset, self._crew.signals)
         self._records = records = self._parts[0]
-        self._chosen, self._seeds = new_array(Bool, size), new_array(Int64, size)
+        self._chosen = new_array(Bool, size)
+        self._seeds = new_array(Int64, size)
         self._tables = tables = as_numpy(records.tables)
         self.states = records.states
         self.actions = as_numpy(records.actions)
         self.new_observations()
         self.final_observations = as_numpy(records.final_observations).reshape(size, -1)
         self.masks = as_numpy(records.masks).reshape(size, -1)
-        self.seat, self.actor, self.movers = tables["seat"], tables["actor"], tables["movers"]
-        self.reward, self.ended = tables["reward"], tables["ended"]
+        self.seat = tables["seat"]
+        self.actor = tables["actor"]
+        self.movers = tables["movers"]
+        self.reward = tables["reward"]
+        self.ended = tables["ended"]
         self.forfeits = tables["forfeits"]
         self.rewards = tables["rewards"][:, : self.game.players]
         self.results = tables["results"][:, : self.game.players]
@@ -121,7 +127,8 @@ class Batch:
 
     def step_together(self, actions: Mapping[int, int]) -> None:
         """At the first table, play an action id for each of some seats that are to move."""
-        state, forfeits = self._live_state(0), 0
+        state = self._live_state(0)
+        forfeits = 0
         for seat, action in actions.items():
             if action not in state.legal_actions(seat):
                 if self.settings.raise_on_illegal:
@@ -146,14 +153,16 @@ class Batch:
 
     def abandon(self, chosen: NDArray[np.bool_]) -> None:
         """End the episodes at the chosen tables with no result. Their views stay as they are."""
-        self.movers[chosen], self.ended[chosen] = 0, True
+        self.movers[chosen] = 0
+        self.ended[chosen] = True
 
     def render(self, index: int) -> Frame | None:
         """The view of the seat that is shown at a table."""
         if self.settings.render_mode is None:
             return None
         with self.lock:
-            state, seat = self.copy_state(index), self.seat.item(index)
+            state = self.copy_state(index)
+            seat = self.seat.item(index)
         return render(state, seat, self.settings.render_mode)
 
     def show(self) -> None:
@@ -213,7 +222,8 @@ class Batch:
 
 def _new_parts(settings: Settings, size: int, autoreset: int, signals: Signals) -> list[EnvBatch]:
     """One for each thread. They share the tables, and each has its own opponents."""
-    game, count = settings.game, len(signals)
+    game = settings.game
+    count = len(signals)
     opponents = [parse_spec(spec) for spec in settings.opponents]  # an old pickle holds text
     distinct = {spec.label: spec for spec in opponents}
     finals = size * game.observation_size if autoreset == SAME_STEP else 0

@@ -24,7 +24,9 @@ from meeple_sim.registry import list_games
 from meeple_sim.state import State
 
 DEAL = 0  # never offered: played first, it takes the game object's next deal whole
-_BASE, _DIGITS = 256, 6  # of a deal's number
+# Of a deal's number.
+_BASE = 256
+_DIGITS = 6
 _OUTCOMES = [(digit + 1, 1 / _BASE) for digit in range(_BASE)]
 _dealing = threading.Lock()
 _ANY_EDITION = 0  # the newest, unless the rules call for another
@@ -85,7 +87,8 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
             self.source, params["players"], params["rules"] or None, chosen
         )
         self._seed = checked_int("rng_seed", params["rng_seed"], 0, MAX_SEED)
-        self._deals, self._copied = 0, False
+        self._deals = 0
+        self._copied = False
         info = pyspiel.GameInfo(
             num_distinct_actions=game.num_actions,
             max_chance_outcomes=_BASE + 1,
@@ -135,7 +138,8 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
 
 def _load(name: str, params: dict[str, Any], deals: int) -> SpielGame:
     game: SpielGame = pyspiel.load_game(_register(name), {"edition": 1, **params})
-    game._deals, game._copied = deals, True
+    game._deals = deals
+    game._copied = True
     return game
 
 
@@ -186,7 +190,8 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
 
     def _apply_action(self, action: int) -> None:
         if self._state is None:
-            self._state, shared = self._deal(action), False
+            self._state = self._deal(action)
+            shared = False
             if self._state is None:
                 return
         else:

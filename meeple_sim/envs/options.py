@@ -68,11 +68,9 @@ def read_options(
     precedent = precedent_of(opponents)
     if version is not None:
         precedent = Precedent(version, f"the environment id that ends in -v{version - 1}", True)
-    players, rules, overrides = (
-        options.get("players"),
-        options.get("rules"),
-        options.get("overrides"),
-    )
+    players = options.get("players")
+    rules = options.get("rules")
+    overrides = options.get("overrides")
     game = resolve_game(source, players, rules, overrides, precedent)
     render_mode = options.get("render_mode")
     return Settings(

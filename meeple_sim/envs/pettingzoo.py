@@ -33,7 +33,8 @@ class _Seats:
 
     def __init__(self, game: GameSource, **options: Unpack[Options]) -> None:
         settings = read_options(game, options, self_play=True)
-        self.game, self.render_mode = settings.game, settings.render_mode
+        self.game = settings.game
+        self.render_mode = settings.render_mode
         name = f"{self.game.name}_v{self.game.version - 1}"
         self.metadata = render_metadata() | {"name": name, "is_parallelizable": False}
         self.observation_slices = dict(self.game.observation_slices)
@@ -81,7 +82,8 @@ class _Seats:
     def _deal(self, seed: int | None) -> None:
         # Libraries make many environments by copying one, and expect each to deal for itself.
         if seed is not None:
-            seed, self._seeded = checked_seed(seed), True
+            seed = checked_seed(seed)
+            self._seeded = True
         elif self._copied and not self._seeded:
             seed = int(np.random.default_rng().integers(MAX_SEED))
         elif self._copied:
@@ -98,7 +100,8 @@ class _Seats:
         return has_bit(self._batch.movers.item(0), self._seats[agent])
 
     def _observation(self, state: State, agent: str, acts: bool) -> Observation:
-        seat, mask = self._seats[agent], np.zeros(self.game.num_actions, np.int8)
+        seat = self._seats[agent]
+        mask = np.zeros(self.game.num_actions, np.int8)
         if acts:
             mask[state.legal_actions(seat)] = 1
         return {"observation": state.observe(seat), "action_mask": mask}
@@ -132,7 +135,8 @@ class GameAECEnv(_Seats, AECEnv):  # type: ignore[misc]
     def observe(self, agent: str) -> Observation:
         """An agent's view. Its mask is empty unless it is the one to act."""
         with self._batch.lock:
-            state, agent = self.copy_state(), self._known(agent)
+            state = self.copy_state()
+            agent = self._known(agent)
             acts = agent == self.agent_selection and self._to_move(agent)
         return self._observation(state, agent, acts)
 
@@ -149,7 +153,8 @@ class GameAECEnv(_Seats, AECEnv):  # type: ignore[misc]
             self._accumulate_rewards()
 
     def _report(self) -> None:
-        self.rewards, self.terminations = self._rewards(), self._terminations()
+        self.rewards = self._rewards()
+        self.terminations = self._terminations()
         self.infos = self._infos()
         self.agent_selection: str = self.possible_agents[self._batch.seat.item(0)]
         self._batch.show()
@@ -175,7 +180,8 @@ class GameParallelEnv(_Seats, ParallelEnv):  # type: ignore[misc]
             self._batch.show()
             if self._batch.ended[0]:
                 self.agents = []
-            seen, truncations = self._observations(), dict.fromkeys(self._seats, False)
+            seen = self._observations()
+            truncations = dict.fromkeys(self._seats, False)
             return seen, self._rewards(), self._terminations(), truncations, self._infos()
 
     def _moves(self, actions: Mapping[str, Any]) -> dict[int, int]:
@@ -191,7 +197,8 @@ class GameParallelEnv(_Seats, ParallelEnv):  # type: ignore[misc]
         return moves
 
     def _observations(self) -> dict[str, Observation]:
-        state, observations = self.copy_state(), {}
+        state = self.copy_state()
+        observations = {}
         for agent in self._seats:
             observations[agent] = self._observation(state, agent, self._to_move(agent))
             if not self._to_move(agent):

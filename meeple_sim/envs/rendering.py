@@ -38,7 +38,8 @@ def render(state: State, seat: int, mode: str) -> Frame | None:
 
 def _observed(state: State, seat: int) -> str:
     """For a game with no text of its own: the seat's observation, a feature to a line."""
-    seen, parts = state.observe(seat), state.game.observation_slices.items()
+    seen = state.observe(seat)
+    parts = state.game.observation_slices.items()
     return "\n".join(f"{name}: {' '.join(f'{x:.2g}' for x in seen[part])}" for name, part in parts)
 
 
@@ -50,7 +51,8 @@ def picture(text: str) -> NDArray[np.uint8]:
 
     for size, columns in itertools.product(_FONT_SIZES, (1, 2)):
         font = load_font("DejaVuSansMono", size)
-        line_height, column_width = sum(font.getmetrics()), (WIDTH - _MARGIN) // columns
+        line_height = sum(font.getmetrics())
+        column_width = (WIDTH - _MARGIN) // columns
         lines = _wrapped(text, int((column_width - _MARGIN) / font.getlength("m")))
         rows = (HEIGHT - 2 * _MARGIN) // line_height
         if len(lines) <= rows * columns:

@@ -36,16 +36,20 @@ def _place(batch: EnvBatch, table: Table, seat: int) -> int:
 @jit
 def _final_result(batch: EnvBatch, table: Table, seat: int) -> float:
     """Record how the seat finished, and return what that is worth."""
-    result, rivals = table.results[seat], batch.engine.players - 1
+    result = table.results[seat]
+    rivals = batch.engine.players - 1
     if has_bit(table.forfeits, seat):
-        result.score, result.rank, result.win = batch.forfeit_score, rivals + 1, 0.0
+        result.score = batch.forfeit_score
+        result.rank = rivals + 1
+        result.win = 0.0
         return float(result.score) if batch.reward == SCORE else 0.0
     ahead = level = 0
     for other in range(rivals + 1):
         lead = _place(batch, table, seat) - _place(batch, table, other)
         ahead += lead > 0
         level += (lead == 0) & (other != seat)
-    result.score, result.rank = batch.standings.seats[seat].score, ahead + 1
+    result.score = batch.standings.seats[seat].score
+    result.rank = ahead + 1
     result.win = (ahead == 0) / (level + 1)
     if batch.reward == WIN:
         return result.win

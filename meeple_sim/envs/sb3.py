@@ -24,7 +24,8 @@ class GameVecEnv(VecEnv):  # type: ignore[misc]
         self._env = env = GameVectorEnv(
             game, num_envs, autoreset_mode=AutoresetMode.SAME_STEP, version=None, **options
         )
-        self.game, self.observation_slices = env.game, env.observation_slices
+        self.game = env.game
+        self.observation_slices = env.observation_slices
         self._actions: NDArray[Any] | None = None
         super().__init__(env.num_envs, env.single_observation_space, env.single_action_space)
         self.metadata |= {"render_fps": env.metadata["render_fps"]}

@@ -26,7 +26,8 @@ class GameEnv(gymnasium.Env[Observation, Any]):
         **options: Unpack[LearnerOptions],
     ) -> None:
         settings = read_options(game, options, self_play=False, version=version)
-        self.game, self.render_mode = settings.game, settings.render_mode
+        self.game = settings.game
+        self.render_mode = settings.render_mode
         self.observation_slices = dict(self.game.observation_slices)
         self.observation_space = observation_space(self.game)
         self.action_space = gymnasium.spaces.Discrete(self.game.num_actions)

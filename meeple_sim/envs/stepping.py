@@ -38,7 +38,8 @@ def start(batch: EnvBatch, shown: Array[Float32], chosen: Array[Bool], seeds: Ar
     for index in range(batch.first, batch.stop):
         if chosen[index]:
             if seeds[index] != NO_SEED:
-                batch.tables[index].root, batch.tables[index].deals = root_of(seeds[index]), 0
+                batch.tables[index].root = root_of(seeds[index])
+                batch.tables[index].deals = 0
             _clear_step(batch, batch.tables[index])
             _deal(batch, index)
         _report(batch, index)
@@ -82,8 +83,11 @@ def check(batch: EnvBatch) -> int:
 @kernel
 def step_together(batch: EnvBatch, actions: Array[int], seats: int, forfeits: int) -> int:
     """At the first table, play ``actions[seat]`` for each of `seats`, unless one forfeits."""
-    table, state = batch.tables[0], _state(batch, 0)
-    table.forfeits, table.movers, movers = forfeits, 0, 0
+    table = batch.tables[0]
+    state = _state(batch, 0)
+    table.forfeits = forfeits
+    table.movers = 0
+    movers = 0
     for seat in range(batch.engine.players):
         if has_bit(seats, seat) and forfeits == 0:
             if not _is_legal(batch, state, seat, actions[seat]):
@@ -144,7 +148,9 @@ def _can_step(batch: EnvBatch, index: int) -> bool:
 
 @jit
 def _clear_step(batch: EnvBatch, table: Table) -> None:
-    table.forfeits, table.ended, table.reward = 0, False, 0.0
+    table.forfeits = 0
+    table.ended = False
+    table.reward = 0.0
     for seat in range(batch.engine.players):
         table.rewards[seat] = 0.0
 
@@ -152,13 +158,18 @@ def _clear_step(batch: EnvBatch, table: Table) -> None:
 @jit
 def _deal(batch: EnvBatch, index: int) -> None:
     """Episode n after a seed has the chance and the agents' luck of game n of a run."""
-    table, state = batch.tables[index], _state(batch, index)
+    table = batch.tables[index]
+    state = _state(batch, index)
     batch.episodes[index] += 1
-    players, deal = batch.engine.players, table.deals
-    table.deals, table.chance, table.movers = deal + 1, deal_key(table.root, deal), 0
+    players = batch.engine.players
+    deal = table.deals
+    table.deals = deal + 1
+    table.chance = deal_key(table.root, deal)
+    table.movers = 0
     for seat in range(players):
         table.luck[seat] = agent_key(table.root, deal, seat)
-        table.decisions[seat], table.paid[seat] = 0, 0.0
+        table.decisions[seat] = 0
+        table.paid[seat] = 0.0
     table.seat = batch.fixed_seat
     if table.seat == ANY_SEAT:
         table.seat = below(line_up_key(table.root, deal), players)
@@ -171,9 +182,12 @@ def _deal(batch: EnvBatch, index: int) -> None:
 
 @jit
 def _act(batch: EnvBatch, index: int) -> None:
-    table, state = batch.tables[index], _state(batch, index)
+    table = batch.tables[index]
+    state = _state(batch, index)
     # No game is in progress until the step is whole, so an opponent's error forces a reset.
-    table.actor, table.movers, movers = table.seat, 0, 0
+    table.actor = table.seat
+    table.movers = 0
+    movers = 0
     if _is_offered(batch, index):
         movers = _play(batch, index, table.seat, batch.actions[index])
         movers = _let_opponents_play(batch, index, movers)
@@ -185,7 +199,8 @@ def _act(batch: EnvBatch, index: int) -> None:
 @jit
 def _let_opponents_play(batch: EnvBatch, index: int, movers: int) -> int:
     """Play until the learner is to move. In a simultaneous turn it therefore goes first."""
-    table, state = batch.tables[index], _state(batch, index)
+    table = batch.tables[index]
+    state = _state(batch, index)
     while movers != 0 and not batch.self_play and not has_bit(movers, table.seat):
         seat = lowest_bit(movers)
         opponent = _opponent(batch, index, seat)
@@ -200,17 +215,20 @@ def _opponent(batch: EnvBatch, index: int, seat: int) -> Chooser:
     """The agent in that seat, turned to that table."""
     learner = batch.tables[index].seat
     opponent = batch.opponents[seats_after(learner, seat, batch.engine.players) - 1]
-    opponent.decision.table, opponent.decision.game = index, batch.episodes[index]
+    opponent.decision.table = index
+    opponent.decision.game = batch.episodes[index]
     return opponent
 
 
 @jit
 def _play(batch: EnvBatch, index: int, seat: int, action: int) -> int:
-    table, state = batch.tables[index], _state(batch, index)
+    table = batch.tables[index]
+    state = _state(batch, index)
     if batch.listening:
         for viewer in range(batch.engine.players):
             if viewer != table.seat:
-                opponent, luck = _opponent(batch, index, viewer), table.luck[viewer]
+                opponent = _opponent(batch, index, viewer)
+                luck = table.luck[viewer]
                 tell(opponent, viewer, luck, state, table.chance, seat, action)
     return engine.apply(batch.engine, state, seat, action, table.chance)
 
@@ -238,17 +256,21 @@ def _observe(batch: EnvBatch, index: int, rows: Array[Float32]) -> None:
 
 @jit
 def _report(batch: EnvBatch, index: int) -> None:
-    table, columns = batch.tables[index], batch.columns
+    table = batch.tables[index]
+    columns = batch.columns
     columns.seat[index] = table.seat
     _offer_actions(batch, index)
     if not (table.ended or columns.ended[index] or batch.reward == SCORE):
         return  # the rest still read 0
     columns.reward[index] = table.reward
-    columns.ended[index], columns.illegal[index] = table.ended, table.forfeits != 0
+    columns.ended[index] = table.ended
+    columns.illegal[index] = table.forfeits != 0
     width = batch.engine.players if batch.self_play else 1
     for place in range(width):
-        seat, cell = place if batch.self_play else table.actor, index * width + place
-        result, columns.rewards[cell] = table.results[seat], table.rewards[seat]
+        seat = place if batch.self_play else table.actor
+        cell = index * width + place
+        result = table.results[seat]
+        columns.rewards[cell] = table.rewards[seat]
         columns.score[cell] = result.score * table.ended
         columns.rank[cell] = result.rank * table.ended
         columns.win[cell] = result.win * table.ended

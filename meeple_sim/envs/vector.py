@@ -62,7 +62,8 @@ class GameVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
     ) -> None:
         require(isinstance(self_play, bool), f"self_play must be a bool, not {quote(self_play)}")
         self.num_envs = checked_int("num_envs", num_envs, 1, MAX_ENVS)
-        self.autoreset_mode, self.self_play = _autoreset_mode(autoreset_mode), self_play
+        self.autoreset_mode = _autoreset_mode(autoreset_mode)
+        self.self_play = self_play
         if max_episode_steps not in (None, -1):  # Gymnasium's two ways to ask for no limit
             self.max_episode_steps = checked_int(
                 "max_episode_steps", max_episode_steps, 1, _MAX_STEPS
@@ -70,7 +71,8 @@ class GameVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
             self._steps = np.zeros(self.num_envs, np.int64)  # in each game's episode
         self.metadata = render_metadata() | {"autoreset_mode": self.autoreset_mode}
         settings = read_options(game, options, self_play=self_play, version=version)
-        self.game, self.render_mode = settings.game, settings.render_mode
+        self.game = settings.game
+        self.render_mode = settings.render_mode
         self.observation_slices = dict(self.game.observation_slices)
         self.single_observation_space = observation_space(self.game)
         self.single_action_space = spaces.Discrete(self.game.num_actions)
@@ -85,7 +87,8 @@ class GameVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
         seed: int | Sequence[int | None] | None = None,
         options: dict[str, Any] | None = None,
     ) -> tuple[Observations, Info]:
-        seeds, chosen = self._seeds(seed), self._reset_mask(options or {})
+        seeds = self._seeds(seed)
+        chosen = self._reset_mask(options or {})
         with self._batch.lock:
             super().reset(seed=seeds[0])
             self._batch.new_observations()
@@ -103,8 +106,10 @@ class GameVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
             playing = batch.movers != 0 if self.max_episode_steps else None
             batch.new_observations()
             batch.step()
-            ended, rewards = batch.columns["ended"].copy(), batch.columns["reward"].copy()
-            info, truncated = self._info(ended), np.zeros(self.num_envs, np.bool_)
+            ended = batch.columns["ended"].copy()
+            rewards = batch.columns["reward"].copy()
+            info = self._info(ended)
+            truncated = np.zeros(self.num_envs, np.bool_)
             if playing is not None:
                 self._steps += playing
                 truncated = self._steps == self.max_episode_steps
@@ -143,7 +148,8 @@ class GameVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
             info["final_obs"][index] = batch.observations[index].copy()
         final = info["final_info"]
         for name in ("action_mask", "seat", "illegal_action"):
-            final[name][cut], final[f"_{name}"][cut] = info[name][cut], True
+            final[name][cut] = info[name][cut]
+            final[f"_{name}"][cut] = True
         info["_final_obs"][cut] = info["_final_info"][cut] = True
         batch.reset([None] * self.num_envs, lambda: self.np_random, cut)
         info |= self._columns(illegal=info["illegal_action"])
@@ -182,7 +188,8 @@ class GameVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
         return ids
 
     def _columns(self, illegal: Flags) -> Info:
-        masks, seats = self._batch.masks.copy(), self._batch.columns["seat"].copy()
+        masks = self._batch.masks.copy()
+        seats = self._batch.columns["seat"].copy()
         return {"action_mask": masks, "seat": seats, "illegal_action": illegal}
 
     def _info(self, ended: Flags) -> Info:
@@ -202,7 +209,8 @@ class GameVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
         info: Info = {}
         for field in RESULTS:
             name = f"{field}s" if self.self_play else field
-            info[name], info[f"_{name}"] = self._batch.columns[field].copy(), ended.copy()
+            info[name] = self._batch.columns[field].copy()
+            info[f"_{name}"] = ended.copy()
         return info
 
     def _finals(self, ended: Flags, illegal: Flags) -> Info:

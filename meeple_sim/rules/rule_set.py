@@ -81,14 +81,16 @@ def load_rules(
     is_file = source is not None and not isinstance(source, Mapping)
     changes: Any = read_toml(_locate(book, source)) if is_file else source or {}
     try:
-        given, overriding = merge(None, changes), merge(None, overrides or {})
+        given = merge(None, changes)
+        overriding = merge(None, overrides or {})
         if not isinstance(whole := given.get("complete", False), bool):
             raise RulesError(f"complete: must be true or false, not {quote(whole)}")
         edition = choose_edition(book, given, overriding, precedent)
         if whole:
             document, lacking = _completed(book, edition, given)
         else:
-            document, lacking = lay_over(book.shipped(edition), changes), []
+            document = lay_over(book.shipped(edition), changes)
+            lacking = []
         try:
             rules = _validate(book, edition, lay_over(document, overrides or {}))
         except MeepleError as error:
@@ -169,7 +171,8 @@ def _validate(book: Rulebook, edition: int, document: dict[str, Any]) -> RuleSet
             f"game: these rules are for {quote(document.get('game'))}, not {book.name}"
         )
     usual = validate(book.schema, body_of(document), shipped)
-    tables, special = tables_by_count(document, book.player_counts), {}
+    tables = tables_by_count(document, book.player_counts)
+    special = {}
     for count, table in tables.items():
         try:
             special[count] = validate(

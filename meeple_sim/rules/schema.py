@@ -130,7 +130,9 @@ def missing_keys(schema: type[BaseModel], values: Mapping[str, Any]) -> list[tup
 
 def _explain(error: dict[str, Any], values: Any, known: Any) -> tuple[tuple[bool, int], str]:
     """A message, and a rank that puts a wrong key first and then the deepest cause."""
-    path, siblings, new_entry = [], [], ""
+    path = []
+    siblings = []
+    new_entry = ""
     for step in error["loc"]:
         in_table = isinstance(values, Mapping) and (step in values or error["type"] == "missing")
         if in_table:
@@ -142,9 +144,11 @@ def _explain(error: dict[str, Any], values: Any, known: Any) -> tuple[tuple[bool
                 and error["type"] != "extra_forbidden"
             ):
                 new_entry = f" ({quote(step)} is a new entry; {suggest(step, siblings)})"
-            values, known = values.get(step), known.get(step) if siblings else None
+            values = values.get(step)
+            known = known.get(step) if siblings else None
         elif isinstance(values, list) and isinstance(step, int) and step < len(values):
-            values, known = values[step], known[0] if isinstance(known, list) and known else None
+            values = values[step]
+            known = known[0] if isinstance(known, list) and known else None
         else:
             continue  # pydantic's name for one side of a union
         path.append(str(step) if str(step).isprintable() else quote(step))

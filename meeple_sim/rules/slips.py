@@ -49,7 +49,8 @@ def check_numbers(text: str) -> None:
         # 100,200,300 is a plain list. Not so where other commas have a space, or all pair off.
         suspect = re.search(r",[ \t]+\d", listed) or _ALL_THOUSANDS.fullmatch(listed)
         if suspect and (found := _COMMAS.search(bare, *values.span())):
-            one, several = found[0].replace(",", ""), found[0].replace(",", ", ")
+            one = found[0].replace(",", "")
+            several = found[0].replace(",", ", ")
             reason = f"{found[0]} is ambiguous; write {one} for one number, or {several} for a list"
             raise SlipError(reason, _line(found))
 

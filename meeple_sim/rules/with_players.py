@@ -11,7 +11,8 @@ WITH_PLAYERS = "with_players"
 
 def lay_over(document: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
     """`merge`, except that a change also holds where `document` has a value for some count."""
-    tables, given = document.get(WITH_PLAYERS), merge(None, changes)
+    tables = document.get(WITH_PLAYERS)
+    given = merge(None, changes)
     if isinstance(tables, dict):
         tables = {count: _yielding(table, given) for count, table in tables.items()}
         document = {**document, WITH_PLAYERS: tables}

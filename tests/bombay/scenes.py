@@ -34,7 +34,8 @@ class Scene:
 
     def carry(self, *colours, seat=0):
         player = self.record.players[seat]
-        player.bales, player.load = [colours.count(name) for name in COLOUR_NAMES], len(colours)
+        player.bales = [colours.count(name) for name in COLOUR_NAMES]
+        player.load = len(colours)
 
     def carried(self, seat=0):
         return _by_name(self.record.players[seat].bales)
@@ -46,7 +47,8 @@ class Scene:
         self.plot(name).post_colour = COLOUR_NAMES.index(colour)
 
     def token(self, name, kind, colour=-1):
-        self.plot(name).token, self.plot(name).token_colour = TOKEN_NAMES.index(kind), colour
+        self.plot(name).token = TOKEN_NAMES.index(kind)
+        self.plot(name).token_colour = colour
 
     def demand(self, city, *colours):
         if colours:

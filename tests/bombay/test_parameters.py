@@ -12,7 +12,8 @@ SHIPPED = parameters(ms.load_game("bombay"))
 
 def swapped(one, other):
     """Two sites trade kinds, and keep their roads."""
-    first, second = SHIPPED[f"sites.{one}"], SHIPPED[f"sites.{other}"]
+    first = SHIPPED[f"sites.{one}"]
+    second = SHIPPED[f"sites.{other}"]
     return {f"sites.{one}": [*first[:-1], second[-1]], f"sites.{other}": [*second[:-1], first[-1]]}
 
 

@@ -12,7 +12,9 @@ def scored(*holdings):
     for player, (rupees, palaces, clients, colours) in zip(
         scene.record.players, holdings, strict=False
     ):
-        player.rupees, player.palaces, player.clients = rupees, palaces, clients
+        player.rupees = rupees
+        player.palaces = palaces
+        player.clients = clients
         player.city_colours = 2**colours - 1
     return scene.state
 

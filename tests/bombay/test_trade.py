@@ -9,7 +9,11 @@ import meeple_sim as ms
 from bombay_sim.records import COLOUR_NAMES
 from tests.bombay.scenes import Scene
 
-LEFT, MIDDLE, RIGHT, UNAVAILABLE = (1, 1), (2, 1), (2, 2), None  # AP and rupees
+# AP and rupees.
+LEFT = (1, 1)
+MIDDLE = (2, 1)
+RIGHT = (2, 2)
+UNAVAILABLE = None
 
 
 def at_post(colour, **overrides):
@@ -43,7 +47,8 @@ def test_the_draw_sets_the_prices(drawn, prices):
 
 
 def test_compiled_restocks_rank_the_colours_and_draw_fairly():
-    game, yellows = ms.load_game("bombay"), Counter()
+    game = ms.load_game("bombay")
+    yellows = Counter()
     for deal in range(2000):
         record = game.new_state(0, deal).record
         counts = sorted(set(record.stock), reverse=True)
@@ -104,7 +109,8 @@ def test_restocks_differ_by_set_but_not_by_what_was_played():
     game = ms.load_game("bombay", 2)
 
     def stocks(deal, wander):
-        state, seen = game.new_state(0, deal), {}
+        state = game.new_state(0, deal)
+        seen = {}
         while not state.is_terminal:
             seen.setdefault(state.record.set, tuple(state.record.stock))
             state.apply(state.legal_actions()[-wander])  # a move, or else consolidate

@@ -29,7 +29,8 @@ def only_indore_buys_yellow(scene):
 def test_the_clock_counts_a_seats_own_turns_and_action_points():
     scene = Scene()
     scene.play("move indore")
-    mover, last = traits(scene).clock, traits(scene, 3).clock
+    mover = traits(scene).clock
+    last = traits(scene, 3).clock
     assert list(mover.action_points) == [1, 1, 0] and list(last.action_points) == [0, 0, 0]
     assert (mover.game_left, last.game_left) == pytest.approx((47 / 48, 1))
     scene.play("end", *["consolidate"] * (4 * 16 - 4))  # the last set ends with seats 0, 1 and 2
@@ -56,7 +57,8 @@ def test_a_sale_that_the_game_leaves_no_time_for_is_none():
     only_indore_buys_yellow(scene)
     scene.carry("yellow")
     assert traits(scene).first_sale.possible
-    scene.record.set, scene.record.turn = 3, 13
+    scene.record.set = 3
+    scene.record.turn = 13
     assert not traits(scene).first_sale.possible
 
 
@@ -85,7 +87,8 @@ def test_the_standings_give_what_one_more_client_or_colour_would_pay():
     scene = Scene()
     for player, clients in zip(scene.record.players, (2, 3, 4, 0), strict=False):
         player.clients = clients
-    scene.record.players[1].clients, scene.record.players[1].palaces = 2, 1
+    scene.record.players[1].clients = 2
+    scene.record.players[1].palaces = 1
     scene.me.city_colours = 0b11
     found = traits(scene)
     assert found.empire.payout * BEST_PAYOUT == 2

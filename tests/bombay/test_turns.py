@@ -31,7 +31,8 @@ def drawn_roads():
 
 
 def test_moves_follow_the_drawn_map():
-    roads, scene = drawn_roads(), Scene()
+    roads = drawn_roads()
+    scene = Scene()
     sites = {here for here, _ in roads}
     assert len(sites) == scene.game.num_actions - 15 == 24
     for site in sites:
@@ -42,7 +43,8 @@ def test_moves_follow_the_drawn_map():
 @pytest.mark.parametrize("players", [2, 3, 4, 5])
 def test_set_up(players):
     game = ms.load_game("bombay", players)
-    record, names = game.new_state(3).record, game.config.sites.names
+    record = game.new_state(3).record
+    names = game.config.sites.names
     for player in record.players[:players]:
         assert (names[player.site], player.rupees, player.load, player.palaces) == (
             "start",
@@ -93,7 +95,8 @@ def test_starting_rupees_by_seat():
     ],
 )
 def test_order_of_play(players, sets):
-    state, order = ms.load_game("bombay", players).new_state(), ""
+    state = ms.load_game("bombay", players).new_state()
+    order = ""
     while not state.is_terminal:
         order += str(state.current_player)
         state.apply("consolidate")

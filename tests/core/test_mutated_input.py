@@ -44,10 +44,8 @@ def test_mutated_rules(name, data):
 @settings(max_examples=60)
 @given(where=st.floats(0, 1), cut=st.integers(0, 30), junk=st.binary(max_size=3))
 def test_mutated_rules_files(name, where, cut, junk, tmp_path_factory):
-    content, path = (
-        shipped(name).definition.rules_file.read_bytes(),
-        tmp_path_factory.mktemp("r") / "r.toml",
-    )
+    content = shipped(name).definition.rules_file.read_bytes()
+    path = tmp_path_factory.mktemp("r") / "r.toml"
     at = int(where * len(content))
     path.write_bytes(content[:at] + junk + content[at + cut :])
     if game := load_or_none(lambda: ms.load_game(name, rules=path)):

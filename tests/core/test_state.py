@@ -14,7 +14,8 @@ def game():
 
 
 def test_actions_by_id_or_name(game):
-    by_name, by_id = game.new_state(7), game.new_state(7)
+    by_name = game.new_state(7)
+    by_id = game.new_state(7)
     by_name.apply("  Move   Plain1 ")
     by_id.apply(np.int64(game.action_id("move plain1")))
     assert by_name.to_dict() == by_id.to_dict() != game.new_state(7).to_dict()

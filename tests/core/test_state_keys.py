@@ -11,7 +11,8 @@ from tests.support import GAMES, moves, play
 @pytest.mark.parametrize("name", GAMES)
 def test_states_compare_by_value(name):
     game = ms.load_game(name)
-    state, keys = game.new_state(5), []
+    state = game.new_state(5)
+    keys = []
     for step, _ in enumerate(moves(state)):
         keys.append(state.key())
         if step % 60 == 7:

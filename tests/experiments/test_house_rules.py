@@ -64,7 +64,8 @@ def test_the_example_is_short_and_the_visitor_pays():
     ):
         game = ms.load_game(name)
         state = game.definition.state()
-        state.action_points, state.players[0].rupees = 9, rupees
+        state.action_points = 9
+        state.players[0].rupees = rupees
         state.plots[5].palace_owner = 1
         move = next(action for action, told in enumerate(game.action_names) if "move" in told) + 5
         game.definition.apply(game.rules_record, state, 0, move, 0)

@@ -26,7 +26,8 @@ class Scene:
 
     def __init__(self, auction=False, round=1, players=4, **overrides):
         self.game = _load(players, overrides) if overrides else _undealt(players)
-        self.config, self.state = self.game.config, self.game.new_state(1)
+        self.config = self.game.config
+        self.state = self.game.new_state(1)
         self.record = self.state.record
         self.players = list(self.record.players[:players])
         self.me = self.players[0]
@@ -80,7 +81,9 @@ class Scene:
 
     def fund(self, florins, points=0, seat=0):
         player = self.players[seat]
-        player.florins, player.points, player.earned.works = florins, points, points
+        player.florins = florins
+        player.points = points
+        player.earned.works = points
         return self
 
     def hold(self, *cards, seat=0):
@@ -136,13 +139,16 @@ class Scene:
 
     def _take_from_deck(self, name):
         kind = next(kind for kind, names in enumerate(self.config.decks) if name in names)
-        deck, card = self.record.decks[kind], self.config.decks[kind].index(name)
+        deck = self.record.decks[kind]
+        card = self.config.decks[kind].index(name)
         deck.cards = [*(other for other in deck.cards[: deck.size] if other != card), 0]
         deck.size -= 1
         return kind, card
 
     def _lay(self, seat, name, outline):
-        player, width, height = self.players[seat], len(self.config.grid[0]), len(self.config.grid)
+        player = self.players[seat]
+        width = len(self.config.grid[0])
+        height = len(self.config.grid)
         options = placements(outline, width, height, cells_in(player.covered, width)).values()
         cells = min(options, key=lambda cells: sorted((row, column) for column, row in cells))
         player.covered |= mask_of(cells, width)

@@ -22,7 +22,8 @@ NO_ROOM_FOR_TWO_FORESTS = {
 
 @pytest.mark.parametrize("players", [3, 4, 5])
 def test_each_seat_in_turn_discards_one_of_four(players):
-    state, discards = ms.load_game("florence", players).new_state(3), set()
+    state = ms.load_game("florence", players).new_state(3)
+    discards = set()
     undealt = set(deck_of(state, PROFESSION_DECK))
     assert len(undealt) == 21 - 4 * players
     for seat in range(players):
@@ -38,7 +39,10 @@ def test_each_seat_in_turn_discards_one_of_four(players):
 
 
 def test_the_deal_and_the_shuffle_of_the_discards_are_uniform():
-    dealt, places, bonuses, prestige = Counter(), Counter(), Counter(), Counter()
+    dealt = Counter()
+    places = Counter()
+    bonuses = Counter()
+    prestige = Counter()
     for seed in range(600):
         state = SHIPPED_GAME.new_state(seed)
         dealt.update(hand_of(state, 3))
@@ -186,7 +190,8 @@ def test_labels_name_the_lot(stack):
 @pytest.mark.parametrize("clone", [copy.deepcopy, lambda state: pickle.loads(pickle.dumps(state))])
 def test_a_copy_in_mid_auction_finishes_alike_and_independently(clone):
     state = Scene(auction=True).hold("poet").play("open jester", "bid", "pass").state
-    twin, before = clone(state), state.to_dict()
+    twin = clone(state)
+    before = state.to_dict()
     history = list(moves(state))
     assert twin.to_dict() == before
     assert list(moves(twin)) == history

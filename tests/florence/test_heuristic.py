@@ -41,7 +41,8 @@ def test_it_bids_by_the_rules_in_force():
 
 
 def test_it_converts_late():
-    income, converted = [0] * 7, [0] * 7
+    income = [0] * 7
+    converted = [0] * 7
     for seed in range(5):
         state = SHIPPED_GAME.new_state(seed)
         for _, action in moves(state, randomness=0):

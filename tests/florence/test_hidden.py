@@ -171,7 +171,8 @@ def test_statistics_follow_the_resampled_cards():
     scene = Scene().hold("lakes", "patron", seat=1)
     for sample in samples(scene.state, 0, 5):
         flagged = {key for key, value in sample.statistics(1).items() if value and key != "florins"}
-        (bonus,), (prestige,) = hand_of(sample, 1, BONUS_DECK), hand_of(sample, 1, PRESTIGE_DECK)
+        (bonus,) = hand_of(sample, 1, BONUS_DECK)
+        (prestige,) = hand_of(sample, 1, PRESTIGE_DECK)
         assert flagged == {f"bonus_{bonus}", f"prestige_{prestige}"}
 
 

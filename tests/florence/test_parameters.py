@@ -220,7 +220,9 @@ def test_the_longest_games_stay_within_their_fields(agent, end):
     game = ms.load_game(
         "florence", 5, without_components(), {**components(True), **numbers, **rich}
     )
-    state, player, steps = game.new_state(), make_agent(agent, game), 0
+    state = game.new_state()
+    player = make_agent(agent, game)
+    steps = 0
     while not state.is_terminal:
         state.apply(player.act(state))
         steps += 1

@@ -71,7 +71,8 @@ def test_the_text_view_draws_the_grid():
     [(7, 7, True, True), (7, 7, False, False), (9, 7, True, True), (5, 12, True, False)],
 )
 def test_legality_matches_brute_force_on_random_grids(width, height, mirror, palazzo_blocks):
-    dice, outcomes = random.Random(width + mirror), set()
+    dice = random.Random(width + mirror)
+    outcomes = set()
     grid = ["." * width] * (height - 2) + ["###".ljust(width, ".")] * 2
     rules = {"grid": grid, "mirror_tiles": mirror, "palazzo_blocks": palazzo_blocks}
     rules |= ODD_BUILDINGS
@@ -86,7 +87,8 @@ def test_legality_matches_brute_force_on_random_grids(width, height, mirror, pal
             scene = scenes[landscape]
             state = scene.state.copy()
             me = state.record.players[0]
-            me.covered, me.built_on = mask_of(taken | PALAZZO, width), mask_of(built, width)
+            me.covered = mask_of(taken | PALAZZO, width)
+            me.built_on = mask_of(built, width)
             me.holdings[scene.numbers["builder"]] = builders
             shunned = built | PALAZZO if palazzo_blocks else built
             shunned = () if landscape or builders >= 2 else shunned

@@ -49,7 +49,8 @@ def test_with_nobody_to_recruit_there_is_no_step():
 def test_other_rules_wait_for_the_turn(overrides):
     scene = with_two_professions_on_tables(**overrides).win("recruiting")
     assert scene.mover == 1 and "hold" not in scene.game.action_names
-    scene.record.step, scene.record.mover = MAY_RECRUIT, 0
+    scene.record.step = MAY_RECRUIT
+    scene.record.mover = 0
     with pytest.raises(ms.MeepleError, match="no recruiting during the auctions"):
         scene.check()
 

@@ -5,7 +5,11 @@ import pytest
 from florence_sim.traits.assessment import Traits, assess
 from tests.florence.scenes import SHIPPED_GAME, Scene
 
-VALUE, FLORINS, POINTS, PRESTIGE_POINTS = 10, 1000, 4, 8  # the units of the traits
+# The units of the traits.
+VALUE = 10
+FLORINS = 1000
+POINTS = 4
+PRESTIGE_POINTS = 8
 
 
 def traits(scene, seat=0):
@@ -38,7 +42,8 @@ def test_the_leader_of_an_auction_is_assessed_as_its_winner():
     bidding, won = (Scene(auction=True).own("lake").hold("poet", "lakes") for _ in range(2))
     bidding.play("open lake", "bid", "pass", "pass", "bid")
     won.play("open lake", "bid", "pass", "pass", "bid", "pass")
-    leader, rival = traits(bidding), traits(bidding, 1)
+    leader = traits(bidding)
+    rival = traits(bidding, 1)
     assert (leader.pending.points * POINTS, leader.bonuses.total * VALUE) == pytest.approx((3, 4))
     assert repr(leader.holdings) == repr(traits(won).holdings)
     assert [leader.auction.own_bid, rival.auction.rival_bid] == pytest.approx([400 / FLORINS] * 2)

@@ -211,14 +211,19 @@ def test_florins_break_a_tie_and_unused_bonus_cards_score_nothing():
 def test_statistics_tell_the_story_of_a_game():
     state = SHIPPED_GAME.new_state(5)
     told = [{} for _ in range(4)]
-    opened, price, leader, working = None, 0, None, None
+    opened = None
+    price = 0
+    leader = None
+    working = None
     for seat, action in moves(state):
         verb, _, name = SHIPPED_GAME.action_name(action).partition(" ")
         round = state.record.round + 1
         if verb in ("open", "bid"):
             if verb == "bid":
                 del told[leader][f"item_{round}"], told[leader][f"price_{round}"]
-            opened, price, leader = name or opened, 200 if name else price + 100, seat
+            opened = name or opened
+            price = 200 if name else price + 100
+            leader = seat
             told[seat] |= {f"item_{round}": opened, f"price_{round}": price}
         elif verb == "work":
             working = name
@@ -230,7 +235,8 @@ def test_statistics_tell_the_story_of_a_game():
             deck = "bonus" if name in SHIPPED_GAME.config.bonus_cards else "prestige"
             told[seat][f"{deck}_{name}"] = 1
     for seat, facts in enumerate(told):
-        kinds, items = [key.split("_")[0] for key in facts], list(facts.values())
+        kinds = [key.split("_")[0] for key in facts]
+        items = list(facts.values())
         totals = {
             "florins": state.record.players[seat].florins,
             "works": kinds.count("work"),

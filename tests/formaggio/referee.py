@@ -48,9 +48,15 @@ def wine_tiles(rules):
 
 class Referee:
     def __init__(self, state):
-        record, rules, players = state.record, state.game.rules, state.game.players
-        self.state, self.rules, self.players = state, rules, players
-        self.turn, self.held, self.over = 0, Counter(), False
+        record = state.record
+        rules = state.game.rules
+        players = state.game.players
+        self.state = state
+        self.rules = rules
+        self.players = players
+        self.turn = 0
+        self.held = Counter()
+        self.over = False
         self.venues = [VENUE_NAMES[venue] for venue in record.venues]
         self.resources = [RESOURCE_NAMES[resource] for resource in record.resources]
         self.venue_of = {rules[venue]["mechanism"]: venue for venue in VENUE_NAMES}
@@ -67,7 +73,8 @@ class Referee:
             self.note_draws(number)
 
     def start(self, board, resource, side):
-        own, common = board.get("start_resources", {}), self.rules["start_resources"]
+        own = board.get("start_resources", {})
+        common = self.rules["start_resources"]
         amounts = [
             amount
             for table in (own, common)
@@ -102,7 +109,8 @@ class Referee:
             self.afloat = {canal for n, canal in enumerate(self.canals) if record.gondolas >> n & 1}
 
     def note_draws(self, number):
-        seat, cards = self.seats[number], Counter(open_orders(self.state, number))
+        seat = self.seats[number]
+        cards = Counter(open_orders(self.state, number))
         assert cards >= seat.orders
         assert cards.total() == seat.stock["orders"]
         seat.orders = cards
@@ -179,10 +187,12 @@ class Referee:
 
     def follow(self, number, action):
         """Play an action that the engine has just played."""
-        seat, (verb, *words) = self.seats[number], action.split()
+        seat = self.seats[number]
+        verb, *words = action.split()
         seat.this_turn.add(verb)
         if verb == "gather":
-            plot, (_, resource) = self.rules["gather"][words[0]], self.facing(seat)
+            plot = self.rules["gather"][words[0]]
+            _, resource = self.facing(seat)
             seat.back_on[words[1]] = self.held[resource, words[0]] = self.turn + plot["turns"]
             self.gain(seat, resource, plot["gain"])
         elif verb == "barn":
@@ -202,7 +212,8 @@ class Referee:
             at = 0 if words == ["left"] else len(seat.line)
             seat.line.insert(at, seat.tile)
             left, right = seat.line[:2] if at == 0 else seat.line[-2:]
-            seat.tile, seat.must_take = None, left[-1] == right[0] == "x"
+            seat.tile = None
+            seat.must_take = left[-1] == right[0] == "x"
         elif verb == "take":
             seat.must_take = False
             self.gain(seat, words[0], self.section("wine_line")["match_resources"])
@@ -215,7 +226,9 @@ class Referee:
             self.rotate()
 
     def place(self, seat, venue, name):
-        rules, space, dock = self.rules, self.rules[venue]["spaces"][name], seat.board["dock"]
+        rules = self.rules
+        space = self.rules[venue]["spaces"][name]
+        dock = seat.board["dock"]
         if not seat.parlour:
             seat.back_on[space["type"]] = self.turn + rules["ageing"][space["age"]]
         seat.parlour = None
@@ -260,11 +273,9 @@ class Referee:
         return listed + sum(touching) * rules.get("touch_points", 0)
 
     def majorities(self, rules, own, seat):
-        tie, venue, points = (
-            rules["players"][str(self.players)]["tie"],
-            self.venue_of["majorities"],
-            0,
-        )
+        tie = rules["players"][str(self.players)]["tie"]
+        venue = self.venue_of["majorities"]
+        points = 0
         for region, token in self.tokens.items():
             mine, *everyone = (
                 sum(region in space["regions"] for space in self.cheeses(each, venue).values())
@@ -287,7 +298,8 @@ class Referee:
     def columns(self, rules, own, seat):
         placed = [(space.get("row", space["age"]), space["columns"]) for space in own.values()]
         cells = {(row, column) for row, columns in placed for column in columns}
-        sizes, rows = Counter(column for _, column in cells), Counter(row for row, _ in placed)
+        sizes = Counter(column for _, column in cells)
+        rows = Counter(row for row, _ in placed)
         for_rows = sum(
             rules["row_points"][row] for row, n in rows.items() if n >= rules["row_size"]
         )
@@ -295,7 +307,8 @@ class Referee:
 
     def score(self, number):
         """Between turns."""
-        rules, seat = self.rules, self.seats[number]
+        rules = self.rules
+        seat = self.seats[number]
         own = {venue: self.cheeses(seat, venue) for venue in VENUE_NAMES}
         parts = {
             venue: getattr(self, rules[venue]["mechanism"])(rules[venue], cheeses, seat)
@@ -303,7 +316,8 @@ class Referee:
             for venue, cheeses in own.items()
         }
         icons = Counter(space["icon"] for spaces in own.values() for space in spaces.values())
-        built, headquarters = seat.used & seat.board.keys(), seat.board["headquarters"]
+        built = seat.used & seat.board.keys()
+        headquarters = seat.board["headquarters"]
         counted = seat.spent[headquarters["resource"]] if "headquarters" in built else 0
         return parts | {
             "orders": climb(rules["order_points"], seat.spent["orders"]),

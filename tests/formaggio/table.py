@@ -41,7 +41,8 @@ def table(
     return state
 
 
-load_1, table_1 = functools.partial(load, edition=1), functools.partial(table, edition=1)
+load_1 = functools.partial(load, edition=1)
+table_1 = functools.partial(table, edition=1)
 
 
 def layout(extras):
@@ -67,7 +68,8 @@ def give(state, seat=0, orders=(), **resources):
 
 def cover(state, venue, *spaces, seat=0):
     """Lay cheeses as if in earlier turns, with no other effect."""
-    index, mask = VENUE_NAMES.index(venue), sum(1 << space - 1 for space in spaces)
+    index = VENUE_NAMES.index(venue)
+    mask = sum(1 << space - 1 for space in spaces)
     state.record.filled[index] |= mask
     for player in _both(state, seat):
         player.cheeses[index] |= mask
@@ -77,11 +79,13 @@ def cover(state, venue, *spaces, seat=0):
 
 def deal_wine(state, tiles):
     """Put a tile with these icons on each space, swapping it with the one that is there."""
-    venue, dealt = state.game.config.vigneto, state.record.wine_tiles
+    venue = state.game.config.vigneto
+    dealt = state.record.wine_tiles
     printed = [(colour, icons) for colour, own in venue.tiles.items() for icons in own.icons]
     for space, icons in tiles.items():
         tile = printed.index((venue.spaces[str(space)].age, icons))
-        dealt[list(dealt).index(tile)], dealt[space - 1] = dealt[space - 1], tile
+        dealt[list(dealt).index(tile)] = dealt[space - 1]
+        dealt[space - 1] = tile
     return state
 
 

@@ -36,7 +36,8 @@ def test_a_lone_cheese_scores_by_its_age(venue, spaces, scores):
 
 
 def test_vigneto_scores_a_vintage_across_colours():
-    spaces, for_age = (4, 13, 18, 6, 14, 20, 2), (1, 1, 1, 1, 1, 1, 2)
+    spaces = (4, 13, 18, 6, 14, 20, 2)
+    for_age = (1, 1, 1, 1, 1, 1, 2)
     state = with_vintages(spaces, (), ())
     for held, vintage in enumerate((0, 2, 4, 7, 10, 13, 16), 1):
         cover(state, "vigneto", spaces[held - 1])

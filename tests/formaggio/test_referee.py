@@ -67,10 +67,13 @@ def scrambled(players, edition, rng):
 
 
 def play_beside_the_referee(game, seed):
-    state, rng, agent = game.new_state(seed), random.Random(seed), make_agent("heuristic", game)
+    state = game.new_state(seed)
+    rng = random.Random(seed)
+    agent = make_agent("heuristic", game)
     referee = Referee(state)
     while not state.is_terminal:
-        seat, turn = rng.choice(state.to_move), referee.turn
+        seat = rng.choice(state.to_move)
+        turn = referee.turn
         assert legal(state, seat) == referee.legal(seat)
         stray = rng.random() < 0.4
         action = rng.choice(state.legal_actions(seat)) if stray else agent.act(state, seat)

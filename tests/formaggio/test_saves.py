@@ -7,7 +7,8 @@ from meeple_sim.rules.merging import merge
 from tests.formaggio.table import give, position, rotate, table_1
 from tests.support import play
 
-NOW, START = "players.0", "turn_start.0"
+NOW = "players.0"
+START = "turn_start.0"
 
 FORGERIES = [
     ({"turn": 41}, "the turn is outside the game"),

@@ -61,7 +61,8 @@ def test_the_actions():
 
 
 def test_the_actions_of_edition_2():
-    names, first = load().action_names, load_1().action_names
+    names = load().action_names
+    first = load_1().action_names
     assert names[:189] == first[:189]
     assert names[189:195] == ("wine left", "wine right", *(f"take {n}" for n in RESOURCE_NAMES))
     canals = [
@@ -91,7 +92,8 @@ def test_the_venues_lead_the_stand_ins():
 def test_seats_start_with_two_from_their_left_and_one_from_opposite(players, places):
     for seed in range(8):
         state = load(players).new_state(seed)
-        venues, resources = list(state.record.venues), list(state.record.resources)
+        venues = list(state.record.venues)
+        resources = list(state.record.resources)
         assert state.to_move == tuple(range(players))
         for seat, place in enumerate(places):
             held = [
@@ -122,7 +124,8 @@ def test_seats_start_with_two_from_their_left_and_one_from_opposite(players, pla
 )
 def test_starting_resources_by_resource_and_by_board(overrides, board_1, others):
     """For a seat with orders to its left and structures opposite."""
-    game, found = load(4, overrides), {}
+    game = load(4, overrides)
+    found = {}
     for deal in range(24):
         state = game.new_state(0, deal)
         seat = list(state.record.resources).index(RESOURCE_NAMES.index("livestock"))
@@ -151,7 +154,8 @@ def test_starting_draws_come_from_one_deck():
 
 
 def test_place_0_faces_quadrants_0_3_2_1_0():
-    state, faced = table("vigneto"), []
+    state = table("vigneto")
+    faced = []
     for _ in range(5):
         faced.append(state.game.action_name(max(state.legal_actions(0))).split()[1])
         rotate(state)

@@ -21,7 +21,8 @@ AGENTS = ["random", "heuristic", "mcts:sims=30,rollout=random", "mcts:sims=30,ro
 
 def take_turn(state, seat, rng):
     """A whole turn at random, which ends late. Returns its actions."""
-    actions, end = [], state.game.action_id("end")
+    actions = []
+    end = state.game.action_id("end")
     while end not in actions:
         choices = [action for action in state.legal_actions(seat) if action != end]
         stop = not choices or (end in state.legal_actions(seat) and rng.random() < 0.1)
@@ -38,8 +39,10 @@ def view(state, seat):
 @settings(max_examples=40)
 @given(st.sampled_from(GAMES), st.integers(0, 2**32), st.integers(0, 2**32))
 def test_any_interleaving_of_the_same_choices_gives_the_same_position(game, seed, shuffle):
-    in_order, mixed = game.new_state(seed), game.new_state(seed)
-    rng, shuffler = random.Random(seed), random.Random(shuffle)
+    in_order = game.new_state(seed)
+    mixed = game.new_state(seed)
+    rng = random.Random(seed)
+    shuffler = random.Random(shuffle)
     while not in_order.is_terminal:
         turns = {seat: take_turn(in_order, seat, rng) for seat in in_order.to_move}
         order = [seat for seat, actions in turns.items() for _ in actions]
@@ -51,7 +54,8 @@ def test_any_interleaving_of_the_same_choices_gives_the_same_position(game, seed
 
 def forks(game, seed):
     """For each turn: its start, and copies in which seat 0 has played some or all of its turn."""
-    state, rng = game.new_state(seed), random.Random(seed)
+    state = game.new_state(seed)
+    rng = random.Random(seed)
     while not state.is_terminal:
         start = state.copy()
         actions = take_turn(state, 0, rng)
@@ -74,7 +78,8 @@ def test_seat_1_sees_and_scores_nothing_of_seat_0s_turn(game):
 @pytest.mark.parametrize("game", GAMES[2:], ids=["4", "contested"])
 def test_seat_1_plays_the_same_turn_whatever_seat_0_has_done(game, spec):
     def turn_of_seat_1(state):
-        agent, actions = make_agent(spec, game, seed=5), []
+        agent = make_agent(spec, game, seed=5)
+        actions = []
         while 1 in state.to_move:
             actions.append(agent.act(state, seat=1))
             state.apply(actions[-1], 1)

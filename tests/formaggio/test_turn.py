@@ -121,7 +121,8 @@ def test_an_order_is_never_completed_by_an_earlier_cheese():
     ("edition", "printed"), [(1, [1, 3, 5, 8, 11, 14, 18, 22]), (2, [1, 2, 3, 5, 7, 10, 14, 18])]
 )
 def test_the_points_for_orders(edition, printed):
-    state, scored = table(edition=edition), []
+    state = table(edition=edition)
+    scored = []
     for completed in range(9):
         state.record.players[0].spent[1] = completed
         scored.append(points(state, "orders")[0])
@@ -140,7 +141,8 @@ def test_two_seats_may_draw_the_same_last_card():
 
 def test_own_draws_leave_the_deck_at_once_and_an_empty_deck_gives_any_card():
     game = table(resource="orders", overrides=only_cards({"soft gold": 1, "blue bronze": 1})).game
-    arranged, third_cards = table(resource="orders").record.resources, Counter()
+    arranged = table(resource="orders").record.resources
+    third_cards = Counter()
     for deal in range(450):
         state = game.new_state(0, deal)
         state.record.resources = arranged

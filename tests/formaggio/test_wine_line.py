@@ -110,7 +110,8 @@ def test_the_line_shows_to_rivals_once_the_board_rotates():
         values = state.observe(seat)[state.game.observation_slices[name]]
         return np.argwhere(values.reshape(shape)).tolist()
 
-    red, white = 0, 1
+    red = 0
+    white = 1
     state = two_tiles("rr", "rw")
     assert (seen(0, "must_join", 2, 3), seen(1, "must_join", 2, 3)) == ([[0, red], [1, white]], [])
     assert "must join the tile r 1 w" in state.describe(0)

@@ -52,13 +52,15 @@ def names():
     documented = set(re.findall(r"[`.]([a-z]\w*)", pages))
     for module in map(importlib.import_module, MODULES):
         for name in module.__all__:
-            value, name = getattr(module, name), f"{module.__name__}.{name}"
+            value = getattr(module, name)
+            name = f"{module.__name__}.{name}"
             yield name
             if inspect.isfunction(value) or dataclasses.is_dataclass(value):
                 yield from arguments(name, value)
             if inspect.isclass(value) and value.__module__.startswith(tuple(MODULES)):
                 yield from members(name, value, documented)
-    game, run = ms.load_game("bombay"), experiments.simulate("bombay", games=1)
+    game = ms.load_game("bombay")
+    run = experiments.simulate("bombay", games=1)
     for name, instance in {
         "meeple_sim.Game": game,
         "meeple_sim.State": game.new_state(),

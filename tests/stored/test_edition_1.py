@@ -63,7 +63,8 @@ def test_an_analysis_resumes(name, meeple, tmp_path):
 
 
 def test_weights_choose_their_edition(name, meeple, caplog):
-    weights, rivals = "policy:path=policy.safetensors", " --agent heuristic" * (PLAYERS[name] - 1)
+    weights = "policy:path=policy.safetensors"
+    rivals = " --agent heuristic" * (PLAYERS[name] - 1)
     assert meeple(f"simulate {name} --agent {weights}{rivals} --games 6 --seed 1 --out a")[0] == 0
     assert caplog.messages == [f"Playing edition 1 of {name}, to match policy.safetensors."]
     assert_as_stored({"run": "a"}, "policy.csv")

@@ -28,7 +28,8 @@ def played_out(state, choose=lambda state: middle(state.legal_actions())):
 
 
 def finish_single(env):
-    total, ended = 0, False
+    total = 0
+    ended = False
     while not ended:
         _, reward, ended, *_ = env.step(chosen(env.action_masks()))
         total += reward

@@ -20,18 +20,22 @@ class Batches:
     """A forest's arrays as NumPy sees them, with a row for each tree."""
 
     def __init__(self, forest: Forest) -> None:
-        self.forest, self.trees = forest, as_numpy(forest.trees)
+        self.forest = forest
+        self.trees = as_numpy(forest.trees)
         cells = (forest.observations, forest.masks, forest.priors, forest.values)
         self.observations, self.masks, self._priors, self._values = map(self._by_row, cells)
-        self.bans, self.policies = self._by_row(forest.bans), self._by_row(forest.policies)
+        self.bans = self._by_row(forest.bans)
+        self.policies = self._by_row(forest.policies)
 
     def _by_row(self, cells: Any) -> NDArray[Any]:
         return as_numpy(cells).reshape(len(self.trees), -1)
 
     def search(self, evaluate: Evaluate) -> None:
         """Grow every tree that was planted, to its end."""
-        forest, trees = self.forest, len(self.trees)
-        edges, step = trees * max(forest.actions, forest.engine.players), -(-trees // _BATCH_SIZES)
+        forest = self.forest
+        trees = len(self.trees)
+        edges = trees * max(forest.actions, forest.engine.players)
+        step = -(-trees // _BATCH_SIZES)
         forest.node_count = forest.edge_count = 1
         while True:
             make_room(forest, trees, edges)
@@ -45,7 +49,8 @@ class Batches:
         if not isinstance(answer, tuple | list) or len(answer) != 2:
             found = " ".join(quote(answer).split())
             raise MeepleError(f"evaluate must return the pair (priors, values), not {found}")
-        priors, values = self._priors[:rows], self._values[:rows]
+        priors = self._priors[:rows]
+        values = self._values[:rows]
         _store("priors", answer[0], priors, "action")
         _store("values", answer[1], values, "seat, clockwise from the mover")
         if priors.min() < 0:

@@ -138,7 +138,8 @@ class Word(Record):
 
 
 def new_forest(game: Game, settings: Settings, trees: int) -> Forest:
-    cells, world_size = trees * game.num_actions, game.state_size + -game.state_size % _WORD_BYTES
+    cells = trees * game.num_actions
+    world_size = game.state_size + -game.state_size % _WORD_BYTES
     nodes = min(trees * (settings.sims + 2) + 1, _FIRST_NODES)
     seen = new_array(Float32, game.observation_size + game.observation_size % 2)  # whole words
     return Forest(
@@ -204,15 +205,23 @@ def lay_out(forest: Forest, index: int) -> Tree:
 @jit
 def plant(tree: Tree, seat: int, key: int) -> None:
     """Start a search of the tree's state."""
-    tree.seat, tree.key, tree.growing = seat, key, True
-    tree.origins, tree.root, tree.row = NONE, NONE, NO_ROW
+    tree.seat = seat
+    tree.key = key
+    tree.growing = True
+    tree.origins = NONE
+    tree.root = NONE
+    tree.row = NO_ROW
 
 
 @jit
 def add_edge(forest: Forest, parent: int, action: int, prior: float) -> None:
     edge = forest.edges[forest.edge_count]
-    edge.total, edge.visits, edge.child[0] = 0.0, 0, NONE
-    edge.parent, edge.action, edge.prior = parent, action, prior
+    edge.total = 0.0
+    edge.visits = 0
+    edge.child[0] = NONE
+    edge.parent = parent
+    edge.action = action
+    edge.prior = prior
     forest.edge_count += 1
 
 
@@ -227,9 +236,11 @@ def link_to(forest: Forest, edge: int, fingerprint: int) -> Array[Int32]:
 
     Chance can put a node there for every visit, so they form a digital search tree.
     """
-    link, bits = forest.edges[edge].child, fingerprint
+    link = forest.edges[edge].child
+    bits = fingerprint
     while link[0] != NONE and forest.nodes[link[0]].fingerprint != fingerprint:
-        link, bits = forest.nodes[link[0]].forks[bits & 1 :], bits >> 1
+        link = forest.nodes[link[0]].forks[bits & 1 :]
+        bits = bits >> 1
     return link
 
 

@@ -80,7 +80,8 @@ class BatchSearch:
         if score_weight is None:
             score_weight = float(game.players == 1)  # who always wins
         score_weight = checked_number("score_weight", score_weight, 0, 1)
-        self.game, self._root = game, root_key(seed)
+        self.game = game
+        self._root = root_key(seed)
         self._settings: dict[str, Any] = {
             "sims": checked_int("sims", sims, 1, MAX_SIMS),
             "selection": SELECTIONS.index(selection),
@@ -109,10 +110,8 @@ class BatchSearch:
         An agent's `View` stands for a state and a seat. The states are left as they are.
         """
         settings = self._exploring(evaluate, temperature, noise)
-        given, movers = (
-            _listed("states", states),
-            None if seats is None else _listed("seats", seats),
-        )
+        given = _listed("states", states)
+        movers = None if seats is None else _listed("seats", seats)
         movers = [None] * len(given) if movers is None else movers
         require(len(movers) == len(given), f"there are {len(movers)} seats for {len(given)} states")
         batches = Batches(new_forest(self.game, settings, max(len(given), 1)))
@@ -154,7 +153,9 @@ class BatchSearch:
 
     def final_values(self, wins: ArrayLike, scores: ArrayLike) -> NDArray[np.float32]:
         """What finished games are worth to the search. The last axis of each is the seats."""
-        shares, points, players = np.asarray(wins), np.asarray(scores), self.game.players
+        shares = np.asarray(wins)
+        points = np.asarray(scores)
+        players = self.game.players
         require(
             shares.shape == points.shape and points.shape[-1:] == (players,),
             f"wins and scores must have one shape that ends in {players}, "
@@ -180,9 +181,11 @@ class BatchSearch:
             require(seat in (None, state.seat), f"it is seat {state.seat}'s view")
             batches.bans[index] = ~state.action_mask
             # Its own luck, so that an agent's choice does not depend on what its thread did before.
-            seat, luck = state.seat, derive(self._root, state.key)
+            seat = state.seat
+            luck = derive(self._root, state.key)
             state = state.sample()
-        position, mover = state.position, _LOWEST_SEAT
+        position = state.position
+        mover = _LOWEST_SEAT
         if seat is not None:
             mover = self.game.checked_seat(seat)
         with position.lock:

@@ -16,7 +16,8 @@ VISIT_OFFSET = 50  # the paper's c_visit
 @jit
 def explore_root(forest: Forest, tree: Tree, key: int) -> None:
     """Draw a new root's noise."""
-    settings, edges = forest.settings, edges_of(forest, forest.nodes[tree.root])
+    settings = forest.settings
+    edges = edges_of(forest, forest.nodes[tree.root])
     if settings.selection != PUCT:
         for index, edge in enumerate(edges):
             noise = settings.temperature * gumbel(derive(key, index))
@@ -30,7 +31,8 @@ def explore_root(forest: Forest, tree: Tree, key: int) -> None:
 @jit
 def select(forest: Forest, tree: Tree, index: int) -> int:
     """The edge to follow from a node."""
-    settings, node = forest.settings, forest.nodes[index]
+    settings = forest.settings
+    node = forest.nodes[index]
     edges = edges_of(forest, node)
     if settings.selection == PUCT:
         return node.first_edge + _by_puct(edges, node.value, settings.c)
@@ -45,9 +47,11 @@ def select(forest: Forest, tree: Tree, index: int) -> int:
 def conclude(forest: Forest, tree: Tree, key: int) -> None:
     """Write the tree's action and policy."""
     root = forest.nodes[tree.root]
-    edges, policy = edges_of(forest, root), forest.weights[: root.choices]
+    edges = edges_of(forest, root)
+    policy = forest.weights[: root.choices]
     if len(edges) == 1:
-        best, policy[0] = 0, 1.0
+        best = 0
+        policy[0] = 1.0
     elif forest.settings.selection == PUCT:
         best = _by_visits(edges, forest.settings.temperature, key)
         for index, edge in enumerate(edges):
@@ -64,9 +68,11 @@ def conclude(forest: Forest, tree: Tree, key: int) -> None:
 
 @jit
 def _tally(edges: Array[Edge]) -> tuple[int, float]:
-    visits, total = 0, 0.0
+    visits = 0
+    total = 0.0
     for edge in edges:
-        visits, total = visits + edge.visits, total + edge.total
+        visits = visits + edge.visits
+        total = total + edge.total
     return visits, total
 
 
@@ -82,25 +88,30 @@ def _most_visits(edges: Array[Edge]) -> int:
 def _by_puct(edges: Array[Edge], value: float, c: float) -> int:
     """An untried choice is taken to be worth its node's mean. The evaluation counts as a visit."""
     visits, total = _tally(edges)
-    mean, exploration = (value + total) / (1 + visits), c * math.sqrt(1 + visits)
-    best, best_bound = 0, -math.inf
+    mean = (value + total) / (1 + visits)
+    exploration = c * math.sqrt(1 + visits)
+    best = 0
+    best_bound = -math.inf
     for index, edge in enumerate(edges):
         q = edge.total / edge.visits if edge.visits else mean
         bound = q + exploration * edge.prior / (1 + edge.visits)
         if bound > best_bound:
-            best, best_bound = index, bound
+            best = index
+            best_bound = bound
     return best
 
 
 @jit
 def _by_visits(edges: Array[Edge], temperature: float, key: int) -> int:
     """A draw in proportion to visits ** (1 / temperature). Among equals, the most valuable."""
-    best, best_rank = 0, (-math.inf, -math.inf)
+    best = 0
+    best_rank = (-math.inf, -math.inf)
     for index, edge in enumerate(edges):
         if edge.visits:
             rank = (math.log(edge.visits) + temperature * gumbel(derive(key, index)), edge.total)
             if rank > best_rank:
-                best, best_rank = index, rank
+                best = index
+                best_rank = rank
     return best
 
 
@@ -109,14 +120,16 @@ def visits_due(considered: int, sims: int, simulation: int) -> int:
     """Sequential halving: how many visits the choices have had that this simulation picks among."""
     if considered == 1:
         return simulation
-    phases, visits = 1, 0
+    phases = 1
+    visits = 0
     while 1 << phases < considered:
         phases += 1
     while True:
         rounds = max(sims // (phases * considered), 1)
         if simulation < rounds * considered:
             return visits + simulation // considered
-        simulation, visits = simulation - rounds * considered, visits + rounds
+        simulation = simulation - rounds * considered
+        visits = visits + rounds
         considered = max(considered // 2, 2)
 
 
@@ -125,11 +138,13 @@ def _best_with(forest: Forest, tree: Tree, visits: int) -> int:
     """Of the root's choices with this many visits, the highest in Gumbel + logit + σ(Q)."""
     edges = edges_of(forest, forest.nodes[tree.root])
     scale = _sigma(forest, edges) / visits if visits else 0.0  # untried ones share one Q
-    best, best_score = 0, -math.inf
+    best = 0
+    best_score = -math.inf
     for index, edge in enumerate(edges):
         score = tree.gumbel_logits[index] + scale * edge.total
         if edge.visits == visits and score > best_score:
-            best, best_score = index, score
+            best = index
+            best_score = score
     return best
 
 
@@ -142,17 +157,24 @@ def _sigma(forest: Forest, edges: Array[Edge]) -> float:
 @jit
 def _improved_policy(forest: Forest, node: Node) -> Array[float]:
     """softmax(logit + σ(Q)), where the paper's mixed value completes Q for an untried choice."""
-    edges, policy = edges_of(forest, node), forest.weights[: node.choices]
-    visits, tried, expected, highest = 0, 0.0, 0.0, -math.inf
+    edges = edges_of(forest, node)
+    policy = forest.weights[: node.choices]
+    visits = 0
+    tried = 0.0
+    expected = 0.0
+    highest = -math.inf
     for index, edge in enumerate(edges):
         if edge.visits:
             q = policy[index] = edge.total / edge.visits
-            visits, highest = visits + edge.visits, max(highest, q)
-            tried, expected = tried + edge.prior, expected + edge.prior * q
+            visits = visits + edge.visits
+            highest = max(highest, q)
+            tried = tried + edge.prior
+            expected = expected + edge.prior * q
     mixed = (node.value + visits * expected / tried) / (1 + visits) if visits else node.value
     for index, edge in enumerate(edges):
         if not edge.visits:
-            policy[index], highest = mixed, max(highest, mixed)
+            policy[index] = mixed
+            highest = max(highest, mixed)
     sigma = _sigma(forest, edges)
     untried = math.exp(sigma * min(mixed - highest, 0.0))
     for index, edge in enumerate(edges):
@@ -165,9 +187,11 @@ def _improved_policy(forest: Forest, node: Node) -> Array[float]:
 @jit
 def _most_lacking(edges: Array[Edge], policy: Array[float], visits: int) -> int:
     """The choice whose share of the visits falls furthest short of `policy`."""
-    best, best_lack = 0, -math.inf
+    best = 0
+    best_lack = -math.inf
     for index, edge in enumerate(edges):
         lack = policy[index] * (1 + visits) - edge.visits
         if lack > best_lack:
-            best, best_lack = index, lack
+            best = index
+            best_lack = lack
     return best

@@ -35,11 +35,13 @@ def _take_step(forest: Forest, tables: Array[Table], root: int, first: int, step
 
     It returns how many do.
     """
-    game, rows = forest.engine, 0
+    game = forest.engine
+    rows = 0
     for index, table in enumerate(tables):
         if table.is_over:
             continue
-        tree, chance = lay_out(forest, index), deal_key(root, first + index)
+        tree = lay_out(forest, index)
+        chance = deal_key(root, first + index)
         if step == 0:
             engine.reset(game, tree.state, chance)
         else:
@@ -47,7 +49,8 @@ def _take_step(forest: Forest, tables: Array[Table], root: int, first: int, step
         movers = engine.to_move(game, tree.state)
         if movers == 0:
             engine.standings(game, tree.state, forest.standings)
-            table.is_over, table.standings = True, forest.standings.seats
+            table.is_over = True
+            table.standings = forest.standings.seats
             continue
         seat = lowest_bit(movers)
         plant(tree, seat, derive(agent_key(root, first + index, seat), step))
@@ -60,7 +63,8 @@ def _take_step(forest: Forest, tables: Array[Table], root: int, first: int, step
 
 def play_games(forest: Forest, evaluate: Evaluate, root: int, first: int) -> Rows:
     """A game for each tree, from deal `first` on: a row for each decision, by game and step."""
-    batches, tables = Batches(forest), new_array(Table, len(forest.trees))
+    batches = Batches(forest)
+    tables = new_array(Table, len(forest.trees))
     steps: list[Rows] = []
     while count := _take_step(forest, tables, root, first, len(steps)):
         playing = np.flatnonzero(batches.trees["growing"])

@@ -45,7 +45,8 @@ def advance(forest: Forest) -> int:
     rows = forest.growing = 0
     for tree in forest.trees:
         if tree.growing and _reach_leaf(forest, tree):
-            tree.row, rows = rows, rows + 1
+            tree.row = rows
+            rows = rows + 1
             size = forest.engine.observation_size
             observation = row_of(forest.observations, tree.row, size)
             engine.observe(forest.engine, tree.world, tree.mover, observation)
@@ -93,7 +94,9 @@ def _begin(forest: Forest, tree: Tree) -> None:
     tree.luck = derive(derive(tree.key, _SIMULATIONS), forest.edges[tree.origins].visits)
     copy_into(tree.world, tree.state)
     engine.determinize(forest.engine, tree.world, tree.seat, derive(tree.luck, _SECRETS))
-    tree.mover, tree.off_tree, tree.asked = tree.seat, 0, 0
+    tree.mover = tree.seat
+    tree.off_tree = 0
+    tree.asked = 0
     for seat in range(forest.engine.players):
         tree.trails[seat] = tree.origins + seat
 
@@ -101,7 +104,8 @@ def _begin(forest: Forest, tree: Tree) -> None:
 @jit
 def _descend(forest: Forest, tree: Tree, action: int) -> bool:
     """Play on, from the root if there is no action. True at a leaf, and False at the game's end."""
-    node, chance = tree.root if action == _NO_ACTION else NONE, derive(tree.luck, _CHANCE)
+    node = tree.root if action == _NO_ACTION else NONE
+    chance = derive(tree.luck, _CHANCE)
     while True:
         if node != NONE:
             edge = tree.trails[tree.mover] = select(forest, tree, node)
@@ -111,7 +115,8 @@ def _descend(forest: Forest, tree: Tree, action: int) -> bool:
             return False
         tree.mover = tree.seat if has_bit(movers, tree.seat) else lowest_bit(movers)
         choices = engine.legal_actions(forest.engine, tree.world, tree.mover, forest.buffer)
-        node, action = NONE, choices[0]
+        node = NONE
+        action = choices[0]
         if len(choices) > 1:  # a forced move needs no node
             if has_bit(tree.off_tree, tree.mover):
                 return True
@@ -147,15 +152,18 @@ def _choices(forest: Forest, tree: Tree) -> Actions:
 @jit
 def _take_answer(forest: Forest, tree: Tree) -> int:
     """Add the leaf's node. Then end the simulation, or return the action with which it goes on."""
-    players, mover = forest.engine.players, tree.mover
-    answer, values = forest.priors[tree.row * forest.actions :], forest.values[tree.row * players :]
+    players = forest.engine.players
+    mover = tree.mover
+    answer = forest.priors[tree.row * forest.actions :]
+    values = forest.values[tree.row * players :]
     choices = _choices(forest, tree)
     shuffle(choices, derive(derive(tree.luck, _ORDER), tree.asked))  # so that ties fall at random
     priors = forest.weights[: len(choices)]
     for index, action in enumerate(choices):
         priors[index] = max(answer[action], _LEAST_PRIOR)
     normalise(priors)
-    on_tree, first_edge = not has_bit(tree.off_tree, mover), forest.edge_count
+    on_tree = not has_bit(tree.off_tree, mover)
+    first_edge = forest.edge_count
     if on_tree:
         _add_node(forest, tree, choices, priors, values[0])
     if mover == tree.seat or not forest.secrets:
@@ -167,7 +175,8 @@ def _take_answer(forest: Forest, tree: Tree) -> int:
     drawn = draw(priors, derive(derive(tree.luck, _DRAW), tree.asked))
     if on_tree:
         tree.trails[mover] = first_edge + drawn
-    tree.off_tree, tree.asked = including(tree.off_tree, mover), tree.asked + 1
+    tree.off_tree = including(tree.off_tree, mover)
+    tree.asked = tree.asked + 1
     return choices[drawn]
 
 
@@ -175,11 +184,14 @@ def _take_answer(forest: Forest, tree: Tree) -> int:
 def _add_node(
     forest: Forest, tree: Tree, choices: Actions, priors: Array[float], value: float
 ) -> None:
-    index, parent = forest.node_count, tree.trails[tree.mover]
+    index = forest.node_count
+    parent = tree.trails[tree.mover]
     node = forest.nodes[index]
     forest.node_count += 1
-    node.fingerprint, node.value = tree.fingerprint, value
-    node.first_edge, node.choices = forest.edge_count, len(choices)
+    node.fingerprint = tree.fingerprint
+    node.value = value
+    node.first_edge = forest.edge_count
+    node.choices = len(choices)
     fill(node.forks, NONE)
     for place, action in enumerate(choices):
         add_edge(forest, parent, action, max(priors[place], _LEAST_PRIOR))
@@ -194,7 +206,9 @@ def _add_node(
 def _back_up_result(forest: Forest, tree: Tree) -> None:
     """`BatchSearch.final_values` has the same sum, for arrays."""
     engine.standings(forest.engine, tree.world, forest.standings)
-    seats, settings, points = forest.standings.seats[: forest.engine.players], forest.settings, 0
+    seats = forest.standings.seats[: forest.engine.players]
+    settings = forest.settings
+    points = 0
     for standing in seats:
         points += standing.score
     for seat, standing in enumerate(seats):

@@ -6,7 +6,9 @@ from typing import Annotated
 from meeple_sim import kit
 from meeple_sim.kit import Actions, Array, Int16, Int32, Record, UInt8, jit
 
-PLAYERS, MAX_COLUMNS, MAX_BITS = 2, 8, 56
+PLAYERS = 2
+MAX_COLUMNS = 8
+MAX_BITS = 56
 
 
 class Config(kit.Section):
@@ -38,7 +40,8 @@ def prepare(config: Config, players: int, rules: Rules) -> kit.Layout:
     bits = config.columns * (config.rows + 1)
     if bits > MAX_BITS:
         raise kit.RulesError(f"rows: {config.rows} are too many for {config.columns} columns")
-    rules.columns, rules.rows = config.columns, config.rows
+    rules.columns = config.columns
+    rules.rows = config.rows
     return kit.Layout(
         actions=[f"drop {column}" for column in range(config.columns)],
         features=[kit.Feature("discs", (PLAYERS, bits))],
@@ -79,7 +82,9 @@ def legal_actions(rules: Rules, state: State, seat: int, actions: Actions) -> in
 def apply(rules: Rules, state: State, seat: int, column: int, key: int) -> None:
     row = state.heights[column]
     discs = state.discs[seat] | cell(rules, column, row)
-    state.discs[seat], state.heights[column], state.mover = discs, row + 1, 1 - seat
+    state.discs[seat] = discs
+    state.heights[column] = row + 1
+    state.mover = 1 - seat
     if has_line(rules, discs):
         state.open_columns = 0
     elif row + 1 == rules.rows:
@@ -109,7 +114,8 @@ def heuristic(rules: Rules, state: State, seat: int, choices: Actions, key: int)
 
 
 def check_state(rules: Rules, state: State) -> None:
-    (first, second), heights = state.discs, list(state.heights[: rules.columns])
+    first, second = state.discs
+    heights = list(state.heights[: rules.columns])
     kit.require(max(heights) <= rules.rows, "a column overflows")
     filled = sum(cell(rules, at, height) - cell(rules, at, 0) for at, height in enumerate(heights))
     kit.require(first | second == filled == first + second, "the discs do not fill the columns")

@@ -7,8 +7,13 @@ from typing import Annotated
 from meeple_sim import kit
 from meeple_sim.kit import Actions, Array, Int16, Int32, Record, UInt8, jit
 
-MAX_PLAYERS, MAX_RANKS, MAX_RAISES, SUITS, ROUNDS = 3, 6, 3, 2, 2
-MAX_CARDS, MAX_BETS = MAX_RANKS * SUITS, (MAX_PLAYERS - 1) * (MAX_RAISES + 1) + 1
+MAX_PLAYERS = 3
+MAX_RANKS = 6
+MAX_RAISES = 3
+SUITS = 2
+ROUNDS = 2
+MAX_CARDS = MAX_RANKS * SUITS
+MAX_BETS = (MAX_PLAYERS - 1) * (MAX_RAISES + 1) + 1
 SHARED = MAX_PLAYERS  # among the cards, after the players' own
 FOLD, CALL, RAISE, ACTION_COUNT = range(4)
 ACTIONS = ("fold", "call", "raise")
@@ -65,8 +70,10 @@ class Statistics(Record):
 
 
 def prepare(config: Config, players: int, rules: Rules) -> kit.Layout:
-    rules.players, rules.ranks = players, config.ranks
-    rules.ante, rules.raises = config.ante, config.raises
+    rules.players = players
+    rules.ranks = config.ranks
+    rules.ante = config.ante
+    rules.raises = config.raises
     rules.raise_by.load(config.raise_by)
     bets = (players - 1) * (config.raises + 1) + 1  # the most in a round
     stake = config.ante + config.raises * sum(config.raise_by)  # the highest
@@ -113,15 +120,19 @@ def face_up(state: State) -> int:
 @jit
 def deal(rules: Rules, state: State, kept: int, key: int) -> None:
     """Deal to each place that has no bit in `kept`, from the cards that the others leave."""
-    deck, left = kit.local_ints(MAX_CARDS), rules.ranks * SUITS
+    deck = kit.local_ints(MAX_CARDS)
+    left = rules.ranks * SUITS
     kit.fill(deck[:left], 1)
     for place in range(len(state.cards)):
         if kit.has_bit(kept, place):
-            deck[state.cards[place]], left = 0, left - 1
+            deck[state.cards[place]] = 0
+            left = left - 1
     for place in range(len(state.cards)):
         if (place < rules.players or place == SHARED) and not kit.has_bit(kept, place):
             card = kit.draw_kind(deck, left, kit.derive(key, place))
-            state.cards[place], deck[card], left = card, 0, left - 1
+            state.cards[place] = card
+            deck[card] = 0
+            left = left - 1
 
 
 @jit
@@ -155,7 +166,8 @@ def apply(rules: Rules, state: State, seat: int, action: int, key: int) -> None:
     state.bet_count[state.round] += 1
     if action == RAISE:
         state.stake += rules.raise_by[state.round]
-        state.raises, state.waiting = state.raises + 1, state.staying
+        state.raises = state.raises + 1
+        state.waiting = state.staying
     if action == FOLD:
         state.staying = kit.without(state.staying, seat)
     else:
@@ -165,13 +177,16 @@ def apply(rules: Rules, state: State, seat: int, action: int, key: int) -> None:
         later = state.waiting & ~kit.full_set(seat)
         state.mover = kit.lowest_bit(later if later else state.waiting)
     elif state.round == 0 and kit.count_bits(state.staying) > 1:
-        state.round, state.raises, state.waiting = 1, 0, state.staying
+        state.round = 1
+        state.raises = 0
+        state.waiting = state.staying
         state.mover = kit.lowest_bit(state.staying)
 
 
 @jit
 def winners(rules: Rules, state: State) -> int:
-    best, seats = -1, 0
+    best = -1
+    seats = 0
     for seat in range(rules.players):
         if kit.has_bit(state.staying, seat) and strength(state, seat) >= best:
             seats = kit.including(seats if strength(state, seat) == best else 0, seat)
@@ -196,7 +211,8 @@ def observe(rules: Rules, state: State, seat: int, seen: Observation) -> None:
     seen.pair = has_pair(state, seat)
     for other in range(rules.players):
         place = kit.seats_after(seat, other, rules.players)
-        seen.staying[place], seen.paid[place] = kit.has_bit(state.staying, other), state.paid[other]
+        seen.staying[place] = kit.has_bit(state.staying, other)
+        seen.paid[place] = state.paid[other]
     for number in range(ROUNDS):
         for index in range(state.bet_count[number]):
             seen.bets[number][index][state.bets[number][index]] = 1
@@ -227,7 +243,8 @@ def check_state(rules: Rules, state: State) -> None:
     cards = [*state.cards[: rules.players], state.cards[SHARED]]
     kit.require(len(set(cards)) == len(cards), "a card is dealt twice")
     kit.require(max(cards) < rules.ranks * SUITS, "a card is not in the deck")
-    replay, legal = State(), kit.local_ints(ACTION_COUNT)
+    replay = State()
+    legal = kit.local_ints(ACTION_COUNT)
     reset(rules, replay, 0)
     replay.cards = state.cards
     for bets, count in zip(state.bets, state.bet_count, strict=True):

@@ -119,7 +119,8 @@ def balance_by_players(
         **options,
     }
     job = Analysis("balance_by_players", game, seed, shared, _named(agents), solo=True)
-    parts, plans = {}, dict[str, Plan]()
+    parts = {}
+    plans = dict[str, Plan]()
     edition = Precedent(job.game.version, "the study", binding=True)
     for count in job.game.player_counts if players is None else counts:
         name = f"players-{count}"
@@ -131,7 +132,8 @@ def balance_by_players(
         own.predates_expert = job.predates_expert
         parts[name] = _PlayerCount(own, agents, games, precision, tolerance)
         plans |= {f"{name}/{run}": plan for run, plan in parts[name].plans.items()}
-    family, studies = list(parts.values()), {}
+    family = list(parts.values())
+    studies = {}
     with job.open(plans, list(parts)), contextlib.ExitStack() as opened:
         for part in family:
             opened.enter_context(part.job.open(part.plans, PAGES))
@@ -160,7 +162,9 @@ class _PlayerCount:
         precision: float | None,
         tolerance: float,
     ) -> None:
-        self.job, self._tolerance, game = job, checked_tolerance(tolerance), job.game
+        self.job = job
+        self._tolerance = checked_tolerance(tolerance)
+        game = job.game
         self._expert_leads = agents is None and not job.predates_expert
         if self._expert_leads:
             agents = [job.quick_agent, USUAL_AGENT]
@@ -173,7 +177,8 @@ class _PlayerCount:
         self.plans: dict[str, Plan] = {}
         for number, spec in enumerate(specs):
             usual = job.usual_games(spec, EXPERT_SCALE)
-            count, panel = job.games_for(games, precision, usual), job.panel_for([spec.label])
+            count = job.games_for(games, precision, usual)
+            panel = job.panel_for([spec.label])
             # A slow agent's actions are kept, to spare playing its games again for the review.
             record = spec.searches or spec.definition is EXPERT
             plan = make_plan(game, [spec.label], count, job.seed, record=record, panel=panel)
@@ -182,7 +187,8 @@ class _PlayerCount:
 
     def expected(self) -> dict[str, Plan]:
         """Its runs, with each level's first match. It also tells the job what follows them."""
-        job, (first, *others) = self.job, self._names
+        job = self.job
+        first, *others = self._names
         job.expect_report(costs.plots(job.game, len(self.plans)))
         if job.game.players == 1:
             return self.plans
@@ -209,9 +215,12 @@ class _PlayerCount:
 
     def run(self, family: Sequence["_PlayerCount"]) -> Balance:
         """The verdicts of all in `family` hold together."""
-        job, game, levels = self.job, self.job.game, []
+        job = self.job
+        game = self.job.game
+        levels = []
         for agent, name in self._names.items():
-            run, splits = job.play(name, self.plans[name], agent), {}
+            run = job.play(name, self.plans[name], agent)
+            splits = {}
             for by in ("seat", *factors(game)):
                 confidence = bonferroni(sum(each.comparisons(by == "seat") for each in family))
                 splits[by] = split(game, run, by, self._tolerance, confidence)
@@ -227,7 +236,9 @@ class _PlayerCount:
             return _games_to_watch(run, folder)
 
     def _contents(self, study: Study) -> Contents:
-        game, play, traffic = study.game, {}, None
+        game = study.game
+        play = {}
+        traffic = None
         for level in study.levels if game.players > 1 else ():
             name = self._names[level.agent]
             with self.job.doing(f"review-{name}", f"Reviewing {level.agent}"):
@@ -243,13 +254,15 @@ class _PlayerCount:
         game = self.job.game
         if game.players == 1:
             return sorted(levels, key=lambda level: -level.seats.tallies[0].score.value), []
-        ranked, matches = levels[:1], []
+        ranked = levels[:1]
+        matches = []
         for number, level in enumerate(levels[1:], 1):
             place = 0
             for holder in ranked:
                 name = f"match-{number}-{place}" if place else f"match-{number}"
                 matches.append(self._match(name, level, holder.agent))
-                win, even = matches[-1].tally.win, 1 / game.players
+                win = matches[-1].tally.win
+                even = 1 / game.players
                 # So short a match may overrule the usual order only if it is clear.
                 if (win.high if self._expert_leads else win.value) >= even:
                     break
@@ -258,7 +271,8 @@ class _PlayerCount:
         return ranked, matches
 
     def _match_plan(self, agent: str, holder: str) -> Plan:
-        job, games = self.job, min(self.plans[self._names[agent]].manifest.games, MATCH_GAMES)
+        job = self.job
+        games = min(self.plans[self._names[agent]].manifest.games, MATCH_GAMES)
         line_up = [self._specs[agent], *[self._specs[holder]] * (job.game.players - 1)]
         return make_plan(job.game, line_up, games, job.seed, panel=job.panel_for(line_up))
 

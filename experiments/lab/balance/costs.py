@@ -14,7 +14,9 @@ from experiments.runner.plan import Plan
 from meeple_sim import Game, State
 
 # On one core of the benchmarks' machine.
-_TABLES_SECONDS, _CELL_SECONDS, _STEP_SECONDS = 0.3, 4.5e-7, 4e-7
+_TABLES_SECONDS = 0.3
+_CELL_SECONDS = 4.5e-7
+_STEP_SECONDS = 4e-7
 _PYTHON_MOVE_SECONDS = 1.4e-4
 _TIMED_FRAMES = 8
 
@@ -25,7 +27,8 @@ def plots(game: Game, levels: int) -> int:
 
 def review_seconds(job: Analysis, plan: Plan, most: int = review.GAMES) -> float:
     """Its first games are followed again, and every measure of every seat is compared."""
-    game, games = plan.game, min(plan.manifest.games, most)
+    game = plan.game
+    games = min(plan.manifest.games, most)
     measures = len(labels_of(game)) + len(game.statistic_columns)
     each = game.players * measures * _CELL_SECONDS + length_of(game) * _STEP_SECONDS
     return _TABLES_SECONDS + games * (each + _replaying(job, plan))

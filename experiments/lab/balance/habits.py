@@ -21,7 +21,9 @@ _CONTRAST = ["name", "games", "mean", "winners", "rest", "gap", "gap_low", "gap_
 
 
 def tables(game: Game, review: Review) -> Tables:
-    results, seating, players = review.results, review.seating, game.players
+    results = review.results
+    seating = review.seating
+    players = game.players
     win = results["win"].to_numpy().reshape(-1, players)
     labels = labels_of(game)
     counts = [name for name, levels in game.statistic_columns.items() if not levels]
@@ -40,7 +42,8 @@ def tables(game: Game, review: Review) -> Tables:
 
 def _contrasts(values: dict[str, Any], win: Floats, seating: Seating) -> pd.DataFrame:
     """Winners against the rest, where a tied winner counts partly as each."""
-    rows, confidence = [], bonferroni(len(values))
+    rows = []
+    confidence = bonferroni(len(values))
     cells = np.array([*values.values()], float).reshape(len(values), win.size).T
     found = Measures(cells, seating).gaps(win.ravel(), 1 - win.ravel())
     occurrences = np.nan_to_num(cells).reshape(*win.shape, len(values)).any(axis=1).sum(axis=0)
@@ -50,7 +53,8 @@ def _contrasts(values: dict[str, Any], win: Floats, seating: Seating) -> pd.Data
         # Rare things have skewed errors, so both sides must have seen them often enough.
         if not (seen := min(games, occurrences[index])):
             continue
-        gap, error = variance.around(winners - rest), math.sqrt(variance.total)
+        gap = variance.around(winners - rest)
+        error = math.sqrt(variance.total)
         z = gap.value / error if error > ROUNDING else 0.0
         clear = seen >= FEWEST_DEALS and abs(z) > variance.quantile(confidence)
         mean = np.nanmean(cells[:, index])
@@ -66,12 +70,15 @@ def _mean(review: Review, values: Any, chosen: Any) -> Mean:
 
 def _outcomes(game: Game, review: Review) -> pd.DataFrame:
     """For each level of a statistic that play decides: how often it comes, and how it fares."""
-    rows, results, everyone = [], review.results, np.ones(len(review.results))
+    rows = []
+    results = review.results
+    everyone = np.ones(len(review.results))
     played = [each for each in game.layout.statistics if each.levels and not each.dealt]
     for name, levels in statistic_columns(played).items():
         for level in levels if name in results else ():
             if (had := (results[name] == level).to_numpy()).any():
-                share, wins = _mean(review, had, everyone), _mean(review, results["win"], had)
+                share = _mean(review, had, everyone)
+                wins = _mean(review, results["win"], had)
                 rows.append((name, level, wins.deals, *share.share(), *wins.share()))
     names = ["name", "level", "games", *Estimate().columns("share"), *Estimate().columns("win")]
     return pd.DataFrame(rows, columns=names)
@@ -79,7 +86,8 @@ def _outcomes(game: Game, review: Review) -> pd.DataFrame:
 
 def _breakdowns(game: Game, review: Review) -> pd.DataFrame:
     """The mean of a statistic for each level of the one that it is `per`."""
-    rows, results = [], review.results
+    rows = []
+    results = review.results
     for statistic in (each for each in game.layout.statistics if each.per):
         for labels in itertools.product(*statistic.axes):
             name, per = ("_".join((each, *labels)) for each in (statistic.name, statistic.per))

@@ -9,7 +9,9 @@ from experiments.results.replay import Replay
 from experiments.results.run import Run
 
 # Each game is played again in Python and each page draws every move, so both are bounded.
-SAMPLE_GAMES, SAMPLE_MOVES, PAGE_MOVES = 100, 30_000, 1000
+SAMPLE_GAMES = 100
+SAMPLE_MOVES = 30_000
+PAGE_MOVES = 1000
 PAGES = CLOSEST, COMEBACK = "closest.html", "comeback.html"
 
 
@@ -22,12 +24,14 @@ class Highlight:
 
 def find_highlights(run: Run) -> list[Highlight]:
     """Among the first games of a complete run with several players."""
-    replays, moves = [], 0
+    replays = []
+    moves = 0
     for replay in run.replays(range(SAMPLE_GAMES)):
         replays.append(replay)
         if (moves := moves + len(replay.moves)) > SAMPLE_MOVES:
             break
-    closest, comeback = min(replays, key=_gaps), max(replays, key=_deficit)
+    closest = min(replays, key=_gaps)
+    comeback = max(replays, key=_deficit)
     scores = ", ".join(map(str, sorted(closest.end.scores(), reverse=True)))
     among = f"of the first {len(replays)} games"
     found = [

@@ -13,7 +13,8 @@ from experiments.stats.means import mean_of, sums_by
 
 def _by_game(review: Review, players: int) -> tuple[pd.DataFrame, pd.DataFrame]:
     """A row for each game, and one for each of its rounds."""
-    results, rounds = review.results, review.rounds.copy()
+    results = review.results
+    rounds = review.rounds.copy()
     games = rounds.groupby("game")
     # The lead changes when a sole leader is not the last sole leader.
     held = rounds["leader"].where(rounds["leader"] != NOBODY).groupby(rounds["game"]).ffill()

@@ -19,7 +19,9 @@ from experiments.stats.verdicts import Split
 from meeple_sim import Game
 from meeple_sim.engine.features import statistic_columns
 
-_NAMED, _CANDIDATES = 8, 60  # actions and statistics, for one level
+# Actions and statistics, for one level.
+_NAMED = 8
+_CANDIDATES = 60
 _ACTION_WEIGHT = 0.8  # a statistic has the game's own words, so it leads an action that is as large
 _SMALLEST_EFFECT = 0.1  # in standard deviations, for a gap to be named
 _SAME_FACT = 0.7  # the correlation from which two measures tell one fact
@@ -50,16 +52,19 @@ def gaps(seen: Review, splits: Iterable[Split]) -> pd.DataFrame:
     values = np.column_stack(list(columns.values()))
     # A measure that few players have tells of few, so its gap counts for less.
     spreads = np.nanstd(values, axis=0) / np.sqrt((~np.isnan(values)).mean(axis=0))
-    measures, hands = Measures(values, seen.seating), hands_of(seen.game)
+    measures = Measures(values, seen.seating)
+    hands = hands_of(seen.game)
     common = np.count_nonzero(np.nan_to_num(values), axis=0) >= FEWEST_DEALS
     comparisons = len(columns) * sum(len(levels_of(seen.game, by)) for by in wanted)
-    confidences, tables = (CONFIDENCE, bonferroni(comparisons)), []
+    confidences = (CONFIDENCE, bonferroni(comparisons))
+    tables = []
     for by, to_explain in wanted.items():
         weights = level_counts(seen.game, seen.manifest, seen.results, by)
         for level, own in zip(levels_of(seen.game, by), weights.T, strict=True):
             if level not in to_explain and weights.shape[1] > MANY_LEVELS:
                 continue
-            found, rows = measures.gaps(own, weights.sum(axis=1) - own), []
+            found = measures.gaps(own, weights.sum(axis=1) - own)
+            rows = []
             for key, mean, others, variance, games in zip(columns, *found, strict=True):
                 gap, (_, *corrected) = (
                     variance.around(mean - others, each) for each in confidences
@@ -86,7 +91,8 @@ def varies(values: Floats) -> bool:
 
 def measures_of(seen: Review) -> Iterator[tuple[Measure, Floats]]:
     """All that play decides. Of two that tie, the earlier is named."""
-    game, results = seen.game, seen.results
+    game = seen.game
+    results = seen.results
     yield (SCORE, SCORE), results["score"].to_numpy(float)
     for part in game.score_part_names:
         yield (PART, part), results[f"score_{part}"].to_numpy(float)
@@ -122,7 +128,8 @@ def distinct_facts(
     wanted &= table["clear"] & (table["effect"].abs() >= _SMALLEST_EFFECT)
     weight = table["effect"].abs() * np.where(is_action, _ACTION_WEIGHT, 1)
     order = weight[wanted].round(6).sort_values(ascending=False, kind="stable").index[:_CANDIDATES]
-    values, effects = values[:, order], table["effect"].to_numpy()[order]
+    values = values[:, order]
+    effects = table["effect"].to_numpy()[order]
     correlation = _correlation(values, own > 0)
     chosen: list[int] = []
     for index, effect in enumerate(effects):
@@ -130,7 +137,8 @@ def distinct_facts(
         slopes = np.linalg.lstsq(correlation[np.ix_(chosen, chosen)], shared)[0]
         news = 1 - slopes @ effects[chosen] / effect
         # As a cheese of one age is part of all cheeses.
-        column, before = values[:, [index]], values[:, chosen]
+        column = values[:, [index]]
+        before = values[:, chosen]
         nested = (column <= before).all(axis=0) | (column >= before).all(axis=0)
         nested &= (shared > _RELATED) & (effects[chosen] * effect > 0)
         repeats = (abs(shared) >= _SAME_FACT) | nested

@@ -56,7 +56,8 @@ def rate(
     how = LabOptions(threads=threads, out=out, resume=resume, cluster=cluster)
     if progress is not None:  # otherwise, as for any analysis, a notebook shows it
         how["progress"] = progress
-    job, spec = Analysis("rate", pinned, protocol.seed, how, [agent]), parse_spec(agent)
+    job = Analysis("rate", pinned, protocol.seed, how, [agent])
+    spec = parse_spec(agent)
     plans = {name: _plan(pinned, protocol, spec, name) for name in protocol.opponents}
     with job.open(plans, protocol=protocol.protocol):
         *_, strongest = plans
@@ -83,7 +84,9 @@ def _plan(game: Game, protocol: Protocol, agent: AgentSpec, opponent: str) -> Pl
 
 def _row(opponent: str, run: Run) -> dict[str, Any]:
     """The panel is part of the protocol, so the intervals count only the luck of the games."""
-    win, score, lead = Mean(), Mean(), Mean()
+    win = Mean()
+    score = Mean()
+    lead = Mean()
     for rows in run.frames(["agent", "win", "score"]):
         rated = rows["agent"].cat.codes.to_numpy() == 0
         less_rivals = np.where(rated, 1, -1 / (run.manifest.players - 1))

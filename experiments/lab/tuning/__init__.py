@@ -59,7 +59,8 @@ def sweep(
     `options` are `simulate`'s: rules, overrides, threads, out, resume, progress, cluster.
     `expert_games` and `expert_members` size any training that the expert needs first.
     """
-    ranges, grid = read_ranges(vary), {}
+    ranges = read_ranges(vary)
+    grid = {}
     job = _begin("sweep", game, seed, options, players, ranges, agent, confirm)
     for key, values in ranges.items():
         if isinstance(values, Interval):
@@ -159,7 +160,8 @@ def _undo_changes(
 
 def _guesses(search: SettingsSearch, goal: Goal, ranges: Ranges, trials: int) -> dict[str, Plan]:
     """For the runs of each trial, the plans of a random setting."""
-    rng, samples = random.Random(0), []
+    rng = random.Random(0)
+    samples = []
     for _ in range(min(trials, _SAMPLES)):
         setting = {
             key: rng.uniform(it.low, it.high) if isinstance(it, Interval) else rng.choice(it)
@@ -187,7 +189,8 @@ def _begin(
 ) -> Analysis:
     changes = [{key: value} for key, values in ranges.items() for value in _to_check(values)]
     agents = [agent, *(listed(confirm) if confirm else [])]
-    count, precedent = leading_count(game, players), precedent_among(game, changes)
+    count = leading_count(game, players)
+    precedent = precedent_among(game, changes)
     return Analysis(name, game, seed, {**options, "players": count}, agents, precedent)
 
 

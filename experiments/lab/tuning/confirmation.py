@@ -16,14 +16,18 @@ from experiments.runner.plan import Plan, make_plan
 from meeple_sim import Game, MeepleError, RulesError
 from meeple_sim.agent.specs import AgentSpec
 
-_CHECK_SHARE, _FEWEST_CHECK_GAMES = 4, 200  # of the confirmation's games
+# Of the confirmation's games.
+_CHECK_SHARE = 4
+_FEWEST_CHECK_GAMES = 200
 
 
 class Confirmation:
     """`agents` are the one that searched and then the others, each with its number of games."""
 
     def __init__(self, job: Analysis, goal: Goal, agents: list[tuple[AgentSpec, int]]) -> None:
-        self._job, self._goal, self._agents = job, goal, agents
+        self._job = job
+        self._goal = goal
+        self._agents = agents
         self.before = self._plans({}, BEFORE)
 
     def expected(self) -> dict[str, Plan]:
@@ -33,10 +37,13 @@ class Confirmation:
         return {name.replace(BEFORE, AFTER): plan for name, plan in self.before.items()}
 
     def _plans(self, changes: Setting, side: str) -> dict[str, Plan]:
-        job, goal, plans = self._job, self._goal, {}
+        job = self._job
+        goal = self._goal
+        plans = {}
         for number, (agent, games) in enumerate(self._agents):
             for start in goal.starts:
-                game, agents = changed(start, changes), [agent.label]
+                game = changed(start, changes)
+                agents = [agent.label]
                 panel = job.panels.for_run(goal.name(side, game), agents, game, always=True)
                 record = keeps_actions(job, agent)
                 plans[goal.name(f"confirm-{number}-{side}", game)] = make_plan(
@@ -46,11 +53,14 @@ class Confirmation:
 
     def play(self, changes: Setting) -> list[Contrast]:
         """For each agent, number of players and factor. Their verdicts hold together."""
-        job, goal, found = self._job, self._goal, []
+        job = self._job
+        goal = self._goal
+        found = []
         before = [(plan, job.play(name, plan)) for name, plan in self.before.items()]
         after = [(plan, job.play(name, plan)) for name, plan in self._plans(changes, AFTER).items()]
         for (old, old_run), (new, new_run) in zip(before, after, strict=True):
-            plans, runs = [old, new], [old_run, new_run]
+            plans = [old, new]
+            runs = [old_run, new_run]
             family = len(self.before) * len(goal.factors)
             found += [contrast(plans, runs, by, goal.tolerance, family) for by in goal.factors]
         return found
@@ -65,9 +75,12 @@ class OtherCounts:
     """A short comparison, with no training, at each other count that the starting rules seat."""
 
     def __init__(self, job: Analysis, goal: Goal, agent: AgentSpec, games: int) -> None:
-        self._job, self._goal, self._agent = job, goal, agent
+        self._job = job
+        self._goal = goal
+        self._agent = agent
         self._games = max(games // _CHECK_SHARE, min(games, _FEWEST_CHECK_GAMES))
-        tuned, self._before = [start.players for start in goal.starts], dict[int, Plan]()
+        tuned = [start.players for start in goal.starts]
+        self._before = dict[int, Plan]()
         # What an earlier version began ends with the runs that it would have played.
         for count in () if job.predates_expert else contested(job.game):
             with contextlib.suppress(RulesError):
@@ -89,7 +102,8 @@ class OtherCounts:
 
     def play(self, changes: Setting) -> list[Contrast]:
         pairs = dict(self._pairs(changes))
-        found, family = [], len(pairs) * len(self._goal.factors)
+        found = []
+        family = len(pairs) * len(self._goal.factors)
         for count, plans in pairs.items():
             runs = [self._job.play(_name(count, side), plan) for side, plan in plans.items()]
             found += [

@@ -30,7 +30,8 @@ class _Term:
 
 def effects(goal: Goal, trials: Sequence[Trial], curved: Sequence[str]) -> pd.DataFrame:
     """The rules in `curved` are fitted by a curve, and the others value by value."""
-    keys, terms = list(trials[0].setting), []
+    keys = list(trials[0].setting)
+    terms = []
     degree = 2 if len(trials) >= _TRIALS_FOR_A_BEND * len(keys) else 1
     for key in keys:
         tried = [trial.setting[key] for trial in trials]
@@ -50,13 +51,15 @@ def effects(goal: Goal, trials: Sequence[Trial], curved: Sequence[str]) -> pd.Da
     moved = np.array([row(base | {term.key: value}) for term, value in asked])
     contrasts = moved.reshape(len(asked), design.shape[1]) - row(base)
     confidence = bonferroni(goal.comparisons * (len(asked) - len(terms)))
-    rows, games = [], sum(trial.by_case[0].deals for trial in trials)
+    rows = []
+    games = sum(trial.by_case[0].deals for trial in trials)
     for number, (game, by) in enumerate(goal.cases):
         own = [trial.by_case[number] for trial in trials]
         shares = np.array([each.values[0] for each in own])
         # The imaginary deal keeps an interval open where a level always or never won.
         variances = np.array([each.covariance.diagonal() + 1 / each.deals**2 for each in own])
-        found, deals = additive_effects(design, shares, variances, contrasts), own[0].deals
+        found = additive_effects(design, shares, variances, contrasts)
+        deals = own[0].deals
         cells = itertools.product(asked, levels_of(game, by))
         for ((term, value), level), change, variance in zip(cells, *map(np.ravel, found)):  # noqa: B905
             if not np.isnan(change):

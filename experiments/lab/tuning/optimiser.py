@@ -84,7 +84,8 @@ def simpler_setting(
     """`winner` with the values `undone`, and its other changes moved to make up for that."""
     played = {_point(ranges, trial.setting): trial for trial in trials}
     free = winner.changes.keys() - undone.keys()
-    centre, rng = _point(ranges, winner.setting | undone), np.random.default_rng(seed)
+    centre = _point(ranges, winner.setting | undone)
+    rng = np.random.default_rng(seed)
     return _setting(ranges, next(_promising(ranges, played, rng, centre, ranges.keys() - free)))
 
 

@@ -58,7 +58,8 @@ def _parse(key: str, text: str) -> Values | Interval:
         require(low <= high, f"{key}: the range {text} runs backwards")
         whole = "." not in span[1] + span[2]
         return range(int(span[1]), int(span[2]) + 1) if whole else Interval(low, high)
-    items, depth = [""], 0
+    items = [""]
+    depth = 0
     for piece in _PIECE.findall(text):
         depth += (piece in "[{") - (piece in "]}")
         if piece == "," and not depth:

@@ -37,7 +37,10 @@ def keeps_actions(job: Analysis, agent: AgentSpec) -> bool:
 
 class SettingsSearch:
     def __init__(self, job: Analysis, goal: Goal, agent: AgentSpec, games: int) -> None:
-        self._job, self._goal, self._agent, self.games = job, goal, agent, games
+        self._job = job
+        self._goal = goal
+        self._agent = agent
+        self.games = games
         # The shipped panel explores; or where that does not fit the starting rules, theirs.
         self._panels = {
             start.players: job.panels.for_run(goal.name(BEFORE, start), [agent.label], start)
@@ -47,9 +50,12 @@ class SettingsSearch:
 
     def plans(self, stem: str, setting: Setting) -> dict[str, Plan]:
         """By name, one for each number of players."""
-        agent, job, plans = self._agent, self._job, {}
+        agent = self._agent
+        job = self._job
+        plans = {}
         for start in self._goal.starts:
-            game, panel = changed(start, setting), self._panels[start.players]
+            game = changed(start, setting)
+            panel = self._panels[start.players]
             for by in self._goal.factors:
                 check_alike(start, game, by)
             require(
@@ -69,7 +75,8 @@ class SettingsSearch:
         return plans
 
     def play(self, setting: Setting, plans: dict[str, Plan]) -> Trial:
-        goal, title = self._goal, wording.settings(setting)
+        goal = self._goal
+        title = wording.settings(setting)
         runs = {
             plan.game.players: self._job.play(name, plan, title) for name, plan in plans.items()
         }
@@ -98,7 +105,9 @@ class SettingsSearch:
 
     def tables(self, out_of_play: Sequence[Sequence[str]]) -> Tables:
         """`out_of_play` has the components that each trial lost."""
-        goal, settings, shares = self._goal, [], []
+        goal = self._goal
+        settings = []
+        shares = []
         confidence = bonferroni(goal.comparisons * len(self.trials))
         for number, (trial, lost) in enumerate(zip(self.trials, out_of_play, strict=True)):
             # A rule may have the name of one of our columns, so each stands under a prefix.
@@ -106,7 +115,8 @@ class SettingsSearch:
             names = {"trial": number, "setting": wording.settings(trial.setting)}
             costs = {"changes": len(trial.changes), "out_of_play": "; ".join(lost)}
             for (game, by), own in zip(goal.cases, trial.by_case, strict=True):
-                run, case = trial.runs[game.players], {"players": game.players, "by": by}
+                run = trial.runs[game.players]
+                case = {"players": game.players, "by": by}
                 found = split(game, run, by, goal.tolerance, confidence)
                 spread = {"games": run.games, **own.spread().columns("spread")}
                 settings.append(names | values | spread | {"verdict": found.verdict} | case | costs)

@@ -77,7 +77,9 @@ class Study:
         count: int,
     ) -> None:
         """`count` is how many settings may be tried."""
-        self._job, self._goal, spec = job, goal, job.agent_or_usual(agent)
+        self._job = job
+        self._goal = goal
+        spec = job.agent_or_usual(agent)
         self._games = games = job.games_for(sizes.games, sizes.precision, spec, goal.cost)
         others = [parse_spec(each) for each in (listed(confirm) if confirm else [])]
         distinct("agents", (each.label for each in (spec, *others)))
@@ -106,7 +108,9 @@ class Study:
         **arguments: object,
     ) -> Iterator[None]:
         """The runs of the settings are `known`, or `guessed` by plans that are like theirs."""
-        job, goal, tried = self._job, self._goal, {**known, **guessed}
+        job = self._job
+        goal = self._goal
+        tried = {**known, **guessed}
         before = self._confirmation.before
         later = self._confirmation.expected() | self._other_counts.expected()
         others = [*guessed, *later, RULES_FILE]
@@ -131,12 +135,15 @@ class Study:
 
     def conclude(self, curved: Sequence[str] = ()) -> Tuning:
         """Confirm the winner, and say what was found. `curved` is as for `effects`."""
-        job, goal, search = self._job, self._goal, self.search
+        job = self._job
+        goal = self._goal
+        search = self.search
         with job.doing("choosing", "Choosing a setting"):
             winner = search.winner()
         # A value that is no change here could be one at a count that has a value of its own.
         changes = winner.setting if job.predates_expert else winner.changes
-        confirmed, checked = self._confirmation.play(changes), self._other_counts.play(changes)
+        confirmed = self._confirmation.play(changes)
+        checked = self._other_counts.play(changes)
         with job.doing(_COMPARING, "Comparing the settings"):
             sides = [self._confirmation.runs(side) for side in (BEFORE, AFTER)]
             lost, *lost_by_trial = _lost(*sides, *(trial.runs for trial in search.trials))

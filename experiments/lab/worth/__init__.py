@@ -17,7 +17,9 @@ from meeple_sim.errors import checked_number
 _BASELINE = "baseline"
 _PAIRED_COST = 2  # a difference has the errors of both games
 # By default its runs share the games of a few ordinary ones, so a narrow question is answered best.
-_BUDGET, _FEWEST_SHARES, _MOST_SHARES = 5, 10, 100
+_BUDGET = 5
+_FEWEST_SHARES = 10
+_MOST_SHARES = 100
 
 
 def worth(
@@ -44,7 +46,8 @@ def worth(
     Tables: ``worth``; with money, ``exchange``; with a panel, ``members``.
     """
     job = Analysis("worth", game, seed, options, [agent], solo=True)
-    declared, spec = gifts_of(job.game), job.agent_or_usual(agent)
+    declared = gifts_of(job.game)
+    spec = job.agent_or_usual(agent)
     margin = checked_number("margin", margin, 0, 1000) / 100
     pilot = spec.label if spec.definition.name == "random" else job.quick_agent
     chosen = trials_of(job.game, gift, round, pilot)
@@ -58,7 +61,8 @@ def worth(
     baseline = job.plan([spec.label], job.games_for(games, precision, usual, _PAIRED_COST))
     plans = {_BASELINE: baseline.with_manifest(record=True)}  # for the prices paid
     plans |= {name: trial.of(baseline) for name, trial in (sums | trials).items()}
-    games, label = baseline.manifest.games, baseline.manifest.labels[0]
+    games = baseline.manifest.games
+    label = baseline.manifest.labels[0]
     with job.open(plans):
         job.announce(plans, precision_note("Each change in win share", games, _PAIRED_COST))
         plain = job.play(_BASELINE, plans[_BASELINE], "No gift")

@@ -29,7 +29,8 @@ def standings(
     means: Means, peers: Sequence[Peer], exchange: Exchange | None, confidence: float
 ) -> list[Standing]:
     values, gradients = _net_worths(means, peers, exchange)
-    gross, found = means.values[[peer.points for peer in peers]], []
+    gross = means.values[[peer.points for peer in peers]]
+    found = []
     for own, itself in enumerate(np.eye(len(peers))):
         typical = _typical_other(values, own)
         gap = itself - typical
@@ -42,7 +43,8 @@ def _net_worths(
     means: Means, peers: Sequence[Peer], exchange: Exchange | None
 ) -> tuple[Floats, Floats]:
     """Each one's points less those that its price loses, and their gradients by the means."""
-    unit, values = np.eye(len(means.totals)), means.values
+    unit = np.eye(len(means.totals))
+    values = means.values
     gross = unit[[peer.points for peer in peers]]
     known = [peer.price for peer in peers if peer.price is not None]
     if not (known and exchange):

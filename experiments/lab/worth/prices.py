@@ -29,7 +29,8 @@ def sales_of(baseline: Run, trials: Mapping[str, Trial]) -> dict[str, Sales]:
     if not priced:
         return {}
     _, seating = next(baseline.seated_frames([]))
-    games, found = len(seating.deal), {}
+    games = len(seating.deal)
+    found = {}
     bought = pd.concat(
         events.dropna(subset=["item", "price"]) for events in baseline.stream_events(range(games))
     )

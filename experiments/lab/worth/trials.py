@@ -45,7 +45,8 @@ def _matching(game: Game, patterns: Patterns) -> list[Gift]:
     listed = [patterns] if isinstance(patterns, str) else patterns
     valid = isinstance(listed, Sequence) and all(isinstance(each, str) for each in listed)
     require(valid and len(listed) > 0, f"gift must be a pattern or several, not {quote(patterns)}")
-    names, wanted = [gift.name for gift in gifts], set[str]()
+    names = [gift.name for gift in gifts]
+    wanted = set[str]()
     for typed in (part for each in listed for part in each.split("|")):
         pattern = tidy(typed)
         found = [pattern] if pattern in names else [g.name for g in gifts if _fits(g, pattern)]

@@ -33,7 +33,8 @@ class Valuation:
     margin: float  # as a share of what a gift's peers are worth
 
     def tables(self) -> Tables:
-        trials, sales = {**self.sums, **self.trials}, sales_of(self.baseline, self.trials)
+        trials = {**self.sums, **self.trials}
+        sales = sales_of(self.baseline, self.trials)
         effects: dict[str, Effect] = {}
         compared: dict[str, Row] = {}
         fewest = max(min(FEWEST_DEALS, self.baseline.games), 2)  # that tell a variance

@@ -44,7 +44,8 @@ class Guard(BaseHTTPMiddleware):
         return response
 
     def _refusal(self, request: Request) -> Response | None:
-        host, given = request.headers.get("host"), request.headers.get("authorization", "")
+        host = request.headers.get("host")
+        given = request.headers.get("authorization", "")
         if host not in self._hosts:
             return refusal(403, "this table answers only at the address that it printed")
         if request.headers.get("origin", f"http://{host}") != f"http://{host}":

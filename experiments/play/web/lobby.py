@@ -74,7 +74,8 @@ class Lobby:
         return {name: name for name in list_games()} | given
 
     def _variants(self, source: "str | Definition") -> Mapping[str, Game]:
-        given, shipped = self.game, _shipped_variants(find_game(source))
+        given = self.game
+        shipped = _shipped_variants(find_game(source))
         if given and given.definition is source and given.rule_changes:
             return {"as on the command line": given, **shipped}
         return shipped

@@ -61,7 +61,8 @@ class _Api:
         return views.table(self._tables[table])
 
     def command(self, body: bytes, table: str) -> Json:
-        session, command = self._tables[table], _read(_Command, body)
+        session = self._tables[table]
+        command = _read(_Command, body)
         if command.revision != views.revision(session):
             raise StaleError("the game has moved on, perhaps in another tab; nothing was played")
         _obey(session, command)
@@ -114,7 +115,8 @@ def _obey(session: Session, command: _Command) -> None:
 
 
 def new_app(tables: Tables, token: str, port: int) -> Starlette:
-    api, lock = _Api(tables), threading.Lock()
+    api = _Api(tables)
+    lock = threading.Lock()
 
     def route(method: str, path: str, answer: Callable[..., Json | Response]) -> Route:
         def in_turn(body: bytes, request: Request) -> Response:

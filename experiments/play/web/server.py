@@ -34,7 +34,8 @@ def listen(port: int | None) -> socket.socket:
 
 def serve(listener: socket.socket, lobby: Lobby, session: Session | None, browse: bool) -> None:
     """Until Ctrl-C. The page opens on `session`, or else on the choice of games."""
-    tables, token = Tables(lobby, default_folder()), secrets.token_urlsafe()
+    tables = Tables(lobby, default_folder())
+    token = secrets.token_urlsafe()
     port = listener.getsockname()[1]
     address = f"http://{LOOPBACK}:{port}/#token={token}"
     if session:

@@ -34,7 +34,8 @@ def default_folder() -> Path:
 
 class Tables:
     def __init__(self, lobby: Lobby, folder: Path) -> None:
-        self.lobby, self.folder = lobby, folder
+        self.lobby = lobby
+        self.folder = folder
         self._open: OrderedDict[str, Session] = OrderedDict()
 
     def add(self, session: Session) -> str:
@@ -70,9 +71,11 @@ class Tables:
         found: list[dict[str, Any]] = []
         for path in self._files():
             with contextlib.suppress(MeepleError, OSError):
-                saved, when = Saved.read(path), path.stat().st_mtime
+                saved = Saved.read(path)
+                when = path.stat().st_mtime
                 if saved.undo_steps:
-                    game, moves = str(saved.state.get("game")), len(saved.moves or ())
+                    game = str(saved.state.get("game"))
+                    moves = len(saved.moves or ())
                     found.append({"id": path.stem, "game": game, "moves": moves, "time": when})
             if len(found) == LISTED_TABLES:
                 break

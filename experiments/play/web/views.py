@@ -24,8 +24,11 @@ def revision(session: Session) -> str:
 
 
 def table(session: Session) -> Json:
-    game, seat, guide = session.game, session.seat, session.narrator.guide
-    state, now = session.state.determinize(seat), frame(session, len(session.log))
+    game = session.game
+    seat = session.seat
+    guide = session.narrator.guide
+    state = session.state.determinize(seat)
+    now = frame(session, len(session.log))
     placed = {
         name for panel in now["panels"] if panel["tiling"] for name in panel["tiling"]["placements"]
     }
@@ -34,7 +37,8 @@ def table(session: Session) -> Json:
         for action in state.legal_actions(seat)
         if (name := game.action_name(action)) not in placed
     }
-    bidding, over = session.bidding(), session.state.is_terminal
+    bidding = session.bidding()
+    over = session.state.is_terminal
     return {
         "title": game.title,
         "game": game.name,
@@ -63,7 +67,8 @@ def table(session: Session) -> Json:
 
 def frame(session: Session, step: int) -> Json:
     """The table after `step` moves."""
-    seat, game = session.seat, session.game
+    seat = session.seat
+    game = session.game
     state = session.positions[checked_int("step", step, 0, len(session.log))]
     # Where nothing else is hidden, a simultaneous turn is public once it is over.
     is_past = state.position.call("round") < session.state.position.call("round")
@@ -84,7 +89,8 @@ def frame(session: Session, step: int) -> Json:
 
 
 def advice(session: Session) -> Json:
-    state, seat = session.state, session.seat
+    state = session.state
+    seat = session.seat
     require(seat in state.to_move, "there is no move to advise on")
     found = hints(state.determinize(seat), seat, HINT_SIMS, seed=0)[:HINTS_SHOWN]
     has_rivals = session.game.players > 1

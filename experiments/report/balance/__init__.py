@@ -24,17 +24,21 @@ _METHOD = (
 
 def contents(study: Study, play: Mapping[str, Tables], traffic: Canvas | None = None) -> Contents:
     """`play` has each agent's tables from a review of its games. `traffic` is the strongest's."""
-    game, lead = study.game, study.levels[0]
+    game = study.game
+    lead = study.levels[0]
     first, *others = findings.worst_first(lead)
     said = [findings.headline(study), *findings.on_members(first), *findings.second_opinions(study)]
     sections = [fairness.section(lead, first, said[1:])]
     said += filter(None, [first.note])
-    tidy, title, method = tables.of(study), "scores for one player", _SOLO_METHOD
+    tidy = tables.of(study)
+    title = "scores for one player"
+    method = _SOLO_METHOD
     if game.players == 1:
         sections += [fairness.told(lead, split) for split in others]
     else:
         also = "; so do those of the dealt factors" if study.factors else ""
-        title, method = "is it fair?", _METHOD.format(lead.seats.confidence, also)
+        title = "is it fair?"
+        method = _METHOD.format(lead.seats.confidence, also)
         found = play[lead.agent]
         sections += [*why.sections(study, play), *_other_splits(study), habits.section(game, found)]
         sections += [components.section(lead.agent, found["components"], traffic)]
@@ -68,7 +72,10 @@ def contents(study: Study, play: Mapping[str, Tables], traffic: Canvas | None = 
 
 def _other_splits(study: Study) -> list[Section]:
     """All but the worst. An unfair one is charted, and the others' charts are folded away."""
-    lead, charted, text, folded = study.levels[0], [], [], []
+    lead = study.levels[0]
+    charted = []
+    text = []
+    folded = []
     for split in findings.worst_first(lead)[1:]:
         if split.verdict == "unfair":
             charted.append(replace(fairness.told(lead, split), note=""))

@@ -15,7 +15,8 @@ _NOTE = (
 
 
 def section(agent: str, usage: pd.DataFrame, traffic: Canvas | None) -> Section:
-    who, said = wording.agent(agent), []
+    who = wording.agent(agent)
+    said = []
     if never := _listed(usage, "never"):
         said.append(wording.sentence(f"{who} almost never uses {never}"))
     if always := _listed(usage, "always"):

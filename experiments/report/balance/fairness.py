@@ -12,10 +12,12 @@ from experiments.stats.verdicts import Split
 
 def section(level: Level, split: Split, text: list[str]) -> Section:
     """`text` is what it says beside the game's own caution."""
-    noun, text = wording.capital(split.noun), [*text, *filter(None, [split.note])]
+    noun = wording.capital(split.noun)
+    text = [*text, *filter(None, [split.note])]
     if not split.tallies:
         return Section(f"Wins by {split.noun}", text, badge=split.verdict or "")
-    rows, many = shares.rows(split), len(split.tallies) > shares.MANY_LEVELS
+    rows = shares.rows(split)
+    many = len(split.tallies) > shares.MANY_LEVELS
     if many:
         rows = rows.sort_values("win" if split.verdict else "score", ascending=False)
     table = {noun: list(rows["name"]), "Mean score": wording.column(rows, "score")}
@@ -34,7 +36,8 @@ def section(level: Level, split: Split, text: list[str]) -> Section:
         folded.append(Section("Scores by seat", plots=[scores]))
     if many:
         folded.insert(0, Section(f"Every {split.noun}", table=table))
-    title, note = f"Wins by {split.noun}", shares.reading(split)
+    title = f"Wins by {split.noun}"
+    note = shares.reading(split)
     return Section(title, text, [plot], {} if many else table, note, split.verdict, folded=folded)
 
 

@@ -11,7 +11,8 @@ def worst_first(level: Level) -> list[Split]:
 
 
 def context(study: Study) -> str:
-    level, players = study.levels[0], wording.seated(study.game.players)
+    level = study.levels[0]
+    players = wording.seated(study.game.players)
     games = wording.counted(level.games, "game")
     return f"From {games} with {players}, played by {wording.agent(level.agent)}."
 
@@ -48,7 +49,8 @@ def on_members(split: Split) -> list[str]:
     level = verdicts.worst(split)
     if not split.side(level) or not (members := split.tallies[level].members):
         return []
-    own, margin = [each.value for each in members], max(it.high - it.value for it in members)
+    own = [each.value for each in members]
+    margin = max(it.high - it.value for it in members)
     differ = split.tallies[level].variance.members_differ
     agreeing = sum((value - split.even) * split.side(level) > 0 for value in own)
     who = f"All {len(own)}" if agreeing == len(own) else f"{agreeing} of the {len(own)}"
@@ -88,10 +90,12 @@ def _differs(lead: Split, other: Split) -> str:
     for level in dict.fromkeys([*verdicts.beyond(lead), *verdicts.furthest_first(other)]):
         if level not in lead.tallies or level not in other.tallies:
             continue
-        ours, theirs = lead.tallies[level].corrected, other.tallies[level].corrected
+        ours = lead.tallies[level].corrected
+        theirs = other.tallies[level].corrected
         apart = ours.high < theirs.low or theirs.high < ours.low
         unfair = [level in verdicts.beyond(each) for each in (lead, other)]
-        name, wins = verdicts.named(other, level), verdicts.wins(other, level)
+        name = verdicts.named(other, level)
+        wins = verdicts.wins(other, level)
         if apart and any(unfair) and (not all(unfair) or lead.side(level) != other.side(level)):
             fault = f"is {verdicts.too(other, level)}, at" if unfair[1] else "wins"
             said.append(f"{name} {fault} {wins}")

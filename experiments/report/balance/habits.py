@@ -15,7 +15,8 @@ _MIN_CELL_GAMES = 5  # for a mean to be drawn
 
 
 def _findings(found: Tables) -> list[str]:
-    parts, actions = found["score_parts"], _most_telling(found["actions"]).query("clear")
+    parts = found["score_parts"]
+    actions = _most_telling(found["actions"]).query("clear")
     if not (parts["gap"] > 0).any():
         return []
     part = parts.loc[parts["gap"].idxmax()]
@@ -38,7 +39,8 @@ def _most_telling(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def section(game: Game, found: Tables) -> Section:
-    parts, actions = found["score_parts"], _most_telling(found["actions"])[:_PLOTTED]
+    parts = found["score_parts"]
+    actions = _most_telling(found["actions"])[:_PLOTTED]
     drawn = (("score_parts", parts, "points"), ("actions", actions, "uses a game"))
     plots = [
         Dots(name, _ranked(table), "gap", f"Winners' extra {label}", line=0)
@@ -78,7 +80,8 @@ def _shown(table: pd.DataFrame, heading: str) -> dict[str, list[str]]:
 
 
 def _detail(statistic: Statistic, found: Tables) -> list[Section]:
-    title, names = wording.spoken(statistic.name).capitalize(), list(statistic_columns([statistic]))
+    title = wording.spoken(statistic.name).capitalize()
+    names = list(statistic_columns([statistic]))
     if statistic.per:
         return [_breakdown(statistic, title, found["breakdowns"].query("name == @statistic.name"))]
     if statistic.levels:
@@ -102,7 +105,8 @@ def _breakdown(statistic: Statistic, title: str, rows: pd.DataFrame) -> Section:
     plots = []
     if all(at.isdecimal() for at in places):  # such as rounds
         drawn = rows[rows["games"] >= _MIN_CELL_GAMES].astype({"at": int})
-        label, along = f"Mean {title.lower()}", statistic.along.capitalize()
+        label = f"Mean {title.lower()}"
+        along = statistic.along.capitalize()
         if len(drawn):
             plots = [Lines(statistic.name, drawn, "mean", label, "at", along, by="level")]
     return Section(f"{title} by {statistic.per} and {statistic.along}", plots=plots, table=table)

@@ -25,7 +25,8 @@ def contents(studies: dict[str, Study], report: str | None) -> Contents:
     ranked = [studies[name] for name in names]
     judged = [study for study in studies.values() if study.game.players > 1]
     sections = [_count(studies[name], name, report) for name in names]
-    method, step = _METHOD, ""
+    method = _METHOD
+    step = ""
     if judged:
         sections.insert(0, _every_count(judged))
         step = advice.next_step(ranked[0].game, _worst(ranked[0]))

@@ -42,7 +42,8 @@ def of(study: Study) -> Tables:
 
 
 def by_players(studies: Sequence[Study]) -> Tables:
-    found, tables = {study.game.players: of(study) for study in studies}, {}
+    found = {study.game.players: of(study) for study in studies}
+    tables = {}
     for name, first in found[studies[0].game.players].items():
         parts = {count: each[name] for count, each in found.items() if len(each[name])}
         stacked = pd.concat(parts or {0: first}, names=["players"])

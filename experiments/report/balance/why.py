@@ -16,8 +16,13 @@ from experiments.stats.estimate import Estimate
 from experiments.stats.verdicts import Split
 from meeple_sim import Game
 
-SCORE, PART, ACTION, STATISTIC = "score", "score part", "action", "statistic"
-_FACTS, _PARTS = 3, 2  # that a paragraph names
+SCORE = "score"
+PART = "score part"
+ACTION = "action"
+STATISTIC = "statistic"
+# That a paragraph names.
+_FACTS = 3
+_PARTS = 2
 _FOLDS = 3  # beyond which all but the first go into one
 _LEAST_PART = 0.25  # of the largest part's gap, for another to be named
 _NOTE = (
@@ -60,13 +65,19 @@ class _Case(NamedTuple):
 
 def sections(study: Study, play: Mapping[str, Tables]) -> list[Section]:
     """One, or none if there is nothing to explain."""
-    phrases, said, folded, plots = phrases_of(study.game), list[str](), [], list[Dots]()
+    phrases = phrases_of(study.game)
+    said = list[str]()
+    folded = []
+    plots = list[Dots]()
     for case in _cases(study, play):
-        words, plot = [_account(case, phrases)], _parts_plot(case)
+        words = [_account(case, phrases)]
+        plot = _parts_plot(case)
         if not said:
-            plots, plot = plot, []
+            plots = plot
+            plot = []
         if case.told:
-            said, words = said + words, []
+            said = said + words
+            words = []
         title = f"{wording.capital(case.name)}: its largest gaps"
         folded.append(Section(title, words, plot, _largest(case.rows)))
     if len(folded) > _FOLDS:
@@ -106,10 +117,13 @@ def _parts_plot(case: _Case) -> list[Dots]:
 def _account(case: _Case, phrases: Mapping[str, str]) -> str:
     agent, split, level, rows, _ = case
     top = rows[rows["named"] > 0].sort_values("named")[:_FACTS].to_dict("records")
-    facts, points = [fact(row, phrases, first=row is top[0]) for row in top], points_gap(rows)
-    who, sizes = "It", rows.loc[rows["clear"] & (rows["kind"] == PART), "effect"].abs()
+    facts = [fact(row, phrases, first=row is top[0]) for row in top]
+    points = points_gap(rows)
+    who = "It"
+    sizes = rows.loc[rows["clear"] & (rows["kind"] == PART), "effect"].abs()
     if split.by != "seat":
-        who, facts = "That player", ["; ".join(facts)] if facts else []
+        who = "That player"
+        facts = ["; ".join(facts)] if facts else []
     points_lead = top and sizes.max() > abs(top[0]["effect"])
     told = [f"{who} {each}." for each in (points + facts if points_lead else facts + points)]
     more = "more" if split.side(level) > 0 else "less"
@@ -119,7 +133,8 @@ def _account(case: _Case, phrases: Mapping[str, str]) -> str:
 
 
 def fact(row: Mapping[str, Any], phrases: Mapping[str, str], first: bool) -> str:
-    name, against = row["name"], "against {} for the others" if first else "against {}"
+    name = row["name"]
+    against = "against {} for the others" if first else "against {}"
     phrase = f"plays {wording.quoted(name)} {{value}} times a game"
     if row["kind"] == STATISTIC:
         phrase = phrases[name]
@@ -137,7 +152,8 @@ def points_gap(rows: pd.DataFrame) -> list[str]:
     parts = parts[parts["gap"].abs() >= _LEAST_PART * parts["gap"].abs().max()]
     total = clear.loc[clear["kind"] == SCORE, "gap"].sum()
     way = np.sign(total or parts["gap"][:1].sum())
-    along, against = parts[parts["gap"] * way > 0][:_PARTS], parts[parts["gap"] * way < 0][:1]
+    along = parts[parts["gap"] * way > 0][:_PARTS]
+    against = parts[parts["gap"] * way < 0][:1]
     detail = ", but ".join(
         wording.joined(map(_part, each.to_dict("records")))
         for each in (along, against)

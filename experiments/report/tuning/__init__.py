@@ -34,7 +34,9 @@ def contents(found: Found, caveats: Sequence[str]) -> Contents:
         *_rules(found),
     ]
     said = [answer.headline(found), *(text for each in sections for text in each.text)]
-    first, factors, verdict = found.confirmed[0], list(found.nouns), answer.verdict(found)
+    first = found.confirmed[0]
+    factors = list(found.nouns)
+    verdict = answer.verdict(found)
     summary: dict[str, Any] = {
         "agent": first.agent,
         "by": factors if len(factors) > 1 else factors[0],

@@ -36,7 +36,8 @@ def _answer(found: Found) -> str:
         if verdict(found) == "unfair":
             return "No setting that was tried is clearly fairer, so try other rules or values."
         return "Keep the starting rules: no setting that was tried is clearly fairer."
-    setting, now = f"`{wording.settings(found.changes)}`", verdict(found)
+    setting = f"`{wording.settings(found.changes)}`"
+    now = verdict(found)
     was = verdicts.overall([each.splits[0] for each in found.leading])
     scope = f"by {joined(found.nouns.values())} with {wording.players(found.counts)}"
     fairer = any(each.evens() > 0 for each in found.leading)
@@ -73,7 +74,8 @@ def components(names: list[str]) -> str:
 
 
 def advice(found: Found) -> str:
-    said, worst = [], worst_first(found.leading)[0]
+    said = []
+    worst = worst_first(found.leading)[0]
     if found.changes and found.saved:
         said.append(f"To play it, give `--rules` the file `{RULES_FILE}` beside this report.")
     if spoilt := {each.players for each in found.checked if each.evens() < 0}:

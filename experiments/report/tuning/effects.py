@@ -65,7 +65,8 @@ def _chart(found: Found, rows: pd.DataFrame, top: dict[str, Any]) -> Plot:
     """In the case that the rule moves most, for the levels that it moves most."""
     rows = rows[(rows["players"] == top["players"]) & (rows["by"] == top["by"])]
     rows = rows[rows["name"].isin(rows.groupby("name")["size"].max().nlargest(_LINES).index)]
-    name, rule = f"effect of {top['rule']}", f"{top['rule']}{_with(found, top)}"
+    name = f"effect of {top['rule']}"
+    rule = f"{top['rule']}{_with(found, top)}"
     if all(type(each) in (int, float) for each in rows["value"]):
         return Lines(name, rows, "change", _LABEL, "value", rule, "name", per_100=True, line=0)
     rows = rows[(rows["name"] == top["name"]) & (rows["value"] != rows["reference"])]

@@ -11,7 +11,9 @@ from experiments.report.plots import Dots
 from experiments.report.tuning.answer import components
 from experiments.report.tuning.found import Found
 
-_SHOWN, _CHARTED_CASES, _LEVEL_COLUMNS = 12, 3, 6
+_SHOWN = 12
+_CHARTED_CASES = 3
+_LEVEL_COLUMNS = 6
 _LONGEST_CELL = 24
 
 
@@ -39,7 +41,8 @@ def section(found: Found) -> Section:
         "lies from even, in games in 100. The chart's rows are values of "
         f"{wording.joined(f'`{key}`' for key in found.ranking[0])}."
     )
-    plots, text = [_chart(found, shown, cases)], [*why_this_one(found), *losses(found)]
+    plots = [_chart(found, shown, cases)]
+    text = [*why_this_one(found), *losses(found)]
     return Section("Settings tried", text, plots, table, note, folded=_shares(found, shown))
 
 

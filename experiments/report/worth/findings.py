@@ -11,7 +11,8 @@ from experiments.stats.estimate import Estimate
 from meeple_sim import Game
 from meeple_sim.engine.gifts import MONEY, Gifts
 
-OVERPOWERED, UNDERPOWERED = "overpowered", "underpowered"
+OVERPOWERED = "overpowered"
+UNDERPOWERED = "underpowered"
 
 _NAMED = 3  # further verdicts in the headline
 _WHOLE_FROM = 100  # smaller sums of money need a decimal
@@ -68,7 +69,8 @@ def headline(asked: Asked, things: pd.DataFrame) -> str:
     if not (out := flagged(things)):
         judged = things["verdict"].notna().any()
         return top + " Nothing is clearly over- or underpowered." * bool(judged)
-    worst, others = out[0].iloc[0], out[1:]
+    worst = out[0].iloc[0]
+    others = out[1:]
     also = [f"{_name(rows.iloc[0])} ({_verdict_and_rounds(rows)})" for rows in others[:_NAMED]]
     also += [f"{len(others) - _NAMED} more"] * (len(others) > _NAMED)
     said = [_verdict(asked, out[0])]
@@ -87,8 +89,10 @@ def advice(measured: pd.DataFrame) -> str:
 
 
 def of_kind(asked: Asked, rows: pd.DataFrame) -> list[str]:
-    first, said = first_round(rows), [_verdict(asked, own) for own in flagged(rows)]
-    best, worst = first.iloc[0], first.iloc[-1]
+    first = first_round(rows)
+    said = [_verdict(asked, own) for own in flagged(rows)]
+    best = first.iloc[0]
+    worst = first.iloc[-1]
     if len(first) == 1:
         return [*said, f"In round {best['round']}, {_name(best)} is worth {_worth(asked, best)}."]
     return [
@@ -99,11 +103,13 @@ def of_kind(asked: Asked, rows: pd.DataFrame) -> list[str]:
 
 
 def of_money(asked: Asked, exchange: pd.DataFrame, measured: pd.DataFrame) -> list[str]:
-    rounds, said = [rows for _, rows in exchange.groupby("round")], []
+    rounds = [rows for _, rows in exchange.groupby("round")]
+    said = []
     for rows in rounds[:1] + rounds[1:][-1:]:
         sums = wording.joined(f"{amount:,}" for amount in rows["money"])
         gains = wording.joined(wording.fixed(points, ".1f") for points in rows["points"])
-        number, currency = rows["round"].iloc[0], asked.declared.currency
+        number = rows["round"].iloc[0]
+        currency = asked.declared.currency
         said.append(f"In round {number}, gifts of {sums} {currency} gain {gains} points.")
     for row in measured[measured["kind"] == MONEY].head(1).to_dict("records"):
         said.append(f"As a check, a separate gift of {row['gift']} measures {asked.money(row)}.")
@@ -122,7 +128,8 @@ def _name(row: Any) -> str:
 
 
 def _worth(asked: Asked, row: Any) -> str:
-    points, money = f"{wording.fixed(row['points'], '.1f')} points", row.get("money", math.nan)
+    points = f"{wording.fixed(row['points'], '.1f')} points"
+    money = row.get("money", math.nan)
     if money > asked.largest_sum:
         return f"{points}, more than {asked.amount(asked.largest_sum)} would gain"
     return f"{points}, as much as {asked.amount(money)}" if 0 < money < math.inf else points

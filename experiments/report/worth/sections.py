@@ -11,14 +11,18 @@ from experiments.report.plots import Dots, Lines, Plot
 from experiments.report.worth import findings
 from experiments.report.worth.findings import Asked, first_round
 
-_POINTS, _WINS = "Points gained on the rivals", "Wins gained in 100 games"
-_SMALL_KIND, _ENDS = 8, 2  # of a larger kind, the first chart has only so many of each end
+_POINTS = "Points gained on the rivals"
+_WINS = "Wins gained in 100 games"
+# Of a larger kind, the first chart has only so many of each end.
+_SMALL_KIND = 8
+_ENDS = 2
 
 
 def ranking(asked: Asked, measured: pd.DataFrame) -> Section:
     rows = first_round(measured)
     kinds = rows.groupby("kind")["gift"]
-    place, size = kinds.cumcount(), kinds.transform("size")
+    place = kinds.cumcount()
+    size = kinds.transform("size")
     shortened = (size > _SMALL_KIND) & (rows["kind"].nunique() > 1)
     shown = rows[~shortened | (place < _ENDS) | (place >= size - _ENDS)]
     notes = _starred(asked, shown)
@@ -32,7 +36,9 @@ def ranking(asked: Asked, measured: pd.DataFrame) -> Section:
 
 
 def kind(asked: Asked, rows: pd.DataFrame, headline: str) -> Section:
-    name, first, notes = rows["kind"].iloc[0], first_round(rows), list[str]()
+    name = rows["kind"].iloc[0]
+    first = first_round(rows)
+    notes = list[str]()
     plots: list[Plot] = []
     if len(first) > _SMALL_KIND:
         deck = f"{first['gift'].iloc[0].partition(' ')[0]} "  # the title says it already
@@ -58,7 +64,8 @@ def kind(asked: Asked, rows: pd.DataFrame, headline: str) -> Section:
 
 
 def exchange(asked: Asked, sums: pd.DataFrame, measured: pd.DataFrame) -> Section:
-    currency, rows = asked.declared.currency, sums[sums["games"] > 0]
+    currency = asked.declared.currency
+    rows = sums[sums["games"] > 0]
     rounds = rows["round"].unique()
     shown = rows[rows["round"].isin(rounds[[0, len(rounds) // 2, -1]])]
     shown = shown.assign(when=[f"Round {number}" for number in shown["round"]])
@@ -102,7 +109,8 @@ def _starred(asked: Asked, rows: pd.DataFrame) -> list[str]:
 
 
 def _against_price(asked: Asked, name: str, rows: pd.DataFrame) -> list[Plot]:
-    values, currency = {"Worth": "money", "Price paid": "price"}, asked.declared.currency
+    values = {"Worth": "money", "Price paid": "price"}
+    currency = asked.declared.currency
     if rows["round"].nunique() == 1:
         return [Dots(f"{name} against price", rows, values, currency.title(), rows="gift")]
     labels = {gift: wording.capital(f"{gift}, in {currency}") for gift in rows["gift"]}

@@ -12,7 +12,9 @@ from meeple_sim.kit import Array, Int16, jit, offer
 from tests.wager import PRIZE, WAGER
 
 KICKER, KEEPER = range(2)
-UNDECIDED, SETTLE, PARTS = -1, 3, 3
+UNDECIDED = -1
+SETTLE = 3
+PARTS = 3
 
 
 class State(kit.Record):

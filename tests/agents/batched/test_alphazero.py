@@ -66,7 +66,8 @@ def test_its_targets_follow_each_seat_through_a_game():
     rows = {"seat": [0, 2, 1], "step": [0, 1, 0], "observation": [0] * 3, "mask": [0] * 3}
     rows |= {"wins": [[0, 0, 1]] * 3, "scores": [[0, 0, 0]] * 3}
     rows = {name: np.array(cells) for name, cells in rows.items()}
-    targets, kept = alphazero.value_targets(rows, Constant(), search), alphazero.TD_LAMBDA
+    targets = alphazero.value_targets(rows, Constant(), search)
+    kept = alphazero.TD_LAMBDA
     # Seat 2's values of 1, 2 and 3 are for seats 2, 0 and 1. A win is worth a fifth.
     assert targets[0] == pytest.approx(
         kept * np.array([0, 0, 0.2]) + (1 - kept) * np.array([2, 3, 1])

@@ -48,7 +48,8 @@ def test_there_is_one_call_for_each_batch_and_its_arrays_never_change():
 
 
 def test_batches_come_in_few_sizes_and_every_row_is_a_position():
-    game, sizes = ms.load_game("connect_four"), set()
+    game = ms.load_game("connect_four")
+    sizes = set()
 
     def evaluate(seen, masks):
         sizes.add(len(seen))
@@ -77,7 +78,9 @@ class Tensor:
 def test_whatever_numpy_takes_is_an_answer(wrap):
     def evaluate(seen, masks):
         answer = [wrap(each) for each in arbitrary(GAME)(seen, masks)]
-        seen[:], masks[:] = 7, True  # they are its own
+        # They are its own.
+        seen[:] = 7
+        masks[:] = True
         return answer
 
     assert same(search_of(evaluate=evaluate), search_of())
@@ -114,7 +117,8 @@ def spoilt(array, value):
     ],
 )
 def test_a_wrong_answer_is_refused_and_leaves_the_search_as_it_was(spoil, message):
-    search, calls = BatchSearch(GAME, 16), iter(range(99))
+    search = BatchSearch(GAME, 16)
+    calls = iter(range(99))
 
     def evaluate(seen, masks):
         answer = arbitrary(GAME)(seen, masks)
@@ -197,7 +201,8 @@ def test_self_play_rows_are_those_of_the_seeds_deals(name):
     (rows,) = search.selfplay(ignorant(game), 2)
     assert rows["deal"].tolist() == rows["game"].tolist() == sorted(rows["game"])
     assert set(rows["game"]) == {1, 2}
-    state, own = game.new_state(9, deal=2), np.flatnonzero(rows["game"] == 2)
+    state = game.new_state(9, deal=2)
+    own = np.flatnonzero(rows["game"] == 2)
     for step, row in enumerate(own):
         assert (rows["step"][row], rows["seat"][row]) == (step, state.current_player)
         assert (rows["observation"][row] == state.observe(state.current_player)).all()

@@ -45,7 +45,8 @@ def test_it_weighs_chance_by_its_odds(selection):
 
 @both_selections
 def test_it_cannot_call_the_hidden_coin(selection):
-    game, result = ms.load_game(WAGER), wagers(selection, 100, 400, judge=1, odds=0)
+    game = ms.load_game(WAGER)
+    result = wagers(selection, 100, 400, judge=1, odds=0)
     calls = [(deal, game.action_name(action)) for deal, action in enumerate(result.action)]
     right = [
         name == f"call {game.new_state(deal).record.coin}" for deal, name in calls if "call" in name
@@ -161,7 +162,8 @@ def openings(count, sims, selection, **exploration):
 
 
 def fits(actions, weights):
-    counts, possible = np.bincount(actions, minlength=len(weights)), weights > 0
+    counts = np.bincount(actions, minlength=len(weights))
+    possible = weights > 0
     expected = len(actions) * weights[possible].astype(float) / weights.sum(dtype=float)
     return not counts[~possible].any() and stats.chisquare(counts[possible], expected).pvalue > 1e-3
 
@@ -204,7 +206,8 @@ def test_ties_fall_at_random():
 def test_a_finished_game_is_worth_its_win_and_its_lead():
     game = ms.load_game(WAGER, overrides={"judge": 1})
     search = BatchSearch(game, 1, score_weight=0.25)
-    winner, loser = 0.75 + 0.25 * 10 / 10, 0.25 * -5 / 10
+    winner = 0.75 + 0.25 * 10 / 10
+    loser = 0.25 * -5 / 10
     assert search.final_values([0, 0, 1], [0, 0, 10]) == pytest.approx([loser, loser, winner])
     crowning = np.eye(game.num_actions)[[game.action_id("crown 2")]]
     result = search.run([play(game.new_state(), "defer")], lambda *_: (crowning, [[0, 0, 0]]))
@@ -217,7 +220,8 @@ def test_a_lone_player_plays_for_its_score():
 
 
 def test_a_forced_move_is_evaluated_once():
-    game, calls = ms.load_game("bombay", overrides={"costs.move": 4, "costs.move_to_hill": 4}), []
+    game = ms.load_game("bombay", overrides={"costs.move": 4, "costs.move_to_hill": 4})
+    calls = []
 
     def evaluate(seen, masks):
         calls.append(len(seen))

@@ -113,7 +113,8 @@ def rewritten(**changes):
     ],
 )
 def test_a_damaged_or_foreign_panel_is_refused_by_name(change, message, tmp_path):
-    game, path = ms.load_game("bombay"), tmp_path / "mine.safetensors"
+    game = ms.load_game("bombay")
+    path = tmp_path / "mine.safetensors"
     path.write_bytes(change(shipped_file(game).read_bytes()))
     with pytest.raises(ms.MeepleError, match=rf"mine\.safetensors: .*{message}"):
         make_agent(f"expert:path={path}", game)
@@ -130,7 +131,8 @@ def test_a_missing_member_or_panel_is_refused():
 def test_a_choice_does_not_depend_on_what_it_valued_before(name):
     """Each fresh agent has the same luck, and no remembered values or running sums."""
     game = ms.load_game(name)
-    state, agent = game.new_state(5), make_agent("expert:member=0", game)
+    state = game.new_state(5)
+    agent = make_agent("expert:member=0", game)
     for _ in range(60):
         fresh = copy.copy(agent)
         action = agent.act(state)

@@ -16,7 +16,9 @@ from experiments import simulate
 from meeple_sim.compiled import Float32, array_of, as_numpy, new_array
 from tests.support import run_python
 
-WIDTHS, BATCH = [37, 100, 9], 64  # none fills its vectors
+# None fills its vectors.
+WIDTHS = [37, 100, 9]
+BATCH = 64
 
 
 def loss(tensors, inputs, present, lead, win):
@@ -29,12 +31,14 @@ def loss(tensors, inputs, present, lead, win):
 
 
 def test_gradients_match_finite_differences_and_adam_follows_them():
-    rng, learner = np.random.default_rng(0), new_learner(WIDTHS, BATCH)
+    rng = np.random.default_rng(0)
+    learner = new_learner(WIDTHS, BATCH)
     live = dict(named_views(learner.parameters, WIDTHS))
     for view in live.values():
         view[:] = rng.normal(0, 0.3, view.shape)
     before = {name: view.astype(float) for name, view in live.items()}
-    inputs, samples = new_array(Float32, BATCH * padded(WIDTHS)[0]), new_array(Sample, BATCH)
+    inputs = new_array(Float32, BATCH * padded(WIDTHS)[0])
+    samples = new_array(Sample, BATCH)
     seen = as_numpy(inputs).reshape(BATCH, -1)[:, : WIDTHS[0]]
     seen[:] = rng.integers(-999, 999, seen.shape) * GRID * (rng.random(seen.shape) < 0.6)
     targets = [as_numpy(samples)[name] for name in ("present_lead", "final_lead", "win")]
@@ -93,7 +97,8 @@ def trained(game, games, seed=0, threads=1, rounds=None, saved=None, **settings)
 
 
 def test_a_training_follows_from_its_seed_on_any_threads_and_across_a_stop():
-    game, small = ms.load_game("bombay", 2), {"members": 2, "round_games": 16, "hidden": [16, 8]}
+    game = ms.load_game("bombay", 2)
+    small = {"members": 2, "round_games": 16, "hidden": [16, 8]}
     whole = trained(game, 64, **small).panel()
     saved = trained(game, 64, threads=3, rounds=2, **small).checkpoint()
     assert trained(game, 64, threads=2, saved=saved, **small).panel().to_bytes() == whole.to_bytes()
@@ -104,7 +109,8 @@ def test_a_training_follows_from_its_seed_on_any_threads_and_across_a_stop():
 
 @pytest.mark.extras
 def test_a_short_training_improves_play(tmp_path):
-    game, wins = ms.load_game("bombay"), []
+    game = ms.load_game("bombay")
+    wins = []
     for rounds in (0, None):
         path = tmp_path / f"{rounds}.safetensors"
         path.write_bytes(trained(game, 2000, rounds=rounds, members=1).panel().to_bytes())

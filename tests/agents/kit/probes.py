@@ -29,7 +29,9 @@ REPORT, SPY, WEIGHTS, APPRAISE, *MISUSES = range(24)
     NO_EXPERT,
     FAR_VIEW,
 ) = MISUSES
-FIRST_CALL, COIN_BYTE = 3, 2  # in the game Wager
+# In the game Wager.
+FIRST_CALL = 3
+COIN_BYTE = 2
 SEAT_FIGURES = 4
 
 made = []  # every seat's memory, in the order of making
@@ -77,13 +79,16 @@ def report(memory, root):
     copy_into(memory.observation, kit.observe(world, root.seat))
     for action in kit.legal_actions(world, root.seat):
         memory.legal[action] = 1
-    memory.mover, memory.hint = kit.mover(world), kit.heuristic(world, root.seat, 5)
+    memory.mover = kit.mover(world)
+    memory.hint = kit.heuristic(world, root.seat, 5)
     kit.score(world, 0)  # so that the standings must be worked out again
     kit.apply(world, root.seat, root.choices[0])
     for seat in range(root.players):
         row = memory.figures[SEAT_FIGURES * seat :]
-        row[0], row[1] = kit.score(world, seat), kit.lead(world, seat)
-        row[2], row[3] = kit.rank(world, seat), kit.win_share(world, seat)
+        row[0] = kit.score(world, seat)
+        row[1] = kit.lead(world, seat)
+        row[2] = kit.rank(world, seat)
+        row[3] = kit.win_share(world, seat)
 
 
 @jit
@@ -99,7 +104,10 @@ def appraise(memory, root):
 
 @jit
 def misuse(memory, root):
-    how, world, seat, action = memory.how, memory.world, root.seat, root.choices[0]
+    how = memory.how
+    world = memory.world
+    seat = root.seat
+    action = root.choices[0]
     if how == FINISHED:
         kit.playout(world, root.key)
     elif how == FORGED:

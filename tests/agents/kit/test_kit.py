@@ -104,7 +104,8 @@ def test_a_world_keeps_to_the_agents_ban():
 @pytest.mark.checked
 def test_a_misuse_raises(how, message):
     game = ms.load_game(WAGER)
-    agent, state = make_agent(f"{PROBE}:how={how}", game), game.new_state()
+    agent = make_agent(f"{PROBE}:how={how}", game)
+    state = game.new_state()
     with pytest.raises(ms.MeepleError, match=message):
         agent.act(state), agent.act(state)
     assert state == game.new_state()
@@ -145,7 +146,8 @@ def test_the_experts_value():
 
 @pytest.mark.parametrize("name", GAMES)
 def test_the_example_does_not_peek(name):
-    game, spec = ms.load_game(name), "rolling_horizon:RHEA:generations=5"
+    game = ms.load_game(name)
+    spec = "rolling_horizon:RHEA:generations=5"
     for step, (state, seat) in enumerate(decisions(game, 7)):
         alike = (state, state.determinize(seat, step))  # other secrets, and other chance to come
         assert len({make_agent(spec, game, step).act(each, seat) for each in alike}) == 1
@@ -168,13 +170,15 @@ def test_the_example_beats_random_and_survives_a_pickle():
 
 
 def test_a_stop_ends_its_search():
-    game, stop = ms.load_game("bombay"), array_of(Bool, [True])
+    game = ms.load_game("bombay")
+    stop = array_of(Bool, [True])
     endless = "rolling_horizon:RHEA:generations=1000000,population=1000"
     assert len(Simulator(make_plan(game, [endless], 1, 0), stop).play(range(1))) == 0
 
 
 def test_its_digest_follows_its_code_and_its_scratch_space(tmp_path, monkeypatch):
-    source, digests = (ROOT / "examples" / "rolling_horizon.py").read_text("utf-8"), []
+    source = (ROOT / "examples" / "rolling_horizon.py").read_text("utf-8")
+    digests = []
     monkeypatch.syspath_prepend(tmp_path)
     edits = [("", ""), ("# labels", "# Labels"), ("value > best", "value >= best")]
     edits += [

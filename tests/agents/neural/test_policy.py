@@ -16,7 +16,9 @@ from tests.wager import WAGER
 
 
 def tensors_for(game, spread=0.2, hidden=(21, 10)):
-    rng, tensors, width = np.random.default_rng(0), {}, game.observation_size
+    rng = np.random.default_rng(0)
+    tensors = {}
+    width = game.observation_size
     outputs = game.num_actions + len(game.layout.labels) + len(game.score_part_names) + width
     layers = {f"hidden.{number}": size for number, size in enumerate(hidden)}
     for name, size in (layers | {"policy": outputs, "value": 1}).items():
@@ -33,11 +35,13 @@ def save(path, game, tensors=None):
 
 def expected_odds(tensors, state, seat):
     """The documented formula, by way of the public API, where no chance or secret comes in."""
-    game, seen = state.game, state.observe(seat)
+    game = state.game
+    seen = state.observe(seat)
     features = seen
     for name in ("hidden.0", "hidden.1"):
         features = np.maximum(tensors[f"{name}.weight"] @ features + tensors[f"{name}.bias"], 0)
-    outputs, logits = tensors["policy.weight"] @ features + tensors["policy.bias"], []
+    outputs = tensors["policy.weight"] @ features + tensors["policy.bias"]
+    logits = []
     for action in state.legal_actions(seat):
         after = state.copy()
         after.apply(action, seat)
@@ -62,7 +66,8 @@ def test_the_kernel_follows_the_documented_formula(name, overrides, steps, tmp_p
     game = ms.load_game(name, overrides=overrides)
     spec = f"policy:path={save(tmp_path / 'w', game)},temperature=1"
     rows = next(selfplay(game, spec, 1, out=tmp_path / "data").batches(10_000))
-    state, compared = game.new_state(), 0
+    state = game.new_state()
+    compared = 0
     for seat, action, policy in zip(
         *(rows[key][steps] for key in ("seat", "action", "policy")), strict=True
     ):
@@ -76,8 +81,10 @@ def test_the_kernel_follows_the_documented_formula(name, overrides, steps, tmp_p
 
 def test_it_plays_its_best_choice_or_draws_by_the_odds(tmp_path):
     game = ms.load_game("bombay")
-    path, state = save(tmp_path / "w", game), game.new_state()
-    odds, legal = expected_odds(tensors_for(game), state, 0), state.legal_actions()
+    path = save(tmp_path / "w", game)
+    state = game.new_state()
+    odds = expected_odds(tensors_for(game), state, 0)
+    legal = state.legal_actions()
     assert make_agent(f"policy:path={path}", game).act(state) == legal[odds.argmax()]
     agent = make_agent(f"policy:path={path},temperature=1", game)
     drawn = np.array([agent.act(state) for _ in range(4000)])
@@ -90,7 +97,8 @@ def test_it_plays_its_best_choice_or_draws_by_the_odds(tmp_path):
 )
 def test_no_network_peeks(name, spec, tmp_path):
     game = ms.load_game(name)
-    spec, state = spec + str(save(tmp_path / "w", game)), game.new_state(3)
+    spec = spec + str(save(tmp_path / "w", game))
+    state = game.new_state(3)
     agents = [make_agent(spec, game) for _ in range(2)]
     for step, _ in enumerate(moves(state)):
         seat = state.to_move[-1]
@@ -150,7 +158,9 @@ def test_unsound_tensors_never_reach_a_kernel(change, message, tmp_path):
 
 
 def test_a_damaged_or_foreign_file_is_refused_or_safe_to_play(tmp_path):
-    game, rng, path = ms.load_game("bombay"), random.Random(0), tmp_path / "w"
+    game = ms.load_game("bombay")
+    rng = random.Random(0)
+    path = tmp_path / "w"
     content = save(path, game).read_bytes()
     for foreign in (b"", b"text", content[:-1], safetensors.numpy.save(tensors_for(game))):
         path.write_bytes(foreign)
@@ -197,7 +207,8 @@ def test_format_1_weights_play_well_with_no_pytorch():
 
 @pytest.mark.parametrize("stored", [False, True], ids=["format 2", "format 1"])
 def test_weights_that_were_damaged_in_place_are_refused(stored, tmp_path):
-    game, path = ms.load_game("bombay"), tmp_path / "policy.safetensors"
+    game = ms.load_game("bombay")
+    path = tmp_path / "policy.safetensors"
     old = STORED / "format-1" / "bombay" / "policy.safetensors"
     whole = old.read_bytes() if stored else to_bytes(tensors_for(game), game)
     half = len(whole) // 2

@@ -40,7 +40,8 @@ def test_the_kernel_agrees_with_pytorch(name):
     learner = Learner(ms.load_game(name), Settings(games=4, batch_size=64, learning_rate=0.01), 0)
     learner.round(0, 0)
     played = learner.play(np.random.default_rng(0))
-    moves, rows = played.moves, np.arange(len(played.moves))
+    moves = played.moves
+    rows = np.arange(len(played.moves))
     log_probabilities, values = (
         each.detach().numpy() for each in learner._model(Batches(played)[rows])
     )

@@ -23,7 +23,8 @@ def labels_used(run, agent):
 def test_a_ban_on_jesters_stops_opening_and_bidding_but_not_passing(agent):
     spec = f"{agent}ban=* jester"
     run = simulate("florence", [spec, "heuristic", "heuristic"], 6, record=True)
-    used, banned = labels_used(run, spec), run.results.query("agent == @spec")
+    used = labels_used(run, spec)
+    banned = run.results.query("agent == @spec")
     assert used["open jester"] == used["bid jester"] == 0 < used["pass jester"]
     assert banned.jesters.sum() == banned.lifted.sum() == 0 < banned.restricted.sum()
     assert run.results.query("agent != @spec").jesters.sum() > 0
@@ -31,7 +32,8 @@ def test_a_ban_on_jesters_stops_opening_and_bidding_but_not_passing(agent):
 
 
 def test_a_pattern_matches_names_and_labels():
-    florence, formaggio = ms.load_game("florence"), ms.load_game("formaggio")
+    florence = ms.load_game("florence")
+    formaggio = ms.load_game("formaggio")
     assert banned_names(florence, ["* jester"]) == ["open jester", "bid jester"]
     assert banned_names(florence, ["pass jester"]) == ["pass jester"]
     assert banned_names(formaggio, ["make banca 2", "gather fruit 1"]) == [

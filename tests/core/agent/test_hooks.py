@@ -41,7 +41,8 @@ def test_a_run_tells_each_seat_the_start_and_every_move(agent):
     run = simulate("bombay", [agent, "random"], 4, threads=1)
     assert len(Scribe.games) == 4
     for notes, replay in zip(Scribe.games, run.replays(range(4)), strict=True):
-        (start, *told), positions = notes, list(replay.positions())
+        start, *told = notes
+        positions = list(replay.positions())
         assert replay.agents[start.seat] != "random" and heard(notes) == replay.moves
         for view, state in zip([start, *(view for _, view in told)], positions, strict=True):
             assert (view.observation == state.observe(start.seat)).all()
@@ -49,7 +50,9 @@ def test_a_run_tells_each_seat_the_start_and_every_move(agent):
 
 def test_a_rivals_secret_choice_is_not_named():
     replay = simulate("florence", Scribe, 1, players=3).replay(0)
-    name, positions, hidden = replay.start.game.action_name, list(replay.positions()), 0
+    name = replay.start.game.action_name
+    positions = list(replay.positions())
+    hidden = 0
     for start, *told in Scribe.games:
         for (move, view), (seat, action), before, after in zip(
             told, replay.moves, positions, positions[1:], strict=False
@@ -67,14 +70,17 @@ def test_a_rivals_secret_choice_is_not_named():
 
 def test_a_simultaneous_turn_is_told_only_when_it_ends():
     game = ms.load_game("formaggio", 3)
-    state, agent, played = game.new_state(1), make_agent(Scribe, game), []
+    state = game.new_state(1)
+    agent = make_agent(Scribe, game)
+    played = []
     for seat, action in moves(state, 1):
         agent.observe_move(state, action, seat)
         after = state.copy()
         after.apply(action, seat)
         played.append((state.record.turn, seat, action))
         for notes in Scribe.games:
-            viewer, now = notes[0].seat, after.record.turn
+            viewer = notes[0].seat
+            now = after.record.turn
             for mover in range(game.players):
                 due = [a for t, s, a in played if s == mover and (t < now or s == viewer)]
                 assert [a for s, a in heard(notes) if s == mover] == due

@@ -73,7 +73,8 @@ def rows(agent):
 
 @pytest.mark.parametrize("label", FORMS)
 def test_every_form_plays_as_the_class_does(label):
-    expected, found = rows(f"{__name__}:Nth:place=-1"), rows(FORMS[label]())
+    expected = rows(f"{__name__}:Nth:place=-1")
+    found = rows(FORMS[label]())
     pd.testing.assert_frame_equal(found.drop(columns="agent"), expected.drop(columns="agent"))
     assert set(found.agent) == {label.strip(), "random"}
     state = ms.load_game("bombay").new_state()
@@ -115,7 +116,8 @@ def test_a_resume_takes_an_equal_agent_and_refuses_another(tmp_path):
 
 def test_it_is_not_kept_alive_and_its_name_then_says_so():
     agent = Nth(-1)
-    label, reference = simulate("bombay", agent, 1).manifest.labels[0], weakref.ref(agent)
+    label = simulate("bombay", agent, 1).manifest.labels[0]
+    reference = weakref.ref(agent)
     del agent
     gc.collect()
     assert reference() is None
@@ -124,7 +126,8 @@ def test_it_is_not_kept_alive_and_its_name_then_says_so():
 
 
 def test_a_job_on_another_thread_does_not_take_its_name():
-    mine, theirs = Nth(0), Nth(-1)
+    mine = Nth(0)
+    theirs = Nth(-1)
     label = simulate("bombay", mine, 1).manifest.labels[0]
     other = threading.Thread(target=simulate, args=("bombay", theirs, 1))
     other.start(), other.join()

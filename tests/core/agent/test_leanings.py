@@ -24,7 +24,8 @@ class Named(First):
 
 def openings(spec, count=1200, **rules):
     game = ms.load_game(WAGER, overrides=rules)
-    agent, state = make_agent(spec, game), game.new_state()
+    agent = make_agent(spec, game)
+    state = game.new_state()
     made = Counter(game.action_name(agent.act(state)) for _ in range(count))
     return {name: times / count for name, times in made.items()}
 
@@ -139,7 +140,8 @@ def test_a_study_knows_its_levels_by_their_names():
 
 @pytest.mark.extras
 def test_a_named_expert_that_leans_gets_the_labs_panel_and_can_be_ablated():
-    agent, rules = "expert:favour=buy,name=Buyer", {"action_points": 2}
+    agent = "expert:favour=buy,name=Buyer"
+    rules = {"action_points": 2}
     report = ablate("bombay", "build *@1-4", agent, 4, overrides=rules, expert_games=1)
     manifest = report.runs["ban-0"].manifest
     assert manifest.panel and manifest.labels == ["expert:ban=build *@1-4,favour=buy", "Buyer"]

@@ -144,7 +144,9 @@ def test_even_its_private_state_holds_no_secret():
 
 def test_it_sees_what_its_seat_sees_and_serves_no_other_seat():
     game = ms.load_game("florence")
-    state, witness, compiled = game.new_state(3), make_agent(Witness, game), make_agent(echo, game)
+    state = game.new_state(3)
+    witness = make_agent(Witness, game)
+    compiled = make_agent(echo, game)
     Witness.seen.clear()
     for seat, _ in moves(state):
         if len(choices := state.position.choices(seat)) > 1:

@@ -144,7 +144,8 @@ def test_it_is_told_when_a_game_begins_and_games_side_by_side_do_not_share_it():
     games, decisions = play(1, 1)
     assert games == 1 and play(3, 2) == (6, decisions)  # passing throughout, all are as long
     state = ms.load_game("bombay").new_state()
-    agent, Counting.begun = make_agent(Counting, state.game), 0
+    agent = make_agent(Counting, state.game)
+    Counting.begun = 0
     agent.act(state), agent.act(state), agent.begin_game(), agent.act(state)
     assert Counting.begun == 2
 

@@ -127,7 +127,8 @@ def test_a_rule_edited_in_a_copy_of_the_tree_is_played(name, tmp_path):
         return run_python("-B", "-c", script, cwd=tmp_path, MEEPLE_CACHE_DIR=copied)
 
     assert scores() == (f"{before}\n", "")
-    body, output = inspect.getsource(rule), list(inspect.signature(rule).parameters)[-1]
+    body = inspect.getsource(rule)
+    output = list(inspect.signature(rule).parameters)[-1]
     edited = f"{body}    {output}.{game.score_part_names[0]} += 1000\n"
     (tmp_path / source).write_text((ROOT / source).read_text().replace(body, edited))
     assert scores()[0] == f"{[score + 1000 for score in before]}\n"
@@ -136,7 +137,8 @@ def test_a_rule_edited_in_a_copy_of_the_tree_is_played(name, tmp_path):
 @pytest.mark.parametrize("name", GAMES)
 def test_the_cache_key_covers_every_compiled_rule(name):
     game = ms.load_game(name)
-    definition, kernels = game.definition, list(game.kernels.values())
+    definition = game.definition
+    kernels = list(game.kernels.values())
     kernels += [giving_kernel(definition), figures._annotate(definition)]
     kernels += [figures._count_hands(definition)] if definition.count_hands else []
     prints = [Fingerprint(kernel.function) for kernel in kernels]
@@ -197,7 +199,8 @@ def test_a_constant_changed_under_a_compiled_helper_cannot_poison_the_cache(tmp_
     monkeypatch.setenv("MEEPLE_CACHE_DIR", str(tmp_path))
     cell = types.ModuleType("cell")
     monkeypatch.setitem(sys.modules, "cell", cell)
-    cell.jit, cell.TOLL = jit, 71
+    cell.jit = jit
+    cell.TOLL = 71
     exec("@jit\ndef toll(): return TOLL\ndef pay() -> int: return toll()", vars(cell))
     assert Kernel(cell.pay)() == 71
     cell.TOLL = 72

@@ -58,17 +58,20 @@ SPARE = 4
 
 @jit
 def rearrange(board):
-    first, second = board.pieces[0], board.pieces[1]
+    first = board.pieces[0]
+    second = board.pieces[1]
     below_zero = first.marks[0] - first.marks[1]  # would wrap if it stayed unsigned
     board.grid[1][2] = first.height * first.height  # would overflow if it stayed 8 bits wide
     spare = local(Piece)
-    spare.marks, spare.crowned = first.marks, not second.crowned
+    spare.marks = first.marks
+    spare.crowned = not second.crowned
     board.pieces[1] = spare
     board.weight += 0.5
     numbers = local_ints(SPARE)
     for index, number in enumerate(first.marks[1:]):
         numbers[index] = number
-    board.log[0], board.log[1] = count_bits(numbers[0]), lowest_bit(numbers[1])
+    board.log[0] = count_bits(numbers[0])
+    board.log[1] = lowest_bit(numbers[1])
     copy_into(board.log[1:], board.log[:2])
     return below_zero + numbers[SPARE - 1]
 
@@ -111,7 +114,8 @@ def test_python_views_refuse_what_a_kernel_would_corrupt():
 
 def test_a_view_keeps_its_memory_alive():
     board = Board(log=array_of(Int32, range(1000)))
-    log, board.log = board.log, new_array(Int32, 1)
+    log = board.log
+    board.log = new_array(Int32, 1)
     del board
     flat = as_numpy(array_of(Int32, range(1000)))
     gc.collect()
@@ -168,7 +172,9 @@ def test_offer_each_lists_the_bits_in_order_and_stays_within_the_spare_slots(mem
 def _lanes(
     small: Array[UInt8], left: Array[Float32], right: Array[Float32], out: Array[int]
 ) -> int:
-    out[0], out[1], out[2] = nonzero(small[1:]), nonzero(left), unequal(left, right)
+    out[0] = nonzero(small[1:])
+    out[1] = nonzero(left)
+    out[2] = unequal(left, right)
     return int(dot(left[:37], right))
 
 
@@ -194,7 +200,9 @@ def _sums(sums: Array[Float32], matrix: Array[Float32], rows: Array[Int32]) -> i
 
 def test_sums_of_floats_round_alike_compiled_and_in_python():
     matrix = np.random.default_rng(0).normal(size=(5, 40)).astype(np.float32)
-    flat, rows, found = matrix.ravel(), [3, 1, 3], []
+    flat = matrix.ravel()
+    rows = [3, 1, 3]
+    found = []
     for run in (_sums, _sums.function):
         sums = new_array(Float32, LANES + 1)
         assert run(sums, array_of(Float32, flat.tolist()), array_of(Int32, rows)) == 2

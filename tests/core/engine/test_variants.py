@@ -68,7 +68,8 @@ def test_every_compiled_caller_sees_it_in_every_game(name):
     def other_bit(mask: int, bit: int) -> bool:
         return False
 
-    parent, replaced = find_game(name), {kit.below: other_below, kit.has_bit: other_bit}
+    parent = find_game(name)
+    replaced = {kit.below: other_below, kit.has_bit: other_bit}
     made = variant(parent, "other", replaced)
     for old, new in zip(jit_fields(parent), jit_fields(made), strict=True):
         before, after = reached_from(old), reached_from(new)
@@ -84,7 +85,8 @@ def test_plain_python_sees_it():
     def never(state: State, colour: int) -> bool:
         return False
 
-    made, game = variant("bombay", "bare", {market.can_take: never}), ms.load_game("bombay")
+    made = variant("bombay", "bare", {market.can_take: never})
+    game = ms.load_game("bombay")
     record = game.new_state().record
     record.must_take = True
     game.definition.check_state(game.rules_record, record)

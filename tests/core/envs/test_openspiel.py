@@ -23,7 +23,8 @@ def load(name, **parameters):
 
 
 def dealt(game, moves=0, seed=0):
-    state, dice = game.new_initial_state(), random.Random(seed)
+    state = game.new_initial_state()
+    dice = random.Random(seed)
     state.apply_action(0)
     for _ in range(moves):
         state.apply_action(dice.choice(state.legal_actions()))
@@ -43,7 +44,8 @@ def test_its_random_simulation_test_passes(name, size):
 def test_the_type_tells_the_truth(name):
     import pyspiel
 
-    kind, kinds = load(name).get_type(), pyspiel.GameType
+    kind = load(name).get_type()
+    kinds = pyspiel.GameType
     assert kind.chance_mode == kinds.ChanceMode.EXPLICIT_STOCHASTIC
     imperfect = kind.information == kinds.Information.IMPERFECT_INFORMATION
     assert imperfect == (name in WITH_SECRETS)
@@ -51,8 +53,10 @@ def test_the_type_tells_the_truth(name):
 
 @every_game
 def test_it_is_the_game_played_by_hand(name):
-    game, dice = load(name, players=3, rng_seed=6), random.Random(0)
-    theirs, ours = dealt(game), ms.load_game(name, players=3).new_state(seed=6)
+    game = load(name, players=3, rng_seed=6)
+    dice = random.Random(0)
+    theirs = dealt(game)
+    ours = ms.load_game(name, players=3).new_state(seed=6)
     while not ours.is_terminal:
         assert theirs.current_player() == ours.current_player
         assert theirs.legal_actions() == ours.legal_actions()
@@ -123,9 +127,11 @@ def test_an_illegal_action_raises_and_changes_nothing():
 
 @pytest.mark.parametrize("name", WITH_SECRETS)
 def test_an_information_state_holds_a_seats_own_moves_and_not_a_rivals_hidden_ones(name):
-    start, ends = dealt(load(name)), {}
+    start = dealt(load(name))
+    ends = {}
     for seed in range(8):
-        state, dice = start.clone(), random.Random(seed)
+        state = start.clone()
+        dice = random.Random(seed)
         while state.current_player() == 0:
             state.apply_action(dice.choice(state.legal_actions()))
         ends[tuple(state.history())] = state
@@ -135,7 +141,8 @@ def test_an_information_state_holds_a_seats_own_moves_and_not_a_rivals_hidden_on
 
 
 def test_an_information_state_recalls_what_the_position_has_forgotten():
-    start, ends = dealt(load("bombay")), []
+    start = dealt(load("bombay"))
+    ends = []
     for detour in ("bonus6", "plain1"):
         ends.append(start.clone())
         for action in (f"move {detour}", "move start"):
@@ -146,7 +153,8 @@ def test_an_information_state_recalls_what_the_position_has_forgotten():
 
 @pytest.mark.parametrize("name", WITH_SECRETS)
 def test_a_resampled_state_keeps_the_movers_view_and_loses_the_secrets(name):
-    state, dice = dealt(load(name)), random.Random(0)
+    state = dealt(load(name))
+    dice = random.Random(0)
     while state.current_player() == 0:
         state.apply_action(state.legal_actions()[-1])
     sample = state.resample_from_infostate(1, dice.random)
@@ -161,7 +169,8 @@ def test_its_bots_play_a_whole_game(name):
     import pyspiel
     from open_spiel.python.algorithms import evaluate_bots, ismcts, mcts
 
-    game, dice = load(name, players=3), np.random.RandomState(0)
+    game = load(name, players=3)
+    dice = np.random.RandomState(0)
     rollouts = mcts.RandomRolloutEvaluator(1, dice, max_length=5)
     bots = [mcts.MCTSBot(game, 2, 4, rollouts, random_state=dice)]
     bots += [pyspiel.make_uniform_random_bot(seat, seat) for seat in (1, 2)]

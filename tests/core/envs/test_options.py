@@ -112,7 +112,8 @@ def test_a_loaded_game_brings_its_own_rules():
 def test_one_spec_fills_every_other_seat():
     played = []
     for opponents in ("heuristic", ["heuristic"], ("heuristic",) * 3):
-        env, dice = make("bombay", opponents=opponents), np.random.default_rng(0)
+        env = make("bombay", opponents=opponents)
+        dice = np.random.default_rng(0)
         env.reset(seed=0)
         played.append([env.step(pick(dice, env.action_masks())) for _ in range(10)])
         assert_same(played[-1], played[0])

@@ -53,7 +53,8 @@ def finish_together(env, dice, observations, steps=2**62):
 @pytest.mark.filterwarnings("error")
 def test_pettingzoos_own_checks_pass(name, size):
     options = {"players": players_at(name, size), "reward": "score"}
-    in_turn, together = aec_env(name, **options), parallel_env(name, **options)
+    in_turn = aec_env(name, **options)
+    together = parallel_env(name, **options)
     for env in (in_turn, together):
         for seat, agent in enumerate(env.possible_agents):
             env.action_space(agent).seed(seat)
@@ -66,9 +67,12 @@ def test_pettingzoos_own_checks_pass(name, size):
 @every_game
 @every_reward
 def test_in_turn_it_is_the_game_played_by_hand(name, reward):
-    env, dice = aec_env(name, reward=reward), np.random.default_rng(0)
+    env = aec_env(name, reward=reward)
+    dice = np.random.default_rng(0)
     env.reset(seed=4, options={"unknown": 1})
-    state, totals, retired = env.game.new_state(seed=4), np.zeros(env.game.players), []
+    state = env.game.new_state(seed=4)
+    totals = np.zeros(env.game.players)
+    retired = []
     for agent in env.agent_iter():
         seat = env.possible_agents.index(agent)
         observation, paid, ended, truncated, info = env.last()
@@ -94,11 +98,15 @@ def test_in_turn_it_is_the_game_played_by_hand(name, reward):
 @every_game
 @every_reward
 def test_together_it_is_the_game_played_by_hand(name, reward):
-    env, dice = parallel_env(name, reward=reward), np.random.default_rng(0)
+    env = parallel_env(name, reward=reward)
+    dice = np.random.default_rng(0)
     observations, infos = env.reset(seed=4, options={"unknown": 1})
-    state, totals, most = env.game.new_state(seed=4), np.zeros(env.game.players), 0
+    state = env.game.new_state(seed=4)
+    totals = np.zeros(env.game.players)
+    most = 0
     while env.agents:
-        actions, movers = act_together(dice, observations), state.to_move
+        actions = act_together(dice, observations)
+        movers = state.to_move
         most = max(most, len(movers))
         for seat, agent in enumerate(env.agents):
             assert_same(observations[agent]["observation"], state.observe(seat))
@@ -122,7 +130,8 @@ def test_together_it_is_the_game_played_by_hand(name, reward):
 def test_a_seed_fixes_whole_parallel_games_and_the_unseeded_ones_after_it(name):
     runs = []
     for _ in range(2):
-        env, dice = parallel_env(name, reward="score"), np.random.default_rng(0)
+        env = parallel_env(name, reward="score")
+        dice = np.random.default_rng(0)
         runs.append([finish_together(env, dice, env.reset(seed)[0]) for seed in (8, None)])
     assert_same(*runs)
     env.reset()
@@ -145,7 +154,9 @@ def test_a_copy_in_mid_game_goes_on_alike_and_independently(name, copier):
 
 @every_game
 def test_what_was_returned_never_changes(name):
-    in_turn, together, dice = aec_env(name), parallel_env(name), np.random.default_rng(0)
+    in_turn = aec_env(name)
+    together = parallel_env(name)
+    dice = np.random.default_rng(0)
     in_turn.reset(seed=0)
     kept = [in_turn.last(), together.reset(seed=0)]
     copies = copy.deepcopy(kept)
@@ -156,10 +167,13 @@ def test_what_was_returned_never_changes(name):
 
 @every_game
 def test_an_illegal_action_forfeits_for_that_seat_alone(name):
-    in_turn, together, dice = aec_env(name), parallel_env(name), np.random.default_rng(0)
+    in_turn = aec_env(name)
+    together = parallel_env(name)
+    dice = np.random.default_rng(0)
     in_turn.reset(seed=0)
     observations, _ = together.reset(seed=0)
-    start, action = together.copy_state().to_dict(), an_illegal(in_turn.last()[0]["action_mask"])
+    start = together.copy_state().to_dict()
+    action = an_illegal(in_turn.last()[0]["action_mask"])
     in_turn.step(action)
     _, rewards, ended, _, infos = together.step(
         act_together(dice, observations) | {"player_0": action}
@@ -176,7 +190,8 @@ def test_an_illegal_action_forfeits_for_that_seat_alone(name):
 def test_asked_to_raise_no_seats_action_is_played(name):
     env = parallel_env(name, illegal="raise")
     observations, _ = env.reset(seed=0)
-    before, actions = env.copy_state(), act_together(np.random.default_rng(0), observations)
+    before = env.copy_state()
+    actions = act_together(np.random.default_rng(0), observations)
     last = f"player_{before.to_move[-1]}"
     with pytest.raises(ms.IllegalActionError, match=f"seat {before.to_move[-1]} may not play"):
         env.step(actions | {last: an_illegal(observations[last]["action_mask"])})
@@ -200,7 +215,9 @@ def test_actions_of_the_wrong_form_are_refused(actions, message):
 
 
 def test_it_asks_for_a_reset_before_the_game_and_after_it():
-    in_turn, together, dice = aec_env("bombay"), parallel_env("bombay"), np.random.default_rng(0)
+    in_turn = aec_env("bombay")
+    together = parallel_env("bombay")
+    dice = np.random.default_rng(0)
     uses = [lambda: in_turn.step(0), lambda: together.step({"player_0": 0})]
     for use in [*uses, lambda: in_turn.observe("player_0")]:
         with pytest.raises(ms.MeepleError, match="no game has been dealt"):

@@ -16,7 +16,8 @@ from tests.wager import WAGER
 
 @every_game
 def test_a_frame_is_a_picture_of_the_seats_board_and_keeps_its_size(name):
-    env, dice = make(name, render_mode="rgb_array", seat=1), np.random.default_rng(0)
+    env = make(name, render_mode="rgb_array", seat=1)
+    dice = np.random.default_rng(0)
     env.reset(seed=0)
     first = env.render()
     while not env.step(pick(dice, env.action_masks()))[2]:

@@ -41,7 +41,8 @@ def test_the_adapter_matches_dummy_vec_env_step_for_step(name):
     theirs = DummyVecEnv([lambda: make(name, reward="score")] * 3)
     assert ours.seed(4) == theirs.seed(4)
     assert_same(ours.reset(), theirs.reset())
-    dice, endings = np.random.default_rng(0), np.zeros(3, int)
+    dice = np.random.default_rng(0)
+    endings = np.zeros(3, int)
     while endings.min() < 2:
         masks = get_action_masks(ours)
         assert_same(masks, get_action_masks(theirs))

@@ -16,9 +16,11 @@ SIMULTANEOUS = [name for name in GAMES if ms.load_game(name).definition.simultan
 
 @every_game
 def test_the_learners_view_is_the_same_whatever_the_secrets(name):
-    env, dice = make(name, render_mode="ansi", opponents="heuristic"), np.random.default_rng(0)
+    env = make(name, render_mode="ansi", opponents="heuristic")
+    dice = np.random.default_rng(0)
     observation, info = env.reset(seed=0)
-    seat, ended = info["seat"], False
+    seat = info["seat"]
+    ended = False
     while not ended:
         assert info.keys() == {"action_mask", "seat", "illegal_action"}
         sample = env.copy_state().determinize(seat, seed=1)
@@ -30,7 +32,8 @@ def test_the_learners_view_is_the_same_whatever_the_secrets(name):
 
 @pytest.mark.parametrize("name", SIMULTANEOUS)
 def test_the_learner_moves_before_its_opponents_in_a_simultaneous_turn(name):
-    env, dice = make(name, seat=3), np.random.default_rng(0)
+    env = make(name, seat=3)
+    dice = np.random.default_rng(0)
     env.reset(seed=0)
     for _ in range(20):
         assert env.copy_state().to_move == (0, 1, 2, 3)
@@ -43,7 +46,8 @@ def test_what_a_seat_has_been_paid_follows_from_what_it_knows(name):
     agent = make_agent("heuristic", env.game)
     for seed in range(2):
         env.reset(seed=seed)
-        paid, state = np.zeros(env.game.players), env.copy_state(0)
+        paid = np.zeros(env.game.players)
+        state = env.copy_state(0)
         while not state.is_terminal:
             paid += env.step([agent.act(state)])[-1]["rewards"][0]
             state = env.copy_state(0)
@@ -55,9 +59,11 @@ def test_what_a_seat_has_been_paid_follows_from_what_it_knows(name):
 def test_in_turn_a_later_seat_cannot_tell_what_an_earlier_one_did(name):
     env = aec_env(name, reward="score", render_mode="ansi")
     env.reset(seed=0)
-    views, positions = [], set()
+    views = []
+    positions = set()
     for seed in range(6):
-        branch, dice = copy.deepcopy(env), np.random.default_rng(seed)
+        branch = copy.deepcopy(env)
+        dice = np.random.default_rng(seed)
         while branch.agent_selection == "player_0":
             branch.step(pick(dice, branch.last()[0]["action_mask"]))
         views.append((branch.last(), branch.render()))

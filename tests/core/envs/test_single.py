@@ -52,17 +52,17 @@ def test_gymnasiums_checker_passes_without_a_warning(name, size):
 def test_an_episode_is_the_game_that_the_agents_play_by_hand(name, size, reward):
     players = players_at(name, size)
     specs = ["heuristic", "random", "mcts:sims=2", "random"][: players - 1]
-    env, dice = (
-        make(name, players=players, opponents=specs, reward=reward),
-        np.random.default_rng(0),
-    )
+    env = make(name, players=players, opponents=specs, reward=reward)
+    dice = np.random.default_rng(0)
     observation, info = env.reset(seed=11)
-    state, seat = env.game.new_state(seed=11), info["seat"]
+    state = env.game.new_state(seed=11)
+    seat = info["seat"]
     rivals = {
         (seat + 1 + after) % players: make_agent(spec, env.game, seed=11)
         for after, spec in enumerate(specs)
     }
-    total, ended = 0.0, False
+    total = 0.0
+    ended = False
     while True:
         while not state.is_terminal and seat not in state.to_move:
             state.apply(rivals[state.current_player].act(state))
@@ -86,8 +86,10 @@ def test_an_episode_is_the_game_that_the_agents_play_by_hand(name, size, reward)
 @every_game
 def test_the_score_is_paid_as_it_accrues(name):
     env = make(name, reward="score")
-    agent, seat = make_agent("heuristic", env.game), env.reset(seed=2)[1]["seat"]
-    totals, ended = [0.0], False
+    agent = make_agent("heuristic", env.game)
+    seat = env.reset(seed=2)[1]["seat"]
+    totals = [0.0]
+    ended = False
     while not ended:
         _, paid, ended, _, _ = env.step(agent.act(env.copy_state(), seat))
         totals.append(totals[-1] + paid)
@@ -109,7 +111,8 @@ def test_level_seats_split_the_win_and_the_places():
 def test_a_seed_fixes_the_unseeded_episodes_after_it(name):
     runs = []
     for _ in range(2):
-        env, dice = make(name), np.random.default_rng(0)
+        env = make(name)
+        dice = np.random.default_rng(0)
         runs.append([episode(env, dice, seed) for seed in (5, None, None)])
     assert_same(*runs)
     assert_same(episode(env, np.random.default_rng(0), 5), runs[0][0])
@@ -117,7 +120,8 @@ def test_a_seed_fixes_the_unseeded_episodes_after_it(name):
 
 @every_game
 def test_episode_n_is_deal_n_of_the_seed(name):
-    env, deals = make(name, seat=0), set()
+    env = make(name, seat=0)
+    deals = set()
     for seed in (1, 2):
         for deal in range(5):
             env.reset(seed=None if deal else seed)
@@ -150,7 +154,8 @@ def test_the_seat_is_fixed_or_uniformly_random(name):
 @every_game
 @every_reward
 def test_an_illegal_action_forfeits_and_is_not_replaced(name, reward):
-    env, dice = make(name, reward=reward), np.random.default_rng(0)
+    env = make(name, reward=reward)
+    dice = np.random.default_rng(0)
     env.reset(seed=0)
     total = sum(env.step(pick(dice, env.action_masks()))[1] for _ in range(12))
     before = env.copy_state().to_dict()
@@ -166,7 +171,8 @@ def test_an_illegal_action_forfeits_and_is_not_replaced(name, reward):
 def test_asked_to_raise_it_names_the_action_and_changes_nothing(name):
     env = make(name, illegal="raise")
     env.reset(seed=0)
-    before, action = env.copy_state().to_dict(), an_illegal(env.action_masks())
+    before = env.copy_state().to_dict()
+    action = an_illegal(env.action_masks())
     with pytest.raises(
         ms.IllegalActionError, match=f"may not play '{env.game.action_name(action)}'"
     ):
@@ -212,7 +218,9 @@ def test_the_named_slices_tile_the_observation(name):
 
 @every_game
 def test_what_was_returned_never_changes_and_cannot_change_the_game(name):
-    env, twin, dice = make(name), make(name), np.random.default_rng(0)
+    env = make(name)
+    twin = make(name)
+    dice = np.random.default_rng(0)
     kept = [env.reset(seed=0)]
     copies = [copy.deepcopy(twin.reset(seed=0))]
     for _ in range(15):
@@ -220,7 +228,9 @@ def test_what_was_returned_never_changes_and_cannot_change_the_game(name):
         kept.append(env.step(action))
         spoiled = twin.step(action)
         copies.append(copy.deepcopy(spoiled))
-        spoiled[0][:], spoiled[-1]["action_mask"][:], twin.action_masks()[:] = 0, 0, False
+        spoiled[0][:] = 0
+        spoiled[-1]["action_mask"][:] = 0
+        twin.action_masks()[:] = False
     assert_same(kept, copies)
 
 
@@ -234,7 +244,8 @@ def test_a_copy_in_mid_game_goes_on_alike_and_independently(name, copier):
         env.step(pick(dice, env.action_masks()))
     futures = []
     for each in (copier(env), env):
-        dice, steps = np.random.default_rng(1), []
+        dice = np.random.default_rng(1)
+        steps = []
         while not (steps and steps[-1][2]):
             steps.append(each.step(pick(dice, each.action_masks())))
         futures.append([steps, episode(each, dice)])
@@ -265,7 +276,8 @@ def choose_nothing(memory, decision):
 
 
 def test_an_opponents_error_reaches_the_caller_and_ends_the_game(monkeypatch):
-    broken, find = dataclasses.replace(HEURISTIC, choose=choose_nothing), registry.find
+    broken = dataclasses.replace(HEURISTIC, choose=choose_nothing)
+    find = registry.find
     monkeypatch.setattr(
         registry, "find", lambda kind, name: broken if kind == "agent" else find(kind, name)
     )

@@ -34,7 +34,8 @@ every_mode = pytest.mark.parametrize("mode", AutoresetMode, ids=lambda mode: mod
 @every_game
 @every_mode
 def test_it_matches_sync_vector_env_step_for_step(name, mode):
-    options, size = {"opponents": "heuristic", "reward": "score"}, 3
+    options = {"opponents": "heuristic", "reward": "score"}
+    size = 3
     ours = make_vec(name, size, autoreset_mode=mode, **options)
     theirs = SyncVectorEnv([lambda: make(name, **options)] * size, autoreset_mode=mode)
     assert not isinstance(ours, SyncVectorEnv) and ours.metadata == theirs.metadata
@@ -43,7 +44,8 @@ def test_it_matches_sync_vector_env_step_for_step(name, mode):
         theirs.action_space,
     )
     assert_same(ours.reset(seed=7), theirs.reset(seed=7))
-    dice, endings = np.random.default_rng(0), np.zeros(size, int)
+    dice = np.random.default_rng(0)
+    endings = np.zeros(size, int)
     while endings.min() < 2:
         masks = ours.action_masks()
         assert_same(masks, np.stack(theirs.call("action_masks")))
@@ -71,8 +73,10 @@ def test_threads_change_nothing_and_no_step_changes_what_an_earlier_one_returned
         vector_env("bombay", 7, autoreset_mode=mode, threads=threads, **options)
         for threads in (1, 3)
     )
-    returned, copied = [several.reset(seed=3)], [copy.deepcopy(one.reset(seed=3))]
-    rng, endings = np.random.default_rng(0), 0
+    returned = [several.reset(seed=3)]
+    copied = [copy.deepcopy(one.reset(seed=3))]
+    rng = np.random.default_rng(0)
+    endings = 0
     while endings < 14:
         actions = pick(rng, one.action_masks())
         returned.append(several.step(actions))
@@ -145,10 +149,12 @@ def test_self_play_is_the_game_played_by_hand(name, size, reward):
     env = make_vec(name, 2, players=players_at(name, size), self_play=True, reward=reward)
     observations, info = env.reset(seed=5)
     states = {index: env.game.new_state(seed=5 + index) for index in range(2)}
-    totals, dice = np.zeros((2, env.game.players)), np.random.default_rng(0)
+    totals = np.zeros((2, env.game.players))
+    dice = np.random.default_rng(0)
     actors = []
     while states:
-        seats, actions = info["seat"], pick(dice, info["action_mask"])
+        seats = info["seat"]
+        actions = pick(dice, info["action_mask"])
         for index, state in states.items():
             assert seats[index] == state.current_player
             assert_same(observations[index], state.observe(seats[index]))
@@ -172,9 +178,12 @@ def test_self_play_is_the_game_played_by_hand(name, size, reward):
 def test_self_play_pays_the_last_rewards_when_it_resets_in_the_same_step(name):
     env = vector_env(name, self_play=True, autoreset_mode="SameStep", reward="score")
     env.reset(seed=1)
-    state, total, dice = env.game.new_state(seed=1), 0, np.random.default_rng(0)
+    state = env.game.new_state(seed=1)
+    total = 0
+    dice = np.random.default_rng(0)
     while not state.is_terminal:
-        seat, actions = state.current_player, pick(dice, env.action_masks())
+        seat = state.current_player
+        actions = pick(dice, env.action_masks())
         state.apply(actions[0])
         observations, _, ended, _, info = env.step(actions)
         total += info["rewards"][0]
@@ -204,7 +213,9 @@ def test_in_self_play_a_forfeit_comes_last_and_the_others_stand_as_they_are(rewa
 @every_mode
 def test_what_was_returned_never_changes_and_cannot_change_the_games(name, mode):
     env, twin = (vector_env(name, 3, autoreset_mode=mode, self_play=True) for _ in range(2))
-    kept, copies, dice = [env.reset(seed=0)], [twin.reset(seed=0)], np.random.default_rng(0)
+    kept = [env.reset(seed=0)]
+    copies = [twin.reset(seed=0)]
+    dice = np.random.default_rng(0)
     for number in range(12):
         actions = (
             an_illegal(env.action_masks()) if number % 4 == 3 else pick(dice, env.action_masks())
@@ -224,7 +235,8 @@ def test_what_was_returned_never_changes_and_cannot_change_the_games(name, mode)
 @every_copier
 @pytest.mark.parametrize("self_play", [False, True])
 def test_a_copy_goes_on_alike_and_independently(name, copier, self_play):
-    env, dice = make_vec(name, 2, self_play=self_play, reward="score"), np.random.default_rng(0)
+    env = make_vec(name, 2, self_play=self_play, reward="score")
+    dice = np.random.default_rng(0)
     env.reset(seed=0)
     for _ in range(6):
         env.step(pick(dice, env.action_masks()))
@@ -232,7 +244,8 @@ def test_a_copy_goes_on_alike_and_independently(name, copier, self_play):
     env.step([an_illegal(masks[0]), pick(dice, masks[1])])  # one game now awaits its reset
     futures = []
     for each in (copier(env), env):
-        dice, steps = np.random.default_rng(1), []
+        dice = np.random.default_rng(1)
+        steps = []
         while not (steps and steps[-1][2][1]):
             steps.append(each.step(pick(dice, each.action_masks())))
         futures.append(steps)
@@ -294,7 +307,8 @@ def test_unseeded_games_all_differ():
 def test_gymnasiums_vector_wrappers_count_its_episodes():
     env = gym.wrappers.vector.RecordEpisodeStatistics(make_vec("bombay", 4, reward="score"))
     _, info = env.reset(seed=0)
-    dice, episodes = np.random.default_rng(0), 0
+    dice = np.random.default_rng(0)
+    episodes = 0
     while episodes < 12:
         _, _, ended, _, info = env.step(pick(dice, info["action_mask"]))
         if ended.any():
@@ -318,7 +332,8 @@ def test_it_matches_environments_in_other_processes():
 @pytest.mark.parametrize("mode", list(AutoresetMode))
 @pytest.mark.parametrize("limit", [1, 5])
 def test_a_step_limit_cuts_games_short_as_gymnasiums_own_does(mode, limit):
-    options, rng = {"max_episode_steps": limit, "reward": "score"}, np.random.default_rng(0)
+    options = {"max_episode_steps": limit, "reward": "score"}
+    rng = np.random.default_rng(0)
     ours = make_vec("bombay", 4, autoreset_mode=mode, **options)
     theirs = make_vec(
         "bombay", 4, vectorization_mode="sync", vector_kwargs={"autoreset_mode": mode}, **options

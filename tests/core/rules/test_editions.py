@@ -87,7 +87,8 @@ def notices(caplog):
 
 
 def test_the_default_is_the_newest_and_a_named_edition_is_its_own_file(grown, notices):
-    newest, first = ms.load_game(grown), ms.load_game(grown, overrides={"Edition": 1})
+    newest = ms.load_game(grown)
+    first = ms.load_game(grown, overrides={"Edition": 1})
     assert (newest.edition, newest.version, newest.config.odds) == (2, 2, 4)
     assert (first.edition, first.version, first.config.odds) == (1, 1, 3)
     assert first.rule_changes == {}
@@ -203,7 +204,8 @@ def test_a_position_saved_before_the_record_grew_loads_with_zeros():
         for record in (wager.State, Wider)
     )
     state = ms.State(before, before.new_state_memory(), 7)
-    state.record.points, state.record.coin = [4, 5, 6], 1
+    state.record.points = [4, 5, 6]
+    state.record.coin = 1
     grown = after.state_from_dict(state.to_dict()).to_dict()
     assert grown["position"] == {"points": [4, 5, 6, 0, 0], "phase": 0, "coin": 1, "debts": 0}
     del grown["position"]["debts"]

@@ -70,7 +70,8 @@ def test_a_resume_forecasts_only_what_is_left(pilots, tmp_path, capsys):
 
 def test_all_the_work_of_a_study_is_forecast_and_then_done(pilots, tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(Replay, "to_html", lambda _: "")
-    agendas, showing = [], Agenda.showing
+    agendas = []
+    showing = Agenda.showing
     monkeypatch.setattr(
         Agenda, "showing", lambda it, title: agendas.append(it) or showing(it, title)
     )

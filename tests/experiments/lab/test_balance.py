@@ -102,7 +102,9 @@ def test_the_games_to_watch_are_the_closest_and_the_biggest_comeback():
 
     def deficit(game):
         replay = run.replay(game)
-        winner, state, worst = replay.end.win_shares().argmax(), replay.start, 0
+        winner = replay.end.win_shares().argmax()
+        state = replay.start
+        worst = 0
         for played, (_, action) in enumerate(replay.moves, 1):
             state.apply(action)
             if played >= len(replay.moves) // 2:
@@ -158,7 +160,8 @@ def test_a_factor_is_even_at_one_share_a_player_however_many_levels_it_has():
 
 
 def test_winners_are_set_against_the_rest(dealt):
-    results, tables = dealt.runs["heuristic"].results, dealt.tables
+    results = dealt.runs["heuristic"].results
+    tables = dealt.tables
     for table, name, column in (
         ("score_parts", "banca", "score_banca"),
         ("statistics", "orders", "orders"),
@@ -178,9 +181,13 @@ def test_winners_are_set_against_the_rest(dealt):
 @pytest.mark.parametrize("agent", ["heuristic", "mcts:sims=2"])  # played again, and recorded
 def test_actions_and_rounds_match_a_replay_in_python(agent):
     result = balance("florence", agent, 12, players=3)
-    uses, changes, behind, margins = Counter(), 0, np.zeros(7), []
+    uses = Counter()
+    changes = 0
+    behind = np.zeros(7)
+    margins = []
     for replay in map(result.runs[agent].replay, range(12)):
-        state, leaders = replay.start, []
+        state = replay.start
+        leaders = []
         for seat, action in replay.moves:
             uses[state.action_label(action, seat)] += 1
             before = state.record.round
@@ -201,7 +208,8 @@ def test_actions_and_rounds_match_a_replay_in_python(agent):
 
 def test_a_games_own_statistics_are_broken_down():
     result = balance("florence", "heuristic", 200)
-    results, prices = result.runs["heuristic"].results, result.tables["breakdowns"]
+    results = result.runs["heuristic"].results
+    prices = result.tables["breakdowns"]
     row = prices.query("name == 'price' and at == '2' and level == 'jester'").iloc[0]
     assert row["mean"] == pytest.approx(results.query("item_2 == 'jester'").price_2.mean())
     assert "Price by item and round" in Page(result.to_html()).text

@@ -22,7 +22,8 @@ def test_a_rule_set_does_not_differ_from_itself(name, by):
 def test_differences_are_paired_by_deal():
     result = compare("bombay", "heuristic", 3000, overrides={"start_rupees": [2, 2, 2, 3]})
     before, after = (result.runs[side].results.query("seat == 3") for side in ("before", "after"))
-    gains, row = after.win - before.win, result.tables["shares"].iloc[3]
+    gains = after.win - before.win
+    row = result.tables["shares"].iloc[3]
     assert row.change == pytest.approx(gains.mean())
     assert row.change_high - row.change == pytest.approx(
         1.9608 * np.hypot(gains.sem(), 1 / 3000), rel=1e-3

@@ -25,7 +25,8 @@ def test_use_is_counted_by_game_and_by_those_who_had_the_chance():
         run.results.groupby("game").built_tower.max().mean()
     )
     card = run.results.filter(regex="^prestige_").sum().idxmax().removeprefix("prestige_")
-    keep, could = run.game.action_id(f"keep {card}"), set()
+    keep = run.game.action_id(f"keep {card}")
+    could = set()
     for replay in run.replays(range(10)):
         state = replay.start
         for seat, action in replay.moves:

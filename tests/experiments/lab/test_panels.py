@@ -18,7 +18,9 @@ CHANGED = {"overrides": {"palaces": 3}}
 @pytest.fixture(autouse=True)
 def trained(tmp_path_factory, monkeypatch):
     """The games of each training that was not found in the cache, which begins empty."""
-    folder, train, games = tmp_path_factory.mktemp("cache"), fitting.Fitting.train, []
+    folder = tmp_path_factory.mktemp("cache")
+    train = fitting.Fitting.train
+    games = []
 
     class PanelCache:
         """The kernels keep their usual folder, or they would compile again."""
@@ -68,8 +70,10 @@ def test_changed_rules_are_learnt_once_and_kept_with_the_runs(meeple, trained, t
     assert (status, "so the lab trains first" in notice, "takes about" in notice) == (0, True, True)
     page = (tmp_path / "a/report.html").read_text(encoding="utf-8")
     assert "first trained on these rules: 8 games for each of" in page
-    game, file = ms.load_game("bombay", 2, **CHANGED), tmp_path / "a/panels/expert.safetensors"
-    panel, rows = read_panel(file), load_run("a/level-0").results
+    game = ms.load_game("bombay", 2, **CHANGED)
+    file = tmp_path / "a/panels/expert.safetensors"
+    panel = read_panel(file)
+    rows = load_run("a/level-0").results
     assert (panel.mismatch(game), panel.header.games) == ("", shipped().header.games + 8)
     direct = simulate(game, f"expert:path={file}", 4, record=True).results
     assert set(rows.agent) == {"expert"}
@@ -93,7 +97,8 @@ def test_changed_rules_are_learnt_once_and_kept_with_the_runs(meeple, trained, t
 def test_a_damaged_panel_is_named_and_made_again(trained, tmp_path):
     job = {"agents": ["expert", "random"], "out": tmp_path, "resume": True, **TINY, **CHANGED}
     tournament("bombay", **job)
-    file, (cached,) = tmp_path / "panels" / "expert.safetensors", fitting.cache.path.iterdir()
+    file = tmp_path / "panels" / "expert.safetensors"
+    (cached,) = fitting.cache.path.iterdir()
     content = file.read_bytes()
     for path in (file, cached):
         path.write_bytes(path.read_bytes()[:-8] + b"\x01" * 8)

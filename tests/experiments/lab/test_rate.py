@@ -44,7 +44,8 @@ def test_a_rating_is_the_run_that_its_protocol_describes(pin):
     report = rate("bombay", agent)
     table = report.tables["rating"].set_index("opponent")
     rows = simulate("bombay", [agent, "heuristic", "heuristic"], 90, 11).results
-    own, rivals = rows[rows.agent == agent], rows[rows.agent != agent]
+    own = rows[rows.agent == agent]
+    rivals = rows[rows.agent != agent]
     assert list(table.games) == [6, 90] and own.groupby(["deal", "seat"]).size().eq(1).all()
     expected = [own.win.mean(), own.score.mean(), own.score.mean() - rivals.score.mean()]
     assert list(table.loc["heuristic", ["win", "score", "lead"]]) == pytest.approx(expected)

@@ -22,7 +22,8 @@ def test_every_agent_has_every_seat_equally_often_on_every_deal(agents, players)
 
 def test_two_agents_ratings_are_the_odds_of_finishing_ahead():
     result = tournament("bombay", ["random", "random:ban=buy"], 4000, players=2)
-    standings, results = result.tables["standings"], result.runs["games"].results
+    standings = result.tables["standings"]
+    results = result.runs["games"].results
     share = results[results.agent == standings.agent[0]].win.mean()
     assert 0.55 < share == pytest.approx(standings.win[0])
     gap = standings.rating[0] - standings.rating[1]

@@ -106,7 +106,8 @@ def test_tuning_resumes_under_an_optuna_that_suggests_otherwise(tmp_path, monkey
         found = tune("bombay", vary, "random", 20, trials=4, out=tmp_path, resume=True)
         return found.tables["settings"].setting.tolist()
 
-    before, sampler = tried(), optuna.samplers.TPESampler
+    before = tried()
+    sampler = optuna.samplers.TPESampler
     monkeypatch.setattr(optuna.samplers, "TPESampler", lambda seed: sampler(seed=seed + 1))
     assert tried() == before
     (tmp_path / "suggestions.json").unlink()  # the first release kept none
@@ -194,7 +195,8 @@ def test_a_rules_file_is_short_and_loads_to_the_same_game(name, overrides, short
     (file := tmp_path / "best.toml").write_text(to_toml(game), encoding="utf-8")
     for players in game.player_counts[:3]:
         assert ms.load_game(name, players, file) == ms.load_game(name, players, None, overrides)
-    written, header = tomllib.loads(file.read_text()), {"format": 1, "game": name}
+    written = tomllib.loads(file.read_text())
+    header = {"format": 1, "game": name}
     assert "complete" not in written
     assert short is None or written == header | {"edition": game.edition} | short
 
@@ -221,7 +223,8 @@ def test_a_change_is_undone_by_moving_the_others():
 
 
 def test_the_experts_settings_share_a_budget():
-    expert, heuristic = parse_spec("expert"), parse_spec("heuristic")
+    expert = parse_spec("expert")
+    heuristic = parse_spec("heuristic")
     assert [exploring_games(expert, 16_000, runs) for runs in (3, 12, 500)] == [16_000, 8000, 1000]
     assert exploring_games(heuristic, 40_000, 500) == 40_000
     result = sweep("bombay", {"palaces": [3]}, "random", 8, players=2, explore_games=5)

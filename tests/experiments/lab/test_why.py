@@ -57,7 +57,8 @@ def planted():
 
 
 def test_a_gap_is_the_level_less_the_others_with_the_game_as_the_unit(planted):
-    results, gaps = planted.runs["heuristic"].results, planted.tables["gaps"]
+    results = planted.runs["heuristic"].results
+    gaps = planted.tables["gaps"]
     for kind, name, column in (
         ("score part", "rupees", "score_rupees"),
         ("statistic", "tolls", "tolls"),

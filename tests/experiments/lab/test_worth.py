@@ -102,7 +102,8 @@ def test_the_report_charts_worth_against_price(florence, folder):
 
 def test_games_in_which_it_cannot_be_taken_are_left_out():
     report = worth("florence", "poet", 1, games=120, **QUICK)
-    found, before = row(report, "profession poet"), report.runs["baseline"].results
+    found = row(report, "profession poet")
+    before = report.runs["baseline"].results
     after = report.runs[found["run"]].results
     refused = after.groupby("game")["gifted"].transform("sum") == 0
     assert 0.3 < found["taken"] == 1 - refused.mean() < 0.6  # 9 of the 21 are left in the deck

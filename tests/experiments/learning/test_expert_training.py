@@ -50,7 +50,8 @@ def test_the_command_trains_for_every_count_without_pytorch(meeple, tmp_path, mo
 
 @pytest.mark.usefixtures("no_pages")
 def test_a_stopped_training_ends_as_an_unbroken_one(tmp_path, monkeypatch):
-    whole, play_round = small(tmp_path / "whole", threads=1), PanelTraining.play_round
+    whole = small(tmp_path / "whole", threads=1)
+    play_round = PanelTraining.play_round
 
     def stop_in_round_4(training, pool):
         if training.rounds_done == 3:

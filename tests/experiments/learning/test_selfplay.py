@@ -18,17 +18,17 @@ def everything(data, **options):
 
 @pytest.mark.parametrize("name", GAMES)
 def test_each_row_is_what_the_seat_saw_and_did(name, tmp_path):
-    agents, game = ["mcts:sims=8,rollout=random", "heuristic", "random"], ms.load_game(name, 3)
+    agents = ["mcts:sims=8,rollout=random", "heuristic", "random"]
+    game = ms.load_game(name, 3)
     rows = everything(selfplay(game, agents, 4, seed=2, out=tmp_path))
-    run, at = simulate(game, agents, 4, seed=2), 0
+    run = simulate(game, agents, 4, seed=2)
+    at = 0
     for replay in map(run.replay, range(4)):
         for step, (state, (seat, action)) in enumerate(
             zip(replay.positions(), replay.moves, strict=False)
         ):
-            row, legal = (
-                {key: column[at] for key, column in rows.items()},
-                state.legal_actions(seat),
-            )
+            row = {key: column[at] for key, column in rows.items()}
+            legal = state.legal_actions(seat)
             found = [row[key] for key in ("game", "deal", "step", "seat", "action")]
             assert found == [replay.game, replay.game // 3, step, seat, action]
             assert agents[row["agent"]] == replay.agents[seat]
@@ -49,7 +49,8 @@ def test_each_row_is_what_the_seat_saw_and_did(name, tmp_path):
 def test_shards_stream_resume_and_load_in_any_batch_size(tmp_path, monkeypatch):
     monkeypatch.setattr(writer, "PART_BYTES", 1)
     data = selfplay("bombay", "random", 12, out=tmp_path)
-    whole, shards = everything(data), sorted(tmp_path.glob("samples/*.parquet"))
+    whole = everything(data)
+    shards = sorted(tmp_path.glob("samples/*.parquet"))
     assert len(shards) > 2
     assert len(pd.read_parquet(tmp_path / "samples")) == data.decisions == len(whole["game"])
     batches = list(data.batches(100))

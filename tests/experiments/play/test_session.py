@@ -67,7 +67,9 @@ def test_offers_give_the_terms_in_the_rules():
 def test_a_price_that_takes_points_says_so():
     session = until(sit("florence", seat=0), "hire")
     player = session.state.record.players[0]
-    player.florins, player.points, player.earned.works = 100, 5, 5
+    player.florins = 100
+    player.points = 5
+    player.earned.works = 5
     assert offer(session, "hire").cost == "an action and 300 florins, selling 2 points"
 
 
@@ -76,7 +78,8 @@ def test_a_highest_bid_is_never_passed_and_is_undone_as_one(limit):
     session = until(sit("florence", seat=0), "open jester")
     session.play("open jester")
     session.play_rivals()
-    before, lot = told(session), session.bidding().lot
+    before = told(session)
+    lot = session.bidding().lot
     limit = max(limit, session.bidding().amounts[0])
     session.bid_up_to(limit)
     since = " ".join(told(session)[len(before) :]).replace(",", "")

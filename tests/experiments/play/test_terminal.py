@@ -18,12 +18,12 @@ PLAY = "play bombay --agent heuristic --seed 5"
 def script(name, seat):
     """What a person who plays like the heuristic would type, and how that game ends."""
     game = ms.load_game(name)
-    state, rivals, person = (
-        game.new_state(5),
-        make_agent("random", game, 5),
-        make_agent("heuristic", game),
-    )
-    guide, typed, views = game.definition.guide(game.config, game.rules_record), [], []
+    state = game.new_state(5)
+    rivals = make_agent("random", game, 5)
+    person = make_agent("heuristic", game)
+    guide = game.definition.guide(game.config, game.rules_record)
+    typed = []
+    views = []
     while not state.is_terminal:
         if seat not in state.to_move:
             state.apply(rivals.act(state))

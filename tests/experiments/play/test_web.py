@@ -226,14 +226,16 @@ def test_positions_that_differ_only_in_secrets_give_the_same_responses(
         twin.apply(twin.legal_actions(0)[-1], 0)
     assert twin.to_dict()["chance"] != state.to_dict()["chance"]
     assert (twin.to_dict()["position"] != state.to_dict()["position"]) == (name != "bombay")
-    one, other = Session(state, 1, "random", 11), Session(twin, 1, "random", 22)
+    one = Session(state, 1, "random", 11)
+    other = Session(twin, 1, "random", 22)
     assert responses(client, tables, one) == responses(client, tables, other)
 
 
 def test_which_card_a_rival_kept_leaves_no_trace(client, tables, monkeypatch):
     monkeypatch.setattr(views, "HINT_SIMS", 30)
     start = until(sit("florence", seat=0), "open prestige").state
-    found, scores = [], set()
+    found = []
+    scores = set()
     for choice in range(start.game.config.cards_drawn):
         session = Session(start.copy(), 1, "random", 0)
         session.record(0, "open prestige")

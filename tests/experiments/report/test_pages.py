@@ -56,10 +56,8 @@ def by_the_expert():
 
 @pytest.mark.parametrize(("analysis", "rows"), [("balance", 4), ("compare", 4), ("ablate", 2)])
 def test_each_members_own_result_is_drawn_and_listed(by_the_expert, analysis, rows):
-    report, members = (
-        by_the_expert[analysis],
-        shipped_panel([ms.load_game("bombay")]).header.members,
-    )
+    report = by_the_expert[analysis]
+    members = shipped_panel([ms.load_game("bombay")]).header.members
     table = report.tables["members"]
     assert len(table) == rows * members
     ticks = next(iter(report.plots.values())).axes[0].lines[-1].get_xdata()

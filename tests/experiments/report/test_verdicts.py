@@ -82,7 +82,8 @@ def test_the_worst_finding_leads_whatever_it_is_about():
 
 
 def test_a_weaker_agent_is_mentioned_only_where_it_disagrees():
-    skewed, vague = split([30, 24, 23, 23], 0.5), split([25, 25, 25, 25], 9)
+    skewed = split([30, 24, 23, 23], 0.5)
+    vague = split([25, 25, 25, 25], 9)
     (said,) = findings.second_opinions(study(expert=[LEVEL], heuristic=[skewed]))
     assert said.startswith("The heuristic disagrees: in its games seat 0 is too strong, at 30%.")
     for lead in (skewed, vague):

@@ -27,7 +27,8 @@ def test_events_match_a_replay_in_python(name):
 
 def test_florences_prices_are_those_of_the_results_and_the_rules():
     run = simulate("florence", "heuristic", 40, overrides={"hire_price": 400, "bonus_price": 100})
-    bought, results = run.events().dropna(subset="price"), run.results
+    bought = run.events().dropna(subset="price")
+    results = run.results
     found = bought[bought.bid.notna()][["game", "buyer", "round", "item", "price"]]
     expected = {
         (row["game"], row["seat"], number, row[f"item_{number}"], row[f"price_{number}"])
@@ -62,7 +63,8 @@ def test_formaggios_prices_are_those_on_the_boards():
     bought = run.events().dropna(subset="price").merge(run.results[["game", "seat", "board"]])
     boards = run.settings["rules"]["boards"]
     for row in bought.itertuples():
-        board, (kind, *number) = boards[row.board], row.item.split()
+        board = boards[row.board]
+        kind, *number = row.item.split()
         assert row.price == (board["parlours"][number[0]] if number else board[kind])["cost"]
     assert len(bought) == (run.results.parlours + run.results.structures).sum()
 

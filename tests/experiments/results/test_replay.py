@@ -41,7 +41,10 @@ def test_the_page_steps_through_the_game_in_a_browser(name, browser, meeple, tmp
     stand_in = next(iter(ms.load_game(name).stand_ins))
     run = simulate(name, "heuristic", 1, out="run", overrides={f"origins.{stand_in}.what": HOSTILE})
     meeple("replay run --html game.html")
-    moves, page, faults, fetched = run.results.decisions.sum(), browser.new_page(), [], []
+    moves = run.results.decisions.sum()
+    page = browser.new_page()
+    faults = []
+    fetched = []
     page.on("pageerror", lambda error: faults.append(error))
     page.on("request", lambda request: fetched.append(request.url))
     page.goto((tmp_path / "game.html").as_uri())

@@ -30,7 +30,8 @@ def test_rows_do_not_depend_on_threads_chunks_or_global_seeds(name, monkeypatch)
 def test_a_run_is_the_game_that_the_python_api_plays(name):
     game = ms.load_game(name)
     rows = simulate(game, MIXED, 1, seed=9, rotate=False).results
-    state, agents = game.new_state(9), [make_agent(spec, game, 9) for spec in MIXED]
+    state = game.new_state(9)
+    agents = [make_agent(spec, game, 9) for spec in MIXED]
     decisions = [0] * 4
     while (seat := state.current_player) is not None:
         state.apply(agents[seat].act(state))

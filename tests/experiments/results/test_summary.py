@@ -10,7 +10,8 @@ def test_a_summary_takes_the_deal_as_its_unit_however_the_run_is_cut(monkeypatch
     run = simulate("bombay", ["heuristic", "heuristic", "random", "random"], 200)
     for by in ("agent", "seat"):
         for group, rows in run.results.groupby(by):
-            deals, row = rows.groupby("deal").score.mean(), run.summary(by).loc[group]
+            deals = rows.groupby("deal").score.mean()
+            row = run.summary(by).loc[group]
             interval = stats.ttest_1samp(deals, 0).confidence_interval()
             assert (row.games, row.win, row.score) == pytest.approx(
                 (200, rows.win.mean(), rows.score.mean())

@@ -28,7 +28,8 @@ class Lab:
     def __init__(self, folder):
         from distributed import Client
 
-        self.folder, self.processes = folder, []
+        self.folder = folder
+        self.processes = []
         file = folder / "scheduler.json"
         self.start("scheduler", "--port", "0", "--scheduler-file", str(file))
         self.client = Client(scheduler_file=str(file), timeout=60, set_as_default=False)
@@ -68,7 +69,9 @@ def lab(tmp_path_factory):
 
 def test_a_worker_dies_in_mid_run_and_the_rows_equal_the_local_ones(lab, tmp_path, monkeypatch):
     victim, _ = lab.add_workers(2)
-    games, add, killed_at = 100_000, Writer.add, []
+    games = 100_000
+    add = Writer.add
+    killed_at = []
 
     def add_then_kill(writer, rows):
         add(writer, rows)
@@ -184,7 +187,9 @@ def test_an_adaptive_cluster_grows_to_its_maximum(nearby, tmp_path, monkeypatch)
 def test_a_worker_that_is_still_compiling_holds_nobody_up(nearby, monkeypatch):
     nearby.cluster.scale(2)
     nearby.wait_for_workers(2)
-    real, first, finished = cluster.Simulator, threading.Lock(), threading.Event()
+    real = cluster.Simulator
+    first = threading.Lock()
+    finished = threading.Event()
 
     def simulator(plan):
         if first.acquire(blocking=False):

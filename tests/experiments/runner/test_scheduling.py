@@ -12,7 +12,9 @@ from experiments.runner.scheduling import thread_count
 @pytest.mark.skipif(not hasattr(os, "sched_getaffinity"), reason="cgroups are Linux's")
 @pytest.mark.parametrize(("quota", "threads"), [("250000 100000", 3), ("max 100000", 64)])
 def test_the_default_thread_count_keeps_to_a_containers_quota(quota, threads, monkeypatch):
-    file, real_open, exists = "/sys/fs/cgroup/cpu.max", open, os.path.exists
+    file = "/sys/fs/cgroup/cpu.max"
+    real_open = open
+    exists = os.path.exists
 
     def fake_open(path, *arguments, **options):
         return io.StringIO(quota) if path == file else real_open(path, *arguments, **options)

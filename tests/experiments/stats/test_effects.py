@@ -9,7 +9,8 @@ EACH = np.eye(3)[1:]
 
 
 def test_in_a_grid_an_effect_is_the_mean_over_the_other_rule():
-    shares, variances = np.array([[0.20], [0.30], [0.22], [0.32]]), np.full((4, 1), 1e-4)
+    shares = np.array([[0.20], [0.30], [0.22], [0.32]])
+    variances = np.full((4, 1), 1e-4)
     found = additive_effects(GRID, shares, variances, EACH)
     assert found.values.ravel() == pytest.approx([0.10, 0.02])
     assert found.variances.ravel() == pytest.approx([1e-4] * 2)  # two means of two

@@ -31,7 +31,8 @@ def test_it_reads_a_curve_with_diminishing_returns(effect, amount):
 def test_on_one_stretch_it_is_fiellers_interval():
     rng = np.random.default_rng(0)
     effects = rng.normal([5, 2], 4, (200, 2)) + rng.normal(0, 3, (200, 1))
-    (money, gift), covariance = effects.mean(axis=0), np.cov(effects.T) / 200
+    money, gift = effects.mean(axis=0)
+    covariance = np.cov(effects.T) / 200
     moments = np.outer([money, gift], [money, gift]) - stats.t.ppf(0.975, 199) ** 2 * covariance
     ratios = sorted(np.roots([moments[0, 0], -2 * moments[0, 1], moments[1, 1]]))
     found = exchange(effects, [1000]).equivalent(1)
@@ -39,7 +40,8 @@ def test_on_one_stretch_it_is_fiellers_interval():
 
 
 def test_its_interval_holds_the_truth_19_times_in_20():
-    rng, held = np.random.default_rng(1), []
+    rng = np.random.default_rng(1)
+    held = []
     for _ in range(200):
         effects = rng.normal([4, 6, 7, 5], 6, (100, 4)) + rng.normal(0, 6, (100, 1))
         held.append(exchange(effects, [100, 300, 600]).equivalent(3).side(200) == 0)

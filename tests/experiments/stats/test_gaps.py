@@ -8,7 +8,9 @@ from experiments.stats.members import seating
 
 @pytest.mark.parametrize("members", [[], [0, 1, 2, 3, 4]])
 def test_gaps_agree_with_means_taken_one_at_a_time(members):
-    rng, games, players = np.random.default_rng(1), 600, 3
+    rng = np.random.default_rng(1)
+    games = 600
+    players = 3
     deal = np.arange(games).repeat(players).reshape(games, players)
     member = rng.integers(5, size=deal.shape)
     seated = seating(deal, np.zeros_like(deal), member, [members])
@@ -18,7 +20,8 @@ def test_gaps_agree_with_means_taken_one_at_a_time(members):
     found = Measures(values, seated).gaps(own, others)
     for column, mean, rest, variance, _ in zip(values.T, *found, strict=True):
         weights = (np.stack([own, others]) * ~np.isnan(column)).T.reshape(games, players, 2)
-        means, cells = Means(2), np.nan_to_num(column).reshape(games, players, 1)
+        means = Means(2)
+        cells = np.nan_to_num(column).reshape(games, players, 1)
         means.add((weights * cells).sum(axis=1), weights.sum(axis=1), seated)
         assert (mean, rest) == pytest.approx(tuple(means.values))
         assert variance[:4] == pytest.approx(means.variance([1, -1])[:4])

@@ -21,7 +21,8 @@ def test_scores_have_students_interval():
 
 
 def test_intervals_cover_when_the_deal_decides_much_of_the_result():
-    rng, covered = np.random.default_rng(0), 0
+    rng = np.random.default_rng(0)
+    covered = 0
     for _ in range(2000):
         wins = rng.binomial(4, rng.beta(0.3, 0.7, size=60))  # a true share of 0.3
         _, low, high = mean_of(wins, [4] * 60).share()

@@ -30,7 +30,8 @@ def play(rng, leaning, games, truth=LEVEL):
 
 
 def judged(wins, seated):
-    confidence, tallies = bonferroni(SEATS), []
+    confidence = bonferroni(SEATS)
+    tallies = []
     for mean in (mean_of(each, 1.0, seated) for each in wins.T):
         share = mean.share()
         tallies.append(Tally(len(wins), share, share, mean.share(confidence), mean.variance(), []))
@@ -39,7 +40,9 @@ def judged(wins, seated):
 
 @pytest.mark.parametrize("spread", [0.0, 0.03, 0.08])
 def test_intervals_hold_the_share_of_all_panels_that_could_have_been_trained(spread):
-    rng, held, held_by_luck_alone = np.random.default_rng(1), [], []
+    rng = np.random.default_rng(1)
+    held = []
+    held_by_luck_alone = []
     for _ in range(100):
         wins, seated = play(rng, leanings(rng, 6, spread), 2000)
         held += [mean_of(each, 1.0, seated).share().side(0.25) == 0 for each in wins.T]
@@ -80,7 +83,8 @@ def test_members_who_disagree_call_for_more_members_and_that_many_settle_it():
 
 
 def test_members_who_agree_call_for_more_games_and_that_many_settle_it():
-    rng, agreeing = np.random.default_rng(5), np.zeros((6, SEATS))
+    rng = np.random.default_rng(5)
+    agreeing = np.zeros((6, SEATS))
     found = judged(*play(rng, agreeing, 1500))
     assert (found.verdict, found.members_needed) == ("undecided", None)
     verdicts = [judged(*play(rng, agreeing, found.games_if_level)).verdict for _ in range(20)]

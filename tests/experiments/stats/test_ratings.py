@@ -7,8 +7,11 @@ from experiments.stats.ratings import count_ahead, rate
 
 def test_intervals_cover_known_ratings_when_a_deals_games_hang_together():
     """Gumbel noise makes Bradley-Terry exact. Most of it lasts for a whole deal."""
-    truth, deals, rng = np.array([-150, -50, 0, 50, 150]), 150, np.random.default_rng(0)
-    turns, covered = (np.arange(5)[:, None] + np.arange(4)) % 5, []
+    truth = np.array([-150, -50, 0, 50, 150])
+    deals = 150
+    rng = np.random.default_rng(0)
+    turns = (np.arange(5)[:, None] + np.arange(4)) % 5
+    covered = []
     for _ in range(120):
         who = rng.permuted(np.tile(np.arange(5), (deals, 1)), axis=1)[:, turns]
         lasting = rng.gumbel(size=(deals, 5))[np.arange(deals)[:, None, None], who]
@@ -24,8 +27,12 @@ def test_intervals_cover_known_ratings_when_a_deals_games_hang_together():
 
 def test_ratings_do_not_shrink_in_a_large_field():
     """The default tournament of 40 agents and two seats: each plays only 50 games."""
-    truth, deals, rng = np.repeat([-130, 130], 20), 25, np.random.default_rng(0)
-    turns, gaps, covered = (np.arange(40)[:, None] + np.arange(2)) % 40, [], []
+    truth = np.repeat([-130, 130], 20)
+    deals = 25
+    rng = np.random.default_rng(0)
+    turns = (np.arange(40)[:, None] + np.arange(2)) % 40
+    gaps = []
+    covered = []
     for _ in range(25):
         who = rng.permuted(np.tile(np.arange(40), (deals, 1)), axis=1)[:, turns].reshape(-1, 2)
         luck = rng.gumbel(size=who.shape)

@@ -15,8 +15,11 @@ from experiments.stats.spread import Shares
 )
 @pytest.mark.extras
 def test_the_spread_is_corrected_for_noise_and_its_intervals_cover(before, after, shared):
-    truth, games, rng = np.array([before, after]), 2000, np.random.default_rng(1)
-    squares, covered = [], []
+    truth = np.array([before, after])
+    games = 2000
+    rng = np.random.default_rng(1)
+    squares = []
+    covered = []
     for _ in range(300):
         luck = rng.random(games)
         luck = np.stack([luck, np.where(rng.random(games) < shared, luck, rng.random(games))])

@@ -97,7 +97,8 @@ def test_ctrl_c_cuts_a_search_short_and_stores_no_half_played_game(tmp_path):
 
 @pytest.mark.extras
 def test_a_run_killed_at_random_moments_resumes_to_the_same_rows(tmp_path):
-    rng, games = random.Random(8), 60_000
+    rng = random.Random(8)
+    games = 60_000
     for _ in range(3):
         before = len(parts(tmp_path))
         command = ["simulate", "bombay", "--agent", "heuristic", "--games", games, "--threads", 1]
@@ -213,7 +214,8 @@ def test_what_format_1_stored_still_opens(name):
 @pytest.mark.parametrize("name", ["bombay", "florence", "formaggio"])
 def test_a_format_1_run_resumes_with_the_columns_that_it_had(name, tmp_path):
     folder = shutil.copytree(RELEASED / name / "run", tmp_path / "run")
-    before, stored = load_run(folder).results, json.loads((folder / "run.json").read_text())
+    before = load_run(folder).results
+    stored = json.loads((folder / "run.json").read_text())
     parts(folder)[1].unlink()
     agents = [agent["spec"] for agent in stored["agents"]]
     given = {key: stored[key] for key in ("games", "seed", "rules", "record")}
@@ -234,7 +236,8 @@ def test_a_search_from_before_its_defaults_changed_replays_and_resumes(tmp_path)
 
 
 def test_what_format_2_stored_still_opens():
-    run, data = load_run(FORMAT_2 / "run"), load_selfplay(FORMAT_2 / "selfplay")
+    run = load_run(FORMAT_2 / "run")
+    data = load_selfplay(FORMAT_2 / "selfplay")
     assert run.results.score.tolist() == [17, 8, 10, 17, 20, 8, 6, 15]
     assert run.results.restricted.tolist() == [24, 0, 0, 24, 28, 0, 0, 22]
     assert run.replay(3).end.scores().tolist() == [6, 15]
