@@ -21,7 +21,7 @@ LAB_SEARCH = "mcts:sims=32"  # what the expert is to match at a small part of it
 HEARTS = Case(
     "OpenSpiel Hearts, playouts", partial(peers.spiel_playouts, "hearts"), needs="pyspiel"
 )
-_CHANCE, _LUCK = range(2)
+_CHANCE, _AGENT_STREAM = range(2)
 _DEALS = 64
 
 
@@ -31,8 +31,8 @@ def _play_out(game: Engine, state: Bytes, buffer: Actions, standings: Standings,
     for number in range(games):
         chance = derive(derive(games, _CHANCE), number)
         engine.reset(game, state, chance)
-        luck = derive(derive(games, _LUCK), number)
-        decisions += engine.random_playout(game, state, buffer, chance, luck)
+        rng_key = derive(derive(games, _AGENT_STREAM), number)
+        decisions += engine.random_playout(game, state, buffer, chance, rng_key)
         engine.standings(game, state, standings)
     return decisions
 
@@ -45,8 +45,8 @@ def _play_on(
     for number in range(games):
         copy_into(state, dealt[number % _DEALS * len(state) :][: len(state)])
         chance = derive(derive(games, _CHANCE), number)
-        luck = derive(derive(games, _LUCK), number)
-        decisions += engine.random_playout(game, state, buffer, chance, luck)
+        rng_key = derive(derive(games, _AGENT_STREAM), number)
+        decisions += engine.random_playout(game, state, buffer, chance, rng_key)
         engine.standings(game, state, standings)
     return decisions
 

@@ -92,16 +92,16 @@ def _choose(memory: Unchecked, decision: Decision) -> int:
     """It draws the keys that the kit would, so the two make the same choices."""
     parent = memory.parent
     child = memory.child
-    luck = derive(decision.key, definition.LUCK)
+    rng_key = derive(decision.key, definition.DRAWS)
     for gene in range(len(parent)):
-        parent[gene] = derive(derive(luck, START), gene)
+        parent[gene] = derive(derive(rng_key, START), gene)
     for generation in range(memory.generations):
         if decision.stop[0]:
             break
-        key = derive(derive(luck, MUTATIONS), generation)
+        key = derive(derive(rng_key, MUTATIONS), generation)
         best = 0.0
-        world = derive(derive(luck, WORLD), generation)
-        rivals = derive(luck, RIVALS)
+        world = derive(derive(rng_key, WORLD), generation)
+        rivals = derive(rng_key, RIVALS)
         copy_into(memory.start, decision.state)
         secrets = derive(world, model.SECRETS)
         chance = derive(world, model.FUTURE)

@@ -8,7 +8,7 @@ from meeple_sim.engine.contract import Definition
 from meeple_sim.engine.saving import load_state
 from meeple_sim.engine.setup import Setup
 from meeple_sim.errors import checked_int, require
-from meeple_sim.rules.editions import Precedent
+from meeple_sim.rules.editions import StoredVersion
 from meeple_sim.rules.rule_set import RulesSource
 from meeple_sim.state import State
 
@@ -32,14 +32,14 @@ def resolve_game(
     players: int | None = None,
     rules: RulesSource = None,
     overrides: Mapping[str, Any] | None = None,
-    precedent: Precedent | None = None,
+    stored_version: StoredVersion | None = None,
 ) -> "Game":
     """`load_game`, but a game that is loaded already passes through.
 
-    `precedent` chooses the edition where neither the rules nor the overrides do.
+    `stored_version` chooses the edition where neither the rules nor the overrides do.
     """
     if not isinstance(game, Game):
-        return Game(game, players, rules, overrides, precedent)
+        return Game(game, players, rules, overrides, stored_version)
     for name, given in (
         ("players", players not in (None, game.players)),
         ("rules", rules is not None),

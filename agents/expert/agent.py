@@ -19,7 +19,7 @@ from meeple_sim.agent.contract import AgentDefinition, Decision
 from meeple_sim.compiled import Bytes, array_of, bytes_of, call, view_as
 from meeple_sim.errors import announce, checked_int, require
 from meeple_sim.kit import Array, Record, Section, between, derive, jit
-from meeple_sim.rules.editions import Precedent
+from meeple_sim.rules.editions import StoredVersion
 
 # The default beam and threshold. Beside a search's simulations, a wide look-ahead costs little.
 _QUICK = (2, 0.15)
@@ -74,11 +74,11 @@ def members(game: Game, options: Options) -> list[int]:
     return [checked_int("agent expert: member", options.member, 0, count - 1)]
 
 
-def precedent(options: Options) -> Precedent | None:
+def stored_version(options: Options) -> StoredVersion | None:
     """None for a file that is at fault, which `prepare` will explain."""
     with contextlib.suppress(MeepleError):
         if options.path:
-            return Precedent(read_panel(options.path).header.rules_version, options.path)
+            return StoredVersion(read_panel(options.path).header.rules_version, options.path)
     return None
 
 
@@ -135,8 +135,8 @@ def new_expert(
 @jit
 def choose(expert: Expert, decision: Decision) -> int:
     lookahead = view_as(expert.judge, Judge).lookahead
-    era = derive(derive(derive(0, decision.table), decision.game), decision.member)
-    play_with(lookahead, expert.members[decision.member], era)
+    generation = derive(derive(derive(0, decision.slot), decision.game), decision.member)
+    play_with(lookahead, expert.members[decision.member], generation)
     if len(expert.search) > 0:
         return call(expert.search_entry, expert.search, decision)
     seat = decision.seat
@@ -152,7 +152,7 @@ EXPERT = AgentDefinition(
     options=Options,
     files=("path",),
     locate=lambda game, options: {"path": locate(game, options)},
-    precedent=precedent,
+    stored_version=stored_version,
     members=members,
     memory=Expert,
     prepare=prepare,

@@ -43,7 +43,7 @@ def _play_on(
 def value_leaf(judge: Judge, sim: Simulation, decision: Decision, key: int) -> None:
     game = decision.engine
     search = judge.lookahead
-    play_with(judge.glance, search.valuer.network, search.era)
+    play_with(judge.glance, search.valuer.network, search.generation)
     movers = engine.to_move(game, sim.world)
     steps = 0
     for _ in range(judge.turns):
@@ -51,8 +51,8 @@ def value_leaf(judge: Judge, sim: Simulation, decision: Decision, key: int) -> N
         begun = engine.round_of(game, sim.world)
         while movers and has_bit(movers, seat) and engine.round_of(game, sim.world) == begun:
             choices = choices_of(sim, decision, seat)
-            luck = derive(key, EVALUATION)
-            action = _play_on(judge, sim, decision, seat, choices, derive(luck, steps))
+            rng_key = derive(key, EVALUATION)
+            action = _play_on(judge, sim, decision, seat, choices, derive(rng_key, steps))
             movers = engine.apply(game, sim.world, seat, action, derive(key, CHANCE))
             steps += 1
     sim.steps += steps

@@ -1,7 +1,7 @@
 """Beam search through the rest of a seat's own turn, on one determinized copy.
 
 A line ends with the turn, at the depth limit, or at a draw. A draw is valued by the mean of several
-samples, and nothing is planned beyond it, so no line counts on luck.
+samples, and nothing is planned beyond it, so no line counts on randomness.
 """
 
 import math
@@ -58,7 +58,7 @@ class Lookahead(Record):
 
     valuer: Valuer
     transpositions: Transpositions
-    era: int  # a value is remembered while this stays the same
+    generation: int  # a value is remembered while this stays the same
     depth: int
     win_weight: float
     threshold: float  # a line that is further than this behind the best is dropped
@@ -134,10 +134,10 @@ def new_lookahead(
 
 
 @jit
-def play_with(search: Lookahead, network: Network, era: int) -> None:
-    """`era` is a key that must change whenever the weights do, and for each game."""
-    if era != search.era:
-        search.era = era
+def play_with(search: Lookahead, network: Network, generation: int) -> None:
+    """`generation` is a key that must change whenever the weights do, and for each game."""
+    if generation != search.generation:
+        search.generation = generation
         adopt(search.valuer, network)
 
 
@@ -322,10 +322,10 @@ def _recall(search: Lookahead, position: Position, movers: int) -> float:
     """A position's value, which is worked out unless it is remembered."""
     hashed = derive(hash_of(search.transpositions, position), search.seat)
     entry = entry_for(search.transpositions, hashed)
-    if entry.key != hashed ^ search.era:
+    if entry.key != hashed ^ search.generation:
         assess(search.valuer, position.state, search.seat, search.there.assessment)
         entry.value = _value(search, position.state, search.there, movers)
-        entry.key = hashed ^ search.era
+        entry.key = hashed ^ search.generation
     return entry.value
 
 

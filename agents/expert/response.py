@@ -116,11 +116,11 @@ def _play_game(table: SelfPlay, seats: Seats, own: int, key: int) -> None:
     movers = engine.to_move(game, state)
     while movers and not seats.rivals.decision.stop[0]:
         seat = lowest_bit(movers)
-        luck = derive(derive(key, _STEPS), step)
+        rng_key = derive(derive(key, _STEPS), step)
         action = NO_ACTION
         if seat == own:
             choices = engine.legal_actions(game, state, seat, table.buffer)
-            action = explore(table, seat, choices, derive(luck, _EXPLORE))
+            action = explore(table, seat, choices, derive(rng_key, _EXPLORE))
             copy_into(seats.before, state)
         explores = action != NO_ACTION
         if not explores:
@@ -128,15 +128,15 @@ def _play_game(table: SelfPlay, seats: Seats, own: int, key: int) -> None:
             action = decide(chooser, state, seat, derive(derive(key, _SEATS), seat), step)
         for viewer in range(game.players):
             if viewer != own:
-                viewers_luck = derive(derive(key, _SEATS), viewer)
-                tell(seats.rivals, viewer, viewers_luck, state, chance, seat, action)
+                viewers_key = derive(derive(key, _SEATS), viewer)
+                tell(seats.rivals, viewer, viewers_key, state, chance, seat, action)
         movers = engine.apply(game, state, seat, action, chance)
         step = step + 1
         if seat == own and movers:
-            record(table, seat, explores, derive(luck, _SECRETS))
+            record(table, seat, explores, derive(rng_key, _SECRETS))
         elif seat == own:
             # The true end shows every secret. The network must value the end that the look-ahead
             # samples, and the true result then teaches it what the rivals' play implied.
-            engine.determinize(game, seats.before, seat, derive(luck, _SECRETS))
-            engine.apply(game, seats.before, seat, action, derive(luck, _SAMPLED_CHANCE))
+            engine.determinize(game, seats.before, seat, derive(rng_key, _SECRETS))
+            engine.apply(game, seats.before, seat, action, derive(rng_key, _SAMPLED_CHANCE))
             add_sample(table, seats.before, seat, explores)

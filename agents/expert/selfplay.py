@@ -111,23 +111,23 @@ def _play_game(table: SelfPlay, heuristic_share: float, key: int) -> None:
     movers = engine.to_move(game, state)
     while movers:
         seat = lowest_bit(movers)
-        luck = derive(derive(key, _STEPS), step)
+        rng_key = derive(derive(key, _STEPS), step)
         choices = engine.legal_actions(game, state, seat, table.buffer)
-        action = explore(table, seat, choices, luck)
+        action = explore(table, seat, choices, rng_key)
         explores = action != NO_ACTION
         if not explores:
             action = _choose(
-                table, seat, choices, has_bit(heuristic_seats, seat), derive(luck, _CHOICE)
+                table, seat, choices, has_bit(heuristic_seats, seat), derive(rng_key, _CHOICE)
             )
         movers = engine.apply(game, state, seat, action, chance)
         step = step + 1
         if not has_bit(unrecorded, seat):
-            record(table, seat, explores, derive(luck, _SECRETS))
+            record(table, seat, explores, derive(rng_key, _SECRETS))
         # Tree search also asks what a position is worth to the seats that did not just move.
-        watcher = below(derive(luck, _WATCHER), game.players)
-        watches = watcher != seat and uniform(derive(luck, _WATCH)) < table.watching
+        watcher = below(derive(rng_key, _WATCHER), game.players)
+        watches = watcher != seat and uniform(derive(rng_key, _WATCH)) < table.watching
         if watches and not has_bit(unrecorded, watcher):
-            record(table, watcher, False, derive(luck, _SECRETS))
+            record(table, watcher, False, derive(rng_key, _SECRETS))
 
 
 @jit

@@ -17,7 +17,7 @@ from agents.expert.network import (
 from meeple_sim import Game, engine
 from meeple_sim.compiled import Bytes, call, new_array
 from meeple_sim.engine import Engine, Standings
-from meeple_sim.engine.table import Assessment
+from meeple_sim.engine.dispatch import Assessment
 from meeple_sim.kit import Float32, Record, jit
 
 # The inputs that follow a game's own traits.

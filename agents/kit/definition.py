@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 from agents.kit.expert import ExpertOptions
 from agents.kit.records import Context, Root
 from meeple_sim import Game, IllegalActionError, MeepleError, engine
-from meeple_sim.agent.blueprint import Blueprint
+from meeple_sim.agent.compiled_agent import CompiledAgentBase
 from meeple_sim.agent.contract import AgentDefinition, Decision
 from meeple_sim.compiled import Bytes, array_of, bytes_of, is_jit, new_array, view_as
 from meeple_sim.engine.arrays import contains
@@ -19,7 +19,7 @@ from meeple_sim.rules.schema import NoOptions
 O = TypeVar("O", bound=Section)  # noqa: E741
 M = TypeVar("M", bound=Record)
 
-SECRETS, LUCK = range(2)
+SECRETS, DRAWS = range(2)
 _TRACE = 1e-30  # for a choice with no weight, since self-play takes a zero there for no policy
 
 
@@ -35,7 +35,7 @@ class _Host(Record):
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class CompiledAgent(Blueprint, Generic[O, M]):
+class CompiledAgent(CompiledAgentBase, Generic[O, M]):
     """An agent that runs inside the kernel. O is its options, and M its scratch space."""
 
     choose: Callable[[M, Root], int]  # marked @jit; returns one of the root's choices
@@ -140,7 +140,7 @@ def _pose(host: _Host, decision: Decision) -> None:
     root.players = decision.engine.players
     root.choices = host.offered[: len(choices)]
     root.private = host.context
-    root.key = derive(decision.key, LUCK)
+    root.key = derive(decision.key, DRAWS)
 
 
 @jit

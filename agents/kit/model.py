@@ -17,7 +17,7 @@ from agents.kit.records import (
 from meeple_sim import IllegalActionError, MeepleError, engine
 from meeple_sim.agent import bans
 from meeple_sim.engine.arrays import contains
-from meeple_sim.engine.table import Standing
+from meeple_sim.engine.dispatch import Standing
 from meeple_sim.kit import (
     Actions,
     Array,

@@ -62,6 +62,6 @@ def attach(context: Context, game: Game, options: ExpertOptions) -> None:
 DEFINITION: dict[str, Any] = {
     "files": ("path",),
     "locate": lambda game, options: {"path": expert.locate(game, _as_expert(options))},
-    "precedent": lambda options: expert.precedent(_as_expert(options)),
+    "stored_version": lambda options: expert.stored_version(_as_expert(options)),
     "members": lambda game, options: expert.members(game, _as_expert(options)),
 }

@@ -58,7 +58,7 @@ class Root(Record):
     seat: int
     players: int
     choices: Actions  # the legal actions, as any ban or leaning has narrowed them
-    key: int  # all the agent's luck in this decision
+    key: int  # all the agent's randomness in this decision
     private: Array[Context]
 
 

@@ -82,7 +82,7 @@ def _choose(buffers: RolloutBuffers, networks: Array[Network], key: int) -> int:
     count = 0
     for row, move in enumerate(buffers.moves):
         state = buffers.states[row * size : (row + 1) * size]
-        luck = derive(key, row)
+        rng_key = derive(key, row)
         move.action = move.choices = 0
         if engine.to_move(game, state) == 0:
             continue
@@ -93,7 +93,7 @@ def _choose(buffers: RolloutBuffers, networks: Array[Network], key: int) -> int:
             continue
         player = networks[move.player]
         move.chosen = network.draw(
-            player, game, state, move.seat, choices, 1.0, derive(luck, _NETWORK)
+            player, game, state, move.seat, choices, 1.0, derive(rng_key, _NETWORK)
         )
         move.action = choices[move.chosen]
         if move.player != LEARNER:
@@ -104,7 +104,7 @@ def _choose(buffers: RolloutBuffers, networks: Array[Network], key: int) -> int:
         move.effects = len(player.effects)
         count = count + len(player.effects)
         if buffers.advising:
-            advice = engine.heuristic(game, state, move.seat, choices, derive(luck, _HEURISTIC))
+            advice = engine.heuristic(game, state, move.seat, choices, derive(rng_key, _HEURISTIC))
             for place, action in enumerate(choices):
                 move.advice = place if action == advice else move.advice
     return count

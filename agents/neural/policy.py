@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from agents.neural.network import Network, draw, new_network
-from agents.neural.weights import load_weights, precedent
+from agents.neural.weights import load_weights, stored_version
 from meeple_sim import Game
 from meeple_sim.agent.contract import AgentDefinition, Decision
 from meeple_sim.kit import Record, Section, between, jit
@@ -43,7 +43,7 @@ POLICY = AgentDefinition(
     version=1,
     options=Options,
     files=("path",),
-    precedent=lambda options: precedent(options.path),
+    stored_version=lambda options: stored_version(options.path),
     memory=Policy,
     prepare=prepare,
     choose=choose,

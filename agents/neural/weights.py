@@ -14,7 +14,7 @@ from agents.tensor_files import Tensors, checksum, read_tensors, require_checksu
 from meeple_sim import Game, MeepleError
 from meeple_sim.errors import quote, require
 from meeple_sim.provenance import GameCode, code_of, require_plays
-from meeple_sim.rules.editions import Precedent
+from meeple_sim.rules.editions import StoredVersion
 from meeple_sim.rules.schema import Section, validate
 
 FORMAT = 2  # format 1 has no checksum
@@ -70,10 +70,10 @@ def load_weights(path: str | os.PathLike[str], game: Game) -> Tensors:
     return tensors
 
 
-def precedent(path: str) -> Precedent | None:
+def stored_version(path: str) -> StoredVersion | None:
     """None for a file that is at fault, which `load_weights` will explain."""
     with contextlib.suppress(MeepleError):
-        return Precedent(_read_header(read_tensors(path)[1]).rules_version, path)
+        return StoredVersion(_read_header(read_tensors(path)[1]).rules_version, path)
     return None
 
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from agents.neural import network
 from agents.neural.network import Network
-from agents.neural.weights import load_weights, precedent
+from agents.neural.weights import load_weights, stored_version
 from agents.search.evaluators import (
     CHANCE,
     EXPANSION,
@@ -156,7 +156,7 @@ MCTS = AgentDefinition(
     searches=lambda options: True,
     options=Options,
     files=("prior",),
-    precedent=lambda options: precedent(options.prior) if options.prior else None,
+    stored_version=lambda options: stored_version(options.prior) if options.prior else None,
     memory=Search,
     prepare=prepare,
     choose=choose,

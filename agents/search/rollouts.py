@@ -55,16 +55,16 @@ def roll_out(rollouts: Rollouts, sim: Simulation, decision: Decision, key: int) 
     game = decision.engine
     world = sim.world
     chance = derive(key, CHANCE)
-    luck = derive(key, EVALUATION)
+    rng_key = derive(key, EVALUATION)
     steps = 0
     if rollouts.policy == RANDOM and not bans.in_force(decision.ban):
-        steps = engine.random_playout(game, world, sim.buffer, chance, luck)
+        steps = engine.random_playout(game, world, sim.buffer, chance, rng_key)
     else:
         movers = engine.to_move(game, world)
         while movers:
             seat = lowest_bit(movers)
             choices = choices_of(sim, decision, seat)
-            action = pick(rollouts, sim, decision, seat, choices, derive(luck, steps))
+            action = pick(rollouts, sim, decision, seat, choices, derive(rng_key, steps))
             movers = engine.apply(game, world, seat, action, chance)
             steps += 1
     sim.steps += steps

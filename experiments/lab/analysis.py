@@ -27,7 +27,7 @@ from meeple_sim import Game
 from meeple_sim.agent.specs import AgentSpec, Spec, parse_spec
 from meeple_sim.engine.chance import MAX_SEED
 from meeple_sim.errors import checked_int, checked_number, require
-from meeple_sim.rules.editions import Precedent
+from meeple_sim.rules.editions import StoredVersion
 
 FAST_GAMES = 40_000
 R = TypeVar("R", bound=Report)
@@ -75,11 +75,11 @@ class Analysis:
         seed: int,
         options: LabOptions,
         agents: Sequence[Spec | None],
-        precedent: Precedent | None = None,
+        stored_version: StoredVersion | None = None,
         solo: bool = False,
         agenda: Agenda | None = None,
     ) -> None:
-        """`precedent`, or the weights of `agents`, may choose the edition.
+        """`stored_version`, or the weights of `agents`, may choose the edition.
 
         A part of a larger analysis takes its `agenda` from that one, which announces for both.
         """
@@ -87,7 +87,7 @@ class Analysis:
         options.setdefault("progress", progress.in_notebook())
         training = options.pop("expert_games", None), options.pop("expert_members", None)
         self.name = name
-        self.game = game_for(game, options, agents, precedent)
+        self.game = game_for(game, options, agents, stored_version)
         self.seed = checked_int("seed", seed, 0, MAX_SEED)
         self._execution = Execution.of(options)
         self.folder = optional_folder(options.get("out"), self._execution.resume)

@@ -14,7 +14,7 @@ from experiments.lab.changes import (
     changes_between,
     names_edition,
     parent_of,
-    precedent_among,
+    stored_version_among,
 )
 from experiments.lab.counts import Players, at_count, at_counts, leading_count, run_name
 from experiments.report import compare as text
@@ -29,7 +29,7 @@ from experiments.stats.means import Mean
 from meeple_sim import Game, load_game
 from meeple_sim.agent.specs import Spec
 from meeple_sim.game import resolve_game
-from meeple_sim.rules.editions import Precedent
+from meeple_sim.rules.editions import StoredVersion
 from meeple_sim.rules.rule_set import RulesSource
 
 _MEMBER_COLUMNS = ["level", "member"] + [
@@ -69,7 +69,7 @@ def compare(
     own.update({"rules": base_rules, "overrides": base_overrides})
     parent = parent_of(game) if rules is None and not overrides else None
     start = functools.partial(Analysis, "compare", parent or game, seed, own, [agent])
-    job = start(precedent_among(game, [overrides]))
+    job = start(stored_version_among(game, [overrides]))
     if parent:
         after = (
             game if isinstance(game, Game) else load_game(game, job.game.players, job.game.rules)
@@ -78,10 +78,10 @@ def compare(
         after = changed(job.game, overrides)
     else:
         source = job.game.source
-        like_base = Precedent(job.game.version, "the base")
+        like_base = StoredVersion(job.game.version, "the base")
         after = resolve_game(source, job.game.players, rules, overrides, like_base)
         if after.edition != job.game.edition and not names_edition(overrides):
-            job = start(Precedent(after.version, "the changed rules"))
+            job = start(StoredVersion(after.version, "the changed rules"))
     bases = at_counts(job.game, players, after)
     pairs = [(base, at_count(after, base.players)) for base in bases]
     for pair in pairs:

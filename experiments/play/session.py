@@ -99,7 +99,7 @@ class Session:
         self.positions.append(after)
 
     def rewind_agent(self) -> None:
-        """An agent's luck follows from how many decisions it has made, so match that to the log.
+        """An agent's key follows from how many decisions it has made, so match that to the log.
 
         It is a new one, so that its hooks hear nothing that was taken back.
         """

@@ -122,8 +122,10 @@ def play_game(batch: Batch, chance: int) -> bool:
     engine.reset(batch.engine, batch.state, chance)
     if batch.random_game:
         buffer = batch.choosers[0].buffer
-        lucks = batch.agent_keys
-        call(batch.random_game, batch.engine, batch.state, buffer, chance, lucks, batch.decisions)
+        rng_keys = batch.agent_keys
+        call(
+            batch.random_game, batch.engine, batch.state, buffer, chance, rng_keys, batch.decisions
+        )
         return not batch.stop[0]
     movers = engine.to_move(batch.engine, batch.state)
     while movers:
@@ -132,7 +134,7 @@ def play_game(batch: Batch, chance: int) -> bool:
             if not movers:  # a gift may end the game
                 break
         seat = lowest_bit(movers)
-        luck = batch.agent_keys[seat]
+        rng_key = batch.agent_keys[seat]
         number = batch.decisions[seat]
         chooser = batch.choosers[batch.seated[seat]]
         recording = len(batch.moves) > 0
@@ -140,10 +142,10 @@ def play_game(batch: Batch, chance: int) -> bool:
             raise RuntimeError("a game ran past its max_steps")
         if len(batch.samples.masks) > 0:
             action = decide_and_record(
-                batch.samples, batch.steps, chooser, batch.state, seat, luck, number
+                batch.samples, batch.steps, chooser, batch.state, seat, rng_key, number
             )
         else:
-            action = decide(chooser, batch.state, seat, luck, number)
+            action = decide(chooser, batch.state, seat, rng_key, number)
         if batch.stop[0]:  # checked after the decision, which the stop may have cut short
             return False
         batch.decisions[seat] += 1
@@ -163,8 +165,8 @@ def play_game(batch: Batch, chance: int) -> bool:
 def tell_table(batch: Batch, chance: int, seat: int, action: int) -> None:
     for viewer in range(batch.engine.players):
         chooser = batch.choosers[batch.seated[viewer]]
-        luck = batch.agent_keys[viewer]
-        tell(chooser, viewer, luck, batch.state, chance, seat, action)
+        rng_key = batch.agent_keys[viewer]
+        tell(chooser, viewer, rng_key, batch.state, chance, seat, action)
 
 
 @jit

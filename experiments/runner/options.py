@@ -3,15 +3,15 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, TypedDict, cast
 
-from experiments.store.editions import precedent_in
+from experiments.store.editions import stored_version_in
 from experiments.store.folders import Folder, required_folder
 from meeple_sim import Game, MeepleError
 from meeple_sim.agent.lookup import is_agent, name_together
-from meeple_sim.agent.specs import Spec, precedent_of
+from meeple_sim.agent.specs import Spec, stored_version_of
 from meeple_sim.engine.setup import find_game
 from meeple_sim.errors import quote, require, unknown
 from meeple_sim.game import resolve_game
-from meeple_sim.rules.editions import Precedent
+from meeple_sim.rules.editions import StoredVersion
 from meeple_sim.rules.rule_set import RulesSource
 
 Agents = Spec | Sequence[Spec]
@@ -50,12 +50,12 @@ def game_for(
     game: str | Game,
     options: Options,
     agents: Sequence[Spec | None] = (),
-    precedent: Precedent | None = None,
+    stored_version: StoredVersion | None = None,
 ) -> Game:
     """The game that `options` describe.
 
     Where they name no edition, the first of these chooses it: the job that is to resume,
-    `precedent`, and the weights of `agents`.
+    `stored_version`, and the weights of `agents`.
     """
     for name in options:
         if name not in Options.__annotations__:
@@ -65,11 +65,11 @@ def game_for(
     begun = None
     if options.get("resume") and out is not None:
         name = (game if isinstance(game, Game) else find_game(game)).name
-        begun = precedent_in(required_folder(out), name)
-    precedent = begun or precedent or precedent_of(filter(None, agents))
+        begun = stored_version_in(required_folder(out), name)
+    stored_version = begun or stored_version or stored_version_of(filter(None, agents))
     rules = options.get("rules")
     overrides = options.get("overrides")
-    loaded = resolve_game(game, options.get("players"), rules, overrides, precedent)
+    loaded = resolve_game(game, options.get("players"), rules, overrides, stored_version)
     if begun:
         loaded.require_version(begun.version, f"cannot resume {out}: it is")
     return loaded

@@ -48,7 +48,7 @@ def decide_and_record(
     chooser: Chooser,
     state: Bytes,
     seat: int,
-    luck: int,
+    rng_key: int,
     number: int,
 ) -> int:
     game = chooser.decision.engine
@@ -63,7 +63,7 @@ def decide_and_record(
     for action in engine.legal_actions(game, state, seat, chooser.buffer):
         mask[action] = True
     chooser.decision.policy = policy
-    chosen = decide(chooser, state, seat, luck, number)
+    chosen = decide(chooser, state, seat, rng_key, number)
     if policy[chosen] == 0:  # the agent did not say how it weighed its choices
         policy[chosen] = 1.0
     return chosen

@@ -4,7 +4,7 @@ import contextlib
 import json
 from pathlib import Path
 
-from meeple_sim.rules.editions import Precedent
+from meeple_sim.rules.editions import StoredVersion
 
 FIRST_VERSION = 1  # that of an analysis from before the editions, which names none
 
@@ -12,12 +12,12 @@ FIRST_VERSION = 1  # that of an analysis from before the editions, which names n
 _RECIPES = ("run.json", "training.json", "analysis.json", "*/run.json")
 
 
-def precedent_in(folder: Path, game: str) -> Precedent | None:
+def stored_version_in(folder: Path, game: str) -> StoredVersion | None:
     """None for another game's job, or a file that is at fault: the resume will explain those."""
     with contextlib.suppress(StopIteration, OSError, ValueError, AttributeError, RecursionError):
         recipe = next(path for pattern in _RECIPES for path in sorted(folder.glob(pattern)))
         fields = json.loads(recipe.read_bytes())
         version = fields.get("rules_version", FIRST_VERSION)
         if fields.get("game", game) == game and isinstance(version, int):
-            return Precedent(version, f"what was begun in {folder}")
+            return StoredVersion(version, f"what was begun in {folder}")
     return None

@@ -33,7 +33,7 @@ class Ban(Record):
     actions: Array[UInt8]
     labels: Array[UInt8]
     lean: float  # the chance that a decision is narrowed to the favoured choices
-    # The luck of the decisions that a look-ahead imagines.
+    # The randomness of the decisions that a look-ahead imagines.
     key: int
     imagined: int
 
@@ -170,7 +170,7 @@ def narrowed(
 
 @jit
 def allowed(ban: Ban, game: Engine, state: Bytes, seat: int, choices: Actions) -> Actions:
-    """`narrowed`, for a decision that a look-ahead imagines. Each has luck of its own."""
+    """`narrowed`, for a decision that a look-ahead imagines. Each has randomness of its own."""
     if not in_force(ban):
         return choices
     ban.imagined += 1

@@ -11,7 +11,7 @@ from meeple_sim.compiled import Array, Bool, Bytes, Float32, Kernel, Record, vie
 from meeple_sim.engine import Engine
 from meeple_sim.engine.arrays import Actions
 from meeple_sim.game import Game
-from meeple_sim.rules.editions import Precedent
+from meeple_sim.rules.editions import StoredVersion
 from meeple_sim.rules.schema import Section
 
 O = TypeVar("O", bound=Section)  # noqa: E741
@@ -27,24 +27,24 @@ class Decision(Record):
     choices: Actions  # the legal actions, as any ban or leaning has narrowed them
     ban: Ban  # this seat's bans and leanings, for an agent that looks ahead
     member: int  # of the agent's panel, if it has one
-    key: int  # all the agent's luck in this decision
+    key: int  # all the agent's randomness in this decision
     stop: Array[Bool]  # once item 0 is set, a slow agent returns any choice at once
     # By action, zeroed, or empty if nobody asks. An agent may write how it weighed its choices.
     policy: Array[Float32]
     # For an agent with a memory.
-    table: int  # which of the games that are played side by side
-    game: int  # changes when another game begins at that table
+    slot: int  # which of the games that are played side by side
+    game: int  # changes when another game begins in that slot
 
 
-class Ear(Record):
+class Listener(Record):
     """Passes a move, just before it is played, to a Python agent that listens from one seat."""
 
     tell: Bytes  # a callback, which sets `heard`
     heard: bool
-    table: int
+    slot: int
     game: int
     viewer: int
-    key: int  # all the viewer's luck in what it hears of this game
+    key: int  # all the viewer's randomness in what it hears of this game
     state: Bytes  # the truth
     chance: int
     seat: int
@@ -65,12 +65,16 @@ class AgentDefinition(Generic[O, M]):
     files: tuple[str, ...] = ()  # the options that name a file, whose hash a run keeps
     locate: Callable[[Game, O], Mapping[str, Path]] | None = None  # those files, if not as named
     members: Callable[[Game, O], Sequence[int]] | None = None  # of a panel, which the seats draw
-    precedent: Callable[[O], Precedent | None] | None = None  # what its files were made under
+    stored_version: Callable[[O], StoredVersion | None] | None = (
+        None  # what its files were made under
+    )
     memory: type[M]
     prepare: Callable[[Game, O], M]  # called for each thread; may raise MeepleError
     choose: Callable[[M, Decision], int]  # marked @jit; earlier decisions never change a choice
     calls: Sequence[Kernel[...]] = ()  # other kernels that it reaches by their addresses
-    ear: Callable[[M], Array[Ear]] | None = None  # only one in Python has it; empty if it is deaf
+    listener: Callable[[M], Array[Listener]] | None = (
+        None  # only one in Python has it; empty if it is deaf
+    )
 
     @cached_property
     def entry(self) -> Kernel[[Bytes, Decision]]:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from meeple_sim.agent.contract import Ear
+from meeple_sim.agent.contract import Listener
 from meeple_sim.agent.view import SeenMove, View
 from meeple_sim.compiled import derive
 from meeple_sim.engine.chance import MAX_SEED
@@ -15,16 +15,16 @@ from meeple_sim.state import State
 
 BEGIN = "begin_game"
 OBSERVE = "observe_move"
-_SECRETS, _LUCK = range(2)
+_SECRETS, _AGENT_STREAM = range(2)
 
 
 @dataclass
 class _Chair:
-    """One seat at one table, in one game."""
+    """One seat in one slot, in one game."""
 
     agent: Any
     game: int | None = None
-    views: int = 0  # that its hooks have been given, each with luck of its own
+    views: int = 0  # that its hooks have been given, each with randomness of its own
     together: bool = False  # whether a simultaneous turn is in progress
     unseen: list[SeenMove] = field(default_factory=list)  # the rivals' moves in that turn
 
@@ -62,20 +62,22 @@ class Instances:
             raise MeepleError(f"agent {name}: {BEGIN} must take (self) or (self, view)")
         self.listens = self._begins_with_view or hasattr(first, OBSERVE)
 
-    def act(self, view: View, table: int, game: int) -> Any:
-        table = table if self._remembers else 0
-        return self._chair(table, view.seat, game, lambda chair: view).agent.act(view)
+    def act(self, view: View, slot: int, game: int) -> Any:
+        slot = slot if self._remembers else 0
+        return self._chair(slot, view.seat, game, lambda chair: view).agent.act(view)
 
-    def hear(self, ear: Ear) -> None:
+    def hear(self, listener: Listener) -> None:
         """A move is about to be played. The true state goes no further than this."""
-        before = State(self._game, ear.state, ear.chance)
-        viewer = ear.viewer
-        chair = self._chair(ear.table, viewer, ear.game, lambda new: _view(new, before, ear))
+        before = State(self._game, listener.state, listener.chance)
+        viewer = listener.viewer
+        chair = self._chair(
+            listener.slot, viewer, listener.game, lambda new: _view(new, before, listener)
+        )
         if not hasattr(chair.agent, OBSERVE):
             return
-        move = _as_seen(before, ear.seat, ear.action, viewer)
+        move = _as_seen(before, listener.seat, listener.action, viewer)
         after = before.copy()
-        after.apply(ear.action, ear.seat)
+        after.apply(listener.action, listener.seat)
         chair.together |= len(before.to_move) > 1
         if _ends_turn(before, after):
             told = [*chair.unseen, move]
@@ -86,25 +88,25 @@ class Instances:
             return
         else:
             told = [move]
-        view = _view(chair, after, ear)
+        view = _view(chair, after, listener)
         for each in told:
             chair.agent.observe_move(each, view)
 
-    def _chair(self, table: int, seat: int, game: int, view: Callable[[_Chair], View]) -> _Chair:
+    def _chair(self, slot: int, seat: int, game: int, view: Callable[[_Chair], View]) -> _Chair:
         """Its agent has been told by now that this game has begun."""
-        chair = self._chairs.get((table, seat)) or _Chair(self._new())
+        chair = self._chairs.get((slot, seat)) or _Chair(self._new())
         if chair.game != game:
-            self._chairs[table, seat] = chair = _Chair(chair.agent, game)
+            self._chairs[slot, seat] = chair = _Chair(chair.agent, game)
             if hasattr(chair.agent, BEGIN):
                 chair.agent.begin_game(*([view(chair)] if self._begins_with_view else []))
         return chair
 
 
-def _view(chair: _Chair, state: State, ear: Ear) -> View:
+def _view(chair: _Chair, state: State, listener: Listener) -> View:
     chair.views += 1
-    key = derive(ear.key, chair.views)
-    sample = state.determinize(ear.viewer, derive(key, _SECRETS) & MAX_SEED)
-    return View(sample, ear.viewer, [], derive(key, _LUCK))
+    key = derive(listener.key, chair.views)
+    sample = state.determinize(listener.viewer, derive(key, _SECRETS) & MAX_SEED)
+    return View(sample, listener.viewer, [], derive(key, _AGENT_STREAM))
 
 
 def _as_seen(before: State, seat: int, action: int, viewer: int) -> SeenMove:

@@ -12,8 +12,8 @@ from typing import Any
 from pydantic import ConfigDict
 
 from meeple_sim import engine
-from meeple_sim.agent.blueprint import Blueprint
-from meeple_sim.agent.contract import AgentDefinition, Decision, Ear
+from meeple_sim.agent.compiled_agent import CompiledAgentBase
+from meeple_sim.agent.contract import AgentDefinition, Decision, Listener
 from meeple_sim.agent.instances import Instances, binds, has_hooks
 from meeple_sim.agent.lookup import MEMORY, unwrapped
 from meeple_sim.agent.own_code import code_digest
@@ -40,7 +40,7 @@ from meeple_sim.rules.schema import NoOptions, Section
 from meeple_sim.state import State
 
 _NO_ANSWER = -1
-_SECRETS, _FUTURE, _LUCK = range(3)
+_SECRETS, _FUTURE, _AGENT_STREAM = range(3)
 _ARGUMENTS = ("observation", "choices", "key")
 
 _Definition = AgentDefinition[Any, Any]
@@ -59,10 +59,10 @@ class _Question(Record):
     seat: int
     choices: Actions
     key: int
-    table: int
+    slot: int
     game: int
     answer: int
-    ear: Array[Ear]  # empty unless the agent listens
+    listener: Array[Listener]  # empty unless the agent listens
 
 
 class _Sight(Record):
@@ -74,7 +74,7 @@ def define(name: str, agent: Any) -> _Definition:
     if name.startswith(f"{MEMORY}:"):  # it must not outlive its owner's use of it
         return _definition(name, agent)
     # Compiled code holds the values that it read, so it is defined anew when they change.
-    compiled = is_jit(agent) or hasattr(agent, "recompile") or isinstance(agent, Blueprint)
+    compiled = is_jit(agent) or hasattr(agent, "recompile") or isinstance(agent, CompiledAgentBase)
     key = name, id(agent), code_digest(agent) if compiled else ""
     if key not in _defined:
         _defined[key] = _definition(name, agent)
@@ -82,7 +82,7 @@ def define(name: str, agent: Any) -> _Definition:
 
 
 def _definition(name: str, agent: Any) -> _Definition:
-    if isinstance(agent, Blueprint):
+    if isinstance(agent, CompiledAgentBase):
         return agent.define(name)
     if isinstance(agent, functools.partial):
         with _blaming(name):
@@ -180,18 +180,18 @@ def _in_python(
             key = question.key
             legal = as_numpy(question.choices).tolist()
             sample = State(game, question.world, derive(key, _FUTURE)).copy()
-            view = View(sample, seat, sorted(legal), derive(key, _LUCK))
-            chosen = instances.act(view, question.table, question.game)
+            view = View(sample, seat, sorted(legal), derive(key, _AGENT_STREAM))
+            chosen = instances.act(view, question.slot, question.game)
             question.answer = _checked(name, game, chosen, legal)
 
         def hear() -> None:
-            instances.hear(question.ear[0])
-            question.ear[0].heard = True
+            instances.hear(question.listener[0])
+            question.listener[0].heard = True
 
         question.ask = callback(answer)
         if instances.listens:
-            question.ear = new_array(Ear, 1)
-            question.ear[0].tell = callback(hear)
+            question.listener = new_array(Listener, 1)
+            question.listener[0].tell = callback(hear)
         return question
 
     return AgentDefinition(
@@ -203,7 +203,7 @@ def _in_python(
         memory=_Question,
         prepare=prepare,
         choose=_ask_python,
-        ear=lambda question: question.ear,
+        listener=lambda question: question.listener,
     )
 
 
@@ -227,7 +227,7 @@ def _ask_python(question: _Question, decision: Decision) -> int:
     question.seat = decision.seat
     question.choices = decision.choices
     question.key = decision.key
-    question.table = decision.table
+    question.slot = decision.slot
     question.game = decision.game
     question.answer = _NO_ANSWER
     call_back(question.ask)
@@ -244,7 +244,7 @@ def _in_kernel(name: str, function: Any) -> _Definition:
         engine.observe(decision.engine, decision.state, decision.seat, sight.observation)
         choices = sight.buffer[: len(decision.choices)]
         copy_into(choices, decision.choices)  # it may write to them, and we check against ours
-        action: int = function(sight.observation, choices, derive(decision.key, _LUCK))
+        action: int = function(sight.observation, choices, derive(decision.key, _AGENT_STREAM))
         if not contains(decision.choices, action):
             raise IllegalActionError(complaint)
         return action

@@ -18,7 +18,7 @@ from typing import Any
 
 import numpy as np
 
-from meeple_sim.agent.blueprint import Blueprint
+from meeple_sim.agent.compiled_agent import CompiledAgentBase
 from meeple_sim.agent.lookup import unwrapped
 from meeple_sim.compiled.fingerprint import global_paths
 
@@ -118,7 +118,7 @@ class _Walk:
             return value.func, value.args, value.keywords
         if isinstance(value, MethodType):
             return value.__func__, value.__self__
-        return value.parts() if isinstance(value, Blueprint) else self._object(value)
+        return value.parts() if isinstance(value, CompiledAgentBase) else self._object(value)
 
     def _function(self, function: FunctionType) -> Iterator[Any]:
         yield from (function.__code__, function.__defaults__, function.__kwdefaults__)

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from meeple_sim.agent.bans import gather_allowed, in_force, leaning, new_ban
-from meeple_sim.agent.contract import Decision, Ear
+from meeple_sim.agent.contract import Decision, Listener
 from meeple_sim.agent.specs import AgentSpec, Spec, hold_spec
 from meeple_sim.compiled import (
     Array,
@@ -44,7 +44,7 @@ class Chooser(Record):
     members: Array[Int32]  # of its panel, if it has one
     buffer: Actions
     decision: Decision
-    ear: Array[Ear]  # empty unless it listens to the moves
+    listener: Array[Listener]  # empty unless it listens to the moves
     # What a ban did to the last decision.
     restricted: bool
     lifted: bool
@@ -59,7 +59,7 @@ def check_agent(spec: AgentSpec, game: Game) -> None:
 
 def new_chooser(spec: AgentSpec, game: Game, stop: Array[Bool] | None = None) -> Chooser:
     memory = spec.definition.prepare(game, spec.options)
-    ear = spec.definition.ear
+    listener = spec.definition.listener
     stop = new_array(Bool, 1) if stop is None else stop
     ban = new_ban(game, spec.ban, spec.favour, spec.leaning)
     engine = game.plain_engine if spec.definition.uniform else game.engine
@@ -72,38 +72,38 @@ def new_chooser(spec: AgentSpec, game: Game, stop: Array[Bool] | None = None) ->
         members=array_of(Int32, spec.members(game)),
         buffer=game.new_action_buffer(),
         decision=decision,
-        ear=ear(memory) if ear else new_array(Ear, 0),
+        listener=listener(memory) if listener else new_array(Listener, 0),
     )
 
 
 def any_listens(choosers: Iterable[Chooser]) -> bool:
     """Whether a game that they play must `tell` them its moves."""
-    return any(len(chooser.ear) > 0 for chooser in choosers)
+    return any(len(chooser.listener) > 0 for chooser in choosers)
 
 
 @jit
-def member_of(chooser: Chooser, luck: int) -> int:
-    """The member of the agent's panel that plays the seat whose luck this is."""
+def member_of(chooser: Chooser, rng_key: int) -> int:
+    """The member of the agent's panel that plays the seat whose randomness this is."""
     members = chooser.members
-    return members[below(member_key(luck), len(members))] if len(members) > 0 else NO_MEMBER
+    return members[below(member_key(rng_key), len(members))] if len(members) > 0 else NO_MEMBER
 
 
 @jit
-def decide(chooser: Chooser, state: Bytes, seat: int, luck: int, number: int) -> int:
+def decide(chooser: Chooser, state: Bytes, seat: int, rng_key: int, number: int) -> int:
     """The action for a seat's decision `number`. The agent is not asked about a forced one."""
     decision = chooser.decision
     choices = legal_actions(decision.engine, state, seat, chooser.buffer)
     if chooser.uniform and len(decision.policy) == 0:
-        return choices[below(derive(luck, number), len(choices))]
+        return choices[below(derive(rng_key, number), len(choices))]
     if in_force(decision.ban):
-        choices = _narrow(chooser, state, seat, choices, derive(derive(luck, number), _LEANING))
+        choices = _narrow(chooser, state, seat, choices, derive(derive(rng_key, number), _LEANING))
     if len(choices) == 1:
         return choices[0]
     decision.state = state
     decision.seat = seat
     decision.choices = choices
-    decision.member = member_of(chooser, luck)
-    decision.key = derive(luck, number)
+    decision.member = member_of(chooser, rng_key)
+    decision.key = derive(rng_key, number)
     action = call(chooser.entry, chooser.memory, decision)
     if not contains(choices, action):
         raise RuntimeError("an agent chose an action that it was not offered")
@@ -124,35 +124,35 @@ def _narrow(chooser: Chooser, state: Bytes, seat: int, choices: Actions, key: in
 
 @jit
 def tell(
-    chooser: Chooser, viewer: int, luck: int, state: Bytes, chance: int, seat: int, action: int
+    chooser: Chooser, viewer: int, rng_key: int, state: Bytes, chance: int, seat: int, action: int
 ) -> None:
     """Before `seat` plays a legal action, let the agent in the seat `viewer` hear of it."""
-    for ear in chooser.ear:
-        ear.table = chooser.decision.table
-        ear.game = chooser.decision.game
-        ear.viewer = viewer
-        ear.key = hearing_key(luck)
-        ear.heard = False
-        ear.state = state
-        ear.chance = chance
-        ear.seat = seat
-        ear.action = action
-        call_back(ear.tell)
-        if not ear.heard:
+    for listener in chooser.listener:
+        listener.slot = chooser.decision.slot
+        listener.game = chooser.decision.game
+        listener.viewer = viewer
+        listener.key = hearing_key(rng_key)
+        listener.heard = False
+        listener.state = state
+        listener.chance = chance
+        listener.seat = seat
+        listener.action = action
+        call_back(listener.tell)
+        if not listener.heard:
             raise CallbackError
 
 
 @kernel
 def _tell(
-    chooser: Chooser, viewer: int, luck: int, state: Bytes, chance: int, seat: int, action: int
+    chooser: Chooser, viewer: int, rng_key: int, state: Bytes, chance: int, seat: int, action: int
 ) -> int:
-    tell(chooser, viewer, luck, state, chance, seat, action)
+    tell(chooser, viewer, rng_key, state, chance, seat, action)
     return 0
 
 
 @kernel
-def _act(chooser: Chooser, state: Bytes, seat: int, luck: int, number: int) -> int:
-    return decide(chooser, state, seat, luck, number)
+def _act(chooser: Chooser, state: Bytes, seat: int, rng_key: int, number: int) -> int:
+    return decide(chooser, state, seat, rng_key, number)
 
 
 class Agent:
@@ -165,7 +165,7 @@ class Agent:
         self.spec = parsed.label
         self.game = game
         self.seed = seed
-        self._searches = parsed.searches and not parsed.definition.ear  # in a kernel
+        self._searches = parsed.searches and not parsed.definition.listener  # in a kernel
         self._root = root_key(seed)
         self.decisions = list(decisions or [0] * game.players)  # made so far, by seat
         self.chooser = new_chooser(parsed, game)
@@ -205,8 +205,8 @@ class Agent:
         listeners = sorted(set(map(self.game.checked_seat, seats)))
         with self._lock:
             for viewer in listeners if any_listens([self.chooser]) else ():
-                luck = agent_key(self._root, 0, viewer)
-                _tell(self.chooser, viewer, luck, position.memory, position.key, seat, action)
+                rng_key = agent_key(self._root, 0, viewer)
+                _tell(self.chooser, viewer, rng_key, position.memory, position.key, seat, action)
 
     def _require_own_game(self, state: object) -> None:
         if not isinstance(state, State) or state.game != self.game:
@@ -216,18 +216,18 @@ class Agent:
 
     def _decide(self, state: State, seat: int) -> int:
         # A stream for each seat, so that a choice never depends on who was asked before.
-        luck = agent_key(self._root, 0, seat)
+        rng_key = agent_key(self._root, 0, seat)
         number = self.decisions[seat]
         self.decisions[seat] += 1
         if not self._searches:
-            return _act(self.chooser, state.position.memory, seat, luck, number)
+            return _act(self.chooser, state.position.memory, seat, rng_key, number)
         # Python cannot see Ctrl-C while its main thread is in a kernel, so that thread only waits.
         stop = self.chooser.decision.stop
         stop[0] = False
         with ThreadPoolExecutor(1) as searcher:
             try:
                 return searcher.submit(
-                    _act, self.chooser, state.position.memory, seat, luck, number
+                    _act, self.chooser, state.position.memory, seat, rng_key, number
                 ).result()
             finally:
                 stop[0] = True

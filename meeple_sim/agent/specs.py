@@ -11,7 +11,7 @@ from typing import Any, Protocol
 
 from meeple_sim import registry
 from meeple_sim.agent import lookup, own
-from meeple_sim.agent.blueprint import Blueprint
+from meeple_sim.agent.compiled_agent import CompiledAgentBase
 from meeple_sim.agent.contract import AgentDefinition
 from meeple_sim.agent.own_code import code_digest
 from meeple_sim.agent.view import View
@@ -26,7 +26,7 @@ from meeple_sim.errors import (
 )
 from meeple_sim.files import file_hash
 from meeple_sim.game import Game
-from meeple_sim.rules.editions import Precedent
+from meeple_sim.rules.editions import StoredVersion
 from meeple_sim.rules.reading import is_toml, parse_typed, parse_value, split_assignments
 from meeple_sim.rules.schema import Section, validate
 
@@ -35,7 +35,7 @@ class Acting(Protocol):
     def act(self, view: View, /) -> Any: ...
 
 
-Spec = str | Callable[..., Any] | Acting | Blueprint  # text, or a user's own agent itself
+Spec = str | Callable[..., Any] | Acting | CompiledAgentBase  # text, or a user's own agent itself
 
 CODE = "code"  # among the hashes of a user's own agent
 USUAL_LEAN = 0.5
@@ -141,10 +141,10 @@ def _unpickle(label: str, pickled: bytes) -> AgentSpec:
     return _with_options(own.define(f"{module}:{name}", pickle.loads(pickled)), "".join(listed), {})
 
 
-def precedent_of(specs: Iterable[object]) -> Precedent | None:
+def stored_version_of(specs: Iterable[object]) -> StoredVersion | None:
     """The first of these agents' files that was made under some rules version."""
     parsed = [hold_spec(spec) for spec in specs]
-    found = (find(spec.options) for spec in parsed if (find := spec.definition.precedent))
+    found = (find(spec.options) for spec in parsed if (find := spec.definition.stored_version))
     return next(filter(None, found), None)
 
 

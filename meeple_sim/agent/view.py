@@ -27,7 +27,7 @@ class View:
         self.game = sample.game
         self.seat = seat
         self.legal_actions = legal_actions  # ids in rising order, less any that are banned
-        self.key = key  # all its luck in this decision
+        self.key = key  # all its randomness in this decision
         self._sample = sample
 
     @cached_property

@@ -1,6 +1,6 @@
-"""A game as kernels play it. These names are `table`'s, to be read as ``engine.apply``."""
+"""A game as kernels play it. These names are `dispatch`'s, to be read as ``engine.apply``."""
 
-from meeple_sim.engine.table import (
+from meeple_sim.engine.dispatch import (
     NO_ROUNDS,
     Engine,
     Standings,

@@ -36,7 +36,7 @@ def deal_key(root: int, deal: int) -> int:
 
 @jit
 def agent_key(root: int, game: int, seat: int) -> int:
-    """One seat's own luck in one game."""
+    """One seat's own randomness in one game."""
     return derive(derive(derive(root, _AGENTS), game), seat)
 
 
@@ -57,15 +57,15 @@ def training_key(root: int, member: int) -> int:
 
 
 @jit
-def member_key(luck: int) -> int:
+def member_key(rng_key: int) -> int:
     """Draws the member of a panel that plays a seat for a whole game."""
-    return derive(luck, _MEMBER)
+    return derive(rng_key, _MEMBER)
 
 
 @jit
-def hearing_key(luck: int) -> int:
+def hearing_key(rng_key: int) -> int:
     """For the views that a seat is given of a game's moves."""
-    return derive(luck, _HEARING)
+    return derive(rng_key, _HEARING)
 
 
 @jit

@@ -14,8 +14,8 @@ import numpy as np
 from meeple_sim.compiled import Bytes, Kernel, as_numpy, copy_into, view_as
 from meeple_sim.compiled.diagnosis import in_core, missing_return
 from meeple_sim.compiled.references import reached_from
+from meeple_sim.engine.dispatch import Engine
 from meeple_sim.engine.setup import Setup
-from meeple_sim.engine.table import Engine
 from meeple_sim.errors import MeepleError
 
 # The share of calls that are checked, for the entries that are slow as Python. Others: all.

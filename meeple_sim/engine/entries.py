@@ -24,7 +24,7 @@ from meeple_sim.compiled import (
 from meeple_sim.engine.arrays import Actions, fill, total
 from meeple_sim.engine.chance import below
 from meeple_sim.engine.contract import GameDefinition
-from meeple_sim.engine.table import NO_ROUNDS, Assessment, Engine, Standing, Standings
+from meeple_sim.engine.dispatch import NO_ROUNDS, Assessment, Engine, Standing, Standings
 
 BySeat = Array[int]
 Kernels = dict[str, Kernel[...]]
@@ -137,7 +137,7 @@ def _play_entries(game: GameDefinition[Any, Any, Any]) -> list[Any]:
         return choose(view_as(engine.rules, Rules), view_as(state, State), seat, choices, key)
 
     def random_playout(
-        engine: Engine, state: Bytes, buffer: Actions, chance: int, luck: int
+        engine: Engine, state: Bytes, buffer: Actions, chance: int, rng_key: int
     ) -> int:
         # An entry of its own, so that the rules are inlined into the loop. On the stack the state
         # overlaps nothing, so the compiler can keep its fields and the rules in registers.
@@ -150,16 +150,16 @@ def _play_entries(game: GameDefinition[Any, Any, Any]) -> list[Any]:
         while seats:
             seat = lowest_bit(seats)
             count = list_actions(rules, position, seat, buffer)
-            play(rules, position, seat, buffer[below(derive(luck, steps), count)], chance)
+            play(rules, position, seat, buffer[below(derive(rng_key, steps), count)], chance)
             steps = steps + 1
             seats = movers(rules, position)
         view_as(state, Holder).held = position
         return steps
 
     def random_game(
-        engine: Engine, state: Bytes, buffer: Actions, chance: int, lucks: BySeat, made: BySeat
+        engine: Engine, state: Bytes, buffer: Actions, chance: int, rng_keys: BySeat, made: BySeat
     ) -> int:
-        # Likewise, but as agents in their seats would play it: each with its own luck.
+        # Likewise, but as agents in their seats would play it: each with its own randomness.
         rules = view_as(engine.rules, Rules)
         stack = local(Holder)
         stack.held = view_as(state, State)
@@ -167,7 +167,7 @@ def _play_entries(game: GameDefinition[Any, Any, Any]) -> list[Any]:
         seats = movers(rules, position)
         while seats:
             seat = lowest_bit(seats)
-            key = derive(lucks[seat], made[seat])
+            key = derive(rng_keys[seat], made[seat])
             count = list_actions(rules, position, seat, buffer)
             play(rules, position, seat, buffer[below(key, count)], chance)
             made[seat] = made[seat] + 1

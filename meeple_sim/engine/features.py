@@ -9,7 +9,7 @@ import numpy as np
 
 from meeple_sim.compiled import STRETCH, Record
 from meeple_sim.engine.contract import Feature, Statistic
-from meeple_sim.engine.table import Stretch
+from meeple_sim.engine.dispatch import Stretch
 
 
 def _cells(record: type[Record], name: str, shape: tuple[int, ...]) -> list[int]:

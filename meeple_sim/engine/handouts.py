@@ -3,12 +3,12 @@
 import functools
 
 from meeple_sim.compiled import Bytes, Kernel, Record, call, jit, view_as
-from meeple_sim.engine import table
+from meeple_sim.engine import dispatch
 from meeple_sim.engine.contract import Definition
+from meeple_sim.engine.dispatch import Engine
 from meeple_sim.engine.gifts import NOT_YET, NOTHING, REFUSED, TAKEN, Gift, Gifts
 from meeple_sim.engine.position import Position
 from meeple_sim.engine.setup import Setup
-from meeple_sim.engine.table import Engine
 from meeple_sim.errors import MeepleError, require, unknown
 
 
@@ -62,7 +62,7 @@ def giving_kernel(game: Definition) -> Kernel[[Engine, Bytes, Handout, int]]:
     assert hand_over is not None
 
     def give(engine: Engine, state: Bytes, handout: Handout, key: int) -> int:
-        if max(table.round_of(engine, state), 0) < handout.round:
+        if max(dispatch.round_of(engine, state), 0) < handout.round:
             return NOT_YET
         if handout.amount == 0:
             return TAKEN
@@ -75,7 +75,7 @@ def giving_kernel(game: Definition) -> Kernel[[Engine, Bytes, Handout, int]]:
 
 @jit
 def begin(handout: Handout, deal: int, players: int) -> None:
-    """The gift goes round the table, a seat for each deal."""
+    """The gift goes round the seats, a seat for each deal."""
     handout.seat = deal % players
     handout.outcome = NOT_YET if handout.entry else REFUSED
 
@@ -84,7 +84,7 @@ def begin(handout: Handout, deal: int, players: int) -> None:
 def hand_out(handout: Handout, engine: Engine, state: Bytes, key: int) -> int:
     """Before each decision, while the outcome is NOT_YET. Returns the new `to_move`."""
     handout.outcome = call(handout.entry, engine, state, handout, key)
-    return table.to_move(engine, state)
+    return dispatch.to_move(engine, state)
 
 
 def hand_out_if_due(handout: Handout, position: Position) -> None:

@@ -19,11 +19,11 @@ from meeple_sim.compiled import (
 from meeple_sim.engine import features
 from meeple_sim.engine.arrays import SPARE_SLOTS, Actions
 from meeple_sim.engine.contract import Definition, GameDefinition
+from meeple_sim.engine.dispatch import Assessment, Engine, Entries, Standings, Stretch
 from meeple_sim.engine.entries import kernels_of
 from meeple_sim.engine.finding import dotted, import_game, supply
-from meeple_sim.engine.table import Assessment, Engine, Entries, Standings, Stretch
 from meeple_sim.errors import IllegalActionError, MeepleError, checked_int, require, tidy, unknown
-from meeple_sim.rules.editions import Precedent
+from meeple_sim.rules.editions import StoredVersion
 from meeple_sim.rules.rule_set import (
     RuleSet,
     RulesSource,
@@ -64,13 +64,13 @@ class Setup:
         players: int | None,
         rules: RulesSource,
         overrides: Mapping[str, Any] | None,
-        precedent: Precedent | None = None,
+        stored_version: StoredVersion | None = None,
     ) -> None:
         self.source = name  # as `load_game` was given it
         self.definition = definition = find_game(name)
         self.name = definition.name
         self.title = definition.title
-        self._rule_set = load_rules(definition.rulebook, rules, overrides, precedent)
+        self._rule_set = load_rules(definition.rulebook, rules, overrides, stored_version)
         self.edition = self._rule_set.edition
         self.version = definition.rulebook.version_of(self.edition)
         self.player_counts = counts = counts_under(definition, self._rule_set)

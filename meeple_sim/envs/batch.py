@@ -27,7 +27,6 @@ from meeple_sim.compiled import (
 )
 from meeple_sim.engine.chance import MAX_SEED
 from meeple_sim.envs import stepping
-from meeple_sim.envs.crew import Crew, Signals
 from meeple_sim.envs.options import REWARDS, Settings
 from meeple_sim.envs.records import (
     ANY_SEAT,
@@ -37,9 +36,10 @@ from meeple_sim.envs.records import (
     SAME_STEP,
     Columns,
     EnvBatch,
-    Table,
+    Slot,
 )
 from meeple_sim.envs.rendering import Frame, render
+from meeple_sim.envs.thread_pool import Signals, ThreadPool
 from meeple_sim.errors import IllegalActionError, MeepleError, checked_int
 from meeple_sim.game import Game
 from meeple_sim.state import State
@@ -71,25 +71,25 @@ class Batch:
         self.size = size
         self.started = False
         self.lock = threading.RLock()
-        self._crew = Crew(min(threads, size))
-        self._parts = _new_parts(settings, size, autoreset, self._crew.signals)
+        self._pool = ThreadPool(min(threads, size))
+        self._parts = _new_parts(settings, size, autoreset, self._pool.signals)
         self._records = records = self._parts[0]
         self._chosen = new_array(Bool, size)
         self._seeds = new_array(Int64, size)
-        self._tables = tables = as_numpy(records.tables)
+        self._slots = slots = as_numpy(records.slots)
         self.states = records.states
         self.actions = as_numpy(records.actions)
         self.new_observations()
         self.final_observations = as_numpy(records.final_observations).reshape(size, -1)
         self.masks = as_numpy(records.masks).reshape(size, -1)
-        self.seat = tables["seat"]
-        self.actor = tables["actor"]
-        self.movers = tables["movers"]
-        self.reward = tables["reward"]
-        self.ended = tables["ended"]
-        self.forfeits = tables["forfeits"]
-        self.rewards = tables["rewards"][:, : self.game.players]
-        self.results = tables["results"][:, : self.game.players]
+        self.seat = slots["seat"]
+        self.actor = slots["actor"]
+        self.movers = slots["movers"]
+        self.reward = slots["reward"]
+        self.ended = slots["ended"]
+        self.forfeits = slots["forfeits"]
+        self.rewards = slots["rewards"][:, : self.game.players]
+        self.results = slots["results"][:, : self.game.players]
         self.everyone = np.ones(size, np.bool_)  # quicker to copy than to make at each step
         self.columns = {
             name: as_numpy(getattr(records.columns, name)) for name in dtype_of(Columns).names or ()
@@ -108,7 +108,7 @@ class Batch:
         entropy: Callable[[], np.random.Generator],
         chosen: NDArray[np.bool_] | bool = True,
     ) -> None:
-        """Begin an episode at the chosen tables: the first of a seed, or else the next one."""
+        """Begin an episode in the chosen slots: the first of a seed, or else the next one."""
         as_numpy(self._chosen)[:] = chosen
         as_numpy(self._seeds)[:] = [
             seed if seed is not None else NO_SEED if self.started else entropy().integers(MAX_SEED)
@@ -121,12 +121,12 @@ class Batch:
         if len(self._parts) == 1:
             index = stepping.step(self._records, self._shown, False)
         elif (index := stepping.check(self._records)) == stepping.STEPPED:
-            self._crew.do(lambda part: stepping.step(self._parts[part], self._shown, True))
+            self._pool.do(lambda part: stepping.step(self._parts[part], self._shown, True))
         if index != stepping.STEPPED:
             self._refuse(index, self.seat.item(index), self.actions.item(index))
 
     def step_together(self, actions: Mapping[int, int]) -> None:
-        """At the first table, play an action id for each of some seats that are to move."""
+        """In the first slot, play an action id for each of some seats that are to move."""
         state = self._live_state(0)
         forfeits = 0
         for seat, action in actions.items():
@@ -138,7 +138,7 @@ class Batch:
         stepping.step_together(self._records, by_seat, sum(1 << seat for seat in actions), forfeits)
 
     def result(self, index: int, seat: int) -> dict[str, Any]:
-        """How a seat finished the episode that last ended at a table."""
+        """How a seat finished the episode that last ended in a slot."""
         result = self.results[index, seat]
         return dict(zip(result.dtype.names, result.item(), strict=True))
 
@@ -152,12 +152,12 @@ class Batch:
             return self.masks.astype(np.bool_)
 
     def abandon(self, chosen: NDArray[np.bool_]) -> None:
-        """End the episodes at the chosen tables with no result. Their views stay as they are."""
+        """End the episodes in the chosen slots with no result. Their views stay as they are."""
         self.movers[chosen] = 0
         self.ended[chosen] = True
 
     def render(self, index: int) -> Frame | None:
-        """The view of the seat that is shown at a table."""
+        """The view of the seat that is shown in a slot."""
         if self.settings.render_mode is None:
             return None
         with self.lock:
@@ -182,7 +182,7 @@ class Batch:
 
     def _start(self) -> None:
         arguments = (self._shown, self._chosen, self._seeds)
-        self._crew.do(lambda part: stepping.start(self._parts[part], *arguments))
+        self._pool.do(lambda part: stepping.start(self._parts[part], *arguments))
         self.started = True
 
     def _refuse(self, index: int, seat: int, action: int) -> NoReturn:
@@ -202,7 +202,7 @@ class Batch:
 
     def _live_state(self, index: int) -> State:
         self.require_started()
-        return State(self.game, self._memory(index), self._tables["chance"].item(index))
+        return State(self.game, self._memory(index), self._slots["chance"].item(index))
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Views hold addresses, so a copy is a new batch into which the games are put back.
@@ -211,24 +211,24 @@ class Batch:
             return Batch, arguments
         with self.lock:
             states = [self.copy_state(index) for index in range(self.size)]
-            return Batch, arguments, (self._tables.copy(), states)
+            return Batch, arguments, (self._slots.copy(), states)
 
     def __setstate__(self, saved: tuple[NDArray[Any], list[State]]) -> None:
-        self._tables[:], states = saved
+        self._slots[:], states = saved
         for index, state in enumerate(states):
             copy_into(self._memory(index), state.position.memory)
         self._start()  # none is chosen, so this only redraws the views
 
 
 def _new_parts(settings: Settings, size: int, autoreset: int, signals: Signals) -> list[EnvBatch]:
-    """One for each thread. They share the tables, and each has its own opponents."""
+    """One for each thread. They share the slots, and each has its own opponents."""
     game = settings.game
     count = len(signals)
     opponents = [parse_spec(spec) for spec in settings.opponents]  # an old pickle holds text
     distinct = {spec.label: spec for spec in opponents}
     finals = size * game.observation_size if autoreset == SAME_STEP else 0
     shared = {
-        "tables": new_array(Table, size),
+        "slots": new_array(Slot, size),
         "episodes": new_array(Int64, size),
         "states": new_array(UInt8, size * game.state_size),
         "actions": new_array(Int64, size),

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import Any, Literal, TypedDict
 
 from meeple_sim.agent.lookup import name_together
-from meeple_sim.agent.specs import AgentSpec, Spec, hold_spec, precedent_of
+from meeple_sim.agent.specs import AgentSpec, Spec, hold_spec, stored_version_of
 from meeple_sim.engine.contract import Definition
 from meeple_sim.errors import MeepleError, checked_int, quote, require, unknown
 from meeple_sim.game import Game, resolve_game
-from meeple_sim.rules.editions import Precedent
+from meeple_sim.rules.editions import StoredVersion
 from meeple_sim.rules.rule_set import RulesSource
 
 GameSource = str | Definition | Game
@@ -65,13 +65,15 @@ def read_options(
     if isinstance(opponents, str) or not isinstance(opponents, Sequence):
         opponents = [opponents]
     name_together(opponents)
-    precedent = precedent_of(opponents)
+    stored_version = stored_version_of(opponents)
     if version is not None:
-        precedent = Precedent(version, f"the environment id that ends in -v{version - 1}", True)
+        stored_version = StoredVersion(
+            version, f"the environment id that ends in -v{version - 1}", True
+        )
     players = options.get("players")
     rules = options.get("rules")
     overrides = options.get("overrides")
-    game = resolve_game(source, players, rules, overrides, precedent)
+    game = resolve_game(source, players, rules, overrides, stored_version)
     render_mode = options.get("render_mode")
     return Settings(
         game=game,

@@ -7,7 +7,7 @@ from meeple_sim.compiled import Array, Bool, Bytes, Float32, Int8, Record, dtype
 from meeple_sim.engine import Engine, Standings
 from meeple_sim.engine.arrays import Actions
 from meeple_sim.engine.contract import MAX_PLAYERS
-from meeple_sim.envs.crew import Signals
+from meeple_sim.envs.thread_pool import Signals
 
 WIN, SCORE, RANK = range(3)  # in the order of `options.REWARDS`
 NEXT_STEP, SAME_STEP, NO_AUTORESET = range(3)
@@ -27,7 +27,7 @@ class Result(Record):
 RESULTS = dtype_of(Result).names or ()
 
 
-class Table(Record):
+class Slot(Record):
     """One of the games. It points to nothing, so a copy of its bytes is a whole copy."""
 
     root: int  # the key of the last seed given
@@ -42,7 +42,7 @@ class Table(Record):
     reward: float  # the actor's
     rewards: Annotated[Array[float], MAX_PLAYERS]
     # By seat.
-    luck: Annotated[Array[int], MAX_PLAYERS]
+    rng_key: Annotated[Array[int], MAX_PLAYERS]
     decisions: Annotated[Array[int], MAX_PLAYERS]
     paid: Annotated[Array[float], MAX_PLAYERS]
     results: Annotated[Array[Result], MAX_PLAYERS]  # of the last episode that ended
@@ -63,7 +63,7 @@ class Columns(Record):
 
 
 class EnvBatch(Record):
-    """All the tables, and everything else that one thread needs to step some of them."""
+    """All the slots, and everything else that one thread needs to step some of them."""
 
     engine: Engine
     reward: int
@@ -75,8 +75,8 @@ class EnvBatch(Record):
     listening: bool  # whether any opponent must be told the moves
     state_size: int
     action_count: int
-    # A row for each table.
-    tables: Array[Table]
+    # A row for each slot.
+    slots: Array[Slot]
     episodes: Array[int]  # begun so far, under any seed
     states: Bytes
     actions: Array[int]
@@ -85,7 +85,7 @@ class EnvBatch(Record):
     columns: Columns
     signals: Signals
     # The thread's own.
-    first: int  # table
+    first: int  # slot
     stop: int
     opponents: Array[Chooser]  # clockwise from the learner
     buffer: Actions

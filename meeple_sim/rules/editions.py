@@ -52,7 +52,7 @@ class Rulebook:
 
 
 @dataclass(frozen=True)
-class Precedent:
+class StoredVersion:
     """Something stored under one rules version, which chooses the edition if the user does not."""
 
     version: int
@@ -83,9 +83,9 @@ def choose_edition(
     book: Rulebook,
     given: Mapping[str, Any],
     overrides: Mapping[str, Any],
-    precedent: Precedent | None,
+    stored_version: StoredVersion | None,
 ) -> int:
-    """The edition that is named; or else the one that the keys, or the precedent, call for."""
+    """The edition that is named; or else the one that the keys, or the stored_version, call for."""
     whole = given.get("complete") is True
     named = overrides.get("edition", given.get("edition", 1 if whole else None))
     edition = None if named is None else book.checked_edition(named)
@@ -94,10 +94,12 @@ def choose_edition(
             f"edition: these are the whole rules of edition {own}, so they cannot be played as "
             f"edition {edition}; lay only your changes over that"
         )
-    before = book.edition_of(precedent.version) if precedent else book.editions[-1]
-    if precedent and precedent.binding:
+    before = book.edition_of(stored_version.version) if stored_version else book.editions[-1]
+    if stored_version and stored_version.binding:
         if edition not in (None, before):
-            raise RulesError(f"edition: {precedent.subject} is edition {before}, not {edition}")
+            raise RulesError(
+                f"edition: {stored_version.subject} is edition {before}, not {edition}"
+            )
         return before
     if edition is not None:
         return edition
@@ -105,8 +107,8 @@ def choose_edition(
         key, edition = retired
         announce(f"Playing edition {edition} of {book.name}, the last that has {quote(key)}.")
         return edition
-    if precedent and before != book.editions[-1]:
-        announce(f"Playing edition {before} of {book.name}, to match {precedent.subject}.")
+    if stored_version and before != book.editions[-1]:
+        announce(f"Playing edition {before} of {book.name}, to match {stored_version.subject}.")
     return before
 
 

@@ -10,8 +10,8 @@ from meeple_sim.errors import MeepleError, RulesError, announce, listing, quote,
 from meeple_sim.files import user_path
 from meeple_sim.rules.editions import HEADER_KEYS as HEADER_KEYS
 from meeple_sim.rules.editions import (
-    Precedent,
     Rulebook,
+    StoredVersion,
     body_of,
     choose_edition,
     retired_key,
@@ -73,7 +73,7 @@ def load_rules(
     book: Rulebook,
     source: RulesSource,
     overrides: Mapping[str, Any] | None = None,
-    precedent: Precedent | None = None,
+    stored_version: StoredVersion | None = None,
 ) -> RuleSet:
     """An edition's shipped rules with a preset, file or dict over them, then `overrides`."""
     if overrides is not None and not isinstance(overrides, Mapping):
@@ -85,7 +85,7 @@ def load_rules(
         overriding = merge(None, overrides or {})
         if not isinstance(whole := given.get("complete", False), bool):
             raise RulesError(f"complete: must be true or false, not {quote(whole)}")
-        edition = choose_edition(book, given, overriding, precedent)
+        edition = choose_edition(book, given, overriding, stored_version)
         if whole:
             document, lacking = _completed(book, edition, given)
         else:

@@ -84,7 +84,7 @@ class Tree(Record):
 
     # The simulation in progress.
     world: Bytes
-    luck: int
+    rng_key: int
     mover: int
     fingerprint: int  # of what the mover knows
     row: int  # of the batch, while it waits for an answer

@@ -26,7 +26,7 @@ from meeple_sim.errors import checked_int, checked_number, quote, require, unkno
 from meeple_sim.kit import copy_into, derive, has_bit, lowest_bit
 
 _LOWEST_SEAT = -1
-_NO_GAME = -1  # `run` draws its luck beside self-play's games, which count from 0
+_NO_GAME = -1  # `run` draws its randomness beside self-play's games, which count from 0
 _MAX_BATCH = 2**20
 _SELFPLAY_NOISE = 0.25
 
@@ -93,7 +93,7 @@ class BatchSearch:
             "per_point": score_weight / game.point_scale,
         }
         self._by_puct = selection == "puct"
-        self._runs = self._games = 0  # that were finished, so that no luck is used twice
+        self._runs = self._games = 0  # that were finished, so that no randomness is used twice
         self._lock = threading.RLock()
 
     def run(
@@ -116,10 +116,10 @@ class BatchSearch:
         require(len(movers) == len(given), f"there are {len(movers)} seats for {len(given)} states")
         batches = Batches(new_forest(self.game, settings, max(len(given), 1)))
         with self._lock:
-            luck = agent_key(self._root, _NO_GAME, self._runs)
+            rng_key = agent_key(self._root, _NO_GAME, self._runs)
             for index, (state, seat) in enumerate(zip(given, movers, strict=True)):
                 try:
-                    self._plant(batches, index, state, seat, luck)
+                    self._plant(batches, index, state, seat, rng_key)
                 except MeepleError as error:
                     raise type(error)(f"states[{index}]: {error}") from None
             batches.search(evaluate)
@@ -172,7 +172,7 @@ class BatchSearch:
         require(self._by_puct or not noise, "noise is for puct; gumbel explores by its temperature")
         return Settings(**self._settings, temperature=temperature, noise=noise)
 
-    def _plant(self, batches: Batches, index: int, state: object, seat: Any, luck: int) -> None:
+    def _plant(self, batches: Batches, index: int, state: object, seat: Any, rng_key: int) -> None:
         if not isinstance(state, State | View):
             raise MeepleError(f"must be a State or a View, not {quote(state)}")
         if state.game != self.game:
@@ -180,16 +180,16 @@ class BatchSearch:
         if isinstance(state, View):
             require(seat in (None, state.seat), f"it is seat {state.seat}'s view")
             batches.bans[index] = ~state.action_mask
-            # Its own luck, so that an agent's choice does not depend on what its thread did before.
+            # Its own key, so that a choice does not depend on what the thread did before.
             seat = state.seat
-            luck = derive(self._root, state.key)
+            rng_key = derive(self._root, state.key)
             state = state.sample()
         position = state.position
         mover = _LOWEST_SEAT
         if seat is not None:
             mover = self.game.checked_seat(seat)
         with position.lock:
-            if not _plant_state(batches.forest, index, position.memory, mover, luck):
+            if not _plant_state(batches.forest, index, position.memory, mover, rng_key):
                 position.mover(seat)  # says why
 
     def _play(self, evaluate: Evaluate, settings: Settings, games: int) -> Rows:

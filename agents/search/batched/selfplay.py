@@ -12,7 +12,7 @@ from meeple_sim import engine
 from meeple_sim.compiled import as_numpy, kernel, new_array
 from meeple_sim.engine.chance import agent_key, deal_key
 from meeple_sim.engine.contract import MAX_PLAYERS
-from meeple_sim.engine.table import Standing
+from meeple_sim.engine.dispatch import Standing
 from meeple_sim.kit import Array, Record, derive, lowest_bit
 
 Rows = dict[str, NDArray[Any]]
@@ -24,21 +24,21 @@ _RESULTS = {
 }
 
 
-class Table(Record):
+class Slot(Record):
     is_over: bool
     standings: Annotated[Array[Standing], MAX_PLAYERS]
 
 
 @kernel
-def _take_step(forest: Forest, tables: Array[Table], root: int, first: int, step: int) -> int:
+def _take_step(forest: Forest, slots: Array[Slot], root: int, first: int, step: int) -> int:
     """Deal, or play what was chosen. Then plant a tree and write a row for each game that goes on.
 
     It returns how many do.
     """
     game = forest.engine
     rows = 0
-    for index, table in enumerate(tables):
-        if table.is_over:
+    for index, slot in enumerate(slots):
+        if slot.is_over:
             continue
         tree = lay_out(forest, index)
         chance = deal_key(root, first + index)
@@ -49,8 +49,8 @@ def _take_step(forest: Forest, tables: Array[Table], root: int, first: int, step
         movers = engine.to_move(game, tree.state)
         if movers == 0:
             engine.standings(game, tree.state, forest.standings)
-            table.is_over = True
-            table.standings = forest.standings.seats
+            slot.is_over = True
+            slot.standings = forest.standings.seats
             continue
         seat = lowest_bit(movers)
         plant(tree, seat, derive(agent_key(root, first + index, seat), step))
@@ -64,9 +64,9 @@ def _take_step(forest: Forest, tables: Array[Table], root: int, first: int, step
 def play_games(forest: Forest, evaluate: Evaluate, root: int, first: int) -> Rows:
     """A game for each tree, from deal `first` on: a row for each decision, by game and step."""
     batches = Batches(forest)
-    tables = new_array(Table, len(forest.trees))
+    slots = new_array(Slot, len(forest.trees))
     steps: list[Rows] = []
-    while count := _take_step(forest, tables, root, first, len(steps)):
+    while count := _take_step(forest, slots, root, first, len(steps)):
         playing = np.flatnonzero(batches.trees["growing"])
         step: Rows = {
             "game": first + playing,
@@ -81,6 +81,6 @@ def play_games(forest: Forest, evaluate: Evaluate, root: int, first: int) -> Row
         steps.append(step)
     order = np.argsort(np.concatenate([step["game"] for step in steps]), kind="stable")
     rows = {name: np.concatenate([step.pop(name) for step in steps])[order] for name in [*steps[0]]}
-    standings = as_numpy(tables)["standings"][rows["game"] - first, : forest.engine.players]
+    standings = as_numpy(slots)["standings"][rows["game"] - first, : forest.engine.players]
     rows |= {"deal": rows["game"].copy(), "agent": np.zeros(len(order), np.int32)}
     return rows | {name: standings[field].astype(kind) for name, (field, kind) in _RESULTS.items()}

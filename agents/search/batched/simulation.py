@@ -91,9 +91,9 @@ def _reach_leaf(forest: Forest, tree: Tree) -> bool:
 @jit
 def _begin(forest: Forest, tree: Tree) -> None:
     """The true state goes no further than this: all that follows sees a sample."""
-    tree.luck = derive(derive(tree.key, _SIMULATIONS), forest.edges[tree.origins].visits)
+    tree.rng_key = derive(derive(tree.key, _SIMULATIONS), forest.edges[tree.origins].visits)
     copy_into(tree.world, tree.state)
-    engine.determinize(forest.engine, tree.world, tree.seat, derive(tree.luck, _SECRETS))
+    engine.determinize(forest.engine, tree.world, tree.seat, derive(tree.rng_key, _SECRETS))
     tree.mover = tree.seat
     tree.off_tree = 0
     tree.asked = 0
@@ -105,7 +105,7 @@ def _begin(forest: Forest, tree: Tree) -> None:
 def _descend(forest: Forest, tree: Tree, action: int) -> bool:
     """Play on, from the root if there is no action. True at a leaf, and False at the game's end."""
     node = tree.root if action == _NO_ACTION else NONE
-    chance = derive(tree.luck, _CHANCE)
+    chance = derive(tree.rng_key, _CHANCE)
     while True:
         if node != NONE:
             edge = tree.trails[tree.mover] = select(forest, tree, node)
@@ -157,7 +157,9 @@ def _take_answer(forest: Forest, tree: Tree) -> int:
     answer = forest.priors[tree.row * forest.actions :]
     values = forest.values[tree.row * players :]
     choices = _choices(forest, tree)
-    shuffle(choices, derive(derive(tree.luck, _ORDER), tree.asked))  # so that ties fall at random
+    shuffle(
+        choices, derive(derive(tree.rng_key, _ORDER), tree.asked)
+    )  # so that ties fall at random
     priors = forest.weights[: len(choices)]
     for index, action in enumerate(choices):
         priors[index] = max(answer[action], _LEAST_PRIOR)
@@ -172,7 +174,7 @@ def _take_answer(forest: Forest, tree: Tree) -> int:
         return _NO_ACTION
     # A rival cannot value what is hidden from it, such as the searcher's part of a simultaneous
     # turn. So it plays by its priors, and the value waits for the searcher's next choice.
-    drawn = draw(priors, derive(derive(tree.luck, _DRAW), tree.asked))
+    drawn = draw(priors, derive(derive(tree.rng_key, _DRAW), tree.asked))
     if on_tree:
         tree.trails[mover] = first_edge + drawn
     tree.off_tree = including(tree.off_tree, mover)

@@ -32,7 +32,7 @@ from meeple_sim import Game
 from meeple_sim.agent.specs import Spec, check_names, parse_spec
 from meeple_sim.engine.setup import find_game
 from meeple_sim.errors import quote, require
-from meeple_sim.rules.editions import Precedent
+from meeple_sim.rules.editions import StoredVersion
 from meeple_sim.rules.schema import distinct
 
 FORMER_SEARCH = "mcts:sims=32"
@@ -121,7 +121,7 @@ def balance_by_players(
     job = Analysis("balance_by_players", game, seed, shared, _named(agents), solo=True)
     parts = {}
     plans = dict[str, Plan]()
-    edition = Precedent(job.game.version, "the study", binding=True)
+    edition = StoredVersion(job.game.version, "the study", binding=True)
     for count in job.game.player_counts if players is None else counts:
         name = f"players-{count}"
         folder = job.folder / name if job.folder else None

@@ -10,10 +10,10 @@ from typing import Unpack
 
 from agents.expert.agent import knowingly_untrained
 from experiments.lab.analysis import Analysis, OptionsButPlayers
-from experiments.lab.changes import precedent_among
+from experiments.lab.changes import stored_version_among
 from experiments.lab.counts import Players, leading_count
 from experiments.lab.defaults import TUNE_TRIALS
-from experiments.lab.tuning.asked import Asked
+from experiments.lab.tuning.asked import TuneOptions
 from experiments.lab.tuning.goal import Goal, Setting, Trial
 from experiments.lab.tuning.optimiser import Ranges, new_study, optimise, simpler_setting, undoable
 from experiments.lab.tuning.ranges import Interval, Values, read_ranges
@@ -131,7 +131,7 @@ def tune(
         new_study(job.seed) as optuna,
         study.open({}, _guesses(search, goal, ranges, trials), vary=ranges, trials=trials),
     ):
-        asked = Asked(job.folder)
+        asked = TuneOptions(job.folder)
         optimise(optuna, ranges, play, trials - kept_back, job.seed, asked)
         require(bool(search.trials), "no setting that was tried makes a valid game")
         _undo_changes(search, ranges, start, play, trials, job.seed)
@@ -190,8 +190,8 @@ def _begin(
     changes = [{key: value} for key, values in ranges.items() for value in _to_check(values)]
     agents = [agent, *(listed(confirm) if confirm else [])]
     count = leading_count(game, players)
-    precedent = precedent_among(game, changes)
-    return Analysis(name, game, seed, {**options, "players": count}, agents, precedent)
+    stored_version = stored_version_among(game, changes)
+    return Analysis(name, game, seed, {**options, "players": count}, agents, stored_version)
 
 
 def _to_check(values: Values | Interval) -> Values:

@@ -13,7 +13,7 @@ class _Saved(Document):
     points: list[list[int | float]]
 
 
-class Asked:
+class TuneOptions:
     """In order, with those that were never played."""
 
     def __init__(self, folder: Path | None) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from experiments.lab.tuning.asked import Asked, Point
+from experiments.lab.tuning.asked import Point, TuneOptions
 from experiments.lab.tuning.goal import Setting, Trial
 from experiments.lab.tuning.ranges import Interval, Values
 from experiments.stats.estimate import Floats
@@ -42,12 +42,12 @@ def optimise(
     play: Callable[[Setting], Trial | None],
     trials: int,
     seed: int,
-    before: Asked | None = None,
+    before: TuneOptions | None = None,
 ) -> None:
     """Call `play` on up to `trials` different settings. It returns None for an invalid one."""
     from optuna.trial import TrialState
 
-    before = before or Asked(None)
+    before = before or TuneOptions(None)
     tried: dict[Point, Trial | None] = {}
     rng = np.random.default_rng(seed)
     for ask in range(trials * _ASKS_PER_TRIAL):

@@ -129,7 +129,7 @@ def test_a_missing_member_or_panel_is_refused():
 
 @pytest.mark.parametrize("name", GAMES)
 def test_a_choice_does_not_depend_on_what_it_valued_before(name):
-    """Each fresh agent has the same luck, and no remembered values or running sums."""
+    """Each fresh agent has the same randomness, and no remembered values or running sums."""
     game = ms.load_game(name)
     state = game.new_state(5)
     agent = make_agent("expert:member=0", game)

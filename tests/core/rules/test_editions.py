@@ -12,7 +12,7 @@ from meeple_sim import kit
 from meeple_sim.agent.specs import parse_spec
 from meeple_sim.errors import announce
 from meeple_sim.game import resolve_game
-from meeple_sim.rules.editions import Precedent
+from meeple_sim.rules.editions import StoredVersion
 from tests import wager
 
 ORIGINS = '[origins]\nodds = { origin = "published" }\n'
@@ -127,13 +127,15 @@ def test_a_key_that_only_an_earlier_edition_has_chooses_it(grown, changes, notic
 
 
 def test_something_stored_chooses_only_where_the_user_does_not(grown, notices):
-    stored = Precedent(1, "the run in out")
-    assert resolve_game(grown, overrides={"edition": 2}, precedent=stored).edition == 2
+    stored = StoredVersion(1, "the run in out")
+    assert resolve_game(grown, overrides={"edition": 2}, stored_version=stored).edition == 2
     assert notices() == []
-    assert resolve_game(grown, precedent=stored).edition == 1
+    assert resolve_game(grown, stored_version=stored).edition == 1
     assert notices() == ["Playing edition 1 of wager, to match the run in out."]
     with pytest.raises(ms.RulesError, match="the id is edition 1, not 2"):
-        resolve_game(grown, overrides={"edition": 2}, precedent=Precedent(1, "the id", True))
+        resolve_game(
+            grown, overrides={"edition": 2}, stored_version=StoredVersion(1, "the id", True)
+        )
 
 
 @pytest.mark.parametrize(

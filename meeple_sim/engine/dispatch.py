@@ -133,6 +133,6 @@ def round_of(engine: Engine, state: Bytes) -> int:
 
 
 @jit
-def random_playout(engine: Engine, state: Bytes, buffer: Actions, chance: int, luck: int) -> int:
+def random_playout(engine: Engine, state: Bytes, buffer: Actions, chance: int, rng_key: int) -> int:
     """Finish the game with uniformly random decisions, and return how many there were."""
-    return call(engine.entries.random_playout, engine, state, buffer, chance, luck)
+    return call(engine.entries.random_playout, engine, state, buffer, chance, rng_key)

@@ -22,7 +22,7 @@ CALLER = 0
 _SPINS = 1000  # up to about a millisecond
 
 
-class Crew:
+class ThreadPool:
     """Does a task once for each part: the first on the caller's thread, the others on their own.
 
     A step may take a fifth of a millisecond, much of which an executor's futures would use up.

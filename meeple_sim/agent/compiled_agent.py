@@ -7,7 +7,7 @@ from typing import Any
 from meeple_sim.agent.contract import AgentDefinition
 
 
-class Blueprint(ABC):
+class CompiledAgentBase(ABC):
     @property
     @abstractmethod
     def function(self) -> Callable[..., Any]:
