@@ -21,11 +21,11 @@ from experiments.cli.options import (
     with_flags,
 )
 from experiments.cli.output import print_report
-from experiments.lab import defaults
+from experiments.questions.shared import defaults
 
 if TYPE_CHECKING:
-    from experiments.lab.analysis import LabOptions, OptionsButPlayers
-    from experiments.lab.counts import Players
+    from experiments.questions.shared.analysis import LabOptions, OptionsButPlayers
+    from experiments.questions.shared.counts import Players
 
 Per100 = functools.partial(Option, metavar="N")
 Precision = Annotated[float | None, Per100(help="Play enough for intervals of ±N games in 100.")]
@@ -230,7 +230,7 @@ def tune(
 
 
 def _print_tuning(report: "experiments.Tuning") -> None:
-    from experiments.report.tuning.found import RULES_FILE
+    from experiments.questions.tune.page.found import RULES_FILE
 
     print_report(report)
     print(f"Rules: {Path(report.path or '', RULES_FILE)}")

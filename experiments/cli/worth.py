@@ -8,7 +8,7 @@ import experiments
 from experiments.cli.lab import Agent, LabFlags, Precision
 from experiments.cli.options import Count, with_flags
 from experiments.cli.output import print_report
-from experiments.lab.defaults import WORTH_MARGIN
+from experiments.questions.shared.defaults import WORTH_MARGIN
 
 
 @with_flags

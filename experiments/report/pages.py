@@ -43,7 +43,7 @@ def report_page(
 
 def _source(image: Plot | Picture) -> str:
     """As an image, a picture cannot run a script, whoever drew it."""
-    from experiments.report.figures import draw, to_svg  # Matplotlib is slow to import
+    from experiments.report.figures import draw, to_svg
 
     svg = image.svg.encode() if isinstance(image, Picture) else to_svg(draw(image))
     return f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"

@@ -73,7 +73,7 @@ class Report:
     @cached_property
     def plots(self) -> dict[str, "Figure"]:
         """The page's Matplotlib figures, by name."""
-        from experiments.report.figures import draw  # Matplotlib is slow to import
+        from experiments.report.figures import draw
 
         return {
             plot.name: draw(plot) for each in self.contents.sections for plot in each.all_plots()

@@ -6,9 +6,9 @@ import pytest
 
 import meeple_sim as ms
 from experiments.cli import main
-from experiments.report import advice, verdicts
-from experiments.report.balance import findings
-from experiments.report.balance.study import Level, Study
+from experiments.questions.balance.page import advice, findings
+from experiments.questions.balance.page.study import Level, Study
+from experiments.questions.shared import verdicts
 from experiments.stats.estimate import Estimate, Variance
 from experiments.stats.tally import Tally
 from experiments.stats.verdicts import Split, judge

@@ -1,1 +1,0 @@
-"""A module or folder for each question, named after its command."""

@@ -1,0 +1,1 @@
+"""Is it fair, what wins, and is it tense?"""

@@ -1,0 +1,92 @@
+"""Who is stronger? Any number of agents, in every seat in turn, on shared deals."""
+
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from typing import Unpack
+
+import numpy as np
+import pandas as pd
+
+from experiments.questions.shared.analysis import Analysis, LabOptions
+from experiments.questions.shared.defaults import TOURNAMENT_GAMES
+from experiments.questions.tournament import page as text
+from experiments.report.contents import Tables
+from experiments.results.report import Report
+from experiments.results.run import Run
+from experiments.runner.options import listed
+from experiments.stats.estimate import Floats, bonferroni
+from experiments.stats.ratings import Ratings, count_ahead, rate
+from meeple_sim import Game
+from meeple_sim.agent.specs import Spec, parse_spec
+from meeple_sim.errors import require
+from meeple_sim.rules.schema import distinct
+
+_BLOCK_CELLS = 2**22  # of a block's table of deals by pair of agents
+
+
+def tournament(
+    game: str | Game,
+    agents: Sequence[Spec],
+    games: int | None = None,
+    seed: int = 0,
+    *,
+    precision: float | None = None,
+    **options: Unpack[LabOptions],
+) -> Report:
+    """Rate two or more agents. `games` is rounded up to whole deals, which keeps exposure equal.
+
+    `options` are `simulate`'s: players, rules, overrides, threads, out, resume, progress, cluster.
+    `expert_games` and `expert_members` size any training that the expert needs first.
+    Tables: ``standings`` and ``pairs``.
+    """
+    job = Analysis("tournament", game, seed, options, listed(agents))
+    labels = [parse_spec(agent).label for agent in listed(agents)]
+    players = job.game.players
+    distinct("agents", labels)
+    require(len(labels) > 1, "a tournament needs two agents or more")
+    cost = max(len(labels) / players, 1)
+    plan = job.plan(labels, job.games_for(games, precision, TOURNAMENT_GAMES, cost))
+    with job.playing({"games": plan}, "Each win share", cost, "Tournament", members=False) as (
+        run,
+    ):
+        return job.report(lambda: text.contents(_tables(run), players), Report)
+
+
+def _tables(run: Run) -> Tables:
+    ratings = rate(lambda: _ahead_by_deal(run))
+    labels = run.manifest.labels
+    rated = pd.DataFrame(ratings.estimate(unit).columns("rating") for unit in np.eye(len(labels)))
+    standings = run.summary().reset_index().join(rated)
+    standings = standings.sort_values("rating", ascending=False, kind="stable")
+    pairs = _pairs(ratings, labels, list(standings.index))
+    return {"standings": standings.reset_index(drop=True), "pairs": pairs}
+
+
+def _ahead_by_deal(run: Run) -> Iterator[Floats]:
+    agents = len(run.manifest.labels)
+    players = run.manifest.players
+    deals = max(_BLOCK_CELLS // (agents**2 + run.manifest.games_per_deal * players), 1)
+    for rows in run.frames(["agent", "rank"], deals):
+        columns = (rows["deal"], rows["agent"].cat.codes, rows["rank"])
+        deal, agent, rank = (column.to_numpy().reshape(-1, players) for column in columns)
+        yield count_ahead(deal, agent, rank, agents)
+
+
+def _pairs(ratings: Ratings, labels: list[str], order: list[int]) -> pd.DataFrame:
+    unit = np.eye(len(labels))
+    confidence = bonferroni(math.comb(len(labels), 2))
+    rows = []
+    for one, other in itertools.combinations(order, 2):
+        gap = unit[one] - unit[other]
+        rows.append(
+            {
+                "agent": labels[one],
+                "against": labels[other],
+                "meetings": int(ratings.ahead[one, other] + ratings.ahead[other, one]),
+                "ahead": ratings.ahead[one, other],
+                **ratings.estimate(gap).columns("gap"),
+                "clear": ratings.estimate(gap, confidence).low > 0,
+            }
+        )
+    return pd.DataFrame(rows)
