@@ -20,7 +20,7 @@ test-all: $(VENV)/.installed-all
 # The kernels again, compiled with checks on every index and every narrowing store.
 test-checked: $(VENV)/.installed-test
 	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -n auto -m "not extras" \
-		$(addprefix --ignore tests/,experiments public stored test_docs.py test_drawing.py) \
+		$(addprefix --ignore tests/,experiments stored test_docs.py test_drawing.py) \
 		$(addprefix --ignore tests/core/,compiled/test_cache.py agent/test_own_code.py rules)
 
 lint: $(VENV)/.installed-dev
