@@ -1,21 +1,88 @@
-"""Reads safetensors files, and tells whether their numbers are as they were written."""
+"""The store of tensors: safetensors files, with a versioned JSON header and a checksum."""
 
 import hashlib
+import json
 import os
 from collections.abc import Mapping
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import safetensors
+import safetensors.numpy
 from numpy.typing import NDArray
+from pydantic import Field
 
 from meeple_sim import MeepleError
+from meeple_sim.errors import quote, require
 from meeple_sim.files import user_path
+from meeple_sim.rules.schema import Section, validate
 
 Tensors = Mapping[str, NDArray[np.float32]]
 
 
-def read_tensors(path: str | os.PathLike[str]) -> tuple[Tensors, dict[str, str]]:
-    """A file's tensors and its metadata. An error does not name the file."""
+class TensorHeader(Section):
+    """What a file says of its tensors. Each kind of file is a subclass.
+
+    A subclass gives its newest `format` as the default, and must also fit all earlier ones.
+    """
+
+    KEY: ClassVar[str]  # the only one in the metadata, since the order of several would vary
+    HOLDS: ClassVar[str]  # what an error calls this kind of file
+    CHECKSUM_SINCE: ClassVar[int] = 1  # the first format that has one
+
+    format: int
+
+    def to_bytes(self, tensors: Tensors) -> bytes:
+        """The whole file. The same header and tensors always give the same bytes."""
+        fields = self.model_dump(mode="json", exclude_none=True)
+        fields["checksum"] = _checksum(tensors)
+        return safetensors.numpy.save(dict(tensors), {self.KEY: json.dumps(fields)})
+
+    @classmethod
+    def read(cls, path: str | os.PathLike[str]) -> tuple[Self, Tensors]:
+        """A whole file of this kind, or else a `MeepleError` that does not name the file."""
+        tensors, metadata = _read_safetensors(path)
+        try:
+            fields = cls.fields_in(metadata)
+            found = fields["format"]
+        except (KeyError, TypeError, ValueError, RecursionError):
+            raise MeepleError(f"holds no {cls.HOLDS}") from None
+        newest = cls.model_fields["format"].default
+        known = "format 1" if newest == 1 else f"formats 1 to {newest}"
+        require(found in range(1, newest + 1), f"this release reads {known}, not {quote(found)}")
+        expected = fields.pop("checksum", None)
+        if found >= cls.CHECKSUM_SINCE and expected != _checksum(tensors):
+            raise MeepleError("is damaged: its numbers do not match its checksum")
+        return validate(cls, fields, cls.model_fields), tensors
+
+    @classmethod
+    def fields_in(cls, metadata: Mapping[str, str]) -> dict[str, Any]:
+        return dict(json.loads(metadata[cls.KEY]))
+
+
+class Checkpoint(TensorHeader):
+    """Of all that a training needs to go on."""
+
+    KEY = "meeple_sim_checkpoint"
+    HOLDS = "checkpoint of a training"
+    CHECKSUM_SINCE = 2
+
+    format: int = 3
+    progress: dict[str, Any] = Field(default={})  # whatever its driver keeps beside the tensors
+
+    @classmethod
+    def fields_in(cls, metadata: Mapping[str, str]) -> dict[str, Any]:
+        """Formats 1 and 2 have no number, and a key of the metadata for each field."""
+        if not metadata.keys() & {"progress", "checksum"}:
+            return super().fields_in(metadata)
+        return {
+            "format": 2 if "checksum" in metadata else 1,
+            "progress": json.loads(metadata.get("progress", "{}")),
+            "checksum": metadata.get("checksum"),
+        }
+
+
+def _read_safetensors(path: str | os.PathLike[str]) -> tuple[Tensors, dict[str, str]]:
     try:
         with safetensors.safe_open(user_path(path), "numpy") as file:
             names = file.keys()
@@ -26,15 +93,10 @@ def read_tensors(path: str | os.PathLike[str]) -> tuple[Tensors, dict[str, str]]
         raise MeepleError(f"is not a safetensors file of float32 weights ({error})") from None
 
 
-def checksum(tensors: Tensors) -> str:
-    """For a file's metadata. The format has none of its own, so damage in place goes unseen."""
+def _checksum(tensors: Tensors) -> str:
+    """Safetensors has none of its own, so damage in place would go unseen."""
     digest = hashlib.sha256()
     for name, tensor in sorted(tensors.items()):
         digest.update(f"{name}{tensor.shape}".encode())
         digest.update(tensor.tobytes())
     return digest.hexdigest()
-
-
-def require_checksum(tensors: Tensors, expected: object) -> None:
-    if checksum(tensors) != expected:
-        raise MeepleError("is damaged: its numbers do not match its checksum")

@@ -1,7 +1,6 @@
 """A panel's file: its members' weights, and the rules and player counts that they learnt."""
 
 import itertools
-import json
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,7 +8,6 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import numpy as np
-import safetensors.numpy
 from numpy.typing import NDArray
 
 from agents.expert.network import (
@@ -23,7 +21,7 @@ from agents.expert.network import (
 )
 from agents.expert.settings import MAX_MEMBERS, Hidden
 from agents.expert.valuation import STANDING
-from agents.tensor_files import Tensors, checksum, read_tensors, require_checksum
+from agents.tensor_files import TensorHeader, Tensors
 from meeple_sim import Game, MeepleError
 from meeple_sim.compiled import Float32, as_numpy, new_array
 from meeple_sim.errors import listing, quote, require
@@ -31,18 +29,19 @@ from meeple_sim.files import user_path
 from meeple_sim.provenance import GameCode, code_of, require_plays, was_edited
 from meeple_sim.rules.merging import differences
 from meeple_sim.rules.rule_set import load_rules, parameters_of
-from meeple_sim.rules.schema import Section, between, validate
+from meeple_sim.rules.schema import between
 
-FORMAT = 1
 FILE_NAME = "panel.safetensors"
-_KEY = "meeple_sim_expert"  # the only one: safetensors writes several in an order that varies
 _LAYER_NAMES = ("hidden.0", "hidden.1", "output")
 _MAX_WEIGHT = 1e6  # three layers of them cannot overflow a float32
 _LISTED_CHANGES = 3
 
 
-class Header(Section):
-    format: int = FORMAT
+class Header(TensorHeader):
+    KEY = "meeple_sim_expert"
+    HOLDS = "panel from 'meeple train --agent expert'"
+
+    format: int = 1
     game: str
     game_code: GameCode | None = None  # stored only if the game, or a house rule, is its user's
     rules_version: int
@@ -98,10 +97,7 @@ class Panel:
         return f"other rules ({listing(changed[:_LISTED_CHANGES])}{more})" if changed else ""
 
     def to_bytes(self) -> bytes:
-        stored = self.header.model_dump(mode="json", exclude_none=True) | {
-            "checksum": checksum(self.tensors)
-        }
-        return safetensors.numpy.save(dict(self.tensors), {_KEY: json.dumps(stored)})
+        return self.header.to_bytes(self.tensors)
 
 
 def named_views(parameters: Floats, widths: Sequence[int]) -> Iterator[tuple[str, NDArray[Any]]]:
@@ -133,16 +129,7 @@ def panel_file(path: str | os.PathLike[str]) -> Path:
 def read_panel(path: str | os.PathLike[str]) -> Panel:
     """A panel that is whole, for whichever game."""
     try:
-        tensors, metadata = read_tensors(panel_file(path))
-        try:
-            fields = dict(json.loads(metadata[_KEY]))
-            found = fields["format"]
-            expected = fields.pop("checksum")
-        except (KeyError, TypeError, ValueError, RecursionError):
-            raise MeepleError("holds no panel from 'meeple train --agent expert'") from None
-        require(found == FORMAT, f"this release reads format {FORMAT}, not {quote(found)}")
-        require_checksum(tensors, expected)
-        panel = Panel(validate(Header, fields, Header.model_fields), tensors)
+        panel = Panel(*Header.read(panel_file(path)))
         _check_tensors(panel)
     except MeepleError as error:
         raise MeepleError(f"{panel_file(path)}: {error}") from None

@@ -2,42 +2,39 @@
 
 import contextlib
 import itertools
-import json
 import os
 from typing import Any
 
 import numpy as np
-import safetensors.numpy
 
 from agents.neural.effects import output_groups
-from agents.tensor_files import Tensors, checksum, read_tensors, require_checksum
+from agents.tensor_files import TensorHeader, Tensors
 from meeple_sim import Game, MeepleError
 from meeple_sim.errors import quote, require
 from meeple_sim.provenance import GameCode, code_of, require_plays
 from meeple_sim.rules.editions import StoredVersion
-from meeple_sim.rules.schema import Section, validate
 
-FORMAT = 2  # format 1 has no checksum
-_KEY = "meeple_sim"  # the only one: safetensors writes several in an order that varies
 _MAX_SUM = 1e25  # with room to spare in a float32
 _SECTOR = bytes(512)  # of zeros, as a failed copy or disk leaves them
 PARTS = ("weight", "bias")
 
 
-class _Header(Section):
-    format: int
+class _Header(TensorHeader):
+    KEY = "meeple_sim"
+    HOLDS = "weights from 'meeple train'"
+    CHECKSUM_SINCE = 2
+
+    format: int = 2
     game: str
     game_code: GameCode | None = None  # stored only if the game, or a house rule, is its user's
     rules_version: int
     players: int
     features: dict[str, list[int]]  # the shape of each, in order
     actions: list[str]
-    checksum: str | None = None
 
 
 def _header(game: Game) -> _Header:
     return _Header(
-        format=FORMAT,
         game=game.name,
         game_code=code_of(game),
         rules_version=game.version,
@@ -48,8 +45,7 @@ def _header(game: Game) -> _Header:
 
 
 def to_bytes(tensors: Tensors, game: Game) -> bytes:
-    header = _header(game).model_copy(update={"checksum": checksum(tensors)})
-    return safetensors.numpy.save(dict(tensors), {_KEY: header.model_dump_json(exclude_none=True)})
+    return _header(game).to_bytes(tensors)
 
 
 def hidden_layers(tensors: Tensors) -> list[str]:
@@ -60,11 +56,11 @@ def hidden_layers(tensors: Tensors) -> list[str]:
 def load_weights(path: str | os.PathLike[str], game: Game) -> Tensors:
     """The tensors of a file, once it is known that a kernel can run them on `game`."""
     try:
-        tensors, metadata = read_tensors(path)
-        header = _read_header(metadata)
+        header, tensors = _Header.read(path)
         _check_header(header, game)
         _check_tensors(tensors, game)
-        _check_whole(tensors, header)
+        if header.format < header.CHECKSUM_SINCE:
+            _check_not_zeroed(tensors)
     except MeepleError as error:
         raise MeepleError(f"{path}: {error}") from None
     return tensors
@@ -73,18 +69,8 @@ def load_weights(path: str | os.PathLike[str], game: Game) -> Tensors:
 def stored_version(path: str) -> StoredVersion | None:
     """None for a file that is at fault, which `load_weights` will explain."""
     with contextlib.suppress(MeepleError):
-        return StoredVersion(_read_header(read_tensors(path)[1]).rules_version, path)
+        return StoredVersion(_Header.read(path)[0].rules_version, path)
     return None
-
-
-def _read_header(metadata: dict[str, str]) -> _Header:
-    try:
-        fields = json.loads(metadata[_KEY])
-        found = fields["format"]
-    except (KeyError, TypeError, ValueError, RecursionError):
-        raise MeepleError("holds no weights from 'meeple train'") from None
-    require(found in (1, FORMAT), f"this release reads formats up to {FORMAT}, not {quote(found)}")
-    return validate(_Header, fields, _Header.model_fields)
 
 
 def _check_header(theirs: _Header, game: Game) -> None:
@@ -130,10 +116,7 @@ def _check_tensors(tensors: Tensors, game: Game) -> None:
     require(_reach(tensors) < _MAX_SUM, "the weights are so large that they could overflow")
 
 
-def _check_whole(tensors: Tensors, header: _Header) -> None:
-    if header.format > 1:
-        require_checksum(tensors, header.checksum)
-        return
+def _check_not_zeroed(tensors: Tensors) -> None:
     # Training starts every weight at a random number, and so leaves no stretch of exact zeros.
     for name, tensor in tensors.items():
         zeroed = name.endswith(".weight") and (_SECTOR in tensor.tobytes() or not tensor.any())

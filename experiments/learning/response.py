@@ -3,12 +3,10 @@
 import contextlib
 from pathlib import Path
 
-import safetensors.numpy
-
 from agents.expert.agent import EXPERT, Options, panel_of
 from agents.expert.panel import Panel, load_panel
 from agents.expert.response import ResponseTraining
-from agents.tensor_files import checksum, read_tensors, require_checksum
+from agents.tensor_files import Checkpoint
 from experiments.learning.expert import training_pool
 from experiments.learning.fitting import shipped_panel
 from experiments.runner.panels import spooled
@@ -81,17 +79,15 @@ class Response:
 
     def _save(self) -> None:
         if self._folder:
-            state = self._training.checkpoint()
-            content = safetensors.numpy.save(state, {"checksum": checksum(state)})
+            content = Checkpoint().to_bytes(self._training.checkpoint())
             write_atomically(self._folder / STATE, content)
 
     def _restore(self) -> None:
         if self._folder and (path := self._folder / STATE).exists():
             try:
-                state, metadata = read_tensors(path)
-                require_checksum(state, metadata["checksum"])
+                _, state = Checkpoint.read(path)
                 self._training.restore(state)
-            except (KeyError, MeepleError):
+            except MeepleError:
                 announce(f"{path} is damaged, so the response is trained from the start.")
 
 

@@ -7,10 +7,9 @@ from pathlib import Path
 from typing import Annotated, Any, Protocol
 
 import pandas as pd
-import safetensors.numpy
 from pydantic import Field
 
-from agents.tensor_files import Tensors, checksum, read_tensors, require_checksum
+from agents.tensor_files import Checkpoint, Tensors
 from experiments.report import train as text
 from experiments.results.report import RESERVED, Report
 from experiments.results.simulate import simulate
@@ -157,9 +156,8 @@ class Trainer:
         self._done = _Progress(rounds=rounds, steps=steps, curve=[*self._done.curve, *points])
         write_atomically(self._folder / self._method.file, content)
         # The state goes last: whatever comes before it is written again on resume.
-        progress = self._done.model_dump_json(exclude_unset=True)
-        metadata = {"progress": progress, "checksum": checksum(state)}
-        write_atomically(self._folder / STATE, safetensors.numpy.save(state, metadata))
+        header = Checkpoint(progress=self._done.model_dump(exclude_unset=True))
+        write_atomically(self._folder / STATE, header.to_bytes(state))
         if steps < self._recipe.steps:
             self._report()
 
@@ -179,11 +177,9 @@ class Trainer:
         path = self._folder / STATE
         latest = self._folder / self._method.file
         try:
-            state, metadata = read_tensors(path)
-            if "checksum" in metadata:  # the first release wrote none
-                require_checksum(state, metadata["checksum"])
+            header, state = Checkpoint.read(path)
             self._method.restore(state)
-            self._done = _Progress.model_validate_json(metadata["progress"])
+            self._done = _Progress.model_validate(header.progress)
         except (KeyError, TypeError, ValueError):
             raise MeepleError(
                 f"{path} is damaged; delete it to train again from the start"
