@@ -3,11 +3,11 @@
 import json
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from experiments.play.session import Session
 from experiments.results.replay import Replay
-from experiments.store.documents import Document
+from experiments.store.documents import Document, Fields
 from meeple_sim import MeepleError, load_game
 from meeple_sim.agent.specs import names_own_code
 from meeple_sim.engine.contract import Definition
@@ -27,14 +27,21 @@ class _Move(Section):
     action: str
 
 
+def _from_format_1(fields: Fields) -> Fields:
+    """It held only the latest position."""
+    return {"moves": [], "undo_steps": []} | fields
+
+
 class Saved(Document):
-    format: int = 2  # format 1 has no `notice`, `moves` or `undo_steps`
+    MIGRATIONS: ClassVar = {1: _from_format_1}
+
+    format: int = 2
     notice: str = SECRETS
     seat: int
     agent: str
     seed: int
-    moves: list[_Move] | None = None
-    undo_steps: list[int] | None = None
+    moves: list[_Move]
+    undo_steps: list[int]
     state: dict[str, Any]  # before the moves
 
     def source(self) -> "str | Definition":
@@ -66,13 +73,13 @@ def restore(saved: Saved, agent: str | None = None) -> Session:
     game = load_game(saved.source(), saved.state.get("players"), rules)
     state = game.state_from_dict(saved.state)
     session = Session(state, saved.seat, agent or saved.agent, saved.seed)
-    for number, move in enumerate(saved.moves or (), 1):
+    for number, move in enumerate(saved.moves, 1):
         try:
             session.record(move.seat, move.action)
         except MeepleError as error:
             raise MeepleError(f"move {number} cannot be played: {error}") from None
     own = {step for step, entry in enumerate(session.log) if entry.seat == session.seat}
-    session.undo_steps = sorted(own.intersection(saved.undo_steps or ()))
+    session.undo_steps = sorted(own.intersection(saved.undo_steps))
     session.rewind_agent()
     return session
 

@@ -3,11 +3,11 @@
 import json
 import math
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import Field
 
-from experiments.store.documents import Stored
+from experiments.store.documents import Fields, Stored
 from experiments.store.folders import Recipe
 from meeple_sim import MeepleError
 from meeple_sim.agent.specs import CODE
@@ -64,10 +64,22 @@ class SampleLayout(Section):
         return sum(map(math.prod, self.features.values()))
 
 
+def _from_format_1(fields: Fields) -> Fields:
+    agents = [{"ban": [], "hashes": {}} | agent for agent in fields["agents"]]
+    return {"repeats": 1, "samples": None} | fields | {"agents": agents}
+
+
+def _from_format_2(fields: Fields) -> Fields:
+    added = {"favour": [], "lean": 0.0, "title": "", "members": []}
+    agents = [added | agent for agent in fields["agents"]]
+    return {"game_code": None, "panel": None, "gift": None} | fields | {"agents": agents}
+
+
 class Manifest(Recipe):
     FILE = "run.json"
+    MIGRATIONS: ClassVar = {1: _from_format_1, 2: _from_format_2}
 
-    format: int = 3  # every field that an earlier format lacks has a default
+    format: int = 3
     package_version: str
     game: str
     game_code: GameCode | None = None  # if the game, or a house rule, is its user's

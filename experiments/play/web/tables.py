@@ -75,7 +75,7 @@ class Tables:
                 when = path.stat().st_mtime
                 if saved.undo_steps:
                     game = str(saved.state.get("game"))
-                    moves = len(saved.moves or ())
+                    moves = len(saved.moves)
                     found.append({"id": path.stem, "game": game, "moves": moves, "time": when})
             if len(found) == LISTED_TABLES:
                 break
