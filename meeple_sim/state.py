@@ -193,7 +193,7 @@ class State:
         return self.copy()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        # By field name, not as bytes, so that a pickle outlives a change of layout.
+        # By field name, so that a pickle of another layout is refused and never misread.
         return _unpickle, (self._game, to_plain(self.copy().record), self.position.key)
 
     def _repr_svg_(self) -> str | None:
@@ -208,4 +208,4 @@ class State:
 
 
 def _unpickle(game: Setup, position: dict[str, Any], key: int) -> State:
-    return State(game, read_position(game, position, older=True), key)
+    return State(game, read_position(game, position, older=False), key)

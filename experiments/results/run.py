@@ -37,8 +37,7 @@ class Run:
     The analyses read it through `manifest`, `tally`, `frames`, `blocks` and `replays`.
     """
 
-    _panel: LabPanel | None = None  # a stored run's lies beside its folder
-    _game: Game | None = None
+    _game: Game | None = None  # a pickle leaves it out
 
     def __init__(
         self,
@@ -50,7 +49,7 @@ class Run:
     ) -> None:
         self._manifest = manifest
         self._pieces = pieces
-        self._panel = panel
+        self._panel = panel  # a stored run's lies beside its folder
         self.path = path
         self._game = game
 

@@ -13,15 +13,7 @@ from meeple_sim.rules.schema import Section, validate
 Fields = dict[str, Any]
 
 
-class Stored(Section):
-    """A field that a later release adds has a default, which an earlier one's pickles take too."""
-
-    def __setstate__(self, state: dict[Any, Any]) -> None:
-        fields = type(self).model_construct(**state["__dict__"]).__dict__
-        super().__setstate__(state | {"__dict__": fields})
-
-
-class Document(Stored):
+class Document(Section):
     """A subclass describes today's layout alone, whose `format` is the default.
 
     A file of an earlier format passes through the `MIGRATIONS` from its own on, as it is read.

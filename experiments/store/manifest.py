@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import Field
 
-from experiments.store.documents import Fields, Stored
+from experiments.store.documents import Fields
 from experiments.store.folders import Recipe
 from meeple_sim import MeepleError
 from meeple_sim.agent.specs import CODE
@@ -20,7 +20,7 @@ MAX_GAMES = 10**11
 MAX_AGENTS = 256
 
 
-class AgentRecord(Stored):
+class AgentRecord(Section):
     spec: str
     name: str
     version: int
@@ -37,7 +37,7 @@ class AgentRecord(Stored):
         return self.title or self.spec
 
 
-class PanelRecord(Stored):
+class PanelRecord(Section):
     """A panel that an analysis trained, which every `expert` with no path plays."""
 
     file: str  # in the folder that holds the run's
@@ -48,7 +48,7 @@ class PanelRecord(Stored):
     hash: str = ""  # its own, once it is trained
 
 
-class GiftRecord(Stored):
+class GiftRecord(Section):
     """What one seat is handed in every game. That seat is the deal's number modulo the players."""
 
     name: str

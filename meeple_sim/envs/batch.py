@@ -10,7 +10,6 @@ from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
 from meeple_sim.agent.seats import Chooser, any_listens, new_chooser
-from meeple_sim.agent.specs import parse_spec
 from meeple_sim.compiled import (
     Bool,
     Bytes,
@@ -224,8 +223,7 @@ def _new_parts(settings: Settings, size: int, autoreset: int, signals: Signals) 
     """One for each thread. They share the slots, and each has its own opponents."""
     game = settings.game
     count = len(signals)
-    opponents = [parse_spec(spec) for spec in settings.opponents]  # an old pickle holds text
-    distinct = {spec.label: spec for spec in opponents}
+    distinct = {spec.label: spec for spec in settings.opponents}
     finals = size * game.observation_size if autoreset == SAME_STEP else 0
     shared = {
         "slots": new_array(Slot, size),
@@ -253,7 +251,7 @@ def _new_parts(settings: Settings, size: int, autoreset: int, signals: Signals) 
             action_count=game.num_actions,
             first=size * number // count,
             stop=size * (number + 1) // count,
-            opponents=array_of(Chooser, [choosers[spec.label] for spec in opponents]),
+            opponents=array_of(Chooser, [choosers[spec.label] for spec in settings.opponents]),
             buffer=game.new_action_buffer(),
             standings=game.new_standings(),
             **shared,

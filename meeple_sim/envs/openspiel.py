@@ -137,7 +137,7 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
 
 
 def _load(name: str, params: dict[str, Any], deals: int) -> SpielGame:
-    game: SpielGame = pyspiel.load_game(_register(name), {"edition": 1, **params})
+    game: SpielGame = pyspiel.load_game(_register(name), params)
     game._deals = deals
     game._copied = True
     return game
@@ -146,10 +146,9 @@ def _load(name: str, params: dict[str, Any], deals: int) -> SpielGame:
 class SpielState(pyspiel.State):  # type: ignore[misc]
     """OpenSpiel clones and serialises this through its attributes."""
 
-    _digits: tuple[int, ...] = ()  # of the deal's number, so far
-
     def __init__(self, game: SpielGame) -> None:
         super().__init__(game)
+        self._digits: tuple[int, ...] = ()  # of the deal's number, so far
         self._state: State | None = None
         self._mover = int(pyspiel.PlayerId.CHANCE)
         # By seat: digests of its latest observation, and of all that it has seen and done.

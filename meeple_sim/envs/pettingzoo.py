@@ -28,9 +28,6 @@ _NO_RESULT = {"score": 0, "rank": 0, "win": 0.0}
 class _Seats:
     """What the two forms share."""
 
-    _seeded = True  # whether its deals follow from a seed that the user gave
-    _copied = False  # since its last reset
-
     def __init__(self, game: GameSource, **options: Unpack[Options]) -> None:
         settings = read_options(game, options, self_play=True)
         self.game = settings.game
@@ -52,7 +49,8 @@ class _Seats:
             for agent in self._seats
         }
         self._batch = Batch(settings)
-        self._seeded = False
+        self._seeded = False  # whether its deals follow from a seed that the user gave
+        self._copied = False  # since its last reset
 
     def __setstate__(self, attributes: dict[str, Any]) -> None:
         vars(self).update(attributes, _copied=True)

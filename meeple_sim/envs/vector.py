@@ -46,8 +46,6 @@ class GameVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
     reward is that of the seat that acted, and ``info["rewards"]`` holds every seat's.
     """
 
-    max_episode_steps: int | None = None  # for a pickle that has none
-
     def __init__(
         self,
         game: GameSource,
@@ -64,6 +62,7 @@ class GameVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
         self.num_envs = checked_int("num_envs", num_envs, 1, MAX_ENVS)
         self.autoreset_mode = _autoreset_mode(autoreset_mode)
         self.self_play = self_play
+        self.max_episode_steps: int | None = None
         if max_episode_steps not in (None, -1):  # Gymnasium's two ways to ask for no limit
             self.max_episode_steps = checked_int(
                 "max_episode_steps", max_episode_steps, 1, _MAX_STEPS

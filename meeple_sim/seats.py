@@ -1,3 +1,0 @@
-"""Where stored pickles look for `Agent`."""
-
-from meeple_sim.agent.seats import Agent as Agent
