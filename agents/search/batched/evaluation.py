@@ -6,21 +6,39 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from agents.search.batched.forest import Forest, make_room
+from agents.search.batched.forest import (
+    Settings,
+    bytes_beside_trees,
+    make_room,
+    new_forest,
+    tree_bytes,
+    usual_tree_bytes,
+)
 from agents.search.batched.simulation import advance
+from meeple_sim import Game
 from meeple_sim.compiled import as_numpy
 from meeple_sim.errors import MeepleError, quote
 
 Evaluate = Callable[[NDArray[np.float32], NDArray[np.bool_]], tuple[Any, Any]]
 
 _BATCH_SIZES = 8  # a model that is compiled for each shape, as JAX's are, meets no more than these
+_GIGABYTE = 10**9
+_ROUNDING = 1e-3  # by which a share of the win may leave its range
+_SHORTFALL = 0.5  # by which the seats' values may, on average, add up to less than they should
+_ENOUGH_ROWS = 64  # to judge that average before a search ends
+_TANH_ADVICE = "give a tanh output v as (1 + v) / 2"
 
 
 class Batches:
     """A forest's arrays as NumPy sees them, with a row for each tree."""
 
-    def __init__(self, forest: Forest) -> None:
-        self.forest = forest
+    def __init__(self, game: Game, settings: Settings, trees: int, memory_gb: float) -> None:
+        self._memory_gb = memory_gb
+        self._subject = f"{trees:,} searches of {settings.sims:,} simulations"
+        self._reserved = bytes_beside_trees(game, trees)
+        self._require_memory(usual_tree_bytes(game, trees, settings.sims))
+        self.forest = forest = new_forest(game, settings, trees)
+        self._scale = _ValueScale(settings, game.players)
         self.trees = as_numpy(forest.trees)
         cells = (forest.observations, forest.masks, forest.priors, forest.values)
         self.observations, self.masks, self._priors, self._values = map(self._by_row, cells)
@@ -30,6 +48,20 @@ class Batches:
     def _by_row(self, cells: Any) -> NDArray[Any]:
         return as_numpy(cells).reshape(len(self.trees), -1)
 
+    def reserve(self, size: int) -> None:
+        """Count this many more bytes, which the caller keeps, against the limit."""
+        self._reserved += size
+        self._require_memory(0)
+
+    def _require_memory(self, for_trees: int) -> None:
+        needed = (self._reserved + for_trees) / _GIGABYTE
+        if needed > self._memory_gb:
+            raise MeepleError(
+                f"{self._subject} need about {needed:.3g} GB or more, and the limit is "
+                f"memory_gb={self._memory_gb:g}; raise that, or lower sims, batch_size or the "
+                "number of states"
+            )
+
     def search(self, evaluate: Evaluate) -> None:
         """Grow every tree that was planted, to its end."""
         forest = self.forest
@@ -38,10 +70,12 @@ class Batches:
         step = -(-trees // _BATCH_SIZES)
         forest.node_count = forest.edge_count = 1
         while True:
+            self._require_memory(tree_bytes(forest.node_count + trees, forest.edge_count + edges))
             make_room(forest, trees, edges)
             if rows := advance(forest):
                 self._ask(evaluate, min(rows + -rows % step, trees))  # older leaves pad it
             elif not forest.growing:
+                self._scale.check_mean()
                 return
 
     def _ask(self, evaluate: Evaluate, rows: int) -> None:
@@ -60,6 +94,43 @@ class Batches:
                 row, column = np.argwhere(~np.isfinite(cells))[0]
                 found = f"{cells[row, column]} at {name}[{row}, {column}]"
                 raise MeepleError(f"evaluate must return finite numbers, not {found}")
+        self._scale.check(values)
+
+
+class _ValueScale:
+    """Refuses values that cannot be compared with those of the finished games in the same tree.
+
+    Shares of the win lie from 0 to 1, but a lead in points has no bound. Either way the seats'
+    values add up to the weight of the win, which exposes a zero-sum head that stays in range.
+    """
+
+    def __init__(self, settings: Settings, players: int) -> None:
+        self._is_share = settings.per_point == 0
+        self._due = settings.per_win
+        self._checks_sums = players > 1 and self._due > _SHORTFALL  # else 0 is near enough
+        self._rows = 0
+        self._total = 0.0
+
+    def check(self, values: NDArray[np.float32]) -> None:
+        if self._is_share and (outside := abs(values - 0.5) > 0.5 + _ROUNDING).any():
+            row, column = np.argwhere(outside)[0]
+            raise MeepleError(
+                "evaluate must return shares of the win, from 0 to 1, not "
+                f"{values[row, column]:g} at values[{row}, {column}]; {_TANH_ADVICE}, "
+                "and clip a linear one"
+            )
+        self._rows += len(values)
+        self._total += float(values.sum())
+        if self._rows >= _ENOUGH_ROWS:
+            self.check_mean()
+
+    def check_mean(self) -> None:
+        if self._checks_sums and self._total < (self._due - _SHORTFALL) * self._rows:
+            raise MeepleError(
+                f"evaluate returns values that add up to {self._total / self._rows:.2g} on "
+                f"average, but the seats of a finished game add up to {self._due:g}; "
+                f"{_TANH_ADVICE}, or take a softmax over the seats"
+            )
 
 
 def _store(name: str, given: Any, cells: NDArray[np.float32], column: str) -> None:

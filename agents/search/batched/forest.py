@@ -8,7 +8,7 @@ move that was hidden from it. The open-loop tree of `mcts` has to ask again at e
 from typing import Annotated, Any
 
 from meeple_sim import Game
-from meeple_sim.compiled import Bytes, bytes_of, new_array
+from meeple_sim.compiled import Bytes, bytes_of, dtype_of, new_array
 from meeple_sim.engine import Engine, Standings
 from meeple_sim.engine.contract import MAX_PLAYERS
 from meeple_sim.kit import (
@@ -22,7 +22,6 @@ from meeple_sim.kit import (
     copy_into,
     derive,
     jit,
-    require,
     view_as,
 )
 
@@ -32,7 +31,7 @@ SELECTIONS = ("puct", "gumbel")
 PUCT, GUMBEL = range(len(SELECTIONS))
 
 _WORD_BYTES = 8
-_MAX_ITEMS = 2**31 - 1
+_FLOAT_BYTES = 4
 _FIRST_NODES = 2**16  # at most; there is room for more as they come
 _USUAL_CHOICES = 8
 
@@ -137,6 +136,10 @@ class Word(Record):
     bits: int
 
 
+_NODE_BYTES = dtype_of(Node).itemsize
+_EDGE_BYTES = dtype_of(Edge).itemsize
+
+
 def new_forest(game: Game, settings: Settings, trees: int) -> Forest:
     cells = trees * game.num_actions
     world_size = game.state_size + -game.state_size % _WORD_BYTES
@@ -170,6 +173,25 @@ def new_forest(game: Game, settings: Settings, trees: int) -> Forest:
     )
 
 
+def bytes_beside_trees(game: Game, trees: int) -> int:
+    """What `new_forest` takes for all but its nodes and edges."""
+    floats = game.observation_size + game.players + 3 * game.num_actions
+    flags = 2 * game.num_actions
+    each = dtype_of(Tree).itemsize + 2 * game.state_size + _FLOAT_BYTES * floats + flags
+    return trees * each
+
+
+def tree_bytes(nodes: int, edges: int) -> int:
+    """Twice their size, since they are copied as they grow."""
+    return 2 * (nodes * _NODE_BYTES + edges * _EDGE_BYTES)
+
+
+def usual_tree_bytes(game: Game, trees: int, sims: int) -> int:
+    """An estimate, from a node for each simulation."""
+    nodes = trees * (sims + 1)
+    return tree_bytes(nodes, nodes * min(game.num_actions, _USUAL_CHOICES))
+
+
 def make_room(forest: Forest, nodes: int, edges: int) -> None:
     """For this many more of each. A kernel cannot allocate."""
     if (wanted := forest.node_count + nodes) > len(forest.nodes):
@@ -179,8 +201,7 @@ def make_room(forest: Forest, nodes: int, edges: int) -> None:
 
 
 def _enlarged(used: Array[Any], element: type[Record], wanted: int) -> Array[Any]:
-    require(wanted <= _MAX_ITEMS, "the trees are too large; search fewer states, or fewer sims")
-    larger = new_array(element, min(2 * wanted, _MAX_ITEMS))
+    larger = new_array(element, 2 * wanted)
     copy_into(larger, used)
     return larger
 

@@ -14,7 +14,6 @@ from agents.search.batched.forest import (
     Forest,
     Settings,
     lay_out,
-    new_forest,
     plant,
 )
 from agents.search.batched.selfplay import Rows, play_games
@@ -29,6 +28,7 @@ _LOWEST_SEAT = -1
 _NO_GAME = -1  # `run` draws its randomness beside self-play's games, which count from 0
 _MAX_BATCH = 2**20
 _SELFPLAY_NOISE = 0.25
+_MAX_MEMORY_GB = 128  # more would hold more edges than an int32 can number
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +58,8 @@ class BatchSearch:
 
     ``evaluate(observations, masks)`` returns ``(priors, values)``: probabilities by action, and
     what each seat can expect of `final_values`, clockwise from the mover. By default that is its
-    share of the win, from 0 to 1. docs/search.md has the options.
+    share of the win, from 0 to 1. Values on another scale are refused, and so is a call that
+    needs more than `memory_gb` gigabytes. docs/search.md has the options.
     """
 
     def __init__(
@@ -73,6 +74,7 @@ class BatchSearch:
         alpha: float = 0.3,
         considered: int = 16,
         value_scale: float = 1.0,
+        memory_gb: float = 4.0,
     ) -> None:
         require(isinstance(game, Game), f"a search needs a game from load_game, not {quote(game)}")
         if selection not in SELECTIONS:
@@ -92,6 +94,7 @@ class BatchSearch:
             "per_win": 1 - score_weight,
             "per_point": score_weight / game.point_scale,
         }
+        self._memory_gb = checked_number("memory_gb", memory_gb, 0, _MAX_MEMORY_GB)
         self._by_puct = selection == "puct"
         self._runs = self._games = 0  # that were finished, so that no randomness is used twice
         self._lock = threading.RLock()
@@ -114,7 +117,7 @@ class BatchSearch:
         movers = None if seats is None else _listed("seats", seats)
         movers = [None] * len(given) if movers is None else movers
         require(len(movers) == len(given), f"there are {len(movers)} seats for {len(given)} states")
-        batches = Batches(new_forest(self.game, settings, max(len(given), 1)))
+        batches = Batches(self.game, settings, max(len(given), 1), self._memory_gb)
         with self._lock:
             rng_key = agent_key(self._root, _NO_GAME, self._runs)
             for index, (state, seat) in enumerate(zip(given, movers, strict=True)):
@@ -193,9 +196,9 @@ class BatchSearch:
                 position.mover(seat)  # says why
 
     def _play(self, evaluate: Evaluate, settings: Settings, games: int) -> Rows:
-        forest = new_forest(self.game, settings, games)
+        batches = Batches(self.game, settings, games, self._memory_gb)
         with self._lock:
-            rows = play_games(forest, evaluate, self._root, self._games)
+            rows = play_games(batches, evaluate, self._root, self._games)
             self._games += games
         return rows
 

@@ -17,6 +17,7 @@ from meeple_sim.kit import Array, Record, derive, lowest_bit
 
 Rows = dict[str, NDArray[Any]]
 
+_COPIES = 2  # of the rows, while they are put in order
 _RESULTS = {
     "wins": ("win", np.float64),
     "scores": ("score", np.int32),
@@ -61,9 +62,9 @@ def _take_step(forest: Forest, slots: Array[Slot], root: int, first: int, step: 
     return rows
 
 
-def play_games(forest: Forest, evaluate: Evaluate, root: int, first: int) -> Rows:
+def play_games(batches: Batches, evaluate: Evaluate, root: int, first: int) -> Rows:
     """A game for each tree, from deal `first` on: a row for each decision, by game and step."""
-    batches = Batches(forest)
+    forest = batches.forest
     slots = new_array(Slot, len(forest.trees))
     steps: list[Rows] = []
     while count := _take_step(forest, slots, root, first, len(steps)):
@@ -79,6 +80,7 @@ def play_games(forest: Forest, evaluate: Evaluate, root: int, first: int) -> Row
         step["policy"] = batches.policies[playing]
         step["action"] = batches.trees["action"][playing].astype(np.int32)
         steps.append(step)
+        batches.reserve(_COPIES * sum(cells.nbytes for cells in step.values()))
     order = np.argsort(np.concatenate([step["game"] for step in steps]), kind="stable")
     rows = {name: np.concatenate([step.pop(name) for step in steps])[order] for name in [*steps[0]]}
     standings = as_numpy(slots)["standings"][rows["game"] - first, : forest.engine.players]

@@ -1,5 +1,6 @@
 """How the batched search treats its caller, its evaluator and its seed."""
 
+import itertools
 import pickle
 
 import numpy as np
@@ -234,3 +235,71 @@ def test_a_states_result_does_not_depend_on_those_after_it():
     few, many = (BatchSearch(game, 8).run(each, arbitrary(game)) for each in (states[:2], states))
     assert (few.policy == many.policy[:2]).all()
     assert (few.value == many.value[:2]).all()
+
+
+def tanh_head(calls_before_a_negative):
+    calls = itertools.count()
+
+    def evaluate(seen, masks):
+        value = 0.3 if next(calls) < calls_before_a_negative else -0.3
+        return masks, np.tile([value, 1 - value], (len(seen), 1))
+
+    return evaluate
+
+
+def constant(*values):
+    return lambda seen, masks: (masks, np.tile(values, (len(seen), 1)))
+
+
+@pytest.mark.parametrize("sims", [1, 200])
+@pytest.mark.parametrize(
+    ("make", "score_weight", "message"),
+    [
+        (lambda: constant(0.3, -0.3), 0, r"from 0 to 1, not -0.3 at values\[0, 1\]; .*tanh"),
+        (lambda: constant(30, 25), 0, "from 0 to 1, not 30"),
+        (lambda: tanh_head(1), 0, "from 0 to 1, not -0.3"),
+        (lambda: constant(0.05, 0.02), 0, r"add up to 0.07 on average, .* to 1; .*tanh"),
+        (lambda: constant(0, 0), 0, "add up to 0 on average"),
+        (lambda: constant(0.3, -0.3), 0.2, r"add up to 0 on average, .* to 0.8;"),
+    ],
+)
+def test_values_on_another_scale_are_refused(make, score_weight, message, sims):
+    game = ms.load_game("connect_four")
+    search = BatchSearch(game, sims, score_weight=score_weight)
+    with pytest.raises(ms.MeepleError, match=message):
+        search.run([game.new_state()], make())
+    with pytest.raises(ms.MeepleError, match=message):
+        next(search.selfplay(make(), 1))
+
+
+@pytest.mark.parametrize(
+    ("values", "score_weight"),
+    [((1 + 1e-6, -1e-6), 0), ((0.6, 0.7), 0), ((0, 0), 0.8), ((1.6, -0.8), 0.2)],
+)
+def test_rounding_rough_estimates_and_leads_are_on_the_scale(values, score_weight):
+    game = ms.load_game("connect_four")
+    search = BatchSearch(game, 1, score_weight=score_weight)
+    result = search.run([game.new_state()], constant(*values))
+    assert result.value.sum() == pytest.approx(sum(values), abs=1e-5)
+
+
+def test_a_search_that_would_pass_the_memory_limit_is_refused_before_it_begins():
+    def never(seen, masks):
+        raise AssertionError("it began")
+
+    search = BatchSearch(GAME, 10**6)
+    with pytest.raises(ms.MeepleError, match=r"256 searches of 1,000,000 sim.*memory_gb=4"):
+        search.run([GAME.new_state()] * 256, never)
+    with pytest.raises(ms.MeepleError, match="memory_gb=4"):
+        next(BatchSearch(GAME).selfplay(never, 10**6, batch_size=10**6))
+
+
+def test_trees_and_self_play_rows_that_outgrow_the_limit_are_stopped(monkeypatch):
+    game = ms.load_game("connect_four")
+    search = BatchSearch(game, 1, memory_gb=0.001)
+    assert len(search.run([game.new_state()] * 200, ignorant(game)).action) == 200
+    with pytest.raises(ms.MeepleError, match=r"memory_gb=0\.001"):
+        next(search.selfplay(ignorant(game), 200))
+    monkeypatch.setattr(forest, "_USUAL_CHOICES", 1)  # so that the estimate is too low
+    with pytest.raises(ms.MeepleError, match=r"memory_gb=0\.001"):
+        BatchSearch(game, 5000, memory_gb=0.001).run([game.new_state()], ignorant(game))

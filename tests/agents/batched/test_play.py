@@ -210,8 +210,8 @@ def test_a_finished_game_is_worth_its_win_and_its_lead():
     loser = 0.25 * -5 / 10
     assert search.final_values([0, 0, 1], [0, 0, 10]) == pytest.approx([loser, loser, winner])
     crowning = np.eye(game.num_actions)[[game.action_id("crown 2")]]
-    result = search.run([play(game.new_state(), "defer")], lambda *_: (crowning, [[0, 0, 0]]))
-    assert 2 * result.value[0] == pytest.approx([loser, winner, loser])  # seats 1, 2 and 0
+    result = search.run([play(game.new_state(), "defer")], lambda *_: (crowning, [[0.25] * 3]))
+    assert 2 * result.value[0] - 0.25 == pytest.approx([loser, winner, loser])  # seats 1, 2 and 0
 
 
 def test_a_lone_player_plays_for_its_score():
