@@ -1,6 +1,6 @@
 """Training data from self-play: writing it, and reading it back in batches."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from experiments.learning.shuffling import Rows, shuffled, windows_needed
 from experiments.runner.execution import Execution
 from experiments.runner.options import Agents, CommonOptions, game_seating, listed
 from experiments.runner.plan import make_plan
@@ -24,7 +25,7 @@ Batch = dict[str, NDArray[Any]]
 
 
 class SelfPlay:
-    """A folder of self-play data, read a shard at a time."""
+    """A folder of self-play data, read a little at a time."""
 
     def __init__(self, manifest: Manifest, shards: Sequence[Part], path: Path) -> None:
         self._manifest = manifest
@@ -47,45 +48,28 @@ class SelfPlay:
     def batches(self, size: int = 1024, seed: int | None = None) -> Iterator[Batch]:
         """Every decision once, as an array for each column. Only the last batch may be short.
 
-        With a `seed`, the shards come in a random order, and so do the rows of each.
+        With a `seed` the rows are shuffled across the shards, by way of a temporary file.
         """
         size = checked_int("size", size, 1, MAX_SEED)
         if seed is None:
-            return self._batches(self._shards, size, None)
+            return _in_batches(self._chunks(self._shards), size)
         rng = np.random.default_rng(checked_int("seed", seed, 0, MAX_SEED))
-        shards = [self._shards[index] for index in rng.permutation(len(self._shards))]
-        return self._batches(shards, size, rng)
+        return _in_batches(self._shuffled(rng), size)
 
-    def _batches(
-        self, shards: Sequence[Part], size: int, rng: np.random.Generator | None
-    ) -> Iterator[Batch]:
-        pieces: list[Batch] = []
-        lacking = size
+    def _shuffled(self, rng: np.random.Generator) -> Iterator[Rows]:
+        if not self._shards:
+            return
+        row_bytes = next(self._chunks(self._shards)).itemsize
+        windows = min(windows_needed(self.decisions * row_bytes), len(self._shards))
+        for window in np.array_split(rng.permutation(len(self._shards)), windows):
+            shards = [self._shards[index] for index in window]
+            rows = sum(shard.rows for shard in shards)
+            yield from shuffled(self._chunks(shards), rows * row_bytes, rng)
+
+    def _chunks(self, shards: Sequence[Part]) -> Iterator[Rows]:
         for shard in shards:
-            whole = self._load(shard)
-            order = np.arange(shard.rows) if rng is None else rng.permutation(shard.rows)
-            while len(order):
-                rows = order[:lacking]
-                order = order[lacking:]
-                pieces.append({name: cells[rows] for name, cells in whole.items()})
-                if not (lacking := lacking - len(rows)):
-                    yield _joined(pieces)
-                    pieces = []
-                    lacking = size
-            del whole  # before the next is loaded
-        if pieces:
-            yield _joined(pieces)
-
-    def _load(self, shard: Part) -> Batch:
-        whole: Batch = {}
-        start = 0
-        for rows in shard.stream():
-            for name, cells in self._arrays(rows).items():
-                if name not in whole:
-                    whole[name] = np.empty((shard.rows, *cells.shape[1:]), cells.dtype)
-                whole[name][start : start + len(rows)] = cells
-            start += len(rows)
-        return whole
+            for stored in shard.stream():
+                yield _as_rows(self._arrays(stored))
 
     def _arrays(self, rows: pa.RecordBatch) -> Batch:
         arrays = {}
@@ -103,8 +87,33 @@ class SelfPlay:
         return f"<SelfPlay of {self._manifest.game}: {size}>"
 
 
-def _joined(pieces: list[Batch]) -> Batch:
-    return {name: np.concatenate([piece[name] for piece in pieces]) for name in pieces[0]}
+def _as_rows(columns: Batch) -> Rows:
+    fields = [(name, cells.dtype, cells.shape[1:]) for name, cells in columns.items()]
+    rows = np.empty(len(columns["game"]), fields)
+    for name, cells in columns.items():
+        rows[name] = cells
+    return rows
+
+
+def _in_batches(chunks: Iterable[Rows], size: int) -> Iterator[Batch]:
+    pieces: list[Rows] = []
+    lacking = size
+    for chunk in chunks:
+        while len(chunk):
+            pieces.append(chunk[:lacking])
+            chunk = chunk[lacking:]
+            lacking -= len(pieces[-1])
+            if not lacking:
+                yield _joined(pieces)
+                pieces = []
+                lacking = size
+    if pieces:
+        yield _joined(pieces)
+
+
+def _joined(pieces: list[Rows]) -> Batch:
+    names = pieces[0].dtype.names or ()
+    return {name: np.concatenate([piece[name] for piece in pieces]) for name in names}
 
 
 def selfplay(

@@ -1,3 +1,4 @@
+import tempfile
 import tracemalloc
 
 import numpy as np
@@ -7,6 +8,8 @@ import pytest
 
 import meeple_sim as ms
 from experiments import load_run, load_selfplay, selfplay, simulate
+from experiments.learning import shuffling
+from experiments.runner import samples
 from experiments.store import writer
 from tests.support import GAMES
 
@@ -80,8 +83,9 @@ def test_data_and_results_are_not_mistaken_for_each_other(meeple):
         simulate("bombay", games=2, out="data", resume=True)
 
 
-def test_reading_holds_one_shard_and_decodes_a_little_at_a_time(tmp_path, monkeypatch):
+def test_reading_holds_a_shards_worth_and_decodes_a_little_at_a_time(tmp_path, monkeypatch):
     monkeypatch.setattr(writer, "PART_BYTES", 2**23)
+    monkeypatch.setattr(shuffling, "BUCKET_BYTES", 2**23)
     data = selfplay("bombay", "random", 120, out=tmp_path)
     shards = [pq.read_metadata(path) for path in tmp_path.glob("samples/*.parquet")]
     assert len(shards) > 2 and all(shard.row_group(0).num_rows <= 1024 for shard in shards)
@@ -93,3 +97,32 @@ def test_reading_holds_one_shard_and_decodes_a_little_at_a_time(tmp_path, monkey
     finally:
         tracemalloc.stop()
     assert peak < 1.5 * row * max(shard.num_rows for shard in shards)
+
+
+@pytest.mark.parametrize("buckets", [128, 4], ids=["all at once", "in two windows"])
+def test_a_shuffled_batch_draws_on_as_many_games_as_a_full_shuffle(buckets, tmp_path, monkeypatch):
+    monkeypatch.setattr(writer, "PART_BYTES", 1)
+    monkeypatch.setattr(samples, "_BUFFER_BYTES", 2**17)
+    data = selfplay("connect_four", "random", 200, out=tmp_path, threads=1)
+    whole = everything(data)
+    assert len(list(tmp_path.glob("samples/*.parquet"))) > 20
+    size = sum(cells.nbytes for cells in whole.values())
+    monkeypatch.setattr(shuffling, "BUCKET_BYTES", size // 7)
+    monkeypatch.setattr(shuffling, "MAX_BUCKETS", buckets)
+    batches = list(data.batches(64, seed=0))
+    drawn_on = np.mean([len(set(batch["game"])) for batch in batches[:-1]])
+    rng = np.random.default_rng(0)
+    mixed = whole["game"] if buckets == 128 else whole["game"][: data.decisions // 2]
+    expected = np.mean([len(set(rng.choice(mixed, 64, replace=False))) for _ in range(200)])
+    assert drawn_on == pytest.approx(expected, rel=0.04)
+    rows = {name: np.concatenate([batch[name] for batch in batches]) for name in whole}
+    order = np.lexsort((rows["step"], rows["game"]))
+    assert all((rows[name][order] == whole[name]).all() for name in whole)
+    assert all(cells.flags.c_contiguous for cells in batches[0].values())
+
+
+def test_a_temporary_folder_that_cannot_be_written_is_named(tmp_path, monkeypatch):
+    data = selfplay("connect_four", "random", 1, out=tmp_path)
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "gone"))
+    with pytest.raises(ms.MeepleError, match=r"temporary folder .*gone"):
+        everything(data, seed=0)
