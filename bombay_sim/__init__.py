@@ -2,4 +2,4 @@
 
 from meeple_sim.envs import register_gymnasium
 
-register_gymnasium("Bombay-v0", "bombay")
+register_gymnasium("Bombay-v0", "bombay", edition=1)

@@ -2,5 +2,5 @@
 
 from meeple_sim.envs import register_gymnasium
 
-register_gymnasium("Florence-v0", "florence")
-register_gymnasium("Florence-v1", "florence")
+register_gymnasium("Florence-v0", "florence", edition=1)
+register_gymnasium("Florence-v1", "florence", edition=2)

@@ -2,5 +2,5 @@
 
 from meeple_sim.envs import register_gymnasium
 
-register_gymnasium("Formaggio-v0", "formaggio")
-register_gymnasium("Formaggio-v1", "formaggio")
+register_gymnasium("Formaggio-v0", "formaggio", edition=1)
+register_gymnasium("Formaggio-v1", "formaggio", edition=2)

@@ -27,17 +27,16 @@ __all__ = [
 ]
 
 
-def register_gymnasium(env_id: str, game: str) -> None:
+def register_gymnasium(env_id: str, game: str, *, edition: int | None = None) -> None:
     """Make `game`, a name or ``my_module:MY_GAME``, available to ``gym.make`` and ``gym.make_vec``.
 
-    An id that ends in ``-vN`` plays the edition whose rules version is N + 1.
+    With `edition` the id plays that one for ever. Otherwise it chooses as `load_game` does.
     """
-    number = gymnasium.envs.registration.parse_env_id(env_id)[2]
     gymnasium.register(
         env_id,
         entry_point="meeple_sim.envs.single:GameEnv",
         vector_entry_point="meeple_sim.envs.vector:GameVectorEnv",
-        kwargs={"game": game, "version": None if number is None else number + 1},
+        kwargs={"game": game, "edition": edition},
         # The environment makes these checks itself, and a wrapper would hide `action_masks`.
         order_enforce=False,
         disable_env_checker=True,
@@ -64,7 +63,6 @@ def vector_env(
         self_play=self_play,
         max_episode_steps=max_episode_steps,
         threads=threads,
-        version=None,
         **options,
     )
 

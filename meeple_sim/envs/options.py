@@ -7,14 +7,13 @@ from typing import Any, Literal, TypedDict
 from meeple_sim.agent.lookup import name_together
 from meeple_sim.agent.specs import AgentSpec, Spec, hold_spec, stored_version_of
 from meeple_sim.engine.contract import Definition
+from meeple_sim.engine.setup import find_game
 from meeple_sim.errors import MeepleError, checked_int, quote, require, unknown
 from meeple_sim.game import Game, resolve_game
 from meeple_sim.rules.editions import StoredVersion
 from meeple_sim.rules.rule_set import RulesSource
 
 GameSource = str | Definition | Game
-
-FIRST_VERSION = 1  # that of a stored Gymnasium spec which names none
 
 REWARDS = ("win", "score", "rank")
 RENDER_MODES = ("ansi", "rgb_array", "human")
@@ -52,9 +51,9 @@ class Settings:
 
 
 def read_options(
-    source: GameSource, options: Mapping[str, Any], *, self_play: bool, version: int | None = None
+    source: GameSource, options: Mapping[str, Any], *, self_play: bool, edition: int | None = None
 ) -> Settings:
-    """`version` is the rules version that a Gymnasium id stands for."""
+    """`edition` is the one to which a Gymnasium id is bound."""
     known = (Options if self_play else LearnerOptions).__annotations__
     for name in options:
         if name not in known:
@@ -65,15 +64,11 @@ def read_options(
     if isinstance(opponents, str) or not isinstance(opponents, Sequence):
         opponents = [opponents]
     name_together(opponents)
-    stored_version = stored_version_of(opponents)
-    if version is not None:
-        stored_version = StoredVersion(
-            version, f"the environment id that ends in -v{version - 1}", True
-        )
+    bound = None if edition is None else _bound_version(source, edition)
     players = options.get("players")
     rules = options.get("rules")
     overrides = options.get("overrides")
-    game = resolve_game(source, players, rules, overrides, stored_version)
+    game = resolve_game(source, players, rules, overrides, bound or stored_version_of(opponents))
     render_mode = options.get("render_mode")
     return Settings(
         game=game,
@@ -84,6 +79,14 @@ def read_options(
         opponents=() if self_play else _opponents(game, opponents),
         seat=_seat(game, options.get("seat", "random")),
     )
+
+
+def _bound_version(source: GameSource, edition: int) -> StoredVersion:
+    book = (source.definition if isinstance(source, Game) else find_game(source)).rulebook
+    version = book.version_of(book.checked_edition(edition))
+    if isinstance(source, Game):
+        source.require_version(version, "this environment id is")
+    return StoredVersion(version, "this environment id", binding=True)
 
 
 def _choice(what: str, value: object, choices: tuple[str, ...]) -> str:

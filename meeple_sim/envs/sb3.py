@@ -22,7 +22,7 @@ class GameVecEnv(VecEnv):  # type: ignore[misc]
         for name in ("self_play", "autoreset_mode", "max_episode_steps"):
             require(name not in options, f"{name} does not apply to a Stable-Baselines3 VecEnv")
         self._env = env = GameVectorEnv(
-            game, num_envs, autoreset_mode=AutoresetMode.SAME_STEP, version=None, **options
+            game, num_envs, autoreset_mode=AutoresetMode.SAME_STEP, **options
         )
         self.game = env.game
         self.observation_slices = env.observation_slices

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from meeple_sim.envs.batch import Batch, checked_seed, observation_space
-from meeple_sim.envs.options import FIRST_VERSION, GameSource, LearnerOptions, read_options
+from meeple_sim.envs.options import GameSource, LearnerOptions, read_options
 from meeple_sim.envs.rendering import render_metadata
 from meeple_sim.state import State
 
@@ -22,10 +22,11 @@ class GameEnv(gymnasium.Env[Observation, Any]):
     def __init__(
         self,
         game: GameSource,
-        version: int | None = FIRST_VERSION,
+        *,
+        edition: int | None = None,
         **options: Unpack[LearnerOptions],
     ) -> None:
-        settings = read_options(game, options, self_play=False, version=version)
+        settings = read_options(game, options, self_play=False, edition=edition)
         self.game = settings.game
         self.render_mode = settings.render_mode
         self.observation_slices = dict(self.game.observation_slices)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from meeple_sim.compiled import Bytes
 from meeple_sim.envs.batch import Batch, checked_seed, observation_space
-from meeple_sim.envs.options import FIRST_VERSION, GameSource, LearnerOptions, read_options
+from meeple_sim.envs.options import GameSource, LearnerOptions, read_options
 from meeple_sim.envs.records import IDLE_ACTION, NEXT_STEP, NO_AUTORESET, RESULTS, SAME_STEP
 from meeple_sim.envs.rendering import render_metadata
 from meeple_sim.errors import (
@@ -55,7 +55,7 @@ class GameVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
         self_play: bool = False,
         max_episode_steps: int | None = None,
         threads: int = 1,
-        version: int | None = FIRST_VERSION,
+        edition: int | None = None,
         **options: Unpack[LearnerOptions],
     ) -> None:
         require(isinstance(self_play, bool), f"self_play must be a bool, not {quote(self_play)}")
@@ -69,7 +69,7 @@ class GameVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
             )
             self._steps = np.zeros(self.num_envs, np.int64)  # in each game's episode
         self.metadata = render_metadata() | {"autoreset_mode": self.autoreset_mode}
-        settings = read_options(game, options, self_play=self_play, version=version)
+        settings = read_options(game, options, self_play=self_play, edition=edition)
         self.game = settings.game
         self.render_mode = settings.render_mode
         self.observation_slices = dict(self.game.observation_slices)

@@ -84,8 +84,12 @@ def choose_edition(
     given: Mapping[str, Any],
     overrides: Mapping[str, Any],
     stored_version: StoredVersion | None,
+    is_file: bool,
 ) -> int:
-    """The edition that is named; or else the one that the keys, or the stored_version, call for."""
+    """The edition that is named; or else the one that something stored calls for; or the newest.
+
+    A file may date from an earlier edition, so its keys can choose. Keys that are typed never do.
+    """
     whole = given.get("complete") is True
     named = overrides.get("edition", given.get("edition", 1 if whole else None))
     edition = None if named is None else book.checked_edition(named)
@@ -103,7 +107,7 @@ def choose_edition(
         return before
     if edition is not None:
         return edition
-    if retired := called_for(book, [given, overrides]):
+    if is_file and (retired := called_for(book, given)):
         key, edition = retired
         announce(f"Playing edition {edition} of {book.name}, the last that has {quote(key)}.")
         return edition
@@ -112,13 +116,24 @@ def choose_edition(
     return before
 
 
-def called_for(book: Rulebook, changes: Sequence[Mapping[str, Any]]) -> tuple[str, int] | None:
+def refuse_retired(book: Rulebook, edition: int, base: object, typed: Mapping[str, Any]) -> None:
+    """Refuse a key that is meant for an earlier edition, and might pass here for a new entry."""
+    if "edition" in typed or not (retired := called_for(book, typed)):
+        return
+    key, last = retired
+    if last < edition and not _has(base, tuple(key.split("."))):
+        raise RulesError(
+            f"{key}: is in edition {last} of {book.name}, not {edition}; choose that with "
+            f"--set edition={last}, or overrides={{'edition': {last}}} in Python"
+        )
+
+
+def called_for(book: Rulebook, changes: Mapping[str, Any]) -> tuple[str, int] | None:
     """`retired_key`, if the changes play there. If not, it may be optional in the newest."""
-    if retired := retired_key(book, changes):
+    if retired := retired_key(book, [changes]):
         with contextlib.suppress(MeepleError):
             shipped = book.shipped(retired[1])
-            document = functools.reduce(merge, changes, shipped)
-            if book.playable(validate(book.schema, body_of(document), shipped)):
+            if book.playable(validate(book.schema, body_of(merge(shipped, changes)), shipped)):
                 return retired
     return None
 

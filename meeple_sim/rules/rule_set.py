@@ -14,6 +14,7 @@ from meeple_sim.rules.editions import (
     StoredVersion,
     body_of,
     choose_edition,
+    refuse_retired,
     retired_key,
 )
 from meeple_sim.rules.merging import differences, merge
@@ -85,7 +86,10 @@ def load_rules(
         overriding = merge(None, overrides or {})
         if not isinstance(whole := given.get("complete", False), bool):
             raise RulesError(f"complete: must be true or false, not {quote(whole)}")
-        edition = choose_edition(book, given, overriding, stored_version)
+        edition = choose_edition(book, given, overriding, stored_version, is_file)
+        if not is_file:
+            refuse_retired(book, edition, None, given)
+        refuse_retired(book, edition, given, overriding)
         if whole:
             document, lacking = _completed(book, edition, given)
         else:

@@ -70,8 +70,9 @@ def test_rules_that_name_no_mechanism_are_edition_1s():
         ("banca.spaces.1.icon", "jam", 2),
     ],
 )
-def test_only_a_key_of_the_old_mechanisms_chooses_edition_1(key, value, edition):
-    assert ms.load_game("formaggio", overrides={key: value}).edition == edition
+def test_only_a_file_with_an_old_mechanisms_key_is_of_edition_1(key, value, edition, tmp_path):
+    (path := tmp_path / "mine.toml").write_text(f"{key} = {value!r}")
+    assert ms.load_game("formaggio", rules=path).edition == edition
 
 
 LARGEST = {

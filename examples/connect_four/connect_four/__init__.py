@@ -2,4 +2,4 @@
 
 from meeple_sim.envs import register_gymnasium
 
-register_gymnasium("ConnectFour-v0", "connect_four")
+register_gymnasium("ConnectFour-v0", "connect_four", edition=1)

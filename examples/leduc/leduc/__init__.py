@@ -2,4 +2,4 @@
 
 from meeple_sim.envs import register_gymnasium
 
-register_gymnasium("Leduc-v0", "leduc")
+register_gymnasium("Leduc-v0", "leduc", edition=1)

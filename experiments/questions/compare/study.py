@@ -22,7 +22,6 @@ from experiments.questions.shared.changes import (
     changes_between,
     names_edition,
     parent_of,
-    stored_version_among,
 )
 from experiments.questions.shared.counts import (
     Players,
@@ -80,7 +79,7 @@ def compare(
     own.update({"rules": base_rules, "overrides": base_overrides})
     parent = parent_of(game) if rules is None and not overrides else None
     start = functools.partial(Analysis, "compare", parent or game, seed, own, [agent])
-    job = start(stored_version_among(game, [overrides]))
+    job = start()
     if parent:
         after = (
             game if isinstance(game, Game) else load_game(game, job.game.players, job.game.rules)

@@ -1,28 +1,15 @@
-"""Changes that an analysis lays over its starting rules, and the edition that they call for."""
+"""Changes that an analysis lays over its starting rules."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 from meeple_sim import Game, load_game
 from meeple_sim.engine.contract import Definition
 from meeple_sim.engine.finding import is_installed
 from meeple_sim.engine.setup import find_game
-from meeple_sim.errors import quote
-from meeple_sim.rules.editions import StoredVersion, called_for
 from meeple_sim.rules.merging import differences, merge
 
 Change = Mapping[str, Any]  # overrides
-
-
-def stored_version_among(
-    game: str | Game, changes: Sequence[Change | None]
-) -> StoredVersion | None:
-    """A key that only an earlier edition has puts the starting rules in that edition too."""
-    if isinstance(game, Game):
-        return None
-    book = find_game(game).rulebook
-    retired = next(filter(None, (called_for(book, [_nested(each)]) for each in changes)), None)
-    return retired and StoredVersion(book.version_of(retired[1]), f"the key {quote(retired[0])}")
 
 
 def parent_of(game: "str | Definition | Game") -> Any:

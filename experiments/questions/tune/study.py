@@ -10,7 +10,6 @@ from typing import Unpack
 
 from agents.expert.agent import knowingly_untrained
 from experiments.questions.shared.analysis import Analysis, OptionsButPlayers
-from experiments.questions.shared.changes import stored_version_among
 from experiments.questions.shared.counts import Players, leading_count
 from experiments.questions.shared.defaults import TUNE_TRIALS
 from experiments.questions.tune.goal import Goal, Setting, Trial
@@ -66,7 +65,7 @@ def sweep(
     """
     ranges = read_ranges(vary)
     grid = {}
-    job = _begin("sweep", game, seed, options, players, ranges, agent, confirm)
+    job = _begin("sweep", game, seed, options, players, agent, confirm)
     for key, values in ranges.items():
         if isinstance(values, Interval):
             raise MeepleError(f"{key}: a sweep needs a list, or a range of whole numbers")
@@ -104,7 +103,7 @@ def tune(
 ) -> Tuning:
     """Like `sweep`, but plays at most `trials` settings. Needs the extra ``tune``."""
     ranges = read_ranges(vary)
-    job = _begin("tune", game, seed, options, players, ranges, agent, confirm)
+    job = _begin("tune", game, seed, options, players, agent, confirm)
     trials = checked_int("trials", trials, 1, MAX_SETTINGS)
     goal = Goal.of(job.game, players, by, tolerance)
     sizes = Sizes(games, precision, explore_games, confirm_games)
@@ -188,15 +187,12 @@ def _begin(
     seed: int,
     options: OptionsButPlayers,
     players: Players,
-    ranges: Ranges,
     agent: Spec | None,
     confirm: Agents,
 ) -> Analysis:
-    changes = [{key: value} for key, values in ranges.items() for value in _to_check(values)]
     agents = [agent, *(listed(confirm) if confirm else [])]
     count = leading_count(game, players)
-    stored_version = stored_version_among(game, changes)
-    return Analysis(name, game, seed, {**options, "players": count}, agents, stored_version)
+    return Analysis(name, game, seed, {**options, "players": count}, agents)
 
 
 def _to_check(values: Values | Interval) -> Values:

@@ -8,6 +8,8 @@ import pytest
 
 import meeple_sim as ms
 from meeple_sim import envs
+from meeple_sim.envs.single import GameEnv
+from meeple_sim.envs.vector import GameVectorEnv
 from meeple_sim.errors import EXTRAS
 from tests.core.envs.support import assert_same, every_game, make, make_vec, pick
 from tests.support import GAMES, ROOT, run_python
@@ -20,6 +22,28 @@ def test_the_ids_version_is_one_less_than_the_rules_version(name):
     assert ids == [f"{name.capitalize()}-v{number}" for number in range(version)]
     assert [gym.make(each).unwrapped.game.version for each in ids] == [*range(1, version + 1)]
     assert str(envs.aec_env(name)) == f"{name}_v{version - 1}"
+
+
+@pytest.mark.parametrize("make", [gym.make, gym.make_vec])
+def test_an_id_plays_the_newest_edition_unless_it_is_given_another(make, monkeypatch):
+    monkeypatch.setattr(gym.envs.registration, "registry", {})
+    envs.register_gymnasium("Mine-v0", "formaggio")
+    assert make("Mine-v0").unwrapped.game == ms.load_game("formaggio")
+    assert make("Mine-v0", overrides={"edition": 1}).unwrapped.game.edition == 1
+    envs.register_gymnasium("Mine-v7", "formaggio", edition=1)
+    assert make("Mine-v7").unwrapped.game.edition == 1
+    with pytest.raises(ms.RulesError, match="id is edition 1, not 2"):
+        make("Mine-v7", overrides={"edition": 2})
+    with pytest.raises(ms.MeepleError, match="is for edition 1 of formaggio, not 2"):
+        make("Mine-v7", game=ms.load_game("formaggio"))
+    envs.register_gymnasium("Mine-v8", "formaggio", edition=99)
+    with pytest.raises(ms.RulesError, match="formaggio has no edition 99"):
+        make("Mine-v8")
+
+
+@pytest.mark.parametrize("kind", [GameEnv, GameVectorEnv])
+def test_the_classes_themselves_play_the_newest_edition(kind):
+    assert kind("formaggio").game == ms.load_game("formaggio")
 
 
 def test_registering_imports_no_other_library_and_compiles_nothing():

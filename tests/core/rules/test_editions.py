@@ -6,6 +6,7 @@ import re
 from typing import Annotated
 
 import pytest
+import tomli_w
 
 import meeple_sim as ms
 from meeple_sim import kit
@@ -112,17 +113,40 @@ def test_an_old_whole_file_says_what_it_chose_and_what_it_lacks(grown, tmp_path,
     ]
 
 
+@pytest.mark.parametrize("text", ["cards.joker = 5", "with_players.3.cards.joker = 5"])
+def test_a_file_with_a_retired_key_chooses_the_last_edition_to_have_it(
+    grown, text, tmp_path, notices
+):
+    (path := tmp_path / "mine.toml").write_text(text)
+    assert ms.load_game(grown, rules=path, overrides={"table.legs": 3}).edition == 1
+    assert notices() == ["Playing edition 1 of wager, the last that has 'cards.joker'."]
+
+
 @pytest.mark.parametrize(
     "changes",
     [
         {"overrides": {"cards.joker": False}},
+        {"overrides": {"cards.joker": 5}},
         {"rules": {"cards": {"joker": 5}}},
         {"rules": {"with_players": {"3": {"cards.joker": 5}}}},
     ],
 )
-def test_a_key_that_only_an_earlier_edition_has_chooses_it(grown, changes, notices):
-    assert ms.load_game(grown, **changes).edition == 1
-    assert notices() == ["Playing edition 1 of wager, the last that has 'cards.joker'."]
+def test_a_retired_key_that_is_typed_is_refused_with_the_way_to_its_edition(grown, changes):
+    with pytest.raises(ms.RulesError, match=r"cards\.joker: .*edition 1 .*--set edition=1"):
+        ms.load_game(grown, **changes)
+
+
+def test_a_retired_key_serves_wherever_its_edition_is_chosen_or_the_user_has_revived_it(grown):
+    joker = {"cards.joker": 5}
+    revived = ms.load_game(grown, overrides=joker | {"edition": 2})
+    games = [
+        ms.load_game(grown, overrides=joker | {"edition": 1}),
+        ms.load_game(grown, rules=OLD, overrides=joker),
+        resolve_game(grown, overrides=joker, stored_version=StoredVersion(1, "the run in out")),
+        ms.load_game(grown, rules=revived.rules, overrides=joker),
+    ]
+    assert [game.edition for game in games] == [1, 1, 1, 2]
+    assert {game.config.cards["joker"] for game in games} == {5}
     assert ms.load_game(grown, overrides={"cards.queen": 5, "table.legs": 3}).edition == 2
 
 
@@ -239,8 +263,16 @@ def test_a_new_heuristic_raises_the_versions_of_its_users_in_that_game_alone():
         ({"vigneto.spaces.8.colour": "gold"}, 2),
     ],
 )
-def test_a_key_that_is_optional_in_the_newest_edition_goes_where_it_plays(changes, edition):
-    assert ms.load_game("formaggio", overrides=changes).edition == edition
+def test_a_key_that_is_optional_in_the_newest_edition_goes_where_it_plays(
+    changes, edition, tmp_path
+):
+    (path := tmp_path / "mine.toml").write_text(tomli_w.dumps(changes))
+    assert ms.load_game("formaggio", rules=path).edition == edition
+    if edition == 2:
+        assert ms.load_game("formaggio", overrides=changes).edition == 2
+    else:
+        with pytest.raises(ms.RulesError, match="--set edition=1"):
+            ms.load_game("formaggio", overrides=changes)
 
 
 def test_what_only_two_players_use_is_named_and_listed_for_them_alone():

@@ -9,18 +9,22 @@ from experiments import ablate, balance_by_players, compare, load_run, simulate,
 from tests.support import load_edition
 
 RETIRED = {"bonus_cards.medium": False}  # a card that only edition 1 of Florence has
+IN_FIRST = RETIRED | {"edition": 1}
 
 
 def editions_of(report):
     return {name: run.settings["rules"]["edition"] for name, run in report.runs.items()}
 
 
-def test_a_key_of_edition_1_plays_that_edition(meeple):
-    status, output, _ = meeple("simulate florence --set bonus_cards.medium=false --games 2 --out a")
+def test_a_key_of_edition_1_needs_that_edition_named(meeple):
+    command = "simulate florence --set bonus_cards.medium=false --games 2 --out a"
+    status, _, errors = meeple(command)
+    assert (status, "--set edition=1" in errors) == (2, True)
+    status, output, _ = meeple(f"{command} --set edition=1")
     rules = load_run("a").settings["rules"]
     assert (status, rules["edition"], "medium" in rules["bonus_cards"]) == (0, 1, False)
     assert "edition 1" in output
-    assert editions_of(ablate("florence", "* jester", "random", 4, overrides=RETIRED)) == {
+    assert editions_of(ablate("florence", "* jester", "random", 4, overrides=IN_FIRST)) == {
         "ban-0": 1
     }
 
@@ -28,10 +32,10 @@ def test_a_key_of_edition_1_plays_that_edition(meeple):
 @pytest.mark.parametrize(
     ("sides", "editions", "changes"),
     [
-        ({"overrides": RETIRED}, (1, 1), RETIRED),
-        ({"rules": RETIRED}, (1, 1), RETIRED),
+        ({"base_overrides": {"edition": 1}, "overrides": RETIRED}, (1, 1), RETIRED),
+        ({"rules": IN_FIRST}, (1, 1), RETIRED),
         ({"rules": {"edition": 1, "rounds": 6}}, (1, 1), None),
-        ({"base_overrides": RETIRED, "rules": {"opening_bid": 100}}, (1, 1), None),
+        ({"base_overrides": IN_FIRST, "rules": {"opening_bid": 100}}, (1, 1), None),
         ({"overrides": {"edition": 1}}, (2, 1), {"edition": 1}),
         (
             {"base_overrides": {"edition": 1, "opening_bid": 100}, "overrides": {"edition": 2}},
@@ -49,6 +53,12 @@ def test_the_sides_of_a_comparison(sides, editions, changes):
     assert changes is None or result.to_dict()["changes"] == changes
 
 
+@pytest.mark.parametrize("side", ["rules", "overrides", "base_rules", "base_overrides"])
+def test_no_side_of_a_comparison_slips_into_edition_1(side):
+    with pytest.raises(ms.RulesError, match="is in edition 1 of florence, not 2"):
+        compare("florence", "random", 2, **{side: RETIRED})
+
+
 def test_a_comparison_of_editions_resumes(tmp_path):
     job = {"overrides": {"edition": 1}, "out": tmp_path, "resume": True}
     first = compare("florence", "random", 2, **job)
@@ -58,7 +68,10 @@ def test_a_comparison_of_editions_resumes(tmp_path):
 
 @pytest.mark.parametrize("search", [sweep, pytest.param(tune, marks=pytest.mark.extras)])
 def test_a_search_varies_a_key_of_edition_1(search):
-    result = search("florence", {"bonus_cards.medium": [False]}, "random", 2)
+    job = ("florence", {"bonus_cards.medium": [False]}, "random", 2)
+    with pytest.raises(ms.MeepleError, match="--set edition=1"):
+        search(*job)
+    result = search(*job, overrides={"edition": 1})
     assert set(editions_of(result).values()) == {1}
 
 
