@@ -12,6 +12,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 
 MAX_THREADS = 1024
+NOT_UTF8 = "is not UTF-8 text; save the file as UTF-8"
 _LISTED_CHOICES = 12
 _QUOTED_CHARACTERS = 60
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")

@@ -51,7 +51,8 @@ def rules(
 
     book = find_game(game).rulebook
     edition = book.editions[-1] if edition is None else book.checked_edition(edition)
-    sys.stdout.write(book.files[edition - 1].read_text(encoding="utf-8"))
+    # As bytes, since Windows would write text to a file in its own code page.
+    sys.stdout.buffer.write(book.files[edition - 1].read_bytes())
 
 
 @with_flags

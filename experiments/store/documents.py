@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, ClassVar, Self
 
 from meeple_sim import MeepleError
-from meeple_sim.errors import quote, require
+from meeple_sim.errors import NOT_UTF8, quote, require
 from meeple_sim.files import read_file
 from meeple_sim.rules.schema import Section, validate
 
@@ -32,6 +32,8 @@ class Document(Section):
         """`path` is what an error calls it."""
         try:
             fields = json.loads(content)
+        except UnicodeDecodeError:
+            raise MeepleError(f"{path}: {NOT_UTF8}") from None
         except (ValueError, RecursionError) as error:
             raise MeepleError(f"{path}: is not valid JSON: {error}") from None
         try:

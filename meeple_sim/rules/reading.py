@@ -1,18 +1,21 @@
 """Reads rules as people save and type them."""
 
+import json
 import tomllib
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-import chardet
-
-from meeple_sim.errors import RulesError, announce, quote, tidy
-from meeple_sim.rules.slips import SlipError, check_characters, check_numbers, check_size
+from meeple_sim.errors import NOT_UTF8, RulesError, announce, quote, tidy
+from meeple_sim.rules.slips import (
+    SlipError,
+    check_characters,
+    check_encoding,
+    check_numbers,
+    check_size,
+)
 
 MAX_FILE_BYTES = 1_000_000
-
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -23,10 +26,12 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise RulesError(f"{path}: cannot be read: {error.strerror}") from None
     if len(content) > MAX_FILE_BYTES:
         raise RulesError(f"{path}: is over the limit of {MAX_FILE_BYTES:,} bytes for a rules file")
-    found = chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=MAX_FILE_BYTES)
-    text = content.decode(found["encoding"] or "utf-8", "replace")  # comments in any code page pass
     try:
+        # UTF-8, or the UTF-16 that Windows PowerShell's `>` writes, told apart as in JSON.
+        text = content.decode(json.detect_encoding(content), "surrogateescape")
         document = _parse(text.replace("\r\n", "\n").replace("\r", "\n"))
+    except UnicodeDecodeError:
+        raise RulesError(f"{path}: {NOT_UTF8}") from None
     except SlipError as slip:
         where = f"line {slip.line}: " if slip.line else ""
         raise RulesError(f"{path}: {where}{slip}") from None
@@ -39,6 +44,7 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 def _parse(text: str) -> dict[str, Any]:
     check_size(text)
+    check_encoding(text)
     check_numbers(text)
     try:
         return tomllib.loads(text)

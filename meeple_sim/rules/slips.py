@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from meeple_sim.errors import RulesError
+from meeple_sim.errors import NOT_UTF8, RulesError
 from meeple_sim.rules.merging import MAX_DEPTH
 
 MAX_ENTRIES = 20_000  # several times the largest shipped file; more would take seconds
@@ -16,6 +16,7 @@ _TEXT_OR_COMMENT = re.compile(
 )
 _DEEP_KEY = re.compile(rf"(?:\.[ \t]*+[\w-]++[ \t]*+){{{MAX_DEPTH + 1}}}")
 _LOOK_ALIKE = re.compile(r"[‘’‚‛“”„‟«»′″–—−\u200b\ufeff]|[^\S \t\n]")
+_UNDECODED = re.compile(r"[\udc80-\udcff]")  # the bytes that "surrogateescape" keeps
 _POINT = re.compile(r"(?<![\w.])[1-9]\d{0,2}\.000(?![\w.])")
 _COMMAS = re.compile(r"(?<![\w.])[1-9]\d{0,2}(?:,\d{3})+(?![\w.])")
 _ALL_THOUSANDS = re.compile(r"[1-9]\d?,\d{3}(?:,[1-9]\d?,\d{3})*")
@@ -35,6 +36,13 @@ def check_size(text: str) -> None:
         raise SlipError("a key is nested too deeply", _line(found))
     if sum(map(bare.count, "=,[.")) > MAX_ENTRIES:
         raise SlipError(f"has over {MAX_ENTRIES:,} entries")
+
+
+def check_encoding(text: str) -> None:
+    """Refuse bytes of some code page, which could be any letters. In a comment they do no harm."""
+    meant = _TEXT_OR_COMMENT.sub(lambda found: "" if found[0][0] == "#" else found[0], text)
+    if found := _UNDECODED.search(meant):
+        raise SlipError(NOT_UTF8, _line(found))
 
 
 def check_numbers(text: str) -> None:

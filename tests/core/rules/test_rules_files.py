@@ -1,15 +1,21 @@
 """Rules files and overrides, as people write them."""
 
 import codecs
+import dataclasses
+import io
 import re
+import sys
 
 import numpy as np
 import pytest
 
 import meeple_sim as ms
+from experiments.cli import main
+from experiments.store.documents import Document
 from meeple_sim.rules.merging import merge
 from meeple_sim.rules.reading import parse_assignments
 from tests.support import GAMES
+from tests.wager import WAGER
 
 SHIPPED = ms.load_game("bombay").definition.rules_file.read_text(encoding="utf-8")
 ACCENTED = "# Règles\n" + SHIPPED.replace("nagpur", "nágpur").replace(
@@ -84,6 +90,17 @@ def test_comments_in_other_code_pages(load, comment, code_page):
     assert load(f"# {comment}\npalaces = 3".encode(code_page)).config.palaces == 3
 
 
+@pytest.mark.parametrize(
+    ("name", "code_page"),
+    [("Москва", "cp1251"), ("nágpur", "cp1252"), ("Łódź", "cp1250"), ("東京表", "shift_jis")],
+)
+def test_a_name_in_a_code_page_is_refused_and_never_guessed(load, name, code_page):
+    text = SHIPPED.replace('"nagpur"', "nagpur").replace("nagpur", f'"{name}"')
+    assert f"move {name.lower()}" in load(text).action_names
+    with pytest.raises(ms.RulesError, match=r"mine\.toml: line \d+: .*save the file as UTF-8"):
+        load(text.encode(code_page))
+
+
 def test_a_changed_stand_in_stays_one_until_its_origin_is_changed(load):
     assert "prestige" in load("prestige = [0, 1]").stand_ins
     assert (
@@ -101,7 +118,6 @@ def test_a_changed_stand_in_stays_one_until_its_origin_is_changed(load):
         ACCENTED.encode("utf-16-le"),
         ACCENTED.encode("utf-16-be"),
         ACCENTED.encode("utf-32"),
-        ACCENTED.encode("cp1252"),
         ACCENTED.replace('"nágpur"', '"na\u0301gpur"', 1),
         ACCENTED.replace('"nágpur"', '" NÁGPUR\u00a0"', 1).replace('"yellow",', '"Yellow ",', 1),
         ACCENTED.replace("start_rupees = 3", "Start_Rupees = 3.0").replace("[bag]", '[" Bag"]'),
@@ -139,7 +155,12 @@ def test_files_as_people_save_them(load, content):
         ('origins.raods.origin = "published"', "the nearest is 'roads'"),
         ("#" * 1_000_001, "over the limit of 1,000,000 bytes"),
         ("a = " + "[" * 5000, "is not valid TOML"),
-        (b"\x81\x8d", "is not valid TOML"),
+        (b"\x81\x8d", "line 1: is not UTF-8"),
+        (
+            '# \xe9\nbag = 3\norigins.roads.what = "#1 \xe9"'.encode("cp1252"),
+            "line 3: is not UTF-8",
+        ),
+        ("palaces = 3".encode("utf-16")[:-1], "save the file as UTF-8"),
     ],
     ids=lambda value: repr(value[:30]),
 )
@@ -196,3 +217,18 @@ def test_typed_values():
 def test_ambiguous_assignments_are_refused(typed):
     with pytest.raises(ms.RulesError, match=r"key=value|twice"):
         parse_assignments(typed)
+
+
+def test_printed_rules_keep_their_letters_in_a_pipe_with_a_code_page(tmp_path, monkeypatch):
+    (path := tmp_path / "rules.toml").write_text(ACCENTED, encoding="utf-8")
+    definition = dataclasses.replace(WAGER, rules_file=path)
+    monkeypatch.setattr(sys.modules[__name__], "MINE", definition, raising=False)
+    monkeypatch.setattr(sys, "stdout", pipe := io.TextIOWrapper(io.BytesIO(), "cp1252"))
+    assert main(["rules", f"{__name__}:MINE"]) == 0
+    pipe.flush()
+    assert pipe.buffer.getvalue() == path.read_bytes()
+
+
+def test_a_json_file_in_a_code_page_is_refused_likewise():
+    with pytest.raises(ms.MeepleError, match=r"game\.json: .*save the file as UTF-8"):
+        Document.parse('{"format": 1, "name": "Москва"}'.encode("cp1251"), "game.json")
