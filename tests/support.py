@@ -1,5 +1,6 @@
 """Helpers that the tests of every game share."""
 
+import json
 import os
 import random
 import subprocess
@@ -103,6 +104,15 @@ def parameters(game):
 
     rules = {key: value for key, value in game.rules.items() if key not in HEADER_KEYS}
     return dict(leaves(rules, ""))
+
+
+def sorted_keys(value):
+    """As ``jq -S`` leaves JSON."""
+    return json.loads(json.dumps(value, sort_keys=True))
+
+
+def backwards(value):
+    return json.loads(json.dumps(value), object_pairs_hook=lambda pairs: dict(reversed(pairs)))
 
 
 def start_python(*arguments, cwd=ROOT, **environment):
