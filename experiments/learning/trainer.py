@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Protocol
+from typing import Annotated, Any, ClassVar, Protocol
 
 import pandas as pd
 from pydantic import Field
@@ -14,6 +14,7 @@ from experiments.report import train as text
 from experiments.results.report import RESERVED, Report
 from experiments.results.simulate import simulate
 from experiments.runner.progress import ProgressBar
+from experiments.store.documents import Fields
 from experiments.store.folders import Recipe, claim
 from meeple_sim import Game, MeepleError
 from meeple_sim.agent.specs import write_spec
@@ -21,16 +22,26 @@ from meeple_sim.engine.chance import MAX_SEED
 from meeple_sim.errors import announce, require
 from meeple_sim.files import write_atomically
 from meeple_sim.provenance import GameCode
+from meeple_sim.rules.key_order import migrated_rules
 from meeple_sim.rules.schema import Section, between
 
 STATE = "resume.safetensors"
 CHECKPOINTS = "checkpoints"
 
 
+def _from_format_1(fields: Fields) -> Fields:
+    return {"agent": "policy", "game_code": None, "other_players": [], "start": None} | fields
+
+
+def _from_format_2(fields: Fields) -> Fields:
+    return fields | {"rules": migrated_rules(fields["rules"])}
+
+
 class TrainingRecipe(Recipe):
     FILE = "training.json"
+    MIGRATIONS: ClassVar = {1: _from_format_1, 2: _from_format_2}
 
-    format: int = 2  # format 1 has no field with a default
+    format: int = 3
     package_version: str
     agent: str = "policy"
     game: str

@@ -141,7 +141,7 @@ class Run:
                 held = _games_in(piece)
                 if wanted := range(max(held.start, games.start), min(held.stop, games.stop)):
                     first = held.index(wanted.start) * players
-                    yield _rows_of(piece).slice(first, len(wanted) * players)
+                    yield _rows_of(piece, self._columns).slice(first, len(wanted) * players)
 
         return columns.in_blocks(parts(self._manifest.players), size * self._manifest.players)
 
@@ -175,7 +175,12 @@ class Run:
             return {}
 
     def _read(self, names: list[str] | None = None) -> Iterator[pa.Table]:
-        return (_rows_of(piece, names) for piece in self._pieces)
+        return (_rows_of(piece, names or self._columns) for piece in self._pieces)
+
+    @functools.cached_property
+    def _columns(self) -> list[str]:
+        """Parts are read by name, since two of them may hold these in different orders."""
+        return list(columns.schema(self._manifest).names)
 
     def frames(self, names: list[str], deals: int = _BLOCK_DEALS) -> Iterator[pd.DataFrame]:
         """Some columns of a complete run, `deals` deals at a time, numbered from 0 in each."""
@@ -208,10 +213,8 @@ class Run:
         return f"<Run of {manifest.game}: {games} games, {', '.join(manifest.labels)}>"
 
 
-def _rows_of(piece: Part | pa.Table, names: list[str] | None = None) -> pa.Table:
-    if isinstance(piece, Part):
-        return piece.read(names)
-    return piece.select(names) if names else piece
+def _rows_of(piece: Part | pa.Table, names: list[str]) -> pa.Table:
+    return piece.read(names) if isinstance(piece, Part) else piece.select(names)
 
 
 def _games_in(piece: Part | pa.Table) -> range:

@@ -121,7 +121,10 @@ def _record(spec: AgentSpec, game: Game, panel: LabPanel | None) -> AgentRecord:
 
 
 def _sample_layout(game: Game) -> SampleLayout:
-    return SampleLayout(features=game.feature_shapes, actions=list(game.action_names))
+    shapes = game.feature_shapes
+    return SampleLayout(
+        features=shapes, feature_order=list(shapes), actions=list(game.action_names)
+    )
 
 
 def game_of(manifest: Manifest) -> Game:

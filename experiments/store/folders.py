@@ -14,6 +14,7 @@ from meeple_sim.engine.finding import how_to_supply
 from meeple_sim.errors import quote, require
 from meeple_sim.files import user_path, write_atomically
 from meeple_sim.provenance import edit_notice, was_edited
+from meeple_sim.rules.key_order import KEY_ORDER
 from meeple_sim.rules.merging import differences
 
 Folder = str | os.PathLike[str]
@@ -31,7 +32,7 @@ class Recipe(Document):
 
     def identity(self) -> dict[str, Any]:
         apart = dict.fromkeys(("format", "package_version", "game_code"), True)
-        return self.model_dump(exclude={**apart, "rules": {"origins"}})
+        return self.model_dump(exclude={**apart, "rules": {"origins", KEY_ORDER}})
 
     def read_by(self, game: Game) -> Self:
         """With any rules as this release loads them, so that a key that it added is no change."""
@@ -44,10 +45,16 @@ class Recipe(Document):
         then = stored.identity()
         now = self.identity()
         before = differences(now, then)
-        return [
+        told = [
             f"{key} is {quote(new)}, was {quote(before.get(key))}"
             for key, new in differences(then, now).items()
         ]
+        if not told and self._key_order() != stored._key_order():
+            return ["the rules list their entries in another order, which numbers the actions"]
+        return told
+
+    def _key_order(self) -> object:
+        return dict(self).get("rules", {}).get(KEY_ORDER)
 
     def resumes(self, folder: Path, game: Game) -> bool:
         """Whether this job was begun in `folder`. It raises if another was."""

@@ -1,11 +1,10 @@
 """run.json: everything that decides a run's rows."""
 
-import json
 import math
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from experiments.store.documents import Fields
 from experiments.store.folders import Recipe
@@ -13,7 +12,9 @@ from meeple_sim import MeepleError
 from meeple_sim.agent.specs import CODE
 from meeple_sim.engine.chance import MAX_SEED
 from meeple_sim.engine.contract import MAX_PLAYERS
+from meeple_sim.errors import require
 from meeple_sim.provenance import GameCode, edit_notice
+from meeple_sim.rules.key_order import migrated_rules, was_reordered
 from meeple_sim.rules.schema import Section, between, sized
 
 MAX_GAMES = 10**11
@@ -56,8 +57,17 @@ class GiftRecord(Section):
 
 
 class SampleLayout(Section):
-    features: dict[str, list[int]]  # the shape of each part of an observation, in order
+    features: dict[str, list[int]]  # the shape of each part of an observation
+    feature_order: list[str]  # as they lie in it, since JSON need not keep the order of keys
     actions: list[str]
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        named = sorted(self.features) == sorted(self.feature_order)
+        require(named, "feature_order must name each feature once")
+        for name in self.feature_order:
+            self.features[name] = self.features.pop(name)
+        return self
 
     @property
     def observation_size(self) -> int:
@@ -75,11 +85,22 @@ def _from_format_2(fields: Fields) -> Fields:
     return {"game_code": None, "panel": None, "gift": None} | fields | {"agents": agents}
 
 
+def _from_format_3(fields: Fields) -> Fields:
+    if samples := fields["samples"]:
+        require(
+            not was_reordered(fields["rules"]),
+            "the order of its features was lost when its keys were sorted; "
+            "use the file as it was first written",
+        )
+        samples = samples | {"feature_order": list(samples["features"])}
+    return fields | {"samples": samples, "rules": migrated_rules(fields["rules"])}
+
+
 class Manifest(Recipe):
     FILE = "run.json"
-    MIGRATIONS: ClassVar = {1: _from_format_1, 2: _from_format_2}
+    MIGRATIONS: ClassVar = {1: _from_format_1, 2: _from_format_2, 3: _from_format_3}
 
-    format: int = 3
+    format: int = 4
     package_version: str
     game: str
     game_code: GameCode | None = None  # if the game, or a house rule, is its user's
@@ -124,10 +145,7 @@ class Manifest(Recipe):
         for agent in self.agents:
             if agent.spec in before and before[agent.spec] != agent.hashes.get(CODE):
                 return [edit_notice(agent.name)]
-        told = super().differences_from(stored)
-        if not told and json.dumps(stored.identity()) != json.dumps(self.identity()):
-            return ["the rules list their entries in another order, which numbers the actions"]
-        return told
+        return super().differences_from(stored)
 
 
 def read_manifest(folder: Path) -> Manifest:

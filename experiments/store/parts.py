@@ -77,7 +77,7 @@ def find_parts(
     """
     sound: list[Part] = []
     damaged = []
-    expected = columns.schema(manifest).names
+    expected = sorted(columns.schema(manifest).names)
     for path in sorted(parts_folder(folder, manifest).glob("part-*.parquet")):
         if not (name := _NAME.fullmatch(path.name)):
             continue
@@ -87,7 +87,7 @@ def find_parts(
         fits = earliest <= part.games.start < part.games.stop <= manifest.games
         if not manifest.samples:
             fits &= part.rows == len(part.games) * manifest.players
-        fits &= names == expected
+        fits &= sorted(names) == expected
         if (thorough or not fits) and _checksum(path) != part.checksum:
             damaged.append(path)
         elif fits:

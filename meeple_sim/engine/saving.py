@@ -9,10 +9,11 @@ from meeple_sim.compiled import Array, Bytes, Record, dtype_of, view_as
 from meeple_sim.engine.finding import address_of, how_to_supply, is_installed
 from meeple_sim.engine.setup import Setup
 from meeple_sim.errors import MeepleError, quote, require, unknown
+from meeple_sim.rules.key_order import migrated_rules
 from meeple_sim.rules.merging import differences
 
-FORMAT = 2  # format 1 has no `fields`
-_KEYS = ("format", "game", "version", "players", "rules", "chance", "position")
+FORMAT = 3
+_KEYS = ("format", "game", "version", "players", "rules", "chance", "fields", "position")
 ADDRESS = "address"  # of a game that is not installed
 _KEY_BYTES = 8
 _DIGEST_DIGITS = 12
@@ -35,8 +36,9 @@ def dump_state(game: Setup, record: Record, key: int) -> dict[str, Any]:
 def load_state(game: Setup, saved: Mapping[str, Any]) -> tuple[Bytes, int]:
     """The memory and chance key of a saved state."""
     try:
+        saved = _migrated(saved)
         _check_header(game, saved)
-        memory = read_position(game, saved["position"], saved.get("fields") != _fields_digest(game))
+        memory = read_position(game, saved["position"], saved["fields"] != _fields_digest(game))
         check = game.definition.check_state
         if check is None:
             raise MeepleError(f"{game.title} has no invariants to check it against")
@@ -72,12 +74,22 @@ def _fields_digest(game: Setup) -> str:
     return hashlib.sha256(repr(fields).encode()).hexdigest()[:_DIGEST_DIGITS]
 
 
-def _check_header(game: Setup, saved: Any) -> None:
-    _check_keys(saved, (*_KEYS, "fields", ADDRESS), _KEYS, "it")
-    require(
-        saved["format"] in range(1, FORMAT + 1),
-        f"this release reads formats up to {FORMAT}, not {quote(saved['format'])}",
-    )
+def _migrated(saved: Any) -> dict[str, Any]:
+    """In today's format."""
+    _check_keys(saved, (*_KEYS, ADDRESS), ["format"], "it")
+    found = saved["format"]
+    known = found in range(1, FORMAT + 1)
+    require(known, f"this release reads formats up to {FORMAT}, not {quote(found)}")
+    fields = dict(saved)
+    if found < 2:
+        fields["fields"] = ""  # no record has that digest
+    if found < 3 and "rules" in fields:
+        fields["rules"] = migrated_rules(fields["rules"])
+    return fields | {"format": FORMAT}
+
+
+def _check_header(game: Setup, saved: Mapping[str, Any]) -> None:
+    _check_keys(saved, (*_KEYS, ADDRESS), _KEYS, "it")
     hint = f"; {how_to_supply(saved[ADDRESS])}" if ADDRESS in saved else ""
     require(saved["game"] == game.name, f"it is of {quote(saved['game'])}, not {game.name}{hint}")
     require(

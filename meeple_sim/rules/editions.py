@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from meeple_sim.errors import MeepleError, RulesError, announce, listing, quote
+from meeple_sim.rules.key_order import KEY_ORDER
 from meeple_sim.rules.merging import merge
 from meeple_sim.rules.reading import read_toml
 from meeple_sim.rules.schema import Section, validate
 from meeple_sim.rules.with_players import WITH_PLAYERS
 
-HEADER_KEYS = {"format", "game", "edition", "complete", "origins", WITH_PLAYERS}
+HEADER_KEYS = {"format", "game", "edition", "complete", "origins", KEY_ORDER, WITH_PLAYERS}
 
 
 @dataclass(frozen=True)

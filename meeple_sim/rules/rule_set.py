@@ -17,6 +17,7 @@ from meeple_sim.rules.editions import (
     refuse_retired,
     retired_key,
 )
+from meeple_sim.rules.key_order import KEY_ORDER, LOST, in_key_order, key_order, require_order_free
 from meeple_sim.rules.merging import differences, merge
 from meeple_sim.rules.reading import read_toml
 from meeple_sim.rules.schema import Section, index_of, missing_keys, one_of, validate
@@ -52,6 +53,7 @@ class RuleSet:
 
     def to_dict(self) -> dict[str, Any]:
         """The whole document, which `load_game` takes as ``rules=``."""
+        order = key_order(self.usual, self.special)
         return {
             "format": FORMAT,
             "game": self.game,
@@ -60,6 +62,7 @@ class RuleSet:
             **parameters_of(self.usual),
             **dict.fromkeys(self.removed, False),
             **({WITH_PLAYERS: merge(None, self.with_players)} if self.with_players else {}),
+            **({KEY_ORDER: order} if order else {}),
             "origins": {
                 key: origin.model_dump(exclude_none=True) for key, origin in self.origins.items()
             },
@@ -91,7 +94,7 @@ def load_rules(
             refuse_retired(book, edition, None, given)
         refuse_retired(book, edition, given, overriding)
         if whole:
-            document, lacking = _completed(book, edition, given)
+            document, lacking = _completed(book, edition, in_key_order(given))
         else:
             document = lay_over(book.shipped(edition), changes)
             lacking = []
@@ -99,6 +102,8 @@ def load_rules(
             rules = _validate(book, edition, lay_over(document, overrides or {}))
         except MeepleError as error:
             raise RulesError(f"{error}{_advice(book, edition, [given, overriding])}") from None
+        if given.get(KEY_ORDER) == LOST:
+            require_order_free(rules.usual)
     except MeepleError as error:
         raise blame(error, source, overrides) from None
     if is_file and whole and "edition" not in given and edition != book.editions[-1]:

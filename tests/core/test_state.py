@@ -84,7 +84,7 @@ def test_a_determinized_copy_cannot_foresee_chance(game):
 @pytest.mark.parametrize(
     ("path", "value", "message"),
     [
-        ("format", 3, "reads formats up to 2, not 3"),
+        ("format", 4, "reads formats up to 3, not 4"),
         ("game", "chess", "it is of 'chess'"),
         ("players", 3, "it has 3 players, not 4"),
         ("version", 99, "rules version 99 is unknown"),

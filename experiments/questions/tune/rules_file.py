@@ -7,6 +7,7 @@ from typing import Any
 import tomli_w
 
 from meeple_sim import Game, RulesError, load_game
+from meeple_sim.rules.key_order import KEY_ORDER
 from meeple_sim.rules.with_players import WITH_PLAYERS, lay_over
 
 _HEADER = ("format", "game", "edition")
@@ -21,7 +22,8 @@ def short_rules(game: Game) -> dict[str, Any]:
     whole = game.rules
     shipped = load_game(game.source, rules={"edition": game.edition}).rules
     short = {key: whole[key] for key in _HEADER}
-    short |= _changes(shipped | {WITH_PLAYERS: {}}, whole | {WITH_PLAYERS: {}})
+    apart: dict[str, Any] = {WITH_PLAYERS: {}, KEY_ORDER: []}
+    short |= _changes(shipped | apart, whole | apart)
     # A change also holds at counts that had a value of their own, so those are compared after it.
     special = (rules.get(WITH_PLAYERS, {}) for rules in (lay_over(shipped, short), whole))
     if kept := _changes(*special):

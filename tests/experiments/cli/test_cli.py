@@ -61,7 +61,7 @@ def test_the_printed_rules_are_a_complete_rules_file(name, meeple, tmp_path):
     (tmp_path / "mine.toml").write_text(output, encoding="utf-8")
     assert status == 0
     assert ms.load_game(name, rules="mine.toml") == ms.load_game(name)
-    assert all(key in output for key in ms.load_game(name).rules)
+    assert all(key in output for key in ms.load_game(name).rules.keys() - {"key_order"})
 
 
 def test_check_and_list(meeple):

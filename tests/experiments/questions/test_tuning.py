@@ -204,7 +204,7 @@ def test_a_rules_file_is_short_and_loads_to_the_same_game(name, overrides, short
 def test_rules_in_another_order_are_written_whole():
     rules = ms.load_game("florence").rules
     deck = dict(reversed(rules["professions"].items()))
-    game = ms.load_game("florence", rules=rules | {"professions": deck})
+    game = ms.load_game("florence", rules=rules | {"professions": deck, "key_order": []})
     again = ms.load_game("florence", rules=tomllib.loads(to_toml(game)))
     assert (list(again.parameters["professions"]), again) == (list(deck), game)
 

@@ -86,7 +86,7 @@ def test_the_folder_holds_all_that_decided_the_run(tmp_path):
     run = simulate("bombay", ["mcts:sims=2", "random"], 30, out=tmp_path, **options)
     settings = json.loads((tmp_path / "run.json").read_text())
     assert {
-        "format": 3,
+        "format": 4,
         "rules_version": 1,
         "seed": 5,
         "package_version": ms.__version__,

@@ -17,11 +17,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import meeple_sim as ms
-from experiments import load_run, load_selfplay, simulate
+from experiments import load_run, load_selfplay, selfplay, simulate
 from experiments.store import locks, writer
 from experiments.store.folders import given_or_new
 from tests.mutations import mutations
-from tests.support import GAMES, STORED, start_python
+from tests.support import GAMES, STORED, backwards, sorted_keys, start_python
 
 # The command line, writing a part for every chunk so that there is always something to lose.
 EAGER = """
@@ -185,8 +185,8 @@ def test_two_writers_cannot_share_a_folder(tmp_path):
 def test_what_is_no_run_is_named(tmp_path):
     with pytest.raises(ms.MeepleError, match=r"has no run\.json"):
         load_run(tmp_path)
-    (tmp_path / "run.json").write_text('{"format": 4}')
-    with pytest.raises(ms.MeepleError, match="reads formats 1 to 3, not 4"):
+    (tmp_path / "run.json").write_text('{"format": 5}')
+    with pytest.raises(ms.MeepleError, match="reads formats 1 to 4, not 5"):
         load_run(tmp_path)
     with pytest.raises(ms.MeepleError, match="cannot write to the folder"):
         simulate("bombay", out=tmp_path / "run.json")
@@ -328,3 +328,48 @@ def test_a_run_never_mixes_two_forms_of_an_own_agent(small_parts, tmp_path, monk
     settings["agents"] = [agent | {"hashes": {}} for agent in settings["agents"]]  # as released
     (tmp_path / "run.json").write_text(json.dumps(settings))
     assert resume().complete and "has no digest of bot:Bot" in caplog.text
+
+
+def reorder(path, reordered):
+    path.write_text(json.dumps(reordered(json.loads(path.read_text()))))
+
+
+@pytest.mark.parametrize("reordered", [sorted_keys, backwards])
+def test_a_run_with_its_keys_in_any_order_replays_and_resumes(reordered, small_parts, tmp_path):
+    run = simulate("florence", "heuristic", 3, out=tmp_path, threads=1)
+    expected = run.results
+    end = run.replay(0).end
+    reorder(tmp_path / "run.json", reordered)
+    assert load_run(tmp_path).replay(0).end == end
+    parts(tmp_path)[-1].unlink()
+    resumed = simulate("florence", "heuristic", 3, out=tmp_path, resume=True)
+    pd.testing.assert_frame_equal(resumed.results[list(expected)], expected)
+
+
+def test_self_play_keeps_the_order_of_its_features_when_its_keys_are_sorted(tmp_path):
+    selfplay("bombay", "random", 1, out=tmp_path)
+    reorder(tmp_path / "run.json", sorted_keys)
+    features = load_selfplay(tmp_path).settings["samples"]["features"]
+    assert list(features) == list(ms.load_game("bombay").observation_slices)
+
+
+def test_an_older_run_whose_order_was_lost_is_never_misread(tmp_path):
+    run = shutil.copytree(RELEASED / "florence" / "run", tmp_path / "run")
+    data = shutil.copytree(FORMAT_2 / "selfplay", tmp_path / "selfplay")
+    expected = load_run(run).results
+    for folder in (run, data):
+        reorder(folder / "run.json", sorted_keys)
+    pd.testing.assert_frame_equal(load_run(run).results[list(expected)], expected)
+    with pytest.raises(ms.MeepleError, match="lost when the file's keys were sorted"):
+        load_run(run).replay(0)
+    with pytest.raises(ms.MeepleError, match="order of its features was lost"):
+        load_selfplay(data)
+
+
+def test_a_resume_under_the_same_cards_in_another_order_is_refused(tmp_path):
+    simulate("florence", games=1, out=tmp_path)
+    rules = ms.load_game("florence").rules
+    del rules["key_order"]
+    rules["professions"] = backwards(rules["professions"])
+    with pytest.raises(ms.MeepleError, match="entries in another order"):
+        simulate("florence", games=1, rules=rules, out=tmp_path, resume=True)
