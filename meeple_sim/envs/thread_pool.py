@@ -1,7 +1,7 @@
 """The threads that step the parts of one batch.
 
-Queues carry every order and result. Before it sleeps on one, a thread spins for a moment on the
-`signals`, since a sleeper is often woken on its waker's core, where the two then take turns.
+Queues carry every order, and wake the caller. Before it sleeps on one, a thread spins for a moment
+on the `signals`, since a sleeper is often woken on its waker's core, where the two then take turns.
 """
 
 import os
@@ -14,7 +14,9 @@ from collections.abc import Callable
 from meeple_sim.compiled import Array, jit, kernel, new_array, yield_core
 
 Task = Callable[[int], object]
-Inbox = queue.SimpleQueue[tuple[Task, int, queue.SimpleQueue[BaseException | None]] | None]
+Outcomes = dict[int, BaseException | None]  # of the other parts that have finished
+Order = tuple[Task, int, Outcomes, queue.SimpleQueue[None]]  # with its number, and a way to wake
+Inbox = queue.SimpleQueue[Order | None]
 
 # A task's number for each part: the last that the caller has begun, or that another has finished.
 Signals = Array[int]
@@ -40,21 +42,44 @@ class ThreadPool:
             return
         if self._process != os.getpid():  # a fork has none of the threads
             self._start()
-        done: queue.SimpleQueue[BaseException | None] = queue.SimpleQueue()
         number = self.signals[CALLER] + 1
-        for inbox in self._inboxes:
-            inbox.put((task, number, done))
-        errors = [_attempt(task, CALLER)]
-        waiting = len(self._inboxes)
-        while waiting:
-            try:
-                _await_parts(self.signals, number)
-                errors.append(done.get())
-                waiting -= 1
-            except KeyboardInterrupt as interrupt:
-                errors.insert(0, interrupt)
-        for error in filter(None, errors):
+        outcomes: Outcomes = {}
+        order: Order = (task, number, outcomes, queue.SimpleQueue())
+        try:
+            self._send(order)
+            task(CALLER)
+            _await_parts(self.signals, number)
+            self._wait(order)
+        except BaseException:
+            self._see_through(order)
+            raise
+        for error in filter(None, outcomes.values()):
             raise error
+
+    # A signal's handler may raise between any two steps, so the caller keeps no count of its own,
+    # and both of these can be done again.
+
+    def _send(self, order: Order) -> None:
+        for inbox in self._inboxes:
+            inbox.put(order)
+
+    def _wait(self, order: Order) -> None:
+        _, _, outcomes, wake = order
+        while len(outcomes) < len(self._inboxes):
+            wake.get()
+
+    def _see_through(self, order: Order) -> None:
+        """The others write to the batch until they finish, so an interrupt must wait for that."""
+        interrupt = None
+        while True:
+            try:
+                self._send(order)
+                self._wait(order)
+                break
+            except (KeyboardInterrupt, SystemExit) as error:
+                interrupt = error
+        if interrupt:
+            raise interrupt
 
     def _start(self) -> None:
         for spin in _await_parts, _await_task:
@@ -97,9 +122,11 @@ def _spin_until(signals: Signals, part: int, number: int) -> None:
 
 def _serve(inbox: Inbox, signals: Signals, part: int) -> None:
     while order := inbox.get():
-        task, number, done = order
-        done.put(_attempt(task, part))
-        del order, task, done  # or they would keep the batch alive, and so this thread
+        task, number, outcomes, wake = order
+        if part not in outcomes:
+            outcomes[part] = _attempt(task, part)
+            wake.put(None)
+        del order, task, outcomes  # or they would keep the batch alive, and so this thread
         _await_task(signals, part, number)
 
 
