@@ -41,6 +41,8 @@ def prepare(config: Config, players: int, rules: Rules) -> Layout:
     number_follow_ups(venues, labels, rules)
     follow_ups = [action for venue in venues for action in venue.follow_ups]
     steps = rules.max_turns * STEPS_EACH_TURN + rules.cheese_tokens + PARLOURS + STRUCTURES
+    cheeses_each_turn = 1 + PARLOURS
+    steps_each_cheese = 1 + max(venue.cheese_steps for venue in venues)
     return Layout(
         actions=[
             "end",
@@ -60,6 +62,7 @@ def prepare(config: Config, players: int, rules: Rules) -> Layout:
         labels=labels,
         routine=[action.name for action in follow_ups if action.routine],
         max_steps=players * steps + sum(venue.max_steps for venue in venues),
+        turn_steps=STEPS_EACH_TURN + PARLOURS + STRUCTURES + cheeses_each_turn * steps_each_cheese,
     )
 
 

@@ -145,6 +145,7 @@ def prepare(config: Gondolas, rules: Rules, venue: int) -> Prepared:
         follow_ups=[FollowUp(f"gondola {canal}", "gondola", routine=True) for canal in canals],
         labels=["gondola"],
         max_steps=config.gondolas,
+        cheese_steps=max(launches),
         turn_features=[Feature("gondolas_due", scale=max(launches))],
         features=[Feature("gondolas", (len(canals),)), Feature("tray", scale=config.gondolas)],
         lone_points=[each * count for count in launches] if each else (),

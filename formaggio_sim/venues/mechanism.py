@@ -38,6 +38,7 @@ class Prepared:
     follow_ups: Sequence[FollowUp] = ()  # an `option` below is an index into these
     labels: Sequence[str] = ()
     max_steps: int = 0  # follow-ups in one game
+    cheese_steps: int = 0  # follow-ups to one cheese
     turn_features: Sequence[Feature] = ()  # of the observer's turn in progress
     features: Sequence[Feature] = ()
     lone_points: Sequence[float] = ()  # by age, about what the mechanism gives one cheese

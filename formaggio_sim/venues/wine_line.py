@@ -137,6 +137,7 @@ def prepare(config: WineLine, rules: Rules, venue: int) -> Prepared:
         ],
         labels=["wine", *takes],
         max_steps=len((JOIN, TAKE)) * spaces,
+        cheese_steps=len((JOIN, TAKE)),
         turn_features=[Feature("must_join", (ENDS, ICONS)), Feature("must_take")],
         features=[
             Feature("wine_icons", (ENDS, ICONS, spaces)),

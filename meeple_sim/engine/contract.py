@@ -116,6 +116,7 @@ class Layout:
     figures: Sequence[Statistic] = ()  # of one decision
     hands: Sequence[Hand] = ()
     components: Sequence[Components] = ()
+    turn_steps: int = 1  # no seat has more decisions in one simultaneous turn
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

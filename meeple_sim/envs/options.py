@@ -81,6 +81,21 @@ def read_options(
     )
 
 
+def checked_reset_options(options: object, *known: str) -> Mapping[str, Any]:
+    """The `options` of a ``reset``, if it holds no key that would be ignored."""
+    if options is None:
+        return {}
+    if not isinstance(options, Mapping):
+        raise MeepleError(f"the options of reset must be a dict, not {quote(options)}")
+    for name in options:
+        if name not in known:
+            raise MeepleError(
+                f"reset has no option {quote(name)}: a vector environment's takes 'reset_mask', "
+                "and all others are given when the environment is made"
+            )
+    return options
+
+
 def _bound_version(source: GameSource, edition: int) -> StoredVersion:
     book = (source.definition if isinstance(source, Game) else find_game(source)).rulebook
     version = book.version_of(book.checked_edition(edition))

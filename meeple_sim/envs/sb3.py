@@ -8,7 +8,7 @@ from gymnasium.vector import AutoresetMode
 from numpy.typing import NDArray
 from stable_baselines3.common.vec_env import VecEnv
 
-from meeple_sim.envs.options import GameSource, LearnerOptions
+from meeple_sim.envs.options import GameSource, LearnerOptions, checked_reset_options
 from meeple_sim.envs.vector import GameVectorEnv, Info, Observations
 from meeple_sim.errors import MeepleError, require
 
@@ -31,6 +31,8 @@ class GameVecEnv(VecEnv):  # type: ignore[misc]
         self.metadata |= {"render_fps": env.metadata["render_fps"]}
 
     def reset(self) -> Observations:
+        for options in self._options:
+            checked_reset_options(options)
         observations, info = self._env.reset(seed=self._seeds)
         self.reset_infos = _rows(info, slice(None))
         self._reset_seeds()

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from meeple_sim.envs.batch import Batch, checked_seed, observation_space
-from meeple_sim.envs.options import GameSource, LearnerOptions, read_options
+from meeple_sim.envs.options import GameSource, LearnerOptions, checked_reset_options, read_options
 from meeple_sim.envs.rendering import render_metadata
 from meeple_sim.state import State
 
@@ -38,6 +38,7 @@ class GameEnv(gymnasium.Env[Observation, Any]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
         seed = checked_seed(seed)
+        checked_reset_options(options)
         with self._batch.lock:
             super().reset(seed=seed)
             self._batch.reset([seed], lambda: self.np_random)

@@ -1,6 +1,6 @@
 """Many games as a Gymnasium vector environment, stepped by one compiled call."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Unpack
 
 import numpy as np
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from meeple_sim.compiled import Bytes
 from meeple_sim.envs.batch import Batch, checked_seed, observation_space
-from meeple_sim.envs.options import GameSource, LearnerOptions, read_options
+from meeple_sim.envs.options import GameSource, LearnerOptions, checked_reset_options, read_options
 from meeple_sim.envs.records import IDLE_ACTION, NEXT_STEP, NO_AUTORESET, RESULTS, SAME_STEP
 from meeple_sim.envs.rendering import render_metadata
 from meeple_sim.errors import (
@@ -87,7 +87,7 @@ class GameVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
         options: dict[str, Any] | None = None,
     ) -> tuple[Observations, Info]:
         seeds = self._seeds(seed)
-        chosen = self._reset_mask(options or {})
+        chosen = self._reset_mask(checked_reset_options(options, "reset_mask"))
         with self._batch.lock:
             super().reset(seed=seeds[0])
             self._batch.new_observations()
@@ -164,7 +164,7 @@ class GameVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
         checked_seed(first + self.num_envs - 1)
         return list(range(first, first + self.num_envs))
 
-    def _reset_mask(self, options: dict[str, Any]) -> Flags:
+    def _reset_mask(self, options: Mapping[str, Any]) -> Flags:
         if "reset_mask" not in options:
             return np.ones(self.num_envs, np.bool_)
         chosen = np.asarray(options["reset_mask"])

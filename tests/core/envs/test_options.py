@@ -124,6 +124,20 @@ def test_a_bad_reset_is_refused(arguments, message):
         make_vec("bombay", 2).reset(**arguments)
 
 
+@pytest.mark.parametrize(
+    "form", [GameEnv, envs.vector_env, envs.aec_env, envs.parallel_env], ids=lambda f: f.__name__
+)
+@pytest.mark.parametrize("options", [{"reset_masks": [True]}, {"seat": 1}, ["reset_mask"]])
+def test_an_option_that_reset_does_not_know_is_refused_and_the_game_stays(form, options):
+    env = form("bombay")
+    env.reset(seed=0, options={})
+    index = [0] if form is envs.vector_env else []
+    before = env.copy_state(*index)
+    with pytest.raises(ms.MeepleError, match=repr(next(iter(options)))):
+        env.reset(seed=1, options=options)
+    assert env.copy_state(*index) == before
+
+
 def test_a_loaded_game_brings_its_own_rules():
     game = ms.load_game("bombay", players=2, overrides={"start_rupees": 9})
     env = envs.aec_env(game)

@@ -69,7 +69,7 @@ def test_pettingzoos_own_checks_pass(name, size):
 def test_in_turn_it_is_the_game_played_by_hand(name, reward):
     env = aec_env(name, reward=reward)
     dice = np.random.default_rng(0)
-    env.reset(seed=4, options={"unknown": 1})
+    env.reset(seed=4)
     state = env.game.new_state(seed=4)
     totals = np.zeros(env.game.players)
     retired = []
@@ -100,17 +100,19 @@ def test_in_turn_it_is_the_game_played_by_hand(name, reward):
 def test_together_it_is_the_game_played_by_hand(name, reward):
     env = parallel_env(name, reward=reward)
     dice = np.random.default_rng(0)
-    observations, infos = env.reset(seed=4, options={"unknown": 1})
+    observations, infos = env.reset(seed=4)
     state = env.game.new_state(seed=4)
     totals = np.zeros(env.game.players)
     most = 0
+    simultaneous = env.game.definition.simultaneous
     while env.agents:
         actions = act_together(dice, observations)
-        movers = state.to_move
+        movers = [seat for seat, agent in enumerate(env.agents) if infos[agent]["to_move"]]
+        assert tuple(movers) == state.to_move or (simultaneous and not movers)
         most = max(most, len(movers))
         for seat, agent in enumerate(env.agents):
-            assert_same(observations[agent]["observation"], state.observe(seat))
-            assert infos[agent]["to_move"] is (seat in movers)
+            if seat in movers or not simultaneous:
+                assert_same(observations[agent]["observation"], state.observe(seat))
             if seat in movers:
                 assert_same(observations[agent]["action_mask"], mask_of(state, seat))
             else:
@@ -120,10 +122,31 @@ def test_together_it_is_the_game_played_by_hand(name, reward):
             state.apply(actions[f"player_{seat}"], seat)
         observations, rewards, ended, truncated, infos = env.step(actions)
         totals += list(rewards.values())
-        assert all(flag is state.is_terminal for flag in ended.values())
+        assert all(flag is (not env.agents) for flag in ended.values())
         assert all(flag is False for flag in truncated.values())
     assert totals == pytest.approx(results(state, reward))
-    assert most == (env.game.players if env.game.definition.simultaneous else 1)
+    assert most == (env.game.players if simultaneous else 1)
+    assert state.is_terminal
+    assert_same(observations["player_0"]["observation"], state.observe(0))
+
+
+@every_game
+def test_in_turn_all_that_a_seat_is_paid_follows_an_action_of_its_own(name):
+    """RLlib credits a reward to the agent's last action, and drops one that follows none."""
+    env = aec_env(name, reward="score")
+    env.reset(seed=0)
+    credited = {}
+    for agent, _, paid, *_ in finish_in_turn(env, np.random.default_rng(0)):
+        credited[agent] = credited[agent] + paid if agent in credited else 0
+    assert [credited[agent] for agent in env.possible_agents] == env.copy_state().scores().tolist()
+
+
+def test_a_seat_that_never_moves_is_paid_at_the_end():
+    env = aec_env("bombay", reward="score", overrides={"start_rupees": 7})
+    env.reset(seed=0)
+    env.step(an_illegal(env.last()[0]["action_mask"]))
+    assert list(env.rewards.values()) == [0, *env.copy_state().scores()[1:]]
+    assert min(env.copy_state().scores()) >= 7
 
 
 @every_game

@@ -98,3 +98,10 @@ def test_maskable_ppo_gets_its_masks_from_subprocesses(name):
     finally:
         env.close()
     assert len(model.ep_info_buffer) >= 2
+
+
+def test_options_for_a_reset_are_refused_and_not_ignored():
+    env = sb3_vec_env("bombay", 2)
+    env.set_options([{}, {"seat": 1}])
+    with pytest.raises(ms.MeepleError, match="'seat'"):
+        env.reset()

@@ -1,13 +1,14 @@
 """Nothing that a seat is handed shows what it cannot know."""
 
 import copy
+import dataclasses
 
 import numpy as np
 import pytest
 
 import meeple_sim as ms
 from agents import make_agent
-from meeple_sim.envs import aec_env, vector_env
+from meeple_sim.envs import aec_env, parallel_env, vector_env
 from tests.core.envs.support import assert_same, every_game, make, pick
 from tests.support import GAMES
 
@@ -70,3 +71,40 @@ def test_in_turn_a_later_seat_cannot_tell_what_an_earlier_one_did(name):
         positions.add(branch.copy_state().describe())
         assert_same(views[-1], views[0])
     assert len(positions) > 1
+
+
+@pytest.mark.parametrize("name", SIMULTANEOUS)
+def test_together_a_seat_that_waits_cannot_tell_how_many_moves_its_rivals_make(name):
+    waits = []
+    counts = set()
+    for seed in range(6):
+        env = parallel_env(name, reward="score")
+        observations, _ = env.reset(seed=0)
+        dice = np.random.default_rng(seed)
+        handed = []
+        moves = 0
+        while True:
+            actions = {
+                agent: pick(dice, seen["action_mask"]) if seed else env.game.action_id("end")
+                for agent, seen in observations.items()
+            }
+            step = env.step(actions | {"player_0": env.game.action_id("end")})
+            observations, *_, infos = step
+            if infos["player_0"]["to_move"]:
+                break
+            handed.append([part["player_0"] for part in step])
+            moves += any(info["to_move"] for info in infos.values())
+        counts.add(moves)
+        waits.append(handed)
+        assert_same(waits[-1], waits[0])
+    assert len(counts) > 2
+
+
+def test_together_a_turn_that_is_longer_than_its_game_declares_is_refused():
+    game = ms.load_game("formaggio")
+    game.layout = dataclasses.replace(game.layout, turn_steps=1)
+    env = parallel_env(game)
+    observations, _ = env.reset(seed=0)
+    last = {agent: np.flatnonzero(seen["action_mask"])[-1] for agent, seen in observations.items()}
+    with pytest.raises(ms.MeepleError, match="turn_steps"):
+        env.step(last)
