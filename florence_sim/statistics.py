@@ -22,7 +22,7 @@ from florence_sim.records import (
     State,
 )
 from florence_sim.schema import Config
-from meeple_sim.kit import Array, Int32, Record, Statistic, has_bit, jit
+from meeple_sim.kit import NO_VALUE, Array, Int32, Record, Statistic, has_bit, jit
 
 ByRound = Annotated[Array[Int32], MAX_ROUNDS]
 ByCard = Annotated[Array[Int32], MAX_CARDS]
@@ -78,13 +78,14 @@ def measure(rules: Rules, state: State, seat: int, found: Statistics) -> None:
     found.freedoms = holdings[FREEDOMS]
     for number, item in enumerate(player.items[: rules.rounds]):
         found.item[number] = item
-        found.price[number] = player.prices[number] if item != NONE else NONE
+        found.price[number] = player.prices[number] if item != NONE else NO_VALUE
     for building in range(BUILDING, rules.buildings_end):
         found.built[building - BUILDING] = holdings[building]
     for freedom in range(FREEDOM, rules.freedoms_end):
         found.freedom[freedom - FREEDOM] = holdings[freedom]
     for card in range(rules.deck_sizes[PROFESSION_DECK]):
-        found.work[card] = player.work_values[card]
+        value = player.work_values[card]
+        found.work[card] = value if value != NONE else NO_VALUE
     for card in range(rules.deck_sizes[BONUS_DECK]):
         found.bonus[card] = has_bit(player.cards[BONUS_DECK] | player.played, card)
     for card in range(rules.deck_sizes[PRESTIGE_DECK]):

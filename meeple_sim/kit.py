@@ -42,6 +42,7 @@ from meeple_sim.engine.arrays import (
 from meeple_sim.engine.canvas import Canvas, Paint, Tiling
 from meeple_sim.engine.chance import below, draw_kind, shuffle, shuffled
 from meeple_sim.engine.contract import (
+    NO_VALUE,
     Components,
     Events,
     Feature,
@@ -69,6 +70,7 @@ from meeple_sim.rules.schema import (
 __all__ = [
     "MONEY",
     "NOT_YET",
+    "NO_VALUE",
     "PANEL_WIDTH",
     "REFUSED",
     "TAKEN",

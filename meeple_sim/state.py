@@ -16,6 +16,7 @@ from meeple_sim.compiled import (
 )
 from meeple_sim.engine import Standings
 from meeple_sim.engine.chance import root_key, sample_key
+from meeple_sim.engine.features import is_missing
 from meeple_sim.engine.position import Position
 from meeple_sim.engine.saving import dump_state, read_position, to_plain
 from meeple_sim.engine.sets import members_of
@@ -114,7 +115,7 @@ class State:
         values = new_array(Int32, len(columns))
         self.position.call("measure", self._game.checked_seat(seat), values)
         return {
-            name: None if value < 0 else levels[value] if levels else value
+            name: None if is_missing(value, levels) else levels[value] if levels else value
             for (name, levels), value in zip(columns.items(), values, strict=True)
         }
 

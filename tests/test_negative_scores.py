@@ -7,9 +7,9 @@ import pytest
 
 import meeple_sim as ms
 from agents import make_agent
-from experiments import balance, simulate, train
+from experiments import balance, load_run, simulate, train
 from meeple_sim.envs import vector_env
-from meeple_sim.kit import jit
+from meeple_sim.kit import NO_VALUE, Int32, Record, Statistic, jit
 from tests import wager
 
 FINE = 30
@@ -71,3 +71,45 @@ def test_a_report_takes_the_least_negative_score_for_the_best(tmp_path):
     assert study.seats.score.between(-FINE, wager.PRIZE - FINE).all()
     assert study.seats.score.idxmax() == study.seats.win.idxmax() == 0
     assert "eat 0" in study.findings[0]
+
+
+class Accounts(Record):
+    debt: Int32
+    loan: Int32
+    lender: Int32
+
+
+@jit
+def keep_accounts(rules, state, seat, found):
+    found.debt = -seat
+    found.loan = -7 if seat == 0 else NO_VALUE
+    found.lender = seat - 1
+
+
+@jit
+def note_debt(rules, before, after, seat, action, found):
+    found.debt = -1
+
+
+def with_accounts(config, players, rules):
+    columns = [Statistic("debt"), Statistic("loan"), Statistic("lender", levels=["bank", "friend"])]
+    layout = wager.prepare(config, players, rules)
+    return dataclasses.replace(layout, statistics=columns, figures=columns)
+
+
+def test_a_negative_statistic_is_a_number_and_a_missing_one_is_null(tmp_path):
+    accounts = {"statistics": Accounts, "measure": keep_accounts}
+    events = {"figures": Accounts, "annotate": note_debt}
+    game = penalties(prepare=with_accounts, **accounts, **events)
+    expected = [
+        {"debt": 0, "loan": -7, "lender": None},
+        {"debt": -1, "loan": None, "lender": "bank"},
+        {"debt": -2, "loan": None, "lender": "friend"},
+    ]
+    assert [game.new_state().statistics(seat) for seat in range(3)] == expected
+    run = simulate(game, games=1, out=tmp_path, record=True)
+    stored = load_run(tmp_path).results[["debt", "loan", "lender"]].astype(object)
+    assert stored.where(stored.notna(), None).to_dict("records") == expected
+    events = run.events()
+    assert events.debt.tolist() == [-1] * len(events)
+    assert events.loan.isna().all()

@@ -12,7 +12,7 @@ from experiments.store import columns
 from experiments.store.manifest import Manifest
 from meeple_sim import Game
 from meeple_sim.compiled import as_numpy
-from meeple_sim.engine.features import statistic_columns
+from meeple_sim.engine.features import is_missing, statistic_columns
 
 
 def events_of(game: Game, manifest: Manifest, rows: pa.Table) -> pd.DataFrame:
@@ -33,7 +33,7 @@ def events_of(game: Game, manifest: Manifest, rows: pa.Table) -> pd.DataFrame:
         if levels[name]:
             events[name] = _categorical(codes, levels[name])
         else:
-            events[name] = pd.arrays.IntegerArray(codes, codes < 0)
+            events[name] = pd.arrays.IntegerArray(codes, is_missing(codes, levels[name]))
     return pd.DataFrame(events)
 
 

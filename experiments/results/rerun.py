@@ -214,7 +214,7 @@ def follow(
 
 
 def figure_codes(game: Game, rerun: Rerun) -> dict[str, NDArray[np.int32]]:
-    """Each of the game's own figures, by step. A negative value means that there is none."""
+    """Each of the game's own figures, by step, as the game gave them."""
     names = statistic_columns(game.layout.figures)
     by_step = as_numpy(rerun.figures).reshape(len(rerun.steps), len(names))
     return dict(zip(names, by_step.T, strict=True))

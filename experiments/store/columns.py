@@ -8,6 +8,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from experiments.store.manifest import Manifest, SampleLayout
+from meeple_sim.engine.features import is_missing
 
 _CATEGORY = pa.dictionary(pa.int32(), pa.string())
 _COMMON = {
@@ -92,9 +93,9 @@ def to_frame(manifest: Manifest, rows: pa.Table) -> Any:
     return frame
 
 
-def _with_nulls(values: NDArray[np.int32]) -> pa.Array:
-    """Empty where they are negative. NumPy packs the flags many times faster than Arrow."""
-    present = np.packbits(values >= 0, bitorder="little")
+def _with_nulls(values: NDArray[np.int32], missing: NDArray[np.bool_]) -> pa.Array:
+    """NumPy packs the flags many times faster than Arrow."""
+    present = np.packbits(~missing, bitorder="little")
     buffers = [pa.py_buffer(present), pa.py_buffer(values)]
     return pa.Array.from_buffers(pa.int32(), len(values), buffers)
 
@@ -102,11 +103,13 @@ def _with_nulls(values: NDArray[np.int32]) -> pa.Array:
 def to_table(manifest: Manifest, values: Mapping[str, NDArray[Any]]) -> pa.Table:
     """Results from an array for each column; that of ``actions`` holds every row's, end to end."""
     wanted = schema(manifest)
-    nullable = {MEMBER, *manifest.statistics}
-    arrays = {
-        name: _with_nulls(values[name]) if name in nullable else pa.array(values[name])
-        for name in wanted.names
-    }
+    arrays = {}
+    for name in wanted.names:
+        cells = values[name]
+        if name in manifest.statistics:
+            arrays[name] = _with_nulls(cells, is_missing(cells, manifest.statistics[name]))
+        else:
+            arrays[name] = _with_nulls(cells, cells < 0) if name == MEMBER else pa.array(cells)
     for name, levels in categories(manifest).items():
         arrays[name] = pa.DictionaryArray.from_arrays(arrays[name], levels)
     if manifest.record:

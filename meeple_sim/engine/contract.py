@@ -18,12 +18,13 @@ from meeple_sim.rules.editions import Rulebook
 from meeple_sim.rules.schema import Section
 
 MAX_PLAYERS = 8
+NO_VALUE = -(2**31)  # of a statistic; the least `Int32`
 
 C = TypeVar("C", bound=Section)
 R = TypeVar("R", bound=Record)
 S = TypeVar("S", bound=Record)
 
-# The columns of `Run.events` that are numbers: a level is its index, and none is negative.
+# The columns of `Run.events` that are numbers: a level is its index, and none is NO_VALUE.
 Events = Mapping[str, NDArray[Any]]
 
 
@@ -45,7 +46,8 @@ class Statistic:
     """Result columns for analysts: one ``Int32`` field of the statistics record.
 
     An array field gives a column ``<name>_<label>`` for each label of its `axes`. With `levels`, a
-    value is an index into them. A negative value means that there is none.
+    value is an index into them, and a negative one means none. A number may be negative; where
+    there is none, give `NO_VALUE`.
 
     Reports compare win shares between the levels of a statistic that is `dealt` at random, and
     break one down by the levels of the statistic that it is `per`, which has the same axes.

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from meeple_sim.compiled import STRETCH, Record
-from meeple_sim.engine.contract import Feature, Statistic
+from meeple_sim.engine.contract import NO_VALUE, Feature, Statistic
 from meeple_sim.engine.dispatch import Stretch
 
 
@@ -67,6 +67,11 @@ def statistic_columns(statistics: Sequence[Statistic]) -> dict[str, tuple[str, .
         for statistic in statistics
         for labels in itertools.product(*statistic.axes)
     }
+
+
+def is_missing(values: Any, levels: Sequence[str]) -> Any:
+    """Of a statistic's value, or of each in an array."""
+    return values < 0 if levels else values == NO_VALUE
 
 
 def trait_names(traits: np.dtype[Any], name: str = "") -> list[str]:

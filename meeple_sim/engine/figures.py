@@ -8,12 +8,10 @@ from typing import Any
 
 from meeple_sim.compiled import Array, Bytes, Int32, Kernel, Record, array_of, cells, local, view_as
 from meeple_sim.engine.arrays import fill
-from meeple_sim.engine.contract import Definition, Statistic
+from meeple_sim.engine.contract import NO_VALUE, Definition, Statistic
 from meeple_sim.engine.dispatch import Engine
 from meeple_sim.engine.features import measured_cells
 from meeple_sim.engine.setup import Setup
-
-NO_VALUE = -1
 
 
 class Gauge(Record):
