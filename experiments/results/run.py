@@ -2,10 +2,11 @@
 
 import functools
 import html
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -18,7 +19,7 @@ from experiments.runner.plan import game_of
 from experiments.runner.scheduling import thread_count
 from experiments.stats.estimate import CONFIDENCE
 from experiments.stats.members import Seating
-from experiments.stats.tally import COLUMNS, Tally, groups_by, tally
+from experiments.stats.tally import COLUMNS, Groups, Tally, groups_by, tally
 from experiments.store import columns
 from experiments.store.folders import Folder
 from experiments.store.manifest import MAX_GAMES, Manifest, read_manifest
@@ -26,6 +27,7 @@ from experiments.store.parts import Part, sound_parts
 from meeple_sim import Game, MeepleError
 from meeple_sim.errors import checked_int, quote, require, unknown
 from meeple_sim.files import user_path
+from meeple_sim.rules.schema import distinct
 
 _BLOCK_DEALS = 20_000
 _EVENT_GAMES = 2000
@@ -87,14 +89,21 @@ class Run:
         tables = list(self._read()) or [columns.schema(self._manifest).empty_table()]
         return columns.to_frame(self._manifest, pa.concat_tables(tables))
 
-    def summary(self, by: str = "agent") -> pd.DataFrame:
+    def summary(self, by: str | Sequence[str] = "agent") -> pd.DataFrame:
         """Win share and mean score, with 95% intervals, without loading the run whole.
 
-        `by` is ``"agent"``, ``"seat"``, or one of the game's statistics or dealt hands. The share
-        is one seat's: with four players an average agent has 0.25, however many seats it fills.
+        `by` is ``"agent"``, ``"seat"``, or one of the game's statistics or dealt hands; or a list
+        of those, for a row for each combination. The share is one seat's: with four players an
+        average agent has 0.25, however many seats it fills.
         """
-        rows = {group: found.to_row() for group, found in self.tally(by).items()}
-        return pd.DataFrame.from_dict(rows, orient="index").rename_axis(by)
+        names = list(by) if isinstance(by, list | tuple) else [by]
+        named = names and all(isinstance(name, str) for name in names)
+        require(bool(named), f"by must be a column's name or a list of them, not {quote(by)}")
+        distinct("by", names)
+        tallies = self._tally(names, CONFIDENCE)
+        index = pd.MultiIndex.from_tuples(list(tallies), names=names)
+        rows = [found.to_row() for found in tallies.values()]
+        return pd.DataFrame(rows, index if len(names) > 1 else index.get_level_values(0))
 
     def replay(self, game: int) -> Replay:
         """Play one game again, and check that it ends as it did."""
@@ -151,22 +160,32 @@ class Run:
 
     def tally(self, by: str, confidence: float = CONFIDENCE) -> dict[Any, Tally]:
         """The estimates behind `summary`. `confidence` is that of `Tally.corrected`."""
+        return {group: found for (group,), found in self._tally([by], confidence).items()}
+
+    def _tally(self, by: Sequence[Any], confidence: float) -> dict[tuple[Any, ...], Tally]:
         manifest = self._manifest
-        names = [*COLUMNS, *seating_columns(self._manifest)]
-        if by in (stored := ["agent", "seat", *manifest.statistics]):
-            groups = functools.partial(groups_by, by)
-            order = columns.categories(manifest).get(by)
-            names.append(by)
-        else:
-            hands = self._hands()
-            require(by in hands, unknown("column", by, [*stored, *hands]))
-            groups = functools.partial(holders, self.game, manifest.seed, by)
-            order = hands[by]
+        stored = ["agent", "seat", *manifest.statistics]
+        levels = columns.categories(manifest)
+        groupings: list[Callable[[pa.Table], Groups]] = []
+        for name in by:
+            if name in stored:
+                groupings.append(functools.partial(groups_by, name))
+            else:
+                hands = self._hands()
+                require(name in hands, unknown("column", name, [*stored, *hands]))
+                groupings.append(functools.partial(holders, self.game, manifest.seed, name))
+                levels[name] = hands[name]
+
+        def place(group: tuple[Any, ...]) -> list[Any]:
+            pairs = zip(by, group, strict=True)
+            return [levels[name].index(value) if name in levels else value for name, value in pairs]
+
+        names = [*COLUMNS, *seating_columns(manifest), *(name for name in by if name in stored)]
+        groups = functools.partial(_combinations, groupings)
         # An agent's strength is that of this very panel. A seat's share is a claim about the game.
-        seat = functools.partial(seating_of, manifest, panels=by != "agent")
+        seat = functools.partial(seating_of, manifest, panels="agent" not in by)
         tallies = tally(self._read(list(dict.fromkeys(names))), groups, confidence, seat)
-        order = order or sorted(tallies)
-        return {group: tallies[group] for group in order if group in tallies}
+        return {group: tallies[group] for group in sorted(tallies, key=place)}
 
     def _hands(self) -> dict[str, list[str]]:
         try:
@@ -211,6 +230,19 @@ class Run:
         manifest = self._manifest
         games = f"{self.games:,}" + ("" if self.complete else f" of {manifest.games:,}")
         return f"<Run of {manifest.game}: {games} games, {', '.join(manifest.labels)}>"
+
+
+def _combinations(groupings: Sequence[Callable[[pa.Table], Groups]], rows: pa.Table) -> Groups:
+    """The rows of each combination of groups. One that is twice in a group counts twice."""
+    first, *others = (grouping(rows) for grouping in groupings)
+    combined: Groups = {(group,): own for group, own in first.items()}
+    for groups in others:
+        narrowed = {}
+        for group, members in groups.items():
+            counts = np.bincount(members, minlength=len(rows))
+            narrowed |= {(*key, group): own.repeat(counts[own]) for key, own in combined.items()}
+        combined = {key: own for key, own in narrowed.items() if len(own)}
+    return combined
 
 
 def _rows_of(piece: Part | pa.Table, names: list[str]) -> pa.Table:

@@ -1,6 +1,7 @@
 import pytest
 from scipy import stats
 
+import meeple_sim as ms
 from experiments import simulate
 from experiments.runner import batch
 
@@ -24,3 +25,27 @@ def test_a_summary_by_a_games_own_statistic():
     for by in ("first_palace", "palaces"):
         expected = run.results.groupby(by, observed=True).win.mean()
         assert run.summary(by).win.to_dict() == pytest.approx(expected.to_dict())
+
+
+def test_a_summary_by_several_columns_has_a_row_for_each_combination():
+    run = simulate("bombay", ["random", "heuristic"], 40)
+    for by in (["agent", "seat"], ["seat", "first_palace", "agent"], ["palaces"]):
+        expected = run.results.groupby(by, observed=True)[["win", "score"]].mean()
+        summary = run.summary(by)
+        assert (summary.index.names, list(summary.index)) == (by, list(expected.index))
+        assert summary[["win", "score"]].to_numpy() == pytest.approx(expected.to_numpy())
+
+
+@pytest.mark.parametrize(
+    ("by", "message"),
+    [
+        ([], "by must be a column's name or a list"),
+        ([["seat"]], "by must be a column's name or a list"),
+        ({"seat"}, "by must be a column's name or a list"),
+        (["seat", "seat"], "'seat' appears twice"),
+        (["seat", "agnet"], "unknown column 'agnet'; the nearest is 'agent'"),
+    ],
+)
+def test_a_summary_by_what_is_no_column_is_refused(by, message):
+    with pytest.raises(ms.MeepleError, match=message):
+        simulate("bombay", games=1).summary(by)
