@@ -1,11 +1,15 @@
 """Users' paths, and writing files so that a reader sees all of one or none of it."""
 
+import contextlib
 import hashlib
+import logging
 import os
 import uuid
 from pathlib import Path
 
-from meeple_sim.errors import MeepleError
+from meeple_sim.errors import MeepleError, printable
+
+_SPARE_NAMES = 9
 
 
 def user_path(path: str | os.PathLike[str]) -> Path:
@@ -27,7 +31,7 @@ def file_hash(path: str | os.PathLike[str]) -> str:
 
 
 def write_atomically(path: Path, content: bytes | memoryview) -> None:
-    """Write beside `path` under a hidden name, then rename."""
+    """Write beside `path` under a hidden name, then rename. An `OSError` names `path`."""
     temporary = path.with_name(f".{path.name}.{uuid.uuid4().hex}.tmp")
     try:
         with temporary.open("wb") as file:
@@ -35,5 +39,31 @@ def write_atomically(path: Path, content: bytes | memoryview) -> None:
             file.flush()
             os.fsync(file.fileno())
         temporary.replace(path)
+    except OSError as error:  # that of a full disk names no file
+        raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
-        temporary.unlink(missing_ok=True)
+        with contextlib.suppress(OSError):
+            temporary.unlink()
+
+
+def write_for_people(path: Path, content: bytes) -> None:
+    """For a result that someone may have open, which on Windows cannot then be replaced.
+
+    In that case it goes beside the open one, as ``NAME.new-1.csv``, until that has been closed.
+    """
+    numbers = range(1, _SPARE_NAMES + 1)
+    spares = [path.with_stem(f"{path.stem}.new-{number}") for number in numbers]
+    for target in (path, *spares):
+        try:
+            write_atomically(target, content)
+            break
+        except PermissionError:
+            if target == spares[-1] or not target.exists():
+                raise
+    for outdated in spares:
+        if outdated != target:
+            with contextlib.suppress(OSError):
+                outdated.unlink()
+    if target != path:
+        told = f"{path} is open in another program, and so is out of date; the new one is {target}."
+        logging.getLogger("meeple_sim").warning("%s", printable(told))

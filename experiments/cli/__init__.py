@@ -2,7 +2,9 @@
 
 import errno
 import sys
+import tempfile
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -13,6 +15,7 @@ from experiments.cli.streams import safe_streams
 from experiments.runner.signals import terminating_like_ctrl_c
 
 USAGE_ERROR = 2
+_NO_ROOM = (errno.ENOSPC, errno.EFBIG, errno.EDQUOT)
 
 app = typer.Typer(
     help="Simulate and balance-test board games.",
@@ -75,14 +78,28 @@ def _run(arguments: list[str]) -> int:
     except MemoryError:
         return _fail("out of memory; use fewer threads or a smaller search")
     except OSError as error:
-        kept = "; finished parts are kept, so free some space and add --resume"
-        return _fail(f"{error}{kept if error.errno in (errno.ENOSPC, errno.EFBIG) else ''}")
+        return _fail(_no_room(error) if error.errno in _NO_ROOM else str(error))
     except ValueError as error:
         from meeple_sim.errors import CompileError, MeepleError
 
         if not isinstance(error, MeepleError):
             raise
         return _fail(str(error), "\n" if isinstance(error, CompileError) else " ")
+
+
+def _no_room(error: OSError) -> str:
+    """The folder that is full may be the temporary one, which the user never named."""
+    where = error.filename or "a file"
+    if temporary := tempfile.tempdir:  # which is set once it has been used
+        folder = f"the temporary folder {temporary} (TMPDIR chooses another)"
+        if not error.filename:
+            where = f"a file, perhaps in {folder}"
+        elif Path(error.filename).is_relative_to(temporary):
+            where = f"{error.filename}, in {folder}"
+    return (
+        f"cannot write {where}: {error.strerror}; "
+        "finished work is kept, so free some space and add --resume"
+    )
 
 
 def _fail(message: str, between_lines: str = " ") -> int:

@@ -20,7 +20,7 @@ from experiments.results.run import Run
 from experiments.stats.estimate import CONFIDENCE
 from experiments.store.manifest import Manifest
 from meeple_sim import Game
-from meeple_sim.files import write_atomically
+from meeple_sim.files import write_for_people
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -113,12 +113,12 @@ class Report:
     def write(self, folder: Path, more: Sequence[Section] = ()) -> None:
         """`more` are sections that make sense only on the page in `folder`."""
         summary = json.dumps(self.to_dict(), indent=2, ensure_ascii=False, allow_nan=False)
-        write_atomically(folder / SUMMARY, f"{summary}\n".encode())
+        write_for_people(folder / SUMMARY, f"{summary}\n".encode())
         (folder / TABLES).mkdir(exist_ok=True)
         for name, table in self.contents.tables.items():
-            write_atomically(folder / TABLES / f"{name}.csv", to_csv(table))
+            write_for_people(folder / TABLES / f"{name}.csv", to_csv(table))
         page = report_page(self.game, self._seed, self.contents, more)
-        write_atomically(folder / REPORT, page.encode())
+        write_for_people(folder / REPORT, page.encode())
 
     def _repr_html_(self) -> str:
         # In a frame, so that the page's style stays out of the notebook's.
@@ -131,7 +131,10 @@ class Report:
 
 
 def to_csv(table: pd.DataFrame) -> bytes:
-    """Text that a spreadsheet would run as a formula gets the apostrophe that marks it as text."""
+    """UTF-8 that both a spreadsheet and a plain CSV reader take rightly.
+
+    Text that a spreadsheet would run as a formula gets the apostrophe that marks it as text.
+    """
 
     def cell(value: Any) -> Any:
         if isinstance(value, float):
@@ -139,8 +142,14 @@ def to_csv(table: pd.DataFrame) -> bytes:
         is_formula = isinstance(value, str) and value.startswith(_FORMULA_STARTS)
         return f"'{value}" if is_formula else value
 
-    text: str = table.map(cell).rename(columns=cell).to_csv(index=False, lineterminator="\r\n")
-    return text.encode("utf-8-sig")  # without the mark, Excel misreads accents
+    safe = table.map(cell).rename(columns=cell).reset_index(drop=True)
+    text: str = safe.to_csv(index=False, lineterminator="\r\n")
+    if text.isascii():
+        return text.encode()
+    # Excel misreads accents without a byte-order mark, which `csv.DictReader` takes for a part of
+    # the first column's name. So the first column is then one that nobody needs.
+    text = safe.to_csv(index_label="row", lineterminator="\r\n")
+    return text.encode("utf-8-sig")
 
 
 def _finite(value: Any) -> Any:

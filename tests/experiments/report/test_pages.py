@@ -25,7 +25,7 @@ def test_a_users_text_stays_text_in_pages_plots_and_tables(tmp_path):
     stored = pd.read_csv(tmp_path / "tables" / "settings.csv")["rule.origins.roads.what"]
     assert stored.tolist() == [texts[0], f"'{texts[1]}"]
     table = pd.read_csv(io.BytesIO(to_csv(pd.DataFrame({"@x": ["-a", "é"], "y": [-1, 2]}))))
-    assert table.to_dict("list") == {"'@x": ["'-a", "é"], "y": [-1, 2]}
+    assert table.to_dict("list") == {"row": [0, 1], "'@x": ["'-a", "é"], "y": [-1, 2]}
 
 
 def test_a_table_is_written_with_no_negative_zero():
