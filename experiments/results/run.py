@@ -237,7 +237,7 @@ def _combinations(groupings: Sequence[Callable[[pa.Table], Groups]], rows: pa.Ta
     first, *others = (grouping(rows) for grouping in groupings)
     combined: Groups = {(group,): own for group, own in first.items()}
     for groups in others:
-        narrowed = {}
+        narrowed: Groups = {}
         for group, members in groups.items():
             counts = np.bincount(members, minlength=len(rows))
             narrowed |= {(*key, group): own.repeat(counts[own]) for key, own in combined.items()}
