@@ -1,16 +1,25 @@
 """Makes an agent of a user's compiled `choose`, and keeps the true state from it."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from agents.kit.expert import ExpertOptions
-from agents.kit.records import Context, Root
+from agents.kit.records import Context, Root, World
 from meeple_sim import Game, IllegalActionError, MeepleError, engine
-from meeple_sim.agent.compiled_agent import CompiledAgentBase
-from meeple_sim.agent.contract import AgentDefinition, Decision
-from meeple_sim.compiled import Bytes, array_of, bytes_of, is_jit, new_array, view_as
+from meeple_sim.agent.contract import AgentDefinition, AgentFactory, Decision
+from meeple_sim.compiled import (
+    Bytes,
+    array_of,
+    as_numpy,
+    bytes_of,
+    dtype_of,
+    is_jit,
+    new_array,
+    view_as,
+)
 from meeple_sim.engine.arrays import contains
 from meeple_sim.errors import quote, require
 from meeple_sim.kit import Actions, Array, Record, Section, copy_into, derive, jit
@@ -35,7 +44,7 @@ class _Host(Record):
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class CompiledAgent(CompiledAgentBase, Generic[O, M]):
+class CompiledAgent(AgentFactory, Generic[O, M]):
     """An agent that runs inside the kernel. O is its options, and M its scratch space."""
 
     choose: Callable[[M, Root], int]  # marked @jit; returns one of the root's choices
@@ -74,12 +83,14 @@ class CompiledAgent(CompiledAgentBase, Generic[O, M]):
             return action
 
         def prepare(game: Game, options: O) -> _Host:
-            try:
+            with _blaming(name):
                 host = self._new_host(game, options)
-            except MeepleError as error:
-                raise MeepleError(f"agent {name}: {error}") from None
             _ = definition.entry.address  # so that it refuses before a folder is made
             return host
+
+        def attributes(game: Game, options: O) -> dict[str, object]:
+            with _blaming(name):
+                return _numbers_in(self._new_memory(game, options))
 
         of_panel: dict[str, Any] = {}
         if issubclass(self.options, ExpertOptions):
@@ -88,6 +99,7 @@ class CompiledAgent(CompiledAgentBase, Generic[O, M]):
             name=name,
             version=0,
             source=self,
+            attributes=attributes,
             searches=lambda options: True,
             options=self.options,
             memory=_Host,
@@ -97,13 +109,16 @@ class CompiledAgent(CompiledAgentBase, Generic[O, M]):
         )
         return definition
 
+    def _new_memory(self, game: Game, options: O) -> M:
+        made = self.prepare(game, options)
+        require(
+            type(made) is self.memory,
+            f"prepare must return a {self.memory.__name__}, not {type(made).__name__}",
+        )
+        return made
+
     def _new_host(self, game: Game, options: O) -> _Host:
-        memories = [self.prepare(game, options) for _ in range(game.players)]
-        for made in memories:
-            require(
-                type(made) is self.memory,
-                f"prepare must return a {self.memory.__name__}, not {type(made).__name__}",
-            )
+        memories = [self._new_memory(game, options) for _ in range(game.players)]
         context = Context(
             has_heuristic=game.definition.heuristic is not None,
             known=game.new_state_memory(),
@@ -116,6 +131,29 @@ class CompiledAgent(CompiledAgentBase, Generic[O, M]):
         seats = array_of(_Seat, [_Seat(memory=bytes_of(made)) for made in memories])
         offered = game.new_action_buffer()
         return _Host(seats=seats, context=array_of(Context, [context]), offered=offered)
+
+
+@contextmanager
+def _blaming(name: str) -> Iterator[None]:
+    try:
+        yield
+    except MeepleError as error:
+        raise MeepleError(f"agent {name}: {error}") from None
+
+
+def _numbers_in(record: Record) -> dict[str, object]:
+    """Its fields as plain data, without the kit's own records, which hold addresses."""
+    fields: dict[str, object] = {}
+    for name in dtype_of(type(record)).names or ():
+        value = getattr(record, name)
+        if isinstance(value, Array):
+            if not (cells := as_numpy(value)).dtype.names:
+                fields[name] = cells
+        elif not isinstance(value, Record):
+            fields[name] = value
+        elif not isinstance(value, World):
+            fields[name] = _numbers_in(value)
+    return fields
 
 
 @jit

@@ -23,6 +23,7 @@ from experiments.store.manifest import Manifest
 from meeple_sim import MeepleError, __version__, load_game
 from meeple_sim.agent import lookup, own_code
 from meeple_sim.agent.contract import AgentDefinition
+from meeple_sim.agent.own_data import FILE, changed_parts, data_digests
 from meeple_sim.agent.specs import CODE
 from meeple_sim.compiled import as_numpy, bytes_of
 from meeple_sim.engine.finding import importable
@@ -215,12 +216,19 @@ class Cluster:
 def _checked_plan(settings: bytes, digest: str, panel: LabPanel | None) -> Plan:
     plan = _plan_from(settings, panel)
     for agent in plan.manifest.agents:
-        if CODE in agent.hashes and agent.name not in _in_memory(plan):
-            spec = plan.agents[agent.spec]
+        if CODE not in agent.hashes:
+            continue
+        spec = plan.agents[agent.spec]
+        here = data_digests(spec.definition, plan.game, spec.options)
+        changed = changed_parts(agent.hashes, here)
+        if agent.name in _in_memory(plan):  # it was sent whole, but its files were not
+            changed = [part for part in changed if part.startswith(FILE)]
+        else:
             require(
                 agent.hashes[CODE] in (_digest_before_play(spec.definition), spec.code()),
                 f"it has other code or values for {agent.name}; give it yours, and restart it",
             )
+        require(not changed, f"for {agent.name}, it differs in {listing(changed)}")
     if code_digest(plan) != digest:
         raise MeepleError("it has different code; give every worker the same Python and packages")
     return plan

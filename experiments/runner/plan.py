@@ -86,6 +86,7 @@ def make_plan(
     specs = [parse_spec(agent) for agent in ring]
     check_names(specs)
     by_label = {spec.label: spec for spec in specs}
+    records = {label: _record(spec, game, panel) for label, spec in by_label.items()}
     manifest = Manifest(
         package_version=meeple_sim.__version__,
         game=game.name,
@@ -94,7 +95,7 @@ def make_plan(
         players=game.players,
         games=checked_int("games", games, 1, MAX_GAMES),
         seed=checked_int("seed", seed, 0, MAX_SEED),
-        agents=[_record(spec, game, panel) for spec in specs],
+        agents=[records[spec.label] for spec in specs],
         panel=panel.record if panel else None,
         rotate=bool(rotate) and len(by_label) > 1,
         repeats=repeats,

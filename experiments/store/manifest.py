@@ -9,6 +9,7 @@ from pydantic import Field, model_validator
 from experiments.store.documents import Fields
 from experiments.store.folders import Recipe
 from meeple_sim import MeepleError
+from meeple_sim.agent.own_data import changed_parts
 from meeple_sim.agent.specs import CODE
 from meeple_sim.engine.chance import MAX_SEED
 from meeple_sim.engine.contract import MAX_PLAYERS
@@ -138,13 +139,19 @@ class Manifest(Recipe):
 
     def identity(self) -> dict[str, Any]:
         fields = super().identity()
+        for agent in fields["agents"]:
+            if CODE in agent["hashes"]:
+                del agent["hashes"]  # `differences_from` compares them
         return fields | {"agents": {str(seat): each for seat, each in enumerate(fields["agents"])}}
 
     def differences_from(self, stored: Self) -> list[str]:
-        before = {agent.spec: agent.hashes.get(CODE) for agent in stored.agents}
+        before = {agent.spec: agent.hashes for agent in stored.agents}
         for agent in self.agents:
-            if agent.spec in before and before[agent.spec] != agent.hashes.get(CODE):
+            hashes = before.get(agent.spec, agent.hashes)
+            if hashes.get(CODE) != agent.hashes.get(CODE):
                 return [edit_notice(agent.name)]
+            if CODE in hashes and (changed := changed_parts(hashes, agent.hashes)):
+                return [f"agent {agent.name}: {part} has changed" for part in changed]
         return super().differences_from(stored)
 
 

@@ -1,10 +1,11 @@
 """The contract for compiled agents."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from meeple_sim.agent.bans import Ban
 from meeple_sim.compiled import Array, Bool, Bytes, Float32, Kernel, Record, view_as
@@ -39,12 +40,12 @@ class Decision(Record):
 class Listener(Record):
     """Passes a move, just before it is played, to a Python agent that listens from one seat."""
 
-    tell: Bytes  # a callback, which sets `heard`
-    heard: bool
+    observe_move: Bytes  # a callback, which sets `delivered`
+    delivered: bool
     slot: int
     game: int
     viewer: int
-    key: int  # all the viewer's randomness in what it hears of this game
+    key: int  # all the viewer's randomness in the views of this game's moves
     state: Bytes  # the truth
     chance: int
     seat: int
@@ -72,9 +73,10 @@ class AgentDefinition(Generic[O, M]):
     prepare: Callable[[Game, O], M]  # called for each thread; may raise MeepleError
     choose: Callable[[M, Decision], int]  # marked @jit; earlier decisions never change a choice
     calls: Sequence[Kernel[...]] = ()  # other kernels that it reaches by their addresses
-    listener: Callable[[M], Array[Listener]] | None = (
-        None  # only one in Python has it; empty if it is deaf
-    )
+    # Only one in Python has it. It is empty unless that has a hook that takes a view.
+    listener: Callable[[M], Array[Listener]] | None = None
+    # Of a user's own, as it is when newly made. A run keeps their digests.
+    attributes: Callable[[Game, O], Mapping[str, object]] | None = None
 
     @cached_property
     def entry(self) -> Kernel[[Bytes, Decision]]:
@@ -85,3 +87,19 @@ class AgentDefinition(Generic[O, M]):
             return decide(view_as(memory, Memory), decision)
 
         return Kernel(choose, f"the {self.name} agent")
+
+
+class AgentFactory(ABC):
+    """A user's agent that makes its own definition, as those of ``agents.kit`` do."""
+
+    @property
+    @abstractmethod
+    def function(self) -> Callable[..., Any]:
+        """The user's function that makes its choices, which tells where it was written."""
+
+    @abstractmethod
+    def parts(self) -> list[Any]:
+        """All that decides how it plays, for its digest."""
+
+    @abstractmethod
+    def define(self, name: str) -> AgentDefinition[Any, Any]: ...

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from meeple_sim.agent.contract import Listener
-from meeple_sim.agent.view import SeenMove, View
+from meeple_sim.agent.view import PythonAgent, SeenMove, View
 from meeple_sim.compiled import derive
 from meeple_sim.engine.chance import MAX_SEED
 from meeple_sim.errors import MeepleError
@@ -19,13 +19,13 @@ _SECRETS, _AGENT_STREAM = range(2)
 
 
 @dataclass
-class _Chair:
+class _Player:
     """One seat in one slot, in one game."""
 
     agent: Any
     game: int | None = None
     views: int = 0  # that its hooks have been given, each with randomness of its own
-    together: bool = False  # whether a simultaneous turn is in progress
+    simultaneous: bool = False  # whether a simultaneous turn is in progress
     unseen: list[SeenMove] = field(default_factory=list)  # the rivals' moves in that turn
 
 
@@ -38,8 +38,11 @@ def binds(function: Any, count: int) -> bool:
     return True
 
 
-def has_hooks(agent: Any) -> bool:
-    return hasattr(agent, BEGIN) or hasattr(agent, OBSERVE)
+def attributes_of(instance: object) -> dict[str, object]:
+    """Those in its ``__slots__`` too."""
+    state: Any = object.__getstate__(instance)
+    in_dict, in_slots = state if isinstance(state, tuple) else (state, None)
+    return {**(in_dict or {}), **(in_slots or {})}
 
 
 class Instances:
@@ -48,15 +51,15 @@ class Instances:
     An agent with hooks also gets them for each of the games that are played side by side.
     """
 
-    def __init__(self, name: str, new: Callable[[], Any], game: Game) -> None:
+    def __init__(self, name: str, new: Callable[[], PythonAgent], game: Game) -> None:
         self._new = new
         self._game = game
-        self._chairs = {(0, seat): _Chair(new()) for seat in range(game.players)}
-        first = self._chairs[0, 0].agent
+        self._players = {(0, seat): _Player(new()) for seat in range(game.players)}
+        first = self._players[0, 0].agent
         for method, taken in (("act", ["view"]), (OBSERVE, ["move", "view"])):
             if hasattr(first, method) and not binds(getattr(first, method), len(taken)):
                 raise MeepleError(f"agent {name}: {method} must take (self, {', '.join(taken)})")
-        self._remembers = has_hooks(first)
+        self._remembers = hasattr(first, BEGIN) or hasattr(first, OBSERVE)
         self._begins_with_view = hasattr(first, BEGIN) and not binds(first.begin_game, 0)
         if self._begins_with_view and not binds(first.begin_game, 1):
             raise MeepleError(f"agent {name}: {BEGIN} must take (self) or (self, view)")
@@ -64,47 +67,47 @@ class Instances:
 
     def act(self, view: View, slot: int, game: int) -> Any:
         slot = slot if self._remembers else 0
-        return self._chair(slot, view.seat, game, lambda chair: view).agent.act(view)
+        return self._player(slot, view.seat, game, lambda player: view).agent.act(view)
 
-    def hear(self, listener: Listener) -> None:
+    def observe_move(self, listener: Listener) -> None:
         """A move is about to be played. The true state goes no further than this."""
         before = State(self._game, listener.state, listener.chance)
         viewer = listener.viewer
-        chair = self._chair(
+        player = self._player(
             listener.slot, viewer, listener.game, lambda new: _view(new, before, listener)
         )
-        if not hasattr(chair.agent, OBSERVE):
+        if not hasattr(player.agent, OBSERVE):
             return
         move = _as_seen(before, listener.seat, listener.action, viewer)
         after = before.copy()
         after.apply(listener.action, listener.seat)
-        chair.together |= len(before.to_move) > 1
+        player.simultaneous |= len(before.to_move) > 1
         if _ends_turn(before, after):
-            told = [*chair.unseen, move]
-            chair.unseen = []
-            chair.together = False
-        elif chair.together and move.seat != viewer:
-            chair.unseen.append(move)
+            told = [*player.unseen, move]
+            player.unseen = []
+            player.simultaneous = False
+        elif player.simultaneous and move.seat != viewer:
+            player.unseen.append(move)
             return
         else:
             told = [move]
-        view = _view(chair, after, listener)
+        view = _view(player, after, listener)
         for each in told:
-            chair.agent.observe_move(each, view)
+            player.agent.observe_move(each, view)
 
-    def _chair(self, slot: int, seat: int, game: int, view: Callable[[_Chair], View]) -> _Chair:
+    def _player(self, slot: int, seat: int, game: int, view: Callable[[_Player], View]) -> _Player:
         """Its agent has been told by now that this game has begun."""
-        chair = self._chairs.get((slot, seat)) or _Chair(self._new())
-        if chair.game != game:
-            self._chairs[slot, seat] = chair = _Chair(chair.agent, game)
-            if hasattr(chair.agent, BEGIN):
-                chair.agent.begin_game(*([view(chair)] if self._begins_with_view else []))
-        return chair
+        player = self._players.get((slot, seat)) or _Player(self._new())
+        if player.game != game:
+            self._players[slot, seat] = player = _Player(player.agent, game)
+            if hasattr(player.agent, BEGIN):
+                player.agent.begin_game(*([view(player)] if self._begins_with_view else []))
+        return player
 
 
-def _view(chair: _Chair, state: State, listener: Listener) -> View:
-    chair.views += 1
-    key = derive(listener.key, chair.views)
+def _view(player: _Player, state: State, listener: Listener) -> View:
+    player.views += 1
+    key = derive(listener.key, player.views)
     sample = state.determinize(listener.viewer, derive(key, _SECRETS) & MAX_SEED)
     return View(sample, listener.viewer, [], derive(key, _AGENT_STREAM))
 

@@ -10,7 +10,7 @@ import weakref
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from meeple_sim.agent.compiled_agent import CompiledAgentBase
+from meeple_sim.agent.contract import AgentFactory
 from meeple_sim.errors import MeepleError
 from meeple_sim.registry import MAIN, import_named
 
@@ -34,9 +34,7 @@ _held = _Held()
 def is_agent(value: object) -> bool:
     """Whether it could be a user's own agent, rather than the text that names one."""
     return (
-        callable(value)
-        or isinstance(value, CompiledAgentBase)
-        or callable(getattr(value, "act", None))
+        callable(value) or isinstance(value, AgentFactory) or callable(getattr(value, "act", None))
     )
 
 
@@ -44,7 +42,7 @@ def unwrapped(agent: Any) -> Any:
     """The user's own class, function or instance inside a partial or a compiled agent."""
     while isinstance(agent, functools.partial):
         agent = agent.func
-    return agent.function if isinstance(agent, CompiledAgentBase) else agent
+    return agent.function if isinstance(agent, AgentFactory) else agent
 
 
 def name_of(agent: Any, by_value: bool = False) -> str:
@@ -80,7 +78,7 @@ def hold(name: str, agent: Any) -> str:
 
 def _importable_name(agent: Any, by_value: bool = False) -> str | None:
     module = getattr(unwrapped(agent), "__module__", "")
-    if isinstance(agent, CompiledAgentBase):
+    if isinstance(agent, AgentFactory):
         members = list(getattr(sys.modules.get(module), "__dict__", {}).items())
         names = (name for name, each in members if each is agent and not name.startswith("_"))
         return next((f"{module}:{name}" for name in names), None)

@@ -1,14 +1,21 @@
 """A digest of a user's agent: its code, and the values that the code reads, as they are in memory.
 
 That is what gets played, whatever the file now says. Libraries count by their names alone.
+Games' stored digests come from here too, so what goes into one must not change.
 """
 
+import array
+import collections
+import copy
 import dis
 import functools
 import hashlib
 import importlib
 import importlib.util
+import io
+import pickle
 import site
+import sys
 import sysconfig
 from collections.abc import Iterable, Iterator, Mapping, Set
 from contextlib import contextmanager, suppress
@@ -18,7 +25,7 @@ from typing import Any
 
 import numpy as np
 
-from meeple_sim.agent.compiled_agent import CompiledAgentBase
+from meeple_sim.agent.contract import AgentFactory
 from meeple_sim.agent.lookup import unwrapped
 from meeple_sim.compiled.fingerprint import global_paths
 
@@ -27,26 +34,30 @@ _MAX_DEPTH = 100
 _OURS = ("meeple_sim", "agents")  # libraries too, though a checkout lies among none
 _PLAIN = (int, float, complex, str, bytes, range, slice, np.generic, type(None), type(...))
 _WRAPPED = ("py_func", "__wrapped__", "__func__", "fget", "func")  # Numba, decorators, descriptors
+_PATH_MARKS = frozenset("./\\")
+_STANDARD_DATA = (array.array, bytearray, collections.deque)
 
-# An agent's digest after play, and before it: its own caches and counters are not edits.
+# A digest after play, and before it: its own caches and counters are not edits.
 _before_play: dict[str, str] = {}
 
 
 def code_digest(agent: Any) -> str:
-    found = _Walk(agent).digest
+    found = Walk(agent).digest
     return _before_play.get(found, found)
 
 
 @contextmanager
 def playing(agents: Iterable[Any]) -> Iterator[None]:
     """What these agents change in themselves meanwhile leaves their digests as they are."""
-    before = [(agent, code_digest(agent)) for agent in agents]
+    before = [(agent, code_digest(agent), Walk(agent).library_digest()) for agent in agents]
     try:
         yield
     finally:
-        for agent, digest in before:
+        for agent, code, library in before:
             with suppress(RuntimeError):  # another thread's game is changing it still
-                _before_play[_Walk(agent).digest] = digest
+                after = Walk(agent)
+                _before_play[after.digest] = code
+                _before_play[after.library_digest()] = library
 
 
 @functools.cache
@@ -55,15 +66,44 @@ def _libraries() -> tuple[Path, ...]:
     return tuple(Path(folder).resolve() for folder in folders)
 
 
-class _Walk:
+class _SortingPickler(pickle.Pickler):
+    def persistent_id(self, value: Any) -> Any:
+        """The order of a set differs from one process to the next."""
+        return sorted(map(repr, value)) if isinstance(value, set | frozenset) else None
+
+
+class Walk:
+    """Digests all that an agent reaches, and notes where it may have more data."""
+
     def __init__(self, agent: Any) -> None:
         self._package = str(getattr(unwrapped(agent), "__module__", None)).partition(".")[0]
+        self._is_users = functools.cache(self._belongs_to_user)
+        self._start(agent, {})
+
+    def _start(self, value: Any, done: dict[int, Any]) -> None:
         self._hash = hashlib.sha256()
         self._open: set[int] = set()  # what is being walked, so that a cycle ends
-        self._done: dict[int, Any] = {}  # code, which is walked once
-        self._is_users = functools.cache(self._belongs_to_user)
-        self._add(agent)
+        self._done = done  # code, which is walked once
+        self._library_objects: dict[int, Any] = {}
+        self.texts: set[str] = set()  # that could name a file
+        self._add(value)
         self.digest = self._hash.hexdigest()[:_DIGITS]
+
+    def onward(self, value: Any) -> "Walk":
+        """A walk of `value`, which leaves out the code that this one has met."""
+        walk = copy.copy(self)
+        walk._start(value, dict(self._done))
+        return walk
+
+    def library_digest(self) -> str:
+        """Of the libraries' objects that it met, such as a fitted model, as they pickle."""
+        digest = hashlib.sha256()
+        for value in self._library_objects.values():
+            with suppress(Exception):  # it holds a thread, a file or the like, and so is no data
+                _SortingPickler(pickled := io.BytesIO()).dump(value)
+                digest.update(pickled.getbuffer())
+        found = digest.hexdigest()[:_DIGITS]
+        return _before_play.get(found, found) if self._library_objects else ""
 
     def _belongs_to_user(self, module: str | None) -> bool:
         top = str(module).partition(".")[0]
@@ -82,6 +122,8 @@ class _Walk:
         )
 
     def _add(self, value: Any) -> None:
+        if isinstance(value, PurePath) or (isinstance(value, str) and _PATH_MARKS & set(value)):
+            self.texts.add(str(value))
         if isinstance(value, _PLAIN):
             self._hash.update(f"{value!r},".encode(errors="backslashreplace"))
         elif id(value) in self._open or id(value) in self._done or len(self._open) > _MAX_DEPTH:
@@ -118,7 +160,7 @@ class _Walk:
             return value.func, value.args, value.keywords
         if isinstance(value, MethodType):
             return value.__func__, value.__self__
-        return value.parts() if isinstance(value, CompiledAgentBase) else self._object(value)
+        return value.parts() if isinstance(value, AgentFactory) else self._object(value)
 
     def _function(self, function: FunctionType) -> Iterator[Any]:
         yield from (function.__code__, function.__defaults__, function.__kwdefaults__)
@@ -150,7 +192,18 @@ class _Walk:
         elif hasattr(kind, "state_dict") or hasattr(kind, "get_parameters"):  # PyTorch's and SB3's
             yield value.state_dict() if hasattr(kind, "state_dict") else value.get_parameters()
         else:
+            if _holds_data(value):
+                self._library_objects[id(value)] = value
             yield from (getattr(value, name, None) for name in ("__name__", *_WRAPPED))
+
+
+def _holds_data(value: Any) -> bool:
+    """Whether a library's object may hold weights, unlike a function, a clock or a generator."""
+    module = type(value).__module__
+    top = module.partition(".")[0]
+    if top in sys.stdlib_module_names:
+        return isinstance(value, _STANDARD_DATA)
+    return not (top in _OURS or module.startswith("numpy.random") or hasattr(value, "__name__"))
 
 
 def _is_special(name: str) -> bool:

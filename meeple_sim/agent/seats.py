@@ -26,7 +26,7 @@ from meeple_sim.compiled import (
 )
 from meeple_sim.engine import legal_actions
 from meeple_sim.engine.arrays import Actions, contains
-from meeple_sim.engine.chance import agent_key, below, hearing_key, member_key, root_key
+from meeple_sim.engine.chance import agent_key, below, listener_key, member_key, root_key
 from meeple_sim.errors import MeepleError
 from meeple_sim.game import Game
 from meeple_sim.state import State
@@ -126,19 +126,19 @@ def _narrow(chooser: Chooser, state: Bytes, seat: int, choices: Actions, key: in
 def tell(
     chooser: Chooser, viewer: int, rng_key: int, state: Bytes, chance: int, seat: int, action: int
 ) -> None:
-    """Before `seat` plays a legal action, let the agent in the seat `viewer` hear of it."""
+    """Before `seat` plays a legal action, show it to the agent in the seat `viewer`."""
     for listener in chooser.listener:
         listener.slot = chooser.decision.slot
         listener.game = chooser.decision.game
         listener.viewer = viewer
-        listener.key = hearing_key(rng_key)
-        listener.heard = False
+        listener.key = listener_key(rng_key)
+        listener.delivered = False
         listener.state = state
         listener.chance = chance
         listener.seat = seat
         listener.action = action
-        call_back(listener.tell)
-        if not listener.heard:
+        call_back(listener.observe_move)
+        if not listener.delivered:
             raise CallbackError
 
 

@@ -7,14 +7,14 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Protocol
+from typing import Any
 
 from meeple_sim import registry
 from meeple_sim.agent import lookup, own
-from meeple_sim.agent.compiled_agent import CompiledAgentBase
-from meeple_sim.agent.contract import AgentDefinition
+from meeple_sim.agent.contract import AgentDefinition, AgentFactory
 from meeple_sim.agent.own_code import code_digest
-from meeple_sim.agent.view import View
+from meeple_sim.agent.own_data import data_digests
+from meeple_sim.agent.view import PythonAgent
 from meeple_sim.errors import (
     MeepleError,
     checked_number,
@@ -30,12 +30,7 @@ from meeple_sim.rules.editions import StoredVersion
 from meeple_sim.rules.reading import is_toml, parse_typed, parse_value, split_assignments
 from meeple_sim.rules.schema import Section, validate
 
-
-class Acting(Protocol):
-    def act(self, view: View, /) -> Any: ...
-
-
-Spec = str | Callable[..., Any] | Acting | CompiledAgentBase  # text, or a user's own agent itself
+Spec = str | Callable[..., Any] | PythonAgent | AgentFactory  # text, or a user's own agent itself
 
 CODE = "code"  # among the hashes of a user's own agent
 USUAL_LEAN = 0.5
@@ -108,6 +103,12 @@ class AgentSpec:
         """The digest of a user's own agent, which stands in for a version."""
         return code_digest(self.definition.source)
 
+    def own_digests(self, game: Game) -> dict[str, str]:
+        """Of a user's agent: its `code`, and what it has loaded."""
+        if not self.is_own:
+            return {}
+        return {CODE: self.code()} | data_digests(self.definition, game, self.options)
+
     def version(self, game: Game) -> int:
         """Rises whenever it could choose otherwise in this game, and in no other case."""
         revisions = game.definition.heuristic_version - 1
@@ -125,7 +126,7 @@ class AgentSpec:
             "lean": self.leaning,
             "title": self.name,
             "members": self.members(game),
-            "hashes": self.file_hashes(game) | ({CODE: self.code()} if self.is_own else {}),
+            "hashes": self.file_hashes(game) | self.own_digests(game),
         }
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -1,7 +1,8 @@
-"""What a user's own agent is shown of a game."""
+"""What an agent in Python is, and what it is shown of a game."""
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,7 +33,7 @@ class View:
 
     @cached_property
     def rng(self) -> np.random.Generator:
-        """Luck for this decision, which follows from the run's seed."""
+        """A generator for this decision, which follows from the run's seed."""
         return np.random.default_rng(self.key & MAX_SEED)
 
     @cached_property
@@ -62,3 +63,10 @@ class View:
 
     def __repr__(self) -> str:
         return f"<View of {self.game.name} from seat {self.seat}>"
+
+
+class PythonAgent(Protocol):
+    """Plays one seat. It may also have the hooks ``begin_game`` and ``observe_move``."""
+
+    def act(self, view: View, /) -> Any:
+        """The id or the name of one of the view's legal actions."""

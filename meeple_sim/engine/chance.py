@@ -15,7 +15,7 @@ _ROOT = 0x6D6565706C65
 _DEALS, _AGENTS, _LINE_UPS, _SAMPLES, _TRAININGS = range(5)
 # Beside a seat's decisions, which count from 0.
 _MEMBER = -1
-_HEARING = -2
+_LISTENER = -2
 
 
 def root_key(seed: object) -> int:
@@ -63,9 +63,9 @@ def member_key(rng_key: int) -> int:
 
 
 @jit
-def hearing_key(rng_key: int) -> int:
+def listener_key(rng_key: int) -> int:
     """For the views that a seat is given of a game's moves."""
-    return derive(rng_key, _HEARING)
+    return derive(rng_key, _LISTENER)
 
 
 @jit

@@ -31,13 +31,21 @@ class Slotted:
         return view.legal_actions[-1]
 
 
-class Counter:
+class Remembering:
+    """It keeps what it has seen, and has no hook."""
+
     def __init__(self):
-        self.calls = 0
+        self.seats = set()
 
     def act(self, view):
-        self.calls += 1
+        self.seats.add(view.seat)
+        assert self.seats == {view.seat}
         return view.legal_actions[-1]
+
+
+class CalledRemembering:
+    __init__ = Remembering.__init__
+    __call__ = Remembering.act
 
 
 def nth(view, place):
@@ -82,12 +90,40 @@ def test_every_form_plays_as_the_class_does(label):
     assert agent.act(state) == state.legal_actions()[-1]
 
 
-def test_each_instance_is_itself_called_and_named_in_order():
-    bots = [Counter(), Counter(), Counter()]
+def test_instances_are_named_in_order():
+    bots = [Nth(), Nth(), Nth()]
     bots[2].name = "2nd try!"
     run = simulate("bombay", bots, 3, threads=2)
-    assert run.manifest.labels == [f"__memory__:{n}" for n in ("Counter", "Counter_2", "_2nd_try_")]
-    assert all(bot.calls > 0 for bot in bots)
+    assert run.manifest.labels == [f"__memory__:{n}" for n in ("Nth", "Nth_2", "_2nd_try_")]
+
+
+@pytest.mark.parametrize("make", [Remembering, lambda: Remembering().act, CalledRemembering])
+def test_an_instance_carries_nothing_from_one_seat_to_another(make):
+    assert simulate("bombay", make(), 1).complete
+    assert simulate("bombay", [make(), "random"], 2, players=2, threads=1).complete  # in rotation
+    env = vector_env("bombay", 1, opponents=make(), seat=3)
+    assert env.reset(seed=0)[1]["seat"].tolist() == [3]
+
+
+def test_a_model_of_stable_baselines_is_shared_by_the_copies():
+    class Model:
+        calls = 0
+
+        def __init__(self):
+            self.lock = threading.Lock()  # like a trained one, it cannot be copied
+
+        def get_parameters(self):
+            return {}
+
+    class Predicting(Remembering):
+        def act(self, view):
+            self.model.calls += 1
+            return super().act(view)
+
+    bot = Predicting()
+    bot.model = Model()
+    simulate("bombay", bot, 1)
+    assert bot.model.calls > 0 and not bot.seats
 
 
 def test_analyses_and_environments_tell_instances_of_one_class_apart():
