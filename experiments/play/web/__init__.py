@@ -1,1 +1,1 @@
-"""A table in the browser, served on this machine only."""
+"""A game in the browser, served on this machine only."""

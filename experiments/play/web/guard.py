@@ -47,9 +47,9 @@ class Guard(BaseHTTPMiddleware):
         host = request.headers.get("host")
         given = request.headers.get("authorization", "")
         if host not in self._hosts:
-            return refusal(403, "this table answers only at the address that it printed")
+            return refusal(403, "this server answers only at the address that it printed")
         if request.headers.get("origin", f"http://{host}") != f"http://{host}":
-            return refusal(403, "another site may not use this table")
+            return refusal(403, "another site may not use this server")
         is_trusted = secrets.compare_digest(given.encode(), self._credentials)
         if request.scope["path"].startswith(f"{API}/") and not is_trusted:
             return refusal(401, "open the whole address that 'meeple play --web' printed last")

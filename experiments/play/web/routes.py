@@ -19,7 +19,7 @@ from experiments.play.session import Session
 from experiments.play.web import views
 from experiments.play.web.guard import API, Guard, refusal, reply
 from experiments.play.web.lobby import Choice
-from experiments.play.web.tables import NoSuchTableError, Tables
+from experiments.play.web.sessions import NoSuchSessionError, Sessions
 from experiments.play.web.views import Json
 from meeple_sim import MeepleError
 from meeple_sim.errors import require
@@ -44,44 +44,44 @@ class _Command(Section):
 
 
 class _Api:
-    def __init__(self, tables: Tables) -> None:
-        self._tables = tables
+    def __init__(self, sessions: Sessions) -> None:
+        self._sessions = sessions
 
     def lobby(self, body: bytes) -> Json:
-        return {"games": self._tables.lobby.options(), "recent": self._tables.recent()}
+        return {"games": self._sessions.lobby.options(), "recent": self._sessions.recent()}
 
     def start(self, body: bytes) -> Json:
-        return {"id": self._tables.add(self._tables.lobby.start(_read(Choice, body)))}
+        return {"id": self._sessions.add(self._sessions.lobby.start(_read(Choice, body)))}
 
     def load(self, body: bytes) -> Json:
         saved = saves.Saved.parse(body, "the file")
-        return {"id": self._tables.add(self._tables.lobby.restore(saved))}
+        return {"id": self._sessions.add(self._sessions.lobby.restore(saved))}
 
-    def show(self, body: bytes, table: str) -> Json:
-        return views.table(self._tables[table])
+    def show(self, body: bytes, session_id: str) -> Json:
+        return views.session_view(self._sessions[session_id])
 
-    def command(self, body: bytes, table: str) -> Json:
-        session = self._tables[table]
+    def command(self, body: bytes, session_id: str) -> Json:
+        session = self._sessions[session_id]
         command = _read(_Command, body)
         if command.revision != views.revision(session):
             raise StaleError("the game has moved on, perhaps in another tab; nothing was played")
         _obey(session, command)
-        return views.table(session) | {"unsaved": not self._tables.keep(table)}
+        return views.session_view(session) | {"unsaved": not self._sessions.keep(session_id)}
 
-    def frame(self, body: bytes, table: str, step: int) -> Json:
-        return views.frame(self._tables[table], step)
+    def frame(self, body: bytes, session_id: str, step: int) -> Json:
+        return views.frame(self._sessions[session_id], step)
 
-    def hints(self, body: bytes, table: str) -> Json:
-        return views.advice(self._tables[table])
+    def hints(self, body: bytes, session_id: str) -> Json:
+        return views.advice(self._sessions[session_id])
 
-    def review(self, body: bytes, table: str) -> Json:
-        return views.review(self._tables[table])
+    def review(self, body: bytes, session_id: str) -> Json:
+        return views.review(self._sessions[session_id])
 
-    def save(self, body: bytes, table: str) -> Response:
-        return Response(saves.to_bytes(self._tables[table]), media_type="application/json")
+    def save(self, body: bytes, session_id: str) -> Response:
+        return Response(saves.to_bytes(self._sessions[session_id]), media_type="application/json")
 
-    def replay(self, body: bytes, table: str) -> Response:
-        session = self._tables[table]
+    def replay(self, body: bytes, session_id: str) -> Response:
+        session = self._sessions[session_id]
         require(session.state.is_terminal, "a replay shows every secret, so it waits for the end")
         return Response(session.replay().to_html(), media_type="text/html")
 
@@ -114,8 +114,8 @@ def _obey(session: Session, command: _Command) -> None:
         raise
 
 
-def new_app(tables: Tables, token: str, port: int) -> Starlette:
-    api = _Api(tables)
+def new_app(sessions: Sessions, token: str, port: int) -> Starlette:
+    api = _Api(sessions)
     lock = threading.Lock()
 
     def route(method: str, path: str, answer: Callable[..., Json | Response]) -> Route:
@@ -124,7 +124,7 @@ def new_app(tables: Tables, token: str, port: int) -> Starlette:
                 with lock:
                     found = answer(body, **request.path_params)
             except MeepleError as error:
-                status = {NoSuchTableError: 404, StaleError: 409}.get(type(error), 400)
+                status = {NoSuchSessionError: 404, StaleError: 409}.get(type(error), 400)
                 return refusal(status, str(error))
             return found if isinstance(found, Response) else reply(found)
 
@@ -139,15 +139,15 @@ def new_app(tables: Tables, token: str, port: int) -> Starlette:
 
     routes = [
         route("GET", "/lobby", api.lobby),
-        route("POST", "/tables", api.start),
+        route("POST", "/sessions", api.start),
         route("POST", "/saves", api.load),
-        route("GET", "/tables/{table}", api.show),
-        route("POST", "/tables/{table}", api.command),
-        route("GET", "/tables/{table}/frames/{step:int}", api.frame),
-        route("GET", "/tables/{table}/hints", api.hints),
-        route("GET", "/tables/{table}/review", api.review),
-        route("GET", "/tables/{table}/save", api.save),
-        route("GET", "/tables/{table}/replay", api.replay),
+        route("GET", "/sessions/{session_id}", api.show),
+        route("POST", "/sessions/{session_id}", api.command),
+        route("GET", "/sessions/{session_id}/frames/{step:int}", api.frame),
+        route("GET", "/sessions/{session_id}/hints", api.hints),
+        route("GET", "/sessions/{session_id}/review", api.review),
+        route("GET", "/sessions/{session_id}/save", api.save),
+        route("GET", "/sessions/{session_id}/replay", api.replay),
         Mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True)),
     ]
     return Starlette(routes=routes, middleware=[Middleware(Guard, token=token, port=port)])

@@ -13,7 +13,7 @@ from experiments.play.session import Session
 from experiments.play.web.guard import LOOPBACK
 from experiments.play.web.lobby import Lobby
 from experiments.play.web.routes import new_app
-from experiments.play.web.tables import Tables, default_folder
+from experiments.play.web.sessions import Sessions, default_folder
 from meeple_sim import MeepleError
 from meeple_sim.errors import checked_int
 
@@ -34,16 +34,16 @@ def listen(port: int | None) -> socket.socket:
 
 def serve(listener: socket.socket, lobby: Lobby, session: Session | None, browse: bool) -> None:
     """Until Ctrl-C. The page opens on `session`, or else on the choice of games."""
-    tables = Tables(lobby, default_folder())
+    sessions = Sessions(lobby, default_folder())
     token = secrets.token_urlsafe()
     port = listener.getsockname()[1]
     address = f"http://{LOOPBACK}:{port}/#token={token}"
     if session:
-        address += f"&table={tables.add(session)}"
-    print(f"The table is at {address}")
-    print(f"Ctrl-C closes it. Every game is kept in {tables.folder}", flush=True)
+        address += f"&session={sessions.add(session)}"
+    print(f"Play at {address}")
+    print(f"Ctrl-C closes it. Every game is kept in {sessions.folder}", flush=True)
     if browse:  # a browser in the terminal would block
         threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
-    config = uvicorn.Config(new_app(tables, token, port), log_level="warning", lifespan="off")
+    config = uvicorn.Config(new_app(sessions, token, port), log_level="warning", lifespan="off")
     with contextlib.suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])

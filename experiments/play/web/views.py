@@ -23,7 +23,7 @@ def revision(session: Session) -> str:
     return f"{len(session.log)}:{hash(own):x}"
 
 
-def table(session: Session) -> Json:
+def session_view(session: Session) -> Json:
     game = session.game
     seat = session.seat
     guide = session.narrator.guide
@@ -66,7 +66,7 @@ def table(session: Session) -> Json:
 
 
 def frame(session: Session, step: int) -> Json:
-    """The table after `step` moves."""
+    """The position after `step` moves."""
     seat = session.seat
     game = session.game
     state = session.positions[checked_int("step", step, 0, len(session.log))]

@@ -1,4 +1,4 @@
-"""The table in Chromium, played by clicks."""
+"""The page in Chromium, played by clicks."""
 
 import json
 import random

@@ -8,12 +8,12 @@ from starlette.testclient import TestClient
 
 import meeple_sim as ms
 from experiments.play.session import Session
-from experiments.play.web import tables as tables_module
+from experiments.play.web import sessions as sessions_module
 from experiments.play.web import views
 from experiments.play.web.lobby import Lobby
 from experiments.play.web.routes import MAX_BODY, new_app
 from experiments.play.web.server import listen
-from experiments.play.web.tables import Tables
+from experiments.play.web.sessions import Sessions
 from tests.experiments.play.support import decisions, sit, until
 from tests.support import GAMES, editions, legal
 
@@ -21,28 +21,28 @@ ADDRESS = "http://127.0.0.1:8000"  # a name only: the test client opens no socke
 CHOICE = {"game": "bombay", "variant": "standard", "players": 3, "seat": 0, "opponent": "random"}
 
 
-def connect(tables):
-    app = new_app(tables, "key", 8000)
+def connect(sessions):
+    app = new_app(sessions, "key", 8000)
     return TestClient(app, base_url=ADDRESS, headers={"Authorization": "Bearer key"})
 
 
 @pytest.fixture
-def tables(tmp_path):
-    return Tables(Lobby(), tmp_path / "tables")
+def sessions(tmp_path):
+    return Sessions(Lobby(), tmp_path / "sessions")
 
 
 @pytest.fixture
-def client(tables):
-    return connect(tables)
+def client(sessions):
+    return connect(sessions)
 
 
 @pytest.fixture
-def table(client):
-    return f"/api/tables/{client.post('/api/tables', json=CHOICE).json()['id']}"
+def path(client):
+    return f"/api/sessions/{client.post('/api/sessions', json=CHOICE).json()['id']}"
 
 
-def command(client, table, **fields):
-    return client.post(table, json={"revision": client.get(table).json()["revision"], **fields})
+def command(client, path, **fields):
+    return client.post(path, json={"revision": client.get(path).json()["revision"], **fields})
 
 
 @pytest.mark.parametrize(
@@ -57,13 +57,13 @@ def command(client, table, **fields):
         ({"Origin": "null"}, 403),
     ],
 )
-def test_a_stranger_can_neither_read_nor_play(client, table, headers, status):
-    before = client.get(table).json()
+def test_a_stranger_can_neither_read_nor_play(client, path, headers, status):
+    before = client.get(path).json()
     move = {"revision": before["revision"], "action": "consolidate"}
-    assert client.post(table, json=move, headers=headers).status_code == status
-    assert client.get(f"{table}/save", headers=headers).status_code == status
-    assert client.get(table).json() == before
-    assert client.post(table, json=move, headers={"Origin": ADDRESS}).status_code == 200
+    assert client.post(path, json=move, headers=headers).status_code == status
+    assert client.get(f"{path}/save", headers=headers).status_code == status
+    assert client.get(path).json() == before
+    assert client.post(path, json=move, headers={"Origin": ADDRESS}).status_code == 200
 
 
 def test_the_page_needs_no_token_and_loads_nothing_from_elsewhere(client):
@@ -74,12 +74,12 @@ def test_the_page_needs_no_token_and_loads_nothing_from_elsewhere(client):
     assert client.get("/%2e%2e/routes.py").status_code == 404
 
 
-def test_an_illegal_repeated_or_stale_move_changes_nothing(client, table):
-    first = {"revision": client.get(table).json()["revision"], "action": "consolidate"}
-    assert client.post(table, json=first).status_code == 200
-    before = client.get(f"{table}/save").content
-    assert client.post(table, json=first).status_code == 409
-    assert client.post(table, json={"revision": first["revision"], "undo": True}).status_code == 409
+def test_an_illegal_repeated_or_stale_move_changes_nothing(client, path):
+    first = {"revision": client.get(path).json()["revision"], "action": "consolidate"}
+    assert client.post(path, json=first).status_code == 200
+    before = client.get(f"{path}/save").content
+    assert client.post(path, json=first).status_code == 409
+    assert client.post(path, json={"revision": first["revision"], "undo": True}).status_code == 409
     for fields in (
         {"action": "sell blue"},
         {"action": "fly"},
@@ -88,32 +88,32 @@ def test_an_illegal_repeated_or_stale_move_changes_nothing(client, table):
         {"action": "consolidate", "undo": True},
         {},
     ):
-        assert command(client, table, **fields).status_code == 400
+        assert command(client, path, **fields).status_code == 400
     for body in (b"{", b"[]", b"\xff", b"[" * 100_000):
-        assert client.post(table, content=body).status_code == 400
-    assert client.post(table, content=b" " * (MAX_BODY + 1)).status_code == 413
-    assert client.get(f"{table}/frames/999").status_code == 400
-    assert client.get(f"{table}/save").content == before
+        assert client.post(path, content=body).status_code == 400
+    assert client.post(path, content=b" " * (MAX_BODY + 1)).status_code == 413
+    assert client.get(f"{path}/frames/999").status_code == 400
+    assert client.get(f"{path}/save").content == before
 
 
-def test_a_tab_is_stale_after_another_took_a_move_back_and_played_otherwise(client, table):
-    seen = command(client, table, action="move plain1").json()
-    command(client, table, undo=True)
-    now = command(client, table, action="move post4").json()
+def test_a_tab_is_stale_after_another_took_a_move_back_and_played_otherwise(client, path):
+    seen = command(client, path, action="move plain1").json()
+    command(client, path, undo=True)
+    now = command(client, path, action="move post4").json()
     assert len(now["log"]) == len(seen["log"])
     assert (
-        client.post(table, json={"revision": seen["revision"], "action": "end"}).status_code == 409
+        client.post(path, json={"revision": seen["revision"], "action": "end"}).status_code == 409
     )
 
 
-def test_a_move_is_taken_back_if_a_rival_fails(client, tables, table, monkeypatch):
+def test_a_move_is_taken_back_if_a_rival_fails(client, sessions, path, monkeypatch):
     def fail(*arguments):
         raise ms.MeepleError("the rival broke")
 
-    before = client.get(table).json()
-    monkeypatch.setattr(tables[table.rpartition("/")[2]].agent, "act", fail)
-    assert command(client, table, action="consolidate").json() == {"error": "the rival broke"}
-    assert client.get(table).json() == before
+    before = client.get(path).json()
+    monkeypatch.setattr(sessions[path.rpartition("/")[2]].agent, "act", fail)
+    assert command(client, path, action="consolidate").json() == {"error": "the rival broke"}
+    assert client.get(path).json() == before
 
 
 @pytest.mark.parametrize(
@@ -130,28 +130,30 @@ def test_a_move_is_taken_back_if_a_rival_fails(client, tables, table, monkeypatc
     ],
 )
 def test_a_new_game_is_chosen_only_from_what_is_offered(client, change):
-    assert client.post("/api/tables", json=CHOICE | change).status_code == 400
+    assert client.post("/api/sessions", json=CHOICE | change).status_code == 400
 
 
 def test_the_start_page_offers_presets_editions_and_the_command_lines_rules(tmp_path):
     given = ms.load_game("bombay", overrides={"palaces": 2})
-    client = connect(Tables(Lobby(given, "mcts:sims=5"), tmp_path))
+    client = connect(Sessions(Lobby(given, "mcts:sims=5"), tmp_path))
     games = {game["name"]: game["variants"] for game in client.get("/api/lobby").json()["games"]}
     assert [each["name"] for each in games["bombay"]][1:] == ["standard", "open-country"]
     assert [each["counts"][0] for each in games["florence"]] == [2, 3]
     choice = CHOICE | {"variant": games["bombay"][0]["name"], "opponent": "mcts:sims=5"}
-    view = client.get(f"/api/tables/{client.post('/api/tables', json=choice).json()['id']}").json()
+    view = client.get(
+        f"/api/sessions/{client.post('/api/sessions', json=choice).json()['id']}"
+    ).json()
     assert view["names"] == ["you", "mcts:sims=5", "mcts:sims=5"]
     assert "0 of 2 palaces built" in view["frame"]["panels"][0]["svg"]
 
 
-def test_a_save_loads_and_a_damaged_one_is_refused_by_name(client, table):
-    played = command(client, table, action="consolidate").json()
-    content = client.get(f"{table}/save").content
+def test_a_save_loads_and_a_damaged_one_is_refused_by_name(client, path):
+    played = command(client, path, action="consolidate").json()
+    content = client.get(f"{path}/save").content
     saved = json.loads(content)
     assert "secrets" in saved["notice"]
     loaded = client.post("/api/saves", content=content).json()["id"]
-    assert client.get(f"/api/tables/{loaded}").json() | {"unsaved": False} == played
+    assert client.get(f"/api/sessions/{loaded}").json() | {"unsaved": False} == played
     for damaged, message in [
         (content[:-20], "is not valid JSON"),
         (saved | {"format": 9}, "this release reads formats 1 to 2"),
@@ -163,36 +165,36 @@ def test_a_save_loads_and_a_damaged_one_is_refused_by_name(client, table):
     ]:
         body = damaged if isinstance(damaged, bytes) else json.dumps(damaged)
         assert message in client.post("/api/saves", content=body).json()["error"]
-    assert client.get(table).json()["revision"] == played["revision"]
+    assert client.get(path).json()["revision"] == played["revision"]
 
 
-def test_a_game_outlives_its_server(client, tables, table):
-    command(client, table, action="consolidate")
-    later = connect(Tables(Lobby(), tables.folder))
-    assert [f"/api/tables/{each['id']}" for each in later.get("/api/lobby").json()["recent"]] == [
-        table
+def test_a_game_outlives_its_server(client, sessions, path):
+    command(client, path, action="consolidate")
+    later = connect(Sessions(Lobby(), sessions.folder))
+    assert [f"/api/sessions/{each['id']}" for each in later.get("/api/lobby").json()["recent"]] == [
+        path
     ]
-    assert later.get(table).json() == client.get(table).json()
-    assert command(later, table, undo=True).json()["log"] == []
-    assert later.get("/api/tables/0123456789abcdef").status_code == 404
+    assert later.get(path).json() == client.get(path).json()
+    assert command(later, path, undo=True).json()["log"] == []
+    assert later.get("/api/sessions/0123456789abcdef").status_code == 404
 
 
-def test_tables_are_limited_and_other_files_are_spared(tables, monkeypatch):
-    monkeypatch.setattr(tables_module, "KEPT_TABLES", 3)
-    monkeypatch.setattr(tables_module, "OPEN_TABLES", 2)
-    tables.folder.mkdir()
-    (tables.folder / "mine.json").write_text("{}")
-    ids = [tables.add(sit("bombay", seed=seed)) for seed in range(4)]
-    assert {path.stem for path in tables.folder.iterdir()} == {"mine", *ids[1:]}
-    assert tables[ids[1]].agent.seed == 1
-    with pytest.raises(ms.MeepleError, match="no such table"):
-        tables["mine"]
+def test_sessions_are_limited_and_other_files_are_spared(sessions, monkeypatch):
+    monkeypatch.setattr(sessions_module, "KEPT_SESSIONS", 3)
+    monkeypatch.setattr(sessions_module, "OPEN_SESSIONS", 2)
+    sessions.folder.mkdir()
+    (sessions.folder / "mine.json").write_text("{}")
+    ids = [sessions.add(sit("bombay", seed=seed)) for seed in range(4)]
+    assert {path.stem for path in sessions.folder.iterdir()} == {"mine", *ids[1:]}
+    assert sessions[ids[1]].agent.seed == 1
+    with pytest.raises(ms.MeepleError, match="no such game"):
+        sessions["mine"]
 
 
-def test_play_goes_on_if_the_disk_refuses(client, tables):
-    tables.folder.write_text("a file where the folder should be")
-    table = f"/api/tables/{tables.add(sit('bombay'))}"
-    assert command(client, table, action="consolidate").json()["unsaved"]
+def test_play_goes_on_if_the_disk_refuses(client, sessions):
+    sessions.folder.write_text("a file where the folder should be")
+    path = f"/api/sessions/{sessions.add(sit('bombay'))}"
+    assert command(client, path, action="consolidate").json()["unsaved"]
 
 
 def test_a_port_in_use_is_named(meeple):
@@ -203,11 +205,11 @@ def test_a_port_in_use_is_named(meeple):
     assert f"cannot listen on port {port} (Address already in use)" in errors
 
 
-def responses(client, tables, session):
+def responses(client, sessions, session):
     """To every request but that for a save."""
-    table = f"/api/tables/{tables.add(session)}"
+    path = f"/api/sessions/{sessions.add(session)}"
     frames = [f"/frames/{step}" for step in range(len(session.log) + 1)]
-    found = [client.get(table + path) for path in ("", "/hints", "/review", "/replay", *frames)]
+    found = [client.get(path + end) for end in ("", "/hints", "/review", "/replay", *frames)]
     assert [each.status_code for each in found[:4]] == [200, 200, 400, 400]
     return [each.text for each in found]
 
@@ -217,7 +219,7 @@ def responses(client, tables, session):
     [("bombay", "sell"), ("florence", "keep"), ("florence", "work"), ("formaggio", "milk")],
 )
 def test_positions_that_differ_only_in_secrets_give_the_same_responses(
-    name, verb, client, tables, monkeypatch
+    name, verb, client, sessions, monkeypatch
 ):
     monkeypatch.setattr(views, "HINT_SIMS", 30)
     state = until(sit(name), verb).state
@@ -228,10 +230,10 @@ def test_positions_that_differ_only_in_secrets_give_the_same_responses(
     assert (twin.to_dict()["position"] != state.to_dict()["position"]) == (name != "bombay")
     one = Session(state, 1, "random", 11)
     other = Session(twin, 1, "random", 22)
-    assert responses(client, tables, one) == responses(client, tables, other)
+    assert responses(client, sessions, one) == responses(client, sessions, other)
 
 
-def test_which_card_a_rival_kept_leaves_no_trace(client, tables, monkeypatch):
+def test_which_card_a_rival_kept_leaves_no_trace(client, sessions, monkeypatch):
     monkeypatch.setattr(views, "HINT_SIMS", 30)
     start = until(sit("florence", seat=0), "open prestige").state
     found = []
@@ -242,19 +244,19 @@ def test_which_card_a_rival_kept_leaves_no_trace(client, tables, monkeypatch):
         for seat in (1, 2, 3):
             session.record(seat, "pass")
         session.record(0, session.state.legal_actions(0)[choice])
-        found.append(responses(client, tables, session))
+        found.append(responses(client, sessions, session))
         scores.add(session.state.scores()[0])
     assert len(scores) > 1
     assert all(each == found[0] for each in found)
     assert json.loads(found[0][0])["frame"]["scores"]["prestige cards"] == [None, 0, None, None]
 
 
-def test_the_end_shows_the_seed_the_secrets_and_a_review(client, tables):
+def test_the_end_shows_the_seed_the_secrets_and_a_review(client, sessions):
     session = until(sit("florence", rounds=2, minimum_values=[7, 10]))
-    table = f"/api/tables/{tables.add(session)}"
-    parts = client.get(table).json()["frame"]["scores"].values()
+    path = f"/api/sessions/{sessions.add(session)}"
+    parts = client.get(path).json()["frame"]["scores"].values()
     assert list(map(sum, zip(*parts, strict=True))) == session.state.scores().tolist()
-    review = client.get(f"{table}/review").json()
+    review = client.get(f"{path}/review").json()
     assert (review["seed"], len(review["chances"])) == ("3", len(session.positions))
     assert review["chances"][-1] == session.state.win_shares().round(3).tolist()
 
@@ -263,7 +265,7 @@ def test_the_end_shows_the_seed_the_secrets_and_a_review(client, tables):
 def test_every_legal_move_is_offered_once_and_most_are_on_the_board(name, edition):
     unmarked = set()
     for session in itertools.islice(decisions(sit(name, edition=edition)), 0, None, 3):
-        view = views.table(session)
+        view = views.session_view(session)
         panels = view["frame"]["panels"]
         placed = [move for p in panels if p["tiling"] for move in p["tiling"]["placements"]]
         assert sorted([*view["moves"], *placed]) == sorted(legal(session.state, 1))
@@ -285,7 +287,7 @@ def test_every_legal_move_is_offered_once_and_most_are_on_the_board(name, editio
 
 def test_a_tile_lands_on_the_cells_that_were_shown():
     session = until(sit("florence"), "place")
-    (tiling,) = (p["tiling"] for p in views.table(session)["frame"]["panels"] if p["tiling"])
+    (tiling,) = (p["tiling"] for p in views.session_view(session)["frame"]["panels"] if p["tiling"])
     for action, cells in tiling["placements"].items():
         after = session.state.copy()
         after.apply(action)
@@ -295,8 +297,8 @@ def test_a_tile_lands_on_the_cells_that_were_shown():
 
 def test_a_game_with_no_guide_plays_by_buttons(client):
     choice = CHOICE | {"game": "connect_four", "players": 2}
-    table = f"/api/tables/{client.post('/api/tables', json=choice).json()['id']}"
-    view = command(client, table, action="drop 3").json()
+    path = f"/api/sessions/{client.post('/api/sessions', json=choice).json()['id']}"
+    view = command(client, path, action="drop 3").json()
     assert (view["log"][0]["text"], view["moves"]["drop 0"]["title"]) == (
         "Seat 0: drop 3",
         "drop 0",

@@ -1,4 +1,4 @@
-// Requests to the server. The token and the table are in the address, after the #.
+// Requests to the server. The token and the session are in the address, after the #.
 
 const LOST =
   "The server does not answer. Your game was saved after its last move: " +
@@ -27,7 +27,7 @@ export async function request(path, body) {
 export const get = async (path) => (await request(path)).json();
 export const post = async (path, fields) => (await request(path, JSON.stringify(fields))).json();
 
-/** Go to a table, or with none to the start page. */
-export function visit(table) {
-  location.hash = new URLSearchParams({ token: address().get("token"), ...(table && { table }) });
+/** Go to a session, or with none to the start page. */
+export function visit(session) {
+  location.hash = new URLSearchParams({ token: address().get("token"), ...(session && { session }) });
 }

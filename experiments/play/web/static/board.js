@@ -87,7 +87,7 @@ export function bringIntoView(selector) {
 
 /** Put each label on whatever plays that move. `labels` is a Map by action, best first. */
 export function markAdvice(labels) {
-  for (const mark of document.querySelectorAll("#table [data-actions]")) {
+  for (const mark of document.querySelectorAll("#session [data-actions]")) {
     const actions = JSON.parse(mark.dataset.actions);
     const best = [...labels.keys()].find((name) => actions.includes(name));
     if (best) mark.dataset.advice = labels.get(best);

@@ -25,11 +25,11 @@ function fill(fields, games) {
 async function start(event) {
   event.preventDefault();
   const choice = Object.fromEntries(new FormData(event.target));
-  notify("Setting the table. A game's first use on this machine can take a minute.");
+  notify("Setting up. A game's first use on this machine can take a minute.");
   event.submitter.disabled = true;
   try {
     const numbers = { players: Number(choice.players), seat: Number(choice.seat) };
-    visit((await post("tables", { ...choice, ...numbers })).id);
+    visit((await post("sessions", { ...choice, ...numbers })).id);
   } finally {
     event.submitter.disabled = false;
   }
@@ -48,7 +48,7 @@ export async function showLobby() {
   const form = byId("setup");
   const fields = form.elements;
   form.onchange = ({ target }) => {
-    // Another game brings its own usual table.
+    // Another game brings its own usual number of players.
     if (target === fields.game) fields.players.value = fields.opponent.value = "";
     fill(fields, games);
   };

@@ -1,17 +1,17 @@
-// Chooses between the start page and a table, and reports what goes wrong.
+// Chooses between the start page and a session, and reports what goes wrong.
 
 import { Refusal, address, request, visit } from "./api.js";
 import { byId, notify } from "./dom.js";
 import { showLobby } from "./lobby.js";
-import { closeTable, openTable } from "./table.js";
+import { closeSession, openSession } from "./session.js";
 
 async function route() {
-  const table = address().get("table");
+  const session = address().get("session");
   notify();
-  closeTable();
-  document.body.classList.toggle("playing", Boolean(table));
+  closeSession();
+  document.body.classList.toggle("playing", Boolean(session));
   byId("lobby").hidden = true;
-  await (table ? openTable(table) : showLobby());
+  await (session ? openSession(session) : showLobby());
 }
 
 async function load({ target }) {

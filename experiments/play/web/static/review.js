@@ -61,7 +61,7 @@ function mistakeItem(view, { step, loss, played, better }, lookAt) {
 export function showReview(view, review, lookAt) {
   const judge = review.byExpert ? "As the expert judges them" : "Judged by random play";
   const items = review.mistakes.map((mistake) => mistakeItem(view, mistake, lookAt));
-  const note = element("p", { className: "quiet" }, `${judge}. Click to see the table at any move. The seed was ${review.seed}.`);
+  const note = element("p", { className: "quiet" }, `${judge}. Click to see the position at any move. The seed was ${review.seed}.`);
   const list = items.length ? element("ol", {}, ...items) : element("p", {}, "The coach finds no costly move.");
   byId("review").replaceChildren(
     element("div", {}, element("h2", {}, "Chances to win"), chart(view, review, lookAt), note),

@@ -1,4 +1,4 @@
-// One table: sends the person's commands, and decides which moment of the game is shown.
+// One session: sends the person's commands, and decides which moment of the game is shown.
 
 import { get, post, request, visit } from "./api.js";
 import { bringIntoView, markAdvice, showBoard } from "./board.js";
@@ -10,7 +10,7 @@ import { showChoices, showHints, showPast, showResult } from "./turn.js";
 const PACE = 800; // milliseconds that a rival's move stays in sight
 const STALE = 409;
 
-let path = null; // of the table, on the server
+let path = null; // of the session, on the server
 let view = null; // the server's last word on it
 let step = 0; // the number of moves that the board shows
 let tile = null;
@@ -40,7 +40,7 @@ function draw(frame, { following = false, remark, labels } = {}) {
   if (hadFocus) byId("turn").focus({ preventScroll: true });
 }
 
-/** Show the table after this many moves. Gives false if something else was shown meanwhile. */
+/** Show the position after this many moves. Gives false if something else was shown meanwhile. */
 async function lookAt(wanted, options) {
   const look = ++looks;
   const isPast = wanted < view.log.length;
@@ -129,8 +129,8 @@ function onKey(event) {
   else if (shortcut) byId(shortcut).click();
 }
 
-export async function openTable(id) {
-  const opened = (path = `tables/${encodeURIComponent(id)}`);
+export async function openSession(id) {
+  const opened = (path = `sessions/${encodeURIComponent(id)}`);
   const first = await get(path);
   if (path !== opened) return;
   document.title = byId("title").textContent = first.title;
@@ -138,14 +138,14 @@ export async function openTable(id) {
     ...(first.rules.length ? first.rules : ["This game has no summary of its rules."]).map((text) => element("p", {}, text)),
     ...first.notes.map((text) => element("p", { className: "quiet" }, text)),
   );
-  byId("table").hidden = false;
+  byId("session").hidden = false;
   accept(first);
 }
 
-export function closeTable() {
+export function closeSession() {
   path = view = tile = null;
   looks += 1;
-  byId("table").hidden = true;
+  byId("session").hidden = true;
 }
 
 const onClick = (id, act) => (byId(id).onclick = () => view && act());

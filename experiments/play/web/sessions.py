@@ -16,51 +16,53 @@ from meeple_sim import MeepleError
 from meeple_sim.errors import announce
 from meeple_sim.files import write_atomically
 
-OPEN_TABLES = 8  # in memory; another is read from its file when it is asked for
-KEPT_TABLES = 100  # on disk; the one that was played longest ago makes way
-LISTED_TABLES = 8
+OPEN_SESSIONS = 8  # in memory; another is read from its file when it is asked for
+KEPT_SESSIONS = 100  # on disk; the one that was played longest ago makes way
+LISTED_SESSIONS = 8
 
 _ID_BYTES = 8
 _ID = re.compile(f"[0-9a-f]{{{2 * _ID_BYTES}}}")
 
 
-class NoSuchTableError(MeepleError):
+class NoSuchSessionError(MeepleError):
     pass
 
 
 def default_folder() -> Path:
-    return platformdirs.user_state_path("meeple-sim") / "tables"
+    return (
+        platformdirs.user_state_path("meeple-sim") / "tables"
+    )  # where earlier releases kept them too
 
 
-class Tables:
+class Sessions:
     def __init__(self, lobby: Lobby, folder: Path) -> None:
         self.lobby = lobby
         self.folder = folder
         self._open: OrderedDict[str, Session] = OrderedDict()
 
     def add(self, session: Session) -> str:
-        """Seat the person, and give the new table's id."""
+        """Seat the person, and give the new session's id."""
         session.play_rivals()
-        table = secrets.token_hex(_ID_BYTES)
-        self._hold(table, session)
-        self.keep(table)
-        for path in self._files()[KEPT_TABLES:]:
+        session_id = secrets.token_hex(_ID_BYTES)
+        self._hold(session_id, session)
+        self.keep(session_id)
+        for path in self._files()[KEPT_SESSIONS:]:
             path.unlink(missing_ok=True)
-        return table
+        return session_id
 
-    def __getitem__(self, table: str) -> Session:
-        if table not in self._open:
-            if not _ID.fullmatch(table) or not self._path(table).exists():
-                raise NoSuchTableError("there is no such table; start or load a game")
-            self._hold(table, self.lobby.restore(Saved.read(self._path(table))))
-        self._open.move_to_end(table)
-        return self._open[table]
+    def __getitem__(self, session_id: str) -> Session:
+        if session_id not in self._open:
+            if not _ID.fullmatch(session_id) or not self._path(session_id).exists():
+                raise NoSuchSessionError("there is no such game; start or load a game")
+            self._hold(session_id, self.lobby.restore(Saved.read(self._path(session_id))))
+        self._open.move_to_end(session_id)
+        return self._open[session_id]
 
-    def keep(self, table: str) -> bool:
+    def keep(self, session_id: str) -> bool:
         """Whether it could be saved. If not, play goes on, and the page says so."""
         try:
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            write_atomically(self._path(table), to_bytes(self._open[table]))
+            write_atomically(self._path(session_id), to_bytes(self._open[session_id]))
         except OSError as error:
             announce(f"Games cannot be kept in {self.folder}: {error.strerror}.")
             return False
@@ -77,17 +79,17 @@ class Tables:
                     game = str(saved.state.get("game"))
                     moves = len(saved.moves)
                     found.append({"id": path.stem, "game": game, "moves": moves, "time": when})
-            if len(found) == LISTED_TABLES:
+            if len(found) == LISTED_SESSIONS:
                 break
         return found
 
-    def _hold(self, table: str, session: Session) -> None:
-        self._open[table] = session
-        if len(self._open) > OPEN_TABLES:
+    def _hold(self, session_id: str, session: Session) -> None:
+        self._open[session_id] = session
+        if len(self._open) > OPEN_SESSIONS:
             self._open.popitem(last=False)
 
-    def _path(self, table: str) -> Path:
-        return self.folder / f"{table}.json"
+    def _path(self, session_id: str) -> Path:
+        return self.folder / f"{session_id}.json"
 
     def _files(self) -> list[Path]:
         ours = (path for path in self.folder.glob("*.json") if _ID.fullmatch(path.stem))

@@ -1,6 +1,6 @@
-"""Opens an installed browser table, and plays a move against the shipped expert.
+"""Opens an installed copy's page, and plays a move against the shipped expert.
 
-``python .ci/table.py MEEPLE GAME``
+``python .ci/browser.py MEEPLE GAME``
 """
 
 import json
@@ -15,9 +15,9 @@ _DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
 def check(address: str) -> None:
-    found = re.search(r"(http://\S+/)#token=(\S+)&table=(\S+)", address)
-    assert found, f"the table printed no address, but {address!r}"
-    root, token, table = found.groups()
+    found = re.search(r"(http://\S+/)#token=(\S+)&session=(\S+)", address)
+    assert found, f"the server printed no address, but {address!r}"
+    root, token, session = found.groups()
 
     def ask(path: str, body: object = None) -> str:
         data = None if body is None else json.dumps(body).encode()
@@ -27,10 +27,10 @@ def check(address: str) -> None:
 
     files = re.findall(r'(?:src|href)="([\w./]+\.(?:js|css))"', ask(""))
     assert files and all(map(ask, files)), "the page lacks its script or style"
-    before = json.loads(ask(f"api/tables/{table}"))
+    before = json.loads(ask(f"api/sessions/{session}"))
     assert before["log"], "the rivals made no move"
     move = {"revision": before["revision"], "action": next(iter(before["moves"]))}
-    after = json.loads(ask(f"api/tables/{table}", move))
+    after = json.loads(ask(f"api/sessions/{session}", move))
     assert len(after["log"]) > len(before["log"]), "the move was not played"
 
 
