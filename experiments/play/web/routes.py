@@ -4,7 +4,7 @@ import json
 import threading
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
@@ -25,7 +25,10 @@ from meeple_sim import MeepleError
 from meeple_sim.errors import require
 from meeple_sim.rules.schema import Section, validate
 
-MAX_BODY = 1 << 20  # bytes; the save of a whole game is about 30 kB
+MAX_BODY = 2**20  # bytes
+MAX_SAVE = 2**26  # over a million moves; a usual game takes 30 kB, and our longest 2 MB
+# Windows takes these from its registry, where a script may be plain text, which no browser runs.
+_MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 
 T = TypeVar("T", bound=Section)
 
@@ -41,6 +44,14 @@ class _Command(Section):
     action: str | None = None
     limit: int | None = None
     undo: bool = False
+
+
+class _PageFiles(StaticFiles):
+    def file_response(self, full_path: Any, *arguments: Any, **options: Any) -> Response:
+        response = super().file_response(full_path, *arguments, **options)
+        if media_type := _MEDIA_TYPES.get(Path(full_path).suffix):
+            response.headers["Content-Type"] = f"{media_type}; charset=utf-8"
+        return response
 
 
 class _Api:
@@ -118,7 +129,9 @@ def new_app(sessions: Sessions, token: str, port: int) -> Starlette:
     api = _Api(sessions)
     lock = threading.Lock()
 
-    def route(method: str, path: str, answer: Callable[..., Json | Response]) -> Route:
+    def route(
+        method: str, path: str, answer: Callable[..., Json | Response], limit: int = MAX_BODY
+    ) -> Route:
         def in_turn(body: bytes, request: Request) -> Response:
             try:
                 with lock:
@@ -129,18 +142,19 @@ def new_app(sessions: Sessions, token: str, port: int) -> Starlette:
             return found if isinstance(found, Response) else reply(found)
 
         async def endpoint(request: Request) -> Response:
-            body = b""
+            body = bytearray()
             async for chunk in request.stream():
-                if len(body := body + chunk) > MAX_BODY:
-                    return refusal(413, f"that is too large; the limit is {MAX_BODY:,} bytes")
-            return await run_in_threadpool(in_turn, body, request)
+                body += chunk
+                if len(body) > limit:
+                    return refusal(413, f"that is too large; the limit is {limit:,} bytes")
+            return await run_in_threadpool(in_turn, bytes(body), request)
 
         return Route(API + path, endpoint, methods=[method])
 
     routes = [
         route("GET", "/lobby", api.lobby),
         route("POST", "/sessions", api.start),
-        route("POST", "/saves", api.load),
+        route("POST", "/saves", api.load, MAX_SAVE),
         route("GET", "/sessions/{session_id}", api.show),
         route("POST", "/sessions/{session_id}", api.command),
         route("GET", "/sessions/{session_id}/frames/{step:int}", api.frame),
@@ -148,6 +162,6 @@ def new_app(sessions: Sessions, token: str, port: int) -> Starlette:
         route("GET", "/sessions/{session_id}/review", api.review),
         route("GET", "/sessions/{session_id}/save", api.save),
         route("GET", "/sessions/{session_id}/replay", api.replay),
-        Mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True)),
+        Mount("/", _PageFiles(directory=Path(__file__).with_name("static"), html=True)),
     ]
     return Starlette(routes=routes, middleware=[Middleware(Guard, token=token, port=port)])

@@ -17,7 +17,6 @@ from meeple_sim.errors import announce
 from meeple_sim.files import write_atomically
 
 OPEN_SESSIONS = 8  # in memory; another is read from its file when it is asked for
-KEPT_SESSIONS = 100  # on disk; the one that was played longest ago makes way
 LISTED_SESSIONS = 8
 
 _ID_BYTES = 8
@@ -29,9 +28,7 @@ class NoSuchSessionError(MeepleError):
 
 
 def default_folder() -> Path:
-    return (
-        platformdirs.user_state_path("meeple-sim") / "tables"
-    )  # where earlier releases kept them too
+    return platformdirs.user_state_path("meeple-sim") / "tables"  # users have games stored there
 
 
 class Sessions:
@@ -46,8 +43,6 @@ class Sessions:
         session_id = secrets.token_hex(_ID_BYTES)
         self._hold(session_id, session)
         self.keep(session_id)
-        for path in self._files()[KEPT_SESSIONS:]:
-            path.unlink(missing_ok=True)
         return session_id
 
     def __getitem__(self, session_id: str) -> Session:

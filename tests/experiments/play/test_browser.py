@@ -1,12 +1,14 @@
 """The page in Chromium, played by clicks."""
 
 import json
+import queue
 import random
 import re
 import signal
 
 import pytest
 
+from experiments.play.web.server import opening_in_browser
 from tests.support import GAMES, start_python
 
 pytestmark = pytest.mark.extras
@@ -89,8 +91,14 @@ def test_a_game_is_played_to_its_end_by_clicks(name, serve, page):
     assert page.faults == []
 
 
-def test_bids_tiles_hints_and_undo_by_keyboard(serve, page):
-    page.goto(serve("florence", "--seed", "5", "--agent", "heuristic")[1])
+def test_bids_tiles_hints_and_undo_by_keyboard(serve, page, tmp_path, monkeypatch):
+    address = serve("florence", "--seed", "5", "--agent", "heuristic")[1]
+    opened = queue.Queue()
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setattr("webbrowser.open", opened.put)
+    with opening_in_browser(address):  # as the command does without --no-browser
+        page.goto(opened.get(timeout=60), wait_until="commit")
+        page.wait_for_url(address)
     page.locator(".target").first.press("Enter")
     page.locator("""[data-actions*='"open jester"'].target""").press("Enter")
     page.fill("#choices input", "3000")

@@ -2,18 +2,19 @@
 
 import itertools
 import json
+import mimetypes
+import queue
 
 import pytest
 from starlette.testclient import TestClient
 
 import meeple_sim as ms
 from experiments.play.session import Session
-from experiments.play.web import sessions as sessions_module
-from experiments.play.web import views
+from experiments.play.web import routes, views
 from experiments.play.web.lobby import Lobby
 from experiments.play.web.routes import MAX_BODY, new_app
 from experiments.play.web.server import listen
-from experiments.play.web.sessions import Sessions
+from experiments.play.web.sessions import OPEN_SESSIONS, Sessions
 from tests.experiments.play.support import decisions, sit, until
 from tests.support import GAMES, editions, legal
 
@@ -179,16 +180,53 @@ def test_a_game_outlives_its_server(client, sessions, path):
     assert later.get("/api/sessions/0123456789abcdef").status_code == 404
 
 
-def test_sessions_are_limited_and_other_files_are_spared(sessions, monkeypatch):
-    monkeypatch.setattr(sessions_module, "KEPT_SESSIONS", 3)
-    monkeypatch.setattr(sessions_module, "OPEN_SESSIONS", 2)
+def test_no_game_makes_way_for_another_and_other_files_are_no_games(sessions):
     sessions.folder.mkdir()
     (sessions.folder / "mine.json").write_text("{}")
-    ids = [sessions.add(sit("bombay", seed=seed)) for seed in range(4)]
-    assert {path.stem for path in sessions.folder.iterdir()} == {"mine", *ids[1:]}
-    assert sessions[ids[1]].agent.seed == 1
+    first = sessions.add(sit("bombay", seed=1))
+    for number in range(200):
+        (sessions.folder / f"{number:016x}.json").touch()
+    for seed in range(OPEN_SESSIONS):  # so that the first is read from its file
+        sessions.add(sit("bombay", seed=seed))
+    assert len(list(sessions.folder.iterdir())) == 202 + OPEN_SESSIONS
+    assert sessions[first].agent.seed == 1
     with pytest.raises(ms.MeepleError, match="no such game"):
         sessions["mine"]
+
+
+def test_a_save_of_any_likely_size_loads(client, path, sessions, monkeypatch):
+    saved = client.get(f"{path}/save").content
+    assert client.post("/api/saves", content=saved.ljust(2_000_000)).status_code == 200
+    monkeypatch.setattr(routes, "MAX_SAVE", len(saved) - 1)
+    assert connect(sessions).post("/api/saves", content=saved).status_code == 413
+
+
+def test_the_pages_files_have_their_types_whatever_the_system_says(client, monkeypatch):
+    mimetypes.init()
+    for suffix in (".html", ".css", ".js"):
+        monkeypatch.setitem(mimetypes.types_map, suffix, "text/plain")
+    assert mimetypes.guess_type("main.js")[0] == "text/plain"
+    for file, kind in (("", "html"), ("page.css", "css"), ("main.js", "javascript")):
+        assert client.get(f"/{file}").headers["Content-Type"] == f"text/{kind}; charset=utf-8"
+
+
+def test_the_browsers_command_line_holds_no_token(meeple, tmp_path, monkeypatch):
+    opened = queue.Queue()
+    seen = []
+
+    def run(server, sockets):
+        given = opened.get(timeout=60)
+        (file,) = tmp_path.glob("*.html")
+        seen.extend([given, file.as_uri(), file.stat().st_mode & 0o777, file.read_text()])
+
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setattr("webbrowser.open", opened.put)
+    monkeypatch.setattr("uvicorn.Server.run", run)
+    address = meeple("play --web")[1].splitlines()[0].split()[-1]
+    given, file, mode, content = seen
+    assert address.partition("token=")[2] not in given
+    assert (given, mode, address in content) == (file, 0o600, True)
+    assert not list(tmp_path.glob("*.html"))
 
 
 def test_play_goes_on_if_the_disk_refuses(client, sessions):
