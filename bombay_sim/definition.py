@@ -30,6 +30,7 @@ BOMBAY = GameDefinition(
     player_counts=range(records.MIN_PLAYERS, records.MAX_PLAYERS + 1),
     default_players=4,
     typical_score=30,
+    check_bounds=False,
     search_games=1200,
     rules_file=Path(__file__).with_name("rules.toml"),
     schema=schema.Config,

@@ -80,4 +80,10 @@ def choose(memory: Memory, root: kit.Root) -> int:
     return choices[below(parent[0], len(choices))]
 
 
-RHEA = kit.CompiledAgent(choose=choose, memory=Memory, prepare=prepare, options=Options)
+RHEA = kit.CompiledAgent(
+    choose=choose,
+    memory=Memory,
+    prepare=prepare,
+    options=Options,
+    check_bounds=False,  # for the benchmarks; in an agent of your own, leave this line out
+)

@@ -32,6 +32,7 @@ FLORENCE = GameDefinition(
     default_players=4,
     typical_score=60,
     hidden_information=True,
+    check_bounds=False,
     search_games=80,
     training_steps=5_000_000,
     study_games=9_000,

@@ -32,6 +32,7 @@ FORMAGGIO = GameDefinition(
     default_players=4,
     typical_score=80,
     simultaneous=True,
+    check_bounds=False,
     search_games=500,
     study_games=13_000,
     rules_file=Path(__file__).with_name("rules.toml"),

@@ -45,6 +45,10 @@ class CompileError(MeepleError):
     """Code that cannot be compiled. Its few lines give the place, the cause and a remedy."""
 
 
+class BoundsError(MeepleError):
+    """Compiled code that was about to go out of bounds. Its few lines give the place."""
+
+
 class StaleCodeError(MeepleError, RuntimeError):
     """Code that this process compiled before a value that it reads was changed."""
 

@@ -51,6 +51,7 @@ class CompiledAgent(AgentFactory, Generic[O, M]):
     memory: type[M]
     prepare: Callable[[Game, O], M]  # for each seat and thread; may raise MeepleError
     options: type[O] = NoOptions  # type: ignore[assignment]
+    check_bounds: bool = True  # False is faster, and an overrun then corrupts memory in silence
 
     def __post_init__(self) -> None:
         for field, base in (("memory", Record), ("options", Section)):
@@ -100,6 +101,7 @@ class CompiledAgent(AgentFactory, Generic[O, M]):
             version=0,
             source=self,
             attributes=attributes,
+            check_bounds=self.check_bounds,
             searches=lambda options: True,
             options=self.options,
             memory=_Host,

@@ -59,6 +59,7 @@ class AgentDefinition(Generic[O, M]):
     name: str
     version: int  # rises whenever the same options and key could give another choice
     source: object = None  # a user's own agent, as it was given
+    check_bounds: bool = False  # for one that holds a user's compiled code
     consults_heuristic: bool = False  # so its version also rises with the game's heuristic's
     uniform: bool = False  # it plays ``choices[below(key, len(choices))]``, so it need not be asked
     searches: Callable[[O], bool] = lambda options: False  # slow, so a study gives it fewer games
@@ -86,7 +87,7 @@ class AgentDefinition(Generic[O, M]):
         def choose(memory: Bytes, decision: Decision) -> int:
             return decide(view_as(memory, Memory), decision)
 
-        return Kernel(choose, f"the {self.name} agent")
+        return Kernel(choose, f"the {self.name} agent", self.check_bounds)
 
 
 class AgentFactory(ABC):

@@ -169,6 +169,7 @@ def _in_kernel(name: str, function: Any) -> _Definition:
         name=name,
         version=0,
         source=function,
+        check_bounds=True,
         options=NoOptions,
         memory=_PolicyMemory,
         prepare=prepare,

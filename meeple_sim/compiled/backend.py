@@ -17,7 +17,8 @@ import numba
 import numpy as np
 from numba.core import compiler, compiler_lock, registry, serialize
 
-from meeple_sim.compiled import cache, intrinsics  # noqa: F401  (importing registers them)
+from meeple_sim.compiled import cache, faults, intrinsics  # noqa: F401  (importing registers them)
+from meeple_sim.compiled.checks import Compiler
 from meeple_sim.compiled.diagnosis import explain
 from meeple_sim.compiled.fingerprint import Fingerprint
 from meeple_sim.compiled.lowering import type_of
@@ -26,25 +27,28 @@ from meeple_sim.compiled.records import shape_of
 from meeple_sim.errors import StaleCodeError
 
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_KERNEL_OPTIONS = {**_OPTIONS, "nogil": True, "pipeline_class": Compiler}
 _HELPER_OPTIONS = {**_OPTIONS, "forceinline": True, "pipeline_class": HelperCompiler}
 _SETTINGS = ("BOUNDSCHECK", "OPT", "DEBUGINFO_DEFAULT", "LOOP_VECTORIZE", "SLP_VECTORIZE")
 _log = logging.getLogger("meeple_sim")
 
 # Each helper that Numba has been given, and its digest at that time.
 _registered: dict[FunctionType, str] = {}
-# Machine code must outlive every table that holds its address.
+# Machine code must outlive every record that holds its address.
 _loaded: dict[str, Any] = {}
 
 
-def load_or_compile(function: Any, owner: str) -> tuple[Callable[..., int], int]:
+def load_or_compile(function: Any, owner: str, checked: bool) -> tuple[Callable[..., int], int]:
     """The compiled function as Python calls it, and its address for other kernels."""
     hints = typing.get_type_hints(function, include_extras=True)
     parameters = inspect.signature(function).parameters
     signature = numba.int64(*(type_of(shape_of(hints[name])) for name in parameters))
     fingerprint = Fingerprint(function)
+    checked = checked or bool(numba.config.BOUNDSCHECK)
     with compiler_lock.global_compiler_lock:
+        tags = [faults.enrol(*each) for each in fingerprint.functions.items()] if checked else []
         context = registry.cpu_target.target_context
-        key = (fingerprint.digest, str(signature), _environment(context))
+        key = (fingerprint.digest, tags, str(signature), _environment(context))
         digest = hashlib.sha256(repr(key).encode()).hexdigest()[:32]
         # Closures share a qualified name, and machine code is linked by name.
         name = re.sub(r"\W", "_", f"{owner}_{function.__name__}_{digest}", flags=re.ASCII)
@@ -55,7 +59,7 @@ def load_or_compile(function: Any, owner: str) -> tuple[Callable[..., int], int]
                 _loaded[name] = compiler.CompileResult._rebuild(context, *pickle.loads(payload))
             else:
                 _announce(owner)
-                _loaded[name] = _compile(function, name, signature, fingerprint)
+                _loaded[name] = _compile(function, name, signature, fingerprint, checked)
                 for opaque in fingerprint.opaque[:1]:
                     _log.warning("Not caching %s: %s is not marked @jit.", owner, opaque)
         result = _loaded[name]
@@ -74,7 +78,9 @@ def _announce(owner: str) -> None:
     _log.warning("Compiling %s for this machine; later starts skip this.", owner)
 
 
-def _compile(function: Any, name: str, signature: Any, fingerprint: Fingerprint) -> Any:
+def _compile(
+    function: Any, name: str, signature: Any, fingerprint: Fingerprint, checked: bool
+) -> Any:
     for helper, digest in fingerprint.functions.items():
         if helper is function:
             continue
@@ -90,9 +96,10 @@ def _compile(function: Any, name: str, signature: Any, fingerprint: Fingerprint)
         function.__code__, function.__globals__, name, None, function.__closure__
     )
     renamed.__qualname__ = name
+    faults.enrol(renamed, fingerprint.functions[function])
     try:
         with avoiding_branches():
-            dispatcher = numba.njit(signature, nogil=True, **_OPTIONS)(renamed)
+            dispatcher = numba.njit(signature, boundscheck=checked, **_KERNEL_OPTIONS)(renamed)
     except Exception as error:  # not all that Numba raises over a user's code is its own
         if numba.config.DEVELOPER_MODE or isinstance(error, MemoryError | OSError):
             raise

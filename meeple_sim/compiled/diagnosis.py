@@ -1,6 +1,6 @@
 """Turns Numba's long errors into the user's file and line, the cause, and what to write instead.
 
-It shapes no machine code, so the cache's key leaves it out.
+It words a checked kernel's faults too. It shapes no machine code, so the cache's key leaves it out.
 """
 
 import dis
@@ -13,6 +13,7 @@ from pathlib import Path
 from types import FunctionType
 from typing import Any
 
+from meeple_sim.compiled.faults import Trace
 from meeple_sim.compiled.helpers import is_jit
 from meeple_sim.compiled.records import Record
 from meeple_sim.compiled.references import (
@@ -22,7 +23,7 @@ from meeple_sim.compiled.references import (
     returns_nothing,
     returns_something,
 )
-from meeple_sim.errors import CompileError, suggest
+from meeple_sim.errors import BoundsError, CompileError, suggest
 
 _CORE = Path(__file__).parents[1]
 _COLOURS = re.compile(r"\x1b\[\d+m")
@@ -113,6 +114,22 @@ def explain(kernel: FunctionType, error: Exception) -> CompileError:
         or _bad_result(functions, places, reason)
         or _bad_operation(place, reason, calls)
     )
+
+
+def explain_fault(message: str, trace: Trace) -> BoundsError:
+    """The line that went out of bounds, then those that called it, without the framework's."""
+    frames = [frame for frame in trace.frames if not in_core(frame.code.co_filename)]
+    cause = message.format(*trace.numbers)
+    if frames and frames[0] is not trace.frames[0]:
+        callee = trace.frames[trace.frames.index(frames[0]) - 1]
+        cause = f"in its call of {callee.code.co_name}, {cause}"
+    lines: list[str] = []
+    for code, line in frames or trace.frames[:1]:
+        place = f"{code.co_filename}, line {line}, in {code.co_name}"
+        lines.append(f"called from {place}" if lines else f"{place}: {cause}.")
+        if source := linecache.getline(code.co_filename, line).strip():
+            lines.append(f"    {source}")
+    return BoundsError("\n".join(lines))
 
 
 def missing_return(functions: list[FunctionType]) -> CompileError | None:
@@ -218,6 +235,9 @@ def _bad_result(
     if not (places and re.search(r"\bnone\b|Optional|No conversion from", reason)):
         return None
     makers = list(_makers(places[0]))
+    if not makers and _is_core(places[0].function):  # an entry, which passes on a game's result
+        called = (used.value for used in references(functions[0]) if is_jit(used.value))
+        makers = [callee for callee in called if not _is_core(callee)]
     if error := missing_return([*makers, *functions]):
         return error
     if silent := next(filter(returns_nothing, makers), None):

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Generic, ParamSpec
 
 from meeple_sim.compiled.callbacks import CallbackError, take_error
+from meeple_sim.compiled.faults import FaultError, take_trace
 from meeple_sim.compiled.primitives import INTERPRETED
 
 P = ParamSpec("P")
@@ -17,10 +18,14 @@ class Kernel(Generic[P]):
     """A function compiled on first use for the types in its annotations, run without the GIL.
 
     It returns an integer. Arguments are not checked: the caller vouches for them.
+    One that holds users' code is `checked`: it raises `BoundsError` before it goes out of bounds.
     """
 
-    def __init__(self, function: Callable[P, int], owner: str | None = None) -> None:
+    def __init__(
+        self, function: Callable[P, int], owner: str | None = None, checked: bool = False
+    ) -> None:
         self.function = function  # as Python, where every index and store is checked
+        self.checked = checked
         self._owner = owner or function.__module__.partition(".")[0]
 
     @cached_property
@@ -30,7 +35,7 @@ class Kernel(Generic[P]):
             return self.function, id(self.function)
         from meeple_sim.compiled.backend import load_or_compile
 
-        return load_or_compile(self.function, self._owner)
+        return load_or_compile(self.function, self._owner, self.checked)
 
     @property
     def address(self) -> int:
@@ -47,6 +52,10 @@ class Kernel(Generic[P]):
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> int:
         try:
             return self._compiled[0](*args, **kwargs)
+        except FaultError as fault:
+            from meeple_sim.compiled.diagnosis import explain_fault
+
+            raise explain_fault(str(fault), take_trace()) from None
         except CallbackError:
             pass  # raised outside this block, so that the traceback is the callback's alone
         raise take_error()

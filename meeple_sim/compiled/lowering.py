@@ -2,7 +2,7 @@
 
 Numba's own records keep each field's narrow type, wrap negative indices and build a full array
 descriptor on each access. These read every integer as int64, cost one address calculation, and
-under NUMBA_BOUNDSCHECK=1 also catch negative indices and stores that do not fit.
+in a checked kernel also catch negative indices and stores that do not fit.
 """
 
 import hashlib
@@ -10,10 +10,11 @@ import operator
 from typing import Any
 
 from llvmlite import ir
-from numba import config, extending, types
+from numba import extending, types
 from numba.core import cgutils, imputils
 from numba.core.typing import templates
 
+from meeple_sim.compiled.checks import check, check_index
 from meeple_sim.compiled.records import RecordClass
 from meeple_sim.compiled.shapes import Fixed, Scalar, Shape, Span, Struct
 
@@ -71,12 +72,6 @@ _model(CursorType, lambda it: [("array", it.array), ("at", types.EphemeralPointe
 extending.typeof_impl.register(RecordClass)(lambda cls, _: types.TypeRef(type_of(cls.__shape__)))
 
 
-def check(context: Any, builder: Any, failed: Any, error: type[Exception], message: str) -> None:
-    if config.BOUNDSCHECK:
-        with cgutils.if_unlikely(builder, failed):
-            context.call_conv.return_user_exc(builder, error, (message,))
-
-
 def make_array(builder: Any, data: Any, length: Any) -> Any:
     return cgutils.make_anonymous_struct(builder, [data, length], SPAN)
 
@@ -89,7 +84,8 @@ def sliced(context: Any, builder: Any, element: Shape, array: Any, start: Any, s
     data, length = parts(builder, array)
     beyond = builder.icmp_unsigned(">", stop, length)
     failed = builder.or_(beyond, builder.icmp_unsigned(">", start, stop))
-    check(context, builder, failed, IndexError, "slice is out of bounds")
+    message = "the slice {}:{} is out of bounds for {} items"
+    check(context, builder, failed, message, start, stop, length)
     return make_array(builder, _advance(builder, data, element, start), builder.sub(stop, start))
 
 
@@ -145,7 +141,7 @@ def _write(context: Any, builder: Any, shape: Shape, address: Any, value: Any) -
         narrow = convert(value, cell.type.pointee)
         if shape.dtype.kind in "iu":
             lost = builder.icmp_signed("!=", _widen(builder, shape, narrow), value)
-            check(context, builder, lost, OverflowError, f"value does not fit in {shape.dtype}")
+            check(context, builder, lost, f"{{}} does not fit in {shape.dtype}", value)
         builder.store(narrow, cell)
     return context.get_dummy_value()
 
@@ -157,8 +153,7 @@ def _field(builder: Any, typ: RecordType, record: Any, name: str) -> tuple[Shape
 
 def _item(context: Any, builder: Any, typ: ArrayType, array: Any, index: Any) -> tuple[Shape, Any]:
     data, length = parts(builder, array)
-    outside = builder.icmp_unsigned(">=", index, length)
-    check(context, builder, outside, IndexError, "index is out of bounds")
+    check_index(context, builder, index, length)
     return typ.element, _advance(builder, data, typ.element, index)
 
 
@@ -240,12 +235,13 @@ def _start(context: Any, builder: Any, sig: Any, args: Any) -> Any:
 @imputils.iternext_impl(imputils.RefType.UNTRACKED)
 def _next(context: Any, builder: Any, sig: Any, args: Any, result: Any) -> None:
     cursor = context.make_helper(builder, sig.args[0], args[0])
+    element = sig.args[0].array.element
+    data, length = parts(builder, cursor.array)
     index = builder.load(cursor.at)
-    more = builder.icmp_signed("<", index, parts(builder, cursor.array)[1])
+    more = builder.icmp_signed("<", index, length)
     result.set_valid(more)
     with builder.if_then(more):
-        item = _item(context, builder, sig.args[0].array, cursor.array, index)
-        result.yield_(_read(builder, *item))
+        result.yield_(_read(builder, element, _advance(builder, data, element, index)))
         builder.store(builder.add(index, WORD(1)), cursor.at)
 
 

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 import llvmlite.binding as llvm
-from numba.core import codegen, compiler
+from numba.core import codegen, targetconfig
+
+from meeple_sim.compiled.checks import Compiler
 
 # For each option, our value and then LLVM's usual one. On x86 it turns conditional moves into
 # branches and `a & b` into two, which a random game mispredicts; and our loops are too short to
@@ -44,8 +46,10 @@ class _HelperLibrary(codegen.JITCodeLibrary):
         self._finalized = True
 
 
-class HelperCompiler(compiler.Compiler):
+class HelperCompiler(Compiler):
     def compile_extra(self, function: Any) -> Any:
+        # As checked as its caller. Numba compiles a helper anew for callers with other flags.
+        self.state.flags.boundscheck = targetconfig.ConfigStack().top().boundscheck
         self.state.library = _HelperLibrary(self.state.targetctx.codegen(), function.__qualname__)
         # Numba files a function under its way in from Python, which may be any unique built-in.
         self.state.targetctx.get_executable = lambda *_: object().__sizeof__

@@ -10,7 +10,7 @@ import operator
 import struct
 import typing
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Annotated, Any, ClassVar, Generic, NoReturn, TypeVar, overload
+from typing import Annotated, Any, ClassVar, Generic, NoReturn, SupportsIndex, TypeVar, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -152,8 +152,9 @@ def shape_of(hint: Any) -> Shape:
         return Scalar(np.dtype(arguments[1]))
     if origin is Annotated and typing.get_origin(arguments[0]) is Array:
         element = typing.get_args(arguments[0])[0]
-        length, *inner = arguments[1:]
-        return Fixed(shape_of(Annotated[(element, *inner)] if inner else element), length)
+        # What is no length is a note for somebody else, such as a `Statistic`.
+        length, *inner = (each for each in arguments[1:] if isinstance(each, SupportsIndex))
+        return Fixed(shape_of(Annotated[(element, *inner)] if inner else element), int(length))
     raise TypeError(f"{hint!r} is not a number, a flag, an Array or a Record")
 
 

@@ -136,6 +136,7 @@ class GameDefinition(Generic[C, R, S]):
     typical_score: int  # a good final score, of either sign, by which search judges margins
     hidden_information: bool = False
     simultaneous: bool = False
+    check_bounds: bool = True  # False is faster, and an overrun then corrupts memory in silence
     search_games: int = 400  # games of search in a default balance study: about 40 s on 2 cores
     study_games: int = 16_000  # of the expert in a run of the lab: about 50 s on 2 cores
     expert_games: int = 40_000  # for each member, in a default training of the expert

@@ -1,4 +1,4 @@
-"""Any game, as search and batch kernels see it: a table of entry points over opaque bytes.
+"""Any game, as search and batch kernels see it: its entry points, over opaque bytes.
 
 Code written against this compiles once for all games. Nothing here checks its arguments.
 """
@@ -48,6 +48,8 @@ class Engine(Record):
     observed: Array[Stretch]  # in order of target, each with room for STRETCH cells at both ends
     cramped: Array[Stretch]  # those without
     measured: Array[Int32]  # where each statistic lies in the game's record
+    action_count: int
+    label_count: int
 
 
 class Standing(Record):

@@ -21,6 +21,7 @@ from meeple_sim.compiled import (
     scale_stretch,
     view_as,
 )
+from meeple_sim.engine import guards
 from meeple_sim.engine.arrays import Actions, fill, total
 from meeple_sim.engine.chance import below
 from meeple_sim.engine.contract import GameDefinition
@@ -56,7 +57,7 @@ def _no_rounds(rules: Any, state: Any) -> int:
 
 @jit
 def _no_heuristic(rules: Any, state: Any, seat: int, choices: Actions, key: int) -> int:
-    return choices[0]  # fills the table; agents that need a heuristic refuse such a game
+    return choices[0]  # never called: agents that need a heuristic refuse such a game
 
 
 @jit
@@ -92,8 +93,8 @@ def _scale(source: Array[int], target: Array[Float32], scale: float) -> None:
 def kernels_of(game: GameDefinition[Any, Any, Any]) -> Kernels:
     """A kernel for each field of `Entries`, `assess` and `random_game`. Each compiles on use."""
     functions = [*_play_entries(game), *_view_entries(game), _assess_entry(game)]
-    owner = game.lineage[-1].name  # so that a variant shares the kernels that it leaves alone
-    return {function.__name__: Kernel(function, owner) for function in functions}
+    owner = game.lineage[-1].name  # so that variants share the kernels that they leave alone
+    return {each.__name__: Kernel(each, owner, game.check_bounds) for each in functions}
 
 
 def _holder_of(record: type[Record]) -> Any:
@@ -110,6 +111,7 @@ def _play_entries(game: GameDefinition[Any, Any, Any]) -> list[Any]:
     play = game.apply
     resample = game.determinize or _do_nothing
     choose = game.heuristic or _no_heuristic
+    checked = game.check_bounds
     Holder = _holder_of(State)
 
     def reset(engine: Engine, state: Bytes, key: int) -> int:
@@ -118,23 +120,35 @@ def _play_entries(game: GameDefinition[Any, Any, Any]) -> list[Any]:
         return 0
 
     def to_move(engine: Engine, state: Bytes) -> int:
-        return movers(view_as(engine.rules, Rules), view_as(state, State))
+        seats = movers(view_as(engine.rules, Rules), view_as(state, State))
+        if checked:
+            guards.require_seats(engine, seats)
+        return seats
 
     def legal_actions(engine: Engine, state: Bytes, seat: int, buffer: Actions) -> int:
-        return list_actions(view_as(engine.rules, Rules), view_as(state, State), seat, buffer)
+        count = list_actions(view_as(engine.rules, Rules), view_as(state, State), seat, buffer)
+        if checked:
+            guards.require_actions(engine, buffer, count)
+        return count
 
     def apply(engine: Engine, state: Bytes, seat: int, action: int, key: int) -> int:
         rules = view_as(engine.rules, Rules)
         position = view_as(state, State)
         play(rules, position, seat, action, key)
-        return movers(rules, position)
+        seats = movers(rules, position)
+        if checked:
+            guards.require_seats(engine, seats)
+        return seats
 
     def determinize(engine: Engine, state: Bytes, seat: int, key: int) -> int:
         resample(view_as(engine.rules, Rules), view_as(state, State), seat, key)
         return 0
 
     def heuristic(engine: Engine, state: Bytes, seat: int, choices: Actions, key: int) -> int:
-        return choose(view_as(engine.rules, Rules), view_as(state, State), seat, choices, key)
+        action = choose(view_as(engine.rules, Rules), view_as(state, State), seat, choices, key)
+        if checked:
+            guards.require_choice(choices, action)
+        return action
 
     def random_playout(
         engine: Engine, state: Bytes, buffer: Actions, chance: int, rng_key: int
@@ -150,6 +164,9 @@ def _play_entries(game: GameDefinition[Any, Any, Any]) -> list[Any]:
         while seats:
             seat = lowest_bit(seats)
             count = list_actions(rules, position, seat, buffer)
+            if checked:
+                guards.require_seats(engine, seats)
+                guards.require_actions(engine, buffer, count)
             play(rules, position, seat, buffer[below(derive(rng_key, steps), count)], chance)
             steps = steps + 1
             seats = movers(rules, position)
@@ -169,6 +186,9 @@ def _play_entries(game: GameDefinition[Any, Any, Any]) -> list[Any]:
             seat = lowest_bit(seats)
             key = derive(rng_keys[seat], made[seat])
             count = list_actions(rules, position, seat, buffer)
+            if checked:
+                guards.require_seats(engine, seats)
+                guards.require_actions(engine, buffer, count)
             play(rules, position, seat, buffer[below(key, count)], chance)
             made[seat] = made[seat] + 1
             seats = movers(rules, position)
@@ -191,6 +211,8 @@ def _view_entries(game: GameDefinition[Any, Any, Any]) -> list[Any]:
     take_statistics = game.measure or _do_nothing
     name = game.label or _own_name
     count_rounds = game.round or _no_rounds
+    checks_label = game.check_bounds and game.label is not None
+    checks_round = game.check_bounds and game.round is not None
 
     def standings(engine: Engine, state: Bytes, out: Standings) -> int:
         rules = view_as(engine.rules, Rules)
@@ -222,10 +244,16 @@ def _view_entries(game: GameDefinition[Any, Any, Any]) -> list[Any]:
         return 0
 
     def label(engine: Engine, state: Bytes, seat: int, action: int) -> int:
-        return name(view_as(engine.rules, Rules), view_as(state, State), seat, action)
+        index = name(view_as(engine.rules, Rules), view_as(state, State), seat, action)
+        if checks_label:
+            guards.require_label(engine, index)
+        return index
 
     def round(engine: Engine, state: Bytes) -> int:
-        return count_rounds(view_as(engine.rules, Rules), view_as(state, State))
+        number = count_rounds(view_as(engine.rules, Rules), view_as(state, State))
+        if checks_round:
+            guards.require_round(number)
+        return number
 
     return [standings, observe, measure, label, round]
 

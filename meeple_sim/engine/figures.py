@@ -63,7 +63,7 @@ def _annotate(game: Definition) -> Kernel[...]:
             out[index] = cells(found)[cell]
         return 0
 
-    return Kernel(annotate, game.name)
+    return Kernel(annotate, game.name, game.check_bounds)
 
 
 @functools.cache
@@ -82,4 +82,4 @@ def _count_hands(game: Definition) -> Kernel[...]:
             out[index] = cells(found)[cell]
         return 0
 
-    return Kernel(count_hands, game.name)
+    return Kernel(count_hands, game.name, game.check_bounds)

@@ -70,7 +70,7 @@ def giving_kernel(game: Definition) -> Kernel[[Engine, Bytes, Handout, int]]:
         position = view_as(state, State)
         return hand_over(rules, position, handout.seat, handout.thing, handout.amount, key)
 
-    return Kernel(give, game.name)
+    return Kernel(give, game.name, game.check_bounds)
 
 
 @jit

@@ -198,6 +198,8 @@ class Setup:
             observed=array_of(Stretch, observed),
             cramped=array_of(Stretch, cramped),
             measured=array_of(Int32, measured),
+            action_count=self.num_actions,
+            label_count=len(layout.labels or layout.actions),
         )
 
     def new_state_memory(self) -> Bytes:

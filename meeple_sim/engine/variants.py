@@ -85,7 +85,9 @@ def _make(source: "str | Definition", name: str, replacements: Replacements, tit
     for original in replacements:
         require(original in reached, f"{parent.name} never calls {dotted(original)}")
     title = title or f"{parent.title} ({name.replace('_', ' ')})"
-    made: dict[str, Any] = dict(zip(fields, values, strict=True), name=name, title=title)
+    made: dict[str, Any] = dict(zip(fields, values, strict=True))
+    # All of it, since a house rule may store what the parent's code then uses as an index.
+    made.update(name=name, title=title, check_bounds=True)
     return Variant(**made, parent=parent, replacements=dict(replacements))
 
 

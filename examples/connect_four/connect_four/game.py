@@ -142,6 +142,7 @@ CONNECT_FOUR = kit.GameDefinition(
     player_counts=range(PLAYERS, PLAYERS + 1),
     default_players=PLAYERS,
     typical_score=1,
+    check_bounds=False,  # for the benchmarks; in a game of your own, leave this line out
     search_games=20_000,
     rules_file=Path(__file__).with_name("rules.toml"),
     schema=Config,

@@ -278,6 +278,7 @@ LEDUC = kit.GameDefinition(
     default_players=2,
     typical_score=13,  # the most that either of two players can win
     hidden_information=True,
+    check_bounds=False,  # for the benchmarks; in a game of your own, leave this line out
     search_games=20_000,
     training_steps=1_000_000,
     rules_file=Path(__file__).with_name("rules.toml"),

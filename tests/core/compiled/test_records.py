@@ -125,6 +125,7 @@ def test_a_view_keeps_its_memory_alive():
 
 OVERRUN = """
 from meeple_sim.compiled import Array, Int8, call, kernel, new_array
+from meeple_sim.errors import BoundsError
 
 @kernel
 def store(cells: Array[Int8], index: int, value: int) -> int:
@@ -132,13 +133,13 @@ def store(cells: Array[Int8], index: int, value: int) -> int:
     return 0
 
 @kernel
-def through_the_table(entry: int, cells: Array[Int8], index: int, value: int) -> int:
+def by_address(entry: int, cells: Array[Int8], index: int, value: int) -> int:
     return call(entry, cells, index, value)
 
 for index, value in ((0, 1), (4, 1), (-1, 1), (0, 128)):
     try:
-        print(through_the_table(store.address, new_array(Int8, 6)[1:5], index, value))
-    except (IndexError, OverflowError) as error:
+        print(by_address(store.address, new_array(Int8, 6)[1:5], index, value))
+    except (BoundsError, IndexError, OverflowError) as error:
         print(type(error).__name__)
 """
 
@@ -149,8 +150,8 @@ def test_bounds_checks_raise_through_an_entry_even_with_a_warm_cache(tmp_path):
         return run_python("-c", OVERRUN, MEEPLE_CACHE_DIR=tmp_path, **modes)[0].split()
 
     assert outcomes() == ["0"] * 4
-    caught = ["0", "IndexError", "IndexError", "OverflowError"]
-    assert outcomes(NUMBA_BOUNDSCHECK=1) == outcomes(NUMBA_DISABLE_JIT=1) == caught
+    assert outcomes(NUMBA_BOUNDSCHECK=1) == ["0", *["BoundsError"] * 3]
+    assert outcomes(NUMBA_DISABLE_JIT=1) == ["0", "IndexError", "IndexError", "OverflowError"]
 
 
 @kernel
