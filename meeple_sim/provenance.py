@@ -6,17 +6,22 @@ Reading such a note never imports the module that it names.
 import dataclasses
 import functools
 import hashlib
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from meeple_sim import registry
 from meeple_sim.agent.own_code import code_digest
 from meeple_sim.compiled import is_jit
 from meeple_sim.engine.contract import Definition
 from meeple_sim.engine.finding import address_of, dotted, how_to_supply, is_installed, supplied
-from meeple_sim.errors import MeepleError, quote, tidy, unknown
+from meeple_sim.errors import MeepleError, listing, quote, tidy, unknown
 from meeple_sim.game import Game
+from meeple_sim.rules.merging import differences
+from meeple_sim.rules.rule_set import load_rules, parameters_of
 from meeple_sim.rules.schema import Section
 
 _DIGITS = 16
+_LISTED_CHANGES = 3
 
 
 class GameCode(Section):
@@ -61,6 +66,25 @@ def require_plays(subject: str, name: str, code: GameCode | None, game: Game) ->
     if name not in (each.name for each in game.definition.lineage):
         hint = f"; {how_to_supply(code.address)}" if code else ""
         raise MeepleError(f"{subject} {quote(name)}, not {game.name}{hint}")
+
+
+def training_mismatch(
+    name: str, code: GameCode | None, rules: Mapping[str, Any], players: Sequence[int], game: Game
+) -> str:
+    """What weights with this record were trained for, if it is not `game`; else empty."""
+    if name != game.name:
+        return f"{name}, not its variant {game.name}"
+    # Once a game is installed, its version speaks for its code.
+    if (now := code_of(game)) and was_edited(code, now):
+        return f"other code of {game.name}"
+    trained = load_rules(game.definition.rulebook, rules)
+    if trained.edition != game.edition:
+        return f"edition {trained.edition}, not {game.edition}"
+    if game.players not in players:
+        return f"{listing(players)} players, not {game.players}"
+    changed = list(differences(parameters_of(trained.config(game.players)), game.parameters))
+    more = ", ..." if len(changed) > _LISTED_CHANGES else ""
+    return f"other rules ({listing(changed[:_LISTED_CHANGES])}{more})" if changed else ""
 
 
 @functools.cache

@@ -24,17 +24,14 @@ from agents.expert.valuation import STANDING
 from agents.tensor_files import TensorHeader, Tensors
 from meeple_sim import Game, MeepleError
 from meeple_sim.compiled import Float32, as_numpy, new_array
-from meeple_sim.errors import listing, quote, require
+from meeple_sim.errors import quote, require
 from meeple_sim.files import user_path
-from meeple_sim.provenance import GameCode, code_of, require_plays, was_edited
-from meeple_sim.rules.merging import differences
-from meeple_sim.rules.rule_set import load_rules, parameters_of
+from meeple_sim.provenance import GameCode, require_plays, training_mismatch
 from meeple_sim.rules.schema import between
 
 FILE_NAME = "panel.safetensors"
 _LAYER_NAMES = ("hidden.0", "hidden.1", "output")
 _MAX_WEIGHT = 1e6  # three layers of them cannot overflow a float32
-_LISTED_CHANGES = 3
 
 
 class Header(TensorHeader):
@@ -82,19 +79,8 @@ class Panel:
 
     def mismatch(self, game: Game) -> str:
         """How `game` differs from what the members were trained on; empty if it does not."""
-        if self.header.game != game.name:
-            return f"{self.header.game}, not its variant {game.name}"
-        # Once a game is installed, its version speaks for its code.
-        if (code := code_of(game)) and was_edited(self.header.game_code, code):
-            return f"other code of {game.name}"
-        trained = load_rules(game.definition.rulebook, self.header.rules)
-        if trained.edition != game.edition:
-            return f"edition {trained.edition}, not {game.edition}"
-        if game.players not in self.header.players:
-            return f"{listing(self.header.players)} players, not {game.players}"
-        changed = list(differences(parameters_of(trained.config(game.players)), game.parameters))
-        more = ", ..." if len(changed) > _LISTED_CHANGES else ""
-        return f"other rules ({listing(changed[:_LISTED_CHANGES])}{more})" if changed else ""
+        header = self.header
+        return training_mismatch(header.game, header.game_code, header.rules, header.players, game)
 
     def to_bytes(self) -> bytes:
         return self.header.to_bytes(self.tensors)

@@ -12,6 +12,7 @@ from meeple_sim.kit import Record, Section, between, jit
 class Options(Section):
     path: str
     temperature: Annotated[float, between(0, 100)] = 0.0
+    transfer: bool = False  # lets it play other rules than it learnt
 
 
 class Policy(Record):
@@ -20,7 +21,7 @@ class Policy(Record):
 
 
 def prepare(game: Game, options: Options) -> Policy:
-    network = new_network(load_weights(options.path, game), game)
+    network = new_network(load_weights(options.path, game, options.transfer), game)
     return Policy(network=network, temperature=options.temperature)
 
 

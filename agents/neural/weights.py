@@ -1,7 +1,8 @@
-"""Weights files: a safetensors file that says which game and layout its network was made for."""
+"""Weights files, which say what game, rules and layout their network was made for."""
 
 import contextlib
 import itertools
+import json
 import os
 from typing import Any
 
@@ -11,11 +12,13 @@ from agents.neural.effects import output_groups
 from agents.tensor_files import TensorHeader, Tensors
 from meeple_sim import Game, MeepleError
 from meeple_sim.errors import quote, require
-from meeple_sim.provenance import GameCode, code_of, require_plays
+from meeple_sim.files import user_path
+from meeple_sim.provenance import GameCode, code_of, require_plays, training_mismatch
 from meeple_sim.rules.editions import StoredVersion
 
 _MAX_SUM = 1e25  # with room to spare in a float32
 _SECTOR = bytes(512)  # of zeros, as a failed copy or disk leaves them
+_UNKNOWN_RULES = "rules that its file does not record"
 PARTS = ("weight", "bias")
 
 
@@ -24,13 +27,14 @@ class _Header(TensorHeader):
     HOLDS = "weights from 'meeple train'"
     CHECKSUM_SINCE = 2
 
-    format: int = 2
+    format: int = 3
     game: str
     game_code: GameCode | None = None  # stored only if the game, or a house rule, is its user's
     rules_version: int
     players: int
     features: dict[str, list[int]]  # the shape of each, in order
     actions: list[str]
+    rules: dict[str, Any] | None = None  # that it learnt; formats 1 and 2 have none
 
 
 def _header(game: Game) -> _Header:
@@ -41,6 +45,7 @@ def _header(game: Game) -> _Header:
         players=game.players,
         features=game.feature_shapes,
         actions=list(game.action_names),
+        rules=game.rules,
     )
 
 
@@ -53,17 +58,52 @@ def hidden_layers(tensors: Tensors) -> list[str]:
     return list(itertools.takewhile(lambda name: f"{name}.weight" in tensors, names))
 
 
-def load_weights(path: str | os.PathLike[str], game: Game) -> Tensors:
-    """The tensors of a file, once it is known that a kernel can run them on `game`."""
+def load_weights(path: str | os.PathLike[str], game: Game, transfer: bool = False) -> Tensors:
+    """The tensors of a file, once it is known that a kernel can run them on `game`.
+
+    Unless `transfer` is set, they must have learnt its rules too.
+    """
+    tensors, learnt = _load(path, game)
+    # Where nothing says what they learnt, it is taken to be the shipped rules.
+    fits = not learnt or (learnt == _UNKNOWN_RULES and not game.rule_changes)
+    require(
+        fits or transfer,
+        f"{path}: was trained for {learnt}, and may play these badly; train weights for these "
+        "rules, or add the option transfer=true to play it as it is",
+    )
+    return tensors
+
+
+def mismatch(path: str, game: Game) -> str:
+    """What the weights were trained for, if not `game`."""
+    return _load(path, game)[1]
+
+
+def _load(path: str | os.PathLike[str], game: Game) -> tuple[Tensors, str]:
     try:
         header, tensors = _Header.read(path)
         _check_header(header, game)
         _check_tensors(tensors, game)
         if header.format < header.CHECKSUM_SINCE:
             _check_not_zeroed(tensors)
+        recorded = header.rules or _rules_of_training(path, header)
+        found = training_mismatch(
+            header.game, header.game_code, recorded or game.rules, [header.players], game
+        )
     except MeepleError as error:
         raise MeepleError(f"{path}: {error}") from None
-    return tensors
+    return tensors, found or ("" if recorded else _UNKNOWN_RULES)
+
+
+def _rules_of_training(path: str | os.PathLike[str], header: _Header) -> dict[str, Any] | None:
+    """Weights of formats 1 and 2 left their rules to the folder in which they were trained."""
+    folder = user_path(path).resolve().parent
+    folder = folder.parent if folder.name == "checkpoints" else folder
+    with contextlib.suppress(OSError, KeyError, TypeError, ValueError):
+        training = json.loads((folder / "training.json").read_bytes())
+        if (training["game"], training["rules_version"]) == (header.game, header.rules_version):
+            return dict(training["rules"])
+    return None
 
 
 def stored_version(path: str) -> StoredVersion | None:

@@ -57,6 +57,7 @@ class Options(Section):
     rollout: Annotated[str, one_of("auto", *POLICIES)] = "auto"
     margin: Annotated[float, between(0, 1)] = 0.8
     prior: str = ""
+    transfer: bool = False  # lets the prior guide other rules than it learnt
 
 
 class Search(Record):
@@ -77,7 +78,8 @@ def prepare(game: Game, options: Options) -> Search:
     rollouts = new_rollouts(game, options.rollout, options.margin)
     priors = BY_RANK if rollouts.policy == HEURISTIC else UNINFORMED
     if options.prior:
-        rollouts.network = network.new_network(load_weights(options.prior, game), game)
+        weights = load_weights(options.prior, game, options.transfer)
+        rollouts.network = network.new_network(weights, game)
         priors = BY_NETWORK
     elif options.rollout == "prior":
         raise MeepleError("rollout=prior needs weights; add prior=FILE")

@@ -87,6 +87,9 @@ def _from_format_2(fields: Fields) -> Fields:
 
 
 def _from_format_3(fields: Fields) -> Fields:
+    for agent in fields["agents"]:  # whose weights played any rules unasked
+        if agent["name"] == "policy" or (agent["name"] == "mcts" and agent["options"].get("prior")):
+            agent["options"]["transfer"] = True
     if samples := fields["samples"]:
         require(
             not was_reordered(fields["rules"]),

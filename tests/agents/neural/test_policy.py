@@ -218,3 +218,61 @@ def test_weights_that_were_damaged_in_place_are_refused(stored, tmp_path):
         path.write_bytes(content)
         with pytest.raises(ms.MeepleError, match=r"policy\.safetensors: is damaged"):
             make_agent(f"policy:path={path}", game)
+
+
+RICHER = {"start_rupees": 9}
+
+
+@pytest.mark.parametrize("option", ["policy:path", "mcts:sims=1,prior"])
+def test_weights_play_other_rules_only_when_asked(option, tmp_path):
+    usual = ms.load_game("bombay")
+    richer = ms.load_game("bombay", overrides=RICHER)
+    for learnt, played in ((usual, richer), (richer, usual)):
+        spec = f"{option}={save(tmp_path / 'w', learnt)}"
+        for seat in (make_agent, lambda spec, game: vector_env(game, 1, opponents=spec)):
+            with pytest.raises(
+                ms.MeepleError, match=r"other rules \(start_rupees\).*transfer=true"
+            ):
+                seat(spec, played)
+        with pytest.raises(ms.MeepleError, match="transfer=true"):
+            simulate(played, spec, 1, out=tmp_path / "run")
+        assert not (tmp_path / "run").exists()
+        for agent in (make_agent(spec, learnt), make_agent(f"{spec},transfer=true", played)):
+            state = agent.game.new_state()
+            assert agent.act(state) in state.legal_actions()
+
+
+def as_format_2(path):
+    with safetensors.safe_open(path, "numpy") as file:
+        header = json.loads(file.metadata()["meeple_sim"])
+    del header["rules"]
+    metadata = {"meeple_sim": json.dumps(header | {"format": 2})}
+    path.write_bytes(safetensors.numpy.save(safetensors.numpy.load_file(path), metadata))
+    return f"policy:path={path}"
+
+
+@pytest.mark.parametrize("file", ["policy.safetensors", "checkpoints/step-1.safetensors"])
+def test_earlier_weights_take_their_rules_from_their_training(file, tmp_path):
+    usual = ms.load_game("bombay")
+    richer = ms.load_game("bombay", overrides=RICHER)
+    (tmp_path / "checkpoints").mkdir()
+    spec = as_format_2(save(tmp_path / file, richer))
+    make_agent(spec, usual)  # with nothing to go by, it is taken to know the shipped rules alone
+    with pytest.raises(ms.MeepleError, match=r"does not record.*transfer=true"):
+        make_agent(spec, richer)
+    training = {"game": "bombay", "rules_version": richer.version, "rules": richer.rules}
+    (tmp_path / "training.json").write_text(json.dumps(training))
+    make_agent(spec, richer)
+    with pytest.raises(ms.MeepleError, match=r"other rules \(start_rupees\)"):
+        make_agent(spec, usual)
+
+
+def test_a_run_of_an_earlier_release_under_other_rules_still_replays(tmp_path):
+    spec = f"policy:path={save(tmp_path / 'w', ms.load_game('bombay'))}"
+    run = simulate("bombay", f"{spec},transfer=true", 1, overrides=RICHER, out=tmp_path / "run")
+    settings = json.loads((tmp_path / "run/run.json").read_text()) | {"format": 3}
+    for agent in settings["agents"]:
+        agent["spec"] = spec
+        del agent["options"]["transfer"]
+    (tmp_path / "run/run.json").write_text(json.dumps(settings))
+    assert load_run(tmp_path / "run").replay(0).moves == run.replay(0).moves
