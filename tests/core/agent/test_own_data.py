@@ -13,6 +13,8 @@ from scipy.interpolate import CubicSpline
 import meeple_sim as ms
 from agents import kit
 from experiments import simulate
+from experiments.runner import cluster
+from experiments.runner.plan import make_plan
 from meeple_sim.agent.specs import parse_spec
 from meeple_sim.compiled import array_of
 from meeple_sim.kit import Array, Record, jit
@@ -164,3 +166,16 @@ def test_another_process_finds_the_same_digests(monkeypatch):
         monkeypatch.setenv("PYTHONHASHSEED", seed)
         found.append(run_python("-c", script, cwd=Path.cwd())[0])
     assert found[0] == found[1] and "its attribute model" in found[0]
+
+
+@pytest.mark.parametrize(
+    ("agent", "changed"),
+    [(Loading, "its attribute weights"), (Lazy("weights.npy"), "the file weights.npy")],
+)
+def test_a_worker_with_other_weights_is_refused(agent, changed):
+    plan = make_plan(ms.load_game("connect_four"), [agent], 2, 0)
+    job = (cluster._settings(plan), cluster.code_digest(plan), None)
+    cluster._check(*job)
+    np.save("weights.npy", -np.arange(7.0))
+    with pytest.raises(ms.MeepleError, match=f"it differs in {changed}"):
+        cluster._check(*job)
