@@ -1,7 +1,8 @@
 """Any game as an OpenSpiel game.
 
 A game opens with a few chance nodes, whose outcomes are the digits of a deal's number. That fixes
-the set-up and every later draw. So the caller's own generator deals, as in OpenSpiel's card games.
+the set-up. A move that draws is followed by one more, and takes effect after it. So the caller's
+own generator deals, as in OpenSpiel's own games, and a clone cannot foresee a draw.
 """
 
 import functools
@@ -18,16 +19,15 @@ from numpy.typing import NDArray
 from meeple_sim.engine.chance import MAX_SEED
 from meeple_sim.engine.contract import Definition
 from meeple_sim.engine.setup import find_game
+from meeple_sim.envs.draws import OUTCOMES, choose_outcome, is_draw
 from meeple_sim.errors import IllegalActionError, MeepleError, checked_int, require
 from meeple_sim.game import load_game
 from meeple_sim.registry import list_games
 from meeple_sim.state import State
 
 DEAL = 0  # never offered: played first, it takes the game object's next deal whole
-# Of a deal's number.
-_BASE = 256
-_DIGITS = 6
-_OUTCOMES = [(digit + 1, 1 / _BASE) for digit in range(_BASE)]
+_DIGITS = 6  # of a deal's number, each a byte
+_CHANCES = [(outcome + 1, 1 / OUTCOMES) for outcome in range(OUTCOMES)]
 _dealing = threading.Lock()
 _ANY_EDITION = 0  # the newest, unless the rules call for another
 _DIGEST_BYTES = 16
@@ -77,7 +77,7 @@ def _game_type(definition: Definition) -> Any:
 
 
 class SpielGame(pyspiel.Game):  # type: ignore[misc]
-    """Deal number n is that of ``new_state(seed=rng_seed, deal=n)``. Returns are win shares."""
+    """Deal n is set up as ``new_state(seed=rng_seed, deal=n)``. Returns are win shares."""
 
     source: ClassVar[str]
 
@@ -91,7 +91,7 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
         self._copied = False
         info = pyspiel.GameInfo(
             num_distinct_actions=game.num_actions,
-            max_chance_outcomes=_BASE + 1,
+            max_chance_outcomes=OUTCOMES + 1,
             num_players=game.players,
             min_utility=0.0,
             max_utility=1.0,
@@ -104,7 +104,7 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
         return SpielState(self)
 
     def max_chance_nodes_in_history(self) -> int:
-        return _DIGITS
+        return _DIGITS + self.game.layout.max_steps
 
     def make_py_observer(self, iig_obs_type: Any = None, params: Any = None) -> "_Observer":
         if isinstance(iig_obs_type, Mapping):  # C++ leaves out a type that it was not given
@@ -151,18 +151,19 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
         self._digits: tuple[int, ...] = ()  # of the deal's number, so far
         self._state: State | None = None
         self._mover = int(pyspiel.PlayerId.CHANCE)
+        self._drawing: int | None = None  # the mover's action, while it awaits its chance node
         # By seat: digests of its latest observation, and of all that it has seen and done.
         self._seen = [b""] * game.game.players
         self._recalled = [b""] * game.game.players
 
     def current_player(self) -> int:
-        return self._mover
+        return self._mover if self._drawing is None else int(pyspiel.PlayerId.CHANCE)
 
     def is_terminal(self) -> bool:
         return self._mover == int(pyspiel.PlayerId.TERMINAL)
 
     def chance_outcomes(self) -> list[tuple[int, float]]:
-        return list(_OUTCOMES) if self._state is None else []
+        return list(_CHANCES) if self.is_chance_node() else []
 
     def returns(self) -> list[float]:
         if self._state is None or not self.is_terminal():
@@ -174,13 +175,16 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
         return self._dealt().copy()
 
     def resample_from_infostate(self, player: int, sampler: Callable[[], float]) -> "SpielState":
-        """A clone in which all that `player` cannot know, future chance too, is drawn afresh."""
-        sample: SpielState = self.clone()
+        """A state in which all that `player` cannot know is drawn afresh.
+
+        The history, and what the others recall, would carry the true secrets. So they start here.
+        """
+        require(not self.is_chance_node(), "a chance node cannot be resampled; apply its outcome")
+        sample = SpielState(self.get_game())
         sample._state = self._dealt().determinize(player, int(sampler() * _SAMPLE_SEEDS))
-        # What the others recall would carry the true secrets, so they start from this position.
-        for seat in range(len(self._seen)):
-            if seat != player:
-                sample._seen[seat] = sample._recalled[seat] = b""
+        sample._mover = self._mover
+        sample._seen[player] = self._seen[player]
+        sample._recalled[player] = self._recalled[player]
         sample._look()
         return sample
 
@@ -188,35 +192,46 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
         return self._dealt().legal_actions(player)
 
     def _apply_action(self, action: int) -> None:
-        if self._state is None:
-            self._state = self._deal(action)
-            shared = False
-            if self._state is None:
-                return
+        state = self._state
+        if self.is_terminal():
+            raise IllegalActionError("the game is over")
+        if state is None:
+            self._deal(action)
+        elif self._drawing is not None:
+            choose_outcome(state, _from_zero(action))
+            self._move(self._drawing)
+        elif action in state.legal_actions(self._mover) and is_draw(state, self._mover, action):
+            self._drawing = action
         else:
-            shared = len(self._state.to_move) > 1
-            self._state.apply(action, self._mover if shared else None)
-            self._recall(self._mover, str(action).encode())
+            self._move(action)
+
+    def _deal(self, outcome: int) -> None:
+        game: SpielGame = self.get_game()
+        if outcome == DEAL and not self._digits:
+            self._state = game.next_deal()
+        else:
+            self._digits += (_from_zero(outcome),)
+            if len(self._digits) < _DIGITS:
+                return
+            self._state = game.deal(int.from_bytes(bytes(self._digits)))
+        self._mover = self._state.to_move[0]
+        self._look()
+
+    def _move(self, action: int) -> None:
+        state = self._dealt()
+        shared = len(state.to_move) > 1
+        state.apply(action, self._mover)
+        self._drawing = None
+        self._recall(self._mover, str(action).encode())
         # A seat finishes its part of a shared turn, even if a sample put an earlier seat back.
-        movers = self._state.to_move
+        movers = state.to_move
         if not (shared and self._mover in movers):
             self._mover = movers[0] if movers else int(pyspiel.PlayerId.TERMINAL)
         self._look()
 
-    def _deal(self, outcome: int) -> State | None:
-        """The game, once this outcome completes its number."""
-        game: SpielGame = self.get_game()
-        if outcome == DEAL and not self._digits:
-            return game.next_deal()
-        if not 1 <= outcome <= _BASE:
-            raise IllegalActionError(f"a chance outcome is from 1 to {_BASE}, not {outcome}")
-        self._digits += (outcome - 1,)
-        whole = len(self._digits) == _DIGITS
-        return game.deal(int.from_bytes(bytes(self._digits))) if whole else None
-
     def _action_to_string(self, player: int, action: int) -> str:
         if player == pyspiel.PlayerId.CHANCE:
-            return "deal" if action == DEAL else f"deal digit {action - 1}"
+            return "deal" if action == DEAL else f"outcome {action}"
         return str(self.get_game().game.action_name(action))
 
     def _look(self) -> None:
@@ -237,7 +252,11 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
         return self._state
 
     def __str__(self) -> str:
-        return f"Not dealt yet {list(self._digits)}" if self._state is None else str(self._state)
+        if self._state is None:
+            return f"Not dealt yet {list(self._digits)}"
+        if self._drawing is None:
+            return str(self._state)
+        return f"{self._state}\nDrawing for {self._state.game.action_name(self._drawing)}"
 
     def __deepcopy__(self, memo: object) -> Any:
         return self.clone()
@@ -245,6 +264,12 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
     def __reduce__(self) -> tuple[Any, ...]:
         # OpenSpiel's own way would not register the game, or keep its edition.
         return _restore, (self.get_game(), self.serialize())
+
+
+def _from_zero(outcome: int) -> int:
+    if not 1 <= outcome <= OUTCOMES:
+        raise IllegalActionError(f"a chance outcome is from 1 to {OUTCOMES}, not {outcome}")
+    return outcome - 1
 
 
 def _restore(game: SpielGame, serialized: str) -> Any:

@@ -251,7 +251,7 @@ class GameParallelEnv(_Seats, ParallelEnv):  # type: ignore[misc]
     def _observations(self, informed: Container[str]) -> dict[str, Observation]:
         """An agent that is not `informed` is shown its last view again."""
         state = self.copy_state()
-        observations = {}
+        observations: dict[str, Observation] = {}
         for agent, seat in self._seats.items():
             if agent in informed:
                 self._views[agent] = state.observe(seat)

@@ -7,6 +7,7 @@ import pytest
 
 import meeple_sim as ms
 from meeple_sim.envs import register_openspiel
+from tests import wager
 from tests.core.envs.support import every_copier, every_game, players_at, smallest_and_largest
 from tests.support import run_python
 
@@ -22,12 +23,19 @@ def load(name, **parameters):
     return pyspiel.load_game(f"meeple_{name}", parameters)
 
 
+def play(state, action):
+    """Any draw gets the first outcome, which is that of the deal's own chance."""
+    state.apply_action(action)
+    if state.is_chance_node():
+        state.apply_action(1)
+
+
 def dealt(game, moves=0, seed=0):
     state = game.new_initial_state()
     dice = random.Random(seed)
     state.apply_action(0)
     for _ in range(moves):
-        state.apply_action(dice.choice(state.legal_actions()))
+        play(state, dice.choice(state.legal_actions()))
     return state
 
 
@@ -65,7 +73,7 @@ def test_it_is_the_game_played_by_hand(name):
         assert theirs.observation_string(1) == ours.describe(1)
         action = dice.choice(ours.legal_actions())
         assert theirs.action_to_string(action) == ours.game.action_name(action)
-        theirs.apply_action(action)
+        play(theirs, action)
         ours.apply(action)
     assert theirs.is_terminal() and theirs.returns() == ours.win_shares().tolist()
 
@@ -133,7 +141,7 @@ def test_an_information_state_holds_a_seats_own_moves_and_not_a_rivals_hidden_on
         state = start.clone()
         dice = random.Random(seed)
         while state.current_player() == 0:
-            state.apply_action(dice.choice(state.legal_actions()))
+            play(state, dice.choice(state.legal_actions()))
         ends[tuple(state.history())] = state
     assert len(ends) > 1
     assert len({state.information_state_string(0) for state in ends.values()}) == len(ends)
@@ -156,12 +164,76 @@ def test_a_resampled_state_keeps_the_movers_view_and_loses_the_secrets(name):
     state = dealt(load(name))
     dice = random.Random(0)
     while state.current_player() == 0:
-        state.apply_action(state.legal_actions()[-1])
+        play(state, state.legal_actions()[-1])
     sample = state.resample_from_infostate(1, dice.random)
     assert (sample.current_player(), sample.legal_actions()) == (1, state.legal_actions())
     assert sample.information_state_string() == state.information_state_string()
     assert sample.observation_tensor() == state.observation_tensor()
     assert sample.observation_tensor(0) != state.observation_tensor(0)
+
+
+def test_a_resampled_state_holds_no_trace_of_the_deal_or_of_a_rivals_secret_choices():
+    game = load("florence")
+    start = dealt(game)
+    ends = []
+    for choice in (0, -1):
+        ends.append(state := start.clone())
+        while state.current_player() == 0:
+            play(state, state.legal_actions()[choice])
+    assert ends[0].history() != ends[1].history()
+    first, second = (state.resample_from_infostate(1, lambda: 0.5) for state in ends)
+    assert first.history() == second.history() == []
+    assert first.copy_state() == second.copy_state()
+    assert first.information_state_string(0) == second.information_state_string(0)
+
+    spelt = game.new_initial_state()
+    for _ in range(6):
+        spelt.apply_action(1)
+    samples = [state.resample_from_infostate(1, lambda: 0.5) for state in (spelt, start)]
+    assert vars(samples[0]) == vars(samples[1])
+
+
+@every_game
+def test_no_move_of_a_clone_shows_a_draw_that_is_still_to_come(name):
+    state = dealt(load(name, players=3))
+    dice = random.Random(0)
+    draws = 0
+    while not state.is_terminal():
+        before = state.copy_state()
+        seat = state.current_player()
+        action = dice.choice(state.legal_actions())
+        state.apply_action(action)
+        if state.is_chance_node():
+            draws += 1
+            assert state.copy_state() == before
+            state.apply_action(dice.choice(state.legal_actions()))
+            continue
+        before.position.key = dice.getrandbits(63)  # so under any other chance
+        before.apply(action, seat)
+        assert before.key() == state.copy_state().key()
+    assert 0 < draws < len(state.history()) / 3
+
+
+def test_a_draw_has_the_odds_of_the_rules():
+    import pyspiel
+
+    register_openspiel("tests.wager:WAGER")
+    game = pyspiel.load_game("meeple_wager")
+    odds = game.game.config.odds / wager.ODDS_OUT_OF
+    won = []
+    for _ in range(8):
+        state = dealt(game)
+        assert state.child(wager.SHARE).is_terminal()
+        state.apply_action(wager.GAMBLE)
+        assert state.returns() == [0, 0, 0]
+        with pytest.raises(ms.MeepleError, match="chance node"):
+            state.resample_from_infostate(0, random.random)
+        with pytest.raises(ms.IllegalActionError, match="from 1 to 256, not 0"):
+            state.apply_action(0)
+        outcomes = state.chance_outcomes()
+        won.append(sum(share * state.child(each).returns()[0] for each, share in outcomes))
+    assert 0 < min(won) < max(won) < 1
+    assert np.mean(won) == pytest.approx(odds, abs=0.04)  # four standard errors
 
 
 @every_game
