@@ -87,7 +87,9 @@ class AgentDefinition(Generic[O, M]):
         def choose(memory: Bytes, decision: Decision) -> int:
             return decide(view_as(memory, Memory), decision)
 
-        return Kernel(choose, f"the {self.name} agent", self.check_bounds)
+        # The name is part of a kernel's key, and one kernel serves every agent in Python.
+        name = "Python" if self.listener else self.name
+        return Kernel(choose, f"the {name} agent", self.check_bounds)
 
 
 class AgentFactory(ABC):

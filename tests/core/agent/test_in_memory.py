@@ -90,6 +90,10 @@ def test_every_form_plays_as_the_class_does(label):
     assert agent.act(state) == state.legal_actions()[-1]
 
 
+def test_agents_in_python_share_one_kernel():
+    assert len({parse_spec(each).definition.entry.address for each in (Nth, LAST, Slotted)}) == 1
+
+
 def test_instances_are_named_in_order():
     bots = [Nth(), Nth(), Nth()]
     bots[2].name = "2nd try!"
