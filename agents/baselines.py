@@ -26,7 +26,7 @@ def choose_by_heuristic(memory: NoMemory, decision: Decision) -> int:
 
 
 def _prepare_heuristic(game: Game, options: NoOptions) -> NoMemory:
-    if game.definition.heuristic is None:
+    if game.definition.agents.heuristic is None:
         raise MeepleError(f"{game.title} has no heuristic; use 'random' or 'mcts'")
     return NoMemory()
 

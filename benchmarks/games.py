@@ -112,7 +112,7 @@ def suite(game: Game, threads: int) -> Suite:
         for case in list(cases):
             cases.append(Case(f"{case.name}, {threads} threads", case.make, threads))
             ratios.append(Ratio(f"{cases[-1].name} / 1", cases[-1].name, case.name, "decisions"))
-    for spec in ("random", *(["heuristic"] if game.definition.heuristic else [])):
+    for spec in ("random", *(["heuristic"] if game.definition.agents.heuristic else [])):
         cases.append(Case(f"{game.name}, simulate {spec}", partial(_batch, game, spec)))
     random = f"{game.name}, simulate random"
     ratios.append(Ratio(f"{random} / playouts", random, playouts, "games"))

@@ -21,7 +21,7 @@ from bombay_sim import (
     turn,
 )
 from bombay_sim.traits.assessment import Traits, assess
-from meeple_sim.kit import GameDefinition
+from meeple_sim.kit import ForAgents, ForAnalysts, GameDefinition, Pictures
 
 BOMBAY = GameDefinition(
     name="bombay",
@@ -31,23 +31,14 @@ BOMBAY = GameDefinition(
     default_players=4,
     typical_score=30,
     check_bounds=False,
-    search_games=1200,
     rules_file=Path(__file__).with_name("rules.toml"),
     schema=schema.Config,
     rules=records.Rules,
     state=records.State,
     observation=observation.Observation,
     score=scoring.Score,
-    statistics=statistics.Statistics,
-    figures=figures.Figures,
-    traits=Traits,
     prepare=prepare.prepare,
     check_state=invariants.check_state,
-    describe=text.describe,
-    draw=drawing.draw,
-    draw_traffic=traffic.draw_traffic,
-    guide=narration.BombayGuide,
-    gifts=gifts.gifts,
     reset=dealing.reset,
     to_move=turn.to_move,
     legal_actions=turn.legal_actions,
@@ -55,10 +46,21 @@ BOMBAY = GameDefinition(
     score_parts=scoring.score_parts,
     tie_break=scoring.tie_break,
     observe=observation.observe,
-    assess=assess,
-    heuristic=heuristic.heuristic,
-    measure=statistics.measure,
-    annotate=figures.annotate,
     round=turn.round_in_play,
-    give=gifts.give,
+    agents=ForAgents(heuristic=heuristic.heuristic, traits=Traits, assess=assess),
+    analysts=ForAnalysts(
+        statistics=statistics.Statistics,
+        measure=statistics.measure,
+        figures=figures.Figures,
+        annotate=figures.annotate,
+        gifts=gifts.gifts,
+        give=gifts.give,
+        search_games=1200,
+    ),
+    pictures=Pictures(
+        describe=text.describe,
+        draw=drawing.draw,
+        draw_traffic=traffic.draw_traffic,
+        guide=narration.BombayGuide,
+    ),
 )

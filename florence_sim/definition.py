@@ -22,7 +22,7 @@ from florence_sim import (
 )
 from florence_sim.heuristic.choice import heuristic
 from florence_sim.traits.assessment import Traits, assess
-from meeple_sim.kit import GameDefinition
+from meeple_sim.kit import ForAgents, ForAnalysts, GameDefinition, Pictures
 
 FLORENCE = GameDefinition(
     name="florence",
@@ -33,10 +33,6 @@ FLORENCE = GameDefinition(
     typical_score=60,
     hidden_information=True,
     check_bounds=False,
-    search_games=80,
-    training_steps=5_000_000,
-    study_games=9_000,
-    expert_games=30_000,
     rules_file=Path(__file__).with_name("rules.toml"),
     earlier_editions=(Path(__file__).with_name("editions") / "1.toml",),
     schema=schema.Config,
@@ -44,17 +40,9 @@ FLORENCE = GameDefinition(
     state=records.State,
     observation=observation.Observation,
     score=scoring.Score,
-    statistics=statistics.Statistics,
-    figures=figures.Figures,
-    hands=figures.Hands,
-    traits=Traits,
     prepare=prepare.prepare,
     fewest_players=schema.fewest_players,
     check_state=invariants.check_state,
-    describe=text.describe,
-    draw=drawing.draw,
-    guide=narration.FlorenceGuide,
-    gifts=gifts.gifts,
     reset=dealing.reset,
     to_move=turn.to_move,
     legal_actions=turn.legal_actions,
@@ -63,12 +51,30 @@ FLORENCE = GameDefinition(
     tie_break=scoring.tie_break,
     observe=observation.observe,
     determinize=hidden.determinize,
-    heuristic=heuristic,
-    measure=statistics.measure,
-    count_hands=figures.count_hands,
-    annotate=figures.annotate,
-    assess=assess,
-    label=labels.label,
     round=turn.round_in_play,
-    give=gifts.give,
+    agents=ForAgents(
+        heuristic=heuristic,
+        traits=Traits,
+        assess=assess,
+        expert_games=30_000,
+        training_steps=5_000_000,
+    ),
+    analysts=ForAnalysts(
+        statistics=statistics.Statistics,
+        measure=statistics.measure,
+        figures=figures.Figures,
+        annotate=figures.annotate,
+        hands=figures.Hands,
+        count_hands=figures.count_hands,
+        gifts=gifts.gifts,
+        give=gifts.give,
+        label=labels.label,
+        search_games=80,
+        study_games=9_000,
+    ),
+    pictures=Pictures(
+        describe=text.describe,
+        draw=drawing.draw,
+        guide=narration.FlorenceGuide,
+    ),
 )

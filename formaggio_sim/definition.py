@@ -22,7 +22,7 @@ from formaggio_sim import (
     turn,
 )
 from formaggio_sim.heuristic.choice import heuristic
-from meeple_sim.kit import GameDefinition
+from meeple_sim.kit import ForAgents, ForAnalysts, GameDefinition, Pictures
 
 FORMAGGIO = GameDefinition(
     name="formaggio",
@@ -33,8 +33,6 @@ FORMAGGIO = GameDefinition(
     typical_score=80,
     simultaneous=True,
     check_bounds=False,
-    search_games=500,
-    study_games=13_000,
     rules_file=Path(__file__).with_name("rules.toml"),
     earlier_editions=(Path(__file__).parent / "editions" / "1.toml",),
     schema=schema.Config,
@@ -42,16 +40,8 @@ FORMAGGIO = GameDefinition(
     state=records.State,
     observation=observation.Observation,
     score=scoring.Score,
-    statistics=statistics.Statistics,
-    figures=figures.Figures,
-    hands=figures.Hands,
-    traits=traits.Traits,
     prepare=prepare.prepare,
     check_state=invariants.check_state,
-    describe=text.describe,
-    draw=drawing.draw,
-    guide=narration.FormaggioGuide,
-    gifts=gifts.gifts,
     reset=dealing.reset,
     to_move=turn.to_move,
     legal_actions=turn.legal_actions,
@@ -60,12 +50,24 @@ FORMAGGIO = GameDefinition(
     tie_break=scoring.tie_break,
     observe=observation.observe,
     determinize=rotation.determinize,
-    heuristic=heuristic,
-    measure=statistics.measure,
-    count_hands=figures.count_hands,
-    annotate=figures.annotate,
-    assess=traits.assess,
-    label=labels.label,
     round=turn.round_in_play,
-    give=gifts.give,
+    agents=ForAgents(heuristic=heuristic, traits=traits.Traits, assess=traits.assess),
+    analysts=ForAnalysts(
+        statistics=statistics.Statistics,
+        measure=statistics.measure,
+        figures=figures.Figures,
+        annotate=figures.annotate,
+        hands=figures.Hands,
+        count_hands=figures.count_hands,
+        gifts=gifts.gifts,
+        give=gifts.give,
+        label=labels.label,
+        search_games=500,
+        study_games=13_000,
+    ),
+    pictures=Pictures(
+        describe=text.describe,
+        draw=drawing.draw,
+        guide=narration.FormaggioGuide,
+    ),
 )

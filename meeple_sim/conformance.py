@@ -85,17 +85,25 @@ class _Checker:
         require(all(name == tidy(name) for name in names), "action names must be in lower case")
         definition = game.definition
         routine = set(game.layout.routine)
-        require(bool(definition.traits) == bool(definition.assess), "traits and assess go together")
+        require(
+            bool(definition.agents.traits) == bool(definition.agents.assess),
+            "traits and assess go together",
+        )
         require(routine <= set(names), "a routine action has no name among the actions")
-        require(not routine or bool(definition.heuristic), "routine actions need a heuristic")
+        require(
+            not routine or bool(definition.agents.heuristic), "routine actions need a heuristic"
+        )
         rules = game.rules
         for key in rules.keys() - HEADER_KEYS:
             require(key in rules["origins"], f"the rule {key!r} has no origin")
 
     def declared_gifts(self) -> None:
         definition = self.game.definition
-        require(bool(definition.gifts) == bool(definition.give), "gifts and give go together")
-        if not definition.gifts:
+        require(
+            bool(definition.analysts.gifts) == bool(definition.analysts.give),
+            "gifts and give go together",
+        )
+        if not definition.analysts.gifts:
             return
         declared = gifts_of(self.game)
         gifts = [*declared.gifts, *declared.sums]
@@ -164,7 +172,7 @@ class _Checker:
 
     def choose(self, state: State, seat: int, heuristic_share: float) -> int:
         choices = state.position.choices(seat)
-        if self.game.definition.heuristic and self.random.random() < heuristic_share:
+        if self.game.definition.agents.heuristic and self.random.random() < heuristic_share:
             return self.heuristic(state, seat, choices, self.random.getrandbits(63))
         return self.random.choice(choices)
 
@@ -249,7 +257,7 @@ class _Checker:
         for seat in range(self.game.players):
             state.statistics(seat)
             self.secrets(state, seat)
-        if self.game.definition.draw:
+        if self.game.definition.pictures.draw:
             self.picture(state, None)
         require(_position(state) == before, "looking at the state changed it")
 
@@ -275,7 +283,7 @@ class _Checker:
             == _position(state.determinize(seat, second)),
             f"a determinization for seat {seat} keeps a trace of the secrets",
         )
-        if seat in state.to_move and self.game.definition.heuristic:
+        if seat in state.to_move and self.game.definition.agents.heuristic:
             choices = state.position.choices(seat)
             for offered in (choices, self.random.sample(choices, (len(choices) + 1) // 2)):
                 picks = {self.heuristic(each, seat, offered, first) for each in (state, sample)}
@@ -287,11 +295,11 @@ class _Checker:
         seen["list of legal actions"] = (
             state.position.choices(seat) if seat in state.to_move else None
         )
-        if self.game.definition.traits:
+        if self.game.definition.agents.traits:
             seen["list of traits"] = self.traits(state, seat)
-        if rendered and self.game.definition.describe:
+        if rendered and self.game.definition.pictures.describe:
             seen["text view"] = state.describe(seat)
-        if rendered and self.game.definition.draw:
+        if rendered and self.game.definition.pictures.draw:
             seen["picture"] = self.picture(state, seat)
         return seen
 

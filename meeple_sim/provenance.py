@@ -3,7 +3,6 @@
 Reading such a note never imports the module that it names.
 """
 
-import dataclasses
 import functools
 import hashlib
 from collections.abc import Mapping, Sequence
@@ -11,7 +10,6 @@ from typing import Any
 
 from meeple_sim import registry
 from meeple_sim.agent.own_code import code_digest
-from meeple_sim.compiled import is_jit
 from meeple_sim.engine.contract import Definition
 from meeple_sim.engine.finding import address_of, dotted, how_to_supply, is_installed, supplied
 from meeple_sim.errors import MeepleError, listing, quote, tidy, unknown
@@ -21,6 +19,12 @@ from meeple_sim.rules.rule_set import load_rules, parameters_of
 from meeple_sim.rules.schema import Section
 
 _DIGITS = 16
+# Stored digests rest on this order, so a new function goes last.
+_DIGESTED = (
+    *("prepare", "reset", "to_move", "legal_actions", "apply", "score_parts", "observe"),
+    *("tie_break", "determinize", "heuristic", "measure", "assess", "label", "count_hands"),
+    *("annotate", "round", "give"),
+)
 _LISTED_CHANGES = 3
 
 
@@ -90,8 +94,7 @@ def training_mismatch(
 @functools.cache
 def _digest(definition: Definition) -> str:
     root = definition.lineage[-1]
-    fields = (getattr(root, field.name) for field in dataclasses.fields(root))
-    own = [] if is_installed(root) else [root.prepare, *filter(is_jit, fields)]
+    own = [] if is_installed(root) else filter(None, map(root.parts.get, _DIGESTED))
     parts = [code_digest(function) for function in own]
     parts += sorted(dotted(old) + code_digest(new) for old, new in definition.house_rules.items())
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:_DIGITS] if parts else ""

@@ -128,10 +128,12 @@ class State:
     def describe(self, seat: int | None = None) -> str:
         """The position as text, as `seat` knows it, or with everything shown."""
         game = self._game
-        if game.definition.describe is None:
+        if game.definition.pictures.describe is None:
             raise MeepleError(f"{game.title} has no text view")
         seat = None if seat is None else self._game.checked_seat(seat)
-        return game.definition.describe(game.config, game.rules_record, self.copy().record, seat)
+        return game.definition.pictures.describe(
+            game.config, game.rules_record, self.copy().record, seat
+        )
 
     def to_svg(self, seat: int | None = None) -> str:
         """The position as a picture, as `seat` knows it, or with everything shown."""
@@ -199,10 +201,10 @@ class State:
 
     def _repr_svg_(self) -> str | None:
         """For Jupyter, which falls back on text when given None."""
-        return self.to_svg() if self._game.definition.draw else None
+        return self.to_svg() if self._game.definition.pictures.draw else None
 
     def __str__(self) -> str:
-        return self.describe() if self._game.definition.describe else repr(self)
+        return self.describe() if self._game.definition.pictures.describe else repr(self)
 
     def __repr__(self) -> str:
         return f"<State of {self._game.name}, to move: {list(self.to_move)}>"

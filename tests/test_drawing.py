@@ -424,7 +424,7 @@ def test_other_rules_draw(name, overrides, shown):
     for state in spread(positions(ms.load_game(name, overrides=overrides))):
         check_form(svg := state.to_svg())
         assert shown in words(svg)
-        guide = state.game.definition.guide(state.game.config, state.game.rules_record)
+        guide = state.game.definition.pictures.guide(state.game.config, state.game.rules_record)
         for title, canvas in guide.panels(state.record, 0, openly=False).items():
             check_form(canvas.to_svg(title))
         assert state.is_terminal or guide.brief(state.record, state.current_player)

@@ -119,7 +119,7 @@ def new_expert(
         options.infer,
     )
     glance = new_lookahead(game, widths, 1, 1, options.win_weight)
-    apart = game.definition.simultaneous and game.definition.heuristic is not None
+    apart = game.definition.simultaneous and game.definition.agents.heuristic is not None
     turns = _ROUNDS_APART * game.players + 1 if apart else game.players
     turns = turns if options.turns is None else options.turns
     judge = Judge(lookahead=lookahead, glance=glance, plays_apart=apart, turns=turns)

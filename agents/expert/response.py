@@ -72,7 +72,9 @@ class ResponseTraining(PanelTraining):
         self.stop = new_array(Bool, 1)  # once item 0 is set, the round in play is abandoned
 
     def _play_chunk(self, game: Game, table: SelfPlay, network: Network, key: int) -> int:
-        if game.definition.heuristic and self._heuristic_share() == 1:  # a warm-up from nothing
+        if (
+            game.definition.agents.heuristic and self._heuristic_share() == 1
+        ):  # a warm-up from nothing
             return super()._play_chunk(game, table, network, key)
         if not hasattr(self._thread, "seats"):
             learner = Chooser(

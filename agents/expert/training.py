@@ -140,7 +140,7 @@ class PanelTraining:
 
     def _play_chunk(self, game: Game, table: SelfPlay, network: Network, key: int) -> int:
         """Fill `table` with the samples of CHUNK_GAMES games, and count them."""
-        share = self._heuristic_share() if game.definition.heuristic else 0.0
+        share = self._heuristic_share() if game.definition.agents.heuristic else 0.0
         return play_games(table, network, share, key)
 
     def _heuristic_share(self) -> float:

@@ -122,7 +122,7 @@ class CompiledAgent(AgentFactory, Generic[O, M]):
     def _new_host(self, game: Game, options: O) -> _Host:
         memories = [self._new_memory(game, options) for _ in range(game.players)]
         context = Context(
-            has_heuristic=game.definition.heuristic is not None,
+            has_heuristic=game.definition.agents.heuristic is not None,
             known=game.new_state_memory(),
             weights=new_array(float, game.num_actions),
         )

@@ -57,7 +57,7 @@ class Learner:
         """Play some games and learn from them. Returns their steps, and the policy's entropy."""
         settings = self._settings
         rng = self._rng(_ROUNDS, number)
-        taught = progress < settings.imitation_until and self._game.definition.heuristic
+        taught = progress < settings.imitation_until and self._game.definition.agents.heuristic
         imitation = settings.imitation * (1 - progress / settings.imitation_until) if taught else 0
         experience = self.play(rng, advised=imitation > 0)
         if not (steps := len(experience.moves)):

@@ -27,8 +27,8 @@ class Rollouts(Record):
 
 def new_rollouts(game: Game, policy: str, margin: float) -> Rollouts:
     if policy == "auto":
-        policy = "heuristic" if game.definition.heuristic else "random"
-    if policy == "heuristic" and game.definition.heuristic is None:
+        policy = "heuristic" if game.definition.agents.heuristic else "random"
+    if policy == "heuristic" and game.definition.agents.heuristic is None:
         raise MeepleError(f"{game.title} has no heuristic; use rollout=random")
     return Rollouts(
         policy=POLICIES.index(policy),

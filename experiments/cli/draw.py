@@ -28,7 +28,7 @@ def draw(
     formats = {".svg": _svg, ".png": _png}
     require(not out or out.suffix.lower() in formats, f"--out must end in .svg or .png, not {out}")
     game = load_game(flags.game, flags.players, flags.rules, flags.overrides)
-    require(bool(game.definition.draw), f"{game.title} has no picture")
+    require(bool(game.definition.pictures.draw), f"{game.title} has no picture")
     path = user_path(out or f"{game.name}.svg")
     require(
         not path.exists() or _is_ours(path),

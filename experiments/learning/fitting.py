@@ -35,7 +35,7 @@ def shipped_panel(games: Sequence[Game]) -> Panel | None:
 
 
 def usual_games(game: Game, start: Panel | None) -> int:
-    return max(round(game.definition.expert_games * (FURTHER_SHARE if start else 1)), 1)
+    return max(round(game.definition.agents.expert_games * (FURTHER_SHARE if start else 1)), 1)
 
 
 def usual_members(start: Panel | None) -> int:

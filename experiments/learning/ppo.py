@@ -24,7 +24,7 @@ class PolicyMethod:
     def __init__(self, game: Game, settings: Settings, learner: "Learner") -> None:
         self._game = game
         self._learner = learner
-        rivals = ["random", *(["heuristic"] if game.definition.heuristic else [])]
+        rivals = ["random", *(["heuristic"] if game.definition.agents.heuristic else [])]
         games = settings.evaluation_games
         threads = settings.threads
         self.evaluation = Evaluation(settings.checkpoints, rivals, games, threads)

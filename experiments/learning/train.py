@@ -68,7 +68,11 @@ def train(
     loaded = tables[0]
     seed = checked_int("seed", seed, 0, MAX_SEED)
     panel = None
-    usual = loaded.definition.expert_games if agent == EXPERT else loaded.definition.training_steps
+    usual = (
+        loaded.definition.agents.expert_games
+        if agent == EXPERT
+        else loaded.definition.agents.training_steps
+    )
     steps = checked_int("steps", usual if steps is None else steps, 1, _MAX_STEPS)
     settings: Section
     method: AbstractContextManager[Method]

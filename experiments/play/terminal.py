@@ -51,7 +51,7 @@ class Terminal:
 
     def _board(self) -> None:
         state = self._session.state
-        if state.game.definition.describe:
+        if state.game.definition.pictures.describe:
             print(f"\n{state.describe(self._session.seat)}\n")
 
     def _show(self) -> None:

@@ -11,7 +11,7 @@ class Narrator:
     def __init__(self, game: Game) -> None:
         self._game = game
         definition = game.definition
-        self.guide: Guide[Any, Any, Any] = (definition.guide or Guide)(
+        self.guide: Guide[Any, Any, Any] = (definition.pictures.guide or Guide)(
             game.config, game.rules_record
         )
         declared = self.guide.secret_parts

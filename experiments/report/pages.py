@@ -25,7 +25,9 @@ def render_page(template: str, **values: Any) -> str:
 
 def board(game: meeple_sim.Game, seed: int, caption: str) -> list[Picture]:
     """The first deal as it starts; or nothing, if the game does not draw."""
-    return [Picture(game.new_state(seed).to_svg(), caption)] if game.definition.draw else []
+    return (
+        [Picture(game.new_state(seed).to_svg(), caption)] if game.definition.pictures.draw else []
+    )
 
 
 def report_page(

@@ -41,7 +41,7 @@ def replay_page(
     for step, state in enumerate(positions[:-1]):
         rounds.setdefault(narrator.round_name(state, step), step)
     data = {
-        "drawn": game.definition.draw is not None,
+        "drawn": game.definition.pictures.draw is not None,
         "lines": list(lines),
         "frames": frames,
         "moves": told,
@@ -55,4 +55,4 @@ def replay_page(
 
 
 def _view(state: State) -> str:
-    return state.to_svg() if state.game.definition.draw else str(state)
+    return state.to_svg() if state.game.definition.pictures.draw else str(state)

@@ -37,12 +37,12 @@ class Review:
     def traffic(self) -> Canvas | None:
         """The game's own picture of where play went, if it draws one."""
         game = self.game
-        if not game.definition.draw_traffic:
+        if not game.definition.pictures.draw_traffic:
             return None
         figures = figure_codes(game, follow(game, self.manifest, self.rows, figures=True))
         events = {name: self.steps[name] for name in self.steps.dtype.names or ()} | figures
         games = len(self.rows) // game.players
-        return game.definition.draw_traffic(game.config, game.rules_record, events, games)
+        return game.definition.pictures.draw_traffic(game.config, game.rules_record, events, games)
 
 
 def usual_games(manifest: Manifest) -> int:

@@ -43,7 +43,7 @@ def listed(agents: Agents) -> list[Spec]:
 
 def quick_agent(game: Game) -> str:
     """The best agent that costs next to nothing."""
-    return "heuristic" if game.definition.heuristic else "random"
+    return "heuristic" if game.definition.agents.heuristic else "random"
 
 
 def game_for(

@@ -111,7 +111,7 @@ class AgentSpec:
 
     def version(self, game: Game) -> int:
         """Rises whenever it could choose otherwise in this game, and in no other case."""
-        revisions = game.definition.heuristic_version - 1
+        revisions = game.definition.agents.heuristic_version - 1
         return self.definition.version + revisions * self.definition.consults_heuristic
 
     def to_dict(self, game: Game) -> dict[str, Any]:

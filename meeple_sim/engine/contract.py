@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -121,48 +121,79 @@ class Layout:
     turn_steps: int = 1  # no seat has more decisions in one simultaneous turn
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
-class GameDefinition(Generic[C, R, S]):
-    """A game. C is its validated rules file, R its rules record and S its state record."""
+@dataclass(frozen=True, kw_only=True)
+class ForAgents(Generic[R, S]):
+    """What makes agents play a game better. Its functions are ``@jit``, as the game's are."""
 
-    name: str
-    title: str
-    version: int  # rises with any change to play or to observations, so with each edition
-    heuristic_version: int = (
-        1  # rises if the heuristic could choose otherwise in a released edition
-    )
-    player_counts: range
-    default_players: int
-    typical_score: int  # a good final score, of either sign, by which search judges margins
-    hidden_information: bool = False
-    simultaneous: bool = False
-    check_bounds: bool = True  # False is faster, and an overrun then corrupts memory in silence
-    search_games: int = 400  # games of search in a default balance study: about 40 s on 2 cores
-    study_games: int = 16_000  # of the expert in a run of the lab: about 50 s on 2 cores
+    heuristic: Callable[[R, S, int, Actions, int], int] | None = None  # seat, choices, key -> one
+    heuristic_version: int = 1  # rises if it could choose otherwise in a released edition
+    traits: type[Record] | None = None  # Float32 figures by which the expert values a position
+    assess: Callable[[R, S, int, Any], None] | None = None  # seat, traits output
     expert_games: int = 40_000  # for each member, in a default training of the expert
     training_steps: int = 12_000_000  # in a default training: up to about ten minutes
 
+
+@dataclass(frozen=True, kw_only=True)
+class ForAnalysts(Generic[C, R, S]):
+    """What the lab can learn of a game beyond its scores. All but `gifts` is ``@jit``."""
+
+    statistics: type[Record] | None = None  # of a seat; each field is a `Statistic`
+    measure: Callable[[R, S, int, Any], None] | None = None  # seat, statistics output
+    figures: type[Record] | None = None  # of one decision, likewise
+    # The state after, seat, action, and a figures output that arrives filled with NO_VALUE.
+    annotate: Callable[[R, S, S, int, int, Any], None] | None = None
+    hands: type[Record] | None = None  # how many of each card a seat was dealt
+    count_hands: Callable[[R, S, int, Any], None] | None = None  # seat, output; just after reset
+    gifts: Callable[[C, R], Gifts] | None = None  # what `give` can hand to a seat
+    give: Callable[[R, S, int, int, int, int], int] | None = None  # seat, thing, amount, key
+    label: Callable[[R, S, int, int], int] | None = None  # seat, action -> index into labels
+    search_games: int = 400  # games of search in a default balance study: about 40 s on 2 cores
+    study_games: int = 16_000  # of the expert in a run of the lab: about 50 s on 2 cores
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pictures(Generic[C, R, S]):
+    """How a game is shown to people, in pictures and in words. All is plain Python."""
+
+    describe: Callable[[C, R, S, int | None], str] | None = None  # for a seat, or with all shown
+    draw: Callable[[C, R, S, int | None], Canvas] | None = None  # likewise, as a picture
+    draw_traffic: Callable[[C, R, Events, int], Canvas] | None = None  # of that many games
+    guide: type[Guide[C, R, S]] | None = None  # its words and layout
+
+
+_GROUPS: dict[str, Any] = {"agents": ForAgents, "analysts": ForAnalysts, "pictures": Pictures}
+
+
+class _Grouping(type):
+    """Puts a keyword such as ``heuristic=`` into the group that it belongs to."""
+
+    def __call__(cls, **given: Any) -> Any:
+        for name, group in _GROUPS.items():
+            loose = {
+                each.name: given.pop(each.name) for each in fields(group) if each.name in given
+            }
+            given[name] = replace(given.get(name) or group(), **loose)
+        return super().__call__(**given)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class GameDefinition(Generic[C, R, S], metaclass=_Grouping):
+    """A game. C is its validated rules file, R its rules record and S its state record.
+
+    Its own fields make it playable. What only some users need is in `agents`, `analysts` and
+    `pictures`, whose fields may also be given by themselves.
+    """
+
+    name: str
+    player_counts: range
+    typical_score: int  # a good final score, of either sign, by which search judges margins
     rules_file: Path  # of the newest edition; any presets lie beside it, as presets/<name>.toml
-    earlier_editions: Sequence[Path] = ()  # their rules files, edition 1 first
     schema: type[C]
     rules: type[R]
     state: type[S]
     observation: type[Record]
     score: type[Record]  # one Int32 field for each part of the score
-    statistics: type[Record] | None = None
-    figures: type[Record] | None = None  # Int32 figures of one decision
-    hands: type[Record] | None = None  # how many of each card a seat was dealt
-    traits: type[Record] | None = None  # Float32 figures by which the expert values a position
-
-    # Plain Python.
     prepare: Callable[[C, int, R], Layout]  # (config, players, zeroed rules to fill)
-    fewest_players: Callable[[C], int] | None = None  # where some rules cannot seat every count
-    check_state: Callable[[R, S], None] | None = None  # `require`s all that kernels rely on
-    describe: Callable[[C, R, S, int | None], str] | None = None  # for a seat, or with all shown
-    draw: Callable[[C, R, S, int | None], Canvas] | None = None  # likewise, as a picture
-    draw_traffic: Callable[[C, R, Events, int], Canvas] | None = None  # of that many games
-    guide: type[Guide[C, R, S]] | None = None  # its words and layout, for people
-    gifts: Callable[[C, R], Gifts] | None = None  # what `give` can hand to a seat
 
     # Marked @jit. After (rules, state) they take what the comments say. Outputs arrive zeroed.
     reset: Callable[[R, S, int], None]  # chance key; the state arrives zeroed
@@ -173,15 +204,33 @@ class GameDefinition(Generic[C, R, S]):
     observe: Callable[[R, S, int, Any], None]  # seat, output
     tie_break: Callable[[R, S, int], int] | None = None  # seat -> higher wins
     determinize: Callable[[R, S, int, int], None] | None = None  # seat, key; in place
-    heuristic: Callable[[R, S, int, Actions, int], int] | None = None  # seat, choices, key -> one
-    measure: Callable[[R, S, int, Any], None] | None = None  # seat, statistics output
-    assess: Callable[[R, S, int, Any], None] | None = None  # seat, traits output
-    label: Callable[[R, S, int, int], int] | None = None  # seat, action -> index into labels
-    count_hands: Callable[[R, S, int, Any], None] | None = None  # seat, output; just after reset
-    # The state after, seat, action, and a figures output that arrives filled with -1.
-    annotate: Callable[[R, S, S, int, int, Any], None] | None = None
     round: Callable[[R, S], int] | None = None  # -> the round in play, from 0; it never falls
-    give: Callable[[R, S, int, int, int, int], int] | None = None  # seat, thing, amount, key
+
+    title: str = ""  # by default its name, with capitals
+    default_players: int = 0  # by default the fewest
+    hidden_information: bool = False
+    simultaneous: bool = False
+    check_bounds: bool = True  # False is faster, and an overrun then corrupts memory in silence
+    check_state: Callable[[R, S], None] | None = None  # `require`s all that kernels rely on
+    version: int = 1  # rises with any change to play or to observations, so with each edition
+    earlier_editions: Sequence[Path] = ()  # their rules files, edition 1 first
+    fewest_players: Callable[[C], int] | None = None  # where some rules cannot seat every count
+
+    agents: ForAgents[R, S] = field(default_factory=ForAgents)
+    analysts: ForAnalysts[C, R, S] = field(default_factory=ForAnalysts)
+    pictures: Pictures[C, R, S] = field(default_factory=Pictures)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "title", self.title or self.name.replace("_", " ").title())
+        object.__setattr__(self, "default_players", self.default_players or self.player_counts[0])
+
+    @property
+    def parts(self) -> dict[str, Any]:
+        """Its own fields and those of its groups, by name."""
+        found = {each.name: getattr(self, each.name) for each in fields(GameDefinition)}
+        for name in _GROUPS:
+            found.update(vars(found.pop(name)))
+        return found
 
     @property
     def lineage(self) -> tuple["Definition", ...]:

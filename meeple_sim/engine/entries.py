@@ -110,7 +110,7 @@ def _play_entries(game: GameDefinition[Any, Any, Any]) -> list[Any]:
     list_actions = game.legal_actions
     play = game.apply
     resample = game.determinize or _do_nothing
-    choose = game.heuristic or _no_heuristic
+    choose = game.agents.heuristic or _no_heuristic
     checked = game.check_bounds
     Holder = _holder_of(State)
 
@@ -204,14 +204,14 @@ def _view_entries(game: GameDefinition[Any, Any, Any]) -> list[Any]:
     State = game.state
     Score = game.score
     Observation = game.observation
-    Statistics = game.statistics or _NoStatistics
+    Statistics = game.analysts.statistics or _NoStatistics
     score_parts = game.score_parts
     tie_break = game.tie_break or _no_tie_break
     see = game.observe
-    take_statistics = game.measure or _do_nothing
-    name = game.label or _own_name
+    take_statistics = game.analysts.measure or _do_nothing
+    name = game.analysts.label or _own_name
     count_rounds = game.round or _no_rounds
-    checks_label = game.check_bounds and game.label is not None
+    checks_label = game.check_bounds and game.analysts.label is not None
     checks_round = game.check_bounds and game.round is not None
 
     def standings(engine: Engine, state: Bytes, out: Standings) -> int:
@@ -263,8 +263,8 @@ def _assess_entry(game: GameDefinition[Any, Any, Any]) -> Any:
     State = game.state
     Score = game.score
     score_parts = game.score_parts
-    Figures = game.traits or game.observation
-    weigh = game.assess or game.observe
+    Figures = game.agents.traits or game.observation
+    weigh = game.agents.assess or game.observe
     Holder = _holder_of(Figures)
 
     @jit
@@ -275,7 +275,7 @@ def _assess_entry(game: GameDefinition[Any, Any, Any]) -> Any:
     def keep_observation(engine: Engine, figures: Any, out: Assessment) -> None:
         _flatten(engine, cells(figures), out.traits)
 
-    keep = keep_traits if game.traits else keep_observation
+    keep = keep_traits if game.agents.traits else keep_observation
 
     def assess(engine: Engine, state: Bytes, seat: int, out: Assessment) -> int:
         rules = view_as(engine.rules, Rules)

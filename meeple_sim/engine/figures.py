@@ -24,18 +24,18 @@ class Gauge(Record):
 def figures_gauge(game: Setup) -> Gauge:
     """For ``call(gauge.address, engine, gauge, before, after, seat, action, out)``."""
     definition = game.definition
-    if not (definition.figures and game.layout.figures):
+    if not (definition.analysts.figures and game.layout.figures):
         return Gauge(cells=array_of(Int32, []))
-    places = measured_cells(definition.figures, game.layout.figures)
+    places = measured_cells(definition.analysts.figures, game.layout.figures)
     return Gauge(address=_annotate(definition).address, cells=array_of(Int32, places))
 
 
 def hand_gauge(game: Setup, name: str) -> Gauge:
     """For ``call(gauge.address, engine, gauge, state, seat, out)``, on a state just reset."""
     definition = game.definition
-    assert definition.hands is not None
+    assert definition.analysts.hands is not None
     hand = next(each for each in game.layout.hands if each.name == name)
-    places = measured_cells(definition.hands, [Statistic(name, (hand.cards,))])
+    places = measured_cells(definition.analysts.hands, [Statistic(name, (hand.cards,))])
     return Gauge(address=_count_hands(definition).address, cells=array_of(Int32, places))
 
 
@@ -43,8 +43,8 @@ def hand_gauge(game: Setup, name: str) -> Gauge:
 def _annotate(game: Definition) -> Kernel[...]:
     Rules = game.rules
     State = game.state
-    Figures: Any = game.figures
-    take_figures: Any = game.annotate
+    Figures: Any = game.analysts.figures
+    take_figures: Any = game.analysts.annotate
 
     def annotate(
         engine: Engine,
@@ -70,8 +70,8 @@ def _annotate(game: Definition) -> Kernel[...]:
 def _count_hands(game: Definition) -> Kernel[...]:
     Rules = game.rules
     State = game.state
-    Hands: Any = game.hands
-    count: Any = game.count_hands
+    Hands: Any = game.analysts.hands
+    count: Any = game.analysts.count_hands
 
     def count_hands(
         engine: Engine, gauge: Gauge, state: Bytes, seat: int, out: Array[Int32]

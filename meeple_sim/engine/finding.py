@@ -1,6 +1,5 @@
 """Games that are not installed: found as ``module:NAME``, and remembered for what they stored."""
 
-import dataclasses
 import re
 import sys
 from collections.abc import Callable
@@ -53,8 +52,7 @@ def address_of(definition: Definition) -> str:
     """Its installed name, or the ``module:NAME`` that holds it; empty if there is neither."""
     if is_installed(definition):
         return definition.name
-    fields = (getattr(definition, field.name) for field in dataclasses.fields(definition))
-    code = [*definition.house_rules.values(), *filter(callable, fields)]
+    code = [*definition.house_rules.values(), *filter(callable, definition.parts.values())]
     modules = [_supplied.get(definition, ""), *(getattr(each, "__module__", "") for each in code)]
     for module in dict.fromkeys([*modules, MAIN]):
         for name, value in list(getattr(sys.modules.get(module), "__dict__", {}).items()):

@@ -25,9 +25,9 @@ class Handout(Record):
 
 
 def gifts_of(game: Setup) -> Gifts:
-    if game.definition.gifts is None or game.definition.give is None:
+    if game.definition.analysts.gifts is None or game.definition.analysts.give is None:
         raise MeepleError(f"{game.title} declares no gifts; docs/games.md says how to add them")
-    return game.definition.gifts(game.config, game.rules_record)
+    return game.definition.analysts.gifts(game.config, game.rules_record)
 
 
 def find_gift(game: Setup, name: str) -> Gift:
@@ -58,7 +58,7 @@ def new_handout(game: Setup, name: str, round_number: int) -> Handout:
 def giving_kernel(game: Definition) -> Kernel[[Engine, Bytes, Handout, int]]:
     Rules = game.rules
     State = game.state
-    hand_over = game.give
+    hand_over = game.analysts.give
     assert hand_over is not None
 
     def give(engine: Engine, state: Bytes, handout: Handout, key: int) -> int:

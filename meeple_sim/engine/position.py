@@ -52,10 +52,12 @@ class Position:
 
     def draw(self, seat: int | None) -> Canvas:
         game = self.setup
-        if game.definition.draw is None:
+        if game.definition.pictures.draw is None:
             raise MeepleError(f"{game.title} has no picture")
         with self.lock:
-            canvas = game.definition.draw(game.config, game.rules_record, self.record, seat)
+            canvas = game.definition.pictures.draw(
+                game.config, game.rules_record, self.record, seat
+            )
         if stand_ins := ", ".join(game.stand_ins).replace("_", " "):
             note = f"Stand-ins, wholly or partly not as printed: {stand_ins}."
             canvas.paragraph(16, canvas.bottom + 16, note, canvas.width - 32, fill=Paint.MUTED)

@@ -188,7 +188,7 @@ class Setup:
         definition = self.definition
         layout = self.layout
         observed, cramped = features.observed_stretches(definition.observation, layout.features)
-        statistics = definition.statistics
+        statistics = definition.analysts.statistics
         measured = features.measured_cells(statistics, layout.statistics) if statistics else []
         return Engine(
             entries=Entries(**{name: self.kernels[name].address for name in entries}),
@@ -214,8 +214,8 @@ class Setup:
     @cached_property
     def trait_names(self) -> list[str]:
         """What an `Assessment` holds: the traits, or failing them the observation's cells."""
-        if self.definition.traits:
-            return features.trait_names(dtype_of(self.definition.traits))
+        if self.definition.agents.traits:
+            return features.trait_names(dtype_of(self.definition.agents.traits))
         parts = self.observation_slices.items()
         return [f"{name}.{cell}" for name, part in parts for cell in range(part.stop - part.start)]
 

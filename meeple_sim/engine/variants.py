@@ -1,6 +1,5 @@
 """House rules: a named variant of a game, in which some of its functions are replaced."""
 
-import dataclasses
 import inspect
 import pickle
 import re
@@ -78,14 +77,13 @@ def _make(source: "str | Definition", name: str, replacements: Replacements, tit
     )
     for original, replacement in replacements.items():
         _check_fit(original, replacement)
-    root = parent.lineage[-1]
-    fields = [field.name for field in dataclasses.fields(GameDefinition)]
+    parts = parent.lineage[-1].parts
     in_force = {**parent.house_rules, **replacements}
-    values, reached = rewritten([getattr(root, field) for field in fields], in_force, name)
+    values, reached = rewritten(list(parts.values()), in_force, name)
     for original in replacements:
         require(original in reached, f"{parent.name} never calls {dotted(original)}")
     title = title or f"{parent.title} ({name.replace('_', ' ')})"
-    made: dict[str, Any] = dict(zip(fields, values, strict=True))
+    made: dict[str, Any] = dict(zip(parts, values, strict=True))
     # All of it, since a house rule may store what the parent's code then uses as an index.
     made.update(name=name, title=title, check_bounds=True)
     return Variant(**made, parent=parent, replacements=dict(replacements))

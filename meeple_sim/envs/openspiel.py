@@ -65,7 +65,7 @@ def _game_type(definition: Definition) -> Any:
         min_num_players=definition.player_counts[0],
         provides_information_state_string=True,
         provides_information_state_tensor=False,
-        provides_observation_string=definition.describe is not None,
+        provides_observation_string=definition.pictures.describe is not None,
         provides_observation_tensor=True,
         parameter_specification={
             "players": definition.default_players,

@@ -24,11 +24,13 @@ def render_metadata() -> dict[str, Any]:
 
 
 def render(state: State, seat: int, mode: str) -> Frame | None:
-    if mode == "rgb_array" and state.game.definition.draw:
+    if mode == "rgb_array" and state.game.definition.pictures.draw:
         from meeple_sim.engine.raster import rasterise
 
         return np.array(rasterise(state.position.draw(seat), WIDTH, HEIGHT))
-    text = state.describe(seat) if state.game.definition.describe else _observed(state, seat)
+    text = (
+        state.describe(seat) if state.game.definition.pictures.describe else _observed(state, seat)
+    )
     if mode == "human":
         encoding = sys.stdout.encoding or "utf-8"
         print(text.encode(encoding, "backslashreplace").decode(encoding), end="\n\n")

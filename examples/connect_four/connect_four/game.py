@@ -137,13 +137,9 @@ def describe(config: Config, rules: Rules, state: State, seat: int | None) -> st
 
 CONNECT_FOUR = kit.GameDefinition(
     name="connect_four",
-    title="Connect Four",
-    version=1,
     player_counts=range(PLAYERS, PLAYERS + 1),
-    default_players=PLAYERS,
     typical_score=1,
     check_bounds=False,  # for the benchmarks; in a game of your own, leave this line out
-    search_games=20_000,
     rules_file=Path(__file__).with_name("rules.toml"),
     schema=Config,
     rules=Rules,
@@ -152,12 +148,13 @@ CONNECT_FOUR = kit.GameDefinition(
     score=Score,
     prepare=prepare,
     check_state=check_state,
-    describe=describe,
     reset=reset,
     to_move=to_move,
     legal_actions=legal_actions,
     apply=apply,
     score_parts=score_parts,
     observe=observe,
-    heuristic=heuristic,
+    agents=kit.ForAgents(heuristic=heuristic),
+    analysts=kit.ForAnalysts(search_games=20_000),
+    pictures=kit.Pictures(describe=describe),
 )

@@ -81,7 +81,7 @@ class Lobby:
         return shipped
 
     def _opponents(self, game: Game) -> list[str]:
-        heuristic = "heuristic" if game.definition.heuristic else None
+        heuristic = "heuristic" if game.definition.agents.heuristic else None
         found = (self.agent, default_agent(game), "mcts", heuristic, "random")
         return list(dict.fromkeys(filter(None, found)))
 

@@ -75,7 +75,7 @@ def frame(session: Session, step: int) -> Json:
     openly = session.state.is_terminal or (is_past and not game.definition.hidden_information)
     state, viewer = (state, None) if openly else (state.determinize(seat), seat)
     panels = session.narrator.guide.panels(state.record, seat, openly)
-    if not panels and game.definition.draw:
+    if not panels and game.definition.pictures.draw:
         panels = {"Board": state.position.draw(viewer)}
     legal = {game.action_name(action) for action in state.legal_actions(seat)}
     return {
@@ -84,7 +84,7 @@ def frame(session: Session, step: int) -> Json:
         "movers": state.to_move,
         "scores": _scores(session, state, openly),
         "panels": [_panel(title, canvas, legal) for title, canvas in panels.items()],
-        "text": state.describe(viewer) if game.definition.describe and not panels else "",
+        "text": state.describe(viewer) if game.definition.pictures.describe and not panels else "",
     }
 
 

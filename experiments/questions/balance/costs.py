@@ -51,7 +51,7 @@ def _frame_seconds(job: Analysis) -> float:
     replay = simulate(job.game, job.quick_agent, 1, record=True, threads=1).replay(0)
     middle = len(replay.moves) // 2
     first, *rest = itertools.islice(replay.positions(), middle, middle + _TIMED_FRAMES + 1)
-    draw = State.to_svg if job.game.definition.draw else str
+    draw = State.to_svg if job.game.definition.pictures.draw else str
     draw(first)  # the later ones reuse most of it
     start = time.perf_counter()
     for state in rest:

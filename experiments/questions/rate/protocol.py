@@ -66,7 +66,7 @@ def _unpinned(game: Game) -> Protocol:
     """The newest edition and the usual players, against whichever opponents the game has."""
     panel = load_panel(shipped_file(game), game) if shipped_file(game).exists() else None
     lacking = {
-        "heuristic": game.definition.heuristic is None,
+        "heuristic": game.definition.agents.heuristic is None,
         "expert": panel is None or bool(panel.mismatch(game)),
     }
     return Protocol(

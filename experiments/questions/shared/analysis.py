@@ -143,9 +143,9 @@ class Analysis:
     def usual_games(self, agent: AgentSpec, expert_scale: float = 1.0) -> int:
         definition = self.game.definition
         if agent.searches:
-            return definition.search_games
+            return definition.analysts.search_games
         is_expert = agent.definition is EXPERT
-        return round(expert_scale * definition.study_games) if is_expert else FAST_GAMES
+        return round(expert_scale * definition.analysts.study_games) if is_expert else FAST_GAMES
 
     def panel_for(self, agents: Sequence[Spec]) -> LabPanel | None:
         """For a run under the analysis's own rules."""

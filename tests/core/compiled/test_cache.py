@@ -140,7 +140,7 @@ def test_the_cache_key_covers_every_compiled_rule(name):
     definition = game.definition
     kernels = list(game.kernels.values())
     kernels += [giving_kernel(definition), figures._annotate(definition)]
-    kernels += [figures._count_hands(definition)] if definition.count_hands else []
+    kernels += [figures._count_hands(definition)] if definition.analysts.count_hands else []
     prints = [Fingerprint(kernel.function) for kernel in kernels]
     assert not any(each.opaque for each in prints)
     package = importlib.import_module(game.definition.reset.__module__.partition(".")[0])

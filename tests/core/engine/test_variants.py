@@ -52,7 +52,7 @@ def test_it_plays_without_jit():
 
 
 def jit_fields(definition):
-    values = (getattr(definition, field.name) for field in dataclasses.fields(definition))
+    values = definition.parts.values()
     return [value for value in values if getattr(value, "__meeple_jit__", False)]
 
 

@@ -21,7 +21,7 @@ def script(name, seat):
     state = game.new_state(5)
     rivals = make_agent("random", game, 5)
     person = make_agent("heuristic", game)
-    guide = game.definition.guide(game.config, game.rules_record)
+    guide = game.definition.pictures.guide(game.config, game.rules_record)
     typed = []
     views = []
     while not state.is_terminal:
