@@ -104,7 +104,7 @@ def test_it_gets_environments_and_the_lab_for_free(tmp_path):
     assert ablate(NAME, "drop 3", "mcts:sims=32", 400).tables["bans"].win_high[0] < 0.4
     assert compare(NAME, "heuristic", 2000, overrides={"columns": 4}).tables["averages"].clear.any()
     assert len(sweep(NAME, {"rows": "4..6"}, "heuristic", 100).tables["settings"]) == 3
-    assert ladder(NAME, games=40, rungs=1).tables["rng_key"].games[0] == 40
+    assert ladder(NAME, games=40, rungs=1).tables["luck"].games[0] == 40
     assert selfplay(NAME, "mcts:sims=20", 5, out=tmp_path / "data").games == 5
 
 
