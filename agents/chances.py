@@ -3,10 +3,12 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from agents.expert.fitting import shipped_panel
 from agents.expert.network import Network
-from agents.expert.panel import load_panel, shipped_file
+from agents.expert.panel import read_panel
 from agents.expert.valuation import Appraisal, Valuer, adopt, appraise, new_appraisal, new_valuer
 from meeple_sim import Game, State
+from meeple_sim.agent.fitting import spooled
 from meeple_sim.compiled import Array, Bytes, array_of, kernel, new_array
 
 ROLLOUTS = 200
@@ -26,15 +28,16 @@ def _sum_wins(
 
 
 class Chances:
-    """By the game's panel, averaged over its members, or else by random rollouts.
+    """By a panel that has learnt the game, averaged over its members, or else by random rollouts.
 
     Each seat is valued with its own secrets, so show the result only once the game is over.
     """
 
-    def __init__(self, game: Game) -> None:
-        self.by_expert = shipped_file(game).exists()
-        if self.by_expert:
-            panel = load_panel(shipped_file(game), game)
+    def __init__(self, game: Game, weights: bytes | None = None) -> None:
+        """`weights` are those of a fitting, in place of the shipped panel."""
+        panel = read_panel(spooled(weights)) if weights else shipped_panel([game])
+        self.by_expert = panel is not None and not panel.mismatch(game)
+        if panel and self.by_expert:
             widths = panel.widths
             self._members = array_of(Network, panel.networks())
             self._valuer = new_valuer(game, widths)

@@ -18,7 +18,7 @@ from rich.table import Table
 import meeple_sim
 from benchmarks import batched, environments, games, own_agents, rivals, runs
 from benchmarks.harness import Spread, measure, ratio_of
-from experiments.runner.scheduling import thread_count
+from meeple_sim.threads import thread_count
 
 _WIDTH = 120
 

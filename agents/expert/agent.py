@@ -1,12 +1,12 @@
 """The agent `expert`: each seat of each game is played by one member of a panel."""
 
 import contextlib
-from collections.abc import Iterator, Sequence
-from contextvars import ContextVar
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
 from agents.expert.evaluator import NETWORK, Judge
+from agents.expert.fitting import fitting_for
 from agents.expert.lookahead import DRAW_SAMPLES, best_action, new_lookahead, play_with
 from agents.expert.network import Network
 from agents.expert.panel import Panel, load_panel, panel_file, read_panel, shipped_file
@@ -16,8 +16,9 @@ from agents.search.mcts import MCTS, new_search
 from agents.search.tree import BY_RANK
 from meeple_sim import Game, MeepleError
 from meeple_sim.agent.contract import AgentDefinition, Decision
+from meeple_sim.agent.fitting import SHIPPED
 from meeple_sim.compiled import Bytes, array_of, bytes_of, call, view_as
-from meeple_sim.errors import announce, checked_int, require
+from meeple_sim.errors import checked_int, require
 from meeple_sim.kit import Array, Record, Section, between, derive, jit
 from meeple_sim.rules.editions import StoredVersion
 
@@ -27,7 +28,6 @@ _THOROUGH = (8, 1.0)
 _C = 0.5
 _C_APART = 0.2
 _ROUNDS_APART = 3  # that are played on from a leaf of a simultaneous game
-_warns = ContextVar("warns", default=True)
 
 
 class Options(Section):
@@ -52,14 +52,9 @@ class Expert(Record):
 
 
 def locate(game: Game, options: Options) -> Path:
-    if options.path:
+    if options.path not in ("", SHIPPED):
         return panel_file(options.path)
-    name = game.source if isinstance(game.source, str) else "GAME"
-    require(
-        shipped_file(game).exists(),
-        f"{game.title} ships no expert; make one with 'meeple train {name} --agent expert "
-        "--out DIR', and play it as expert:path=DIR",
-    )
+    require(shipped_file(game).exists(), f"{game.title} ships no panel; leave out path={SHIPPED}")
     return shipped_file(game)
 
 
@@ -77,28 +72,17 @@ def members(game: Game, options: Options) -> list[int]:
 def stored_version(options: Options) -> StoredVersion | None:
     """None for a file that is at fault, which `prepare` will explain."""
     with contextlib.suppress(MeepleError):
-        if options.path:
+        if options.path not in ("", SHIPPED):
             return StoredVersion(read_panel(options.path).header.rules_version, options.path)
     return None
 
 
-@contextlib.contextmanager
-def knowingly_untrained() -> Iterator[None]:
-    """For a caller who tries many rule sets, and says itself that the panel has not learnt them."""
-    token = _warns.set(False)
-    try:
-        yield
-    finally:
-        _warns.reset(token)
+def mismatch(game: Game, options: Options) -> str:
+    return panel_of(game, options).mismatch(game)
 
 
 def prepare(game: Game, options: Options) -> Expert:
     panel = panel_of(game, options)
-    if _warns.get() and (mismatch := panel.mismatch(game)):
-        announce(
-            f"The expert was trained for {mismatch}, and plays as it is. "
-            "'meeple train --agent expert --from' fits it to these rules."
-        )
     return new_expert(game, panel.networks(), panel.widths, options)
 
 
@@ -154,6 +138,8 @@ EXPERT = AgentDefinition(
     locate=lambda game, options: {"path": locate(game, options)},
     stored_version=stored_version,
     members=members,
+    fitting=fitting_for,
+    mismatch=mismatch,
     memory=Expert,
     prepare=prepare,
     choose=choose,

@@ -21,7 +21,7 @@ from meeple_sim import Game, engine
 from meeple_sim.agent.contract import Decision
 from meeple_sim.agent.seats import Chooser, decide, new_chooser, tell
 from meeple_sim.agent.specs import AgentSpec
-from meeple_sim.compiled import Bool, Bytes, Int32, array_of, bytes_of, kernel, new_array
+from meeple_sim.compiled import Bytes, Int32, array_of, bytes_of, kernel
 from meeple_sim.kit import Record, below, copy_into, derive, jit, lowest_bit
 
 _CHANCE, _SEATS, _STEPS = range(3)
@@ -69,13 +69,11 @@ class ResponseTraining(PanelTraining):
         super().__init__([game], settings, games, seed, start and start.first(1))
         self._rivals = rivals
         self._options = Options.model_validate(playing_options(for_wins))
-        self.stop = new_array(Bool, 1)  # once item 0 is set, the round in play is abandoned
 
-    def _play_chunk(self, game: Game, table: SelfPlay, network: Network, key: int) -> int:
-        if (
-            game.definition.agents.heuristic and self._heuristic_share() == 1
-        ):  # a warm-up from nothing
-            return super()._play_chunk(game, table, network, key)
+    def _play_chunk(self, game: Game, selfplay: SelfPlay, network: Network, key: int) -> int:
+        # A warm-up from nothing.
+        if game.definition.agents.heuristic and self._heuristic_share() == 1:
+            return super()._play_chunk(game, selfplay, network, key)
         if not hasattr(self._thread, "seats"):
             learner = Chooser(
                 entry=EXPERT.entry.address,
@@ -88,32 +86,32 @@ class ResponseTraining(PanelTraining):
             self._thread.seats = Seats(
                 learner=learner, rivals=rivals, before=game.new_state_memory()
             )
-        return play_against(table, self._thread.seats, network, key)
+        return play_against(selfplay, self._thread.seats, network, key)
 
 
 @kernel
-def play_against(table: SelfPlay, seats: Seats, network: Network, key: int) -> int:
+def play_against(selfplay: SelfPlay, seats: Seats, network: Network, key: int) -> int:
     """Return how many samples there are. The learner takes each seat in turn."""
-    play_with(table.search, network, key)
-    table.count = 0
-    players = table.search.valuer.engine.players
+    play_with(selfplay.search, network, key)
+    selfplay.count = 0
+    players = selfplay.search.valuer.engine.players
     for game in range(CHUNK_GAMES):
-        first = table.count
-        _play_game(table, seats, (below(key, players) + game) % players, derive(key, game))
+        first = selfplay.count
+        _play_game(selfplay, seats, (below(key, players) + game) % players, derive(key, game))
         if seats.rivals.decision.stop[0]:
             return 0
-        score_game(table, table.samples[first : table.count])
-    return table.count
+        score_game(selfplay, selfplay.samples[first : selfplay.count])
+    return selfplay.count
 
 
 @jit
-def _play_game(table: SelfPlay, seats: Seats, own: int, key: int) -> None:
-    game = table.search.valuer.engine
-    state = table.state
+def _play_game(selfplay: SelfPlay, seats: Seats, own: int, key: int) -> None:
+    game = selfplay.search.valuer.engine
+    state = selfplay.state
     chance = derive(key, _CHANCE)
     seats.rivals.decision.game += 1
     seats.learner.decision.game += 1
-    table.habits[own].repeats = step = 0
+    selfplay.habits[own].repeats = step = 0
     engine.reset(game, state, chance)
     movers = engine.to_move(game, state)
     while movers and not seats.rivals.decision.stop[0]:
@@ -121,8 +119,8 @@ def _play_game(table: SelfPlay, seats: Seats, own: int, key: int) -> None:
         rng_key = derive(derive(key, _STEPS), step)
         action = NO_ACTION
         if seat == own:
-            choices = engine.legal_actions(game, state, seat, table.buffer)
-            action = explore(table, seat, choices, derive(rng_key, _EXPLORE))
+            choices = engine.legal_actions(game, state, seat, selfplay.buffer)
+            action = explore(selfplay, seat, choices, derive(rng_key, _EXPLORE))
             copy_into(seats.before, state)
         explores = action != NO_ACTION
         if not explores:
@@ -135,10 +133,10 @@ def _play_game(table: SelfPlay, seats: Seats, own: int, key: int) -> None:
         movers = engine.apply(game, state, seat, action, chance)
         step = step + 1
         if seat == own and movers:
-            record(table, seat, explores, derive(rng_key, _SECRETS))
+            record(selfplay, seat, explores, derive(rng_key, _SECRETS))
         elif seat == own:
             # The true end shows every secret. The network must value the end that the look-ahead
             # samples, and the true result then teaches it what the rivals' play implied.
             engine.determinize(game, seats.before, seat, derive(rng_key, _SECRETS))
             engine.apply(game, seats.before, seat, action, derive(rng_key, _SAMPLED_CHANCE))
-            add_sample(table, seats.before, seat, explores)
+            add_sample(selfplay, seats.before, seat, explores)

@@ -85,113 +85,113 @@ def new_selfplay(game: Game, widths: Sequence[int], settings: Settings) -> SelfP
 
 
 @kernel
-def play_games(table: SelfPlay, network: Network, heuristic_share: float, key: int) -> int:
+def play_games(selfplay: SelfPlay, network: Network, heuristic_share: float, key: int) -> int:
     """Return how many samples there are. With the heuristic in every seat, it is the teacher."""
-    play_with(table.search, network, key)
-    table.count = 0
+    play_with(selfplay.search, network, key)
+    selfplay.count = 0
     for game in range(CHUNK_GAMES):
-        first = table.count
-        _play_game(table, heuristic_share, derive(key, game))
-        score_game(table, table.samples[first : table.count])
-    return table.count
+        first = selfplay.count
+        _play_game(selfplay, heuristic_share, derive(key, game))
+        score_game(selfplay, selfplay.samples[first : selfplay.count])
+    return selfplay.count
 
 
 @jit
-def _play_game(table: SelfPlay, heuristic_share: float, key: int) -> None:
-    game = table.search.valuer.engine
-    state = table.state
+def _play_game(selfplay: SelfPlay, heuristic_share: float, key: int) -> None:
+    game = selfplay.search.valuer.engine
+    state = selfplay.state
     chance = derive(key, _CHANCE)
     heuristic_seats = step = 0
     for seat in range(game.players):
         drawn = uniform(derive(derive(key, _SEATS), seat)) < heuristic_share
         heuristic_seats = including_if(heuristic_seats, seat, drawn)
-        table.habits[seat].repeats = 0
+        selfplay.habits[seat].repeats = 0
     unrecorded = heuristic_seats if heuristic_share < 1 else 0
     engine.reset(game, state, chance)
     movers = engine.to_move(game, state)
     while movers:
         seat = lowest_bit(movers)
         rng_key = derive(derive(key, _STEPS), step)
-        choices = engine.legal_actions(game, state, seat, table.buffer)
-        action = explore(table, seat, choices, rng_key)
+        choices = engine.legal_actions(game, state, seat, selfplay.buffer)
+        action = explore(selfplay, seat, choices, rng_key)
         explores = action != NO_ACTION
         if not explores:
             action = _choose(
-                table, seat, choices, has_bit(heuristic_seats, seat), derive(rng_key, _CHOICE)
+                selfplay, seat, choices, has_bit(heuristic_seats, seat), derive(rng_key, _CHOICE)
             )
         movers = engine.apply(game, state, seat, action, chance)
         step = step + 1
         if not has_bit(unrecorded, seat):
-            record(table, seat, explores, derive(rng_key, _SECRETS))
+            record(selfplay, seat, explores, derive(rng_key, _SECRETS))
         # Tree search also asks what a position is worth to the seats that did not just move.
         watcher = below(derive(rng_key, _WATCHER), game.players)
-        watches = watcher != seat and uniform(derive(rng_key, _WATCH)) < table.watching
+        watches = watcher != seat and uniform(derive(rng_key, _WATCH)) < selfplay.watching
         if watches and not has_bit(unrecorded, watcher):
-            record(table, watcher, False, derive(rng_key, _SECRETS))
+            record(selfplay, watcher, False, derive(rng_key, _SECRETS))
 
 
 @jit
-def _choose(table: SelfPlay, seat: int, choices: Actions, by_heuristic: bool, key: int) -> int:
+def _choose(selfplay: SelfPlay, seat: int, choices: Actions, by_heuristic: bool, key: int) -> int:
     if len(choices) == 1:
         return choices[0]
     if by_heuristic:
-        return engine.heuristic(table.search.valuer.engine, table.state, seat, choices, key)
-    return best_action(table.search, table.state, seat, choices, table.ban, key)
+        return engine.heuristic(selfplay.search.valuer.engine, selfplay.state, seat, choices, key)
+    return best_action(selfplay.search, selfplay.state, seat, choices, selfplay.ban, key)
 
 
 @jit
-def explore(table: SelfPlay, seat: int, choices: Actions, key: int) -> int:
+def explore(selfplay: SelfPlay, seat: int, choices: Actions, key: int) -> int:
     """εz-greedy: a random move may become a habit, which tries out what pays only if kept up."""
-    game = table.search.valuer.engine
-    habit = table.habits[seat]
-    if len(choices) == 1 or is_routine(table.search, choices):
+    game = selfplay.search.valuer.engine
+    habit = selfplay.habits[seat]
+    if len(choices) == 1 or is_routine(selfplay.search, choices):
         return NO_ACTION
     for action in choices[: len(choices) * (habit.repeats > 0)]:
-        if engine.label(game, table.state, seat, action) == habit.label:
+        if engine.label(game, selfplay.state, seat, action) == habit.label:
             habit.repeats -= 1
             return action
-    if uniform(derive(key, _EXPLORE)) >= table.exploration:
+    if uniform(derive(key, _EXPLORE)) >= selfplay.exploration:
         return NO_ACTION
     action = choices[below(derive(key, _CHOICE), len(choices))]
-    habit.label = engine.label(game, table.state, seat, action)
-    habit.repeats = below(derive(key, _REPEATS), table.habit + 1)
+    habit.label = engine.label(game, selfplay.state, seat, action)
+    habit.repeats = below(derive(key, _REPEATS), selfplay.habit + 1)
     return action
 
 
 @jit
-def score_game(table: SelfPlay, samples: Array[Sample]) -> None:
-    valuer = table.search.valuer
-    result = table.appraisal
+def score_game(selfplay: SelfPlay, samples: Array[Sample]) -> None:
+    valuer = selfplay.search.valuer
+    result = selfplay.appraisal
     for seat in range(valuer.engine.players):
-        assess(valuer, table.state, seat, result.assessment)
-        settle(valuer, table.state, seat, result)
-        assign_targets(samples, seat, result.final_lead, result.win, table.td_lambda)
+        assess(valuer, selfplay.state, seat, result.assessment)
+        settle(valuer, selfplay.state, seat, result)
+        assign_targets(samples, seat, result.final_lead, result.win, selfplay.td_lambda)
 
 
 @jit
-def record(table: SelfPlay, seat: int, explored: bool, key: int) -> None:
+def record(selfplay: SelfPlay, seat: int, explored: bool, key: int) -> None:
     """As the seat's own look-ahead would meet it: with the rivals' secrets sampled."""
-    world = table.search.twin
-    copy_into(world, table.state)
-    engine.determinize(table.search.valuer.engine, world, seat, key)
-    add_sample(table, world, seat, explored)
+    world = selfplay.search.twin
+    copy_into(world, selfplay.state)
+    engine.determinize(selfplay.search.valuer.engine, world, seat, key)
+    add_sample(selfplay, world, seat, explored)
 
 
 @jit
-def add_sample(table: SelfPlay, world: Bytes, seat: int, explored: bool) -> None:
-    if table.count == len(table.samples):
+def add_sample(selfplay: SelfPlay, world: Bytes, seat: int, explored: bool) -> None:
+    if selfplay.count == len(selfplay.samples):
         raise RuntimeError("a game ran past its max_steps")
-    valuer = table.search.valuer
-    appraisal = table.appraisal
-    sample = table.samples[table.count]
+    valuer = selfplay.search.valuer
+    appraisal = selfplay.appraisal
+    sample = selfplay.samples[selfplay.count]
     appraise(valuer, world, seat, appraisal)
-    copy_into(table.inputs[table.count * len(appraisal.inputs) :], appraisal.inputs)
+    copy_into(selfplay.inputs[selfplay.count * len(appraisal.inputs) :], appraisal.inputs)
     sample.seat = seat
     sample.explored = explored
     sample.present_lead = appraisal.assessment.lead * valuer.point
     sample.final_lead = appraisal.final_lead
     sample.win = appraisal.win
-    table.count += 1
+    selfplay.count += 1
 
 
 @jit

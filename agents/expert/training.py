@@ -18,7 +18,7 @@ from agents.expert.settings import Settings
 from agents.expert.valuation import input_count, point_of
 from agents.tensor_files import Tensors
 from meeple_sim import Game
-from meeple_sim.compiled import Float32, as_numpy, copy_into, derive, new_array
+from meeple_sim.compiled import Bool, Float32, as_numpy, copy_into, derive, new_array
 from meeple_sim.engine.chance import MAX_SEED, root_key, training_key
 from meeple_sim.errors import require
 from meeple_sim.provenance import code_of
@@ -35,16 +35,22 @@ class Played(NamedTuple):
     samples: NDArray[Any]
 
 
+def whole_rounds(settings: Settings, games: int) -> int:
+    """`games`, rounded up to those that a training plays."""
+    in_round = math.ceil(settings.round_games / CHUNK_GAMES) * CHUNK_GAMES
+    return math.ceil(games / in_round) * in_round
+
+
 class PanelTraining:
     """The weights follow from the arguments alone, on any CPU and any number of threads.
 
-    `tables` are one rule set at each player count to be learnt. The first gets half the games.
+    `counts` are one rule set at each player count to be learnt. The first gets half the games.
     `games` are for each member. With `start`, its members go on learning, and keep its size.
     """
 
     def __init__(
         self,
-        tables: Sequence[Game],
+        counts: Sequence[Game],
         settings: Settings,
         games: int,
         seed: int,
@@ -54,18 +60,20 @@ class PanelTraining:
             size = {"members": start.header.members, "hidden": start.header.hidden}
             settings = settings.model_copy(update=size)
         self.settings = settings
-        self._game = tables[0]
+        self._game = counts[0]
         self._seed = seed
         self._start = start
-        self._schedule = [each for other in tables[1:] for each in (tables[0], other)] or [*tables]
+        self._schedule = [each for other in counts[1:] for each in (counts[0], other)] or [*counts]
         self._widths = [input_count(self._game), *settings.hidden]
         self._chunks = math.ceil(settings.round_games / CHUNK_GAMES)
         self.round_games = self._chunks * CHUNK_GAMES
-        self.rounds = math.ceil(games / self.round_games)
+        self.games = whole_rounds(settings, games)
+        self.rounds = self.games // self.round_games
         self.rounds_done = 0
         self._keys = [training_key(root_key(seed), each) for each in range(settings.members)]
         self._learners = [self._new_learner(member) for member in range(settings.members)]
         self._thread = threading.local()
+        self.stop = new_array(Bool, 1)  # once item 0 is set, the round in play may be abandoned
 
     def play_round(self, pool: Executor) -> float:
         """Every member plays fresh games and learns from them. Returns the error, in points."""
@@ -85,7 +93,7 @@ class PanelTraining:
             game=game.name,
             game_code=code_of(game),
             rules_version=game.version,
-            players=sorted({table.players for table in self._schedule}),
+            players=sorted({each.players for each in self._schedule}),
             traits=game.trait_names,
             games=before + self.rounds_done * self.round_games,
             seed=self._seed,
@@ -132,16 +140,16 @@ class PanelTraining:
         member, chunk = task
         number = self.rounds_done * self._chunks + chunk
         game = self._schedule[number % len(self._schedule)]
-        table = self._table(game)
+        selfplay = self._selfplay(game)
         key = derive(derive(self._keys[member], _GAMES), number)
-        count = self._play_chunk(game, table, self._learners[member].network, key)
-        inputs = as_numpy(table.inputs[: count * len(table.appraisal.inputs)])
-        return Played(inputs.copy(), as_numpy(table.samples[:count]).copy())
+        count = self._play_chunk(game, selfplay, self._learners[member].network, key)
+        inputs = as_numpy(selfplay.inputs[: count * len(selfplay.appraisal.inputs)])
+        return Played(inputs.copy(), as_numpy(selfplay.samples[:count]).copy())
 
-    def _play_chunk(self, game: Game, table: SelfPlay, network: Network, key: int) -> int:
-        """Fill `table` with the samples of CHUNK_GAMES games, and count them."""
+    def _play_chunk(self, game: Game, selfplay: SelfPlay, network: Network, key: int) -> int:
+        """Fill `selfplay` with the samples of CHUNK_GAMES games, and count them."""
         share = self._heuristic_share() if game.definition.agents.heuristic else 0.0
-        return play_games(table, network, share, key)
+        return play_games(selfplay, network, share, key)
 
     def _heuristic_share(self) -> float:
         """Rivals who play otherwise leave room for strategies that self-play would crowd out."""
@@ -154,11 +162,11 @@ class PanelTraining:
         first, last = settings.first_heuristic_share, settings.heuristic_share
         return first + progress * (last - first)
 
-    def _table(self, game: Game) -> SelfPlay:
-        tables: dict[int, SelfPlay] = vars(self._thread).setdefault("tables", {})
-        if game.players not in tables:
-            tables[game.players] = new_selfplay(game, self._widths, self.settings)
-        return tables[game.players]
+    def _selfplay(self, game: Game) -> SelfPlay:
+        by_players: dict[int, SelfPlay] = vars(self._thread).setdefault("by_players", {})
+        if game.players not in by_players:
+            by_players[game.players] = new_selfplay(game, self._widths, self.settings)
+        return by_players[game.players]
 
     def _learn(self, member: int, played: Sequence[Played]) -> float:
         settings = self.settings

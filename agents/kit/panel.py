@@ -3,6 +3,7 @@
 from typing import Any
 
 from agents.expert import agent as expert
+from agents.expert.fitting import fitting_for
 from agents.expert.network import Network
 from agents.expert.valuation import (
     Appraisal,
@@ -64,4 +65,6 @@ DEFINITION: dict[str, Any] = {
     "locate": lambda game, options: {"path": expert.locate(game, _as_expert(options))},
     "stored_version": lambda options: expert.stored_version(_as_expert(options)),
     "members": lambda game, options: expert.members(game, _as_expert(options)),
+    "fitting": fitting_for,
+    "mismatch": lambda game, options: expert.mismatch(game, _as_expert(options)),
 }

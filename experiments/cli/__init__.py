@@ -3,14 +3,14 @@
 import errno
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from experiments.clashes import naming_clash
-from experiments.cli import draw, exploit, games, lab, learning, play, rate, simulate, worth
+from experiments.cli import draw, games, learning, play, questions, simulate
 from experiments.cli.streams import safe_streams
 from experiments.runner.signals import terminating_like_ctrl_c
 
@@ -22,17 +22,8 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (
-    lab.balance,
-    lab.ladder,
-    lab.ablate,
-    worth.worth,
-    exploit.exploit,
-    lab.compare,
-    lab.sweep,
-    lab.tune,
-    lab.tournament,
-    rate.rate,
+_COMMANDS: tuple[Callable[..., None], ...] = (
+    *questions.commands(),
     simulate.simulate,
     learning.selfplay,
     learning.train,
@@ -41,7 +32,8 @@ for command in (
     games.rules,
     draw.draw,
     games.check,
-):
+)
+for command in _COMMANDS:
     app.command()(command)
 app.command("list")(games.list_installed)
 

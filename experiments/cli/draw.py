@@ -4,7 +4,8 @@ import io
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from experiments.cli.options import File, GameFlags, Seed, with_flags
+from experiments.cli.options import File, Seed, with_flags
+from experiments.options import GameOptions
 
 if TYPE_CHECKING:
     from meeple_sim import State
@@ -16,7 +17,7 @@ _PIXELS_PER_UNIT = 2
 
 @with_flags
 def draw(
-    flags: GameFlags,
+    flags: GameOptions,
     out: Annotated[Path | None, File(help="A .svg or a .png; by default, GAME.svg.")] = None,
     seed: Seed = 0,
 ) -> None:
@@ -27,7 +28,7 @@ def draw(
 
     formats = {".svg": _svg, ".png": _png}
     require(not out or out.suffix.lower() in formats, f"--out must end in .svg or .png, not {out}")
-    game = load_game(flags.game, flags.players, flags.rules, flags.overrides)
+    game = load_game(str(flags.game), flags.players, flags.rules, flags.overrides)
     require(bool(game.definition.pictures.draw), f"{game.title} has no picture")
     path = user_path(out or f"{game.name}.svg")
     require(

@@ -1,11 +1,12 @@
 """Commands about the games themselves."""
 
 import sys
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from experiments.cli.options import Count, GameFlags, GameName, Seed, with_flags
+from experiments.cli.options import Count, GameName, Seed, with_flags
+from experiments.options import GameOptions
 
 if TYPE_CHECKING:
     from meeple_sim import Game
@@ -57,7 +58,7 @@ def rules(
 
 @with_flags
 def check(
-    flags: GameFlags,
+    flags: GameOptions,
     players: Annotated[int | None, Count(help="By default, each count.")] = None,
     games: Annotated[int, Count(help="Games for each count.")] = 12,
     seed: Seed = 0,
@@ -68,7 +69,7 @@ def check(
     """
     import meeple_sim
 
-    for loaded in _tables(flags, players):
+    for loaded in _to_check(flags, players):
         several = len(loaded.definition.rulebook.editions) > 1
         edition = f"edition {loaded.edition} of " * several
         try:
@@ -76,26 +77,27 @@ def check(
         except meeple_sim.ConformanceError as error:
             print(f"failed: {edition}{error}", file=sys.stderr)
             raise typer.Exit(1) from None
-        table = f"{edition}{loaded.name}, {loaded.players} players"
-        print(f"{table}: passed on {checked.decisions:,} decisions")
+        subject = f"{edition}{loaded.name}, {loaded.players} players"
+        print(f"{subject}: passed on {checked.decisions:,} decisions")
         for warning in checked.warnings:
             print(f"warning: {warning}", file=sys.stderr)
 
 
-def _tables(flags: GameFlags, players: int | None) -> list["Game"]:
+def _to_check(flags: GameOptions, players: int | None) -> list["Game"]:
     from meeple_sim import load_game
     from meeple_sim.engine.setup import counts_under, find_game
     from meeple_sim.rules.rule_set import load_rules
 
-    definition = find_game(flags.game)
-    name = flags.game
+    definition = find_game(name := str(flags.game))
     book = definition.rulebook
     named = flags.rules is not None or flags.overrides
-    choices = [flags.overrides] if named else [{"edition": each} for each in book.editions]
-    tables = [
+    choices: list[Any] = (
+        [flags.overrides] if named else [{"edition": each} for each in book.editions]
+    )
+    games = [
         load_game(name, count, flags.rules, overrides)
         for overrides in choices
         for count in counts_under(definition, load_rules(book, flags.rules, overrides))
         if players in (None, count)
     ]
-    return tables or [load_game(name, players, flags.rules, choices[-1])]  # which says why not
+    return games or [load_game(name, players, flags.rules, choices[-1])]  # which says why not

@@ -2,35 +2,42 @@
 
 import shlex
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
 import experiments
-from experiments.cli.options import Count, File, JobFlags, RunFlags, Spec, read_counts, with_flags
+from experiments.cli.options import Count, File, Seed, Spec, in_folder, keywords, with_flags
 from experiments.cli.output import print_report
+from experiments.options import JobOptions, RunOptions, read_numbers
 
 
 @with_flags
 def selfplay(
-    flags: RunFlags,
+    flags: RunOptions,
     agent: Annotated[
         list[str] | None, Spec(help="Once for all seats, or once for each. By default, mcts.")
     ] = None,
     games: Annotated[int, Count(help="How many to play.")] = 100,
+    seed: Seed = 0,
 ) -> None:
     """Write training data: a row for each decision."""
-    arguments = (flags.game, agent or "mcts", games, flags.seed)
-    with flags.folder("-selfplay") as out:
-        data = experiments.selfplay(*arguments, out=out, players=flags.players, **flags.common())
-    print(f"{data.decisions:,} decisions from {data.games:,} games: {out}")
+    with in_folder(flags, "-selfplay") as options:
+        agents = agent or "mcts"
+        data = experiments.selfplay(agents=agents, games=games, seed=seed, **keywords(options))
+    print(f"{data.decisions:,} decisions from {data.games:,} games: {options.out}")
 
 
 @with_flags
 def train(
-    flags: JobFlags,
+    flags: JobOptions,
     agent: Annotated[
-        str, Option(metavar="NAME", help="'policy', which needs the extra 'train', or 'expert'.")
+        str,
+        Option(
+            metavar="NAME",
+            help="Choose 'expert' for a strong player: it learns in minutes, with no extra. "
+            "'policy' is a plain PPO network, which is far weaker and needs the extra 'train'.",
+        ),
     ] = "policy",
     players: Annotated[
         str | None, Count(help="How many seats; or for the expert several, as 3,4 or 'all'.")
@@ -41,6 +48,7 @@ def train(
             help="A policy's decisions, or each member's games. By default, some minutes' worth."
         ),
     ] = None,
+    seed: Seed = 0,
     config: Annotated[Path | None, File(help="The training's settings, as TOML.")] = None,
     start: Annotated[
         str | None,
@@ -52,23 +60,17 @@ def train(
     ] = None,
 ) -> None:
     """Train by self-play: a policy by PPO, or a panel for the expert."""
-    counts = read_counts(players)
-    with flags.folder("-train", "checkpoints") as folder:
+    counts: Any = None if players is None else read_numbers("--players", players)
+    with in_folder(flags, "-train", "checkpoints") as options:
         result = experiments.train(
-            flags.game,
-            folder,
-            steps,
-            flags.seed,
+            steps=steps,
+            seed=seed,
             agent=agent,
             config=config,
-            players="all" if players is not None and counts is None else counts,
-            rules=flags.rules,
-            overrides=flags.overrides,
             start=start,
             members=members,
             threads=threads,
-            resume=flags.resume,
-            progress=True,
+            **keywords(options) | {"players": counts},
         )
     print_report(result)
     print(f"To play it: --agent {shlex.quote(result.agent)}")

@@ -55,7 +55,8 @@ def print_report(report: "Report") -> None:
     setting = " ".join([contents.context, *rule_changes(report.game)]).strip()
     for text in filter(None, [setting, contents.findings[0], contents.advice]):
         print(_wrapped(printable(text), width), end="\n\n")
-    print(f"Report: {Path(report.path or '', REPORT)}")
+    for title, name in {"Report": REPORT, **report.FILES}.items():
+        print(f"{title}: {Path(report.path or '', name)}")
 
 
 def _wrapped(text: str, width: int) -> str:

@@ -1,24 +1,22 @@
 """Commands that show one game."""
 
 import secrets
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from experiments.cli.options import Count, File, GameFlags, Spec, with_flags
+from experiments.cli.options import Count, File, Spec, with_flags
+from experiments.options import Flag, GameOptions, option
 
 if TYPE_CHECKING:
     from experiments.play.session import Session
 
 
-@dataclass(frozen=True)
-class _Flags(GameFlags):
-    game: Annotated[
-        str,
-        Argument(metavar="[GAME]", help="A name from 'meeple list'. With --web, the page can ask."),
-    ] = ""
+class _Flags(GameOptions):
+    game: str = option(
+        "A name from 'meeple list'. With --web, the page can ask.", Flag(str, "[GAME]"), default=""
+    )
 
 
 @with_flags
@@ -39,13 +37,13 @@ def play(
     """Play against agents, in the terminal or in a browser."""
     from experiments.play.saves import load_session
     from experiments.play.session import SEEDS, Session, default_agent
-    from experiments.runner.options import Options, game_for
+    from experiments.runner.options import game_for
     from meeple_sim.agent.specs import parse_spec
     from meeple_sim.errors import require
 
     game = flags.game
-    given = {seat, seed, flags.players, flags.rules, *(flags.settings or ())}
-    is_set_up = given != {None}
+    given = (seat, seed, flags.players, flags.rules, flags.overrides)
+    is_set_up = any(each is not None for each in given)
     require(web or (port is None and not no_browser), "--port and --no-browser go with --web")
     require(
         not (load and is_set_up),
@@ -54,8 +52,7 @@ def play(
     require(bool(game or load or (web and not is_set_up)), "name a game from 'meeple list'")
     session = load_session(load, game or None, agent) if load else None
     if game and not session:
-        options = Options(players=flags.players, rules=flags.rules, overrides=flags.overrides)
-        loaded = game_for(game, options, [agent])
+        loaded = game_for(flags, [agent])
         seed = secrets.randbelow(SEEDS) if seed is None else seed
         session = Session(loaded.new_state(seed), seat or 0, agent or default_agent(loaded), seed)
     if web:

@@ -3,18 +3,18 @@
 import contextlib
 import math
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import Executor
 from pathlib import Path
 from typing import Annotated
 
 from agents.expert.panel import FILE_NAME, Panel
+from agents.expert.rounds import training_pool
 from agents.expert.settings import Settings
 from agents.expert.training import PanelTraining
 from agents.tensor_files import Tensors
 from experiments.learning.trainer import Evaluation
 from experiments.report import train as text
 from experiments.runner.options import quick_agent
-from experiments.runner.scheduling import thread_count
 from meeple_sim import Game
 from meeple_sim.errors import require
 from meeple_sim.files import read_file
@@ -71,7 +71,7 @@ class PanelMethod:
 
 @contextlib.contextmanager
 def panel_method(
-    tables: Sequence[Game],
+    counts: Sequence[Game],
     settings: PanelSettings,
     games: int,
     seed: int,
@@ -79,27 +79,17 @@ def panel_method(
     threads: int | None,
 ) -> Iterator[PanelMethod]:
     assert settings.checkpoints and settings.evaluation_games, "they must be `completed`"
-    game = tables[0]
-    counts = [table.players for table in tables]
-    for table in tables:
+    game = counts[0]
+    players = [each.players for each in counts]
+    for each in counts:
         require(
-            table.trait_names == game.trait_names,
-            f"{game.title} has no traits, and its observation for {table.players} players is not "
+            each.trait_names == game.trait_names,
+            f"{game.title} has no traits, and its observation for {each.players} players is not "
             f"that for {game.players}; train a panel for each number",
         )
     rival = quick_agent(game)
     evaluation = Evaluation(settings.checkpoints, [rival], settings.evaluation_games, threads)
-    words = text.expert(settings.members, counts, start.header.games if start else None)
-    with training_pool(threads) as pool:
-        training = PanelTraining(tables, settings, games, seed, start)
+    words = text.expert(settings.members, players, start.header.games if start else None)
+    training = PanelTraining(counts, settings, games, seed, start)
+    with training_pool(training, threads) as pool:
         yield PanelMethod(training, pool, evaluation, words)
-
-
-@contextlib.contextmanager
-def training_pool(threads: int | None) -> Iterator[Executor]:
-    """After Ctrl-C it begins no more games."""
-    pool = ThreadPoolExecutor(thread_count(threads), "meeple")
-    try:
-        yield pool
-    finally:
-        pool.shutdown(cancel_futures=True)

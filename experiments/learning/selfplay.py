@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -10,8 +10,9 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from experiments.learning.shuffling import Rows, shuffled, windows_needed
+from experiments.options import RunOptions, reject_unknown
 from experiments.runner.execution import Execution
-from experiments.runner.options import Agents, CommonOptions, game_seating, listed
+from experiments.runner.options import Agents, fit_of, game_seating, listed
 from experiments.runner.plan import make_plan
 from experiments.store.folders import Folder, required_folder
 from experiments.store.manifest import Manifest, read_manifest
@@ -123,18 +124,21 @@ def selfplay(
     seed: int = 0,
     *,
     out: Folder,
-    players: int | None = None,
-    **options: Unpack[CommonOptions],
+    **options: Any,
 ) -> SelfPlay:
     """Play the games that `simulate` would, and stream a row for each decision into `out`.
 
-    `options` are `simulate`'s: rules, overrides, threads, resume, progress and cluster.
+    `options` are `simulate`'s: players, rules, overrides, threads, resume, progress, cluster,
+    expert_games and expert_members.
     """
     folder = required_folder(out)
     specs = listed(agents)
-    loaded = game_seating(game, {"players": players, "out": out, **options}, specs)
-    plan = make_plan(loaded, specs, games, seed, samples=True)
-    with Execution.of(options).connected() as execution:
+    reject_unknown(options, RunOptions)
+    options.setdefault("progress", False)
+    settings = RunOptions(game, out=out, **options)
+    loaded = game_seating(settings, specs)
+    plan = make_plan(loaded, specs, games, seed, samples=True, fit=fit_of(settings))
+    with Execution.of(settings).connected() as execution:
         execution.write(plan, loaded.title, folder)
     return load_selfplay(folder)
 

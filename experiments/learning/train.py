@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from typing import Any, Literal, TypeVar
 
 import meeple_sim
@@ -11,10 +12,11 @@ from agents.neural.settings import Settings
 from experiments.learning.expert import PanelSettings, panel_method
 from experiments.learning.ppo import policy_method
 from experiments.learning.trainer import Method, Trainer, Training, TrainingRecipe
-from experiments.runner.options import Options, game_for
-from experiments.runner.panels import digest_of
+from experiments.options import JobOptions
+from experiments.runner.options import game_for
 from experiments.store.folders import Folder, required_folder
 from meeple_sim import Game, MeepleError, load_game
+from meeple_sim.agent.fitting import SHIPPED, digest_of
 from meeple_sim.agent.specs import write_spec
 from meeple_sim.engine.chance import MAX_SEED
 from meeple_sim.errors import checked_int, quote, require, tidy, unknown
@@ -25,7 +27,6 @@ from meeple_sim.rules.rule_set import RulesSource
 from meeple_sim.rules.schema import Section, distinct, validate
 
 AGENTS = POLICY, EXPERT = "policy", "expert"
-SHIPPED = "shipped"
 _MAX_STEPS = 10**12
 
 Counts = int | Sequence[int] | Literal["all"] | None
@@ -62,10 +63,10 @@ def train(
     agent = tidy(str(agent))
     require(agent in AGENTS, unknown("agent to train", agent, AGENTS))
     require(isinstance(start, str | os.PathLike | None), f"start is a path, not {quote(start)}")
-    options = Options(rules=rules, overrides=overrides, out=out, resume=resume)
+    options = JobOptions(game, rules=rules, overrides=overrides, out=out, resume=resume)
     weights = write_spec(EXPERT, {"path": str(start)}) if start and start != SHIPPED else None
-    tables = _tables(game, players, options, weights)
-    loaded = tables[0]
+    counts = _at_counts(players, options, weights)
+    loaded = counts[0]
     seed = checked_int("seed", seed, 0, MAX_SEED)
     panel = None
     usual = (
@@ -79,9 +80,9 @@ def train(
     if agent == EXPERT:
         panel = None if start is None else _read_start(start, loaded)
         settings = _settings(PanelSettings, config, members=members).completed(loaded, steps, panel)
-        method = panel_method(tables, settings, steps, seed, panel, threads)
+        method = panel_method(counts, settings, steps, seed, panel, threads)
     else:
-        alone = start is None and members is None and len(tables) == 1
+        alone = start is None and members is None and len(counts) == 1
         require(alone, "only the expert takes a panel to start from, members, or several counts")
         settings = _settings(Settings, config, threads=threads)
         method = policy_method(loaded, settings, seed)
@@ -92,7 +93,7 @@ def train(
         game_code=code_of(loaded),
         rules_version=loaded.version,
         players=loaded.players,
-        other_players=[table.players for table in tables[1:]],
+        other_players=[each.players for each in counts[1:]],
         start=digest_of(panel.to_bytes()) if panel else None,
         steps=steps,
         seed=seed,
@@ -103,19 +104,19 @@ def train(
         return Trainer(loaded, recipe, begun, folder).run(resume, progress)
 
 
-def _tables(game: str | Game, players: Counts, options: Options, weights: str | None) -> list[Game]:
+def _at_counts(players: Counts, options: JobOptions, weights: str | None) -> list[Game]:
     """One rule set at each count. The game's usual count comes first, and so gets most games."""
     if not isinstance(players, Sequence):
-        return [game_for(game, options | {"players": players}, [weights])]
+        return [game_for(replace(options, players=players), [weights])]
     valid = players == "all" if isinstance(players, str) else len(players) > 0
     require(valid, f"players must be a number, a list or 'all', not {quote(players)}")
-    one = None if isinstance(players, str) or isinstance(game, Game) else players[0]
-    loaded = game_for(game, options | {"players": one}, [weights])
-    counts = loaded.player_counts if isinstance(players, str) else players
-    tables = [load_game(loaded.source, count, loaded.rules) for count in counts]
-    distinct("players", (table.players for table in tables))
+    one = None if isinstance(players, str) or isinstance(options.game, Game) else players[0]
+    loaded = game_for(replace(options, players=one), [weights])
+    numbers = loaded.player_counts if isinstance(players, str) else players
+    counts = [load_game(loaded.source, count, loaded.rules) for count in numbers]
+    distinct("players", (each.players for each in counts))
     usual = loaded.definition.default_players
-    return sorted(tables, key=lambda table: (table.players != usual, table.players))
+    return sorted(counts, key=lambda each: (each.players != usual, each.players))
 
 
 def _read_start(start: str | os.PathLike[str], game: Game) -> Panel:

@@ -9,18 +9,19 @@ from typing import Annotated, Any, ClassVar, Protocol
 import pandas as pd
 from pydantic import Field
 
+from agents import training as driver
 from agents.tensor_files import Checkpoint, Tensors
 from experiments.report import train as text
 from experiments.results.report import RESERVED, Report
 from experiments.results.simulate import simulate
-from experiments.runner.progress import ProgressBar
 from experiments.store.documents import Fields
 from experiments.store.folders import Recipe, claim
 from meeple_sim import Game, MeepleError
 from meeple_sim.agent.specs import write_spec
 from meeple_sim.engine.chance import MAX_SEED
-from meeple_sim.errors import announce, require
+from meeple_sim.errors import announce
 from meeple_sim.files import write_atomically
+from meeple_sim.progress import ProgressBar
 from meeple_sim.provenance import GameCode
 from meeple_sim.rules.key_order import migrated_rules
 from meeple_sim.rules.schema import Section, between
@@ -120,57 +121,55 @@ class Training(Report):
 
 
 class Trainer:
+    """A `Learner` whose checkpoints also keep its weights and measure them."""
+
     def __init__(self, game: Game, recipe: TrainingRecipe, method: Method, folder: Path) -> None:
         self._game = game
         self._recipe = recipe
         self._method = method
         self._folder = folder
-        self._done = _Progress(curve=[])
+        self._rounds = 0
+        self.steps = 0
+        self._points: list[_Point] = []
+        self._gauge: dict[str, float] = {}
 
     def run(self, resume: bool, shown: bool) -> Training:
-        reserved = (self._method.file, STATE, CHECKPOINTS, *RESERVED)
+        method = self._method
+        total = self._recipe.steps
+        state = self._folder / STATE
+        reserved = (method.file, STATE, CHECKPOINTS, *RESERVED)
         with claim(self._folder, self._recipe, reserved, resume, self._game):
-            if (self._folder / STATE).exists():
-                self._restore()
+            driver.resume(self, state)
             (self._folder / CHECKPOINTS).mkdir(exist_ok=True)
-            self._train(shown)
+            done = min(self.steps, total)
+            with ProgressBar("Training", done, total, shown, method.words.unit) as self._bar:
+                driver.train(self, total, method.evaluation.checkpoints, state, self._bar)
             return self._report()
 
-    def _train(self, shown: bool) -> None:
-        method = self._method
-        unit = self._method.words.unit
-        total = self._recipe.steps
-        checkpoints = method.evaluation.checkpoints
-        rounds = self._done.rounds
-        steps = self._done.steps
-        with ProgressBar("Training", min(steps, total), total, shown, unit) as bar:
-            while steps < total:
-                played, gauge = method.round(rounds, steps / total)
-                require(played > 0, "these rules leave the players no choice to learn about")
-                bar.advance(min(played, total - steps))
-                rounds = rounds + 1
-                steps = steps + played
-                if steps * checkpoints // total > self._done.steps * checkpoints // total:
-                    self._checkpoint(rounds, steps, gauge)
-                    results = text.latest(self._curve(), self._game.players)
-                    bar.say(f"{steps:,} {unit}: it {results}.")
+    def play_round(self) -> None:
+        played, self._gauge = self._method.round(self._rounds, self.steps / self._recipe.steps)
+        self._rounds += 1
+        self.steps += played
 
-    def _checkpoint(self, rounds: int, steps: int, gauge: dict[str, float]) -> None:
-        state = dict(self._method.checkpoint())
-        content = self._method.weights()
+    def checkpoint(self) -> tuple[Checkpoint, Tensors]:
+        """The driver saves the result last, so whatever this writes is written again on resume."""
+        method = self._method
+        steps = self.steps
+        state = dict(method.checkpoint())
+        content = method.weights()
         path = self._folder / CHECKPOINTS / f"step-{steps:012}.safetensors"
         write_atomically(path, content)
-        points = [
-            _Point.model_validate({"steps": steps, **gauge, **self._evaluate(path, rival)})
-            for rival in (self._method.evaluation.rivals if self._game.players > 1 else ["nobody"])
+        self._points += [
+            _Point.model_validate({"steps": steps, **self._gauge, **self._evaluate(path, rival)})
+            for rival in (method.evaluation.rivals if self._game.players > 1 else ["nobody"])
         ]
-        self._done = _Progress(rounds=rounds, steps=steps, curve=[*self._done.curve, *points])
-        write_atomically(self._folder / self._method.file, content)
-        # The state goes last: whatever comes before it is written again on resume.
-        header = Checkpoint(progress=self._done.model_dump(exclude_unset=True))
-        write_atomically(self._folder / STATE, header.to_bytes(state))
+        write_atomically(self._folder / method.file, content)
         if steps < self._recipe.steps:
             self._report()
+        results = text.latest(self._curve(), self._game.players)
+        self._bar.say(f"{steps:,} {method.words.unit}: it {results}.")
+        done = _Progress(rounds=self._rounds, steps=steps, curve=self._points)
+        return Checkpoint(progress=done.model_dump(exclude_unset=True)), state
 
     def _evaluate(self, path: Path, rival: str) -> dict[str, Any]:
         game = self._game
@@ -184,17 +183,13 @@ class Trainer:
         ).summary()
         return {"against": rival, **json.loads(summary.iloc[0].to_json())}
 
-    def _restore(self) -> None:
-        path = self._folder / STATE
+    def restore(self, header: Checkpoint, saved: Tensors) -> None:
+        self._method.restore(saved)
+        done = _Progress.model_validate(header.progress)
+        self._rounds = done.rounds
+        self.steps = done.steps
+        self._points = done.curve
         latest = self._folder / self._method.file
-        try:
-            header, state = Checkpoint.read(path)
-            self._method.restore(state)
-            self._done = _Progress.model_validate(header.progress)
-        except (KeyError, TypeError, ValueError):
-            raise MeepleError(
-                f"{path} is damaged; delete it to train again from the start"
-            ) from None
         try:
             self._method.check_weights(latest)
         except MeepleError as error:
@@ -202,7 +197,7 @@ class Trainer:
             write_atomically(latest, self._method.weights())
 
     def _curve(self) -> pd.DataFrame:
-        curve = pd.DataFrame([point.model_dump(exclude_unset=True) for point in self._done.curve])
+        curve = pd.DataFrame([point.model_dump(exclude_unset=True) for point in self._points])
         return curve.astype({"score_low": float, "score_high": float})  # None after a single deal
 
     def _report(self) -> Training:

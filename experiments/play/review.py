@@ -5,8 +5,10 @@ from statistics import fmean
 
 from agents import make_agent
 from agents.chances import Chances
-from experiments.play.session import Session
+from experiments.play.session import Session, default_agent
 from meeple_sim import State
+from meeple_sim.agent.fitting import Fit
+from meeple_sim.agent.specs import parse_spec
 
 SAMPLES = 4  # of the secrets and the chance to come, on which both moves are tried
 LONGEST_TURN = 12  # moves that the coach plays on for
@@ -25,8 +27,10 @@ class Mistake:
 class Reviewer:
     def __init__(self, session: Session) -> None:
         self._session = session
-        self.chances = Chances(session.game)
-        self._coach = make_agent("expert" if self.chances.by_expert else "mcts", session.game)
+        game = session.game
+        self._coach = make_agent(default_agent(game), game)
+        fitting = parse_spec(self._coach.spec).fitting(game, Fit())
+        self.chances = Chances(game, fitting.trained(None, False) if fitting else None)
 
     def mistakes(self) -> list[Mistake]:
         """The worst first. A move is judged by what the person knew, not by how it turned out."""

@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
-from experiments.report.wording import counted, duration, joined, players
+from experiments.report.wording import counted, joined, players
 from experiments.store.manifest import Manifest, PanelRecord
-from meeple_sim import Game
 
 EXPLORED = (
     "The expert tries the settings as it is, without learning each one, so it may rank them "
@@ -12,29 +11,12 @@ EXPLORED = (
 )
 
 
-def notice(
-    games: Sequence[Game], panel: PanelRecord, mismatch: str | None, seconds: float, cores: int
-) -> str:
-    """Each of `games` gets such a `panel`. `mismatch` is the shipped one's, if it is the start."""
-    game = games[0]
-    several = f" {len(games)} panels," * (len(games) > 1)
-    if mismatch is None:
-        why = f"{game.title} ships no expert of {counted(panel.members, 'member')} for these rules"
-    elif mismatch:
-        why = f"The shipped expert was trained for {mismatch}"
-    else:
-        why = "The shipped rules need the same training as those that they are set against"
-    return (
-        f"{why}, so the lab trains first,{several} with {players({it.players for it in games})}: "
-        f"{_training(panel)}. That takes about {duration(seconds)} on {counted(cores, 'core')} "
-        "here, and is kept for the next time."
-    )
-
-
 def caveats(runs: Sequence[Manifest]) -> list[str]:
-    trained = [(run.players, run.panel) for run in runs if run.panel]
+    """Of the runs whose expert had learnt their rules. A question that plays others says so."""
+    learnt = [run for run in runs if not any(agent.trained_for for agent in run.agents)]
+    trained = [(run.players, run.panel) for run in learnt if run.panel]
     counts = {count for count, _ in trained}
-    shipped = {run.players for run in runs if _has_shipped_expert(run)} - counts
+    shipped = {run.players for run in learnt if _has_shipped_expert(run)} - counts
     said = []
     if shipped:
         said.append(
@@ -42,14 +24,17 @@ def caveats(runs: Sequence[Manifest]) -> list[str]:
             "these rules."
         )
     if trained:
-        two = len({panel.file for _, panel in trained}) > 1
-        said.append(
-            f"With {players(counts)}, the expert was first trained on "
-            f"{'each of the two rule sets' if two else 'these rules'}: "
-            f"{joined(dict.fromkeys(_training(panel) for _, panel in trained))}."
-            + " A small difference between them may be the luck of that training."
-            * two
-        )
+        training = joined(dict.fromkeys(_training(panel) for _, panel in trained))
+        if len({panel.hash for _, panel in trained}) > len(counts):
+            said.append(
+                f"With {players(counts)}, the expert was first trained on each of the two rule "
+                f"sets: {training}. A small difference between them may be the luck of that "
+                "training."
+            )
+        else:
+            said.append(
+                f"With {players(counts)}, the expert was first trained on these rules: {training}."
+            )
     return said
 
 

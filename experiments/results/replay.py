@@ -3,7 +3,7 @@
 import contextlib
 import logging
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -15,7 +15,6 @@ from experiments.report.narration import Narrator
 from experiments.report.replay import replay_page
 from experiments.runner import scheduling
 from experiments.runner.batch import Simulator, handout_of
-from experiments.runner.panels import LabPanel
 from experiments.runner.plan import Plan, plan_of
 from experiments.store.manifest import Manifest
 from meeple_sim import Game, IllegalActionError, MeepleError, State
@@ -46,6 +45,7 @@ class Replay:
     moves: list[tuple[int, int]]  # (seat, action), in order of play
     end: State
     gift: Given | None = None
+    weights: bytes | None = field(default=None, repr=False)  # fitted for its rules
 
     def positions(self) -> Iterator[State]:
         """The position before each move, and then the last one. Any gift arrives in its place."""
@@ -72,7 +72,7 @@ class Replay:
     def to_html(self) -> str:
         """A page that steps through the game, with everything shown. It needs no other file."""
         positions = list(self.positions())
-        chances = Chances(self.start.game)
+        chances = Chances(self.start.game, self.weights)
         by_move = [chances(state).round(3).tolist() for state in positions]
         return replay_page(self.game, self.agents, self.log(), positions, by_move)
 
@@ -82,11 +82,11 @@ class Replay:
 
 class Replayer:
     def __init__(
-        self, game: Game, manifest: Manifest, find_panel: Callable[[], LabPanel | None]
+        self, game: Game, manifest: Manifest, find_weights: Callable[[], bytes | None]
     ) -> None:
         self._game = game
         self._manifest = manifest
-        self._find_panel = find_panel
+        self._find_weights = find_weights
         self._changes: list[str] = []
         if game.version != manifest.rules_version:
             self._warn_of_version(f"{game.title}'s rules", manifest.rules_version, game.version)
@@ -114,7 +114,7 @@ class Replayer:
         if not end.is_terminal or any(rows[name].to_pylist() != found[name] for name in found):
             raise self._changed(number)
         given = Given(gift.name, handout.seat, step) if gift and handout.outcome == TAKEN else None
-        return Replay(number, rows["agent"].to_pylist(), start, moves, end, given)
+        return Replay(number, rows["agent"].to_pylist(), start, moves, end, given, self._weights)
 
     def with_actions(self, rows: pa.Table, threads: int | None) -> pa.Table:
         """Whole games' rows. Where the run did not record them, the agents play again."""
@@ -139,6 +139,13 @@ class Replayer:
         )
 
     @cached_property
+    def _weights(self) -> bytes | None:
+        """For the chart of chances, which can do without them."""
+        with contextlib.suppress(MeepleError):
+            return self._find_weights()
+        return None
+
+    @cached_property
     def _simulator(self) -> Simulator:
         return Simulator(self._plan)
 
@@ -147,7 +154,7 @@ class Replayer:
         for agent in self._manifest.agents:
             require(not names_own_code(agent.spec), f"a replay does not import {agent.spec!r}")
         changes = {"record": True, "games": 1, "statistics": {}}
-        plan = plan_of(self._manifest.model_copy(update=changes), self._find_panel(), self._game)
+        plan = plan_of(self._manifest.model_copy(update=changes), self._find_weights(), self._game)
         for agent in {agent.spec: agent for agent in self._manifest.agents}.values():
             if agent.version != (now := plan.agents[agent.spec].version(self._game)):
                 self._warn_of_version(f"the {agent.name} agent", agent.version, now)

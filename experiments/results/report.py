@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import pandas as pd
 
@@ -35,6 +35,8 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 class Report:
     """The outcome of an analysis. In a notebook it shows as its page."""
+
+    FILES: ClassVar[Mapping[str, str]] = {}  # beside the page, by what a command calls them
 
     def __init__(
         self,

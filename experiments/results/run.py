@@ -14,9 +14,7 @@ from experiments.results.events import events_of
 from experiments.results.hands import hands_of, holders
 from experiments.results.replay import Replay, Replayer
 from experiments.results.seating import seating_columns, seating_of
-from experiments.runner.panels import LabPanel, stored_panel
 from experiments.runner.plan import game_of
-from experiments.runner.scheduling import thread_count
 from experiments.stats.estimate import CONFIDENCE
 from experiments.stats.members import Seating
 from experiments.stats.tally import COLUMNS, Groups, Tally, groups_by, tally
@@ -28,6 +26,7 @@ from meeple_sim import Game, MeepleError
 from meeple_sim.errors import checked_int, quote, require, unknown
 from meeple_sim.files import user_path
 from meeple_sim.rules.schema import distinct
+from meeple_sim.threads import thread_count
 
 _BLOCK_DEALS = 20_000
 _EVENT_GAMES = 2000
@@ -46,18 +45,18 @@ class Run:
         manifest: Manifest,
         pieces: Sequence[Part | pa.Table],
         path: Path | None = None,
-        panel: LabPanel | None = None,
+        weights: bytes | None = None,
         game: Game | None = None,
     ) -> None:
         self._manifest = manifest
         self._pieces = pieces
-        self._panel = panel  # a stored run's lies beside its folder
+        self._weights = weights  # that were fitted for it; a stored run's are in a file
         self.path = path
         self._game = game
 
     def of(self, game: Game) -> "Run":
         """The same run, for a caller that has its game loaded."""
-        return Run(self._manifest, self._pieces, self.path, self._panel, game)
+        return Run(self._manifest, self._pieces, self.path, self._weights, game)
 
     @property
     def game(self) -> Game:
@@ -113,7 +112,7 @@ class Run:
         raise MeepleError(f"game {game} has not been played; resume the run")
 
     def replays(self, games: range) -> Iterator[Replay]:
-        replayer = Replayer(self.game, self._manifest, self._find_panel)
+        replayer = Replayer(self.game, self._manifest, self.fitted_weights)
         return map(replayer.replay, self._blocks_of(games, 1))
 
     def events(self, games: range | None = None, *, threads: int | None = None) -> pd.DataFrame:
@@ -141,7 +140,7 @@ class Run:
 
     def recorded(self, games: range, chunk: int, threads: int) -> Iterator[pa.Table]:
         """The rows that it holds of `games`, with their actions, `chunk` games at a time."""
-        replayer = Replayer(self.game, self._manifest, self._find_panel)
+        replayer = Replayer(self.game, self._manifest, self.fitted_weights)
         return (replayer.with_actions(rows, threads) for rows in self._blocks_of(games, chunk))
 
     def _blocks_of(self, games: range, size: int) -> Iterator[pa.Table]:
@@ -154,9 +153,10 @@ class Run:
 
         return columns.in_blocks(parts(self._manifest.players), size * self._manifest.players)
 
-    def _find_panel(self) -> LabPanel | None:
+    def fitted_weights(self) -> bytes | None:
+        """Those that were trained for this run, if any."""
         record = self._manifest.panel
-        return stored_panel(record, self.path) if record and self.path else self._panel
+        return record.read(self.path) if record and self.path else self._weights
 
     def tally(self, by: str, confidence: float = CONFIDENCE) -> dict[Any, Tally]:
         """The estimates behind `summary`. `confidence` is that of `Tally.corrected`."""

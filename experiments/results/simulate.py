@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from experiments.options import RunOptions
 from experiments.results.run import Run, load_run
 from experiments.runner.execution import Execution
-from experiments.runner.options import Agents, Options, game_seating, listed
+from experiments.runner.options import Agents, fit_of, game_seating, listed
 from experiments.runner.plan import Plan, make_plan
 from experiments.store.folders import Folder, optional_folder
 from meeple_sim import Game
@@ -27,8 +28,10 @@ def simulate(
     rotate: bool = True,
     record: bool = False,
     resume: bool = False,
-    progress: bool = False,
+    progress: bool | None = False,
     cluster: Any = None,
+    expert_games: int | None = None,
+    expert_members: int | None = None,
 ) -> Run:
     """Play `games` games. The rows follow from `seed`, on any number of `threads`.
 
@@ -36,18 +39,32 @@ def simulate(
     rotation of a shuffled line-up, unless `rotate` is false. With `out` the run is written to that
     folder as it goes, and `resume` completes one that was cut short. `record` keeps the actions.
     `cluster` is a ``dask.distributed.Client``, or its scheduler's address, to play the games on.
+    Where the expert must learn the rules first, `expert_games` and `expert_members` size that.
     """
     specs = listed(agents)
-    options = Options(players=players, rules=rules, overrides=overrides, out=out, resume=resume)
-    loaded = game_seating(game, options, specs)
-    plan = make_plan(loaded, specs, games, seed, rotate=rotate, record=record)
+    options = RunOptions(
+        game,
+        players=players,
+        rules=rules,
+        overrides=overrides,
+        out=out,
+        resume=resume,
+        threads=threads,
+        cluster=cluster,
+        progress=progress,
+        expert_games=expert_games,
+        expert_members=expert_members,
+    )
+    loaded = game_seating(options, specs)
+    plan = make_plan(loaded, specs, games, seed, rotate=rotate, record=record, fit=fit_of(options))
     folder = optional_folder(out, resume)
-    with Execution(threads, resume, progress, cluster).connected() as execution:
+    with Execution.of(options).connected() as execution:
         return execute(plan, loaded.title, folder, execution)
 
 
 def execute(plan: Plan, title: str, folder: Path | None, execution: Execution) -> Run:
     if folder is None:
-        return Run(plan.manifest, execution.play(plan, title), panel=plan.panel, game=plan.game)
+        plan, rows = execution.play(plan, title)
+        return Run(plan.manifest, rows, weights=plan.weights, game=plan.game)
     execution.write(plan, title, folder)
     return load_run(folder).of(plan.game)

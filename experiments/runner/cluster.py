@@ -16,7 +16,6 @@ import cloudpickle
 import pyarrow.fs  # noqa: F401  (Dask 2025.4 uses it to send a table, and does not import it)
 
 from experiments.runner.batch import Simulator, play_games
-from experiments.runner.panels import LabPanel
 from experiments.runner.plan import Plan, plan_of
 from experiments.runner.scheduling import Chunk, timed
 from experiments.store.manifest import Manifest
@@ -84,7 +83,7 @@ def check_workers(plan: Plan, client: Any) -> None:
     """Refuse before anything is written. A worker that joins later is checked at its chunk."""
     if client is None:
         return
-    job = (_settings(plan), code_digest(plan), plan.panel)
+    job = (_settings(plan), code_digest(plan), plan.weights)
     try:
         found = client.run(_check, *job, on_error="return")
     except ImportError as error:
@@ -118,13 +117,13 @@ def _in_memory(plan: Plan) -> dict[str, object]:
     return {name: each for name, each in sources.items() if name.startswith(f"{lookup.MEMORY}:")}
 
 
-def _plan_from(settings: bytes, panel: LabPanel | None) -> Plan:
+def _plan_from(settings: bytes, weights: bytes | None) -> Plan:
     document, source, agents = pickle.loads(settings)
     held = pickle.loads(agents)  # which must live until the plan has them
     for name, agent in held.items():
         lookup.hold(name.partition(":")[2], agent)
     manifest = Manifest.model_validate_json(document)
-    return plan_of(manifest, panel, load_game(source, manifest.players, manifest.rules))
+    return plan_of(manifest, weights, load_game(source, manifest.players, manifest.rules))
 
 
 @dataclass
@@ -156,11 +155,11 @@ class Cluster:
     def __init__(self, plan: Plan, client: Any) -> None:
         self._client = client
         self._executor = client.get_executor(pure=False)
-        # As a task's result, a panel reaches each worker once, and again if they all die.
-        panel = plan.panel and client.submit(LabPanel, plan.panel.record, plan.panel.content)
+        # As a task's result, fitted weights reach each worker once, and again if they all die.
+        weights = plan.weights and client.submit(bytes, plan.weights)
         # Likewise agents in memory, which may hold large models.
         settings = client.submit(bytes, _settings(plan)) if _in_memory(plan) else _settings(plan)
-        self._job = (settings, code_digest(plan), panel)
+        self._job = (settings, code_digest(plan), weights)
         self._tasks: list[_Task] = []
         self._slots = 1
         self._counted = -_RECOUNT_SECONDS
@@ -213,8 +212,8 @@ class Cluster:
         copy.add_done_callback(task.settle)
 
 
-def _checked_plan(settings: bytes, digest: str, panel: LabPanel | None) -> Plan:
-    plan = _plan_from(settings, panel)
+def _checked_plan(settings: bytes, digest: str, weights: bytes | None) -> Plan:
+    plan = _plan_from(settings, weights)
     for agent in plan.manifest.agents:
         if CODE not in agent.hashes:
             continue
@@ -240,16 +239,16 @@ def _digest_before_play(definition: AgentDefinition[Any, Any]) -> str:
     return own_code.code_digest(definition.source)
 
 
-def _check(settings: bytes, digest: str, panel: LabPanel | None) -> None:
-    _checked_plan(settings, digest, panel)
+def _check(settings: bytes, digest: str, weights: bytes | None) -> None:
+    _checked_plan(settings, digest, weights)
 
 
-def _play_chunk(settings: bytes, digest: str, panel: LabPanel | None, games: range) -> Chunk:
+def _play_chunk(settings: bytes, digest: str, weights: bytes | None, games: range) -> Chunk:
     if getattr(_worker_thread, "job", None) != (settings, digest):
         from distributed import get_worker
 
         try:
-            _worker_thread.simulator = Simulator(_checked_plan(settings, digest, panel))
+            _worker_thread.simulator = Simulator(_checked_plan(settings, digest, weights))
         except MeepleError as error:
             raise MeepleError(f"worker {get_worker().address} is refused: {error}") from None
         _worker_thread.job = (settings, digest)

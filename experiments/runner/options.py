@@ -1,36 +1,22 @@
-"""The options that the jobs share. `simulate` gives their meanings and defaults."""
+"""From a job's options to its game and its agents."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, TypedDict, cast
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import cast
 
+from experiments.options import GameOptions, JobOptions, RunOptions
 from experiments.store.editions import stored_version_in
-from experiments.store.folders import Folder, required_folder
+from experiments.store.folders import required_folder
 from meeple_sim import Game, MeepleError
+from meeple_sim.agent.fitting import Fit
 from meeple_sim.agent.lookup import is_agent, name_together
 from meeple_sim.agent.specs import Spec, stored_version_of
 from meeple_sim.engine.setup import find_game
-from meeple_sim.errors import quote, require, unknown
+from meeple_sim.errors import quote, require
 from meeple_sim.game import resolve_game
 from meeple_sim.rules.editions import StoredVersion
-from meeple_sim.rules.rule_set import RulesSource
 
 Agents = Spec | Sequence[Spec]
-
-
-class CommonOptions(TypedDict, total=False):
-    rules: RulesSource
-    overrides: Mapping[str, Any] | None
-    threads: int | None
-    resume: bool
-    progress: bool
-    cluster: Any
-
-
-class Options(CommonOptions, total=False):
-    """With the two that some jobs take in a form of their own."""
-
-    players: int | None
-    out: Folder | None
 
 
 def listed(agents: Agents) -> list[Spec]:
@@ -46,9 +32,12 @@ def quick_agent(game: Game) -> str:
     return "heuristic" if game.definition.agents.heuristic else "random"
 
 
+def fit_of(options: RunOptions) -> Fit:
+    return Fit(options.expert_games, options.expert_members)
+
+
 def game_for(
-    game: str | Game,
-    options: Options,
+    options: GameOptions,
     agents: Sequence[Spec | None] = (),
     stored_version: StoredVersion | None = None,
 ) -> Game:
@@ -57,31 +46,29 @@ def game_for(
     Where they name no edition, the first of these chooses it: the job that is to resume,
     `stored_version`, and the weights of `agents`.
     """
-    for name in options:
-        if name not in Options.__annotations__:
-            raise TypeError(unknown("argument", name, Options.__annotations__))
     name_together(agents)
-    out = options.get("out")
+    game = options.game
+    out = options.out if isinstance(options, JobOptions) and options.resume else None
     begun = None
-    if options.get("resume") and out is not None:
+    if out is not None:
         name = (game if isinstance(game, Game) else find_game(game)).name
         begun = stored_version_in(required_folder(out), name)
     stored_version = begun or stored_version or stored_version_of(filter(None, agents))
-    rules = options.get("rules")
-    overrides = options.get("overrides")
-    loaded = resolve_game(game, options.get("players"), rules, overrides, stored_version)
+    loaded = resolve_game(game, options.players, options.rules, options.overrides, stored_version)
     if begun:
         loaded.require_version(begun.version, f"cannot resume {out}: it is")
     return loaded
 
 
-def game_seating(game: str | Game, options: Options, agents: Sequence[Spec]) -> Game:
+def game_seating(options: GameOptions, agents: Sequence[Spec]) -> Game:
     """`game_for`, where several `agents` must fill the seats, and so imply them."""
     count = len(agents)
-    if options.get("players") is None and count > 1 and not isinstance(game, Game):
-        # A number of agents that fits no edition's table is reported against the usual one.
-        options = options | {"players": count if count in find_game(game).player_counts else None}
-    loaded = game_for(game, options, agents)
+    game = options.game
+    if options.players is None and count > 1 and not isinstance(game, Game):
+        # A number of agents that fits no edition's seats is reported against the usual one.
+        players = count if count in find_game(game).player_counts else None
+        options = replace(options, players=players)
+    loaded = game_for(options, agents)
     seats = loaded.players
     require(count in (1, seats), f"{count} agents cannot fill {seats} seats; give 1 or {seats}")
     return loaded

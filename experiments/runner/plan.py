@@ -4,12 +4,20 @@ import math
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 import meeple_sim
-from experiments.runner.panels import LabPanel, digest_of, takes_panel
-from experiments.store.manifest import MAX_AGENTS, MAX_GAMES, AgentRecord, Manifest, SampleLayout
+from experiments.store.manifest import (
+    MAX_AGENTS,
+    MAX_GAMES,
+    PANELS,
+    AgentRecord,
+    Manifest,
+    PanelRecord,
+    SampleLayout,
+)
 from meeple_sim import Game
+from meeple_sim.agent.fitting import Fit, Fitting
 from meeple_sim.agent.own_code import playing
 from meeple_sim.agent.seats import check_agent
 from meeple_sim.agent.specs import CODE, AgentSpec, Spec, check_names, parse_spec
@@ -23,16 +31,12 @@ class Plan:
     game: Game
     agents: dict[str, AgentSpec]  # by spec, in the order of `Manifest.labels`
     manifest: Manifest
-    panel: LabPanel | None = None
+    fitting: Fitting | None = None  # the training that some of its agents still need
+    weights: bytes | None = None  # from that; until then, untrained ones that serve to check it
 
     def seated(self) -> list[AgentSpec]:
         """`agents`, as they play."""
-        return [self.panel.seat(spec) if self.panel else spec for spec in self.agents.values()]
-
-    def with_trained(self, content: bytes) -> "Plan":
-        assert self.panel is not None
-        record = self.panel.record.model_copy(update={"hash": digest_of(content)})
-        return replace(self, panel=LabPanel(record, content)).with_manifest(panel=record)
+        return [spec.playing(self.weights) for spec in self.agents.values()]
 
     def with_manifest(self, **fields: object) -> "Plan":
         return replace(self, manifest=self.manifest.model_copy(update=fields))
@@ -46,6 +50,7 @@ class Plan:
         if not (folder / Manifest.FILE).exists():
             return self
         stored = Manifest.read(folder / Manifest.FILE)
+        begun = self if stored.panel else self._unfitted()
         before = {agent.spec: agent.options for agent in stored.agents}
         specs = {
             label: parse_spec(label, before[label]) if label in before else spec
@@ -53,7 +58,7 @@ class Plan:
         }
         records = [
             agent.model_copy(update={"options": before.get(agent.spec, agent.options)})
-            for agent in self.manifest.agents
+            for agent in begun.manifest.agents
         ]
         unhashed = {agent.spec for agent in stored.agents if not agent.hashes}
         for seat, agent in enumerate(records):
@@ -62,10 +67,17 @@ class Plan:
                 records[seat] = agent.model_copy(update={"hashes": {}})
         known = self.manifest.statistics
         statistics = {name: known[name] for name in stored.statistics if name in known}
-        if (panel := self.manifest.panel) and stored.panel and not panel.hash:  # not trained yet
-            panel = panel.model_copy(update={"hash": stored.panel.hash})
-        begun = replace(self, agents=specs)
+        if (panel := begun.manifest.panel) and stored.panel:
+            panel = panel.model_copy(update=stored.panel.model_dump(include={"file", "hash"}))
+        begun = replace(begun, agents=specs)
         return begun.with_manifest(agents=records, statistics=statistics, panel=panel)
+
+    def _unfitted(self) -> "Plan":
+        """With the shipped weights as they are, wherever those can play."""
+        if not (self.manifest.panel and self.manifest.panel.start):
+            return self
+        records = [_record(self.agents[it.spec], self.game, None) for it in self.manifest.agents]
+        return replace(self, fitting=None, weights=None).with_manifest(agents=records, panel=None)
 
 
 def make_plan(
@@ -78,15 +90,25 @@ def make_plan(
     record: bool = False,
     repeats: int = 1,
     samples: bool = False,
-    panel: LabPanel | None = None,
+    fit: Fit | None = None,
+    home: str = ".",
 ) -> Plan:
-    """`agents` are repeated until they fill the seats. Any that are left over take turns."""
+    """`agents` are repeated until they fill the seats. Any that are left over take turns.
+
+    Weights that are trained for it are kept under `home`, as seen from the run's folder.
+    """
     ring = list(agents) * math.ceil(game.players / len(agents))
     require(len(ring) <= MAX_AGENTS, f"a run takes at most {MAX_AGENTS} agents, not {len(ring)}")
     specs = [parse_spec(agent) for agent in ring]
     check_names(specs)
     by_label = {spec.label: spec for spec in specs}
-    records = {label: _record(spec, game, panel) for label, spec in by_label.items()}
+    fittings = [spec.fitting(game, fit or Fit()) for spec in by_label.values()]
+    fitting = next(filter(None, fittings), None)
+    weights = panel = None
+    if fitting:
+        weights = fitting.untrained
+        panel = PanelRecord(file=str(PurePosixPath(home, PANELS, fitting.name)), **fitting.record)
+    records = {label: _record(spec, game, weights) for label, spec in by_label.items()}
     manifest = Manifest(
         package_version=meeple_sim.__version__,
         game=game.name,
@@ -96,7 +118,7 @@ def make_plan(
         games=checked_int("games", games, 1, MAX_GAMES),
         seed=checked_int("seed", seed, 0, MAX_SEED),
         agents=[records[spec.label] for spec in specs],
-        panel=panel.record if panel else None,
+        panel=panel,
         rotate=bool(rotate) and len(by_label) > 1,
         repeats=repeats,
         # A user's code has no version, and a replay must not import what a file names.
@@ -106,19 +128,20 @@ def make_plan(
         statistics={name: list(levels) for name, levels in game.statistic_columns.items()},
         rules=game.rules,
     )
-    plan = Plan(game, by_label, manifest, panel)
+    plan = Plan(game, by_label, manifest, fitting, weights)
     with plan.in_play():
         for spec in plan.seated():
             check_agent(spec, game)  # so that it refuses before a folder is made
     return plan
 
 
-def _record(spec: AgentSpec, game: Game, panel: LabPanel | None) -> AgentRecord:
-    if not (panel and takes_panel(spec)):
-        return AgentRecord(**spec.to_dict(game))
-    options = spec.options.model_dump(mode="json")
-    named = {"spec": spec.label, "title": spec.name, "options": options, "hashes": {}}
-    return AgentRecord(**panel.seat(spec).to_dict(game)).model_copy(update=named)
+def _record(spec: AgentSpec, game: Game, weights: bytes | None) -> AgentRecord:
+    """Under the name that it was given, whichever weights it plays."""
+    fields = spec.playing(weights).to_dict(game)
+    fields.update(spec=spec.label, title=spec.name, options=spec.options.model_dump(mode="json"))
+    if weights and spec.learns:
+        del fields["hashes"]["path"]  # the panel's record has it, once it is trained
+    return AgentRecord(**fields)
 
 
 def _sample_layout(game: Game) -> SampleLayout:
@@ -135,12 +158,12 @@ def game_of(manifest: Manifest) -> Game:
     return meeple_sim.load_game(source, manifest.players, manifest.rules)
 
 
-def plan_of(manifest: Manifest, panel: LabPanel | None = None, game: Game | None = None) -> Plan:
+def plan_of(manifest: Manifest, weights: bytes | None = None, game: Game | None = None) -> Plan:
     """The plan that a stored run followed, with the rules and agents of this release."""
     game = game or game_of(manifest)
     specs = {agent.spec: parse_spec(agent.spec, agent.options) for agent in manifest.agents}
     for agent in manifest.agents:
-        if panel and takes_panel(specs[agent.spec]):
+        if weights and specs[agent.spec].learns:
             continue
         for option, found in specs[agent.spec].file_hashes(game).items():
             named = agent.options.get(option) or f"the shipped {agent.name}"
@@ -148,4 +171,4 @@ def plan_of(manifest: Manifest, panel: LabPanel | None = None, game: Game | None
                 found == agent.hashes.get(option),
                 f"{named} is not the file that the run used; it has changed",
             )
-    return Plan(game, specs, manifest, panel)
+    return Plan(game, specs, manifest, weights=weights)

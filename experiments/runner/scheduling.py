@@ -14,7 +14,7 @@ from experiments.runner.plan import Plan
 from experiments.runner.signals import deferring_interrupt
 from experiments.store.columns import games_in
 from meeple_sim.compiled import Bool, new_array
-from meeple_sim.errors import MAX_THREADS, checked_int
+from meeple_sim.threads import thread_count
 
 _CHUNK_GROWTH = 8
 _CHUNKS_AHEAD = 3  # for each thread, so that one slow chunk leaves none of them idle
@@ -40,15 +40,6 @@ class Pool(Protocol):
         """Make every chunk finish or be cancelled soon."""
 
     def close(self) -> None: ...
-
-
-def thread_count(threads: int | None) -> int:
-    """`threads`, checked; by default, every core that this process and its container may use."""
-    if threads is None:
-        import joblib
-
-        return min(int(joblib.cpu_count()), MAX_THREADS)
-    return checked_int("threads", threads, 1, MAX_THREADS)
 
 
 def timed(simulator: Simulator, games: range) -> Chunk:

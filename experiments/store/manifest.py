@@ -9,17 +9,20 @@ from pydantic import Field, model_validator
 from experiments.store.documents import Fields
 from experiments.store.folders import Recipe
 from meeple_sim import MeepleError
+from meeple_sim.agent.fitting import digest_of
 from meeple_sim.agent.own_data import changed_parts
 from meeple_sim.agent.specs import CODE
 from meeple_sim.engine.chance import MAX_SEED
 from meeple_sim.engine.contract import MAX_PLAYERS
 from meeple_sim.errors import require
+from meeple_sim.files import read_file
 from meeple_sim.provenance import GameCode, edit_notice
 from meeple_sim.rules.key_order import migrated_rules, was_reordered
 from meeple_sim.rules.schema import Section, between, sized
 
 MAX_GAMES = 10**11
 MAX_AGENTS = 256
+PANELS = "panels"
 
 
 class AgentRecord(Section):
@@ -33,6 +36,7 @@ class AgentRecord(Section):
     title: str = ""  # from its ``name=``
     hashes: dict[str, str] = Field(default={})  # by the option that names a file, or CODE
     members: list[int] = Field(default=[])  # of its panel, which the seats draw
+    trained_for: str = ""  # what its weights learnt, if not the rules of this run
 
     @property
     def label(self) -> str:
@@ -40,14 +44,25 @@ class AgentRecord(Section):
 
 
 class PanelRecord(Section):
-    """A panel that an analysis trained, which every `expert` with no path plays."""
+    """A panel that was trained for the run, which every `expert` with no path plays."""
 
-    file: str  # in the folder that holds the run's
+    file: Annotated[str, Field(pattern=rf"^(\.\./)?{PANELS}/[\w.-]+$")]  # from the run's folder
     members: int
     games: int  # for each member
     seed: int
     start: str | None  # the SHA-256 of the shipped panel, if it went on from that
     hash: str = ""  # its own, once it is trained
+
+    def path_from(self, run: Path) -> Path:
+        return (run / self.file).resolve()
+
+    def read(self, run: Path) -> bytes:
+        """The weights that the run in this folder played."""
+        path = self.path_from(run)
+        content = read_file(path)
+        whole = digest_of(content) == self.hash
+        require(whole, f"{path} is not the file that the run used; resume the run to restore it")
+        return content
 
 
 class GiftRecord(Section):
@@ -97,7 +112,9 @@ def _from_format_3(fields: Fields) -> Fields:
             "use the file as it was first written",
         )
         samples = samples | {"feature_order": list(samples["features"])}
-    return fields | {"samples": samples, "rules": migrated_rules(fields["rules"])}
+    if panel := fields["panel"]:
+        panel = panel | {"file": f"../{panel['file']}"}
+    return fields | {"samples": samples, "panel": panel, "rules": migrated_rules(fields["rules"])}
 
 
 class Manifest(Recipe):
@@ -145,6 +162,7 @@ class Manifest(Recipe):
         for agent in fields["agents"]:
             if CODE in agent["hashes"]:
                 del agent["hashes"]  # `differences_from` compares them
+            del agent["trained_for"]  # which follows from the rest
         return fields | {"agents": {str(seat): each for seat, each in enumerate(fields["agents"])}}
 
     def differences_from(self, stored: Self) -> list[str]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from meeple_sim.agent.bans import Ban
+from meeple_sim.agent.fitting import Fit, Fitting
 from meeple_sim.compiled import Array, Bool, Bytes, Float32, Kernel, Record, view_as
 from meeple_sim.engine import Engine
 from meeple_sim.engine.arrays import Actions
@@ -70,6 +71,9 @@ class AgentDefinition(Generic[O, M]):
     stored_version: Callable[[O], StoredVersion | None] | None = (
         None  # what its files were made under
     )
+    # For one that learns the rules. It plays the weights in its option `path`: see `fitting`.
+    fitting: Callable[[Game, Fit], Fitting | None] | None = None  # None if the shipped ones serve
+    mismatch: Callable[[Game, O], str] | None = None  # what its weights learnt, if not this game
     memory: type[M]
     prepare: Callable[[Game, O], M]  # called for each thread; may raise MeepleError
     choose: Callable[[M, Decision], int]  # marked @jit; earlier decisions never change a choice

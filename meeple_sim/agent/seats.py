@@ -58,6 +58,7 @@ def check_agent(spec: AgentSpec, game: Game) -> None:
 
 
 def new_chooser(spec: AgentSpec, game: Game, stop: Array[Bool] | None = None) -> Chooser:
+    assert not spec.learns, "it must be fitted first"
     memory = spec.definition.prepare(game, spec.options)
     listener = spec.definition.listener
     stop = new_array(Bool, 1) if stop is None else stop
@@ -168,7 +169,7 @@ class Agent:
         self._searches = parsed.searches and not parsed.definition.listener  # in a kernel
         self._root = root_key(seed)
         self.decisions = list(decisions or [0] * game.players)  # made so far, by seat
-        self.chooser = new_chooser(parsed, game)
+        self.chooser = new_chooser(parsed.fitted(game), game)
         self._lock = threading.Lock()  # a chooser is scratch space for one decision
 
     def begin_game(self) -> None:

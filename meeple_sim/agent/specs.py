@@ -7,16 +7,19 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from meeple_sim import registry
 from meeple_sim.agent import lookup, own
 from meeple_sim.agent.contract import AgentDefinition, AgentFactory
+from meeple_sim.agent.fitting import SHIPPED, Fit, Fitting, spooled
 from meeple_sim.agent.own_code import code_digest
 from meeple_sim.agent.own_data import data_digests
 from meeple_sim.agent.view import PythonAgent
 from meeple_sim.errors import (
     MeepleError,
+    announce,
     checked_number,
     printable,
     quote,
@@ -90,14 +93,50 @@ class AgentSpec:
     def searches(self) -> bool:
         return self.definition.searches(self.options)
 
+    @property
+    def has_members(self) -> bool:
+        return self.definition.members is not None
+
+    @property
+    def learns(self) -> bool:
+        """Whether it is fitted to the game before it plays, since it names no weights."""
+        return self.definition.fitting is not None and not dict(self.options)["path"]
+
+    def fitting(self, game: Game, fit: Fit) -> Fitting | None:
+        """The training that it needs first, if any."""
+        if self.learns and (find := self.definition.fitting):
+            return find(game, fit)
+        if (mismatch := self.mismatch(game)) and dict(self.options)["path"] != SHIPPED:
+            announce(f"{self.title} was trained for {mismatch}, and plays as it is.")
+        return None
+
+    def playing(self, weights: bytes | None) -> "AgentSpec":
+        """If it `learns`: with the `weights` of its fitting, or else the shipped ones."""
+        if not self.learns:
+            return self
+        return self.changing(path=str(spooled(weights)) if weights else SHIPPED)
+
+    def fitted(self, game: Game) -> "AgentSpec":
+        """Ready to play `game`, after any training."""
+        fitting = self.fitting(game, Fit())
+        return self.playing(fitting.trained(None, True) if fitting else None)
+
+    def mismatch(self, game: Game) -> str:
+        """What its weights were trained for, if not this game."""
+        return find(game, self.options) if (find := self.definition.mismatch) else ""
+
     def members(self, game: Game) -> list[int]:
         """Those of its panel that may be drawn to a seat; none if it has no panel."""
         return list(find(game, self.options)) if (find := self.definition.members) else []
 
-    def file_hashes(self, game: Game) -> dict[str, str]:
+    def file_paths(self, game: Game) -> dict[str, str | Path]:
+        """By the option that names each."""
         paths = {key: getattr(self.options, key) for key in self.definition.files}
         paths |= self.definition.locate(game, self.options) if self.definition.locate else {}
-        return {key: file_hash(path) for key, path in paths.items() if path}
+        return {key: path for key, path in paths.items() if path}
+
+    def file_hashes(self, game: Game) -> dict[str, str]:
+        return {key: file_hash(path) for key, path in self.file_paths(game).items()}
 
     def code(self) -> str:
         """The digest of a user's own agent, which stands in for a version."""
@@ -126,6 +165,7 @@ class AgentSpec:
             "lean": self.leaning,
             "title": self.name,
             "members": self.members(game),
+            "trained_for": self.mismatch(game),
             "hashes": self.file_hashes(game) | self.own_digests(game),
         }
 

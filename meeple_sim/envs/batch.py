@@ -237,7 +237,7 @@ def _new_parts(settings: Settings, size: int, autoreset: int, signals: Signals) 
     }
 
     def part(number: int) -> EnvBatch:
-        choosers = {label: new_chooser(spec, game) for label, spec in distinct.items()}
+        choosers = {label: new_chooser(spec.fitted(game), game) for label, spec in distinct.items()}
         return EnvBatch(
             engine=game.plain_engine,
             reward=REWARDS.index(settings.reward),

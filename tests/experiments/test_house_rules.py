@@ -156,7 +156,7 @@ def test_a_run_resumes_neither_as_its_parent_nor_after_an_edit(folder):
 
 @pytest.mark.extras
 def test_an_edit_is_compiled_learnt_and_noticed(folder, caplog):
-    from experiments.learning.fitting import Fitting
+    from agents.expert.fitting import Fitting
 
     def key(name):
         return Fitting(ms.load_game(name), None, 32, 1)._key()

@@ -13,7 +13,7 @@ from tests.support import STORED
 
 PLAYERS = {"florence": 3, "formaggio": 2}
 ANALYSES = {
-    "florence": "compare florence --set start_florins=3000",
+    "florence": "compare florence --agent heuristic --set start_florins=3000",
     "formaggio": "balance formaggio --agent heuristic",
 }
 

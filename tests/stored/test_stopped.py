@@ -7,13 +7,14 @@ import pytest
 import safetensors.numpy
 
 import experiments
+from meeple_sim import MeepleError
 from tests.support import STORED
 
 STOPPED = STORED / "stopped"
 ANALYSES = {
     "balance": {"agents": ["random", "heuristic"], "games": 12},
-    "compare": {"games": 12, "overrides": {"palaces": 3}},
-    "sweep": {"vary": {"start_rupees": "2..3"}, "games": 12},
+    "compare": {"agent": "heuristic", "games": 12, "overrides": {"palaces": 3}},
+    "sweep": {"vary": {"start_rupees": "2..3"}, "agent": "heuristic", "games": 12},
 }
 TRAINING = {
     "steps": 900,
@@ -58,11 +59,9 @@ def test_a_training_resumes(tmp_path):
 
 
 @pytest.mark.parametrize("recipe", [True, False])
-@pytest.mark.extras
-def test_a_default_study_goes_on_with_the_agents_that_began_it(recipe, tmp_path):
+def test_a_study_of_the_agents_that_were_then_usual_asks_for_them(recipe, tmp_path):
     folder = shutil.copytree(STOPPED / "balance", tmp_path / "balance")
     if not recipe:
         (folder / "analysis.json").unlink()
-    for _ in range(1 if recipe else 2):  # the first resume writes one
-        report = experiments.balance("bombay", games=12, players=2, out=folder, resume=True)
-        assert set(report.runs) == {"random", "heuristic", "mcts:sims=32"}
+    with pytest.raises(MeepleError, match="spec is 'heuristic', was 'random'"):
+        experiments.balance("bombay", games=12, players=2, out=folder, resume=True)

@@ -1,47 +1,36 @@
 """Does X matter? One seat may not use some actions, among otherwise equal agents."""
 
 from collections.abc import Sequence
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from experiments.options import taking
 from experiments.questions.ablate import page as text
-from experiments.questions.shared.analysis import Analysis, LabOptions, checked_tolerance
+from experiments.questions.ablate.options import AblateOptions
+from experiments.questions.shared.analysis import Analysis, agent_or_usual, checked_tolerance
 from experiments.results.report import Report
 from experiments.results.run import Run
 from experiments.stats.estimate import bonferroni
 from experiments.stats.means import Mean
 from experiments.stats.tally import Tally
 from experiments.stats.verdicts import Split, judge
-from meeple_sim import Game
-from meeple_sim.agent.specs import Spec
 from meeple_sim.errors import quote, require
 from meeple_sim.rules.schema import distinct
 
-_FORMER_AGENT = "mcts:sims=32"
 _VERDICTS = {"unfair": "matters", "fair": "negligible", "undecided": "undecided"}
 
 
-def ablate(
-    game: str | Game,
-    bans: str | Sequence[str],
-    agent: Spec | None = None,
-    games: int | None = None,
-    seed: int = 0,
-    *,
-    precision: float | None = None,
-    tolerance: float = 2.0,
-    **options: Unpack[LabOptions],
-) -> Report:
-    """Measure what each of `bans` costs. One is a pattern such as ``"build *"``; ``|`` joins them.
+@taking(AblateOptions)
+def ablate(options: AblateOptions) -> Report:
+    """Measure what each ban costs the one player who has it.
 
-    `options` are `simulate`'s: players, rules, overrides, threads, out, resume, progress, cluster.
-    `expert_games` and `expert_members` size any training that the expert needs first.
     Tables: ``bans`` and ``members``.
     """
-    job = Analysis("ablate", game, seed, options, [agent])
-    spec = job.agent_or_usual(agent, formerly=_FORMER_AGENT)
+    job = Analysis("ablate", options, options.seed, [options.agent])
+    spec = agent_or_usual(options.agent)
+    bans = options.bans
     patterns = [bans] if isinstance(bans, str) else bans
     valid = isinstance(patterns, Sequence) and all(isinstance(each, str) for each in patterns)
     wanted = f"bans must be a pattern or a list of them, not {quote(bans)}"
@@ -49,11 +38,13 @@ def ablate(
     require(not spec.ban, "give the ban as a ban, not in the agent's spec")
     restricted = [spec.banning(pattern) for pattern in patterns]
     distinct("bans", ("|".join(each.ban) for each in restricted))
-    tolerance = checked_tolerance(tolerance)
-    games = job.games_for(games, precision, spec)
+    tolerance = checked_tolerance(options.tolerance)
+    games = job.games_for(options.games, options.precision, spec)
     others = [spec.label] * (job.game.players - 1)
     line_ups = ([each.label, *others] for each in restricted)
-    plans = {f"ban-{number}": job.plan(agents, games) for number, agents in enumerate(line_ups)}
+    plans = {
+        f"ban-{number}": job.plan_of_deals(agents, games) for number, agents in enumerate(line_ups)
+    }
     with job.playing(plans, "Each win share") as runs:
         found = [_measure(run, tolerance, bonferroni(len(runs))) for run in runs]
         table = pd.DataFrame(row for row, _ in found)

@@ -3,47 +3,47 @@
 import contextlib
 import functools
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Unpack
+from typing import Any
 
 import pandas as pd
 
-from agents.expert.agent import EXPERT
-from experiments.questions.balance import costs, habits, tension, why
+from experiments.options import taking
+from experiments.questions.balance import habits, tension, why
 from experiments.questions.balance import page as text
 from experiments.questions.balance.highlights import PAGES, find_highlights
+from experiments.questions.balance.options import BalanceByPlayersOptions, BalanceOptions
 from experiments.questions.balance.page import overview, tables
 from experiments.questions.balance.page.study import Level, Match, Study
 from experiments.questions.shared.analysis import (
     Analysis,
-    LabOptions,
     checked_tolerance,
+    games_of,
+    keeps_actions,
     precision_note,
 )
 from experiments.questions.shared.components import usage_in
-from experiments.questions.shared.defaults import USUAL_AGENT
 from experiments.questions.shared.factors import comparisons, factors, split
+from experiments.questions.shared.options import USUAL_AGENT
 from experiments.report import wording
 from experiments.report.contents import Contents, Section
 from experiments.report.replay import write_replay_page
 from experiments.results.report import REPORT, Report
 from experiments.results.review import review, usual_games
 from experiments.results.run import Run
-from experiments.runner.options import Agents, CommonOptions, listed
-from experiments.runner.plan import Plan, make_plan
+from experiments.runner.options import Agents, listed
+from experiments.runner.plan import Plan
 from experiments.stats.estimate import bonferroni
-from experiments.store.folders import Folder
-from meeple_sim import Game
+from meeple_sim import Game, MeepleError
 from meeple_sim.agent.specs import Spec, check_names, parse_spec
 from meeple_sim.engine.setup import find_game
 from meeple_sim.errors import quote, require
 from meeple_sim.rules.editions import StoredVersion
 from meeple_sim.rules.schema import distinct
 
-FORMER_SEARCH = "mcts:sims=32"
 EXPERT_SCALE = 1.5  # it has one run of the expert, where other analyses have several
 MATCH_GAMES = 120  # whole deals for two to six players
-_WATCHING = "games to watch"
 
 
 class Balance(Report):
@@ -67,89 +67,63 @@ class Balance(Report):
         return tables.factors(self.study)
 
 
-def balance(
-    game: str | Game,
-    agents: Agents | None = None,
-    games: int | None = None,
-    seed: int = 0,
-    *,
-    precision: float | None = None,
-    tolerance: float = 2.0,
-    **options: Unpack[LabOptions],
-) -> Balance:
+@taking(BalanceOptions)
+def balance(options: BalanceOptions) -> Balance:
     """Test whether any seat or dealt factor has an advantage, and describe how games are won.
 
-    Each of `agents` is a level of skill that fills every seat; by default the heuristic and the
-    expert. Each plays `games` games, or enough for 95% intervals of ±`precision` percentage points.
-    A seat within `tolerance` of an even share is fair. `out` gets the runs, a report and a summary.
-
-    `options` are `simulate`'s: players, rules, overrides, threads, out, resume, progress, cluster.
-    `expert_games` and `expert_members` size any training that the expert needs first.
+    With several numbers of players, it is `balance_by_players`.
     """
-    job = Analysis("balance", game, seed, options, _named(agents), solo=True)
-    part = _PlayerCount(job, agents, games, precision, tolerance)
+    if isinstance(options.players, str | Sequence):
+        return _by_players(options)
+    job = Analysis("balance", options, options.seed, _named(options.agents), solo=True)
+    part = _PlayerCount(job, options)
     with job.open(part.plans, PAGES):
-        job.announce(part.expected(), part.precision_note())
+        job.announce(part.games(), part.precision_note())
         return part.run([part])
 
 
-def balance_by_players(
-    game: str,
-    agents: Agents | None = None,
-    games: int | None = None,
-    seed: int = 0,
-    *,
-    players: Sequence[int] | None = None,
-    precision: float | None = None,
-    tolerance: float = 2.0,
-    out: Folder | None = None,
-    expert_games: int | None = None,
-    expert_members: int | None = None,
-    **options: Unpack[CommonOptions],
-) -> Report:
-    """`balance` at each of these player counts; by default, all that the rules seat.
+@taking(BalanceByPlayersOptions)
+def balance_by_players(options: BalanceByPlayersOptions) -> Balance:
+    """`balance` at each of several numbers of players; by default, all that the rules seat.
 
-    It takes the same options. Tables: ``verdicts``, ``seats`` and ``factors``.
+    Tables: ``verdicts``, ``seats`` and ``factors``.
     """
-    require(not isinstance(game, Game), "a loaded game has its players; pass its name to vary them")
-    counts = find_game(game).player_counts if players is None else players
-    valid = isinstance(counts, Sequence) and len(counts) > 0
+    return _by_players(options)
+
+
+def _by_players(options: BalanceOptions) -> Balance:
+    game = options.game
+    if isinstance(game, Game):
+        raise MeepleError("a loaded game has its players; pass its name to vary them")
+    every = options.players in (None, "all")
+    counts: Any = find_game(game).player_counts if every else options.players
+    valid = isinstance(counts, Sequence) and not isinstance(counts, str) and len(counts) > 0
     require(valid, f"players must be a list, not {quote(counts)}")
     distinct("players", counts)
-    shared: LabOptions = {
-        "players": counts[-1],
-        "out": out,
-        "expert_games": expert_games,
-        "expert_members": expert_members,
-        **options,
-    }
-    job = Analysis("balance_by_players", game, seed, shared, _named(agents), solo=True)
+    largest = replace(options, players=counts[-1])
+    job = Analysis("balance_by_players", largest, options.seed, _named(options.agents), solo=True)
     parts = {}
     plans = dict[str, Plan]()
+    games = dict[str, int]()
     edition = StoredVersion(job.game.version, "the study", binding=True)
-    for count in job.game.player_counts if players is None else counts:
+    for count in job.game.player_counts if every else counts:
         name = f"players-{count}"
-        folder = job.folder / name if job.folder else None
-        own_options = shared | {"players": count, "out": folder}
-        own = Analysis(
-            "balance", game, seed, own_options, (), edition, True, job.agenda.within(name)
-        )
-        own.predates_expert = job.predates_expert
-        parts[name] = _PlayerCount(own, agents, games, precision, tolerance)
-        plans |= {f"{name}/{run}": plan for run, plan in parts[name].plans.items()}
+        own = replace(options, players=count, out=job.folder / name if job.folder else None)
+        part = _PlayerCount(Analysis("balance", own, own.seed, (), edition, solo=True), own)
+        parts[name] = part
+        plans |= {f"{name}/{run}": plan for run, plan in part.plans.items()}
+        games |= {f"{name}/{run}": size for run, size in part.games().items()}
     family = list(parts.values())
     studies = {}
     with job.open(plans, list(parts)), contextlib.ExitStack() as opened:
         for part in family:
             opened.enter_context(part.job.open(part.plans, PAGES))
-            part.job.panels.announce()
-        runs = {f"{name}/{run}": it for name in parts for run, it in parts[name].expected().items()}
-        job.announce(runs, family[0].precision_note())
+        job.announce(games, family[0].precision_note())
         for name, part in parts.items():
             studies[name] = part.run(family).study
             job.runs |= {f"{name}/{key}": run for key, run in part.job.runs.items()}
         page = REPORT if job.folder else None
-        return job.report(lambda: overview.contents(studies, page), Report)
+        return job.report(lambda: overview.contents(studies, page), Balance)
 
 
 def _named(agents: Agents | None) -> list[Spec]:
@@ -159,22 +133,11 @@ def _named(agents: Agents | None) -> list[Spec]:
 class _PlayerCount:
     """The study at one player count."""
 
-    def __init__(
-        self,
-        job: Analysis,
-        agents: Agents | None,
-        games: int | None,
-        precision: float | None,
-        tolerance: float,
-    ) -> None:
+    def __init__(self, job: Analysis, options: BalanceOptions) -> None:
         self.job = job
-        self._tolerance = checked_tolerance(tolerance)
-        game = job.game
-        self._expert_leads = agents is None and not job.predates_expert
-        if self._expert_leads:
-            agents = [job.quick_agent, USUAL_AGENT]
-        elif agents is None:
-            agents = list(dict.fromkeys(["random", job.quick_agent, FORMER_SEARCH]))
+        self._tolerance = checked_tolerance(options.tolerance)
+        self._expert_leads = options.agents is None
+        agents = [job.quick_agent, USUAL_AGENT] if options.agents is None else options.agents
         specs = [parse_spec(agent) for agent in listed(agents)]
         distinct("agents", (spec.label for spec in specs))
         check_names(specs)
@@ -182,28 +145,18 @@ class _PlayerCount:
         self.plans: dict[str, Plan] = {}
         for number, spec in enumerate(specs):
             usual = job.usual_games(spec, EXPERT_SCALE)
-            count = job.games_for(games, precision, usual)
-            panel = job.panel_for([spec.label])
-            # A slow agent's actions are kept, to spare playing its games again for the review.
-            record = spec.searches or spec.definition is EXPERT
-            plan = make_plan(game, [spec.label], count, job.seed, record=record, panel=panel)
+            count = job.games_for(options.games, options.precision, usual)
+            plan = job.plan([spec.label], count, record=keeps_actions(spec))
             self.plans[f"level-{number}"] = plan
         self._names = dict(zip(self._specs, self.plans, strict=True))
 
-    def expected(self) -> dict[str, Plan]:
-        """Its runs, with each level's first match. It also tells the job what follows them."""
-        job = self.job
-        first, *others = self._names
-        job.expect_report(costs.plots(job.game, len(self.plans)))
-        if job.game.players == 1:
-            return self.plans
-        for name, plan in self.plans.items():
-            cost = functools.partial(costs.review_seconds, job, plan, usual_games(plan.manifest))
-            job.expect(f"review-{name}", cost)
-        if job.folder:
-            job.expect(_WATCHING, lambda: costs.watching_seconds(job, [*self.plans.values()][-1]))
-        matches = {f"match-{n}": self._match_plan(it, first) for n, it in enumerate(others, 1)}
-        return self.plans | matches
+    def games(self) -> dict[str, int]:
+        """By run, with each level's first match."""
+        games = games_of(self.plans)
+        if self.job.game.players > 1:
+            for number, name in list(enumerate(self.plans))[1:]:
+                games[f"match-{number}"] = min(games[name], MATCH_GAMES)
+        return games
 
     def precision_note(self) -> str:
         manifests = [plan.manifest for plan in self.plans.values() if self.job.game.players > 1]
@@ -237,7 +190,7 @@ class _PlayerCount:
         return job.file(result, functools.partial(self._to_watch, runs[study.levels[0].agent]))
 
     def _to_watch(self, run: Run, folder: Path) -> list[Section]:
-        with self.job.doing(_WATCHING, "Drawing games to watch"):
+        with self.job.doing("Drawing games to watch"):
             return _games_to_watch(run, folder)
 
     def _contents(self, study: Study) -> Contents:
@@ -246,7 +199,7 @@ class _PlayerCount:
         traffic = None
         for level in study.levels if game.players > 1 else ():
             name = self._names[level.agent]
-            with self.job.doing(f"review-{name}", f"Reviewing {level.agent}"):
+            with self.job.doing(f"Reviewing {level.agent}"):
                 seen = review(run := self.job.runs[name], usual_games(run.manifest))
                 play[level.agent] = habits.tables(game, seen) | tension.tables(seen, game.players)
                 play[level.agent]["gaps"] = why.gaps(seen, level.splits.values())
@@ -279,7 +232,7 @@ class _PlayerCount:
         job = self.job
         games = min(self.plans[self._names[agent]].manifest.games, MATCH_GAMES)
         line_up = [self._specs[agent], *[self._specs[holder]] * (job.game.players - 1)]
-        return make_plan(job.game, line_up, games, job.seed, panel=job.panel_for(line_up))
+        return job.plan(line_up, games)
 
     def _match(self, name: str, level: Level, holder: str) -> Match:
         plan = self._match_plan(level.agent, holder)

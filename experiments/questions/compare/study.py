@@ -1,84 +1,62 @@
 """What does a rule change do? Both rule sets play the same deals."""
 
 import functools
-from collections.abc import Mapping, Sequence
-from typing import Any, Unpack
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from experiments.options import taking
 from experiments.questions.compare import counts_page as counts
 from experiments.questions.compare import page as text
+from experiments.questions.compare.options import CompareOptions
 from experiments.questions.compare.page import AFTER, BEFORE, SIDES, Contrast
 from experiments.questions.shared import factors
-from experiments.questions.shared.analysis import (
-    Analysis,
-    LabOptions,
-    OptionsButPlayers,
-    checked_tolerance,
-)
-from experiments.questions.shared.changes import (
-    changed,
-    changes_between,
-    names_edition,
-    parent_of,
-)
-from experiments.questions.shared.counts import (
-    Players,
-    at_count,
-    at_counts,
-    leading_count,
-    run_name,
-)
+from experiments.questions.shared.analysis import Analysis, agent_or_usual, checked_tolerance
+from experiments.questions.shared.changes import changed, changes_between, names_edition, parent_of
+from experiments.questions.shared.counts import at_count, at_counts, leading_count, run_name
 from experiments.report.contents import Contents
 from experiments.results.report import Report
 from experiments.results.run import Run
-from experiments.runner.plan import Plan, make_plan
+from experiments.runner.plan import Plan
 from experiments.stats.estimate import FEWEST_DEALS, bonferroni
 from experiments.stats.means import Mean
 from meeple_sim import Game, load_game
-from meeple_sim.agent.specs import Spec
 from meeple_sim.game import resolve_game
 from meeple_sim.rules.editions import StoredVersion
-from meeple_sim.rules.rule_set import RulesSource
 
 _MEMBER_COLUMNS = ["level", "member"] + [
     name + end for name in (*SIDES, "change") for end in ("", "_low", "_high")
 ]
 
 
-def compare(
-    game: str | Game,
-    agent: Spec | None = None,
-    games: int | None = None,
-    seed: int = 0,
-    *,
-    players: Players = None,
-    by: str = "seat",
-    base_rules: RulesSource = None,
-    base_overrides: Mapping[str, Any] | None = None,
-    precision: float | None = None,
-    tolerance: float = 2.0,
-    **options: Unpack[OptionsButPlayers],
-) -> Report:
+@taking(CompareOptions)
+def compare(options: CompareOptions) -> Report:
     """Compare the rules that `rules` and `overrides` give with a base.
 
     The base is the shipped rules, or a loaded `game`, or `base_rules` and `base_overrides`. Without
     `rules`, `overrides` are laid over the base. Both sides are of one edition, unless `overrides`
-    or both sides name theirs. `players` may be a list, or ``"all"`` that both sides seat.
+    or both sides name theirs. With neither `rules` nor `overrides`, a variant is set against its
+    parent.
 
-    With neither `rules` nor `overrides`, a variant is set against its parent.
-
-    `options` are `simulate`'s: rules, overrides, threads, out, resume, progress, cluster.
-    `expert_games` and `expert_members` size any training that the expert needs first.
     Tables: ``shares``, ``spread``, ``averages`` and ``members``.
     """
-    rules = options.pop("rules", None)
-    overrides = options.pop("overrides", None)
-    own: LabOptions = {**options, "players": leading_count(game, players)}
-    own.update({"rules": base_rules, "overrides": base_overrides})
+    game = options.game
+    rules = options.rules
+    overrides = options.overrides
+    players = options.players
+    by = options.by
     parent = parent_of(game) if rules is None and not overrides else None
-    start = functools.partial(Analysis, "compare", parent or game, seed, own, [agent])
+    of_base = replace(
+        options,
+        game=parent or game,
+        players=leading_count(game, players),
+        rules=options.base_rules,
+        overrides=options.base_overrides,
+    )
+    start = functools.partial(Analysis, "compare", of_base, options.seed, [options.agent])
     job = start()
     if parent:
         after = (
@@ -96,17 +74,16 @@ def compare(
     pairs = [(base, at_count(after, base.players)) for base in bases]
     for pair in pairs:
         factors.check_alike(*pair, by)
-    spec = job.agent_or_usual(agent)
-    tolerance = checked_tolerance(tolerance)
+    spec = agent_or_usual(options.agent)
+    tolerance = checked_tolerance(options.tolerance)
     cost = 2 * max(factors.cost_of(base, by) for base in bases)  # a difference has two errors
-    games = job.games_for(games, precision, spec, cost)
+    games = job.games_for(options.games, options.precision, spec, cost)
     agents = [spec.label]
     plans = {}
     for pair in pairs:
         for side, each in zip(SIDES, pair, strict=True):
-            panel = job.panels.for_run(name := run_name(side, each, bases), agents, each, pair)
-            plans[name] = make_plan(each, agents, games, job.seed, panel=panel)
-    job.expect_report(plots=2 * len(pairs) + 1)
+            plan = job.plan(agents, games, game=each, fit=job.fit_alike(*pair))
+            plans[run_name(side, each, bases)] = plan
     asked: dict[str, Any] = {"players": [base.players for base in bases]} if len(bases) > 1 else {}
     with job.playing(plans, "Each difference", cost, **asked) as runs:
         both = [*plans.values()]

@@ -1,56 +1,46 @@
 """Luck or skill? What more search buys, and how much of a result the deal decides."""
 
 import itertools
-from typing import Unpack
 
 import pandas as pd
 
+from experiments.options import taking
 from experiments.questions.ladder import page as text
-from experiments.questions.shared.analysis import Analysis, LabOptions
-from experiments.questions.shared.defaults import LADDER_AGENT, LADDER_GAMES, LADDER_RUNGS
+from experiments.questions.ladder.options import USUAL_GAMES, LadderOptions
+from experiments.questions.shared.analysis import Analysis
 from experiments.results.report import Report
 from experiments.results.run import Run
 from experiments.stats.components import variance_components
 from experiments.stats.estimate import Estimate, bonferroni
-from meeple_sim import Game
-from meeple_sim.agent.specs import Spec, parse_spec
+from meeple_sim.agent.specs import parse_spec
 from meeple_sim.errors import checked_int, require
 
 REPLAYS = 4
 
 
-def ladder(
-    game: str | Game,
-    agent: Spec = LADDER_AGENT,
-    games: int | None = None,
-    seed: int = 0,
-    *,
-    rungs: int = LADDER_RUNGS,
-    precision: float | None = None,
-    **options: Unpack[LabOptions],
-) -> Report:
-    """Double the ``sims`` of `agent` `rungs` times, with `games` games on each rung.
+@taking(LadderOptions)
+def ladder(options: LadderOptions) -> Report:
+    """Double an agent's ``sims`` again and again, and set each rung against the one below.
 
-    `options` are `simulate`'s: players, rules, overrides, threads, out, resume, progress, cluster.
-    `expert_games` and `expert_members` size any training that the expert needs first.
     Tables: ``rungs`` and ``luck``.
     """
-    job = Analysis("ladder", game, seed, options, [agent])
-    spec = parse_spec(agent)
+    job = Analysis("ladder", options, options.seed, [options.agent])
+    spec = parse_spec(options.agent)
+    rungs = checked_int("rungs", options.rungs, 1, 20)
     sims = getattr(spec.options, "sims", None)
     players = job.game.players
     require(
         isinstance(sims, int) and sims > 0,
         f"a ladder doubles an agent's sims, and {spec.label} has none",
     )
-    budgets = [int(sims or 0) << rung for rung in range(checked_int("rungs", rungs, 1, 20) + 1)]
+    budgets = [int(sims or 0) << rung for rung in range(rungs + 1)]
     agents = [spec.changing(sims=budget).label for budget in budgets]
-    games = job.games_for(games, precision, LADDER_GAMES)
+    games = job.games_for(options.games, options.precision, USUAL_GAMES)
     plans = {
-        f"rung-{number}": job.plan([above, *[below] * (players - 1)], games)
+        f"rung-{number}": job.plan_of_deals([above, *[below] * (players - 1)], games)
         for number, (below, above) in enumerate(itertools.pairwise(agents), 1)
     }
-    plans["replays"] = job.plan(agents[-1:], games, REPLAYS)
+    plans["replays"] = job.plan_of_deals(agents[-1:], games, REPLAYS)
     with job.playing(plans, "Each rung's win share") as (*runs, replays):
         tables = {"rungs": _rungs(budgets[1:], runs), "luck": _luck(replays)}
         return job.report(lambda: text.contents(tables, players, REPLAYS), Report)

@@ -6,45 +6,33 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from experiments.options import taking
 from experiments.questions.rate import page as text
+from experiments.questions.rate.options import FIXED, RateOptions
 from experiments.questions.rate.protocol import Protocol, protocol_of
-from experiments.questions.shared.analysis import Analysis, LabOptions, precision_note
+from experiments.questions.shared.analysis import Analysis, games_of, precision_note
 from experiments.results.report import Report
 from experiments.results.run import Run
-from experiments.runner.plan import Plan, make_plan
+from experiments.runner.plan import Plan
 from experiments.stats.means import Mean, sums_by
-from experiments.store.folders import Folder
 from meeple_sim import Game
-from meeple_sim.agent.specs import AgentSpec, Spec, parse_spec
-from meeple_sim.errors import require, unknown
+from meeple_sim.agent.specs import AgentSpec, parse_spec
+from meeple_sim.errors import require
 from meeple_sim.game import resolve_game
 
-_FIXED = ("players", "rules", "overrides", "seed", "games", "precision")
 _INSTEAD = "for other settings, use tournament"
 
 
-def rate(
-    game: str | Game,
-    agent: Spec,
-    *,
-    threads: int | None = None,
-    out: Folder | None = None,
-    resume: bool = False,
-    progress: bool | None = None,
-    cluster: Any = None,
-    **refused: object,
-) -> Report:
-    """Play `agent` against a table of each opponent, under the game's protocol.
+@taking(RateOptions)
+def rate(options: RateOptions) -> Report:
+    """Play an agent against each opponent in all the other seats, under the game's protocol.
 
-    The options are `simulate`'s. Any that would change the protocol is `refused`.
     Table: ``rating``.
     """
-    for name, value in refused.items():
-        if name not in _FIXED:
-            raise TypeError(
-                unknown("argument", name, set(rate.__annotations__) - {"return", "refused"})
-            )
-        require(value is None, f"the protocol of a rating fixes its {name}; {_INSTEAD}")
+    for name in FIXED:
+        given = getattr(options, name)
+        require(given is None, f"the protocol of a rating fixes its {name}; {_INSTEAD}")
+    game = options.game
     named = resolve_game(game)
     protocol = protocol_of(named)
     pinned = protocol.load(named.source)
@@ -53,17 +41,14 @@ def rate(
         f"a rating of {pinned.name} takes the shipped rules of edition {pinned.edition}, with "
         f"{pinned.players} players; pass the game's name, or {_INSTEAD}",
     )
-    how = LabOptions(threads=threads, out=out, resume=resume, cluster=cluster)
-    if progress is not None:  # otherwise, as for any analysis, a notebook shows it
-        how["progress"] = progress
-    job = Analysis("rate", pinned, protocol.seed, how, [agent])
-    spec = parse_spec(agent)
-    plans = {name: _plan(pinned, protocol, spec, name) for name in protocol.opponents}
+    job = Analysis("rate", replace(options, game=pinned), protocol.seed, [options.agent])
+    spec = parse_spec(options.agent)
+    plans = {name: _plan(job, protocol, spec, name) for name in protocol.opponents}
     with job.open(plans, protocol=protocol.protocol):
         *_, strongest = plans
         games = plans[strongest].manifest.games
         note = precision_note(f"Its win share against {strongest}", games)
-        job.announce(plans, note, members=False)
+        job.announce(games_of(plans), note, members=False)
         runs = {name: job.play(name, plan, f"Against {name}") for name, plan in plans.items()}
         table = pd.DataFrame(_row(name, run) for name, run in runs.items())
         record = runs[strongest].manifest.agents[0].model_dump()
@@ -72,14 +57,14 @@ def rate(
         )
 
 
-def _plan(game: Game, protocol: Protocol, agent: AgentSpec, opponent: str) -> Plan:
+def _plan(job: Analysis, protocol: Protocol, agent: AgentSpec, opponent: str) -> Plan:
     """The agent takes each seat of each deal once."""
     rival = parse_spec(opponent)
     if rival.title == agent.title:  # or the run could not tell which seat is rated
         rival = replace(rival, name=f"rival {opponent}")
-    line_up = [agent.label, *[rival.label] * (game.players - 1)]
-    games = protocol.opponents[opponent].deals * game.players
-    return make_plan(game, line_up, games, protocol.seed)
+    line_up = [agent.label, *[rival.label] * (job.game.players - 1)]
+    games = protocol.opponents[opponent].deals * job.game.players
+    return job.plan(line_up, games)
 
 
 def _row(opponent: str, run: Run) -> dict[str, Any]:

@@ -1,13 +1,11 @@
 """The numbers of players that one analysis covers."""
 
 from collections.abc import Sequence
-from typing import Literal
 
+from experiments.questions.shared.options import Players
 from meeple_sim import Game, MeepleError, load_game
 from meeple_sim.errors import checked_int, quote, require
 from meeple_sim.rules.schema import distinct
-
-Players = int | Sequence[int] | Literal["all"] | None
 
 
 def leading_count(game: str | Game, players: Players) -> int | None:

@@ -2,54 +2,44 @@
 
 import itertools
 import math
-from collections.abc import Iterator, Sequence
-from typing import Unpack
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
-from experiments.questions.shared.analysis import Analysis, LabOptions
-from experiments.questions.shared.defaults import TOURNAMENT_GAMES
+from experiments.options import taking
+from experiments.questions.shared.analysis import Analysis
 from experiments.questions.tournament import page as text
+from experiments.questions.tournament.options import USUAL_GAMES, TournamentOptions
 from experiments.report.contents import Tables
 from experiments.results.report import Report
 from experiments.results.run import Run
 from experiments.runner.options import listed
 from experiments.stats.estimate import Floats, bonferroni
 from experiments.stats.ratings import Ratings, count_ahead, rate
-from meeple_sim import Game
-from meeple_sim.agent.specs import Spec, parse_spec
+from meeple_sim.agent.specs import parse_spec
 from meeple_sim.errors import require
 from meeple_sim.rules.schema import distinct
 
 _BLOCK_CELLS = 2**22  # of a block's table of deals by pair of agents
 
 
-def tournament(
-    game: str | Game,
-    agents: Sequence[Spec],
-    games: int | None = None,
-    seed: int = 0,
-    *,
-    precision: float | None = None,
-    **options: Unpack[LabOptions],
-) -> Report:
-    """Rate two or more agents. `games` is rounded up to whole deals, which keeps exposure equal.
+@taking(TournamentOptions)
+def tournament(options: TournamentOptions) -> Report:
+    """Rate two or more agents, which all have every seat of every deal equally often.
 
-    `options` are `simulate`'s: players, rules, overrides, threads, out, resume, progress, cluster.
-    `expert_games` and `expert_members` size any training that the expert needs first.
     Tables: ``standings`` and ``pairs``.
     """
-    job = Analysis("tournament", game, seed, options, listed(agents))
-    labels = [parse_spec(agent).label for agent in listed(agents)]
+    agents = listed(options.agents)
+    job = Analysis("tournament", options, options.seed, agents)
+    labels = [parse_spec(agent).label for agent in agents]
     players = job.game.players
     distinct("agents", labels)
     require(len(labels) > 1, "a tournament needs two agents or more")
     cost = max(len(labels) / players, 1)
-    plan = job.plan(labels, job.games_for(games, precision, TOURNAMENT_GAMES, cost))
-    with job.playing({"games": plan}, "Each win share", cost, "Tournament", members=False) as (
-        run,
-    ):
+    games = job.games_for(options.games, options.precision, USUAL_GAMES, cost)
+    plans = {"games": job.plan_of_deals(labels, games)}
+    with job.playing(plans, "Each win share", cost, "Tournament", members=False) as (run,):
         return job.report(lambda: text.contents(_tables(run), players), Report)
 
 

@@ -2,19 +2,20 @@
 
 import contextlib
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 from experiments.questions.compare.page import AFTER, BEFORE, SIDES, Contrast
 from experiments.questions.compare.study import contrast
-from experiments.questions.shared.analysis import Analysis
+from experiments.questions.shared.analysis import Analysis, games_of, keeps_actions
 from experiments.questions.shared.changes import changed
 from experiments.questions.shared.counts import at_count, contested
 from experiments.questions.shared.factors import factors, levels_of
 from experiments.questions.tune.goal import Goal, Setting
-from experiments.questions.tune.search import keeps_actions
 from experiments.results.run import Run
-from experiments.runner.plan import Plan, make_plan
+from experiments.runner.plan import Plan
 from meeple_sim import Game, MeepleError, RulesError
 from meeple_sim.agent.specs import AgentSpec
+from meeple_sim.errors import require
 
 # Of the confirmation's games.
 _CHECK_SHARE = 4
@@ -30,11 +31,10 @@ class Confirmation:
         self._agents = agents
         self.before = self._plans({}, BEFORE)
 
-    def expected(self) -> dict[str, Plan]:
-        """The runs that depend on the winner, each with a plan that is like its own."""
-        for start in self._goal.starts:
-            self._job.panels.expect(*(self._goal.name(side, start) for side in (AFTER, BEFORE)))
-        return {name.replace(BEFORE, AFTER): plan for name, plan in self.before.items()}
+    def games(self) -> dict[str, int]:
+        """By run, for both sides."""
+        before = games_of(self.before)
+        return before | {name.replace(BEFORE, AFTER): games for name, games in before.items()}
 
     def _plans(self, changes: Setting, side: str) -> dict[str, Plan]:
         job = self._job
@@ -42,12 +42,13 @@ class Confirmation:
         plans = {}
         for number, (agent, games) in enumerate(self._agents):
             for start in goal.starts:
-                game = changed(start, changes)
-                agents = [agent.label]
-                panel = job.panels.for_run(goal.name(side, game), agents, game, always=True)
-                record = keeps_actions(job, agent)
-                plans[goal.name(f"confirm-{number}-{side}", game)] = make_plan(
-                    game, agents, games, job.fresh_seed, record=record, panel=panel
+                plans[goal.name(f"confirm-{number}-{side}", start)] = job.plan(
+                    [agent.label],
+                    games,
+                    game=changed(start, changes),
+                    seed=job.fresh_seed,
+                    fit=replace(job.fit, train=True),  # since the other side may need it
+                    record=keeps_actions(agent),
                 )
         return plans
 
@@ -81,15 +82,14 @@ class OtherCounts:
         self._games = max(games // _CHECK_SHARE, min(games, _FEWEST_CHECK_GAMES))
         tuned = [start.players for start in goal.starts]
         self._before = dict[int, Plan]()
-        # What an earlier version began ends with the runs that it would have played.
-        for count in () if job.predates_expert else contested(job.game):
+        for count in contested(job.game):
             with contextlib.suppress(RulesError):
                 if count not in tuned:
                     self._before[count] = self._first_plan(at_count(job.game, count))
         self.broken: dict[int, str] = {}  # why the winner makes no game, by number of players
 
-    def expected(self) -> dict[str, Plan]:
-        return {_name(n, side): plan for n, plan in self._before.items() for side in SIDES}
+    def games(self) -> dict[str, int]:
+        return {_name(count, side): self._games for count in self._before for side in SIDES}
 
     def _first_plan(self, game: Game) -> Plan:
         try:
@@ -98,7 +98,11 @@ class OtherCounts:
             return self._plan(game, self._job.quick_agent)
 
     def _plan(self, game: Game, agent: str) -> Plan:
-        return make_plan(game, [agent], self._games, self._job.fresh_seed)
+        job = self._job
+        fit = replace(job.fit, train=False)
+        plan = job.plan([agent], self._games, game=game, seed=job.fresh_seed, fit=fit)
+        require(plan.fitting is None, f"no shipped {agent} can play these rules")
+        return plan
 
     def play(self, changes: Setting) -> list[Contrast]:
         pairs = dict(self._pairs(changes))

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 from experiments.questions.shared.analysis import checked_tolerance
-from experiments.questions.shared.counts import Players, at_counts, run_name
+from experiments.questions.shared.counts import at_counts, run_name
 from experiments.questions.shared.factors import comparisons, cost_of, joint_shares
+from experiments.questions.shared.options import Players
 from experiments.results.run import Run
 from experiments.stats.spread import Shares, pooled
 from meeple_sim import Game

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from experiments.questions.tune.goal import Setting, Trial
-from experiments.questions.tune.options import Point, TuneOptions
 from experiments.questions.tune.ranges import Interval, Values
+from experiments.questions.tune.suggestions import Point, Suggestions
 from experiments.stats.estimate import Floats
 from meeple_sim.errors import needing_extra
 
@@ -42,12 +42,12 @@ def optimise(
     play: Callable[[Setting], Trial | None],
     trials: int,
     seed: int,
-    before: TuneOptions | None = None,
+    before: Suggestions | None = None,
 ) -> None:
     """Call `play` on up to `trials` different settings. It returns None for an invalid one."""
     from optuna.trial import TrialState
 
-    before = before or TuneOptions(None)
+    before = before or Suggestions(None)
     tried: dict[Point, Trial | None] = {}
     rng = np.random.default_rng(seed)
     for ask in range(trials * _ASKS_PER_TRIAL):
@@ -58,18 +58,18 @@ def optimise(
             guesses = (each for each in _promising(ranges, played, rng) if each not in tried)
             if guess := next(guesses, None):
                 study.enqueue_trial(dict(zip(ranges, guess, strict=True)))
-        asked = study.ask()
-        point = tuple(_suggest(asked, key, values) for key, values in ranges.items())
+        suggested = study.ask()
+        point = tuple(_suggest(suggested, key, values) for key, values in ranges.items())
         if ask < len(before.points) and point != before.points[ask]:  # another Optuna began it
-            study.tell(asked, state=TrialState.FAIL)
+            study.tell(suggested, state=TrialState.FAIL)
             study.enqueue_trial(dict(zip(ranges, before.points[ask], strict=False)))
-            asked = study.ask()
-            point = tuple(_suggest(asked, key, values) for key, values in ranges.items())
+            suggested = study.ask()
+            point = tuple(_suggest(suggested, key, values) for key, values in ranges.items())
         if ask == len(before.points):
             before.keep([*before.points, point])
         if point not in tried:
             tried[point] = play(_setting(ranges, point))
-        study.tell(asked, trial.loss if (trial := tried[point]) else math.inf)
+        study.tell(suggested, trial.loss if (trial := tried[point]) else math.inf)
 
 
 def undoable(ranges: Ranges, starting_value: Callable[[str], Any]) -> Setting:

@@ -1,27 +1,63 @@
-"""The points that Optuna has suggested, kept so that a resume does not depend on its version."""
+"""The options of `sweep` and `tune`."""
 
-from pathlib import Path
+from __future__ import annotations
 
-from experiments.store.documents import Document
-from meeple_sim.files import write_atomically
+import dataclasses
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
-FILE = "suggestions.json"
-Point = tuple[float, ...]  # for each rule, a real number, or a place among its values
+from experiments.options import NUMBER, Flag, option, seed_option
+from experiments.questions.shared.options import (
+    Players,
+    VerdictOptions,
+    agent_option,
+    counts_option,
+    games_option,
+)
+
+if TYPE_CHECKING:
+    from experiments.questions.tune.ranges import Values
+    from meeple_sim.agent.specs import Spec
 
 
-class _Saved(Document):
-    points: list[list[int | float]]
+def _read_vary(assignments: list[str]) -> dict[str, str]:
+    from meeple_sim.rules.reading import split_assignments
+
+    return split_assignments(assignments)
 
 
-class TuneOptions:
-    """In order, with those that were never played."""
+class SweepOptions(VerdictOptions):
+    """Which value is fairest? Try them all, and confirm the best on fresh deals."""
 
-    def __init__(self, folder: Path | None) -> None:
-        self._path = folder / FILE if folder else None
-        stored = _Saved.read(self._path).points if self._path and self._path.exists() else []
-        self.points: list[Point] = [tuple(point) for point in stored]
+    command = "sweep"
 
-    def keep(self, points: list[Point]) -> None:
-        self.points = points
-        if self._path:
-            write_atomically(self._path, _Saved(points=list(map(list, points))).to_json())
+    vary: Mapping[str, Values] = option(
+        "The rules to vary, each with values such as 2,3,5 or 0..6.",
+        Flag(list[str], "KEY=VALUES", read=_read_vary),
+    )
+    agent: Spec | None = agent_option()
+    games: int | None = games_option()
+    seed: int = seed_option()
+    _: dataclasses.KW_ONLY
+    players: Players = counts_option()  # type: ignore[assignment]
+    by: str | Sequence[str] = option(
+        "What is to be fair: 'seat', or things that are dealt.",
+        Flag(list[str], "FACTOR"),
+        default="seat",
+    )
+    explore_games: int | None = games_option(
+        "Games for each setting. By default as many as confirm it, or fewer for the expert."
+    )
+    confirm: Spec | Sequence[Spec] = option(
+        "Further agents to confirm with.", Flag(list[str], "SPEC"), default=()
+    )
+    confirm_games: int | None = games_option("Games for each of those, under each rule set.")
+
+
+class TuneOptions(SweepOptions):
+    """Search ranges of rules for the fairest setting, and confirm it on fresh deals."""
+
+    command = "tune"
+
+    _: dataclasses.KW_ONLY
+    trials: int = option("How many settings to try, at most.", NUMBER, default=60)

@@ -2,12 +2,10 @@
 
 import contextlib
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from typing import ClassVar
 
-from agents.expert.agent import EXPERT
-from experiments.questions.balance.costs import review_seconds
 from experiments.questions.compare.page import AFTER, BEFORE
-from experiments.questions.shared.analysis import Analysis, precision_note
+from experiments.questions.shared.analysis import Analysis, agent_or_usual, games_of, precision_note
 from experiments.questions.shared.changes import changed
 from experiments.questions.shared.components import out_of_play, usage
 from experiments.questions.tune import page as text
@@ -15,25 +13,22 @@ from experiments.questions.tune.confirmation import Confirmation, OtherCounts
 from experiments.questions.tune.effects import effects
 from experiments.questions.tune.goal import Goal, Runs, Setting
 from experiments.questions.tune.optimiser import Ranges
-from experiments.questions.tune.page.effects import CHARTS
+from experiments.questions.tune.options import SweepOptions
 from experiments.questions.tune.page.found import RULES_FILE, Found
 from experiments.questions.tune.rules_file import to_toml
 from experiments.questions.tune.search import SettingsSearch, exploring_games
 from experiments.report import panels
 from experiments.results.report import Report
-from experiments.runner.options import Agents, listed
-from experiments.runner.panels import takes_panel
+from experiments.runner.options import listed
 from experiments.runner.plan import Plan
 from experiments.store.manifest import MAX_GAMES
-from meeple_sim.agent.specs import Spec, check_names, parse_spec
+from meeple_sim.agent.specs import check_names, parse_spec
 from meeple_sim.errors import announce, checked_int
 from meeple_sim.files import write_atomically
 from meeple_sim.rules.schema import distinct
 
-_COMPARING = "comparing"
 _OWN_PANEL = "A panel that is named by its path plays as it is, so it may misjudge changed rules."
 _WATCHED_GAMES = 300  # of each run, for the components that it used
-_COMPARISON_SECONDS = 0.05  # for each setting and case
 
 
 class Tuning(Report):
@@ -42,6 +37,8 @@ class Tuning(Report):
     Tables: ``settings``, ``shares``, ``effects``, ``confirmation``, ``confirmed_shares``,
     ``members`` and ``other_counts``.
     """
+
+    FILES: ClassVar = {"Rules": RULES_FILE}
 
     @property
     def best(self) -> Setting:
@@ -58,74 +55,49 @@ class Tuning(Report):
         return str(self.contents.summary["best_rules"])
 
 
-@dataclass(frozen=True)
-class Sizes:
-    games: int | None
-    precision: float | None
-    explore_games: int | None
-    confirm_games: int | None
-
-
 class Study:
-    def __init__(
-        self,
-        job: Analysis,
-        goal: Goal,
-        agent: Spec | None,
-        confirm: Agents,
-        sizes: Sizes,
-        count: int,
-    ) -> None:
+    def __init__(self, job: Analysis, goal: Goal, options: SweepOptions, count: int) -> None:
         """`count` is how many settings may be tried."""
         self._job = job
         self._goal = goal
-        spec = job.agent_or_usual(agent)
-        self._games = games = job.games_for(sizes.games, sizes.precision, spec, goal.cost)
-        others = [parse_spec(each) for each in (listed(confirm) if confirm else [])]
+        spec = agent_or_usual(options.agent)
+        self._games = games = job.games_for(options.games, options.precision, spec, goal.cost)
+        others = [parse_spec(each) for each in (listed(options.confirm) if options.confirm else [])]
         distinct("agents", (each.label for each in (spec, *others)))
         check_names([spec, *others])
         agents = [
             (spec, games),
-            *((it, job.games_for(sizes.confirm_games, None, it)) for it in others),
+            *((it, job.games_for(options.confirm_games, None, it)) for it in others),
         ]
         self._confirmation = Confirmation(job, goal, agents)
         self._other_counts = OtherCounts(job, goal, spec, games)
-        if sizes.explore_games is not None:
-            games = checked_int("explore_games", sizes.explore_games, 1, MAX_GAMES)
-        elif sizes.games is None and sizes.precision is None:
+        if options.explore_games is not None:
+            games = checked_int("explore_games", options.explore_games, 1, MAX_GAMES)
+        elif options.games is None and options.precision is None:
             games = exploring_games(spec, games, count * len(goal.starts))
         self.search = SettingsSearch(job, goal, spec, games)
-        self._caveats = [panels.EXPLORED] * takes_panel(spec)
-        if any(it.definition is EXPERT and not takes_panel(it) for it, _ in agents):
+        self._caveats = [panels.EXPLORED] * spec.learns
+        if any(it.has_members and not it.learns for it, _ in agents):
             self._caveats.append(_OWN_PANEL)
 
     @contextlib.contextmanager
     def open(
         self,
         known: Mapping[str, Plan],
-        guessed: Mapping[str, Plan],
+        later: Sequence[str],
         vary: Ranges,
         **arguments: object,
     ) -> Iterator[None]:
-        """The runs of the settings are `known`, or `guessed` by plans that are like theirs."""
+        """The runs of the settings are `known`, or named in `later`."""
         job = self._job
-        goal = self._goal
-        tried = {**known, **guessed}
-        before = self._confirmation.before
-        later = self._confirmation.expected() | self._other_counts.expected()
-        others = [*guessed, *later, RULES_FILE]
-        with job.open({**known, **before}, others, vary=vary, **arguments, **goal.arguments):
+        games = games_of(known) | dict.fromkeys(later, self.search.games)
+        games |= self._confirmation.games() | self._other_counts.games()
+        plans = {**known, **self._confirmation.before}
+        with job.open(plans, [*games, RULES_FILE], vary=vary, **arguments, **self._goal.arguments):
             for caveat in self._caveats:
                 announce(caveat)
-            job.expect(_COMPARING, lambda: self._comparing_seconds(list(tried.values())))
-            job.expect_report(2 * len(before) * len(goal.factors) + 1 + min(len(vary), CHARTS))
-            job.announce(tried | before | later, self._precision())
+            job.announce(games, self._precision())
             yield
-
-    def _comparing_seconds(self, plans: Sequence[Plan]) -> float:
-        plans = [*plans, *2 * list(self._confirmation.before.values())[: len(self._goal.starts)]]
-        watching = sum(review_seconds(self._job, plan, _WATCHED_GAMES) for plan in plans)
-        return watching + _COMPARISON_SECONDS * len(plans) * len(self._goal.factors)
 
     def _precision(self) -> str:
         sizes = {self.search.games: "Each win share"}
@@ -138,13 +110,12 @@ class Study:
         job = self._job
         goal = self._goal
         search = self.search
-        with job.doing("choosing", "Choosing a setting"):
+        with job.doing("Choosing a setting"):
             winner = search.winner()
-        # A value that is no change here could be one at a count that has a value of its own.
-        changes = winner.setting if job.predates_expert else winner.changes
+        changes = winner.changes
         confirmed = self._confirmation.play(changes)
         checked = self._other_counts.play(changes)
-        with job.doing(_COMPARING, "Comparing the settings"):
+        with job.doing("Comparing the settings"):
             sides = [self._confirmation.runs(side) for side in (BEFORE, AFTER)]
             lost, *lost_by_trial = _lost(*sides, *(trial.runs for trial in search.trials))
             tables = search.tables(lost_by_trial) | {

@@ -1,19 +1,17 @@
 """What `sweep` and `tune` share: try settings on the same deals, and choose among them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import pandas as pd
 
-from agents.expert.agent import EXPERT
-from experiments.questions.compare.page import BEFORE
-from experiments.questions.shared.analysis import Analysis
+from experiments.questions.shared.analysis import Analysis, keeps_actions
 from experiments.questions.shared.changes import changed
 from experiments.questions.shared.factors import check_alike, split
 from experiments.questions.tune.goal import Goal, Setting, Trial, is_change
 from experiments.report import wording
 from experiments.report.contents import Tables
-from experiments.runner.panels import takes_panel
-from experiments.runner.plan import Plan, make_plan
+from experiments.runner.plan import Plan
 from experiments.stats.estimate import bonferroni
 from experiments.stats.spread import pooled
 from meeple_sim.agent.specs import AgentSpec
@@ -25,14 +23,9 @@ _FEWEST_GAMES = 1000
 
 def exploring_games(agent: AgentSpec, usual: int, runs: int) -> int:
     """For each of so many `runs`, where the user gave no size."""
-    if agent.definition is not EXPERT:
+    if not agent.has_members:
         return usual
     return min(usual, max(round(_EXPERT_RUNS * usual // runs, -2), _FEWEST_GAMES))
-
-
-def keeps_actions(job: Analysis, agent: AgentSpec) -> bool:
-    """A slow agent's are kept, to spare playing again to see which components it used."""
-    return not job.predates_expert and (agent.searches or agent.definition is EXPERT)
 
 
 class SettingsSearch:
@@ -41,11 +34,6 @@ class SettingsSearch:
         self._goal = goal
         self._agent = agent
         self.games = games
-        # The shipped panel explores; or where that does not fit the starting rules, theirs.
-        self._panels = {
-            start.players: job.panels.for_run(goal.name(BEFORE, start), [agent.label], start)
-            for start in goal.starts
-        }
         self.trials: list[Trial] = []
 
     def plans(self, stem: str, setting: Setting) -> dict[str, Plan]:
@@ -55,22 +43,18 @@ class SettingsSearch:
         plans = {}
         for start in self._goal.starts:
             game = changed(start, setting)
-            panel = self._panels[start.players]
             for by in self._goal.factors:
                 check_alike(start, game, by)
             require(
-                not takes_panel(agent) or game.trait_names == start.trait_names,
+                not agent.learns or game.trait_names == start.trait_names,
                 f"{wording.settings(setting)} changes what the expert observes, so one panel "
                 "cannot try all the settings; search with another agent, and confirm with the "
                 "expert",
             )
-            plans[self._goal.name(stem, start)] = make_plan(
-                game,
-                [agent.label],
-                self.games,
-                job.seed,
-                record=keeps_actions(job, agent),
-                panel=panel,
+            # It explores as it was trained for the starting rules.
+            fit = replace(job.fit, rules=start)
+            plans[self._goal.name(stem, start)] = job.plan(
+                [agent.label], self.games, game=game, fit=fit, record=keeps_actions(agent)
             )
         return plans
 
@@ -94,10 +78,7 @@ class SettingsSearch:
         """The one with the fewest changes, of those that are not clearly worse than the fairest."""
         fairest, *others = self.ranked()
         simpler = [trial for trial in others if len(trial.changes) < len(fairest.changes)]
-        # What an earlier version began may already have confirmed its choice, the fairest.
-        for trial in (
-            () if self._job.predates_expert else sorted(simpler, key=lambda it: len(it.changes))
-        ):
+        for trial in sorted(simpler, key=lambda it: len(it.changes)):
             paired = pooled(self._goal.shares(fairest.runs, trial.runs))
             if paired.change_in_spread().side() <= 0:
                 return trial

@@ -1,16 +1,13 @@
 """What is it worth? On paired deals one seat is handed a gift, and play goes on."""
 
-from typing import Unpack
-
-from experiments.questions.shared.analysis import Analysis, LabOptions, precision_note
-from experiments.questions.shared.defaults import WORTH_MARGIN
+from experiments.options import taking
+from experiments.questions.shared.analysis import Analysis, agent_or_usual, games_of, precision_note
 from experiments.questions.worth import page as text
+from experiments.questions.worth.options import WorthOptions
 from experiments.questions.worth.page.findings import Asked
-from experiments.questions.worth.trials import Patterns, Rounds, Trial, trials_of
+from experiments.questions.worth.trials import Trial, trials_of
 from experiments.questions.worth.valuation import Valuation
 from experiments.results.report import Report
-from meeple_sim import Game
-from meeple_sim.agent.specs import Spec
 from meeple_sim.engine.handouts import gifts_of
 from meeple_sim.errors import checked_number
 
@@ -22,35 +19,20 @@ _FEWEST_SHARES = 10
 _MOST_SHARES = 100
 
 
-def worth(
-    game: str | Game,
-    gift: Patterns = None,
-    round: Rounds = None,
-    agent: Spec | None = None,
-    games: int | None = None,
-    seed: int = 0,
-    *,
-    precision: float | None = None,
-    margin: float = WORTH_MARGIN,
-    **options: Unpack[LabOptions],
-) -> Report:
+@taking(WorthOptions)
+def worth(options: WorthOptions) -> Report:
     """Measure what each gift does for the seat that is handed it at the start of a round.
 
-    `gift` is a name, a kind or a pattern such as ``"bonus *"``, or several; by default, all.
-    `round` counts from 1, and may be several or ``"all"``; by default, each gift's usual ones.
-    `games` are for each gift and round. A gift is over- or underpowered if it clearly differs from
-    its peers by more than `margin` percent of their worth.
+    A gift is over- or underpowered if it clearly differs from its peers by more than the margin.
 
-    `options` are `simulate`'s: players, rules, overrides, threads, out, resume, progress, cluster.
-    `expert_games` and `expert_members` size any training that the expert needs first.
     Tables: ``worth``; with money, ``exchange``; with a panel, ``members``.
     """
-    job = Analysis("worth", game, seed, options, [agent], solo=True)
+    job = Analysis("worth", options, options.seed, [options.agent], solo=True)
     declared = gifts_of(job.game)
-    spec = job.agent_or_usual(agent)
-    margin = checked_number("margin", margin, 0, 1000) / 100
+    spec = agent_or_usual(options.agent)
+    margin = checked_number("margin", options.margin, 0, 1000) / 100
     pilot = spec.label if spec.definition.name == "random" else job.quick_agent
-    chosen = trials_of(job.game, gift, round, pilot)
+    chosen = trials_of(job.game, options.gift, options.round, pilot)
     rounds = dict.fromkeys(trial.round for trial in chosen)
     amounts = [Trial(amount, number) for number in rounds for amount in declared.sums]
     trials = {f"gift-{number}": trial for number, trial in enumerate(chosen)}
@@ -58,13 +40,15 @@ def worth(
     shares = min(max(1 + len(sums) + len(trials), _FEWEST_SHARES), _MOST_SHARES)
     usual = _BUDGET * job.usual_games(spec) // shares
     usual += -usual % job.game.players  # so that each seat has the gift as often
-    baseline = job.plan([spec.label], job.games_for(games, precision, usual, _PAIRED_COST))
+    games = job.games_for(options.games, options.precision, usual, _PAIRED_COST)
+    baseline = job.plan([spec.label], games)
     plans = {_BASELINE: baseline.with_manifest(record=True)}  # for the prices paid
     plans |= {name: trial.of(baseline) for name, trial in (sums | trials).items()}
-    games = baseline.manifest.games
     label = baseline.manifest.labels[0]
     with job.open(plans):
-        job.announce(plans, precision_note("Each change in win share", games, _PAIRED_COST))
+        job.announce(
+            games_of(plans), precision_note("Each change in win share", games, _PAIRED_COST)
+        )
         plain = job.play(_BASELINE, plans[_BASELINE], "No gift")
         for name, (given, number) in (sums | trials).items():
             job.play(name, plans[name], f"Round {number}, {given.name}")

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 import meeple_sim as ms
+from agents.expert.fitting import shipped_panel
 from experiments import ablate, balance, compare, simulate, sweep
-from experiments.learning.fitting import shipped_panel
 from experiments.results.report import to_csv
 from tests.support import Page
 

@@ -1,50 +1,48 @@
-"""An analysis trains the expert first where the shipped panel does not fit its rules."""
+"""Wherever the expert is made, it first learns rules that the shipped panel has not."""
 
+import json
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 import meeple_sim as ms
+from agents import make_agent
+from agents.expert import fitting
 from agents.expert.panel import read_panel, shipped_file
+from agents.expert.training import PanelTraining
 from experiments import balance, balance_by_players, compare, load_run, simulate, sweep, tournament
-from experiments.learning import fitting
 from experiments.results.report import Report
-from meeple_sim.compiled import cache
+from meeple_sim.agent.fitting import Fit
+from meeple_sim.envs import vector_env
 
 TINY = {"games": 4, "expert_games": 8, "players": 2}
 CHANGED = {"overrides": {"palaces": 3}}
 
 
-@pytest.fixture(autouse=True)
-def trained(tmp_path_factory, monkeypatch):
-    """The games of each training that was not found in the cache, which begins empty."""
+@pytest.fixture
+def cache(tmp_path_factory, monkeypatch):
+    """The panels' alone, or the kernels would compile again."""
     folder = tmp_path_factory.mktemp("cache")
-    train = fitting.Fitting.train
+    monkeypatch.setattr(fitting, "_folder", lambda: folder)
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def trained(cache, monkeypatch):
+    """The games of each training that was not found in the cache, which begins empty."""
+    train = fitting.PanelFitting._train
     games = []
-
-    class PanelCache:
-        """The kernels keep their usual folder, or they would compile again."""
-
-        path = folder
-
-        def __getattr__(self, name):
-            def in_own_folder(*arguments):
-                with monkeypatch.context() as patch:
-                    patch.setattr(cache, "_folders", lambda: [folder])
-                    return getattr(cache, name)(*arguments)
-
-            return in_own_folder
 
     def noting(self, *arguments):
         games.append(self.game)
         return train(self, *arguments)
 
-    monkeypatch.setattr(fitting, "cache", PanelCache())
-    monkeypatch.setattr(fitting.Fitting, "train", noting)
+    monkeypatch.setattr(fitting.PanelFitting, "_train", noting)
+    monkeypatch.setattr(fitting, "FURTHER_SHARE", 1e-9)
     monkeypatch.setattr(
         fitting, "_SETTINGS", fitting._SETTINGS.model_copy(update={"round_games": 8})
     )
-    monkeypatch.setattr(fitting.forecast, "_PILOT_SECONDS", 0.02)
     return games
 
 
@@ -63,15 +61,17 @@ def test_the_shipped_panel_plays_the_rules_that_it_learnt(trained):
     assert "the expert is the shipped panel" in " ".join(result.findings)
 
 
-def test_changed_rules_are_learnt_once_and_kept_with_the_runs(meeple, trained, tmp_path, caplog):
+def test_changed_rules_are_learnt_once_and_kept_with_the_runs(
+    meeple, trained, cache, tmp_path, caplog
+):
     command = "balance bombay --agent expert --players 2 --set palaces=3 --games 4 --expert-games 8"
     status, _, _ = meeple(f"{command} --out a")
     (notice,) = caplog.messages
-    assert (status, "so the lab trains first" in notice, "takes about" in notice) == (0, True, True)
+    assert (status, "so it learns these rules first" in notice) == (0, True)
     page = (tmp_path / "a/report.html").read_text(encoding="utf-8")
     assert "first trained on these rules: 8 games for each of" in page
     game = ms.load_game("bombay", 2, **CHANGED)
-    file = tmp_path / "a/panels/expert.safetensors"
+    (file,) = tmp_path.glob("a/panels/*")
     panel = read_panel(file)
     rows = load_run("a/level-0").results
     assert (panel.mismatch(game), panel.header.games) == ("", shipped().header.games + 8)
@@ -83,7 +83,7 @@ def test_changed_rules_are_learnt_once_and_kept_with_the_runs(meeple, trained, t
     assert in_memory.results.equals(rows) and in_memory.replay(3).end.is_terminal
     assert trained == [game]
 
-    shutil.rmtree(fitting.cache.path)
+    shutil.rmtree(cache)
     (tmp_path / "a").rename("moved")
     assert load_run("moved/level-0").replay(3).end.is_terminal
     min(tmp_path.glob("moved/level-0/*/*.parquet")).unlink()
@@ -94,15 +94,15 @@ def test_changed_rules_are_learnt_once_and_kept_with_the_runs(meeple, trained, t
 
 
 @pytest.mark.usefixtures("no_pages")
-def test_a_damaged_panel_is_named_and_made_again(trained, tmp_path):
+def test_a_damaged_panel_is_named_and_made_again(trained, cache, tmp_path):
     job = {"agents": ["expert", "random"], "out": tmp_path, "resume": True, **TINY, **CHANGED}
     tournament("bombay", **job)
-    file = tmp_path / "panels" / "expert.safetensors"
-    (cached,) = fitting.cache.path.iterdir()
+    (file,) = tmp_path.glob("panels/*")
+    (cached,) = cache.glob("*.safetensors")
     content = file.read_bytes()
     for path in (file, cached):
         path.write_bytes(path.read_bytes()[:-8] + b"\x01" * 8)
-    with pytest.raises(ms.MeepleError, match=r"expert\.safetensors is not the file that the run"):
+    with pytest.raises(ms.MeepleError, match=r"\.safetensors is not the file that the run"):
         load_run(tmp_path / "games").replay(0)
     tournament("bombay", **job)
     assert (file.read_bytes(), len(trained)) == (content, 2)
@@ -111,8 +111,8 @@ def test_a_damaged_panel_is_named_and_made_again(trained, tmp_path):
 def test_bad_input_is_refused_before_any_training(trained, tmp_path):
     with pytest.raises(ms.MeepleError, match="matches no action"):
         tournament("bombay", ["expert", "expert:ban=fly"], **TINY, **CHANGED)
-    (tmp_path / "panels").mkdir()
-    with pytest.raises(ms.MeepleError, match="already holds panels"):
+    (tmp_path / "level-0").mkdir()
+    with pytest.raises(ms.MeepleError, match="already holds level-0"):
         balance("bombay", "expert", **TINY, **CHANGED, out=tmp_path)
     assert not trained
 
@@ -144,3 +144,47 @@ def test_a_game_that_ships_no_panel_gets_one_from_nothing(trained):
     assert (len(trained), "from nothing" in " ".join(result.findings)) == (1, True)
     with pytest.raises(ms.MeepleError, match="rows = 5 changes what the expert observes"):
         sweep("connect_four", {"rows": [5]}, "expert", **TINY)
+
+
+def test_a_run_trains_the_expert_and_keeps_it(trained, cache, tmp_path):
+    run = simulate("bombay", "expert", **TINY, **CHANGED, out=tmp_path / "run")
+    stored = json.loads((tmp_path / "run/run.json").read_bytes())
+    assert read_panel(tmp_path / "run" / stored["panel"]["file"]).mismatch(run.game) == ""
+    assert (stored["agents"][0]["trained_for"], trained) == ("", [run.game])
+    shutil.rmtree(cache)
+    assert load_run((tmp_path / "run").rename(tmp_path / "moved")).replay(3).end.is_terminal
+
+
+def test_an_agent_and_an_environment_share_one_training(trained):
+    game = ms.load_game("bombay", 2, **CHANGED)
+    with ThreadPoolExecutor(2) as pool:
+        agents = list(pool.map(make_agent, ["expert"] * 2, [game] * 2))
+    vector_env(game, 2, opponents="expert").reset(seed=0)
+    assert trained == [game]
+    assert agents[0].spec == "expert"
+
+
+def test_a_panel_that_is_named_plays_as_it_is_and_the_run_says_so(trained):
+    run = simulate("bombay", "expert:path=shipped", 2, players=2, **CHANGED)
+    assert (trained, run.settings["panel"]) == ([], None)
+    assert run.settings["agents"][0]["trained_for"] == "other rules (palaces)"
+
+
+def test_a_stopped_training_goes_on_from_its_checkpoint(cache, monkeypatch):
+    wanted = fitting.fitting_for(ms.load_game("bombay", 2, **CHANGED), Fit(games=32, members=1))
+    whole = wanted.trained(1, False)
+    for path in cache.iterdir():
+        path.unlink()
+    play_round = PanelTraining.play_round
+    rounds = []
+
+    def stopping_once(self, pool):
+        rounds.append(self.rounds_done)
+        if len(rounds) == 3:
+            raise KeyboardInterrupt
+        return play_round(self, pool)
+
+    monkeypatch.setattr(PanelTraining, "play_round", stopping_once)
+    with pytest.raises(KeyboardInterrupt):
+        wanted.trained(1, False)
+    assert (wanted.trained(1, False) == whole, rounds) == (True, [0, 1, 2, 2, 3])

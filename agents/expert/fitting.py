@@ -1,0 +1,192 @@
+"""Fits the expert to one rule set and number of players, once for all processes."""
+
+import contextlib
+import functools
+import json
+import logging
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import filelock
+
+import meeple_sim
+from agents.expert import training
+from agents.expert.learner import train_epoch
+from agents.expert.panel import Panel, read_panel, shipped_file
+from agents.expert.rounds import train_panel
+from agents.expert.selfplay import play_games
+from agents.expert.settings import MAX_MEMBERS, Settings
+from meeple_sim import Game, MeepleError
+from meeple_sim.agent.fitting import Fit, digest_of
+from meeple_sim.compiled import Kernel, as_numpy, bytes_of, cache
+from meeple_sim.errors import checked_int
+from meeple_sim.files import file_hash, read_file, write_atomically
+from meeple_sim.provenance import code_of
+
+SEED = 1_000_003  # none that people pick, so that a member does not meet its first games again
+FURTHER_SHARE = 1 / 16  # of a game's `expert_games`, for members that go on from the shipped panel
+_SETTINGS = Settings.model_validate({})
+_MAX_GAMES = 10**11
+_NAME_DIGITS = 16
+_log = logging.getLogger("meeple_sim")
+
+
+def shipped_panel(games: Sequence[Game]) -> Panel | None:
+    """If the game has one, and it can read the positions of all these rule sets."""
+    panel = read_panel(path) if (path := shipped_file(games[0])).exists() else None
+    return panel if panel and all(panel.header.traits == it.trait_names for it in games) else None
+
+
+def fitting_for(played: Game, fit: Fit) -> "PanelFitting | None":
+    """None where the shipped panel is to play."""
+    game = fit.rules or played
+    alike = [game, *fit.compared_with]
+    start = shipped_panel(alike)
+    members = _SETTINGS.members
+    if fit.members is not None:
+        members = checked_int("expert_members", fit.members, 1, MAX_MEMBERS)
+        if start and members > start.header.members:
+            start = None  # they must all be alike
+    elif start:
+        members = min(members, start.header.members)  # each costs a training
+    games = max(round(game.definition.agents.expert_games * (FURTHER_SHARE if start else 1)), 1)
+    if fit.games is not None:
+        games = checked_int("expert_games", fit.games, 1, _MAX_GAMES)
+    if start and not (any(map(start.mismatch, alike)) if fit.train is None else fit.train):
+        return None
+    return PanelFitting(game, start is not None, games, members)
+
+
+@dataclass(frozen=True)
+class PanelFitting:
+    """The weights follow from these fields alone."""
+
+    game: Game
+    from_shipped: bool
+    games: int  # for each member
+    members: int
+
+    @functools.cached_property
+    def record(self) -> dict[str, Any]:
+        return {
+            "members": self.members,
+            "games": training.whole_rounds(_SETTINGS, self.games),
+            "seed": SEED,
+            "start": self._start and digest_of(self._start.to_bytes()),
+        }
+
+    @functools.cached_property
+    def name(self) -> str:
+        game = self.game
+        rules = (game.name, code_of(game), game.version, game.players, json.dumps(game.rules))
+        return f"expert-{_digest(rules, self.record)[:_NAME_DIGITS]}.safetensors"
+
+    @property
+    def untrained(self) -> bytes:
+        return _untrained(self)
+
+    def trained(self, threads: int | None, progress: bool, kept: Path | None = None) -> bytes:
+        if kept and (content := _whole_panel(kept)):
+            return content
+        content = self._from_cache(threads, progress)
+        if kept:
+            kept.parent.mkdir(exist_ok=True)
+            write_atomically(kept, content)
+        return content
+
+    def _from_cache(self, threads: int | None, progress: bool) -> bytes:
+        if (folder := _folder()) is None:
+            return self._train(None, threads, progress)
+        path = folder / f"panel-{self._cache_key()}.safetensors"
+        with _alone(path.with_suffix(".lock")):
+            if content := _whole_panel(path):
+                with contextlib.suppress(OSError):
+                    os.utime(path)  # in use, so not to be pruned
+                return content
+            state = path.with_suffix(".checkpoint")
+            content = self._train(state, threads, progress)
+            write_atomically(path, content)
+            state.unlink(missing_ok=True)
+        return content
+
+    def _train(self, state: Path | None, threads: int | None, progress: bool) -> bytes:
+        _log.warning("%s", self._notice())
+        begun = self._begin()
+        train_panel(begun, "Training the expert", state, threads, progress)
+        return begun.panel().to_bytes()
+
+    def _notice(self) -> str:
+        game = self.game
+        if self._start is None:
+            why = f"{game.title} ships no such expert for these rules, so one is trained first"
+        elif mismatch := self._start.mismatch(game):
+            why = f"The shipped expert was trained for {mismatch}, so it learns these rules first"
+        else:
+            why = "Both sides of a comparison get the same training, so the expert trains first"
+        size = f"{self.record['games']:,} games for each member of a panel of {self.members}"
+        return f"{why}: {size}, with {game.players} players. It is kept for the next time."
+
+    @functools.cached_property
+    def _start(self) -> Panel | None:
+        return read_panel(shipped_file(self.game)) if self.from_shipped else None
+
+    def _begin(self) -> training.PanelTraining:
+        settings = _SETTINGS.model_copy(update={"members": self.members})
+        start = self._start and self._start.first(self.members)
+        return training.PanelTraining([self.game], settings, self.games, SEED, start)
+
+    def _cache_key(self) -> str:
+        """It covers the code too, since a game's author edits the rules under one version."""
+        game = self.game
+        kernels: list[Kernel[...]] = [play_games, train_epoch, *game.kernels.values()]
+        return _digest(
+            (self.name, meeple_sim.__version__, file_hash(training.__file__), _SETTINGS),
+            [kernel.code_digest for kernel in kernels],
+            (game.definition.agents.typical_score, game.layout),
+            as_numpy(bytes_of(game.rules_record)).tobytes(),
+        )
+
+
+@functools.lru_cache(maxsize=8)
+def _untrained(fitting: PanelFitting) -> bytes:
+    """A sweep checks a thousand plans with one."""
+    return fitting._begin().panel().to_bytes()
+
+
+def _folder() -> Path | None:
+    """The first of the cache's that can be written to."""
+    for folder in cache._folders():
+        with contextlib.suppress(OSError):
+            folder.mkdir(parents=True, exist_ok=True)
+            if os.access(folder, os.W_OK):
+                return folder
+    return None
+
+
+def _digest(*parts: object) -> str:
+    return digest_of(repr(parts).encode())
+
+
+def _whole_panel(path: Path) -> bytes | None:
+    with contextlib.suppress(MeepleError):
+        read_panel(path)
+        return read_file(path)
+    return None
+
+
+@contextlib.contextmanager
+def _alone(path: Path) -> Iterator[None]:
+    """Other processes wait, and then find the result. Where files have no locks, each trains."""
+    lock = filelock.FileLock(path, fallback_to_soft=False)
+    with contextlib.ExitStack() as held:
+        try:
+            held.enter_context(lock.acquire(blocking=False))
+        except filelock.Timeout:
+            _log.warning("Waiting for another process, which is training the same expert.")
+            held.enter_context(lock.acquire())
+        except OSError:
+            pass
+        yield
