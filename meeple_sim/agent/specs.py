@@ -104,9 +104,11 @@ class AgentSpec:
 
     def fitting(self, game: Game, fit: Fit) -> Fitting | None:
         """The training that it needs first, if any."""
-        if self.learns and (find := self.definition.fitting):
+        if (find := self.definition.fitting) is None:
+            return None
+        if self.learns:
             return find(game, fit)
-        if (mismatch := self.mismatch(game)) and dict(self.options)["path"] != SHIPPED:
+        if dict(self.options)["path"] != SHIPPED and (mismatch := self.mismatch(game)):
             announce(f"{self.title} was trained for {mismatch}, and plays as it is.")
         return None
 

@@ -29,6 +29,7 @@ from meeple_sim.errors import checked_int, require
 from meeple_sim.progress import ProgressBar
 
 MAX_SETTINGS = 1000
+_QUICKLY_CHECKED = 20  # settings
 _UNDOING = 4  # at most one trial in so many tries to undo a change
 _log = logging.getLogger("meeple_sim")
 
@@ -53,7 +54,8 @@ def sweep(options: SweepOptions) -> Tuning:
     goal = Goal.of(job.game, options.players, options.by, options.tolerance)
     study = Study(job, goal, options, len(settings))
     plans = []
-    with ProgressBar("Checking", 0, len(settings), job.execution.progress, "settings") as bar:
+    shown = job.execution.progress and len(settings) > _QUICKLY_CHECKED
+    with ProgressBar("Checking", 0, len(settings), shown, "settings") as bar:
         for number, setting in enumerate(settings):
             plans.append(study.search.plans(f"setting-{number}", setting))
             bar.advance(1)

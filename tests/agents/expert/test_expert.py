@@ -76,12 +76,13 @@ def test_each_seat_draws_a_member_and_the_results_say_which():
         assert not alike.all()
 
 
-def test_other_rules_get_a_notice(caplog):
+def test_a_panel_that_is_named_by_its_file_gets_a_notice_under_other_rules(caplog):
     announce.cache_clear()
-    make_agent("expert", ms.load_game("bombay"))
+    game = ms.load_game("bombay")
+    make_agent(spec := f"expert:path={shipped_file(game)}", game)
     assert "was trained" not in caplog.text
-    make_agent("expert", ms.load_game("bombay", overrides={"palaces": 2}))
-    assert "The expert was trained for other rules (palaces)" in caplog.text
+    make_agent(spec, ms.load_game("bombay", overrides={"palaces": 2}))
+    assert "was trained for other rules (palaces)" in caplog.text
 
 
 def damaged(content):
@@ -123,8 +124,8 @@ def test_a_damaged_or_foreign_panel_is_refused_by_name(change, message, tmp_path
 def test_a_missing_member_or_panel_is_refused():
     with pytest.raises(ms.MeepleError, match="member must be from 0 to 5, not 6"):
         make_agent("expert:member=6", ms.load_game("bombay"))
-    with pytest.raises(ms.MeepleError, match="Wager ships no expert; make one with 'meeple train"):
-        make_agent("expert", ms.load_game(WAGER))
+    with pytest.raises(ms.MeepleError, match="Wager ships no panel"):
+        make_agent("expert:path=shipped", ms.load_game(WAGER))
 
 
 @pytest.mark.parametrize("name", GAMES)

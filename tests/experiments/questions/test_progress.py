@@ -17,7 +17,8 @@ def no_pages(monkeypatch):
     monkeypatch.setattr(Report, "write", lambda *_: None)
 
 
-def test_a_sweep_counts_its_settings_and_both_sides_of_the_confirmation(capsys):
+def test_a_sweep_counts_its_settings_and_both_sides_of_the_confirmation(capsys, monkeypatch):
+    monkeypatch.setattr("experiments.questions.tune.study._QUICKLY_CHECKED", 1)
     only_two = {"players": 2, "overrides": {"start_rupees": [2, 2]}}
     sweep("bombay", {"palaces": [1, 5]}, "random", 60, **only_two, threads=1, progress=True)
     shown = capsys.readouterr().err
