@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from agents.neural.network import Network, draw, new_network
-from agents.neural.weights import load_weights, stored_version
+from agents.neural.weights import load_weights, mismatch, stored_version
 from meeple_sim import Game
 from meeple_sim.agent.contract import AgentDefinition, Decision
 from meeple_sim.kit import Record, Section, between, jit
@@ -45,6 +45,7 @@ POLICY = AgentDefinition(
     options=Options,
     files=("path",),
     stored_version=lambda options: stored_version(options.path),
+    mismatch=lambda game, options: mismatch(options.path, game),
     memory=Policy,
     prepare=prepare,
     choose=choose,

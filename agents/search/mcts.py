@@ -4,7 +4,7 @@ from typing import Annotated
 
 from agents.neural import network
 from agents.neural.network import Network
-from agents.neural.weights import load_weights, stored_version
+from agents.neural.weights import load_weights, mismatch, stored_version
 from agents.search.evaluators import (
     CHANCE,
     EXPANSION,
@@ -159,6 +159,7 @@ MCTS = AgentDefinition(
     options=Options,
     files=("prior",),
     stored_version=lambda options: stored_version(options.prior) if options.prior else None,
+    mismatch=lambda game, options: mismatch(options.prior, game) if options.prior else "",
     memory=Search,
     prepare=prepare,
     choose=choose,

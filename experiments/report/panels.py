@@ -13,7 +13,7 @@ EXPLORED = (
 
 def caveats(runs: Sequence[Manifest]) -> list[str]:
     """Of the runs whose expert had learnt their rules. A question that plays others says so."""
-    learnt = [run for run in runs if not any(agent.trained_for for agent in run.agents)]
+    learnt = [run for run in runs if not any(it.members and it.trained_for for it in run.agents)]
     trained = [(run.players, run.panel) for run in learnt if run.panel]
     counts = {count for count, _ in trained}
     shipped = {run.players for run in learnt if _has_shipped_expert(run)} - counts

@@ -242,6 +242,21 @@ def test_weights_play_other_rules_only_when_asked(option, tmp_path):
             assert agent.act(state) in state.legal_actions()
 
 
+@pytest.mark.parametrize("option", ["policy:path", "mcts:sims=1,prior"])
+def test_a_run_says_what_its_weights_learnt(option, tmp_path):
+    game = ms.load_game("bombay")
+    path = save(tmp_path / "w", game)
+
+    def trained_for(**options):
+        run = simulate("bombay", f"{option}={path},transfer=true", 1, **options)
+        return run.settings["agents"][0]["trained_for"]
+
+    assert trained_for() == ""
+    assert trained_for(overrides=RICHER) == "other rules (start_rupees)"
+    as_format_2(path)
+    assert trained_for() == "rules that its file does not record"
+
+
 def as_format_2(path):
     with safetensors.safe_open(path, "numpy") as file:
         header = json.loads(file.metadata()["meeple_sim"])
@@ -273,6 +288,6 @@ def test_a_run_of_an_earlier_release_under_other_rules_still_replays(tmp_path):
     settings = json.loads((tmp_path / "run/run.json").read_text()) | {"format": 3}
     for agent in settings["agents"]:
         agent["spec"] = spec
-        del agent["options"]["transfer"]
+        del agent["options"]["transfer"], agent["trained_for"]
     (tmp_path / "run/run.json").write_text(json.dumps(settings))
     assert load_run(tmp_path / "run").replay(0).moves == run.replay(0).moves
