@@ -1,7 +1,6 @@
 """The specs that name agents, such as ``mcts:sims=500,ban=build *`` or ``my_module:MyAgent``."""
 
 import inspect
-import json
 import pickle
 import re
 import unicodedata
@@ -30,7 +29,13 @@ from meeple_sim.errors import (
 from meeple_sim.files import file_hash
 from meeple_sim.game import Game
 from meeple_sim.rules.editions import StoredVersion
-from meeple_sim.rules.reading import is_toml, parse_typed, parse_value, split_assignments
+from meeple_sim.rules.reading import (
+    is_toml,
+    parse_typed,
+    parse_value,
+    split_assignments,
+    write_value,
+)
 from meeple_sim.rules.schema import Section, validate
 
 Spec = str | Callable[..., Any] | PythonAgent | AgentFactory  # text, or a user's own agent itself
@@ -204,19 +209,8 @@ def check_names(specs: Iterable[AgentSpec]) -> None:
 
 def write_spec(name: str, options: Mapping[str, Any]) -> str:
     """The text that `parse_spec` reads back as these options."""
-    listed = ",".join(f"{key}={_written(value)}" for key, value in options.items())
+    listed = ",".join(f"{key}={write_value(value)}" for key, value in options.items())
     return name + (f":{listed}" if listed else "")
-
-
-def _written(value: object, bare: bool = True) -> str:
-    """As TOML, but text goes without quotes where it safely can."""
-    if isinstance(value, list):
-        return f"[{', '.join(_written(item, False) for item in value)}]"
-    if isinstance(value, dict):
-        items = (f"{_written(key, False)} = {_written(item, False)}" for key, item in value.items())
-        return f"{{{', '.join(items)}}}"
-    plain = isinstance(value, str) and parse_value(value) == value and value[:1] not in _OPENINGS
-    return str(value) if plain and bare else json.dumps(value, ensure_ascii=False)
 
 
 def _unquoted(text: str) -> str:

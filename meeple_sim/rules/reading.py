@@ -74,6 +74,17 @@ def parse_value(text: str) -> Any:
     return text
 
 
+def write_value(value: object, bare: bool = True) -> str:
+    """The text that `parse_value` reads back: TOML, with no quotes where words need none."""
+    if isinstance(value, list):
+        return f"[{', '.join(write_value(item, False) for item in value)}]"
+    if isinstance(value, dict):
+        items = (f"{write_value(key, False)} = {write_value(value[key], False)}" for key in value)
+        return f"{{{', '.join(items)}}}"
+    plain = isinstance(value, str) and parse_value(value) == value and value[:1] not in '"[{'
+    return str(value) if plain and bare else json.dumps(value, ensure_ascii=False)
+
+
 def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
     """Overrides from ``key=value`` strings."""
     return {key: parse_typed(key, text) for key, text in split_assignments(assignments).items()}
