@@ -1,4 +1,4 @@
-"""Setting up the table."""
+"""Setting up a game."""
 
 from bombay_sim.market import restock
 from bombay_sim.records import (

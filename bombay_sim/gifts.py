@@ -20,8 +20,9 @@ def gifts(config: Config, rules: Rules) -> Gifts:
         amount = quarters * max(config.sales.top.rupees // _QUARTERS, 1)
         return Gift(counted(amount, "rupee"), MONEY, RUPEES, amount)
 
-    table = config.players.of(rules.players)
-    rounds = range(1, table.sets * table.rounds + 1, table.rounds)  # the first of each set
+    for_count = config.players.of(rules.players)
+    last = for_count.sets * for_count.rounds
+    rounds = range(1, last + 1, for_count.rounds)  # the first of each set
     bales = [
         Gift(f"{colour} bale", "bales", bale, rounds=rounds, item=f"{colour} bale")
         for bale, colour in enumerate(COLOUR_NAMES, BALE)

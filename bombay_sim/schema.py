@@ -86,7 +86,7 @@ class SaleBonus(Section):
     orange: Payment
 
 
-class Table(Section):
+class PlayerCount(Section):
     """The rules for one number of players."""
 
     sets: Length
@@ -95,13 +95,13 @@ class Table(Section):
     empire: Annotated[list[Rupees], sized(1, MAX_PLAYERS)]
 
 
-class Tables(Section):
-    two: Table = Field(alias="2")
-    three: Table = Field(alias="3")
-    four: Table = Field(alias="4")
-    five: Table = Field(alias="5")
+class ByPlayerCount(Section):
+    two: PlayerCount = Field(alias="2")
+    three: PlayerCount = Field(alias="3")
+    four: PlayerCount = Field(alias="4")
+    five: PlayerCount = Field(alias="5")
 
-    def of(self, players: int) -> Table:
+    def of(self, players: int) -> PlayerCount:
         return {2: self.two, 3: self.three, 4: self.four, 5: self.five}[players]
 
 
@@ -127,4 +127,4 @@ class Config(Section):
     markets: Markets
     sales: Sales
     sale_bonus: SaleBonus
-    players: Tables
+    players: ByPlayerCount

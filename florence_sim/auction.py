@@ -1,4 +1,4 @@
-"""The auction phase: opening, bidding round the table, and taking what was won."""
+"""The auction phase: opening, bidding in turn, and taking what was won."""
 
 from florence_sim.decks import draw
 from florence_sim.grid import fits, free_cells

@@ -1,4 +1,4 @@
-"""Setting up the table, and the opening discards."""
+"""Setting up a game, and the opening discards."""
 
 from florence_sim.auction import begin_auctions
 from florence_sim.records import (

@@ -2,7 +2,7 @@
 
 from florence_sim import records, text
 from florence_sim.actions import BIDS
-from florence_sim.drawing import table
+from florence_sim.drawing.panels import panels
 from florence_sim.purchases import building_price
 from florence_sim.purse import wealth
 from florence_sim.records import (
@@ -164,7 +164,7 @@ class FlorenceGuide(Guide[Config, Rules, State]):
         return text.brief(self.config, self.rules, state, seat)
 
     def panels(self, state: State, seat: int, openly: bool) -> dict[str, Canvas]:
-        return table.panels(self.config, self.rules, state, seat, openly)
+        return panels(self.config, self.rules, state, seat, openly)
 
     def _lot(self, stack: int) -> str:
         name = self.config.stacks[stack]

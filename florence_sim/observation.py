@@ -48,14 +48,14 @@ POINT_SCALE = 100
 VALUE_SCALE = 50
 CARD_SCALE = 10
 
-Table = Array[Array[Int16]]
+Rows = Array[Array[Int16]]
 ByPlayer = Annotated[Array[Int16], MAX_PLAYERS]
 ByStack = Annotated[Array[Int16], BUILDING]
 ByBuilding = Annotated[Array[Int16], MAX_BUILDINGS]
 ByCard = Annotated[Array[Int16], MAX_CARDS]
 ByAnyCard = Annotated[Array[Int16], DECKS * MAX_CARDS]
-CardsByPlayer = Annotated[Table, MAX_PLAYERS, MAX_CARDS]
-CellsByPlayer = Annotated[Table, MAX_PLAYERS, MAX_CELLS]
+CardsByPlayer = Annotated[Rows, MAX_PLAYERS, MAX_CARDS]
+CellsByPlayer = Annotated[Rows, MAX_PLAYERS, MAX_CELLS]
 
 
 class Observation(Record):
@@ -88,9 +88,9 @@ class Observation(Record):
     works: ByPlayer
     hand_sizes: ByPlayer
     bonus_counts: ByPlayer
-    items: Annotated[Table, MAX_PLAYERS, BUILDING]
-    buildings: Annotated[Table, MAX_PLAYERS, MAX_BUILDINGS]
-    freedoms: Annotated[Table, MAX_PLAYERS, MAX_FREEDOMS]
+    items: Annotated[Rows, MAX_PLAYERS, BUILDING]
+    buildings: Annotated[Rows, MAX_PLAYERS, MAX_BUILDINGS]
+    freedoms: Annotated[Rows, MAX_PLAYERS, MAX_FREEDOMS]
     tables: CardsByPlayer
     worked: CardsByPlayer
     recruited: CardsByPlayer

@@ -247,7 +247,7 @@ class Player(Record):
     cards: Annotated[Array[Int64], DECKS]  # in hand, and secret
     discards: Int64  # secret; forgotten once anyone hires
     shown: Int64  # the professions in hand that everyone saw recruited
-    table: Int64
+    table: Int64  # the rules' word for the professions that lie face up before the player
     worked: Int64  # the table, and those recruited away from it
     played: Int64  # bonus cards
     best_work: Int16  # in this round, or NONE

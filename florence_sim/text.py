@@ -175,7 +175,7 @@ def _cards(config: Config, player: Player, face_up: bool) -> list[str]:
 
 
 def _choices(config: Config, rules: Rules, state: State) -> list[str]:
-    """What the mover would read off the cards and tiles at a table."""
+    """What the mover would read off the printed cards and tiles."""
     player = state.players[state.mover]
     cards = [(kind, card) for kind, held in enumerate(player.cards) for card in members_of(held)]
     sections = {"Cards held": [card_face(config, rules, *card, player) for card in cards]}

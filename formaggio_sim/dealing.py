@@ -1,4 +1,4 @@
-"""Setting up the table."""
+"""Setting up a game."""
 
 from formaggio_sim.orders import discard_draws
 from formaggio_sim.records import (

@@ -96,7 +96,7 @@ class Canvas:
         self.width = width
         self.bottom = 0.0  # of all that is drawn so far
         self._marks: list[_Mark] = []
-        # For a table in the browser. Neither is part of the picture.
+        # For play in the browser. Neither is part of the picture.
         self.targets: list[Target] = []
         self.tiling: Tiling | None = None
 

@@ -1,4 +1,4 @@
-"""A game's own words and table layout, for people who play or watch it. Plain Python."""
+"""A game's own words and panels, for people who play or watch it. Plain Python."""
 
 from dataclasses import dataclass
 from typing import ClassVar, Generic, TypeVar
@@ -87,7 +87,7 @@ class Guide(Generic[C, R, S]):
         return ""
 
     def panels(self, state: S, seat: int, openly: bool) -> dict[str, Canvas]:
-        """The seat's table as titled pictures, the most useful first. `openly` shows secrets."""
+        """What the seat sees, as titled pictures, the most useful first. `openly` shows secrets."""
         return {}
 
 

@@ -1,4 +1,4 @@
-"""One seat's table in panels, with its cards laid out to be picked."""
+"""What one seat sees, in panels, with its cards laid out to be picked."""
 
 import math
 
