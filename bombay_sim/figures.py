@@ -1,27 +1,19 @@
 """For analysts: each decision's figures, and the components."""
 
 from collections.abc import Sequence
+from typing import Annotated
 
 from bombay_sim.records import BUILD, BUY, COLOUR_NAMES, SELL, Rules, State
 from meeple_sim.kit import Components, Int32, Record, Statistic, jit
 
 
 class Figures(Record):
-    site: Int32
+    site: Annotated[Int32, lambda config: Statistic(levels=config.sites.names)]
     rupees: Int32
-    item: Int32
+    item: Annotated[Int32, Statistic(levels=[f"{colour} bale" for colour in COLOUR_NAMES])]
     buyer: Int32
     price: Int32
     proceeds: Int32
-
-
-def figures(sites: Sequence[str]) -> list[Statistic]:
-    return [
-        Statistic("site", levels=sites),
-        Statistic("rupees"),
-        Statistic("item", levels=[f"{colour} bale" for colour in COLOUR_NAMES]),
-        *map(Statistic, ("buyer", "price", "proceeds")),
-    ]
 
 
 def components(rules: Rules, sites: Sequence[str]) -> list[Components]:

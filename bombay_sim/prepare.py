@@ -3,11 +3,10 @@
 import numpy as np
 
 from bombay_sim import records
-from bombay_sim.figures import components, figures
+from bombay_sim.figures import components
 from bombay_sim.observation import features
 from bombay_sim.records import COLOUR_NAMES, MAX_ROADS, MAX_SITES, MOVE, NONE, Rules
 from bombay_sim.schema import Config
-from bombay_sim.statistics import statistics
 from bombay_sim.traits.estimates import estimate
 from meeple_sim.kit import Layout, RulesError, Section, by_seat, distinct, index_of
 
@@ -26,8 +25,6 @@ def prepare(config: Config, players: int, rules: Rules) -> Layout:
     return Layout(
         actions=["consolidate", "end", "buy", *by_colour, *(f"move {site}" for site in sites)],
         features=features(rules),
-        statistics=statistics(sites),
-        figures=figures(sites),
         components=components(rules, sites),
         # Every action costs an AP or ends the turn, but for the `take` that may follow a `build`.
         max_steps=rules.sets * rules.turns_per_set * rules.action_points + rules.bonus_count,
@@ -36,16 +33,16 @@ def prepare(config: Config, players: int, rules: Rules) -> Layout:
 
 
 def _numbers(config: Config, players: int, rules: Rules) -> None:
-    table = config.players.of(players)
-    if len(table.empire) != players:
+    for_count = config.players.of(players)
+    if len(for_count.empire) != players:
         raise RulesError(
             f"players.{players}.empire: must have {players} entries, one for each rank"
         )
     rules.players = players
-    rules.sets = table.sets
-    rules.turns_per_set = table.rounds * players
-    rules.city_tokens = table.city_tokens
-    rules.empire.load(table.empire)
+    rules.sets = for_count.sets
+    rules.turns_per_set = for_count.rounds * players
+    rules.city_tokens = for_count.city_tokens
+    rules.empire.load(for_count.empire)
     rules.start_rupees.load(by_seat("start_rupees", config.start_rupees, players))
     rules.action_points = config.action_points
     rules.purchases_per_turn = config.purchases_per_turn

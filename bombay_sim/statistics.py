@@ -1,6 +1,5 @@
 """Figures for analysts."""
 
-from collections.abc import Sequence
 from typing import Annotated
 
 from bombay_sim.records import MAX_SITES, Rules, State
@@ -8,24 +7,21 @@ from meeple_sim.kit import Array, Int32, Record, Statistic, count_bits, jit
 
 
 class Statistics(Record):
-    palaces: Int32
-    clients: Int32
-    city_colours: Int32
-    bales_sold: Int32
-    tolls: Int32
-    first_palace: Int32
-    palace: Annotated[Array[Int32], MAX_SITES]
-
-
-def statistics(sites: Sequence[str]) -> list[Statistic]:
-    return [
-        Statistic("palaces", phrase="builds {value} palaces"),
-        Statistic("clients", phrase="gains {value} clients"),
-        Statistic("city_colours", phrase="collects {value} city colours"),
-        Statistic("bales_sold", phrase="sells {value} bales"),
-        Statistic("tolls", phrase="earns {value} rupees in tolls"),
-        Statistic("first_palace", levels=sites, phrase="builds its first palace at {level}"),
-        Statistic("palace", (sites,), phrase="builds a palace at {label}"),
+    palaces: Annotated[Int32, Statistic(phrase="builds {value} palaces")]
+    clients: Annotated[Int32, Statistic(phrase="gains {value} clients")]
+    city_colours: Annotated[Int32, Statistic(phrase="collects {value} city colours")]
+    bales_sold: Annotated[Int32, Statistic(phrase="sells {value} bales")]
+    tolls: Annotated[Int32, Statistic(phrase="earns {value} rupees in tolls")]
+    first_palace: Annotated[
+        Int32,
+        lambda config: Statistic(
+            levels=config.sites.names, phrase="builds its first palace at {level}"
+        ),
+    ]
+    palace: Annotated[
+        Array[Int32],
+        MAX_SITES,
+        lambda config: Statistic(axes=(config.sites.names,), phrase="builds a palace at {label}"),
     ]
 
 

@@ -1,5 +1,7 @@
 """For analysts: each decision's figures, the hands as dealt, and the components."""
 
+from typing import Annotated
+
 from florence_sim.purchases import building_price
 from florence_sim.records import (
     BID,
@@ -24,10 +26,14 @@ DRAWS = ("profession", "bonus")
 HIRED, BOUGHT_BONUS = range(len(DRAWS))
 
 
+def _item(config: Config) -> Statistic:
+    return Statistic(levels=[*config.stacks, *config.buildings, *config.freedoms, *DRAWS])
+
+
 class Figures(Record):
     florins: Int32
     bid: Int32
-    item: Int32
+    item: Annotated[Int32, _item]
     buyer: Int32
     price: Int32
     work_value: Int32
@@ -35,15 +41,6 @@ class Figures(Record):
 
 class Hands(Record):
     hand: ByCard
-
-
-def figures(config: Config) -> list[Statistic]:
-    items = [*config.stacks, *config.buildings, *config.freedoms, *DRAWS]
-    return [
-        *map(Statistic, ("florins", "bid")),
-        Statistic("item", levels=items),
-        *map(Statistic, ("buyer", "price", "work_value")),
-    ]
 
 
 def hands(config: Config) -> list[Hand]:

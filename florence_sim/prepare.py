@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from florence_sim import records, schema
 from florence_sim.actions import concealed, number_actions
 from florence_sim.dealing import most_of_a_freedom
-from florence_sim.figures import components, figures, hands
+from florence_sim.figures import components, hands
 from florence_sim.grid import fits, room_for_buildings
 from florence_sim.labels import labels, refusals
 from florence_sim.observation import features
@@ -37,7 +37,6 @@ from florence_sim.records import (
     Term,
 )
 from florence_sim.schema import Config
-from florence_sim.statistics import statistics
 from florence_sim.traits.estimates import estimate
 from meeple_sim.kit import Array, Layout, RulesError, by_seat, distinct, index_of
 
@@ -57,8 +56,6 @@ def prepare(config: Config, players: int, rules: Rules) -> Layout:
         concealed=concealed(actions),
         routine=actions[rules.base[PLACE] :],
         features=features(rules),
-        statistics=statistics(config),
-        figures=figures(config),
         hands=hands(config),
         components=components(config),
         max_steps=_max_steps(config, rules),

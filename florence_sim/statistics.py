@@ -1,5 +1,6 @@
 """Figures for analysts. Those on secret cards are read from the hands, so they resample too."""
 
+from collections.abc import Callable
 from typing import Annotated
 
 from florence_sim.records import (
@@ -28,42 +29,46 @@ ByRound = Annotated[Array[Int32], MAX_ROUNDS]
 ByCard = Annotated[Array[Int32], MAX_CARDS]
 
 
+def _rounds(config: Config) -> list[str]:
+    return [str(number) for number in range(1, config.rounds + 1)]
+
+
+def _for_each(section: str, phrase: str) -> Callable[[Config], Statistic]:
+    """A column for each name in that section of the rules."""
+    return lambda config: Statistic(axes=(list(getattr(config, section)),), phrase=phrase)
+
+
 class Statistics(Record):
-    florins: Int32
-    works: Int32
-    jesters: Int32
-    builders: Int32
-    buildings: Int32
-    freedoms: Int32
-    item: ByRound
-    price: ByRound
-    work: ByCard
-    built: Annotated[Array[Int32], MAX_BUILDINGS]
-    freedom: Annotated[Array[Int32], MAX_FREEDOMS]
-    bonus: ByCard
-    prestige: ByCard
-
-
-def statistics(config: Config) -> list[Statistic]:
-    rounds = [str(number) for number in range(1, config.rounds + 1)]
-    owned = ("florins", "jesters", "builders", "buildings", "freedoms")
-    florins, *others = (Statistic(name, phrase=f"ends with {{value}} {name}") for name in owned)
-    price = "pays {value} florins in round {label}'s auction"
-    work = "has a work of {value} by the {label}"
-    return [
-        florins,
-        Statistic("works", phrase="completes {value} works"),
-        *others,
-        Statistic("item", (rounds,), config.stacks, phrase="wins the {level} of round {label}"),
-        Statistic("price", (rounds,), per="item", along="round", phrase=price),
-        Statistic("work", (list(config.professions),), phrase=work),
-        Statistic("built", (list(config.buildings),), phrase="builds the {label}"),
-        Statistic("freedom", (config.freedoms,), phrase="introduces the freedom of {label}"),
-        Statistic("bonus", (list(config.bonus_cards),), phrase="keeps the bonus card {label}"),
-        Statistic(
-            "prestige", (list(config.prestige_cards),), phrase="keeps the prestige card {label}"
+    florins: Annotated[Int32, Statistic(phrase="ends with {value} florins")]
+    works: Annotated[Int32, Statistic(phrase="completes {value} works")]
+    jesters: Annotated[Int32, Statistic(phrase="ends with {value} jesters")]
+    builders: Annotated[Int32, Statistic(phrase="ends with {value} builders")]
+    buildings: Annotated[Int32, Statistic(phrase="ends with {value} buildings")]
+    freedoms: Annotated[Int32, Statistic(phrase="ends with {value} freedoms")]
+    item: Annotated[
+        ByRound,
+        lambda config: Statistic(
+            axes=(_rounds(config),),
+            levels=config.stacks,
+            phrase="wins the {level} of round {label}",
         ),
     ]
+    price: Annotated[
+        ByRound,
+        lambda config: Statistic(
+            axes=(_rounds(config),),
+            per="item",
+            along="round",
+            phrase="pays {value} florins in round {label}'s auction",
+        ),
+    ]
+    work: Annotated[ByCard, _for_each("professions", "has a work of {value} by the {label}")]
+    built: Annotated[Array[Int32], MAX_BUILDINGS, _for_each("buildings", "builds the {label}")]
+    freedom: Annotated[
+        Array[Int32], MAX_FREEDOMS, _for_each("freedoms", "introduces the freedom of {label}")
+    ]
+    bonus: Annotated[ByCard, _for_each("bonus_cards", "keeps the bonus card {label}")]
+    prestige: Annotated[ByCard, _for_each("prestige_cards", "keeps the prestige card {label}")]
 
 
 @jit

@@ -28,28 +28,20 @@ ORDER_NOTE = (
     "Only some rotation places start with orders, so an order is set against the average of all "
     "that were dealt."
 )
+ITEMS = (*STRUCTURE_NAMES, *(f"parlour {name}" for name in PARLOUR_NAMES))
 
 
 class Figures(Record):
-    venue: Int32
-    resource: Int32
+    venue: Annotated[Int32, Statistic(levels=VENUE_NAMES)]
+    resource: Annotated[Int32, Statistic(levels=RESOURCE_NAMES)]
     cheese_tokens: Int32
-    item: Int32
+    item: Annotated[Int32, Statistic(levels=ITEMS)]
     buyer: Int32
     price: Int32
 
 
 class Hands(Record):
     start_order: Annotated[Array[Int32], ORDER_KINDS]
-
-
-FIGURES = (
-    Statistic("venue", levels=VENUE_NAMES),
-    Statistic("resource", levels=RESOURCE_NAMES),
-    Statistic("cheese_tokens"),
-    Statistic("item", levels=(*STRUCTURE_NAMES, *(f"parlour {name}" for name in PARLOUR_NAMES))),
-    *map(Statistic, ("buyer", "price")),
-)
 
 
 def hands(rules: Rules) -> list[Hand]:

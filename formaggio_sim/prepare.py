@@ -1,7 +1,7 @@
 """Turns a validated rules file into the rules record, refusing what cannot be played."""
 
 from formaggio_sim import records
-from formaggio_sim.figures import FIGURES, components, hands
+from formaggio_sim.figures import components, hands
 from formaggio_sim.labels import LABELS
 from formaggio_sim.observation import features
 from formaggio_sim.records import (
@@ -22,7 +22,6 @@ from formaggio_sim.records import (
 )
 from formaggio_sim.schema import Board, Config, Parlour
 from formaggio_sim.sections import ANY
-from formaggio_sim.statistics import statistics
 from formaggio_sim.venue_setup import number_follow_ups, prepare_venues
 from meeple_sim.kit import Layout, RulesError, distinct
 
@@ -31,7 +30,7 @@ STEPS_EACH_TURN = len(("gather", "barn", "end"))
 
 def prepare(config: Config, players: int, rules: Rules) -> Layout:
     _numbers(config, players, rules)
-    _table(config, players, rules)
+    _seating(config, players, rules)
     _boards(config, rules)
     venues = prepare_venues(config, rules)
     spaces = [f"{venue} {space}" for venue, names in config.spaces.items() for space in names]
@@ -55,8 +54,6 @@ def prepare(config: Config, players: int, rules: Rules) -> Layout:
         ],
         features=features(rules, venues),
         rounds=rules.max_turns,
-        statistics=statistics(list(config.boards)),
-        figures=FIGURES,
         hands=hands(rules),
         components=components(rules),
         labels=labels,
@@ -80,7 +77,7 @@ def _numbers(config: Config, players: int, rules: Rules) -> None:
     config.order_points.load_into(rules.order_points)
 
 
-def _table(config: Config, players: int, rules: Rules) -> None:
+def _seating(config: Config, players: int, rules: Rules) -> None:
     places = config.places.of(players)
     if len(places) != players:
         raise RulesError(f"places.{players}: must have {players} entries, one for each seat")

@@ -1,6 +1,5 @@
 """Figures for analysts."""
 
-from collections.abc import Sequence
 from typing import Annotated
 
 from formaggio_sim.records import (
@@ -26,38 +25,30 @@ ROTATION_NOTE = (
 
 
 class Statistics(Record):
-    board: Int32
-    start_venue: Int32
-    start_resource: Int32
-    cheeses: Annotated[Array[Int32], AGES + VENUES]
-    parlours: Int32
-    structures: Int32
-    orders: Int32
-    turns: Int32
-    capped: Int32
-
-
-def statistics(boards: Sequence[str]) -> list[Statistic]:
-    return [
-        Statistic("board", levels=boards, dealt=True),
-        Statistic("start_venue", levels=VENUE_NAMES, dealt=True, called="starting at {}"),
+    board: Annotated[Int32, lambda config: Statistic(levels=list(config.boards), dealt=True)]
+    start_venue: Annotated[
+        Int32, Statistic(levels=VENUE_NAMES, dealt=True, called="starting at {}")
+    ]
+    start_resource: Annotated[
+        Int32,
         Statistic(
-            "start_resource",
             levels=RESOURCE_NAMES,
             dealt=True,
             title="rotation place",
             note=ROTATION_NOTE,
             called="the {} rotation place",
         ),
-        Statistic(
-            "cheeses", axes=(AGE_NAMES + VENUE_NAMES,), phrase="makes {value} {label} cheeses"
-        ),
-        Statistic("parlours", phrase="uses {value} parlours"),
-        Statistic("structures", phrase="builds {value} structures"),
-        Statistic("orders", phrase="completes {value} orders"),
-        Statistic("turns", phrase="plays {value} turns"),
-        Statistic("capped", phrase="is stopped by the cap on turns"),
     ]
+    cheeses: Annotated[
+        Array[Int32],
+        AGES + VENUES,
+        Statistic(axes=(AGE_NAMES + VENUE_NAMES,), phrase="makes {value} {label} cheeses"),
+    ]
+    parlours: Annotated[Int32, Statistic(phrase="uses {value} parlours")]
+    structures: Annotated[Int32, Statistic(phrase="builds {value} structures")]
+    orders: Annotated[Int32, Statistic(phrase="completes {value} orders")]
+    turns: Annotated[Int32, Statistic(phrase="plays {value} turns")]
+    capped: Annotated[Int32, Statistic(phrase="is stopped by the cap on turns")]
 
 
 @jit

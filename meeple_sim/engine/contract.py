@@ -45,6 +45,9 @@ class Feature:
 class Statistic:
     """Result columns for analysts: one ``Int32`` field of the statistics record.
 
+    Declare it on that field, as ``Annotated[Int32, Statistic(...)]``. Where it depends on the
+    rules, put there a function of the config that returns one. A bare ``Int32`` is a plain number.
+
     An array field gives a column ``<name>_<label>`` for each label of its `axes`. With `levels`, a
     value is an index into them, and a negative one means none. A number may be negative; where
     there is none, give `NO_VALUE`.
@@ -53,9 +56,10 @@ class Statistic:
     break one down by the levels of the statistic that it is `per`, which has the same axes.
     """
 
-    name: str
-    axes: tuple[Sequence[str], ...] = ()
-    levels: Sequence[str] = ()
+    name: str = ""  # of its field
+    # These may be lists, and an annotation must have a hash.
+    axes: tuple[Sequence[str], ...] = field(default=(), hash=False)
+    levels: Sequence[str] = field(default=(), hash=False)
     dealt: bool = False
     per: str = ""
     along: str = "place"  # what its axis counts, for such a breakdown
@@ -107,7 +111,7 @@ class Layout:
     actions: Sequence[str]
     features: Sequence[Feature]
     max_steps: int  # no game has more decisions than this
-    statistics: Sequence[Statistic] = ()
+    statistics: Sequence[Statistic] = ()  # by default, those that the record declares
     labels: Sequence[str] = ()  # what `label` indexes
     refusals: Sequence[str] = ()  # labels that turn a thing down, which `* thing` does not ban
     # For each action whose name gives away a secret, what the other seats are told of it.
@@ -115,7 +119,7 @@ class Layout:
     routine: Sequence[str] = ()  # the expert leaves a choice among only these to the heuristic
     rounds: int | None = None  # no game has more, if it counts them with `round`
     lowest_score: int | None = None  # where scores can be negative; a forfeit scores this
-    figures: Sequence[Statistic] = ()  # of one decision
+    figures: Sequence[Statistic] = ()  # of one decision, likewise
     hands: Sequence[Hand] = ()
     components: Sequence[Components] = ()
     turn_steps: int = 1  # no seat has more decisions in one simultaneous turn
@@ -158,7 +162,7 @@ class Pictures(Generic[C, R, S]):
     describe: Callable[[C, R, S, int | None], str] | None = None  # for a seat, or with all shown
     draw: Callable[[C, R, S, int | None], Canvas] | None = None  # likewise, as a picture
     draw_traffic: Callable[[C, R, Events, int], Canvas] | None = None  # of that many games
-    guide: type[Guide[C, R, S]] | None = None  # its words and layout
+    guide: type[Guide[C, R, S]] | None = None  # its words and panels
 
 
 _GROUPS: dict[str, Any] = {"agents": ForAgents, "analysts": ForAnalysts, "pictures": Pictures}

@@ -1,8 +1,12 @@
 """Maps a game's fixed-size output records onto the flat layouts that one rule set uses."""
 
+import dataclasses
+import functools
 import itertools
 import math
-from collections.abc import Sequence
+import typing
+from collections.abc import Callable, Sequence
+from types import FunctionType
 from typing import Any
 
 import numpy as np
@@ -10,6 +14,8 @@ import numpy as np
 from meeple_sim.compiled import STRETCH, Record
 from meeple_sim.engine.contract import NO_VALUE, Feature, Statistic
 from meeple_sim.engine.dispatch import Stretch
+
+Declaration = Statistic | Callable[[Any], Statistic]  # or a function of the config that gives one
 
 
 def _cells(record: type[Record], name: str, shape: tuple[int, ...]) -> list[int]:
@@ -50,6 +56,28 @@ def observation_slices(features: Sequence[Feature]) -> dict[str, slice]:
     ends = itertools.accumulate((math.prod(feature.shape) for feature in features), initial=0)
     bounds = itertools.pairwise(ends)
     return {feature.name: slice(*bound) for feature, bound in zip(features, bounds, strict=True)}
+
+
+@functools.cache
+def declarations(record: type[Record] | None) -> dict[str, Declaration]:
+    """For each field whose annotation has one."""
+    hints = typing.get_type_hints(record, include_extras=True) if record else {}
+    return {
+        name: note
+        for name, hint in hints.items()
+        for note in getattr(hint, "__metadata__", ())
+        if isinstance(note, Statistic | FunctionType)
+    }
+
+
+def declared_statistics(record: type[Record] | None, config: Any) -> list[Statistic]:
+    """One for each field, under these rules."""
+    found = []
+    for name in record.__shape__.fields if record else ():
+        declared = declarations(record).get(name, Statistic())
+        statistic = declared if isinstance(declared, Statistic) else declared(config)
+        found.append(dataclasses.replace(statistic, name=name))
+    return found
 
 
 def measured_cells(record: type[Record], statistics: Sequence[Statistic]) -> list[int]:

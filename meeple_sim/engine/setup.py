@@ -1,5 +1,6 @@
 """A definition, a rule set and a number of players, and the names and sizes that follow."""
 
+import dataclasses
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
@@ -18,7 +19,7 @@ from meeple_sim.compiled import (
 )
 from meeple_sim.engine import features
 from meeple_sim.engine.arrays import SPARE_SLOTS, Actions
-from meeple_sim.engine.contract import Definition, GameDefinition
+from meeple_sim.engine.contract import Definition, GameDefinition, Layout
 from meeple_sim.engine.dispatch import Assessment, Engine, Entries, Standings, Stretch
 from meeple_sim.engine.entries import kernels_of
 from meeple_sim.engine.finding import dotted, import_game, supply
@@ -55,6 +56,16 @@ def counts_under(definition: Definition, rules: RuleSet) -> range:
     return range(first, counts.stop)
 
 
+def _completed(layout: Layout, definition: Definition, config: Any) -> Layout:
+    """With the statistics and figures that the records declare, unless `prepare` listed its own."""
+    analysts = definition.analysts
+    return dataclasses.replace(
+        layout,
+        statistics=layout.statistics or features.declared_statistics(analysts.statistics, config),
+        figures=layout.figures or features.declared_statistics(analysts.figures, config),
+    )
+
+
 class Setup:
     """All of a `Game` but its states."""
 
@@ -82,9 +93,10 @@ class Setup:
         self.config = self._rule_set.config(self.players)
         self.rules_record = definition.rules()
         try:
-            self.layout = definition.prepare(self.config, self.players, self.rules_record)
+            layout = definition.prepare(self.config, self.players, self.rules_record)
         except MeepleError as error:
             raise blame(error, rules, overrides) from None
+        self.layout = _completed(layout, definition, self.config)
         self.action_names = tuple(self.layout.actions)
         self.num_actions = len(self.action_names)
         self._action_ids = {name: action for action, name in enumerate(self.action_names)}

@@ -66,7 +66,9 @@ class Score(Record):
 
 
 class Statistics(Record):
-    card: Int32
+    card: Annotated[
+        Int32, lambda config: kit.Statistic(levels=RANK_NAMES[-config.ranks :], dealt=True)
+    ]
 
 
 def prepare(config: Config, players: int, rules: Rules) -> kit.Layout:
@@ -91,7 +93,6 @@ def prepare(config: Config, players: int, rules: Rules) -> kit.Layout:
         max_steps=ROUNDS * bets,
         rounds=ROUNDS,
         lowest_score=-stake,
-        statistics=[kit.Statistic("card", levels=RANK_NAMES[-config.ranks :], dealt=True)],
     )
 
 
