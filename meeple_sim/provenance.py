@@ -11,7 +11,9 @@ from typing import Any
 from meeple_sim import registry
 from meeple_sim.agent.own_code import code_digest
 from meeple_sim.engine.contract import Definition
+from meeple_sim.engine.features import declarations
 from meeple_sim.engine.finding import address_of, dotted, how_to_supply, is_installed, supplied
+from meeple_sim.engine.rewriting import package_of
 from meeple_sim.errors import MeepleError, listing, quote, tidy, unknown
 from meeple_sim.game import Game
 from meeple_sim.rules.merging import differences
@@ -27,6 +29,10 @@ _DIGESTED = (
 )
 _LISTED_CHANGES = 3
 
+# Release 0.1, run from a checkout, also digested whatever a house rule calls in an installed game.
+# For each digest that it would make of the code now loaded, this holds the one that we make.
+_migrated: dict[str, str] = {}
+
 
 class GameCode(Section):
     address: str  # as ``module:NAME``; empty if no module held it
@@ -41,7 +47,7 @@ def code_of(game: Game) -> GameCode | None:
 
 def was_edited(stored: GameCode | None, now: GameCode | None) -> bool:
     """A file from before there were digests is trusted."""
-    return stored is not None and stored.digest != (now and now.digest)
+    return stored is not None and not (now and _is_same(stored.digest, now.digest))
 
 
 def edit_notice(name: str) -> str:
@@ -51,7 +57,7 @@ def edit_notice(name: str) -> str:
 def stored_game(name: object, address: object = None, digest: str = "") -> "str | Definition":
     """The game that a file calls `name`, for `load_game`: installed, or supplied earlier."""
     known = supplied(str(name))
-    if digest and (same := [each for each in known if _digest(each) == digest]):
+    if digest and (same := [each for each in known if _is_same(digest, _digest(each))]):
         return same[0]
     if isinstance(name, str) and tidy(name) in registry.list_games():
         return name
@@ -91,10 +97,27 @@ def training_mismatch(
     return f"other rules ({listing(changed[:_LISTED_CHANGES])}{more})" if changed else ""
 
 
+def _is_same(stored: str, now: str) -> bool:
+    return now in (stored, _migrated.get(stored))
+
+
 @functools.cache
 def _digest(definition: Definition) -> str:
+    """An installed parent is a library: its version says what it plays, however it is written."""
     root = definition.lineage[-1]
-    own = [] if is_installed(root) else filter(None, map(root.parts.get, _DIGESTED))
-    parts = [code_digest(function) for function in own]
-    parts += sorted(dotted(old) + code_digest(new) for old, new in definition.house_rules.items())
+    digest = _digest_without(definition, [package_of(root.apply)] if is_installed(root) else [])
+    _migrated[_digest_without(definition, [])] = digest
+    return digest
+
+
+def _digest_without(definition: Definition, libraries: list[str]) -> str:
+    root = definition.lineage[-1]
+    parts: list[str] = []
+    if not is_installed(root):
+        parts += map(code_digest, filter(None, map(root.parts.get, _DIGESTED)))
+        for record in (root.analysts.statistics, root.analysts.figures):
+            for declared in declarations(record).values():
+                parts.append(code_digest(declared) if callable(declared) else repr(declared))
+    replaced = definition.house_rules.items()
+    parts += sorted(dotted(old) + code_digest(new, libraries) for old, new in replaced)
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:_DIGITS] if parts else ""

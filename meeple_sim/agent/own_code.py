@@ -41,8 +41,9 @@ _STANDARD_DATA = (array.array, bytearray, collections.deque)
 _before_play: dict[str, str] = {}
 
 
-def code_digest(agent: Any) -> str:
-    found = Walk(agent).digest
+def code_digest(agent: Any, libraries: Iterable[str] = ()) -> str:
+    """The packages in `libraries` count as such wherever they lie."""
+    found = Walk(agent, libraries).digest
     return _before_play.get(found, found)
 
 
@@ -75,7 +76,8 @@ class _SortingPickler(pickle.Pickler):
 class Walk:
     """Digests all that an agent reaches, and notes where it may have more data."""
 
-    def __init__(self, agent: Any) -> None:
+    def __init__(self, agent: Any, libraries: Iterable[str] = ()) -> None:
+        self._ours = (*_OURS, *libraries)
         self._package = str(getattr(unwrapped(agent), "__module__", None)).partition(".")[0]
         self._is_users = functools.cache(self._belongs_to_user)
         self._start(agent, {})
@@ -109,7 +111,7 @@ class Walk:
         top = str(module).partition(".")[0]
         if top in (self._package, "__main__"):
             return True
-        if top in _OURS:
+        if top in self._ours:
             return False
         try:
             found = importlib.util.find_spec(top)
