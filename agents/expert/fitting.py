@@ -145,7 +145,7 @@ class PanelFitting:
         return _digest(
             (self.name, meeple_sim.__version__, file_hash(training.__file__), _SETTINGS),
             [kernel.code_digest for kernel in kernels],
-            (game.definition.agents.typical_score, game.layout),
+            (game.definition.typical_score, game.layout),
             as_numpy(bytes_of(game.rules_record)).tobytes(),
         )
 
