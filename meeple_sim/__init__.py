@@ -5,7 +5,7 @@ from importlib.metadata import version
 from meeple_sim.agent.seats import Agent
 from meeple_sim.agent.view import SeenMove, View
 from meeple_sim.conformance import ConformanceError, check_game
-from meeple_sim.errors import CompileError, IllegalActionError, MeepleError, RulesError
+from meeple_sim.errors import BoundsError, CompileError, IllegalActionError, MeepleError, RulesError
 from meeple_sim.game import Game, load_game
 from meeple_sim.registry import list_agents, list_games
 from meeple_sim.state import State
@@ -14,6 +14,7 @@ __version__ = version("meeple-sim")
 
 __all__ = [
     "Agent",
+    "BoundsError",
     "CompileError",
     "ConformanceError",
     "Game",

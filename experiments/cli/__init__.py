@@ -72,11 +72,11 @@ def _run(arguments: list[str]) -> int:
     except OSError as error:
         return _fail(_no_room(error) if error.errno in _NO_ROOM else str(error))
     except ValueError as error:
-        from meeple_sim.errors import CompileError, MeepleError
+        from meeple_sim.errors import BoundsError, CompileError, MeepleError
 
         if not isinstance(error, MeepleError):
             raise
-        return _fail(str(error), "\n" if isinstance(error, CompileError) else " ")
+        return _fail(str(error), "\n" if isinstance(error, BoundsError | CompileError) else " ")
 
 
 def _no_room(error: OSError) -> str:

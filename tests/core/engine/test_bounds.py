@@ -51,7 +51,7 @@ def test_a_game_is_checked_unless_it_declares_itself_exempt():
 def test_a_house_rule_on_an_exempt_game_stops_a_run_from_any_thread(meeple):
     status, _, errors = meeple(f"simulate {__name__}:PAYS_NOBODY --games 64 --threads 2")
     assert status != 0
-    assert f"error: {TOLD}" in errors
+    assert f"error: {TOLD}\n    state.points[" in errors
 
 
 def test_what_a_house_rule_passes_to_its_parent_is_checked_there():
