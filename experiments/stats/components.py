@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from experiments.stats.estimate import Estimate, Floats
+from experiments.stats.estimate import SHARE, Estimate, Floats
 from experiments.stats.means import Means
 
 SOURCES = ("seat", "deal", "play")
@@ -54,5 +54,4 @@ def _leads(results: Floats) -> Floats:
 
 
 def _proportion(value: float, variance: float, deals: int) -> Estimate:
-    value, low, high = Estimate.student(min(max(value, 0.0), 1.0), variance, deals)
-    return Estimate(value, max(low, 0.0), min(high, 1.0))
+    return Estimate.student(float(np.clip(value, *SHARE)), variance, deals).within(SHARE)

@@ -13,6 +13,12 @@ FEWEST_DEALS = 20  # for a Student interval to make a difference clear
 Floats = NDArray[np.float64]
 Ints = NDArray[np.integer]
 
+Limits = tuple[float, float]  # the least and the most that a quantity can be
+UNLIMITED: Limits = (-math.inf, math.inf)
+NON_NEGATIVE: Limits = (0.0, math.inf)
+SHARE: Limits = (0.0, 1.0)
+SHARE_DIFFERENCE: Limits = (-1.0, 1.0)
+
 
 def z_score(confidence: float) -> float:
     """The normal quantile of a two-sided interval."""
@@ -54,6 +60,10 @@ class Estimate(NamedTuple):
     def bounds(self, name: str) -> dict[str, float]:
         return {f"{name}_low": self.low, f"{name}_high": self.high}
 
+    def within(self, limits: Limits) -> "Estimate":
+        """Cut to what the quantity can be, which costs the interval none of its coverage."""
+        return Estimate(*np.clip(self, *limits).tolist())
+
     def side(self, reference: float = 0.0) -> int:
         """1 if the interval lies wholly above `reference`, -1 if wholly below, else 0."""
         return int(self.low > reference) - int(self.high < reference)
@@ -67,6 +77,7 @@ class Variance(NamedTuple):
     between: float = 0.0
     members: int = 0
     members_differ: bool = False  # by clearly more than luck would make them seem to
+    limits: Limits = UNLIMITED  # of the quantity
 
     @property
     def total(self) -> float:
@@ -86,4 +97,4 @@ class Variance(NamedTuple):
 
     def around(self, value: float, confidence: float = CONFIDENCE) -> Estimate:
         margin = self.margin(confidence)
-        return Estimate(value, value - margin, value + margin)
+        return Estimate(value, value - margin, value + margin).within(self.limits)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from experiments.stats.estimate import Floats, Variance
+from experiments.stats.estimate import SHARE_DIFFERENCE, UNLIMITED, Floats, Variance
 from experiments.stats.means import between_members
 from experiments.stats.members import Seating
 
@@ -24,12 +24,15 @@ class Measures:
     """`Means` for hundreds of measures, which leaves out the covariances between them.
 
     `values` has a row for each game and seat, and NaN where there is none. Each game is a deal.
+    The mean of a measure that is always 0 or 1 is a share.
     """
 
     def __init__(self, values: Floats, seating: Seating) -> None:
         values = np.ascontiguousarray(values)  # or each product below would copy it
         self._known = (~np.isnan(values)).astype(float)
         self._values = np.nan_to_num(values)
+        is_share = ((self._values == 0) | (self._values == 1)).all(axis=0)
+        self._limits = [SHARE_DIFFERENCE if each else UNLIMITED for each in is_share]
         self._scores = seating.scores
         self._game = np.arange(len(values)) // (len(values) // len(seating.deal))
 
@@ -45,8 +48,11 @@ class Measures:
         noise = np.square(self._scores).sum(axis=1) @ squares * unbiased
         by_member = np.square(self._scores.T @ influence).sum(axis=0)
         between = np.maximum(between_members(by_member, noise, members), 0)
-        parts = zip(squares.sum(axis=0) * unbiased, deals, between, strict=True)
-        variances = [Variance(luck, count, panel, members) for luck, count, panel in parts]
+        parts = zip(squares.sum(axis=0) * unbiased, deals, between, self._limits, strict=True)
+        variances = [
+            Variance(luck, count, panel, members, limits=limits)
+            for luck, count, panel, limits in parts
+        ]
         return Gaps(means, rest, variances, np.minimum(seen.sum(axis=0), rest_seen.sum(axis=0)))
 
     def _means(self, weights: Floats) -> tuple[Floats, Floats, NDArray[np.bool_]]:

@@ -6,7 +6,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from experiments.stats.estimate import CONFIDENCE, Estimate, Floats, Variance, z_score
+from experiments.stats.estimate import (
+    CONFIDENCE,
+    NON_NEGATIVE,
+    SHARE,
+    UNLIMITED,
+    Estimate,
+    Floats,
+    Limits,
+    Variance,
+    z_score,
+)
 from experiments.stats.members import Seating
 
 ROUNDING = 1e-12
@@ -126,11 +136,15 @@ class Means:
 
 
 class Mean(Means):
-    """One such ratio."""
+    """One such ratio, of values that cannot leave `limits`. Nor does its interval."""
+
+    def __init__(self, limits: Limits = UNLIMITED) -> None:
+        super().__init__()
+        self._limits = limits
 
     def estimate(self, confidence: float = CONFIDENCE) -> Estimate:
         """With Student's interval."""
-        return self.combined([1], confidence) if self.deals else Estimate()
+        return self.combined([1], confidence).within(self._limits) if self.deals else Estimate()
 
     def share(self, confidence: float = CONFIDENCE) -> Estimate:
         """With Wilson's interval, for values in [0, 1].
@@ -154,7 +168,7 @@ class Mean(Means):
         return wilson(share, size, quantile)
 
     def shares_by_member(self) -> list[Estimate]:
-        return [Estimate(*np.clip(each, 0, 1).tolist()) for each in self.by_member()]
+        return [each.within(SHARE) for each in self.by_member()]
 
 
 def wilson(share: float, size: float, quantile: float) -> Estimate:
@@ -162,14 +176,18 @@ def wilson(share: float, size: float, quantile: float) -> Estimate:
     shrinkage = quantile**2 / size
     centre = share + shrinkage / 2
     margin = math.sqrt(shrinkage * max(share * (1 - share), 0) + shrinkage**2 / 4)
-    low, high = (centre - margin) / (1 + shrinkage), (centre + margin) / (1 + shrinkage)
-    return Estimate(share, max(low, 0.0), min(high, 1.0))
+    low = (centre - margin) / (1 + shrinkage)
+    high = (centre + margin) / (1 + shrinkage)
+    return Estimate(share, low, high).within(SHARE)
 
 
 def mean_of(totals: ArrayLike, counts: ArrayLike = 1.0, seating: Seating | None = None) -> Mean:
-    """From a total for each deal, or with `seating` each game, and how many rows went into it."""
-    mean = Mean()
+    """From a total for each deal, or with `seating` each game, and how many rows went into it.
+
+    What is never negative is taken for a count, so this is not for paired differences.
+    """
     totals, counts = np.broadcast_arrays(totals, counts)
+    mean = Mean(UNLIMITED if (totals < 0).any() else NON_NEGATIVE)
     mean.add(totals, counts, seating)
     return mean
 

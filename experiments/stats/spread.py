@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 from scipy.linalg import block_diag
 
-from experiments.stats.estimate import CONFIDENCE, Estimate, Floats, Variance
+from experiments.stats.estimate import CONFIDENCE, SHARE_DIFFERENCE, Estimate, Floats, Variance
 from experiments.stats.means import ROUNDING, Means
 
 _DRAWS = 2000  # of the bootstrap
@@ -33,10 +33,11 @@ class Shares:
         # Half an imaginary deal each way (Agresti and Min) keeps it wide when few deals differ.
         luck = float(weights @ self.covariance @ weights) + 1 / self.deals**2
         variance = self.panel.variance(weights) if self.panel else Variance(luck, self.deals)
-        return variance._replace(games=luck).around(value, confidence)
+        return variance._replace(games=luck, limits=SHARE_DIFFERENCE).around(value, confidence)
 
     def differences_by_member(self, level: int) -> list[Estimate]:
-        return self.panel.by_member(self._contrast(level)) if self.panel else []
+        found = self.panel.by_member(self._contrast(level)) if self.panel else []
+        return [each.within(SHARE_DIFFERENCE) for each in found]
 
     def _contrast(self, level: int) -> Floats:
         weights = np.zeros_like(self.values)
@@ -56,7 +57,7 @@ class Shares:
         """
         value = float(self._spreads(self.values)[run])
         if self.deals < 2:
-            return Estimate(value, 0.0, math.inf)
+            return Estimate(value, 0.0, self._widest)
         shares = self.values[run]
         bias = self._bias[run]
         typical_error = self._errors[:, run].var(axis=1).mean() if self.panel else max(bias, 0)
@@ -67,7 +68,8 @@ class Shares:
         lower, upper = np.quantile(variances, [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2], axis=1)
         low = np.interp(shares.var(), upper, candidates)
         high = np.interp(max(shares.var(), bias), lower, candidates)  # never an empty interval
-        return Estimate(value, min(float(low), value), max(float(high), value))
+        found = Estimate(value, min(float(low), value), max(float(high), value))
+        return found.within((0.0, self._widest))
 
     def change_in_spread(self, confidence: float = CONFIDENCE) -> Estimate:
         """Parametric bootstrap interval for SD(after) − SD(before).
@@ -83,7 +85,14 @@ class Shares:
             observed_changes = np.diff(self._spreads(true_shares[:, None] + self._errors))[..., 0]
             margins = np.quantile(abs(observed_changes - true_changes), confidence, axis=1)
             margin = round(float(np.quantile(margins, _MARGIN_QUANTILE)), 10)
-        return Estimate(value, value - margin, value + margin)
+        return Estimate(value, value - margin, value + margin).within((-self._widest, self._widest))
+
+    @property
+    def _widest(self) -> float:
+        """The largest spread. If the shares make a whole, as seats' do, one level then has all."""
+        levels = self.values.shape[1]
+        winners = 1 if np.allclose(self.values.sum(axis=1), 1) else levels // 2
+        return math.sqrt(winners * (levels - winners)) / levels
 
     def _spreads(self, values: Floats) -> Floats:
         return np.asarray(np.sqrt(np.maximum(values.var(axis=-1) - self._bias, 0)))

@@ -12,7 +12,7 @@ from experiments.questions.ablate.options import AblateOptions
 from experiments.questions.shared.analysis import Analysis, agent_or_usual, checked_tolerance
 from experiments.results.report import Report
 from experiments.results.run import Run
-from experiments.stats.estimate import bonferroni
+from experiments.stats.estimate import NON_NEGATIVE, bonferroni
 from experiments.stats.means import Mean
 from experiments.stats.tally import Tally
 from experiments.stats.verdicts import Split, judge
@@ -56,7 +56,8 @@ def _measure(run: Run, tolerance: float, confidence: float) -> tuple[dict[str, A
     """A row of ``bans``, and the verdict on that player's share."""
     players = run.manifest.players
     decisions = 0
-    means = {name: Mean() for name in ("win", "score", "restricted", "lifted")}
+    means = {name: Mean() for name in ("win", "score")}
+    means |= {name: Mean(NON_NEGATIVE) for name in ("restricted", "lifted")}
     for rows, seating in run.seated_frames(["agent", "decisions", *means]):
         banned = rows["agent"].cat.codes.to_numpy() == 0
         decisions += int(rows["decisions"][banned].sum())

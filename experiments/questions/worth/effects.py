@@ -8,7 +8,7 @@ import pandas as pd
 
 from experiments.questions.worth.prices import Sales
 from experiments.results.run import Run
-from experiments.stats.estimate import Floats
+from experiments.stats.estimate import SHARE_DIFFERENCE, Floats
 from experiments.stats.means import Mean, Means, leads
 from experiments.stats.members import Seating
 from experiments.store.columns import GIFTED
@@ -31,7 +31,7 @@ class _Block(NamedTuple):
 
 
 def effects_of(baseline: Run, runs: Sequence[Run]) -> list[Effect]:
-    effects = [Effect(Mean(), Mean()) for _ in runs]
+    effects = [Effect(Mean(), Mean(SHARE_DIFFERENCE)) for _ in runs]
     for points, win, taken, seating in _blocks(baseline, runs):
         for index, effect in enumerate(effects):
             effect.points.add(points[:, index], taken[:, index], seating)
