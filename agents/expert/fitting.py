@@ -19,6 +19,7 @@ from agents.expert.panel import Panel, read_panel, shipped_file
 from agents.expert.rounds import train_panel
 from agents.expert.selfplay import play_games
 from agents.expert.settings import MAX_MEMBERS, Settings
+from agents.expert.valuation import point_of
 from meeple_sim import Game, MeepleError
 from meeple_sim.agent.fitting import Fit, digest_of
 from meeple_sim.compiled import Kernel, as_numpy, bytes_of, cache
@@ -145,7 +146,7 @@ class PanelFitting:
         return _digest(
             (self.name, meeple_sim.__version__, file_hash(training.__file__), _SETTINGS),
             [kernel.code_digest for kernel in kernels],
-            (game.definition.typical_score, game.layout),
+            (point_of(game), game.layout),
             as_numpy(bytes_of(game.rules_record)).tobytes(),
         )
 

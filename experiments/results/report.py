@@ -3,7 +3,7 @@
 import html
 import json
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -15,7 +15,7 @@ import meeple_sim
 from experiments.report import panels
 from experiments.report.contents import Contents, Section
 from experiments.report.pages import report_page
-from experiments.report.wording import provisos
+from experiments.report.wording import counted, provisos
 from experiments.results.run import Run
 from experiments.stats.estimate import CONFIDENCE
 from experiments.store.manifest import Manifest
@@ -51,7 +51,7 @@ class Report:
         self.game = game
         self._seed = seed
         self._make = contents
-        self.runs = dict(runs)
+        self.runs = {name: run.whole for name, run in runs.items()}
         self.path = path
 
     @cached_property
@@ -59,7 +59,8 @@ class Report:
         """Made on first use, since that can mean playing games again."""
         made = self._make()
         runs = [run.manifest for run in self.runs.values()]
-        return replace(made, caveats=[*made.caveats, *panels.caveats(runs)])
+        context = " ".join(filter(None, [made.context, *_variety(self.runs.values())]))
+        return replace(made, context=context, caveats=[*made.caveats, *panels.caveats(runs)])
 
     @property
     def findings(self) -> list[str]:
@@ -130,6 +131,23 @@ class Report:
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {self.findings[0]}>"
+
+
+def _variety(runs: Collection[Run]) -> list[str]:
+    said = []
+    if opening := max((run.manifest.opening for run in runs), default=0):
+        said.append(
+            f"Left alone, these agents kept playing the same games, so each deal begins with "
+            f"{counted(opening, 'random move')}."
+        )
+    if repeating := [run for run in runs if run.without_repeats() is not run]:
+        run = min(repeating, key=lambda run: run.without_repeats().games)
+        said.append(
+            "Where agents repeat a game move for move, it counts once: a run of "
+            f"{run.games:,} counts as {run.without_repeats().games:,}. More games will not help, "
+            "but agents with some randomness will."
+        )
+    return said
 
 
 def to_csv(table: pd.DataFrame) -> bytes:

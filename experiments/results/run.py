@@ -1,8 +1,10 @@
 """A finished or partly finished run."""
 
+import contextlib
 import functools
 import html
-from collections.abc import Callable, Iterator, Sequence
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +12,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from experiments.results import repeats
 from experiments.results.events import events_of
 from experiments.results.hands import hands_of, holders
 from experiments.results.replay import Replay, Replayer
@@ -53,6 +56,7 @@ class Run:
         self._weights = weights  # that were fitted for it; a stored run's are in a file
         self.path = path
         self._game = game
+        self.whole = self  # the run of which this is the start
 
     def of(self, game: Game) -> "Run":
         """The same run, for a caller that has its game loaded."""
@@ -93,7 +97,8 @@ class Run:
 
         `by` is ``"agent"``, ``"seat"``, or one of the game's statistics or dealt hands; or a list
         of those, for a row for each combination. The share is one seat's: with four players an
-        average agent has 0.25, however many seats it fills.
+        average agent has 0.25, however many seats it fills. Games that agents keep repeating move
+        for move count once.
         """
         names = list(by) if isinstance(by, list | tuple) else [by]
         named = names and all(isinstance(name, str) for name in names)
@@ -103,6 +108,44 @@ class Run:
         index = pd.MultiIndex.from_tuples(list(tallies), names=names)
         rows = [found.to_row() for found in tallies.values()]
         return pd.DataFrame(rows, index if len(names) > 1 else index.get_level_values(0))
+
+    def without_repeats(self) -> "Run":
+        """The run that estimates rest on: itself, unless its agents kept playing the same games.
+
+        It is then the first deals, with as many games as were distinct. Unlike the distinct games
+        themselves, those are a fair sample.
+        """
+        return self if self._distinct_deals is None else self.first_deals(self._distinct_deals)
+
+    def first_deals(self, deals: int) -> "Run":
+        games = deals * self._manifest.games_per_deal
+        if games >= self._manifest.games:
+            return self
+        manifest = self._manifest.model_copy(update={"games": games})
+        rows = list(self._blocks_of(range(games), games))
+        start = Run(manifest, rows, self.path, self._weights, self._game)
+        start.whole = self.whole
+        return start
+
+    @functools.cached_property
+    def _distinct_deals(self) -> int | None:
+        manifest = self._manifest
+        sample = range(repeats.SAMPLE_DEALS * manifest.games_per_deal)
+        glance = range(repeats.GLANCE_DEALS * manifest.games_per_deal)
+        rows = next(self._blocks_of(sample, len(sample)), None)
+        if rows is None or self.whole is not self:
+            return None
+        if repeats.distinct_deals(manifest, rows, repeats.RESULT_COLUMNS) is None:
+            return None  # which needs neither the game nor its agents
+        with contextlib.suppress(MeepleError):  # a run's columns serve without those
+            threads = thread_count(None)
+            rows = next(self.recorded(glance, len(glance), threads))
+            if repeats.has_repeat(manifest, rows) and not repeats.chance_matters(
+                self.game, manifest, rows
+            ):
+                rows = next(self.recorded(sample, len(sample), threads))
+                return repeats.distinct_deals(manifest, rows, ["actions"])
+        return None
 
     def replay(self, game: int) -> Replay:
         """Play one game again, and check that it ends as it did."""
@@ -184,7 +227,8 @@ class Run:
         groups = functools.partial(_combinations, groupings)
         # An agent's strength is that of this very panel. A seat's share is a claim about the game.
         seat = functools.partial(seating_of, manifest, panels="agent" not in by)
-        tallies = tally(self._read(list(dict.fromkeys(names))), groups, confidence, seat)
+        rows = self.without_repeats()._read(list(dict.fromkeys(names)))
+        tallies = tally(rows, groups, confidence, seat)
         return {group: tallies[group] for group in sorted(tallies, key=place)}
 
     def _hands(self) -> dict[str, list[str]]:
@@ -230,6 +274,13 @@ class Run:
         manifest = self._manifest
         games = f"{self.games:,}" + ("" if self.complete else f" of {manifest.games:,}")
         return f"<Run of {manifest.game}: {games} games, {', '.join(manifest.labels)}>"
+
+
+def paired(runs: Iterable[Run]) -> list[Run]:
+    """Runs of the same deals, without repeats, and still of the same deals."""
+    varied = [run.without_repeats() for run in runs]
+    deals = min(math.ceil(run.manifest.games / run.manifest.games_per_deal) for run in varied)
+    return [run.first_deals(deals) for run in varied]
 
 
 def _combinations(groupings: Sequence[Callable[[pa.Table], Groups]], rows: pa.Table) -> Groups:

@@ -24,11 +24,18 @@ from meeple_sim.compiled import (
     new_array,
 )
 from meeple_sim.engine import Engine, Standings, handouts
-from meeple_sim.engine.chance import agent_key, deal_key, line_up_key, root_key, shuffled
+from meeple_sim.engine.chance import (
+    agent_key,
+    deal_key,
+    line_up_key,
+    opening_key,
+    root_key,
+    shuffled,
+)
 from meeple_sim.engine.contract import MAX_PLAYERS
 from meeple_sim.engine.gifts import NOT_YET, TAKEN
 from meeple_sim.engine.handouts import Handout
-from meeple_sim.kit import Array, Bool, Int32, Record, jit, lowest_bit
+from meeple_sim.kit import Array, Bool, Int32, Record, below, derive, jit, lowest_bit
 
 MAX_CHUNK_GAMES = 8192
 _MAX_RECORDED_STEPS = 2**22
@@ -58,6 +65,7 @@ class Batch(Record):
     root: int
     rotate: bool
     games_per_deal: int
+    opening: int  # how many random moves begin each game
     stop: Array[Bool]
     choosers: Array[Chooser]  # one for each distinct agent
     listening: bool  # whether any of them must be told the moves
@@ -96,7 +104,7 @@ def play_games(batch: Batch, first: int, count: int, figures: Array[Int32], stri
         deal = game // batch.games_per_deal
         seat_agents(batch, game, deal)
         handouts.begin(batch.handout, deal, batch.engine.players)
-        if not play_game(batch, deal_key(batch.root, deal)):
+        if not play_game(batch, deal):
             return index
         write_rows(batch, index, game, deal)
         write_figures(batch, figures[index * batch.engine.players :], stride)
@@ -118,7 +126,8 @@ def seat_agents(batch: Batch, game: int, deal: int) -> None:
 
 
 @jit
-def play_game(batch: Batch, chance: int) -> bool:
+def play_game(batch: Batch, deal: int) -> bool:
+    chance = deal_key(batch.root, deal)
     engine.reset(batch.engine, batch.state, chance)
     if batch.random_game:
         buffer = batch.choosers[0].buffer
@@ -128,6 +137,7 @@ def play_game(batch: Batch, chance: int) -> bool:
         )
         return not batch.stop[0]
     movers = engine.to_move(batch.engine, batch.state)
+    opened = 0
     while movers:
         if batch.handout.outcome == NOT_YET:
             movers = handouts.hand_out(batch.handout, batch.engine, batch.state, chance)
@@ -140,7 +150,12 @@ def play_game(batch: Batch, chance: int) -> bool:
         recording = len(batch.moves) > 0
         if recording and batch.steps == len(batch.moves):
             raise RuntimeError("a game ran past its max_steps")
-        if len(batch.samples.masks) > 0:
+        if opened < batch.opening:
+            choices = engine.legal_actions(batch.engine, batch.state, seat, chooser.buffer)
+            action = choices[below(derive(opening_key(batch.root, deal), opened), len(choices))]
+            chooser.restricted = chooser.lifted = False
+            opened += 1
+        elif len(batch.samples.masks) > 0:
             action = decide_and_record(
                 batch.samples, batch.steps, chooser, batch.state, seat, rng_key, number
             )
@@ -156,13 +171,13 @@ def play_game(batch: Batch, chance: int) -> bool:
             batch.movers[batch.steps] = seat
             batch.steps += 1
         if batch.listening:
-            tell_table(batch, chance, seat, action)
+            tell_seats(batch, chance, seat, action)
         movers = engine.apply(batch.engine, batch.state, seat, action, chance)
     return True
 
 
 @jit
-def tell_table(batch: Batch, chance: int, seat: int, action: int) -> None:
+def tell_seats(batch: Batch, chance: int, seat: int, action: int) -> None:
     for viewer in range(batch.engine.players):
         chooser = batch.choosers[batch.seated[viewer]]
         rng_key = batch.agent_keys[viewer]
@@ -238,12 +253,15 @@ class Simulator:
         self._figures = [*columns.part_names(manifest), *game.statistic_columns]
         steps = self._limit * _most_steps(plan) if manifest.record or manifest.samples else 0
         choosers = [new_chooser(spec, game, stop) for spec in plan.seated()]
-        plain = not (steps or manifest.gift) and all(each.uniform for each in choosers)
+        plain = not (steps or manifest.gift or manifest.opening) and all(
+            each.uniform for each in choosers
+        )
         self.batch = Batch(
             engine=game.plain_engine,
             root=root_key(manifest.seed),
             rotate=manifest.rotate,
             games_per_deal=manifest.games_per_deal,
+            opening=manifest.opening,
             stop=stop,
             choosers=array_of(Chooser, choosers),
             listening=any_listens(choosers),

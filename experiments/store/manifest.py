@@ -134,6 +134,7 @@ class Manifest(Recipe):
     gift: GiftRecord | None = None
     rotate: bool  # whether each deal is played in every rotation of a shuffled line-up
     repeats: Annotated[int, between(1, MAX_GAMES)] = 1  # of those games, with fresh agent seeds
+    opening: Annotated[int, between(0, MAX_GAMES)] = 0  # random moves, the same throughout a deal
     record: bool
     samples: SampleLayout | None = None  # if its rows are decisions, not results
     score_parts: list[str]

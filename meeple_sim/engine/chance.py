@@ -12,7 +12,7 @@ MAX_SEED = 2**63 - 1
 _HALF_WORD = 32
 _LOW_HALF = (1 << _HALF_WORD) - 1
 _ROOT = 0x6D6565706C65
-_DEALS, _AGENTS, _LINE_UPS, _SAMPLES, _TRAININGS = range(5)
+_DEALS, _AGENTS, _LINE_UPS, _SAMPLES, _TRAININGS, _OPENINGS = range(6)
 # Beside a seat's decisions, which count from 0.
 _MEMBER = -1
 _LISTENER = -2
@@ -43,6 +43,12 @@ def agent_key(root: int, game: int, seat: int) -> int:
 @jit
 def line_up_key(root: int, deal: int) -> int:
     return derive(derive(root, _LINE_UPS), deal)
+
+
+@jit
+def opening_key(root: int, deal: int) -> int:
+    """For the random moves with which every game of a deal may begin."""
+    return derive(derive(root, _OPENINGS), deal)
 
 
 @jit

@@ -19,7 +19,7 @@ from experiments.questions.shared.changes import changed, changes_between, names
 from experiments.questions.shared.counts import at_count, at_counts, leading_count, run_name
 from experiments.report.contents import Contents
 from experiments.results.report import Report
-from experiments.results.run import Run
+from experiments.results.run import Run, paired
 from experiments.runner.plan import Plan
 from experiments.stats.estimate import FEWEST_DEALS, bonferroni
 from experiments.stats.means import Mean
@@ -154,7 +154,7 @@ def _averages(runs: Sequence[Run], base: Game, family: int) -> pd.DataFrame:
     names = ["score", *(f"score_{part}" for part in base.score_part_names), "decisions"]
     names += [name for name in plain if all(name in run.manifest.statistics for run in runs)]
     means = {name: {side: Mean() for side in (*SIDES, "change")} for name in names}
-    for blocks in zip(*(run.seated_frames(names) for run in runs), strict=True):
+    for blocks in zip(*(run.seated_frames(names) for run in paired(runs)), strict=True):
         frames, seatings = zip(*blocks, strict=True)
         for name, sides in means.items():
             old, new = (rows[name].to_numpy(float).reshape(-1, base.players) for rows in frames)

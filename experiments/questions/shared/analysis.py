@@ -212,7 +212,7 @@ class Analysis:
         """`title` is that of the progress bar."""
         title = title or f"{name}, {plan.manifest.labels[0]}"
         folder = self.folder / name if self.folder else None
-        self.runs[name] = execute(plan, title, folder, self.execution)
+        self.runs[name] = execute(plan, title, folder, self.execution).without_repeats()
         return self.runs[name]
 
     @contextlib.contextmanager

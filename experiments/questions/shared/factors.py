@@ -8,7 +8,7 @@ import pandas as pd
 
 from experiments.report.wording import spoken
 from experiments.results.hands import dealt_cards, hands_of
-from experiments.results.run import Run
+from experiments.results.run import Run, paired
 from experiments.stats.estimate import Floats
 from experiments.stats.means import Means
 from experiments.stats.spread import Shares
@@ -90,6 +90,7 @@ def _described(game: Game, by: str) -> tuple[str, str, str]:
 
 def joint_shares(game: Game, runs: Sequence[Run], by: str) -> Shares:
     """From complete runs of one size and seed, which so have the same members in each seat."""
+    runs = paired(runs)
     levels = len(levels_of(game, by))
     means = Means(len(runs) * levels)
     names = ["win", "game" if by in hands_of(game) else by]

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from experiments.options import taking
-from experiments.questions.shared.analysis import Analysis
+from experiments.questions.shared.analysis import Analysis, precision_note
 from experiments.questions.tournament import page as text
 from experiments.questions.tournament.options import USUAL_GAMES, TournamentOptions
 from experiments.report.contents import Tables
@@ -21,6 +21,11 @@ from meeple_sim.agent.specs import parse_spec
 from meeple_sim.errors import require
 from meeple_sim.rules.schema import distinct
 
+# The runs. The second is played only if the first kept repeating its games.
+_GAMES = "games"
+_OPENINGS = "openings"
+_OPENING_ROUNDS = 2
+_OPENING_SHARE = 1 / 3  # of a game, at most
 _BLOCK_CELLS = 2**22  # of a block's table of deals by pair of agents
 
 
@@ -38,9 +43,22 @@ def tournament(options: TournamentOptions) -> Report:
     require(len(labels) > 1, "a tournament needs two agents or more")
     cost = max(len(labels) / players, 1)
     games = job.games_for(options.games, options.precision, USUAL_GAMES, cost)
-    plans = {"games": job.plan_of_deals(labels, games)}
-    with job.playing(plans, "Each win share", cost, "Tournament", members=False) as (run,):
+    plan = job.plan_of_deals(labels, games)
+    with job.open({_GAMES: plan}, [_OPENINGS]):
+        note = precision_note("Each win share", plan.manifest.games, cost)
+        job.announce({_GAMES: plan.manifest.games}, note, members=False)
+        run = job.play(_GAMES, plan, "Tournament")
+        if run is not run.whole and (opening := _opening(run)):
+            run = job.play(_OPENINGS, plan.with_manifest(opening=opening), "From random openings")
+            job.runs = {_GAMES: run}
         return job.report(lambda: text.contents(_tables(run), players), Report)
+
+
+def _opening(run: Run) -> int:
+    """How many random moves vary the games, and still leave most of each to the agents."""
+    players = run.manifest.players
+    lengths = run.results["decisions"].to_numpy().reshape(-1, players).sum(axis=1)
+    return min(_OPENING_ROUNDS * players, int(lengths.mean() * _OPENING_SHARE))
 
 
 def _tables(run: Run) -> Tables:

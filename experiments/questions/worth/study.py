@@ -8,6 +8,7 @@ from experiments.questions.worth.page.findings import Asked
 from experiments.questions.worth.trials import Trial, trials_of
 from experiments.questions.worth.valuation import Valuation
 from experiments.results.report import Report
+from experiments.results.run import paired
 from meeple_sim.engine.handouts import gifts_of
 from meeple_sim.errors import checked_number
 
@@ -49,9 +50,10 @@ def worth(options: WorthOptions) -> Report:
         job.announce(
             games_of(plans), precision_note("Each change in win share", games, _PAIRED_COST)
         )
-        plain = job.play(_BASELINE, plans[_BASELINE], "No gift")
+        job.play(_BASELINE, plans[_BASELINE], "No gift")
         for name, (given, number) in (sums | trials).items():
             job.play(name, plans[name], f"Round {number}, {given.name}")
-        valuation = Valuation(declared, plain, job.runs, trials, sums, margin)
-        asked = Asked(job.game, declared, label, games, margin)
+        runs = dict(zip(job.runs, paired(job.runs.values()), strict=True))
+        valuation = Valuation(declared, runs[_BASELINE], runs, trials, sums, margin)
+        asked = Asked(job.game, declared, label, runs[_BASELINE].games, margin)
         return job.report(lambda: text.contents(asked, valuation.tables()), Report)
