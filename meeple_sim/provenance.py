@@ -16,6 +16,7 @@ from meeple_sim.engine.finding import address_of, dotted, how_to_supply, is_inst
 from meeple_sim.engine.rewriting import package_of
 from meeple_sim.errors import MeepleError, listing, quote, tidy, unknown
 from meeple_sim.game import Game
+from meeple_sim.rules.key_order import key_order
 from meeple_sim.rules.merging import differences
 from meeple_sim.rules.rule_set import load_rules, parameters_of
 from meeple_sim.rules.schema import Section
@@ -92,7 +93,10 @@ def training_mismatch(
         return f"edition {trained.edition}, not {game.edition}"
     if game.players not in players:
         return f"{listing(players)} players, not {game.players}"
-    changed = list(differences(parameters_of(trained.config(game.players)), game.parameters))
+    learnt = trained.config(game.players)
+    changed = list(differences(parameters_of(learnt), game.parameters))
+    if not changed and key_order(learnt, {}) != key_order(game.config, {}):
+        return "rules that list their entries in another order"
     more = ", ..." if len(changed) > _LISTED_CHANGES else ""
     return f"other rules ({listing(changed[:_LISTED_CHANGES])}{more})" if changed else ""
 

@@ -4,6 +4,7 @@ import contextlib
 import itertools
 import json
 import os
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -32,9 +33,20 @@ class _Header(TensorHeader):
     game_code: GameCode | None = None  # stored only if the game, or a house rule, is its user's
     rules_version: int
     players: int
-    features: dict[str, list[int]]  # the shape of each, in order
+    features: dict[str, list[int]]  # the shape of each
+    feature_order: list[str]  # since JSON need not keep the order of keys
     actions: list[str]
     rules: dict[str, Any] | None = None  # that it learnt; formats 1 and 2 have none
+
+    @classmethod
+    def fields_in(cls, metadata: Mapping[str, str]) -> dict[str, Any]:
+        fields = super().fields_in(metadata)
+        if fields["format"] in (1, 2):
+            fields["feature_order"] = list(fields["features"])
+        return fields
+
+    def shapes(self) -> list[tuple[str, list[int] | None]]:
+        return [(name, self.features.get(name)) for name in self.feature_order]
 
 
 def _header(game: Game) -> _Header:
@@ -44,6 +56,7 @@ def _header(game: Game) -> _Header:
         rules_version=game.version,
         players=game.players,
         features=game.feature_shapes,
+        feature_order=list(game.feature_shapes),
         actions=list(game.action_names),
         rules=game.rules,
     )
@@ -122,7 +135,7 @@ def _check_header(theirs: _Header, game: Game) -> None:
         f"these weights are for {theirs.players} players, not {ours.players}",
     )
     layouts: dict[str, tuple[Any, Any]] = {
-        "observation layout": (theirs.features.items(), ours.features.items()),
+        "observation layout": (theirs.shapes(), ours.shapes()),
         "set of actions": (theirs.actions, ours.actions),
     }
     for what, both in layouts.items():

@@ -6,18 +6,16 @@ from pathlib import Path
 
 from meeple_sim.rules.editions import StoredVersion
 
-FIRST_VERSION = 1  # that of an analysis from before the editions, which names none
-
-# The last is for an analysis from before it had a recipe, which is known by its runs.
+# The last serves an analysis whose own file is missing or names no version.
 _RECIPES = ("run.json", "training.json", "analysis.json", "*/run.json")
 
 
 def stored_version_in(folder: Path, game: str) -> StoredVersion | None:
     """None for another game's job, or a file that is at fault: the resume will explain those."""
-    with contextlib.suppress(StopIteration, OSError, ValueError, AttributeError, RecursionError):
-        recipe = next(path for pattern in _RECIPES for path in sorted(folder.glob(pattern)))
-        fields = json.loads(recipe.read_bytes())
-        version = fields.get("rules_version", FIRST_VERSION)
-        if fields.get("game", game) == game and isinstance(version, int):
-            return StoredVersion(version, f"what was begun in {folder}")
+    with contextlib.suppress(OSError, ValueError, AttributeError, RecursionError):
+        for recipe in (path for pattern in _RECIPES for path in sorted(folder.glob(pattern))):
+            fields = json.loads(recipe.read_bytes())
+            if isinstance(version := fields.get("rules_version"), int):
+                is_ours = fields.get("game") == game
+                return StoredVersion(version, f"what was begun in {folder}") if is_ours else None
     return None

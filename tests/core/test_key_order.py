@@ -5,6 +5,7 @@ import json
 import pytest
 
 import meeple_sim as ms
+from meeple_sim.provenance import training_mismatch
 from tests.support import GAMES, STORED, backwards, moves, sorted_keys
 
 
@@ -49,3 +50,12 @@ def test_an_older_state_with_sorted_keys_opens_rightly_or_is_refused(name, relea
             opened(sorted_keys(saved))
     else:
         assert opened(sorted_keys(saved)) == opened(saved)
+
+
+def test_weights_know_the_order_of_the_cards_that_they_learnt():
+    game = ms.load_game("florence")
+    deck = backwards(game.rules["professions"])
+    other = ms.load_game("florence", rules=game.rules | {"professions": deck, "key_order": []})
+    learnt = sorted_keys(game.rules)
+    assert training_mismatch("florence", None, learnt, [4], game) == ""
+    assert "another order" in training_mismatch("florence", None, learnt, [4], other)

@@ -19,7 +19,6 @@ from experiments.runner.options import fit_of, game_for, quick_agent
 from experiments.runner.plan import Plan, make_plan
 from experiments.stats import verdicts
 from experiments.store.documents import Fields
-from experiments.store.editions import FIRST_VERSION
 from experiments.store.folders import Recipe, claim, optional_folder
 from experiments.store.manifest import MAX_GAMES, Manifest
 from experiments.store.parts import find_parts
@@ -37,7 +36,7 @@ _MEMBERS_NOTE = "The disagreement of the expert's members comes on top of that."
 
 
 def _from_format_1(fields: Fields) -> Fields:
-    return {"game": "", "rules_version": FIRST_VERSION} | fields
+    return {"game": "", "rules_version": 1} | fields
 
 
 def _from_format_2(fields: Fields) -> Fields:

@@ -8,10 +8,10 @@ from scipy import special
 
 import meeple_sim as ms
 from agents import make_agent
-from agents.neural.weights import to_bytes
+from agents.neural.weights import load_weights, to_bytes
 from experiments import load_run, selfplay, simulate
 from meeple_sim.envs import vector_env
-from tests.support import GAMES, ROOT, STORED, moves, run_python
+from tests.support import GAMES, ROOT, STORED, moves, run_python, sorted_keys
 from tests.wager import WAGER
 
 
@@ -257,13 +257,31 @@ def test_a_run_says_what_its_weights_learnt(option, tmp_path):
     assert trained_for() == "rules that its file does not record"
 
 
-def as_format_2(path):
+def with_header(path, changed):
     with safetensors.safe_open(path, "numpy") as file:
         header = json.loads(file.metadata()["meeple_sim"])
-    del header["rules"]
-    metadata = {"meeple_sim": json.dumps(header | {"format": 2})}
+    metadata = {"meeple_sim": json.dumps(changed(header))}
     path.write_bytes(safetensors.numpy.save(safetensors.numpy.load_file(path), metadata))
     return f"policy:path={path}"
+
+
+def as_format_2(path):
+    def older(header):
+        del header["rules"], header["feature_order"]
+        return header | {"format": 2}
+
+    return with_header(path, older)
+
+
+def test_weights_play_with_their_headers_keys_sorted_unless_that_lost_their_order(tmp_path):
+    game = ms.load_game("florence")
+    path = save(tmp_path / "policy.safetensors", game)
+    expected = load_weights(path, game)
+    with_header(path, sorted_keys)
+    assert (load_weights(path, game)["policy.weight"] == expected["policy.weight"]).all()
+    as_format_2(path)
+    with pytest.raises(ms.MeepleError, match="another observation layout"):
+        load_weights(path, game)
 
 
 @pytest.mark.parametrize("file", ["policy.safetensors", "checkpoints/step-1.safetensors"])
