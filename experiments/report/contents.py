@@ -1,14 +1,33 @@
 """What a report holds, before it becomes a page, files or lines on a terminal."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import dataclass, field, fields, replace
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import pandas as pd
 
 from experiments.report.plots import Plot
+from experiments.stats.estimate import Estimate
+
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
 
 Tables = dict[str, pd.DataFrame]
+Row = TypeVar("Row", bound="DataclassInstance")
+
+
+def table_of(kind: type[Row], rows: Sequence[Row]) -> pd.DataFrame:
+    """A column for each field of a dataclass, and three for an `Estimate`, even with no rows."""
+    columns = {}
+    for each in fields(kind):
+        cells = [getattr(row, each.name) for row in rows]
+        if each.type is Estimate:
+            for index, name in enumerate(Estimate().columns(each.name)):
+                columns[name] = pd.Series([cell[index] for cell in cells], dtype=float)
+        else:
+            dtype = each.type if each.type in (bool, int, float, str) else object
+            columns[each.name] = pd.Series(cells, dtype=dtype)
+    return pd.DataFrame(columns)
 
 
 @dataclass(frozen=True)

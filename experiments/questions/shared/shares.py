@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from experiments.questions.shared.sentences import say
 from experiments.report import wording
 from experiments.report.contents import Section
 from experiments.stats.estimate import Estimate
@@ -12,11 +13,7 @@ from experiments.stats.verdicts import Split
 
 MANY_LEVELS = 8  # more are sorted, and their table is folded
 _MEMBER_COLUMNS = 5
-MEMBERS_METHOD = (
-    "The expert is a panel of separately trained members, which are drawn to the seats at random. "
-    "Its intervals count the members' disagreement as well as the luck of the games, and more "
-    "games cannot shrink that part."
-)
+MEMBERS_METHOD = say("members_method")
 
 
 def has_members(*splits: Split) -> bool:
@@ -42,12 +39,7 @@ def rows(split: Split, name: str = "win") -> pd.DataFrame:
 
 def reading(split: Split) -> str:
     """How to read a chart of it."""
-    return (
-        "The bars and ranges are the intervals that the verdict rests on. It is unfair if a bar "
-        "lies wholly outside the band, and fair if all lie inside."
-        + " Each tick is one member of the expert's panel."
-        * has_members(split)
-    )
+    return say("reading_with_members" if has_members(split) else "reading")
 
 
 def by_member(found: Mapping[str, Sequence[Estimate]], change: bool = False) -> list[Section]:
@@ -61,9 +53,5 @@ def by_member(found: Mapping[str, Sequence[Estimate]], change: bool = False) -> 
             wording.fixed(100 * each.value, "+.1f") if change else wording.fixed(each.value, ".1%")
             for each in own
         ]
-    note = (
-        f"The {'change in games in 100' if change else 'win share'} that each member would give "
-        "alone. Each rests on fewer games than the whole, so luck scatters them too. The table "
-        "`members` has their intervals."
-    )
+    note = say("by_member", "change in games in 100" if change else "win share")
     return [Section("Each member's own result", table=table, note=note)]

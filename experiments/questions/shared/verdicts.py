@@ -1,16 +1,18 @@
 """A verdict on win shares, in plain sentences. Their figures are the corrected intervals'."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
+from experiments.questions.shared.sentences import say
 from experiments.questions.shared.shares import has_members
-from experiments.report.wording import capital, counted, fixed, in_100, joined, sentence, spoken
+from experiments.report.wording import capital, fixed, in_100, spoken
 from experiments.stats.verdicts import Split, verdict_on
 
 _NAMED = 3  # levels in one sentence
 _MOST_GAMES = 1_000_000  # that it would advise
 CLOSE = 0.015  # a share so near to even needs a decimal
+_NEAR_LIMIT = 0.005  # and so does one that might be rounded across the limit
 
 
 def named(split: Split, level: Any) -> str:
@@ -53,7 +55,8 @@ def overall(splits: Sequence[Split]) -> str | None:
 
 def wins(split: Split, level: Any) -> str:
     """Its share, for a sentence."""
-    form = ".1%" if abs(_gap(split, level)) < CLOSE else ".0%"
+    gap = abs(_gap(split, level))
+    form = ".1%" if gap < CLOSE or abs(gap - split.tolerance) < _NEAR_LIMIT else ".0%"
     return fixed(split.tallies[level].win.value, form)
 
 
@@ -67,7 +70,11 @@ def limit(split: Split) -> str:
 
 def at_most(difference: float) -> str:
     """A bound, which rounding must not tighten."""
-    return in_100(math.ceil(round(1000 * difference, 6)) / 1000)
+    return in_100(_rounded_up(difference))
+
+
+def _rounded_up(difference: float) -> float:
+    return math.ceil(round(1000 * difference, 6)) / 1000
 
 
 def between(low: float, high: float) -> str:
@@ -93,88 +100,86 @@ def furthest(split: Split) -> str:
 def judged(split: Split) -> str:
     """The verdict and its grounds, in sentences that stand alone."""
     assert split.judgement is not None
-    noun = split.noun
-    level = worst(split)
     bound = split.judgement.bound
     if split.verdict == "unfair":
-        said = [
-            f"{named(split, level)} is {too(split, level)}: it wins {wins(split, level)} of games, "
-            f"where {even(split)} is fair",
-            *_also_beyond(split),
-        ]
+        said = _unfair(split)
     elif bound is None:
-        said = [f"there were too few games to judge the {noun}s: some were never dealt"]
+        said = [say("never_dealt", split.noun)]
     elif split.verdict == "fair":
-        said = [
-            f"the {noun}s are fair: none is more than {at_most(bound)} from even, which is within "
-            f"{limit(split)}"
-        ]
-        if split.side(level):
-            edge = "has a small edge" if split.side(level) > 0 else "is a small handicap"
-            said.append(f"{named(split, level)} {edge}, and wins {wins(split, level)} of games")
-    elif split.side(level):
-        _, low, high = (each - split.even for each in split.tallies[level].corrected)
-        edge = "has an edge, of" if split.side(level) > 0 else "is a handicap, of"
-        said = [
-            f"{named(split, level)} {edge} {between(low, high)}",
-            f"that may or may not pass {limit(split)}"
-            if max(-low, high) > split.tolerance
-            else f"that is within {limit(split)}, but another {noun} may not be",
-            f"no {noun} is more than {at_most(bound)} from even",
-        ]
+        said = _fair(split, bound)
     else:
-        said = [
-            f"no {noun} has a clear edge, and none is more than {at_most(bound)} from even",
-            f"that leaves it open whether all are within {limit(split)}",
-        ]
-    return " ".join(map(sentence, said))
+        said = _undecided(split, bound)
+    return " ".join(said)
 
 
-def _also_beyond(split: Split) -> list[str]:
+def _unfair(split: Split) -> list[str]:
     first, *others = beyond(split)
-    if len(split.tallies) == 2:  # one's gain is the other's loss
-        return []
-    said = []
+    said = [say("unfair", named(split, first), too(split, first), wins(split, first), even(split))]
+    if len(split.tallies) == 2 and split.by == "seat":  # one's gain is the other's loss
+        return said
     for fault in dict.fromkeys(too(split, each) for each in [first, *others]):
         levels = [each for each in others if too(split, each) == fault]
-        names, shares = ([tell(split, each) for each in levels] for tell in (named, wins))
-        also = "also " * (fault == too(split, first))
+        names = [named(split, each) for each in levels]
+        shares = [wins(split, each) for each in levels]
         if len(levels) > _NAMED:
-            many = f"another {counted(len(levels), split.noun)}"
-            said.append(f"{many} are {fault}; the worst is {names[0]}, at {shares[0]}")
+            said.append(say("many_more_unfair", names, split.noun, fault, shares))
+        elif len(levels) > 1:
+            said.append(say("more_unfair", names, fault, shares))
         elif levels:
-            verb = "is" if len(levels) == 1 else "are"
-            said.append(f"{joined(names)} {verb} {also}{fault}, at {joined(shares)}")
+            said.append(say("one_more_unfair", names[0], fault, shares[0]))
     return said
 
 
-def what_would_settle(split: Split) -> str:
-    """Of an undecided verdict: more games, or more members, and how to get them."""
+def _fair(split: Split, bound: float) -> list[str]:
+    if _rounded_up(bound) <= split.tolerance:
+        said = [say("fair", split.noun, at_most(bound), limit(split))]
+    else:
+        said = [say("barely_fair", split.noun, limit(split))]
+    level = worst(split)
+    if side := split.side(level):
+        macro = "fair_edge" if side > 0 else "fair_handicap"
+        said.append(say(macro, named(split, level), wins(split, level)))
+    return said
+
+
+def _undecided(split: Split, bound: float) -> list[str]:
+    level = worst(split)
+    bounds = split.noun, at_most(bound), limit(split)
+    if not (side := split.side(level)):
+        return [say("cannot_tell", *bounds)]
+    _, low, high = (each - split.even for each in split.tallies[level].corrected)
+    return [
+        say("edge" if side > 0 else "handicap", named(split, level), between(low, high)),
+        say("may_pass" if max(-low, high) > split.tolerance else "another_may_pass", *bounds),
+    ]
+
+
+def what_would_settle(split: Split, again: Callable[..., str | None] = lambda **_: None) -> str:
+    """Of an undecided verdict: more games, or more members.
+
+    `again` gives the command that repeats the study on a new seed, with the flags ``games`` and
+    perhaps ``expert_members``. Without one, the advice is in words.
+    """
     found = split.judgement
     assert found is not None
     if found.bound is None:
-        return "More games would settle it: raise `--games`."
+        return say("settle_by_dealing", split.noun)
     # An estimate of little more than was just played would only repeat the result.
     fewest = 2 * max(tally.games for tally in split.tallies.values())
-    level = not any(map(split.side, split.tallies))
-    if level:  # the measured gaps may be luck, which no run would find again
+    may_be_even = not any(map(split.side, split.tallies))
+    if may_be_even:  # the measured gaps may be luck, which no run would find again
         fewest = max(fewest, _practical(found.games_if_level, fewest) or 0)
     if games := _practical(found.games_if_as_measured, fewest):
-        return f"More games should settle it: run again with `--games {games}` and a new `--seed`."
+        return say("settle_by_games", games, again(games=games))
     if games := _practical(found.games_with_members, fewest):
-        members = counted(len(split.tallies[worst(split)].members), "member")
-        return (
-            f"More games alone would not settle it, because the expert's {members} disagree. More "
-            f"members should: run again with `--expert-members {found.members_needed} --games "
-            f"{games}`, which first trains them, and may take hours."
-        )
-    if level and (games := _practical(found.games_if_level, fewest)):
-        return (
-            "If there is in truth no difference, more games should show that: run again with "
-            f"`--games {games}` and a new `--seed`."
-        )
-    more = "More games and members" if has_members(split) else "More games"
-    return f"{more} would narrow it, but it lies so near that limit that it may stay open."
+        members = len(split.tallies[worst(split)].members)
+        command = again(games=games, expert_members=found.members_needed)
+        return say("settle_by_members", members, found.members_needed, games, command)
+    if may_be_even and (games := _practical(found.games_if_level, fewest)):
+        return say("settle_if_even", games, again(games=games))
+    if has_members(split):
+        return say("may_stay_open_with_members")
+    return say("may_stay_open", _MOST_GAMES)
 
 
 def _practical(games: int | None, fewest: int) -> int | None:

@@ -35,7 +35,7 @@ def test_seats_that_cannot_differ_are_fair():
 def test_few_games_are_undecided_and_say_how_many_would_do():
     result = balance("bombay", "random", 100)
     assert result.verdict == "undecided"
-    assert re.search(r"run again with `--games \d+`", " ".join(result.findings))
+    assert re.search(r"play [\d,]+ games", " ".join(result.findings))
 
 
 def test_precision_sets_the_number_of_games():

@@ -54,8 +54,8 @@ VENUES = {"banca": 25, "regioni": 32.4, "wine_line": 18.6, "gondolas": 24}
         ),
         (
             split([25.5, 25, 25, 24.5], 2.41),
-            "No seat has a clear edge, and none is more than 3 games in 100 from even. That leaves "
-            "it open whether all are within your limit of 2.",
+            "These games cannot tell whether the seats are fair. None has a clear edge, but one "
+            "could be as much as 3 games in 100 from even, against your limit of 2.",
         ),
         (
             LEVEL,
@@ -95,13 +95,13 @@ def test_an_open_verdict_asks_for_games_or_for_members():
     agreeing, quarrelling = (split(shares, 3, between=each**2) for each in (0.0005, 0.007))
     assert verdicts.what_would_settle(agreeing).startswith("More games should settle it")
     assert "More members should" in verdicts.what_would_settle(quarrelling)
-    assert "so near that limit" in verdicts.what_would_settle(split([27, 24, 24, 25], 1))
+    assert "may leave it open" in verdicts.what_would_settle(split([27, 24, 24, 25], 1))
 
 
 def test_gaps_that_may_be_luck_do_not_make_a_short_run_look_enough():
     lucky = split([45, 25, 20, 10], 22)
     lucky = replace(lucky, tallies={at: replace(it, games=20) for at, it in lucky.tallies.items()})
-    games = int(re.search(r"--games (\d+)", verdicts.what_would_settle(lucky))[1])
+    games = int(re.search(r"play (\S+)", verdicts.what_would_settle(lucky))[1].replace(",", ""))
     assert games > 0.25 * 0.75 * (2.576 / 0.02) ** 2  # for an interval as narrow as the limit
 
 
