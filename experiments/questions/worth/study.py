@@ -2,11 +2,12 @@
 
 from experiments.options import taking
 from experiments.questions.shared.analysis import Analysis, agent_or_usual, games_of, precision_note
-from experiments.questions.worth import page as text
+from experiments.questions.worth import page
+from experiments.questions.worth.measuring import measure
 from experiments.questions.worth.options import WorthOptions
-from experiments.questions.worth.page.findings import Asked
+from experiments.questions.worth.result import Valuation
 from experiments.questions.worth.trials import Trial, trials_of
-from experiments.questions.worth.valuation import Valuation
+from experiments.report.contents import Contents
 from experiments.results.report import Report
 from experiments.results.run import paired
 from meeple_sim.engine.handouts import gifts_of
@@ -24,7 +25,8 @@ _MOST_SHARES = 100
 def worth(options: WorthOptions) -> Report:
     """Measure what each gift does for the seat that is handed it at the start of a round.
 
-    A gift is over- or underpowered if it clearly differs from its peers by more than the margin.
+    A gift is over- or underpowered if it clearly differs from its peers by more than the margin,
+    both before and after what players pay for each.
 
     Tables: ``worth``; with money, ``exchange``; with a panel, ``members``.
     """
@@ -45,7 +47,6 @@ def worth(options: WorthOptions) -> Report:
     baseline = job.plan([spec.label], games)
     plans = {_BASELINE: baseline.with_manifest(record=True)}  # for the prices paid
     plans |= {name: trial.of(baseline) for name, trial in (sums | trials).items()}
-    label = baseline.manifest.labels[0]
     with job.open(plans):
         job.announce(
             games_of(plans), precision_note("Each change in win share", games, _PAIRED_COST)
@@ -54,6 +55,19 @@ def worth(options: WorthOptions) -> Report:
         for name, (given, number) in (sums | trials).items():
             job.play(name, plans[name], f"Round {number}, {given.name}")
         runs = dict(zip(job.runs, paired(job.runs.values()), strict=True))
-        valuation = Valuation(declared, runs[_BASELINE], runs, trials, sums, margin)
-        asked = Asked(job.game, declared, label, runs[_BASELINE].games, margin)
-        return job.report(lambda: text.contents(asked, valuation.tables()), Report)
+        plain = runs[_BASELINE]
+
+        def contents() -> Contents:
+            gifts, curve = measure(plain, runs, trials, sums, declared.peers, margin)
+            result = Valuation(
+                agent=baseline.manifest.labels[0],
+                players=job.game.players,
+                games=plain.games,
+                margin=margin,
+                gifts=gifts,
+                currency=declared.currency,
+                sums=curve,
+            )
+            return page.contents(result)
+
+        return job.report(contents, Report)

@@ -1,5 +1,6 @@
+import math
 import shutil
-from types import SimpleNamespace
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -7,8 +8,10 @@ import pytest
 
 import meeple_sim as ms
 from experiments import load_run, worth
-from experiments.questions.worth.page.findings import headline
-from experiments.questions.worth.peers import Peer, standings
+from experiments.questions.worth import page
+from experiments.questions.worth.measuring import Peer, standings
+from experiments.questions.worth.result import Effect, Standing, Sum, Valuation, Worth
+from experiments.stats.estimate import Estimate
 from experiments.stats.exchange import Exchange
 from experiments.stats.means import Means
 from tests.support import Page
@@ -53,7 +56,7 @@ def test_a_planted_card_tops_the_ranking_and_alone_is_overpowered(florence):
     cards = table[table["kind"] == "prestige cards"]
     assert list(cards["gift"][cards["verdict"] == "overpowered"]) == ["prestige planted"]
     assert cards["peers"].max() < 8  # the others are not held to its standard
-    assert florence.findings[0].startswith('"prestige planted" is overpowered in round 1:')
+    assert florence.findings[0].startswith('"prestige planted" is overpowered in round 1.')
 
 
 def test_the_figures_are_those_of_the_paired_runs(florence):
@@ -77,7 +80,8 @@ def test_peers_are_compared_after_prices_that_are_themselves_uncertain():
     peers = [Peer(1, 4), Peer(2, 5), Peer(3, None)]
     found = standings(means, peers, Exchange(means, [100]), 0.95)
     assert [each.edge.value for each in found] == pytest.approx([1, 1, -2])  # of 3, 3 and 1
-    assert [each.others for each in found] == [4, 6, 7]
+    assert [each.peers for each in found] == [4, 6, 7]
+    assert [each.gross_edge.value for each in found] == pytest.approx([5, -1, -4])
     assert found[0].edge.high - 1 == pytest.approx(1.984 * (50 * 0.02) / 99**0.5, rel=1e-3)
 
 
@@ -172,15 +176,122 @@ def test_a_gift_that_nobody_can_take_is_reported():
     assert "could never take bombay token, hyderabad token" in report.to_html()
 
 
-def test_the_headline_says_when_a_gift_is_weak_and_when_it_is_strong():
-    rows = [
-        ("jester", 1, 9, "overpowered"),
-        ("card", 1, -3, "underpowered"),
-        ("card", 2, -2, "underpowered"),
-        ("card", 7, 1, "overpowered"),
-    ]
-    things = pd.DataFrame(rows, columns=["gift", "round", "edge", "verdict"])
-    things = things.assign(kind="items", peers=4, points=4 + things["edge"])
-    assert headline(SimpleNamespace(largest_sum=0), things).endswith(
-        'line: "card" (underpowered in rounds 1 and 2) and "card" (overpowered in round 7).'
+def near(value, margin=0.5):
+    return Estimate(value, value - margin, value + margin)
+
+
+def made_up(name, points, edge=None, margin=0.5, round=1, **fields):
+    """Its peers are worth 6 points, so 1.5 from that is in line. `edge` is after prices."""
+    gross = near(points - 6, margin)
+    standing = Standing(6, gross, gross if edge is None else near(edge, margin), 0.25)
+    effect = Effect(400, 1, near(points, margin), near(0.1, 0.05))
+    return Worth(name, "items", round, effect, standing=standing, **fields)
+
+
+def told(*gifts):
+    sums = [Sum(1, 600 * size, Effect(400, 1, near(3 * size), near(0))) for size in (1, 2, 4)]
+    return page.contents(Valuation("expert", 4, 400, 0.25, gifts, "florins", sums))
+
+
+@pytest.mark.parametrize(
+    ("points", "edge", "verdict"),
+    [
+        (12, 3, "overpowered"),
+        (2, -3, "underpowered"),
+        (6, 0.5, "in line"),
+        (6, -5, "depends on price"),  # dear, which may be because it is good for its buyers
+        (7.5, 3, "depends on price"),
+        (12, 0, "depends on price"),  # its price evens it out
+        (12, -3, "depends on price"),
+        (12, 1.5, "undecided"),
+        (6, -1.5, "undecided"),
+        (7.5, 0, "undecided"),
+    ],
+)
+def test_a_verdict_holds_before_and_after_prices(points, edge, verdict):
+    assert told(made_up("a", points, edge)).tables["worth"]["verdict"].item() == verdict
+
+
+def test_a_thing_is_not_underpowered_because_players_bid_it_up():
+    # 100 coins gain 2 points. Three things gain 6 each, and one of them sells for more.
+    rows = np.tile([2.0, 6, 6, 6, 400, 100, 100], (100, 1))
+    means = Means(7)
+    means.add(rows, np.ones_like(rows))
+    found, *_ = standings(means, [Peer(1, 4), Peer(2, 5), Peer(3, 6)], Exchange(means, [100]), 0.95)
+    builder = replace(made_up("builder", 6, price=near(400)), standing=replace(found, margin=0.25))
+    contents = told(builder)
+    assert contents.verdict is None
+    assert contents.findings[1] == (
+        'Whether "builder" is out of line in round 1 depends on price. As a gift in round 1 it is '
+        "worth 6.0 (5.5 to 6.5) points, where other items are worth 6.0. Players pay 400 florins "
+        "for it, and after prices its edge over the others is -6.0 points. That is no verdict, "
+        "since those who pay for a thing may make more of it than any seat would."
     )
+
+
+@pytest.mark.parametrize(
+    ("gifts", "headline", "advice"),
+    [
+        (
+            [made_up("a", 6.2), made_up("b", 6)],
+            'In round 1, "a" measures highest, at 6.2 (5.7 to 6.7) points. Every gift that was '
+            "compared is in line: within 25% of the worth of its kind.",
+            "",
+        ),
+        (
+            [made_up("a", 6), made_up("b", 9, margin=4)],
+            'In round 1, "b" measures highest, at 9.0 (5.0 to 13.0) points. No gift is shown to be '
+            "over- or underpowered, but 1 of the 2 comparisons could not rule it out.",
+            "For a closer look, run again with more games and a new seed.",
+        ),
+        (
+            [made_up("a", 6), made_up("b", 2, -3)],
+            '"b" is underpowered in round 1. As a gift in round 1 it is worth 2.0 (1.5 to 2.5) '
+            "points, where other items are worth 6.0. It never sold, and at the lowest of their "
+            'prices its edge over the others is -3.0 (-3.5 to -2.5) points. In round 1, "a" '
+            "measures highest, at 6.0 (5.5 to 6.5) points.",
+            "Try a change of the rules, and measure again.",
+        ),
+        (
+            [
+                made_up("a", 15),
+                made_up("b", 2),
+                made_up("b", 3, round=2),
+                made_up("b", 9, round=7),
+            ],
+            '"a" is overpowered in round 1. As a gift in round 1 it is worth 15.0 (14.5 to 15.5) '
+            'points, where other items are worth 6.0. Also out of line: "b" is underpowered in '
+            'rounds 1 and 2; "b" is overpowered in round 7.',
+            "Try a change of the rules, and measure again.",
+        ),
+    ],
+)
+def test_the_headline_says_no_more_than_its_figures(gifts, headline, advice):
+    contents = told(*gifts)
+    assert (contents.findings[0], contents.advice) == (headline, advice)
+
+
+def test_the_headline_counts_the_verdicts_that_it_leaves_to_the_sections():
+    findings = told(*(made_up(name, 20 - at) for at, name in enumerate("abcdef"))).findings
+    assert findings[0].endswith('"d" is overpowered in round 1. The page names 2 more.')
+    assert findings[-3].startswith('"f" is overpowered')
+    assert findings[-2:] == [
+        'Of the items in round 1, "a" measures highest, at 20.0 (19.5 to 20.5) points, and "f" '
+        "lowest, at 15.0 (14.5 to 15.5) points.",
+        "In round 1, gifts of 600, 1,200 and 2,400 florins gain 3.0 (2.5 to 3.5), 6.0 (5.5 to 6.5) "
+        "and 12.0 (11.5 to 12.5) points.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("money", "said"),
+    [
+        (near(1200, 100), " That is about as much as 1,200 florins would gain."),
+        (near(3000, 100), " That is more than 2,400 florins would gain."),
+        (near(3000, 1000), ""),  # which may be less than that
+        (Estimate(math.inf, 900, math.inf), ""),
+    ],
+)
+def test_a_worth_passes_the_largest_sum_only_if_its_whole_interval_does(money, said):
+    alone = replace(made_up("a", 6, money=money), standing=Standing())
+    assert told(alone).findings[0] == f'In round 1, "a" is worth 6.0 (5.5 to 6.5) points.{said}'
