@@ -20,9 +20,9 @@ from agents.expert.rounds import train_panel
 from agents.expert.selfplay import play_games
 from agents.expert.settings import MAX_MEMBERS, Settings
 from agents.expert.valuation import point_of
-from meeple_sim import Game, MeepleError
+from meeple_sim import Game, MeepleError, cache
 from meeple_sim.agent.fitting import Fit, digest_of
-from meeple_sim.compiled import Kernel, as_numpy, bytes_of, cache
+from meeple_sim.compiled import Kernel, as_numpy, bytes_of
 from meeple_sim.errors import checked_int
 from meeple_sim.files import file_hash, read_file, write_atomically
 from meeple_sim.provenance import code_of
@@ -99,15 +99,15 @@ class PanelFitting:
         return content
 
     def _from_cache(self, threads: int | None, progress: bool) -> bytes:
-        if (folder := _folder()) is None:
+        if (folder := cache.writable_folder()) is None:
             return self._train(None, threads, progress)
-        path = folder / f"panel-{self._cache_key()}.safetensors"
-        with _alone(path.with_suffix(".lock")):
+        path = folder / f"{cache.PANEL}{self._cache_key()}.safetensors"
+        with _alone(Path(f"{path}.lock")):
             if content := _whole_panel(path):
                 with contextlib.suppress(OSError):
                     os.utime(path)  # in use, so not to be pruned
                 return content
-            state = path.with_suffix(".checkpoint")
+            state = Path(f"{path}.checkpoint")
             content = self._train(state, threads, progress)
             write_atomically(path, content)
             state.unlink(missing_ok=True)
@@ -155,16 +155,6 @@ class PanelFitting:
 def _untrained(fitting: PanelFitting) -> bytes:
     """A sweep checks a thousand plans with one."""
     return fitting._begin().panel().to_bytes()
-
-
-def _folder() -> Path | None:
-    """The first of the cache's that can be written to."""
-    for folder in cache._folders():
-        with contextlib.suppress(OSError):
-            folder.mkdir(parents=True, exist_ok=True)
-            if os.access(folder, os.W_OK):
-                return folder
-    return None
 
 
 def _digest(*parts: object) -> str:

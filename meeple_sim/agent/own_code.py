@@ -7,7 +7,6 @@ Games' stored digests come from here too, so what goes into one must not change.
 import array
 import collections
 import copy
-import dis
 import functools
 import hashlib
 import importlib
@@ -27,7 +26,7 @@ import numpy as np
 
 from meeple_sim.agent.contract import AgentFactory
 from meeple_sim.agent.lookup import unwrapped
-from meeple_sim.compiled.fingerprint import global_paths
+from meeple_sim.compiled.bytecode import global_values, imports
 
 _DIGITS = 16
 _MAX_DEPTH = 100
@@ -169,16 +168,11 @@ class Walk:
         for cell in function.__closure__ or ():
             with suppress(ValueError):  # it is empty
                 yield cell.cell_contents
-        for name, *attributes in global_paths(function.__code__):
-            value = None if _is_special(name) else function.__globals__.get(name)
-            for attribute in attributes:
-                if isinstance(value, ModuleType) and self._is_users(value.__name__):
-                    value = getattr(value, attribute, None)
-            yield value
-        for instruction in dis.get_instructions(function):
-            if instruction.opname == "IMPORT_NAME" and self._is_users(instruction.argval):
-                with suppress(ImportError):
-                    yield importlib.import_module(instruction.argval)
+        for path, value in global_values(function, lambda module: self._is_users(module.__name__)):
+            yield None if _is_special(path[0]) else value
+        for name in filter(self._is_users, imports(function)):
+            with suppress(ImportError):
+                yield importlib.import_module(name)
 
     def _object(self, value: Any) -> Iterator[Any]:
         kind = type(value)

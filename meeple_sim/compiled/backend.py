@@ -17,7 +17,8 @@ import numba
 import numpy as np
 from numba.core import compiler, compiler_lock, registry, serialize
 
-from meeple_sim.compiled import cache, faults, intrinsics  # noqa: F401  (importing registers them)
+from meeple_sim import cache
+from meeple_sim.compiled import faults, intrinsics  # noqa: F401  (importing registers them)
 from meeple_sim.compiled.checks import Compiler
 from meeple_sim.compiled.diagnosis import explain
 from meeple_sim.compiled.fingerprint import Fingerprint

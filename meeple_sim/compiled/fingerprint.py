@@ -4,19 +4,16 @@ It follows the code and constants in memory, which are what Numba compiles. A fi
 would miss a constant imported from elsewhere, a notebook cell, and an edit made after the import.
 """
 
-import builtins
-import dis
 import enum
-import functools
 import hashlib
 import sys
-from collections.abc import Iterator
 from pathlib import Path
-from types import CodeType, FunctionType, ModuleType
+from types import CodeType, FunctionType
 from typing import Any
 
 import numpy as np
 
+from meeple_sim.compiled.bytecode import global_values
 from meeple_sim.compiled.helpers import is_jit
 from meeple_sim.compiled.records import RecordClass
 
@@ -45,7 +42,7 @@ class Fingerprint:
         if function not in self.functions:
             self.functions[function] = "recursion"
             cells = tuple(cell.cell_contents for cell in function.__closure__ or ())
-            used = tuple(_resolve(function, path) for path in global_paths(function.__code__))
+            used = tuple(value for _, value in global_values(function))  # a builtin is in its names
             # Loading cached code imports each function's module, so a move must change the digest.
             own = (function.__module__, function.__code__, function.__defaults__)
             text = self._describe((*own, cells, used))
@@ -84,32 +81,3 @@ class Fingerprint:
         if not (is_error or (versioned and hasattr(value, "__name__"))):
             self.opaque.append(name)
         return name
-
-
-@functools.cache
-def global_paths(code: CodeType) -> tuple[tuple[str, ...], ...]:
-    return tuple(dict.fromkeys(tuple(path) for path in list(_scan(code))))
-
-
-def _scan(code: CodeType) -> Iterator[list[str]]:
-    """Each global that `code` loads, with the attributes that it then takes."""
-    path: list[str] = []
-    for instruction in dis.get_instructions(code):
-        if instruction.opname == "LOAD_GLOBAL":
-            path = [instruction.argval]
-            yield path
-        elif instruction.opname in ("LOAD_ATTR", "LOAD_METHOD"):
-            path.append(instruction.argval)
-        elif instruction.opname != "EXTENDED_ARG":
-            path = []
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _scan(constant)
-
-
-def _resolve(function: FunctionType, path: tuple[str, ...]) -> Any:
-    value = function.__globals__.get(path[0], getattr(builtins, path[0], None))
-    for attribute in path[1:]:
-        if isinstance(value, ModuleType):
-            value = getattr(value, attribute, None)
-    return value

@@ -5,9 +5,10 @@ import dis
 import inspect
 import itertools
 from collections.abc import Iterator
-from types import CodeType, FunctionType, ModuleType
+from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
 
+from meeple_sim.compiled.bytecode import follow, uses
 from meeple_sim.compiled.helpers import is_jit
 
 _UNDEFINED = inspect.Parameter.empty
@@ -24,23 +25,16 @@ def references(function: FunctionType) -> Iterator[Reference]:
     """Each use of a global, an enclosing function's variable, or a module's attribute."""
     cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
     enclosed = {name: cell.cell_contents for name, cell in cells}
-    last: Any = None
-    for step in _instructions(function.__code__):
-        name = step.argval
-        module = last if isinstance(last, ModuleType) else None
-        if step.opname == "LOAD_GLOBAL":
-            last = function.__globals__.get(name, getattr(builtins, name, _UNDEFINED))
-            module = None
-        elif step.opname == "LOAD_DEREF" and name in enclosed:
-            last = enclosed[name]
-            module = None
-        elif step.opname in ("LOAD_ATTR", "LOAD_METHOD") and module:
-            last = getattr(module, name, _UNDEFINED)
+    for path, line, is_global in uses(function.__code__):
+        if is_global:
+            first = function.__globals__.get(path[0], getattr(builtins, path[0], _UNDEFINED))
+        elif path[0] in enclosed:
+            first = enclosed[path[0]]
         else:
-            last = None
             continue
-        line = step.positions and step.positions.lineno
-        yield Reference(name, last, line or function.__code__.co_firstlineno, module)
+        values = follow(first, path, _UNDEFINED)
+        for name, value, module in zip(path, values, [None, *values], strict=False):
+            yield Reference(name, value, line, module)
 
 
 def reached_from(function: FunctionType) -> list[FunctionType]:
@@ -68,10 +62,3 @@ def _returns(function: FunctionType) -> Iterator[bool]:
             yield step.argval is not None
         elif step.opname == "RETURN_VALUE":
             yield (before.opname, before.argval) != ("LOAD_CONST", None)
-
-
-def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
-    yield from (step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG")
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _instructions(constant)

@@ -12,7 +12,7 @@ from types import CellType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 from meeple_sim.compiled import Record, is_jit
-from meeple_sim.compiled.fingerprint import global_paths
+from meeple_sim.compiled.bytecode import global_values
 from meeple_sim.rules.schema import Section
 
 Parts = dict[Any, Any]  # what a value holds or names, by where it does
@@ -127,13 +127,7 @@ class _Rewriter:
 
 def _named_by(function: FunctionType) -> Iterator[tuple[Any, Any]]:
     """Globals by their paths through modules, enclosed variables by number, and the defaults."""
-    for name, *attributes in global_paths(function.__code__):
-        path = [name]
-        value = function.__globals__.get(name)
-        while attributes and isinstance(value, ModuleType):
-            path.append(attributes.pop(0))
-            value = getattr(value, path[-1], None)
-        yield tuple(path), value
+    yield from global_values(function)
     for number, cell in enumerate(function.__closure__ or ()):
         if function.__code__.co_freevars[number] != "__class__":  # `super()` starts from that
             yield number, cell.cell_contents

@@ -24,7 +24,7 @@ CHANGED = {"overrides": {"palaces": 3}}
 def cache(tmp_path_factory, monkeypatch):
     """The panels' alone, or the kernels would compile again."""
     folder = tmp_path_factory.mktemp("cache")
-    monkeypatch.setattr(fitting, "_folder", lambda: folder)
+    monkeypatch.setattr(fitting.cache, "writable_folder", lambda: folder)
     return folder
 
 

@@ -13,7 +13,8 @@ import numpy as np
 import pytest
 
 import meeple_sim as ms
-from meeple_sim.compiled import Kernel, cache, is_jit, jit
+from meeple_sim import cache
+from meeple_sim.compiled import Kernel, is_jit, jit
 from meeple_sim.compiled.fingerprint import Fingerprint
 from meeple_sim.engine import figures
 from meeple_sim.engine.handouts import giving_kernel

@@ -1,4 +1,4 @@
-"""Compiled kernels on disk: one checksummed file each, named by content, with no index."""
+"""What is slow to make, on disk: one checksummed file each, named by content, with no index."""
 
 import contextlib
 import functools
@@ -15,6 +15,8 @@ import platformdirs
 from meeple_sim.files import user_path, write_atomically
 
 _SUFFIX = ".kernel"
+PANEL = "panel-"
+_OURS = (f"*{_SUFFIX}", f".*{_SUFFIX}.*.tmp", f"{PANEL}*.safetensors*", f".{PANEL}*.tmp")
 _CHECKSUM_SIZE = hashlib.sha256().digest_size
 _UNUSED_SECONDS = 30 * 24 * 3600
 _log = logging.getLogger("meeple_sim")
@@ -34,6 +36,16 @@ def _folders() -> list[Path]:
             if found.st_uid == os.getuid() and found.st_mode == stat.S_IFDIR | 0o700:
                 folders.append(spare)
     return folders
+
+
+def writable_folder() -> Path | None:
+    """For files that are not kernels. Their names must start with PANEL, to be pruned."""
+    for folder in _folders():
+        with contextlib.suppress(OSError):
+            folder.mkdir(parents=True, exist_ok=True)
+            if os.access(folder, os.W_OK):
+                return folder
+    return None
 
 
 def load(name: str) -> bytes | None:
@@ -72,7 +84,7 @@ def _warn_unwritable(folder: Path) -> None:
 
 @functools.cache
 def _prune(folder: Path) -> None:
-    for path in [*folder.glob(f"*{_SUFFIX}"), *folder.glob(f".*{_SUFFIX}.*.tmp")]:
+    for path in (path for pattern in _OURS for path in folder.glob(pattern)):
         with contextlib.suppress(OSError):
             if time.time() - path.stat().st_mtime > _UNUSED_SECONDS:
                 path.unlink()
