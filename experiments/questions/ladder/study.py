@@ -2,11 +2,10 @@
 
 import itertools
 
-import pandas as pd
-
 from experiments.options import taking
-from experiments.questions.ladder import page as text
+from experiments.questions.ladder import page
 from experiments.questions.ladder.options import USUAL_GAMES, LadderOptions
+from experiments.questions.ladder.result import Component, Ladder, Rung
 from experiments.questions.shared.analysis import Analysis
 from experiments.results.report import Report
 from experiments.results.run import Run
@@ -42,27 +41,22 @@ def ladder(options: LadderOptions) -> Report:
     }
     plans["replays"] = job.plan_of_deals(agents[-1:], games, REPLAYS)
     with job.playing(plans, "Each rung's win share") as (*runs, replays):
-        tables = {"rungs": _rungs(budgets[1:], runs), "luck": _luck(replays)}
-        return job.report(lambda: text.contents(tables, players, REPLAYS), Report)
+        found = [_rung(run, sims, rungs) for run, sims in zip(runs, budgets[1:], strict=True)]
+        components = [
+            Component(column, source, replays.games, part)
+            for column in ("win", "score")
+            for source, part in sources_of_variance(replays, column).items()
+        ]
+        repeated = any(run is not run.whole for run in runs)
+        result = Ladder(players, REPLAYS, found, components, repeated)
+        return job.report(lambda: page.contents(result), Report)
 
 
-def _rungs(budgets: list[int], runs: list[Run]) -> pd.DataFrame:
-    rows = []
-    for sims, run in zip(budgets, runs, strict=True):
-        above, below = run.manifest.labels
-        tally = run.tally("agent", bonferroni(len(runs)))[above]
-        row = {"sims": sims, "agent": above, "against": below, **tally.to_row()}
-        row |= tally.corrected.bounds("corrected")
-        rows.append(row | {"clear": tally.corrected.low > 1 / run.manifest.players})
-    return pd.DataFrame(rows)
-
-
-def _luck(replays: Run) -> pd.DataFrame:
-    return pd.DataFrame(
-        {"result": result, "source": source, "games": replays.games, **part.columns("part")}
-        for result in ("win", "score")
-        for source, part in sources_of_variance(replays, result).items()
-    )
+def _rung(run: Run, sims: int, rungs: int) -> Rung:
+    above, below = run.manifest.labels
+    tally = run.tally("agent", bonferroni(rungs))[above]
+    clear = tally.corrected.low > 1 / run.manifest.players
+    return Rung(sims, above, below, tally.games, tally.win, tally.score, tally.corrected, clear)
 
 
 def sources_of_variance(run: Run, column: str) -> dict[str, Estimate]:

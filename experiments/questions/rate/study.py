@@ -1,15 +1,14 @@
 """How strong is an agent? A fixed protocol, so that any two ratings can be compared."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from experiments.options import taking
-from experiments.questions.rate import page as text
+from experiments.questions.rate import page
 from experiments.questions.rate.options import FIXED, RateOptions
 from experiments.questions.rate.protocol import Protocol, protocol_of
+from experiments.questions.rate.result import Match, Rating
 from experiments.questions.shared.analysis import Analysis, games_of, precision_note
 from experiments.results.report import Report
 from experiments.results.run import Run
@@ -50,11 +49,9 @@ def rate(options: RateOptions) -> Report:
         note = precision_note(f"Its win share against {strongest}", games)
         job.announce(games_of(plans), note, members=False)
         runs = {name: job.play(name, plan, f"Against {name}") for name, plan in plans.items()}
-        table = pd.DataFrame(_row(name, run) for name, run in runs.items())
-        record = runs[strongest].manifest.agents[0].model_dump()
-        return job.report(
-            lambda: text.contents(spec.title, record, protocol.model_dump(), table), Report
-        )
+        matches = [_match(name, run) for name, run in runs.items()]
+        result = Rating(runs[strongest].manifest.agents[0], protocol, matches)
+        return job.report(lambda: page.contents(result), Report)
 
 
 def _plan(job: Analysis, protocol: Protocol, agent: AgentSpec, opponent: str) -> Plan:
@@ -67,7 +64,7 @@ def _plan(job: Analysis, protocol: Protocol, agent: AgentSpec, opponent: str) ->
     return job.plan(line_up, games)
 
 
-def _row(opponent: str, run: Run) -> dict[str, Any]:
+def _match(opponent: str, run: Run) -> Match:
     """The panel is part of the protocol, so the intervals count only the luck of the games."""
     win = Mean()
     score = Mean()
@@ -81,10 +78,4 @@ def _row(opponent: str, run: Run) -> dict[str, Any]:
             (lead, rows["score"] * less_rivals),
         ):
             mean.add(sums_by(rows["deal"], values), sums_by(rows["deal"], rated))
-    return {
-        "opponent": opponent,
-        "games": run.games,
-        **win.share().columns("win"),
-        **score.estimate().columns("score"),
-        **lead.estimate().columns("lead"),
-    }
+    return Match(opponent, run.games, win.share(), score.estimate(), lead.estimate())

@@ -5,18 +5,17 @@ import math
 from collections.abc import Iterator
 
 import numpy as np
-import pandas as pd
 
 from experiments.options import taking
 from experiments.questions.shared.analysis import Analysis, precision_note
-from experiments.questions.tournament import page as text
+from experiments.questions.tournament import page
 from experiments.questions.tournament.options import USUAL_GAMES, TournamentOptions
-from experiments.report.contents import Tables
+from experiments.questions.tournament.result import Pair, Standing, Tournament
 from experiments.results.report import Report
 from experiments.results.run import Run
 from experiments.runner.options import listed
 from experiments.stats.estimate import Floats, bonferroni
-from experiments.stats.ratings import Ratings, count_ahead, rate
+from experiments.stats.ratings import count_ahead, rate
 from meeple_sim.agent.specs import parse_spec
 from meeple_sim.errors import require
 from meeple_sim.rules.schema import distinct
@@ -51,7 +50,7 @@ def tournament(options: TournamentOptions) -> Report:
         if run is not run.whole and (opening := _opening(run)):
             run = job.play(_OPENINGS, plan.with_manifest(opening=opening), "From random openings")
             job.runs = {_GAMES: run}
-        return job.report(lambda: text.contents(_tables(run), players), Report)
+        return job.report(lambda: page.contents(_measure(run)), Report)
 
 
 def _opening(run: Run) -> int:
@@ -61,14 +60,30 @@ def _opening(run: Run) -> int:
     return min(_OPENING_ROUNDS * players, int(lengths.mean() * _OPENING_SHARE))
 
 
-def _tables(run: Run) -> Tables:
+def _measure(run: Run) -> Tournament:
     ratings = rate(lambda: _ahead_by_deal(run))
     labels = run.manifest.labels
-    rated = pd.DataFrame(ratings.estimate(unit).columns("rating") for unit in np.eye(len(labels)))
-    standings = run.summary().reset_index().join(rated)
-    standings = standings.sort_values("rating", ascending=False, kind="stable")
-    pairs = _pairs(ratings, labels, list(standings.index))
-    return {"standings": standings.reset_index(drop=True), "pairs": pairs}
+    tallies = run.tally("agent")
+    unit = np.eye(len(labels))
+    order = np.argsort(-ratings.values, kind="stable")
+    standings = []
+    for at in order:
+        tally = tallies[labels[at]]
+        rating = ratings.estimate(unit[at])
+        standings.append(Standing(labels[at], tally.games, tally.win, tally.score, rating))
+    confidence = bonferroni(math.comb(len(labels), 2))
+    pairs = [
+        Pair(
+            agent=labels[one],
+            against=labels[other],
+            meetings=int(ratings.ahead[one, other] + ratings.ahead[other, one]),
+            ahead=ratings.ahead[one, other],
+            gap=ratings.estimate(unit[one] - unit[other]),
+            clear=ratings.estimate(unit[one] - unit[other], confidence).low > 0,
+        )
+        for one, other in itertools.combinations(order, 2)
+    ]
+    return Tournament(run.manifest.players, standings, pairs)
 
 
 def _ahead_by_deal(run: Run) -> Iterator[Floats]:
@@ -79,22 +94,3 @@ def _ahead_by_deal(run: Run) -> Iterator[Floats]:
         columns = (rows["deal"], rows["agent"].cat.codes, rows["rank"])
         deal, agent, rank = (column.to_numpy().reshape(-1, players) for column in columns)
         yield count_ahead(deal, agent, rank, agents)
-
-
-def _pairs(ratings: Ratings, labels: list[str], order: list[int]) -> pd.DataFrame:
-    unit = np.eye(len(labels))
-    confidence = bonferroni(math.comb(len(labels), 2))
-    rows = []
-    for one, other in itertools.combinations(order, 2):
-        gap = unit[one] - unit[other]
-        rows.append(
-            {
-                "agent": labels[one],
-                "against": labels[other],
-                "meetings": int(ratings.ahead[one, other] + ratings.ahead[other, one]),
-                "ahead": ratings.ahead[one, other],
-                **ratings.estimate(gap).columns("gap"),
-                "clear": ratings.estimate(gap, confidence).low > 0,
-            }
-        )
-    return pd.DataFrame(rows)

@@ -68,17 +68,18 @@ def contents(result: Valuation) -> Contents:
         *(say("never_taken", _in_round(untaken, number)) for number in _rounds(untaken)),
     ]
     flagged = bool(_by_gift(measured, OUT_OF_LINE))
+    narrowable = bool(_by_gift(measured, [UNDECIDED])) and not result.repeated
     return Contents(
-        "what is it worth?",
-        findings,
-        [say("caveat")],
-        tables,
-        sections,
-        "\n\n".join(method),
-        {"agent": result.agent, "games": result.games, "margin": result.margin},
-        verdict="unfair" if flagged else None,
-        advice=say("advice", result, flagged, bool(_by_gift(measured, [UNDECIDED]))),
+        title="what is it worth?",
         context=say("context", result),
+        findings=findings,
+        verdict="unfair" if flagged else None,
+        advice=say("advice", result, flagged, narrowable),
+        sections=sections,
+        method="\n\n".join(method),
+        caveats=[say("caveat")],
+        tables=tables,
+        summary={"agent": result.agent, "games": result.games, "margin": result.margin},
     )
 
 

@@ -119,6 +119,7 @@ class Valuation:
     gifts: Sequence[Worth]  # by round, and then in the game's order
     currency: str = ""
     sums: Sequence[Sum] = ()
+    repeated: bool = False  # whether the agents kept playing the same games, so more would not help
 
     @property
     def largest_sum(self) -> int:

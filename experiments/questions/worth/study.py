@@ -67,6 +67,7 @@ def worth(options: WorthOptions) -> Report:
                 gifts=gifts,
                 currency=declared.currency,
                 sums=curve,
+                repeated=plain is not plain.whole,
             )
             return page.contents(result)
 

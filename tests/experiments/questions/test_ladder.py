@@ -2,10 +2,13 @@ import pytest
 
 import meeple_sim as ms
 from experiments import ladder
+from experiments.questions.ladder import page
+from experiments.questions.ladder.result import Component, Ladder, Rung
 from experiments.questions.ladder.study import sources_of_variance
 from experiments.results.simulate import execute
 from experiments.runner.execution import Execution
 from experiments.runner.plan import make_plan
+from experiments.stats.estimate import Estimate
 from tests.wager import WAGER
 
 
@@ -26,7 +29,7 @@ def test_variance_is_split_between_seat_deal_and_play(agent, odds, expected):
         assert value == pytest.approx(true, abs=0.02)
 
 
-def test_each_rung_meets_the_one_below_and_deals_are_replayed_with_fresh_luck():
+def test_each_rung_meets_the_one_below_and_deals_are_replayed_with_fresh_choices():
     result = ladder("bombay", "mcts:sims=3,rollout=random", 40, rungs=2)
     assert result.tables["rungs"].sims.tolist() == [6, 12]
     line_up = [agent["options"]["sims"] for agent in result.runs["rung-2"].settings["agents"]]
@@ -35,3 +38,45 @@ def test_each_rung_meets_the_one_below_and_deals_are_replayed_with_fresh_luck():
     assert replays.replay(4).start.to_dict() == replays.replay(7).start.to_dict()
     assert replays.replay(4).moves != replays.replay(7).moves
     assert replays.results.deal.nunique() == 10
+
+
+PARTS = {
+    "seat": Estimate(0, 0, 0.001),
+    "deal": Estimate(0.2, 0.1, 0.3),
+    "play": Estimate(0.8, 0.7, 1),
+}
+
+
+def told(wins, parts=PARTS):
+    """Four play, and each share is known to within 0.05."""
+    rungs = []
+    for number, win in enumerate(wins):
+        share = Estimate(win, win - 0.05, win + 0.05)
+        rungs.append(Rung(16 << number, "a", "b", 200, share, share, share, share.low > 0.25))
+    components = [Component(name, at, 200, parts[at]) for name in ("win", "score") for at in parts]
+    return page.contents(Ladder(4, 4, rungs, components))
+
+
+@pytest.mark.parametrize(
+    ("wins", "answer", "advice"),
+    [
+        ([0.4, 0.35], "Thinking harder pays, at every level tried. A player", ""),
+        ([0.4, 0.29], "Thinking harder clearly pays at 1 of the 2 levels tried. A player", "34%"),
+        ([0.24, 0.27], "These games do not show that thinking harder pays. A player", "32%"),
+        ([0.4, 0.1], "2 levels tried. With 32 simulations, it clearly hurts. A player", ""),
+    ],
+)
+def test_the_answer_on_skill_says_no_more_than_its_figures(wins, answer, advice):
+    contents = told(wins)
+    assert answer in contents.findings[0]
+    assert f"up to a win share of {advice}." in contents.advice if advice else not contents.advice
+
+
+def test_the_answer_on_luck_is_about_variance():
+    (said,) = told([0.4, 0.35]).findings
+    assert said.endswith(
+        "won 35% to 40% of these games, where 25% is even. Between equal players at the top level, "
+        "the deal accounts for 10% to 30% of the variance in who wins, and the seat for 0%. The "
+        "rest comes from how their play varies."
+    )
+    assert "tied every game" in told([0.4], dict.fromkeys(PARTS, Estimate())).findings[0]

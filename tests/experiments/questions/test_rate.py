@@ -5,7 +5,11 @@ import pytest
 
 import meeple_sim as ms
 from experiments import rate, simulate
+from experiments.questions.rate import page
 from experiments.questions.rate.protocol import protocol_of
+from experiments.questions.rate.result import Match, Rating
+from experiments.stats.estimate import Estimate
+from experiments.store.manifest import AgentRecord
 from tests.support import GAMES
 from tests.wager import WAGER
 
@@ -101,6 +105,20 @@ def test_a_game_that_pins_nothing_meets_the_opponents_that_it_has():
     report = rate(ms.load_game(WAGER), "mcts:sims=20")
     assert list(report.tables["rating"].opponent) == ["random"]
     assert any("pins no protocol" in finding for finding in report.findings)
+
+
+def test_the_strongest_opponent_leads_and_each_share_has_its_range():
+    agent = AgentRecord(spec="mcts:name=Mine", name="mcts", version=1, options={}, title="Mine")
+    matches = [
+        Match("random", 400, Estimate(0.9, 0.87, 0.93), Estimate(), Estimate()),
+        Match("expert", 2000, Estimate(0.1, 0.09, 0.11), Estimate(), Estimate()),
+    ]
+    contents = page.contents(Rating(agent, protocol_of(ms.load_game("bombay")), matches))
+    assert contents.findings == [
+        "Mine wins 10.0% (9.0 to 11.0) of 2,000 games against the expert, where 25% is even.",
+        "It wins 90.0% (87.0 to 93.0) of 400 games against the random agent.",
+    ]
+    assert "`expert` on 500 deals. That one's panel is " in contents.method
 
 
 def test_the_version(meeple):

@@ -1,8 +1,12 @@
+import itertools
 import math
 
 import pytest
 
 from experiments import tournament
+from experiments.questions.tournament import page
+from experiments.questions.tournament.result import Pair, Standing, Tournament
+from experiments.stats.estimate import Estimate
 
 BANS = ["buy", "sell *", "build *", "consolidate", "end", "move hill", "take *"]
 
@@ -14,9 +18,9 @@ def test_every_agent_has_every_seat_equally_often_on_every_deal(agents, players)
     seated = results.groupby(["deal", "seat", "agent"], observed=False).size()
     assert set(seated) == {math.ceil(players / agents)}
     assert results.game.nunique() >= 200
-    tables = results.groupby("game").agent.agg(lambda table: frozenset(table))
+    line_ups = results.groupby("game").agent.agg(frozenset)
     assert len(
-        {frozenset((a, b)) for table in tables for a in table for b in table if a != b}
+        {frozenset((a, b)) for each in line_ups for a in each for b in each if a != b}
     ) == math.comb(agents, 2)
 
 
@@ -37,3 +41,53 @@ def test_an_unbeaten_agent_has_a_finite_rating_and_a_wide_interval():
     assert best.agent == "heuristic"
     assert 0 < best.rating_low < best.rating - 100 < 2000
     assert "The heuristic is clearly stronger than the random agent" in result.findings[1]
+
+
+def told(**agents):
+    """Each has a rating and a win share. A gap of over 50 is clear."""
+    standings = [
+        Standing(name, 400, Estimate(win, win - 0.04, win + 0.04), Estimate(9), Estimate(rating))
+        for name, (rating, win) in agents.items()
+    ]
+    pairs = []
+    for one, other in itertools.combinations(standings, 2):
+        gap = one.rating.value - other.rating.value
+        pairs.append(
+            Pair(one.agent, other.agent, 9, 5, Estimate(gap, gap - 50, gap + 50), gap > 50)
+        )
+    return page.contents(Tournament(4, standings, pairs)).findings
+
+
+WINS = "It wins 30.0% (26.0 to 34.0) of its games, where 25% is even."
+
+
+@pytest.mark.parametrize(
+    ("others", "headline"),
+    [
+        ({"b": (0, 0.2)}, f"a is the stronger of the two. {WINS}"),
+        ({"b": (0, 0.3), "c": (0, 0.2)}, f"a is the strongest of the 3 agents. {WINS}"),
+        (
+            {"b": (0, 0.4), "c": (0, 0.1)},
+            f"a is clearly rated highest, since a rating counts every place. {WINS} b won more of "
+            "these: 40.0% (36.0 to 44.0).",
+        ),
+        (
+            {"b": (90, 0.2), "c": (80, 0.2), "d": (0, 0.2)},
+            "a is rated highest, but these games do not show that it is stronger than b or c. "
+            + WINS,
+        ),
+        (
+            dict.fromkeys("bcde", (90, 0.2)),
+            f"a is rated highest, but any of 4 others may in truth be stronger. {WINS}",
+        ),
+    ],
+)
+def test_the_headline_says_no_more_than_its_figures(others, headline):
+    assert told(a=(100, 0.3), **others)[0] == headline
+
+
+def test_a_gap_that_is_not_clear_leaves_the_order_open():
+    assert told(a=(100, 0.3), b=(80, 0.3), c=(0, 0.2))[1:] == [
+        "a is rated 20 (-30 to 70) higher than b, which leaves it open who is stronger.",
+        "b is clearly stronger than c; it is rated 80 (30 to 130) higher.",
+    ]

@@ -36,7 +36,7 @@ def test_the_terminal_gets_one_table_and_ends_with_the_answer(meeple):
     command = "ablate bombay --ban sell* --ban buy --agent heuristic --games 200 --out a"
     table, context, answer, where = re.split(r"\n\s*\n", meeple(command)[1].strip())
     assert "─" in table and "played by the heuristic" in context
-    assert answer.startswith("A player needs ") and where.startswith("Report: a")
+    assert "matters: without it" in answer and where.startswith("Report: a")
 
 
 def test_runs_and_plots_show_in_a_notebook():
