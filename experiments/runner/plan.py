@@ -20,9 +20,9 @@ from meeple_sim import Game
 from meeple_sim.agent.fitting import Fit, Fitting
 from meeple_sim.agent.own_code import playing
 from meeple_sim.agent.seats import check_agent
-from meeple_sim.agent.specs import CODE, AgentSpec, Spec, check_names, parse_spec
+from meeple_sim.agent.specs import AgentSpec, Spec, check_names, parse_spec
 from meeple_sim.engine.chance import MAX_SEED
-from meeple_sim.errors import announce, checked_int, require
+from meeple_sim.errors import checked_int, require
 from meeple_sim.provenance import code_of, stored_game
 
 
@@ -46,7 +46,7 @@ class Plan:
         return playing(spec.definition.source for spec in self.agents.values() if spec.is_own)
 
     def as_begun_in(self, folder: Path) -> "Plan":
-        """With the agents' defaults and the columns of the release that began any run there."""
+        """With the agents' options and weights, and the columns, of any run begun there."""
         if not (folder / Manifest.FILE).exists():
             return self
         stored = Manifest.read(folder / Manifest.FILE)
@@ -60,11 +60,6 @@ class Plan:
             agent.model_copy(update={"options": before.get(agent.spec, agent.options)})
             for agent in begun.manifest.agents
         ]
-        unhashed = {agent.spec for agent in stored.agents if not agent.hashes}
-        for seat, agent in enumerate(records):
-            if agent.spec in unhashed and CODE in agent.hashes:
-                announce(f"{folder} has no digest of {agent.name}; trusting that it is unchanged.")
-                records[seat] = agent.model_copy(update={"hashes": {}})
         known = self.manifest.statistics
         statistics = {name: known[name] for name in stored.statistics if name in known}
         if (panel := begun.manifest.panel) and stored.panel:

@@ -170,6 +170,8 @@ class Manifest(Recipe):
         before = {agent.spec: agent.hashes for agent in stored.agents}
         for agent in self.agents:
             hashes = before.get(agent.spec, agent.hashes)
+            if CODE in agent.hashes and CODE not in hashes:
+                return [f"it has no digest of {agent.name}, which may have changed since"]
             if hashes.get(CODE) != agent.hashes.get(CODE):
                 return [edit_notice(agent.name)]
             if CODE in hashes and (changed := changed_parts(hashes, agent.hashes)):

@@ -302,7 +302,7 @@ class Bot:
 """
 
 
-def test_a_run_never_mixes_two_forms_of_an_own_agent(small_parts, tmp_path, monkeypatch, caplog):
+def test_a_run_never_mixes_two_forms_of_an_own_agent(small_parts, tmp_path, monkeypatch):
     def define(source):
         monkeypatch.setitem(sys.modules, "bot", bot := types.ModuleType("bot"))
         exec(source, vars(bot))
@@ -327,7 +327,9 @@ def test_a_run_never_mixes_two_forms_of_an_own_agent(small_parts, tmp_path, monk
     settings = json.loads((tmp_path / "run.json").read_text())
     settings["agents"] = [agent | {"hashes": {}} for agent in settings["agents"]]  # as released
     (tmp_path / "run.json").write_text(json.dumps(settings))
-    assert resume().complete and "has no digest of bot:Bot" in caplog.text
+    with pytest.raises(ms.MeepleError, match="has no digest of bot:Bot"):
+        resume()
+    assert load_run(tmp_path).complete
 
 
 def reorder(path, reordered):
