@@ -12,8 +12,8 @@ from agents.expert.rounds import training_pool
 from agents.expert.settings import Settings
 from agents.expert.training import PanelTraining
 from agents.tensor_files import Tensors
+from experiments.learning import page
 from experiments.learning.trainer import Evaluation
-from experiments.report import train as text
 from experiments.runner.options import quick_agent
 from meeple_sim import Game
 from meeple_sim.errors import require
@@ -46,7 +46,7 @@ class PanelMethod:
     file = FILE_NAME
 
     def __init__(
-        self, training: PanelTraining, pool: Executor, evaluation: Evaluation, words: text.Words
+        self, training: PanelTraining, pool: Executor, evaluation: Evaluation, words: page.Words
     ) -> None:
         self._training = training
         self._pool = pool
@@ -89,7 +89,7 @@ def panel_method(
         )
     rival = quick_agent(game)
     evaluation = Evaluation(settings.checkpoints, [rival], settings.evaluation_games, threads)
-    words = text.expert(settings.members, players, start.header.games if start else None)
+    words = page.expert(settings.members, players, start.header.games if start else None)
     training = PanelTraining(counts, settings, games, seed, start)
     with training_pool(training, threads) as pool:
         yield PanelMethod(training, pool, evaluation, words)

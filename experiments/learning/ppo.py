@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from agents.neural import weights
 from agents.neural.settings import Settings
 from agents.tensor_files import Tensors
+from experiments.learning import page
 from experiments.learning.trainer import Evaluation
-from experiments.report import train as text
 from meeple_sim import Game
 from meeple_sim.errors import needing_extra
 
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 class PolicyMethod:
     file = "policy.safetensors"
-    words = text.POLICY
+    words = page.POLICY
 
     def __init__(self, game: Game, settings: Settings, learner: "Learner") -> None:
         self._game = game

@@ -11,7 +11,7 @@ from pydantic import Field
 
 from agents import training as driver
 from agents.tensor_files import Checkpoint, Tensors
-from experiments.report import train as text
+from experiments.learning import page
 from experiments.results.report import RESERVED, Report
 from experiments.results.simulate import simulate
 from experiments.store.documents import Fields
@@ -90,7 +90,7 @@ class Method(Protocol):
 
     file: str  # of the latest weights
     evaluation: Evaluation
-    words: text.Words
+    words: page.Words
 
     def round(self, number: int, progress: float) -> tuple[int, dict[str, float]]:
         """Learn from fresh games. Returns how many steps that was, and a gauge for the curve."""
@@ -166,8 +166,7 @@ class Trainer:
         write_atomically(self._folder / method.file, content)
         if steps < self._recipe.steps:
             self._report()
-        results = text.latest(self._curve(), self._game.players)
-        self._bar.say(f"{steps:,} {method.words.unit}: it {results}.")
+        self._bar.say(page.latest(method.words, self._curve(), self._game.players))
         done = _Progress(rounds=self._rounds, steps=steps, curve=self._points)
         return Checkpoint(progress=done.model_dump(exclude_unset=True)), state
 
@@ -206,7 +205,7 @@ class Trainer:
         method = self._method
         curve = self._curve()
         settings = recipe.settings
-        contents = text.contents(method.words, curve, game.players, recipe.steps, settings)
+        contents = page.contents(method.words, curve, game.players, recipe.steps, settings)
         report = Training("train", game, recipe.seed, {}, self._folder, lambda: contents)
         report._agent = recipe.agent
         report._file = method.file

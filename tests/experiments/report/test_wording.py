@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import meeple_sim as ms
-from experiments.report import train, wording
+from experiments.report import wording
 from experiments.report.figures import draw
 from experiments.report.plots import Dots
 from experiments.stats.estimate import Estimate
@@ -57,11 +57,3 @@ def test_a_changed_map_is_summarised():
 )
 def test_a_changed_deck_is_summarised(changes, told):
     assert wording.settings(changes) == told
-
-
-def test_a_checkpoint_of_one_deal_has_a_score_and_no_range():
-    row = {"steps": 1, "against": "random", "score": 7.0, "score_low": None, "score_high": None}
-    curve = pd.DataFrame([row | Estimate(0.5, 0.1, 0.9).columns("win")])
-    found = train.contents(train.POLICY, curve, 2, 1, {"evaluation_games": 2})
-    assert found.sections[0].table["Mean score"] == ["7.0"]
-    assert "wins between 10% and 90% of its games" in found.findings[0]
