@@ -22,7 +22,7 @@ class _Flags(GameOptions):
 @with_flags
 def play(
     flags: _Flags,
-    seat: Annotated[int | None, Count(help="Your seat; by default 0, which starts.")] = None,
+    seat: Annotated[int | None, Count(help="Your seat; by default 0.")] = None,
     agent: Annotated[
         str | None, Spec(help="Who plays the other seats; by default expert, or else mcts.")
     ] = None,

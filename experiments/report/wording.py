@@ -41,6 +41,12 @@ def even(players: int) -> str:
     return f"{1 / players:.1%}".replace(".0", "")
 
 
+def size(figure: float) -> str:
+    """To one decimal, or to as many, up to 3, as it takes not to read as nothing."""
+    decimals = next((count for count in (1, 2) if not 0 < abs(figure) < 10**-count), 3)
+    return fixed(figure, f",.{decimals}f")
+
+
 def pair(old: float, new: float) -> str:
     """As in "1.9 to 1.5", with as many decimals, up to 3, as it takes to tell them apart."""
     decimals = next((count for count in (0, 1, 2) if abs(new - old) >= 2 * 10**-count), 3)
@@ -101,8 +107,8 @@ def column(table: Any, name: str, text: Callable[..., str] = number, **options: 
 
 
 def duration(seconds: float) -> str:
-    unit, size = next((each for each in _UNITS if seconds >= 2 * each[1]), _UNITS[-1])
-    return counted(max(round(seconds / size), 1), unit)
+    unit, length = next((each for each in _UNITS if seconds >= 2 * each[1]), _UNITS[-1])
+    return counted(max(round(seconds / length), 1), unit)
 
 
 def joined(items: Iterable[object]) -> str:

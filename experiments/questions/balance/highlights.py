@@ -1,10 +1,13 @@
 """Games worth watching: the closest, and the biggest comeback."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
-from experiments.report.wording import counted
+from experiments.questions.balance.answer import say
+from experiments.report.contents import Section
+from experiments.report.replay import write_replay_page
 from experiments.results.replay import Replay
 from experiments.results.run import Run
 
@@ -22,6 +25,16 @@ class Highlight:
     replay: Replay
 
 
+def games_to_watch(run: Run, folder: Path) -> list[Section]:
+    """Write their pages. The section that links to them is left out if there are none."""
+    highlights = find_highlights(run) if run.manifest.players > 1 else []
+    for highlight in highlights:
+        write_replay_page(highlight.replay.to_html(), folder / highlight.file_name)
+    links = {highlight.file_name: highlight.text for highlight in highlights}
+    note = say("watch_note", run.manifest.labels[0])
+    return [Section("Games to watch", links=links, note=note)] if links else []
+
+
 def find_highlights(run: Run) -> list[Highlight]:
     """Among the first games of a complete run with several players."""
     replays = []
@@ -31,18 +44,12 @@ def find_highlights(run: Run) -> list[Highlight]:
         if (moves := moves + len(replay.moves)) > SAMPLE_MOVES:
             break
     closest = min(replays, key=_gaps)
+    scores = sorted(closest.end.scores().tolist(), reverse=True)
+    found = [Highlight(CLOSEST, say("closest", len(replays), closest.game, scores), closest)]
     comeback = max(replays, key=_deficit)
-    scores = ", ".join(map(str, sorted(closest.end.scores(), reverse=True)))
-    among = f"of the first {len(replays)} games"
-    found = [
-        Highlight(CLOSEST, f"The closest {among}: game {closest.game} ended {scores}.", closest),
-        Highlight(
-            COMEBACK,
-            f"The biggest comeback {among}: in the second half of game {comeback.game} the winner "
-            f"was {counted(_deficit(comeback), 'point')} behind.",
-            comeback,
-        ),
-    ]
+    if deficit := _deficit(comeback):
+        text = say("comeback", len(replays), comeback.game, deficit)
+        found.append(Highlight(COMEBACK, text, comeback))
     return [each for each in found if len(each.replay.moves) <= PAGE_MOVES]
 
 

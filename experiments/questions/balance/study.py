@@ -1,8 +1,8 @@
-"""Is it fair? Self-play at several levels of skill, and a verdict on seats and dealt factors."""
+"""Is it fair? Self-play by agents of different skill, and a verdict on seats and dealt factors."""
 
 import contextlib
 import functools
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,12 +10,18 @@ from typing import Any
 import pandas as pd
 
 from experiments.options import taking
-from experiments.questions.balance import habits, tension, why
-from experiments.questions.balance import page as text
-from experiments.questions.balance.highlights import PAGES, find_highlights
+from experiments.questions.balance import page
+from experiments.questions.balance.highlights import PAGES, games_to_watch
+from experiments.questions.balance.measuring import measure
 from experiments.questions.balance.options import BalanceByPlayersOptions, BalanceOptions
-from experiments.questions.balance.page import overview, tables
-from experiments.questions.balance.page.study import Level, Match, Study
+from experiments.questions.balance.result import (
+    Match,
+    SelfPlay,
+    Study,
+    overall_verdict,
+    share_tables,
+    tables_by_players,
+)
 from experiments.questions.shared.analysis import (
     Analysis,
     checked_tolerance,
@@ -23,12 +29,9 @@ from experiments.questions.shared.analysis import (
     keeps_actions,
     precision_note,
 )
-from experiments.questions.shared.components import usage_in
 from experiments.questions.shared.factors import comparisons, factors, split
 from experiments.questions.shared.options import USUAL_AGENT
-from experiments.report import wording
-from experiments.report.contents import Contents, Section
-from experiments.report.replay import write_replay_page
+from experiments.report.contents import Contents, Section, Tables
 from experiments.results.report import REPORT, Report
 from experiments.results.review import review, usual_games
 from experiments.results.run import Run
@@ -47,24 +50,41 @@ MATCH_GAMES = 120  # whole deals for two to six players
 
 
 class Balance(Report):
-    """The outcome of `balance`."""
+    """The outcome of `balance`, at one number of players or at several."""
 
-    study: Study
+    def __init__(
+        self,
+        job: Analysis,
+        runs: Mapping[str, Run],
+        studies: Sequence[Study],
+        shares: Tables,
+        contents: Callable[[], Contents],
+    ) -> None:
+        super().__init__(job.name, job.game, job.seed, runs, job.folder, contents)
+        self._studies = studies
+        self._shares = shares
 
     @property
     def verdict(self) -> str | None:
-        """On the seats, by the strongest agent: "unfair", "fair" or "undecided". None if alone."""
-        return self.study.levels[0].seats.verdict
+        """The worst of the strongest agent's, on the seats and on every dealt factor.
+
+        It is "unfair" if any is; else "undecided" if any is; else "fair". It covers every number
+        of players that was studied, and is None for one player alone.
+        """
+        return overall_verdict(self._studies)
 
     @property
     def seats(self) -> pd.DataFrame:
-        """One row for each agent and seat, the strongest agent first."""
-        return tables.seats(self.study)
+        """One row for each agent and seat, the strongest agent first.
+
+        With several numbers of players, a first column, ``players``, tells them apart.
+        """
+        return self._shares["seats"].copy()
 
     @property
     def factors(self) -> pd.DataFrame:
-        """Likewise for each level of each dealt factor."""
-        return tables.factors(self.study)
+        """As `seats`, for each level of each dealt factor."""
+        return self._shares["factors"].copy()
 
 
 @taking(BalanceOptions)
@@ -79,7 +99,7 @@ def balance(options: BalanceOptions) -> Balance:
     part = _PlayerCount(job, options)
     with job.open(part.plans, PAGES):
         job.announce(part.games(), part.precision_note())
-        return part.run([part])
+        return part.report(part.play([part]))
 
 
 @taking(BalanceByPlayersOptions)
@@ -120,10 +140,12 @@ def _by_players(options: BalanceOptions) -> Balance:
             opened.enter_context(part.job.open(part.plans, PAGES))
         job.announce(games, family[0].precision_note())
         for name, part in parts.items():
-            studies[name] = part.run(family).study
+            studies[name] = part.play(family)
+            part.report(studies[name])
             job.runs |= {f"{name}/{key}": run for key, run in part.job.runs.items()}
-        page = REPORT if job.folder else None
-        return job.report(lambda: overview.contents(studies, page), Balance)
+        found = list(studies.values())
+        contents = functools.partial(page.by_players, studies, REPORT if job.folder else None)
+        return job.file(Balance(job, job.runs, found, tables_by_players(found), contents))
 
 
 def _named(agents: Agents | None) -> list[Spec]:
@@ -136,12 +158,12 @@ class _PlayerCount:
     def __init__(self, job: Analysis, options: BalanceOptions) -> None:
         self.job = job
         self._tolerance = checked_tolerance(options.tolerance)
-        self._expert_leads = options.agents is None
+        self._options = options
         agents = [job.quick_agent, USUAL_AGENT] if options.agents is None else options.agents
         specs = [parse_spec(agent) for agent in listed(agents)]
         distinct("agents", (spec.label for spec in specs))
         check_names(specs)
-        self._specs = {spec.title: spec.label for spec in specs}
+        self._specs = {spec.title: spec for spec in specs}
         self.plans: dict[str, Plan] = {}
         for number, spec in enumerate(specs):
             usual = job.usual_games(spec, EXPERT_SCALE)
@@ -151,7 +173,7 @@ class _PlayerCount:
         self._names = dict(zip(self._specs, self.plans, strict=True))
 
     def games(self) -> dict[str, int]:
-        """By run, with each level's first match."""
+        """By run, with each agent's first match."""
         games = games_of(self.plans)
         if self.job.game.players > 1:
             for number, name in list(enumerate(self.plans))[1:]:
@@ -171,79 +193,66 @@ class _PlayerCount:
         each = sum(comparisons(game, by) for by in (["seat"] if by_seat else factors(game)))
         return each * len(self.plans) if game.players > 1 else 0
 
-    def run(self, family: Sequence["_PlayerCount"]) -> Balance:
+    def play(self, family: Sequence["_PlayerCount"]) -> Study:
         """The verdicts of all in `family` hold together."""
         job = self.job
-        game = self.job.game
-        levels = []
+        played = []
         for agent, name in self._names.items():
             run = job.play(name, self.plans[name], agent)
             splits = {}
-            for by in ("seat", *factors(game)):
+            for by in ("seat", *factors(job.game)):
                 confidence = bonferroni(sum(each.comparisons(by == "seat") for each in family))
-                splits[by] = split(game, run, by, self._tolerance, confidence)
-            levels.append(Level(agent, run.games, name if job.folder else None, splits))
-        study = Study(game, *self._rank(levels))
-        runs = {level.agent: job.runs[self._names[level.agent]] for level in study.levels}
-        result = Balance("balance", game, job.seed, runs, job.folder, lambda: self._contents(study))
-        result.study = study
-        return job.file(result, functools.partial(self._to_watch, runs[study.levels[0].agent]))
+                splits[by] = split(job.game, run, by, self._tolerance, confidence)
+            folder = name if job.folder else None
+            repeats = run is not run.whole
+            played.append(SelfPlay(self._specs[agent], run.games, splits, folder, repeats))
+        return Study(job.game, self._options, *self._rank(played))
 
-    def _to_watch(self, run: Run, folder: Path) -> list[Section]:
-        with self.job.doing("Drawing games to watch"):
-            return _games_to_watch(run, folder)
+    def report(self, study: Study) -> Balance:
+        job = self.job
+        runs = {each.agent: job.runs[self._names[each.agent]] for each in study.self_plays}
 
-    def _contents(self, study: Study) -> Contents:
-        game = study.game
-        play = {}
-        traffic = None
-        for level in study.levels if game.players > 1 else ():
-            name = self._names[level.agent]
-            with self.job.doing(f"Reviewing {level.agent}"):
-                seen = review(run := self.job.runs[name], usual_games(run.manifest))
-                play[level.agent] = habits.tables(game, seen) | tension.tables(seen, game.players)
-                play[level.agent]["gaps"] = why.gaps(seen, level.splits.values())
-                play[level.agent]["components"] = usage_in(seen)
-                traffic = traffic or seen.traffic()
-        return text.contents(study, play, traffic)
+        def contents() -> Contents:
+            plays = {}
+            traffic = None
+            for each in study.self_plays if job.game.players > 1 else ():
+                run = runs[each.agent]
+                with job.doing(f"Reviewing {each.agent}"):
+                    seen = review(run, usual_games(run.manifest))
+                    plays[each.agent] = measure(seen, each.splits.values())
+                    traffic = traffic or seen.traffic()
+            return page.contents(study, plays, traffic)
 
-    def _rank(self, levels: list[Level]) -> tuple[list[Level], list[Match]]:
-        """The strongest level first. Each meets those before it, until it wins an even share."""
-        game = self.job.game
-        if game.players == 1:
-            return sorted(levels, key=lambda level: -level.seats.tallies[0].score.value), []
-        ranked = levels[:1]
+        def to_watch(folder: Path) -> list[Section]:
+            with job.doing("Drawing games to watch"):
+                return games_to_watch(runs[study.lead.agent], folder)
+
+        return job.file(Balance(job, runs, [study], share_tables(study), contents), to_watch)
+
+    def _rank(self, played: list[SelfPlay]) -> tuple[list[SelfPlay], list[Match]]:
+        """The strongest agent first. Each meets those before it, until it wins an even share."""
+        players = self.job.game.players
+        if players == 1:
+            return sorted(played, key=lambda each: -each.seats.tallies[0].score.value), []
+        ranked = played[:1]
         matches = []
-        for number, level in enumerate(levels[1:], 1):
+        for number, challenger in enumerate(played[1:], 1):
             place = 0
             for holder in ranked:
                 name = f"match-{number}-{place}" if place else f"match-{number}"
-                matches.append(self._match(name, level, holder.agent))
+                matches.append(self._match(name, challenger, holder))
                 win = matches[-1].tally.win
-                even = 1 / game.players
                 # So short a match may overrule the usual order only if it is clear.
-                if (win.high if self._expert_leads else win.value) >= even:
+                if (win.high if self._options.agents is None else win.value) >= 1 / players:
                     break
                 place += 1
-            ranked.insert(place, level)
+            ranked.insert(place, challenger)
         return ranked, matches
 
-    def _match_plan(self, agent: str, holder: str) -> Plan:
+    def _match(self, name: str, challenger: SelfPlay, holder: SelfPlay) -> Match:
         job = self.job
+        agent = challenger.agent
         games = min(self.plans[self._names[agent]].manifest.games, MATCH_GAMES)
-        line_up = [self._specs[agent], *[self._specs[holder]] * (job.game.players - 1)]
-        return job.plan(line_up, games)
-
-    def _match(self, name: str, level: Level, holder: str) -> Match:
-        plan = self._match_plan(level.agent, holder)
-        run = self.job.play(name, plan, f"{level.agent} against {holder}")
-        return Match(level.agent, holder, run.tally("agent")[level.agent])
-
-
-def _games_to_watch(run: Run, folder: Path) -> list[Section]:
-    highlights = find_highlights(run) if run.manifest.players > 1 else []
-    for highlight in highlights:
-        write_replay_page(highlight.replay.to_html(), folder / highlight.file_name)
-    links = {highlight.file_name: highlight.text for highlight in highlights}
-    note = f"Played by {wording.agent(run.manifest.labels[0])}. The pages lie beside this report."
-    return [Section("Games to watch", links=links, note=note)] if links else []
+        line_up = [challenger.spec.label, *[holder.spec.label] * (job.game.players - 1)]
+        run = job.play(name, job.plan(line_up, games), f"{agent} against {holder.agent}")
+        return Match(agent, holder.agent, run.tally("agent")[agent])

@@ -1,12 +1,14 @@
 """Which cards, items, sites and other components are never used, and which always are."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from experiments.report.contents import table_of
 from experiments.report.wording import spoken
 from experiments.results.rerun import labels_of
 from experiments.results.review import Review, review
@@ -18,9 +20,21 @@ from meeple_sim.engine.contract import Components
 RARELY = 0.02  # of games
 NEARLY_ALL = 0.95  # of the players who could
 _NAMES = ["kind", "component", "owner"]
-_COLUMNS = [*_NAMES, "games", *Estimate().columns("used"), *Estimate().columns("taken"), "flag"]
 
 Flags = NDArray[np.bool_]  # by game and seat
+
+
+@dataclass(frozen=True)
+class Usage:
+    """A row of `usage`."""
+
+    kind: str
+    component: str
+    owner: str
+    games: int
+    used: Estimate
+    taken: Estimate
+    flag: str
 
 
 def usage(run: Run, games: int = 1000) -> pd.DataFrame:
@@ -30,10 +44,10 @@ def usage(run: Run, games: int = 1000) -> pd.DataFrame:
     who could that did. ``flag`` is "never" or "always" where a whole interval says so. Where each
     board, say, has components of its own, ``owner`` names it, and only its games count.
     """
-    return usage_in(review(run, games))
+    return table_of(Usage, usage_in(review(run, games)))
 
 
-def usage_in(seen: Review) -> pd.DataFrame:
+def usage_in(seen: Review) -> list[Usage]:
     """A game that declares no components has its actions checked, for those never played."""
     actions = {label: [label] for label in labels_of(seen.game)}
     rows = []
@@ -47,8 +61,8 @@ def usage_in(seen: Review) -> pd.DataFrame:
             taken = mean_of(users, able, seen.seating).share()
             always = not family.staple and taken.low > NEARLY_ALL
             flag = "never" if anyone.high < RARELY else "always" if always else ""
-            rows.append((family.kind, name, owner, int(games.sum()), *anyone, *taken, flag))
-    return pd.DataFrame(rows, columns=_COLUMNS)
+            rows.append(Usage(family.kind, name, owner, int(games.sum()), anyone, taken, flag))
+    return rows
 
 
 def _uses(seen: Review, family: Components) -> Iterator[tuple[str, str, Flags, Flags, Flags]]:

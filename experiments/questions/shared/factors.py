@@ -67,8 +67,9 @@ def split(game: Game, run: Run, by: str, tolerance: float, confidence: float) ->
         if tallies:
             judgement = judge([*tallies.values()], even, tolerance, confidence, cost)
         unseen = len(tallies) < len(levels_of(game, by))
-        if not judgement or (unseen and judgement.verdict != "unfair"):
-            judgement = Judgement("undecided")  # a level that was never dealt may be anything
+        if not judgement or unseen:  # a level that was never dealt may be anything
+            is_unfair = judgement is not None and judgement.verdict == "unfair"
+            judgement = Judgement("unfair" if is_unfair else "undecided")
     noun, note, called = _described(game, by)
     return Split(by, noun, tallies, even, tolerance, confidence, judgement, note, called)
 

@@ -82,7 +82,7 @@ def between(low: float, high: float) -> str:
     least, most = sorted([abs(low), abs(high)])
     if least < 0.001:
         return f"at most {at_most(most)}"
-    return f"between {math.floor(1000 * least) / 10:g} and {at_most(most)}"
+    return f"between {math.floor(round(1000 * least, 6)) / 10:g} and {at_most(most)}"
 
 
 def too(split: Split, level: Any) -> str:

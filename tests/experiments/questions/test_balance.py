@@ -1,9 +1,11 @@
 import base64
+import dataclasses
 import itertools
 import json
 import re
 import shutil
 from collections import Counter
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import numpy as np
@@ -13,6 +15,8 @@ import pytest
 import meeple_sim as ms
 from experiments import balance, balance_by_players, load_run, simulate
 from experiments.questions.balance.highlights import find_highlights
+from experiments.questions.shared import factors
+from experiments.stats.estimate import Estimate
 from tests.support import GAMES, TWIN_BOARDS, Page
 from tests.wager import WAGER
 
@@ -35,7 +39,7 @@ def test_seats_that_cannot_differ_are_fair():
 def test_few_games_are_undecided_and_say_how_many_would_do():
     result = balance("bombay", "random", 100)
     assert result.verdict == "undecided"
-    assert re.search(r"play [\d,]+ games", " ".join(result.findings))
+    assert re.search(r"`meeple balance bombay .* --games \d+`", " ".join(result.findings))
 
 
 def test_precision_sets_the_number_of_games():
@@ -150,7 +154,8 @@ def test_dealt_factors_get_their_own_verdicts(dealt):
         assert found.to_dict() == pytest.approx(expected.to_dict())
     assert dealt.findings[0].startswith("Board 3 is too strong: it wins ")
     assert next(iter(dealt.plots)) == "win by board, heuristic"
-    assert dealt.verdict == "undecided"  # of the seats alone
+    assert dealt.to_dict()["levels"][0]["verdict"] == "undecided"  # on the seats
+    assert dealt.verdict == dealt.to_dict()["verdict"] == "unfair"
 
 
 def test_a_factor_is_even_at_one_share_a_player_however_many_levels_it_has():
@@ -233,6 +238,31 @@ def test_several_player_counts_share_one_correction(tmp_path):
     page = Page((tmp_path / "report.html").read_text(encoding="utf-8"))
     links = [source for source in page.sources if not source.startswith("data:")]
     assert [(tmp_path / link).exists() for link in links] == [True] * 3
+
+
+def test_several_player_counts_have_a_verdict_and_shares():
+    rich = {"with_players.3.start_rupees": [2, 2, 12]}
+    result = balance("bombay", "heuristic", 60, players=[2, 3], overrides=rich)
+    by_count = result.tables["verdicts"].set_index("players").verdict
+    assert (by_count[2], by_count[3], result.verdict) == ("undecided", "unfair", "unfair")
+    assert result.seats.players.tolist() == [2, 2, 3, 3, 3]
+    assert result.factors.empty
+    boards = balance_by_players("formaggio", "random", 20, players=[1]).factors
+    assert set(boards.query("factor == 'board' and players == 1").level) == set("1234")
+
+
+def test_a_game_in_which_the_winner_never_trails_has_no_comeback_to_watch():
+    stuck = {"costs.move": 4, "costs.move_to_hill": 4}  # everyone consolidates, and ties
+    run = simulate("bombay", "random", 1, players=2, overrides=stuck | {"start_rupees": [9, 0]})
+    assert [each.file_name for each in find_highlights(run)] == ["closest.html"]
+
+
+def test_an_unfair_factor_has_no_bound_while_a_level_is_unseen():
+    run = simulate("formaggio", "random", 1, players=2)
+    sure = dataclasses.replace(run.tally("seat")[0], corrected=Estimate(0.9, 0.8, 1.0))
+    one_board = SimpleNamespace(tally=lambda *_: {"1": sure})
+    found = factors.split(run.game, one_board, "board", 0.02, 0.95)
+    assert (found.verdict, found.judgement.bound) == ("unfair", None)
 
 
 def test_one_game_still_gives_valid_json(tmp_path):

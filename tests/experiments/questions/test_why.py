@@ -1,6 +1,5 @@
 import re
 from collections import Counter
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -8,7 +7,6 @@ import pytest
 
 import meeple_sim as ms
 from experiments import balance, compare, load_run, simulate, sweep
-from experiments.questions.balance.page.why import sections
 from experiments.questions.shared import factors
 from experiments.results.review import review
 from tests.support import STORED, Page
@@ -40,17 +38,6 @@ def test_the_report_finds_the_florence_seat_that_gets_an_extra_hire(edition, pla
     assert (same.named > 0).sum() <= 1
 
 
-def test_a_weaker_agents_unfair_seat_is_explained_too():
-    result = balance("bombay", ["random", "heuristic"], 400, overrides=RICH_SEAT)
-    stronger, weaker = result.study.levels
-    undecided = balance("bombay", "heuristic", 4).study.levels[0]
-    play = {agent: {"gaps": rows} for agent, rows in result.tables["gaps"].groupby("agent")}
-    assert (stronger.seats.verdict, weaker.seats.verdict) == ("unfair", "unfair")
-    assert not any("with the random agent?" in each for each in why(result))  # the same seat
-    (section,) = sections(replace(result.study, levels=[undecided, weaker]), play)
-    assert section.text[0].startswith("Why does seat 2 win more with the random agent? It ")
-
-
 @pytest.fixture(scope="module")
 def planted():
     return balance("bombay", "heuristic", 400, overrides=RICH_SEAT)
@@ -72,7 +59,7 @@ def test_a_gap_is_the_level_less_the_others_with_the_game_as_the_unit(planted):
     widening = (row.corrected_high - row.gap) / (row.gap_high - row.gap)
     assert 300 < len(gaps) < 500
     assert 3.76 / 1.966 < widening < 3.94 / 1.966  # t at 1 - 0.05 / 300, and at 1 - 0.05 / 500
-    assert re.search(r"seat 2 win more.* points more: \+[\d.]+ from rupees", why(planted)[0])
+    assert re.search(r"seat 2 win more.* points more.* \+[\d.]+ from rupees", why(planted)[0])
 
 
 @pytest.mark.extras

@@ -1,0 +1,259 @@
+"""What a balance study measured, and the tables made of it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from typing import Any
+
+import pandas as pd
+
+from experiments.questions.balance.options import BalanceOptions
+from experiments.questions.shared import verdicts
+from experiments.questions.shared.components import Usage
+from experiments.questions.shared.gaps import Gap
+from experiments.report.contents import Tables, table_of
+from experiments.stats.estimate import Estimate
+from experiments.stats.tally import Tally
+from experiments.stats.verdicts import Split
+from meeple_sim import Game
+from meeple_sim.agent.specs import AgentSpec
+
+Level = int | str  # a seat, or one outcome of something that is dealt
+_FACTOR_COLUMNS = ["agent", "factor", "level"]
+_MEMBER_COLUMNS = ["agent", "by", "level", "member", "win", "win_low", "win_high"]
+
+
+@dataclass(frozen=True)
+class SelfPlay:
+    """The games of one agent in every seat."""
+
+    spec: AgentSpec
+    games: int
+    splits: dict[str, Split]  # by "seat", then by each dealt factor
+    folder: str | None = None  # of its run
+    repeats: bool = False  # whether it kept playing the same few games
+
+    @property
+    def agent(self) -> str:
+        return self.spec.title
+
+    @property
+    def seats(self) -> Split:
+        return self.splits["seat"]
+
+    @property
+    def factors(self) -> list[Split]:
+        return [split for split in self.splits.values() if split is not self.seats]
+
+    @property
+    def worst_first(self) -> list[Split]:
+        return sorted(self.splits.values(), key=verdicts.severity)
+
+    @property
+    def verdict(self) -> str | None:
+        return verdicts.overall(self.worst_first)
+
+    def judged(self, verdict: str) -> list[Split]:
+        return [split for split in self.worst_first if split.verdict == verdict]
+
+
+@dataclass(frozen=True)
+class Match:
+    """One challenger against the strongest agent so far, in every seat in turn."""
+
+    challenger: str
+    holder: str
+    tally: Tally  # the challenger's
+
+
+@dataclass(frozen=True)
+class Study:
+    """At one number of players."""
+
+    game: Game
+    options: BalanceOptions
+    self_plays: list[SelfPlay]  # the strongest agent's first
+    matches: list[Match]
+
+    @property
+    def lead(self) -> SelfPlay:
+        return self.self_plays[0]
+
+    @property
+    def others(self) -> list[SelfPlay]:
+        return self.self_plays[1:]
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """Winners against the rest in one measure. A tied winner counts partly as each."""
+
+    name: str
+    games: int
+    mean: float
+    winners: float
+    rest: float
+    gap: Estimate
+    z: float
+    clear: bool
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """One level of a statistic that play decides: how often it comes, and how it fares."""
+
+    name: str
+    level: str
+    games: int
+    share: Estimate
+    win: Estimate
+
+
+@dataclass(frozen=True)
+class Breakdown:
+    """The mean of a statistic, at one level of the one that it is `per`."""
+
+    name: str
+    at: str
+    level: str
+    games: int
+    mean: Estimate
+
+
+@dataclass(frozen=True)
+class Tension:
+    """Means over the games."""
+
+    rounds: Estimate
+    decisions: Estimate
+    margin: Estimate
+    lead_changes: Estimate
+    comeback: Estimate  # the share in which the winner was behind at half time
+
+
+@dataclass(frozen=True)
+class Round:
+    """Shares of the games that reach it."""
+
+    round: int
+    games: int
+    lead_change: Estimate
+    comeback: Estimate  # the winner is behind as it ends
+
+
+@dataclass(frozen=True)
+class Play:
+    """What a review of one agent's games found."""
+
+    score_parts: list[Contrast]
+    actions: list[Contrast]
+    statistics: list[Contrast]
+    outcomes: list[Outcome]
+    breakdowns: list[Breakdown]
+    tension: Tension
+    rounds: list[Round]
+    games: pd.DataFrame  # a row for each, with the columns that `tension` averages
+    gaps: dict[tuple[str, Level], list[Gap]]  # by factor and level
+    components: list[Usage]
+
+
+def overall_verdict(studies: Sequence[Study]) -> str | None:
+    return verdicts.overall([split for study in studies for split in study.lead.splits.values()])
+
+
+def share_tables(study: Study) -> Tables:
+    seats = [
+        {"agent": each.agent, **row} for each in study.self_plays for row in each.seats.rows("seat")
+    ]
+    factors = [
+        {"agent": each.agent, "factor": split.by, **row}
+        for each in study.self_plays
+        for split in each.factors
+        for row in split.rows("level")
+    ]
+    members = [
+        {"agent": each.agent, "by": by, **row}
+        for each in study.self_plays
+        for by, split in each.splits.items()
+        for row in split.member_rows("level")
+    ]
+    return {
+        "seats": pd.DataFrame(seats),
+        "factors": pd.DataFrame(factors, columns=None if factors else _FACTOR_COLUMNS),
+        "members": pd.DataFrame(members, columns=_MEMBER_COLUMNS),
+    }
+
+
+def tables_by_players(studies: Sequence[Study]) -> Tables:
+    tables = _stacked("players", {study.game.players: share_tables(study) for study in studies})
+    tables["verdicts"] = pd.DataFrame(
+        {"players": study.game.players, "agent": each.agent, "games": each.games, "by": by}
+        | split.verdict_fields()
+        for study in studies
+        for each in study.self_plays
+        for by, split in each.splits.items()
+    )
+    return tables
+
+
+def play_tables(plays: Mapping[str, Play]) -> Tables:
+    """`plays` are by agent."""
+    return _stacked("agent", {agent: _tables_of(play) for agent, play in plays.items()})
+
+
+def _tables_of(play: Play) -> Tables:
+    tension = pd.DataFrame(
+        {"name": each.name, "games": len(play.games)}
+        | getattr(play.tension, each.name).columns("mean")
+        for each in fields(Tension)
+    )
+    gaps = table_of(Gap, [gap for own in play.gaps.values() for gap in own])
+    keys = [key for key, own in play.gaps.items() for _ in own]
+    gaps.insert(0, "by", pd.Series([by for by, _ in keys], dtype=str))
+    gaps.insert(1, "level", pd.Series([level for _, level in keys], dtype=object))
+    return {
+        "score_parts": table_of(Contrast, play.score_parts),
+        "actions": table_of(Contrast, play.actions),
+        "statistics": table_of(Contrast, play.statistics),
+        "outcomes": table_of(Outcome, play.outcomes),
+        "breakdowns": table_of(Breakdown, play.breakdowns),
+        "tension": tension,
+        "rounds": table_of(Round, play.rounds),
+        "gaps": gaps.drop(columns="corrected"),
+        "components": table_of(Usage, play.components),
+    }
+
+
+def _stacked(column: str, parts: Mapping[Any, Tables]) -> Tables:
+    """Tables of one name end to end, with each part's key in a first `column`."""
+    stacked = {}
+    for name in next(iter(parts.values()), ()):
+        every = {key: tables[name] for key, tables in parts.items()}
+        filled = {key: table for key, table in every.items() if len(table)}
+        table = pd.concat(filled or every, names=[column])
+        stacked[name] = table.reset_index(0).reset_index(drop=True)
+    return stacked
+
+
+def summary(study: Study) -> dict[str, Any]:
+    """Its keys in ``summary.json``."""
+    levels = [
+        {
+            "agent": each.agent,
+            "run": each.folder,
+            "games": each.games,
+            **each.seats.verdict_fields(),
+            "seats": each.seats.rows("seat"),
+            "factors": {split.by: split.verdict_fields() for split in each.factors},
+        }
+        for each in study.self_plays
+    ]
+    matches = [
+        {"challenger": each.challenger, "against": each.holder, **each.tally.to_row()}
+        for each in study.matches
+    ]
+    return {
+        "tolerance": study.lead.seats.tolerance,
+        "verdict": study.lead.verdict,
+        "levels": levels,
+        "matches": matches,
+    }
