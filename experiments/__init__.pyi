@@ -13,7 +13,7 @@ from .questions.exploit.study import exploit as exploit
 from .questions.ladder.study import ladder as ladder
 from .questions.rate.study import rate as rate
 from .questions.tournament.study import tournament as tournament
-from .questions.tune.procedure import Tuning as Tuning
+from .questions.tune.study import Tuning as Tuning
 from .questions.tune.study import sweep as sweep
 from .questions.tune.study import tune as tune
 from .questions.worth.study import worth as worth

@@ -5,18 +5,14 @@ from collections.abc import Sequence
 from experiments.report.wording import counted, joined, players
 from experiments.store.manifest import Manifest, PanelRecord
 
-EXPLORED = (
-    "The expert tries the settings as it is, without learning each one, so it may rank them "
-    "wrongly. Only for the confirmation is it trained on the best setting."
-)
-
 
 def caveats(runs: Sequence[Manifest]) -> list[str]:
     """Of the runs whose expert had learnt their rules. A question that plays others says so."""
     learnt = [run for run in runs if not any(it.members and it.trained_for for it in run.agents)]
     trained = [(run.players, run.panel) for run in learnt if run.panel]
     counts = {count for count, _ in trained}
-    shipped = {run.players for run in learnt if _has_shipped_expert(run)} - counts
+    unlearnt = {run.players for run in runs if run not in learnt}
+    shipped = {run.players for run in learnt if _has_shipped_expert(run)} - counts - unlearnt
     said = []
     if shipped:
         said.append(

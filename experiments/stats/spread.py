@@ -1,14 +1,19 @@
 """Win shares under several rule sets on the same deals: their differences, and their spread."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.linalg import block_diag
 
-from experiments.stats.estimate import CONFIDENCE, SHARE_DIFFERENCE, Estimate, Floats, Variance
+from experiments.stats.estimate import (
+    CONFIDENCE,
+    FEWEST_DEALS,
+    SHARE_DIFFERENCE,
+    Estimate,
+    Floats,
+    Variance,
+)
 from experiments.stats.means import ROUNDING, Means
 
 _DRAWS = 2000  # of the bootstrap
@@ -28,12 +33,28 @@ class Shares:
 
     def difference(self, level: int, confidence: float = CONFIDENCE) -> Estimate:
         """The second run's share less the first's."""
-        weights = self._contrast(level)
         value = float(self.values[1, level] - self.values[0, level])
+        return self._variance(level).around(value, confidence)
+
+    def effect(self, level: int, confidence: float = CONFIDENCE) -> Estimate:
+        """`difference`, with a panel's members as the independent units.
+
+        Satterthwaite's degrees of freedom trust members who agree by chance, and the largest of
+        many effects is just where they do.
+        """
+        value = float(self.values[1, level] - self.values[0, level])
+        variance = self._variance(level)
+        units = min(variance.members or self.deals, self.deals)
+        if self.deals < FEWEST_DEALS:
+            units = 1  # which leaves it unknown
+        return Estimate.student(value, variance.total, units, confidence).within(SHARE_DIFFERENCE)
+
+    def _variance(self, level: int) -> Variance:
+        weights = self._contrast(level)
         # Half an imaginary deal each way (Agresti and Min) keeps it wide when few deals differ.
         luck = float(weights @ self.covariance @ weights) + 1 / self.deals**2
         variance = self.panel.variance(weights) if self.panel else Variance(luck, self.deals)
-        return variance._replace(games=luck, limits=SHARE_DIFFERENCE).around(value, confidence)
+        return variance._replace(games=luck, limits=SHARE_DIFFERENCE)
 
     def differences_by_member(self, level: int) -> list[Estimate]:
         found = self.panel.by_member(self._contrast(level)) if self.panel else []
@@ -90,7 +111,7 @@ class Shares:
     @property
     def _widest(self) -> float:
         """The largest spread. If the shares make a whole, as seats' do, one level then has all."""
-        levels = self.values.shape[1]
+        levels = len(self.values[0])
         winners = 1 if np.allclose(self.values.sum(axis=1), 1) else levels // 2
         return math.sqrt(winners * (levels - winners)) / levels
 
@@ -115,25 +136,6 @@ class Shares:
             scale = np.sqrt(freedom / rng.chisquare(freedom, (_DRAWS, 1)))
             errors += scale * _normal(rng, self.panel.member_covariance())
         return errors.reshape(_DRAWS, *self.values.shape)
-
-
-def pooled(cases: Sequence[Shares]) -> Shares:
-    """Shares whose squared spread is the mean of those of `cases`, which count as independent.
-
-    Their error is the luck of the games alone.
-    """
-    if len(cases) == 1:
-        return Shares(cases[0].values, cases[0].covariance, cases[0].deals)
-    runs = len(cases[0].values)
-    levels = [each.values.shape[1] for each in cases]
-    scales = [(np.eye(n) - 1 / n) * math.sqrt(sum(levels) / len(cases) / n) for n in levels]
-    # From each case's values, flattened and laid end to end, to each run's cases end to end.
-    maps = np.vstack(
-        [block_diag(*(np.kron(run, scale) for scale in scales)) for run in np.eye(runs)]
-    )
-    values = maps @ np.concatenate([each.values.ravel() for each in cases])
-    covariance = maps @ block_diag(*(each.covariance for each in cases)) @ maps.T
-    return Shares(values.reshape(runs, -1), covariance, min(each.deals for each in cases))
 
 
 def _normal(rng: np.random.Generator, covariance: Floats) -> Floats:

@@ -131,6 +131,8 @@ def test_a_sweep_trains_only_to_confirm(trained):
     with_panels = [name for name, run in result.runs.items() if run.settings["panel"]]
     assert with_panels == ["confirm-0-before", "confirm-0-after"]
     assert "tries the settings as it is" in " ".join(result.findings)
+    # At the other counts it plays the winner too, which it has not learnt.
+    assert "shipped panel, which was trained on these rules" not in " ".join(result.findings)
 
 
 def test_each_count_has_a_panel_of_its_own(trained):

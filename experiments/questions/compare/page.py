@@ -1,213 +1,268 @@
 """The report on a rule change."""
 
-from dataclasses import dataclass, replace
-from typing import Any
+import functools
+from collections.abc import Sequence
+from dataclasses import replace
 
 import pandas as pd
 
+from experiments.questions.compare.result import (
+    SIDES,
+    AtCount,
+    Average,
+    Comparison,
+    Contrast,
+    LevelChange,
+)
 from experiments.questions.shared import shares, verdicts
+from experiments.questions.shared.commands import command
 from experiments.report import wording
 from experiments.report.contents import Contents, Picture, Section
 from experiments.report.pages import board
 from experiments.report.plots import Dots
-from experiments.report.wording import sentence
-from experiments.stats.estimate import Estimate
+from experiments.report.sentences import Sentences
 from experiments.stats.verdicts import Split
 from meeple_sim import Game
+from meeple_sim.agent.specs import AgentSpec
+from meeple_sim.engine.chance import MAX_SEED
 
-SIDES = BEFORE, AFTER = "before", "after"
-_NAMED = 3  # moves in one sentence
-SPREAD = (
-    "The spread is the standard deviation of the win shares, less what chance alone would give; 0 "
-    "is level. Its intervals are found by simulating the error of the shares."
-)
-METHOD = (
-    "Both rule sets play the same deals with the same agent in every seat, so differences are "
-    "paired by deal. The intervals of the win shares are widened (Bonferroni) so that all hold "
-    "together with 95% confidence, and so are those of their changes. A change is clear if its "
-    f"interval leaves out zero. Other ranges are plain 95% intervals.\n\n{SPREAD}"
-)
+say = Sentences(__package__, verdicts=verdicts)
+_NAMED = 3  # levels or averages in one sentence
 
 
-@dataclass(frozen=True)
-class Contrast:
-    """Two runs on the same deals."""
-
-    agent: str
-    games: int
-    changes: dict[str, Any]
-    splits: list[Split]  # before, and after
-    shares: pd.DataFrame
-    spread: dict[str, Any]
-    members: pd.DataFrame  # `shares` by each member of a panel alone; empty without one
-    house_rules: dict[str, str]  # that only the second has
-
-    @property
-    def players(self) -> int:
-        return int(self.spread["players"])
-
-    @property
-    def change_in_spread(self) -> Estimate:
-        """With its corrected interval."""
-        return Estimate(
-            *(self.spread[key] for key in ("change", "corrected_low", "corrected_high"))
-        )
-
-    def evens(self) -> int:
-        """1 if the shares become clearly more even, -1 if less, else 0."""
-        return -self.change_in_spread.side()
-
-    def effect(self) -> str:
-        """What the change does to the shares, in a sentence or two."""
-        noun = self.splits[0].noun
-        moves = self._moves()
-        if not self.shares["change"].any():
-            return f"The change leaves the wins as they were: no {noun}'s share changes at all."
-        if side := self.evens():
-            effect = f"makes the {noun}s {'more' if side > 0 else 'less'} even"
-        elif moves:
-            effect = f"shifts wins between the {noun}s, without clearly evening them out"
-        else:
-            effect = f"has no clear effect on the {noun}s"
-            bound = self.shares[["corrected_low", "corrected_high"]].abs().max(axis=None)
-            if bound < 1:
-                effect += f": no share moves by more than {verdicts.at_most(bound)}"
-        return " ".join(map(sentence, filter(None, [f"the change {effect}", moves])))
-
-    def headline(self) -> str:
-        """With the verdict on the changed rules."""
-        before, after = map(verdicts.judged, self.splits)
-        when = "With it or without" if before == after else "After the change"
-        return f"{self.effect()} {wording.led(when, after)}"
-
-    def details(self) -> list[str]:
-        before, after = map(verdicts.judged, self.splits)
-        said = [wording.led("Before the change", before) * (before != after), self.splits[1].note]
-        return list(filter(None, said))
-
-    def _moves(self) -> str:
-        clear = self.shares[self.shares["clear"]].sort_values("change", key=abs, ascending=False)
-        told: list[str] = []
-        for row in clear.to_dict("records")[: 1 if len(self.shares) == 2 else _NAMED]:
-            form = ".0%" if abs(row["change"]) > verdicts.CLOSE else ".1%"
-            span = f"from {row[BEFORE]:{form}} to {row[AFTER]:{form}}"
-            name = verdicts.named(self.splits[0], row["level"])
-            told.append(f"{name} {span}" if told else f"{name} goes {span} of the wins")
-        return wording.joined(told) if told else ""
-
-    def section(self, title: str, prefix: str = "") -> Section:
-        first = self.splits[0]
-        rows = self._rows()
-        sides = {side.capitalize(): side for side in SIDES}
-        both = Dots("shares", rows, sides, "Win share", percent=True, line=first.even)
-        change = Dots("change", rows, "change", "Change (games in 100)", per_100=True, line=0)
-        plots = [
-            replace(both, band=first.tolerance, corrected=True),
-            replace(change, corrected=True),
-        ]
-        table = {wording.capital(first.noun): [*rows["name"], "Spread"]}
-        for heading, side in sides.items():
-            spread = wording.per_100(Estimate.read(self.spread, side), ".1f")
-            table[heading] = [*wording.column(rows, f"{side}_corrected", wording.share), spread]
-        changes = wording.column(
-            rows.assign(corrected=rows["change"]), "corrected", wording.per_100
-        )
-        table["Change (games in 100)"] = [
-            *changes,
-            wording.per_100(self.change_in_spread),
-        ]
-        note = (
-            f"{shares.reading(first)} The spread says how uneven the {first.noun}s are; 0 is level."
-        )
-        own = {row["name"]: self._by_member(row["level"]) for row in rows.to_dict("records")}
-        folded = shares.by_member(own, change=True)
-        if len(rows) > shares.MANY_LEVELS:
-            folded = [Section(f"Every {first.noun}", table=table), *folded]
-            table = {}
-        return Section(title, [], plots, table, note, folded=folded).prefixed(prefix)
-
-    def _rows(self) -> pd.DataFrame:
-        """For each level, all that the charts draw."""
-        rows = self.shares.assign(
-            name=[shares.label(self.splits[0], each) for each in self.shares["level"]]
-        )
-        for side, split in zip(SIDES, self.splits, strict=True):
-            own = shares.rows(split, side).filter(regex=f"^(level$|{side}_(corrected|members))")
-            rows = rows.merge(own, on="level")
-        rows["change_members"] = [
-            [it.value for it in self._by_member(each)] for each in rows["level"]
-        ]
-        many = len(rows) > shares.MANY_LEVELS
-        return rows.sort_values("change", key=abs, ascending=False) if many else rows
-
-    def _by_member(self, level: Any) -> list[Estimate]:
-        own = (row for row in self.members.to_dict("records") if row["level"] == level)
-        return [Estimate.read(row, "change") for row in own]
-
-
-def contents(
-    found: Contrast, averages: pd.DataFrame, games: tuple[Game, Game], seed: int
-) -> Contents:
-    """`games` are those before and after."""
-    after = found.splits[1]
-    players = wording.seated(games[0].players)
-    change = wording.house_rules(found.house_rules)
-    change = change or wording.settings(found.changes, games[0].parameters)
-    context = (
-        f"The change: {change or 'none; the two rule sets are the same'}. From "
-        f"{wording.counted(found.games, 'deal')} with {players}, played by "
-        f"{wording.agent(found.agent)} under each rule set."
-    )
-    sections = [found.section("Before and after"), _average_player(averages)]
-    tables = {"shares": found.shares, "spread": pd.DataFrame([found.spread]), "averages": averages}
-    summary = {"agent": found.agent, "by": after.by, "tolerance": after.tolerance}
+def contents(found: Comparison, rules: object = None) -> Contents:
+    """`rules` is any file that the changed rules came from."""
+    contrasts = [each.contrast for each in found.counts]
+    counts = sorted(found.counts, key=lambda each: worst_first(each.contrast))
+    worst = counts[0].contrast
+    summary = {
+        "agent": worst.agent,
+        "by": worst.after.by,
+        "tolerance": worst.after.tolerance,
+        "changes": {key: it for each in found.counts for key, it in each.changes.items()}
+        | found.house_rules,
+    }
+    method = [say("method"), say("spread_method")]
+    if shares.has_members(worst.after):
+        method.append(shares.MEMBERS_METHOD)
+    if len(counts) == 1:
+        sections = [section(worst, "Before and after"), _average_player(counts[0].averages)]
+        findings = [headline(worst), *_details(worst), *sections[1].text]
+    else:
+        sections = [_overview(contrasts), *map(_at_one_count, counts)]
+        findings = [overall_headline(contrasts), *(it for each in sections for it in each.text)]
+        method.append(say("counts_method"))
+        summary["player_counts"] = [each.players for each in contrasts]
     return Contents(
         "what does the change do?",
-        [found.headline(), *found.details(), *sections[1].text],
-        [f"Only the rules differ between the runs, so they are the cause. {wording.AGENTS_CAVEAT}"],
-        tables | {"members": found.members},
+        findings,
+        [say("cause"), *unlearnt([found.agent])],
+        found.tables(),
         sections,
-        METHOD + f"\n\n{shares.MEMBERS_METHOD}" * shares.has_members(after),
-        summary | {"changes": found.changes | found.house_rules},
-        verdict=after.verdict,
-        advice=verdicts.what_would_settle(after) if after.verdict == "undecided" else "",
-        context=context,
-        boards=_boards(games, seed),
+        "\n\n".join(method),
+        summary,
+        verdict=worst.after.verdict,
+        advice=settling(worst.after, counts[0].after, rules, found.agent, found.seed),
+        context=_context(found),
+        boards=_boards(counts[0], found.seed),
     )
 
 
-def _boards(games: tuple[Game, Game], seed: int) -> list[Picture] | None:
+def worst_first(contrast: Contrast) -> tuple[int, bool, int, float]:
+    """A sort key, by the verdict after the change."""
+    verdict = ("unfair", "undecided", "fair").index(str(contrast.after.verdict))
+    severity = verdicts.severity(contrast.after)[0]
+    return verdict, contrast.evens >= 0, severity, -contrast.spread.after.value
+
+
+def headline(contrast: Contrast) -> str:
+    """What the change does to the shares, and the verdict on the changed rules."""
+    moved = [each for each in _largest_first(contrast.levels) if each.share.clear]
+    bound = max(each.share.bound for each in contrast.levels)
+    if contrast.identical:
+        said = [say("identical", contrast)]
+    elif contrast.evens:
+        said = [say("more_even" if contrast.evens > 0 else "less_even", contrast)]
+    elif moved:
+        said = [say("shifts", contrast)]
+    elif bound <= contrast.after.tolerance:
+        said = [say("negligible", contrast, bound)]
+    else:
+        said = [say("unclear", contrast, bound)]
+    if moved:
+        mirrored = contrast.after.by == "seat" and contrast.players == 2
+        said.append(say("moves", contrast, moved[: 1 if mirrored else _NAMED]))
+    return " ".join([*said, say("either_way" if _judged_alike(contrast) else "after", contrast)])
+
+
+def overall_headline(contrasts: Sequence[Contrast]) -> str:
+    """`headline`, for several numbers of players."""
+    groups = {
+        "less_even_with": [each for each in contrasts if each.evens < 0],
+        "more_even_with": [each for each in contrasts if each.evens > 0],
+        "unclear_with": [each for each in contrasts if not (each.evens or each.identical)],
+        "identical_with": [each for each in contrasts if each.identical],
+    }
+    said = [say(macro, among) for macro, among in groups.items() if among]
+    return " ".join([*said, say("after_with", min(contrasts, key=worst_first))])
+
+
+def settling(split: Split, game: Game, rules: object, agent: AgentSpec, seed: int) -> str:
+    """How to settle the verdict on `game`, if it is undecided."""
+    if split.verdict != "undecided":
+        return ""
+    again = functools.partial(
+        command,
+        "balance",
+        game,
+        rules,
+        agent=agent.label,
+        tolerance=f"{100 * split.tolerance:g}",
+        seed=(seed + 1) % (MAX_SEED + 1),
+    )
+    return verdicts.what_would_settle(split, again)
+
+
+def unlearnt(agents: Sequence[AgentSpec]) -> list[str]:
+    """A caveat, if any of them is a panel that is never trained."""
+    return [say("unlearnt")] if any(it.has_members and not it.learns for it in agents) else []
+
+
+def section(contrast: Contrast, title: str) -> Section:
+    """The charts and the table of its win shares."""
+    split = contrast.before
+    many = len(contrast.levels) > shares.MANY_LEVELS
+    levels = _largest_first(contrast.levels) if many else contrast.levels
+    names = [shares.label(split, each.level) for each in levels]
+    rows = pd.DataFrame(_charted(contrast, each) for each in levels).assign(name=names)
+    sides = {side.capitalize(): side for side in SIDES}
+    both = Dots("shares", rows, sides, "Win share", percent=True, line=split.even, corrected=True)
+    label = "Change (games in 100)"
+    plots = [
+        replace(both, band=split.tolerance),
+        Dots("change", rows, "change", label, per_100=True, line=0, corrected=True),
+    ]
+    table = {wording.capital(split.noun): [*names, "Spread"]}
+    spreads = (contrast.spread.before, contrast.spread.after)
+    for (heading, side), spread in zip(sides.items(), spreads, strict=True):
+        cells = wording.column(rows, f"{side}_corrected", wording.share)
+        table[heading] = [*cells, wording.per_100(spread, ".1f")]
+    changes = [*(each.share for each in levels), contrast.spread]
+    table[label] = [wording.per_100(each.corrected) for each in changes]
+    members = ([it.change for it in each.members] for each in levels)
+    folded = shares.by_member(dict(zip(names, members, strict=True)), change=True)
+    if many:
+        folded = [Section(f"Every {split.noun}", table=table), *folded]
+        table = {}
+    note = f"{shares.reading(split)} {say('spread_note', contrast)}"
+    return Section(title, [], plots, table, note, folded=folded)
+
+
+def spreads_table(contrasts: Sequence[Contrast]) -> dict[str, Sequence[object]]:
+    """A row for each number of players, and factor."""
+    names = [str(each.players) for each in contrasts]
+    if len({each.noun for each in contrasts}) > 1:
+        names = [f"{each.players}, {each.noun}s" for each in contrasts]
+    before = [f"{100 * it.spread.before.value:.1f} ({it.before.verdict})" for it in contrasts]
+    after = [f"{100 * it.spread.after.value:.1f} ({it.after.verdict})" for it in contrasts]
+    changes = [wording.per_100(each.spread.corrected) for each in contrasts]
+    return {"Players": names, "Spread before": before, "Spread after": after, "Change": changes}
+
+
+def _largest_first(levels: Sequence[LevelChange]) -> list[LevelChange]:
+    return sorted(levels, key=lambda each: -round(abs(each.share.change.value), 9))
+
+
+def _charted(contrast: Contrast, level: LevelChange) -> dict[str, object]:
+    return {
+        **level.share.columns(),
+        **level.share.corrected.bounds("corrected"),
+        **contrast.before.tallies[level.level].corrected.columns("before_corrected"),
+        **contrast.after.tallies[level.level].corrected.columns("after_corrected"),
+        "before_members": [each.before.value for each in level.members],
+        "after_members": [each.after.value for each in level.members],
+        "change_members": [each.change.value for each in level.members],
+    }
+
+
+def _judged_alike(contrast: Contrast) -> bool:
+    return verdicts.judged(contrast.before) == verdicts.judged(contrast.after)
+
+
+def _details(contrast: Contrast) -> list[str]:
+    said = [] if _judged_alike(contrast) else [say("before", contrast)]
+    return list(filter(None, [*said, contrast.after.note]))
+
+
+def _context(found: Comparison) -> str:
+    first = found.counts[0]
+    contrasts = [each.contrast for each in found.counts]
+    if found.house_rules:
+        said = [say("change", wording.house_rules(found.house_rules))]
+    elif any(each.changes != first.changes for each in found.counts):
+        said = [say("change_with", each) for each in found.counts if each.changes]
+    elif first.changes:
+        said = [say("change", wording.settings(first.changes, first.before.parameters))]
+    else:
+        said = [say("no_change")]
+    played = say("played_at_counts", contrasts) if contrasts[1:] else say("played", contrasts[0])
+    return " ".join([*said, played])
+
+
+def _overview(contrasts: Sequence[Contrast]) -> Section:
+    rows = pd.DataFrame(
+        it.spread_row() | {"name": wording.players([it.players])} for it in contrasts
+    )
+    label = "Change in spread (games in 100)"
+    plot = Dots("change", rows, "change", label, per_100=True, line=0, corrected=True)
+    note = say("counts_note", contrasts[0])
+    return Section("By number of players", [], [plot], spreads_table(contrasts), note)
+
+
+def _at_one_count(count: AtCount) -> Section:
+    title = wording.players([count.contrast.players])
+    alone = section(count.contrast, title)
+    text = [say("with_count", count.contrast, headline(count.contrast))]
+    folded = [*alone.folded, _average_player(count.averages)]
+    return replace(alone, text=text, folded=folded).prefixed(f"{title}, ")
+
+
+def _boards(count: AtCount, seed: int) -> list[Picture] | None:
     """Both, where the change shows."""
-    before = board(games[0], seed, "One deal as it starts, before the change.")
-    after = board(games[1], seed, "The same deal after the change.")
+    before = board(count.before, seed, say("board_before"))
+    after = board(count.after, seed, say("board_after"))
     differ = [each.svg for each in before] != [each.svg for each in after]
     return before + after if differ else None
 
 
-def _average_player(averages: pd.DataFrame) -> Section:
-    rows = averages.assign(name=averages["name"].map(_figure))
-    # Against its own size, so that florins do not outweigh points.
-    size = rows["change"].abs() / rows[list(SIDES)].abs().max(axis=1)
-    clear = rows.assign(size=size)[rows["clear"]].sort_values("size", ascending=False)
+def _average_player(averages: Sequence[Average]) -> Section:
+    clear = sorted((each for each in averages if each.clear), key=_relative_change, reverse=True)
+    folded = [Section("Every figure", table=_averages_table(averages))]
+    if not clear:
+        return Section("How play changes", [say("averages_unclear")], folded=folded)
     moved = [
-        f"{row['name']} ({wording.pair(row[BEFORE], row[AFTER])})"
-        for row in clear.to_dict("records")[:_NAMED]
+        f"{_spoken(each)} ({wording.pair(each.mean.before.value, each.mean.after.value)})"
+        for each in clear[:_NAMED]
     ]
-    text = "An average player's score and play show no clear change."
-    if moved:
-        text = f"An average player's game changes most in {wording.joined(moved)}."
-    folded = [Section("Every figure", table=_shown(rows))]
-    return Section("How play changes", [text], table=_shown(clear) if moved else {}, folded=folded)
+    text = [say("averages", moved)]
+    return Section("How play changes", text, table=_averages_table(clear), folded=folded)
 
 
-def _figure(name: str) -> str:
-    part = name.removeprefix("score_")
-    return wording.spoken(name if part == name else f"points for {part}")
+def _relative_change(average: Average) -> float:
+    """Against its own size, so that florins do not outweigh points."""
+    mean = average.mean
+    return abs(mean.change.value) / max(abs(mean.before.value), abs(mean.after.value))
 
 
-def _shown(rows: pd.DataFrame) -> dict[str, list[str]]:
+def _spoken(average: Average) -> str:
+    part = average.name.removeprefix("score_")
+    return wording.spoken(part if part == average.name else f"points for {part}")
+
+
+def _averages_table(averages: Sequence[Average]) -> dict[str, list[str]]:
     return {
-        "For a player": list(map(wording.capital, rows["name"])),
-        **{side.capitalize(): [wording.fixed(it, ",.2f") for it in rows[side]] for side in SIDES},
-        "Change": wording.column(rows, "change", wording.change),
+        "For a player": [wording.capital(_spoken(each)) for each in averages],
+        "Before": [wording.fixed(each.mean.before.value, ",.2f") for each in averages],
+        "After": [wording.fixed(each.mean.after.value, ",.2f") for each in averages],
+        "Change": [wording.change(each.mean.change) for each in averages],
     }

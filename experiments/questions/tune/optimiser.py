@@ -1,19 +1,21 @@
 """Chooses the settings that `tune` tries: Optuna explores, and a local model closes in."""
 
 import contextlib
+import itertools
 import math
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from experiments.questions.tune.goal import Setting, Trial
-from experiments.questions.tune.ranges import Interval, Values
-from experiments.questions.tune.suggestions import Point, Suggestions
+from experiments.questions.tune.ranges import Interval, Ranges, Values
+from experiments.questions.tune.result import Setting, Trial, winner
 from experiments.stats.estimate import Floats
 from meeple_sim.errors import needing_extra
 
-Ranges = Mapping[str, Values | Interval]
+Point = tuple[float, ...]  # for each rule, a real number, or a place among its values
+# It gives None for an invalid setting. In a resumed search, it may give the trial of another.
+Play = Callable[[Setting], Trial | None]
 
 _OPTUNA_SEEDS = 2**32
 _ASKS_PER_TRIAL = 10  # a repeated or invalid setting is not played, and does not count
@@ -36,18 +38,14 @@ def new_study(seed: int) -> Iterator[Any]:
         optuna.logging.set_verbosity(verbosity)
 
 
-def optimise(
-    study: Any,
-    ranges: Ranges,
-    play: Callable[[Setting], Trial | None],
-    trials: int,
-    seed: int,
-    before: Suggestions | None = None,
-) -> None:
-    """Call `play` on up to `trials` different settings. It returns None for an invalid one."""
+def optimise(study: Any, ranges: Ranges, play: Play, trials: int, seed: int) -> None:
+    """Call `play` on up to `trials` different settings."""
     from optuna.trial import TrialState
 
-    before = before or Suggestions(None)
+    def suggest() -> tuple[Any, Point]:
+        suggested = study.ask()
+        return suggested, tuple(_suggest(suggested, key, it) for key, it in ranges.items())
+
     tried: dict[Point, Trial | None] = {}
     rng = np.random.default_rng(seed)
     for ask in range(trials * _ASKS_PER_TRIAL):
@@ -58,41 +56,48 @@ def optimise(
             guesses = (each for each in _promising(ranges, played, rng) if each not in tried)
             if guess := next(guesses, None):
                 study.enqueue_trial(dict(zip(ranges, guess, strict=True)))
-        suggested = study.ask()
-        point = tuple(_suggest(suggested, key, values) for key, values in ranges.items())
-        if ask < len(before.points) and point != before.points[ask]:  # another Optuna began it
-            study.tell(suggested, state=TrialState.FAIL)
-            study.enqueue_trial(dict(zip(ranges, before.points[ask], strict=False)))
-            suggested = study.ask()
-            point = tuple(_suggest(suggested, key, values) for key, values in ranges.items())
-        if ask == len(before.points):
-            before.keep([*before.points, point])
+        suggested, point = suggest()
         if point not in tried:
-            tried[point] = play(_setting(ranges, point))
+            trial = play(_setting(ranges, point))
+            if trial and (stored := _point(ranges, trial.setting)) != point:
+                study.tell(suggested, state=TrialState.FAIL)
+                study.enqueue_trial(dict(zip(ranges, stored, strict=True)))
+                suggested, point = suggest()
+            tried[point] = trial
         study.tell(suggested, trial.loss if (trial := tried[point]) else math.inf)
 
 
-def undoable(ranges: Ranges, starting_value: Callable[[str], Any]) -> Setting:
-    """The starting value of each rule whose range holds it."""
-    start = {key: starting_value(key) for key in ranges}
-    return {key: value for key, value in start.items() if _holds(ranges[key], value)}
+def undo_changes(
+    ranges: Ranges, start: Setting, trials: Sequence[Trial], play: Play, most: int, seed: int
+) -> None:
+    """Try to do without each of the winner's changes: first plainly, then by moving the others.
+
+    `play` adds to `trials`, up to `most`.
+    """
+    for making_up, (key, value) in itertools.product((False, True), start.items()):
+        if len(trials) < most and key in (best := winner(trials)).changes:
+            setting = best.setting | {key: value}
+            if making_up:
+                setting = simpler_setting(ranges, trials, best, {key: value}, seed)
+            if all(setting != trial.setting for trial in trials):
+                play(setting)
 
 
 def simpler_setting(
-    ranges: Ranges, trials: Sequence[Trial], winner: Trial, undone: Setting, seed: int
+    ranges: Ranges, trials: Sequence[Trial], best: Trial, undone: Setting, seed: int
 ) -> Setting:
-    """`winner` with the values `undone`, and its other changes moved to make up for that."""
+    """`best` with the values `undone`, and its other changes moved to make up for that."""
     played = {_point(ranges, trial.setting): trial for trial in trials}
-    free = winner.changes.keys() - undone.keys()
-    centre = _point(ranges, winner.setting | undone)
+    free = best.changes.keys() - undone.keys()
+    centre = _point(ranges, best.setting | undone)
     rng = np.random.default_rng(seed)
     return _setting(ranges, next(_promising(ranges, played, rng, centre, ranges.keys() - free)))
 
 
-def _holds(values: Values | Interval, value: Any) -> bool:
-    if isinstance(values, Interval):
-        return isinstance(value, int | float) and values.low <= value <= values.high
-    return (isinstance(value, int) or not isinstance(values, range)) and value in values
+def _gaps(trial: Trial) -> Floats:
+    """Each share less the mean of its case, scaled so that all cases weigh the same."""
+    cases = (each.shares.values[0] for each in trial.outcomes)
+    return np.concatenate([(it - it.mean()) / math.sqrt(len(it)) for it in cases])
 
 
 def _setting(ranges: Ranges, point: Sequence[Any]) -> Setting:
@@ -137,8 +142,8 @@ def _promising(
     widths = np.where(bounds[:, 1] > bounds[:, 0], bounds[:, 1] - bounds[:, 0], 1)
     best = min(played, key=lambda point: played[point].loss)
     offsets = (np.array(list(played)) - best) / widths
-    at_best = played[best].shares.values[0]
-    changes = np.array([trial.shares.values[0] for trial in played.values()]) - at_best
+    at_best = _gaps(played[best])
+    changes = np.array([_gaps(trial) for trial in played.values()]) - at_best
     # Locally weighted ridge regression of the shares on the rules.
     weighted = offsets.T / (1 + np.square(offsets / _STEP).sum(axis=1)) ** 2
     slopes = np.linalg.solve(weighted @ offsets + _RIDGE * np.eye(len(best)), weighted @ changes)

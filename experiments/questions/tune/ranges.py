@@ -1,5 +1,6 @@
 """The values that a rule is to take: ``2,3,5``, ``0..6``, or the same from Python."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -7,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from experiments.questions.shared.commands import assignment
 from meeple_sim.errors import MeepleError, quote, require, tidy
 from meeple_sim.rules.reading import parse_typed
 from meeple_sim.rules.schema import distinct
@@ -24,6 +26,9 @@ class Interval:
     high: float
 
 
+Ranges = Mapping[str, Values | Interval]
+
+
 def read_ranges(vary: object) -> dict[str, Values | Interval]:
     """From a dict whose values are lists, ranges, or text as on the command line."""
     example = "{'start_rupees': [2, 3]}"
@@ -31,6 +36,36 @@ def read_ranges(vary: object) -> dict[str, Values | Interval]:
         raise MeepleError(f"vary must be a dict such as {example}, not {quote(vary)}")
     distinct("vary", (tidy(str(key)) for key in vary))
     return {tidy(str(key)): _values(key, given) for key, given in vary.items()}
+
+
+def write_range(key: str, values: Values | Interval) -> str:
+    """As ``--vary`` takes it."""
+    if isinstance(values, Interval):
+        ends = (np.format_float_positional(it, trim="0") for it in (values.low, values.high))
+        return f"{key}={'..'.join(ends)}"
+    if isinstance(values, range) and values.step == 1:
+        return f"{key}={values[0]}..{values[-1]}"
+    return assignment(key, *values)
+
+
+def holds(values: Values | Interval, value: Any) -> bool:
+    if isinstance(values, Interval):
+        return isinstance(value, int | float) and values.low <= value <= values.high
+    return (isinstance(value, int) or not isinstance(values, range)) and value in values
+
+
+def combinations(ranges: Ranges, most: int) -> int:
+    """How many settings there are, counted up to `most`."""
+    sizes = (most if isinstance(it, Interval) else len(it[:most]) for it in ranges.values())
+    return min(math.prod(sizes), most)
+
+
+def telling_values(values: Values | Interval) -> Values:
+    """The first value, and enough others to find out whether a rule takes them all."""
+    if isinstance(values, Interval):
+        not_whole = values.low + (values.high - values.low) / math.e
+        return [values.low, not_whole, values.high]
+    return [values[0], values[-1]] if isinstance(values, range) else values
 
 
 def _values(key: str, given: Any) -> Values | Interval:

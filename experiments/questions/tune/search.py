@@ -1,24 +1,76 @@
-"""What `sweep` and `tune` share: try settings on the same deals, and choose among them."""
+"""What `sweep` and `tune` share: play settings on the same deals, and measure single steps."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+import contextlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
-import pandas as pd
-
-from experiments.questions.shared.analysis import Analysis, keeps_actions
+from experiments.questions.compare.result import Level
+from experiments.questions.shared import factors
+from experiments.questions.shared.analysis import Analysis, checked_tolerance, keeps_actions
 from experiments.questions.shared.changes import changed
-from experiments.questions.shared.factors import check_alike, split
-from experiments.questions.tune.goal import Goal, Setting, Trial, is_change
+from experiments.questions.shared.counts import at_counts, run_name
+from experiments.questions.shared.options import Players
+from experiments.questions.tune.ranges import Interval, Ranges
+from experiments.questions.tune.result import Effect, Outcome, Setting, Trial, ranked, winner
 from experiments.report import wording
-from experiments.report.contents import Tables
+from experiments.results.run import Run
 from experiments.runner.plan import Plan
-from experiments.stats.estimate import bonferroni
-from experiments.stats.spread import pooled
+from experiments.stats.estimate import Estimate, bonferroni
+from experiments.store.manifest import Manifest
+from meeple_sim import Game, RulesError, load_game
 from meeple_sim.agent.specs import AgentSpec
-from meeple_sim.errors import require
+from meeple_sim.errors import quote, require
+from meeple_sim.rules.merging import merge
+from meeple_sim.rules.schema import distinct
 
+Runs = dict[int, Run]  # by number of players
 _EXPERT_RUNS = 6  # of the usual size, which the expert's settings share
 _FEWEST_GAMES = 1000
+
+
+@dataclass(frozen=True)
+class Goal:
+    """What is to be made fair."""
+
+    starts: list[Game]  # the starting rules, for each number of players
+    factors: list[str]
+    tolerance: float  # as a share
+
+    @classmethod
+    def of(cls, game: Game, players: Players, by: str | Sequence[str], tolerance: float) -> Self:
+        names = [by] if isinstance(by, str) else by
+        valid = isinstance(names, Sequence) and all(isinstance(each, str) for each in names)
+        require(valid and len(names) > 0, f"by must be a factor or a list, not {quote(by)}")
+        distinct("by", names)
+        return cls(at_counts(game, players), list(names), checked_tolerance(tolerance))
+
+    @property
+    def cases(self) -> list[tuple[Game, str]]:
+        return [(game, by) for game in self.starts for by in self.factors]
+
+    @property
+    def cost(self) -> float:
+        return max(factors.cost_of(*case) for case in self.cases)
+
+    @property
+    def comparisons(self) -> int:
+        return sum(factors.comparisons(*case) for case in self.cases)
+
+    @property
+    def arguments(self) -> dict[str, object]:
+        """For the folder's recipe. One number of players is compared by the runs."""
+        by = self.factors if len(self.factors) > 1 else self.factors[0]
+        counts = [game.players for game in self.starts]
+        return {"by": by, "players": counts} if len(counts) > 1 else {"by": by}
+
+    def name(self, stem: str, game: Game) -> str:
+        return run_name(stem, game, self.starts)
+
+    def starting_value(self, key: str) -> Any:
+        """None if the starting rules lack it, or if it differs between their player counts."""
+        first, *others = (_value_in(game, key) for game in self.starts)
+        return first if all(each == first for each in others) else None
 
 
 def exploring_games(agent: AgentSpec, usual: int, runs: int) -> int:
@@ -28,13 +80,17 @@ def exploring_games(agent: AgentSpec, usual: int, runs: int) -> int:
     return min(usual, max(round(_EXPERT_RUNS * usual // runs, -2), _FEWEST_GAMES))
 
 
-class SettingsSearch:
-    def __init__(self, job: Analysis, goal: Goal, agent: AgentSpec, games: int) -> None:
+class Search:
+    """It tries at most `most` settings, whose verdicts hold together."""
+
+    def __init__(self, job: Analysis, goal: Goal, agent: AgentSpec, games: int, most: int) -> None:
         self._job = job
         self._goal = goal
         self._agent = agent
+        self._confidence = bonferroni(goal.comparisons * most)
         self.games = games
         self.trials: list[Trial] = []
+        self.runs: list[Runs] = []  # of each trial
 
     def plans(self, stem: str, setting: Setting) -> dict[str, Plan]:
         """By name, one for each number of players."""
@@ -44,7 +100,7 @@ class SettingsSearch:
         for start in self._goal.starts:
             game = changed(start, setting)
             for by in self._goal.factors:
-                check_alike(start, game, by)
+                factors.check_alike(start, game, by)
             require(
                 not agent.learns or game.trait_names == start.trait_names,
                 f"{wording.settings(setting)} changes what the expert observes, so one panel "
@@ -58,48 +114,97 @@ class SettingsSearch:
             )
         return plans
 
-    def play(self, setting: Setting, plans: dict[str, Plan]) -> Trial:
+    def try_setting(self, setting: Setting, plans: dict[str, Plan]) -> Trial:
         goal = self._goal
-        title = wording.settings(setting)
-        runs = {
-            plan.game.players: self._job.play(name, plan, title) for name, plan in plans.items()
-        }
-        changes = {
-            key: it for key, it in setting.items() if is_change(goal.starting_value(key), it)
-        }
-        self.trials.append(Trial(setting, runs, goal.shares(runs), changes))
+        runs = self._play(setting, plans)
+        changes = {k: it for k, it in setting.items() if is_change(goal.starting_value(k), it)}
+        outcomes = []
+        for game, by in goal.cases:
+            run = runs[game.players]
+            shares = factors.joint_shares(game, [run], by)
+            split = factors.split(game, run, by, goal.tolerance, self._confidence)
+            outcomes.append(Outcome(game.players, run.games, shares, split))
+        self.trials.append(Trial(len(self.trials), setting, changes, outcomes))
+        self.runs.append(runs)
         return self.trials[-1]
 
-    def ranked(self) -> list[Trial]:
-        """The fairest first."""
-        return sorted(self.trials, key=lambda trial: trial.loss)
+    def stored_setting(self, stem: str, ranges: Ranges) -> Setting | None:
+        """The one that the runs of this name were begun with, if they were."""
+        start = self._goal.starts[0]
+        folder = self._job.folder
+        if not (
+            folder and (path := folder / self._goal.name(stem, start) / Manifest.FILE).exists()
+        ):
+            return None
+        game = load_game(start.source, start.players, Manifest.read(path).rules)
+        setting = {}
+        for key, values in ranges.items():
+            setting[key] = found = _value_in(game, key)
+            if not isinstance(values, Interval | range):  # a dict among them is only a part
+                setting[key] = next((it for it in values if not is_change(found, it)), found)
+        return setting
 
-    def winner(self) -> Trial:
-        """The one with the fewest changes, of those that are not clearly worse than the fairest."""
-        fairest, *others = self.ranked()
-        simpler = [trial for trial in others if len(trial.changes) < len(fairest.changes)]
-        for trial in sorted(simpler, key=lambda it: len(it.changes)):
-            paired = pooled(self._goal.shares(fairest.runs, trial.runs))
-            if paired.change_in_spread().side() <= 0:
-                return trial
-        return fairest
+    def effects(self, reference: Setting) -> list[Effect]:
+        """Of each setting that is one rule away from `reference`, against that on the same deals.
 
-    def tables(self, out_of_play: Sequence[Sequence[str]]) -> Tables:
-        """`out_of_play` has the components that each trial lost."""
-        goal = self._goal
-        settings = []
-        shares = []
-        confidence = bonferroni(goal.comparisons * len(self.trials))
-        for number, (trial, lost) in enumerate(zip(self.trials, out_of_play, strict=True)):
-            # A rule may have the name of one of our columns, so each stands under a prefix.
-            values = {f"rule.{key}": value for key, value in trial.setting.items()}
-            names = {"trial": number, "setting": wording.settings(trial.setting)}
-            costs = {"changes": len(trial.changes), "out_of_play": "; ".join(lost)}
-            for (game, by), own in zip(goal.cases, trial.by_case, strict=True):
-                run = trial.runs[game.players]
-                case = {"players": game.players, "by": by}
-                found = split(game, run, by, goal.tolerance, confidence)
-                spread = {"games": run.games, **own.spread().columns("spread")}
-                settings.append(names | values | spread | {"verdict": found.verdict} | case | costs)
-                shares += [names | row | case for row in found.rows("level")]
-        return {"settings": pd.DataFrame(settings), "shares": pd.DataFrame(shares)}
+        A rule's best other value is always among them. Any runs that this needs are played now,
+        and cannot win.
+        """
+        played = self._with_steps(reference)
+        base = next((runs for setting, runs in played if setting == reference), None)
+        steps = [
+            (key, setting[key], runs)
+            for key in reference
+            for setting, runs in played
+            if setting != reference and setting == reference | {key: setting[key]}
+        ]
+        if base is None:
+            return []
+        confidence = bonferroni(self._goal.comparisons * len(steps))
+        itself = [(key, reference[key], base) for key in dict.fromkeys(key for key, *_ in steps)]
+        found = []
+        for key, value, runs in sorted(itself + steps, key=lambda it: list(reference).index(it[0])):
+            for game, by in self._goal.cases:
+                shares = factors.joint_shares(game, [base[game.players], runs[game.players]], by)
+                levels: Sequence[Level] = factors.levels_of(game, by)
+                for index, level in enumerate(levels):
+                    change = corrected = Estimate(0.0, 0.0, 0.0)
+                    if runs is not base:
+                        change = shares.effect(index)
+                        corrected = shares.effect(index, confidence)
+                    names = (key, reference[key], value, game.players, by, level)
+                    found.append(Effect(*names, shares.deals, change, corrected))
+        return found
+
+    def _with_steps(self, reference: Setting) -> list[tuple[Setting, Runs]]:
+        played = [(it.setting, runs) for it, runs in zip(self.trials, self.runs, strict=True)]
+        for number, setting in enumerate(self._best_steps(reference)):
+            if all(setting != each for each, _ in played):
+                with contextlib.suppress(RulesError):  # that value needs another rule changed
+                    plans = self.plans(f"step-{number}", setting)
+                    played.append((setting, self._play(setting, plans)))
+        return played
+
+    def _best_steps(self, reference: Setting) -> Iterator[Setting]:
+        yield reference
+        best_first = [winner(self.trials), *ranked(self.trials)]
+        for key, value in reference.items():
+            others = (it.setting[key] for it in best_first if it.setting[key] != value)
+            yield reference | {key: next(others, value)}
+
+    def _play(self, setting: Setting, plans: dict[str, Plan]) -> Runs:
+        title = wording.settings(setting)
+        return {it.game.players: self._job.play(name, it, title) for name, it in plans.items()}
+
+
+def is_change(starting: Any, value: Any) -> bool:
+    return starting is None or merge(starting, value) != starting
+
+
+def _value_in(game: Game, key: str) -> Any:
+    value: Any = game.rules | game.parameters
+    for step in key.split("."):
+        if isinstance(value, list):
+            value = {str(index): item for index, item in enumerate(value)}
+        value = value.get(step.strip()) if isinstance(value, dict) else None
+    return value

@@ -70,6 +70,7 @@ def test_several_counts_are_compared_with_verdicts_that_hold_together():
     }
     alone, together = (compare("bombay", players=each, **job) for each in (2, [3, 2]))
     assert together.findings[0].startswith("The change makes the seats less even with 2 players.")
+    assert "The change with 2 players: start_rupees = [30, 2]. From" in together.contents.context
     assert together.tables["spread"].set_index("players").change[3] == 0
     one, both = (each.tables["shares"].query("players == 2") for each in (alone, together))
     assert one.change_low.tolist() == both.change_low.tolist()

@@ -7,17 +7,30 @@ import pytest
 from scipy import special
 
 import meeple_sim as ms
-from experiments import balance, sweep, tune
-from experiments.questions.tune.goal import Trial
+from experiments import balance, compare, load_run, sweep, tune
+from experiments.questions.tune import optimiser, study
 from experiments.questions.tune.optimiser import new_study, optimise, simpler_setting
 from experiments.questions.tune.ranges import Interval, read_ranges
+from experiments.questions.tune.result import Outcome, Trial
 from experiments.questions.tune.rules_file import to_toml
 from experiments.questions.tune.search import exploring_games
 from experiments.results.report import Report
 from experiments.stats.spread import Shares
-from meeple_sim import MeepleError
 from meeple_sim.agent.specs import parse_spec
 from tests.support import TWIN_BOARDS
+
+
+@pytest.fixture
+def quick(monkeypatch):
+    """With no page, and no look at which components were used."""
+    monkeypatch.setattr(Report, "write", lambda *_: None)
+    monkeypatch.setattr(study, "_lost", lambda _, *settings: [[]] * len(settings))
+
+
+def trial_of(setting, shares):
+    """Known exactly, and not fair."""
+    exact = Shares(np.array([shares]), np.zeros((len(shares), len(shares))), 1000)
+    return Trial(0, setting, setting, [Outcome(len(shares), 1000, exact, None)])
 
 
 @pytest.mark.extras
@@ -33,7 +46,7 @@ def test_a_planted_board_is_found_and_swept_away():
     assert seeds["setting-0"] == seeds["setting-3"] != seeds["confirm-0-after"]
 
 
-def test_several_keys_make_a_grid_and_other_agents_confirm():
+def test_several_keys_make_a_grid_and_other_agents_confirm(quick):
     vary = {"start_rupees": "2,[2,3,3,3]", "palaces": "4..5"}
     result = sweep("bombay", vary, "random", 50, confirm="mcts:sims=1", confirm_games=8)
     tried = result.tables["settings"][["rule.start_rupees", "rule.palaces"]].to_numpy().tolist()
@@ -42,7 +55,7 @@ def test_several_keys_make_a_grid_and_other_agents_confirm():
 
 
 @pytest.mark.extras
-def test_a_planted_seat_is_tuned_away(tmp_path):
+def test_a_planted_seat_is_tuned_away(tmp_path, quick):
     job = {"vary": {"start_rupees.2": "0..30"}, "games": 3000, "trials": 16, "out": tmp_path}
     job |= {"overrides": {"start_rupees": [2, 3, 12, 2]}, "tolerance": 7, "agent": "heuristic"}
     result = tune("bombay", **job)
@@ -54,7 +67,7 @@ def test_a_planted_seat_is_tuned_away(tmp_path):
 
 
 @pytest.mark.extras
-def test_tuning_puts_back_a_rule_that_does_not_matter():
+def test_tuning_puts_back_a_rule_that_does_not_matter(quick):
     """What three players start with does nothing in a game of two."""
     start = {"start_rupees": [12, 2], "with_players.3.start_rupees": 2}
     vary = {"start_rupees.0": "0..12", "with_players.3.start_rupees": "0..900"}
@@ -75,10 +88,10 @@ def test_tuning_finds_the_level_setting_among_thousands(seed):
             0.3 * (np.array([*setting.values()][:4]) + np.array([2, 0, -1, 1]))
         )
         spreads.append(shares.std())
-        return Trial(setting, {}, [Shares(shares[None], np.zeros((4, 4)), 1000)])
+        return trial_of(setting, shares)
 
-    with new_study(seed) as study:
-        optimise(study, ranges, play, 60, seed)
+    with new_study(seed) as optuna:
+        optimise(optuna, ranges, play, 60, seed)
     assert len(spreads) == 60
     assert min(spreads) < 0.003  # one step off gives 0.03
 
@@ -98,36 +111,84 @@ def test_values_as_they_are_typed(text, values):
 
 
 @pytest.mark.extras
-def test_tuning_resumes_under_an_optuna_that_suggests_otherwise(tmp_path, monkeypatch):
+def test_tuning_resumes_under_an_optuna_that_suggests_otherwise(tmp_path, monkeypatch, quick):
     import optuna
 
     def tried():
         vary = {"start_rupees": range(100), "palaces": [3, 4, 5]}
-        found = tune("bombay", vary, "random", 20, trials=4, out=tmp_path, resume=True)
+        found = tune("bombay", vary, "random", 20, trials=4, players=2, out=tmp_path, resume=True)
         return found.tables["settings"].setting.tolist()
 
     before = tried()
     sampler = optuna.samplers.TPESampler
     monkeypatch.setattr(optuna.samplers, "TPESampler", lambda seed: sampler(seed=seed + 1))
     assert tried() == before
-    (tmp_path / "suggestions.json").unlink()  # the first release kept none
+
+
+@pytest.mark.extras
+def test_tuning_resumes_with_the_trials_that_another_choice_led_to(tmp_path, monkeypatch, quick):
+    """A release that had another winner in mind tried to undo the changes of that one."""
+    monkeypatch.setattr(study.OtherCounts, "play", lambda *_: [])
+    job = {"vary": {"start_rupees": "0..30", "palaces": [3, 4, 5]}, "trials": 8, "players": 2}
+
+    def tried(out):
+        found = tune("bombay", **job, agent="random", games=20, out=tmp_path / out, resume=True)
+        return found.tables["settings"].setting.tolist()
+
+    with monkeypatch.context() as earlier:
+        earlier.setattr(optimiser, "winner", lambda trials: max(trials, key=lambda it: it.loss))
+        begun = tried("stopped")
+    for step in (tmp_path / "stopped").glob("step-*"):
+        shutil.rmtree(step)
+    assert tried("stopped") == begun != tried("fresh")
+
+
+def test_a_confirmation_of_another_winner_is_kept_beside_the_new_one(tmp_path, monkeypatch, quick):
+    job = {"players": 2, "overrides": {"start_rupees": [12, 2]}, "out": tmp_path, "resume": True}
+    arguments = ("bombay", {"start_rupees.0": [12, 2]}, "heuristic", 100)
+    with monkeypatch.context() as earlier:
+        earlier.setattr(study, "winner", lambda trials: trials[0])
+        sweep(*arguments, **job)
+    stored = {path: path.read_bytes() for path in tmp_path.glob("*/**/*") if path.is_file()}
     for _ in range(2):
-        with pytest.raises(MeepleError, match="this Optuna suggests another setting for trial-0"):
-            tried()
-    monkeypatch.undo()
-    assert tried() == before
+        result = sweep(*arguments, **job)
+        assert result.best == {"start_rupees.0": 2}
+        assert result.tables["confirmation"].change[0] < -0.1
+    assert load_run(tmp_path / "reconfirm-0-after").game.parameters["start_rupees"] == [2, 2]
+    assert all(path.read_bytes() == content for path, content in stored.items())
 
 
-def test_the_fewest_changes_win_unless_they_are_clearly_worse(tmp_path, monkeypatch):
+def test_unfair_starting_rules_do_not_win_for_changing_nothing(quick):
+    """So few games show neither setting to be clearly worse."""
+    job = {"players": 2, "overrides": {"start_rupees": [5, 2]}}
+    result = sweep("bombay", {"start_rupees.0": [5, 2]}, "heuristic", 60, **job)
+    starting, level = result.tables["settings"].spread
+    assert starting > level
+    assert result.best == {"start_rupees.0": 2}
+
+
+@pytest.mark.extras
+def test_an_effect_is_what_comparing_that_change_gives(quick):
+    job = {"agent": "heuristic", "games": 200, "players": 2}
+    start = {"start_rupees": [12, 2]}
+    vary = {"start_rupees.0": "0..40", "palaces": "3..5"}
+    effects = tune("bombay", vary, trials=3, overrides=start, **job).tables["effects"]
+    steps = effects.query("level == 0 and value != reference")
+    assert set(steps.rule) == set(vary)
+    for step in steps.itertuples():
+        direct = compare("bombay", base_overrides=start, overrides={step.rule: step.value}, **job)
+        same = ["change", "change_low", "change_high"]
+        assert steps.loc[step.Index, same].tolist() == direct.tables["shares"].loc[0, same].tolist()
+
+
+def test_a_change_that_does_nothing_is_left_out(tmp_path, quick):
     """Seat 0's 12 rupees need mending. What the roads are called makes no difference."""
-    monkeypatch.setattr(Report, "write", lambda *_: None)
     roads = "the roads between the sites"
     vary = {"start_rupees.0": [12, 1], "origins.roads.what": ["ours", roads]}
     job = {"players": 2, "overrides": {"start_rupees": [12, 2]}, "out": tmp_path}
     result = sweep("bombay", vary, "heuristic", 300, **job)
     assert result.best == {"start_rupees.0": 1, "origins.roads.what": roads}
     assert result.tables["settings"].changes.tolist() == [1, 0, 2, 1]
-    assert "not clearly worse, and changes less" in " ".join(result.findings)
     assert tomllib.loads(result.to_toml())["start_rupees"] == [1, 2]
     written = ms.load_game("bombay", 2, tmp_path / "best.toml")
     assert written.rules == result.runs["confirm-0-after"].settings["rules"]
@@ -141,13 +202,16 @@ def test_the_fewest_changes_win_unless_they_are_clearly_worse(tmp_path, monkeypa
 
 
 @pytest.mark.extras
-def test_a_setting_that_spoils_another_count_is_seen_and_can_be_avoided():
+def test_a_setting_that_spoils_another_count_is_seen_and_can_be_avoided(quick):
     """Seat 0 is rich with three players only. The first value moves that fault to two."""
     start = {"with_players.3.start_rupees": [20, 2, 2]}
     vary = {"with_players": "{2={start_rupees=[30,2]},3={start_rupees=2}}"}
     alone = sweep("bombay", vary, "heuristic", 300, players=3, overrides=start)
-    assert "But with 2 players it makes the seats less even" in alone.findings[0]
-    assert "`--players 2,3`" in alone.contents.advice
+    assert (
+        "With 2 players under the heuristic, the winner makes the seats less even"
+        in alone.findings[0]
+    )
+    assert "suits 2 and 3 players" in alone.contents.advice
     assert alone.tables["other_counts"].players.tolist() == [2]  # the others are as they were
 
     vary["with_players"] += ",{3={start_rupees=2}}"
@@ -158,11 +222,11 @@ def test_a_setting_that_spoils_another_count_is_seen_and_can_be_avoided():
 
 def test_a_winner_that_makes_no_game_at_another_count_says_so():
     result = sweep("bombay", {"start_rupees": [[2, 3]]}, "random", 4, players=2)
-    assert "with 3, 4 and 5 players it makes no game (" in result.findings[0]
+    assert "With 3, 4 and 5 players the winner makes no game (" in result.findings[0]
 
 
 @pytest.mark.extras
-def test_several_factors_are_judged_together():
+def test_several_factors_are_judged_together(quick):
     job = {"vary": {"max_turns": [30]}, "agent": "random", "games": 60, "players": 2}
     one, two = (sweep("formaggio", by=by, **job) for by in ("board", ["board", "seat"]))
     assert two.tables["settings"].by.tolist() == ["board", "seat"]
@@ -176,7 +240,7 @@ def test_several_factors_are_judged_together():
 def test_a_setting_that_prices_a_component_out_of_play_is_flagged():
     result = sweep("formaggio", {"boards.2.barn.cost": [9]}, "heuristic", 200, players=2)
     assert "barn" in result.tables["settings"].out_of_play[0]
-    assert re.search(r"it takes [^.]*barn[^.]* out of play", result.findings[0])
+    assert re.search(r"winner takes [^.]*barn[^.]* out of play", result.findings[0])
 
 
 @pytest.mark.parametrize(
@@ -215,14 +279,13 @@ def test_a_change_is_undone_by_moving_the_others():
 
     def trial(a, b):
         share = 0.5 + 0.04 * (a + 2 - b)
-        shares = Shares(np.array([[share, 1 - share]]), np.zeros((2, 2)), 1000)
-        return Trial({"a": a, "b": b}, {}, [shares], {"a": a, "b": b})
+        return trial_of({"a": a, "b": b}, [share, 1 - share])
 
     trials = [trial(3, 5), trial(4, 5), trial(3, 7), trial(2, 2)]
     assert simpler_setting(ranges, trials, trials[0], {"a": 1}, 0) == {"a": 1, "b": 3}
 
 
-def test_the_experts_settings_share_a_budget():
+def test_the_experts_settings_share_a_budget(quick):
     expert = parse_spec("expert")
     heuristic = parse_spec("heuristic")
     assert [exploring_games(expert, 16_000, runs) for runs in (3, 12, 500)] == [16_000, 8000, 1000]
