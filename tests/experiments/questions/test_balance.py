@@ -14,6 +14,7 @@ import pytest
 
 import meeple_sim as ms
 from experiments import balance, balance_by_players, load_run, simulate
+from experiments.questions.balance import highlights
 from experiments.questions.balance.highlights import find_highlights
 from experiments.questions.shared import factors
 from experiments.stats.estimate import Estimate
@@ -229,15 +230,16 @@ def test_a_game_without_rounds_or_statistics_gets_a_report():
 
 
 @pytest.mark.extras
-def test_several_player_counts_share_one_correction(tmp_path):
-    result = balance_by_players("formaggio", "random", 300, players=[1, 2, 4], out=tmp_path)
+def test_several_player_counts_share_one_correction(tmp_path, monkeypatch):
+    monkeypatch.setattr(highlights, "SAMPLE_GAMES", 1)
+    result = balance_by_players("bombay", "random", 300, players=[2, 4], out=tmp_path)
     seats = result.tables["seats"].query("players == 4")
-    assert seats.win.tolist() == balance("formaggio", "random", 300).seats.win.tolist()
+    assert seats.win.tolist() == balance("bombay", "random", 300).seats.win.tolist()
     widening = (seats.corrected_high - seats.corrected_low) / (seats.win_high - seats.win_low)
     assert widening.tolist() == pytest.approx([2.576 / 1.96] * 4, rel=0.01)  # z at 1 - 0.05 / 5
     page = Page((tmp_path / "report.html").read_text(encoding="utf-8"))
     links = [source for source in page.sources if not source.startswith("data:")]
-    assert [(tmp_path / link).exists() for link in links] == [True] * 3
+    assert [(tmp_path / link).exists() for link in links] == [True] * 2
 
 
 def test_several_player_counts_have_a_verdict_and_shares():
@@ -247,8 +249,15 @@ def test_several_player_counts_have_a_verdict_and_shares():
     assert (by_count[2], by_count[3], result.verdict) == ("undecided", "unfair", "unfair")
     assert result.seats.players.tolist() == [2, 2, 3, 3, 3]
     assert result.factors.empty
-    boards = balance_by_players("formaggio", "random", 20, players=[1]).factors
-    assert set(boards.query("factor == 'board' and players == 1").level) == set("1234")
+
+
+def test_one_player_among_the_counts_gets_scores_and_no_verdict():
+    result = balance_by_players("formaggio", "random", 20, players=[1, 2])
+    boards = result.factors.query("factor == 'board' and players == 1")
+    assert set(boards.level) == set("1234")
+    assert result.verdict == "undecided"
+    assert result.findings[0].endswith("The game is undecided with 2 players.")
+    assert any(each.endswith("there are no seats to compare.") for each in result.findings)
 
 
 def test_a_game_in_which_the_winner_never_trails_has_no_comeback_to_watch():
