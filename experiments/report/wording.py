@@ -15,7 +15,6 @@ from meeple_sim.rules.rule_set import load_rules, parameters_of
 _LISTED_CHANGES = 12
 _LISTED_PARTS = 4
 _LONGEST_VALUE = 60  # letters
-_UNITS = (("day", 86_400), ("hour", 3600), ("minute", 60), ("second", 1))
 _AGENTS = {"expert": "the expert", "heuristic": "the heuristic", "random": "the random agent"}
 AGENTS_CAVEAT = "The result holds for these agents, and people may play otherwise."
 
@@ -97,18 +96,9 @@ def led(opening: str, text: str) -> str:
     return f"{opening}, {text[:1].lower()}{text[1:]}"
 
 
-def sentence(words: str) -> str:
-    return f"{capital(words)}."
-
-
 def column(table: Any, name: str, text: Callable[..., str] = number, **options: str) -> list[str]:
     """Each row's estimate, as `text` writes it."""
     return [text(Estimate.read(row, name), **options) for row in table.to_dict("records")]
-
-
-def duration(seconds: float) -> str:
-    unit, length = next((each for each in _UNITS if seconds >= 2 * each[1]), _UNITS[-1])
-    return counted(max(round(seconds / length), 1), unit)
 
 
 def joined(items: Iterable[object]) -> str:

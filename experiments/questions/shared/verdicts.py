@@ -89,14 +89,6 @@ def too(split: Split, level: Any) -> str:
     return "too strong" if _gap(split, level) > 0 else "too weak"
 
 
-def furthest(split: Split) -> str:
-    """The end of a sentence that gives a verdict."""
-    if split.verdict != "unfair":
-        return ""
-    level = worst(split)
-    return f": {named(split, level)} wins {wins(split, level)}, where {even(split)} is fair"
-
-
 def judged(split: Split) -> str:
     """The verdict and its grounds, in sentences that stand alone."""
     assert split.judgement is not None
