@@ -9,6 +9,7 @@ from meeple_sim.errors import BoundsError, CompileError, IllegalActionError, Mee
 from meeple_sim.game import Game, load_game
 from meeple_sim.registry import list_agents, list_games
 from meeple_sim.state import State
+from meeple_sim.states import States
 
 __version__ = version("meeple-sim")
 
@@ -23,6 +24,7 @@ __all__ = [
     "RulesError",
     "SeenMove",
     "State",
+    "States",
     "View",
     "check_game",
     "list_agents",

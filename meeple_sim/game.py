@@ -1,5 +1,6 @@
 """A game under one rule set, for one number of players."""
 
+import os
 from collections.abc import Mapping
 from typing import Any
 
@@ -11,6 +12,7 @@ from meeple_sim.errors import checked_int, require
 from meeple_sim.rules.editions import StoredVersion
 from meeple_sim.rules.rule_set import RulesSource
 from meeple_sim.state import State
+from meeple_sim.states import States, deal_states, load_states
 
 
 def load_game(
@@ -58,6 +60,14 @@ class Game(Setup):
         memory = self.new_state_memory()
         self.kernels["reset"](self.plain_engine, memory, key)
         return State(self, memory, key)
+
+    def new_states(self, n: int, seed: int = 0, *, threads: int = 1) -> States:
+        """The starts of `n` games. Row i is ``new_state(seed, deal=i)``."""
+        return deal_states(self, n, seed, threads)
+
+    def load_states(self, path: str | os.PathLike[str], *, threads: int = 1) -> States:
+        """What `States.save` wrote, once every row has been checked against these rules."""
+        return load_states(self, path, threads)
 
     def state_from_dict(self, saved: Mapping[str, Any]) -> State:
         """The state that `State.to_dict` saved, once it has been checked against these rules."""

@@ -11,19 +11,17 @@ from meeple_sim.compiled import (
     Float32,
     Int32,
     as_numpy,
-    derive,
     new_array,
 )
 from meeple_sim.engine import Standings
-from meeple_sim.engine.chance import root_key, sample_key
+from meeple_sim.engine.chance import MAX_SEED, future_key, root_key, secrets_key
 from meeple_sim.engine.features import is_missing
 from meeple_sim.engine.position import Position
 from meeple_sim.engine.saving import dump_state, read_position, to_plain
 from meeple_sim.engine.sets import members_of
 from meeple_sim.engine.setup import Setup
-from meeple_sim.errors import IllegalActionError, MeepleError, suggest
+from meeple_sim.errors import IllegalActionError, MeepleError, checked_int, suggest
 
-_SECRETS, _FUTURE = range(2)
 _KEY_BYTES = 16
 
 
@@ -140,13 +138,17 @@ class State:
         seat = None if seat is None else self._game.checked_seat(seat)
         return self.position.draw(seat).to_svg(f"A position in {self._game.title}")
 
-    def determinize(self, seat: int, seed: int = 0) -> "State":
-        """A copy in which all that `seat` cannot know, future chance too, is drawn afresh."""
-        key = sample_key(root_key(seed))
-        sample = self.copy()
-        sample.position.call("determinize", self._game.checked_seat(seat), derive(key, _SECRETS))
-        sample.position.key = derive(key, _FUTURE)
-        return sample
+    def determinize(self, seat: int, seed: int = 0, sample: int = 0) -> "State":
+        """A copy in which all that `seat` cannot know, future chance too, is drawn afresh.
+
+        It is that seed's sample number `sample`, which `States.determinize` gives in that row.
+        """
+        root = root_key(seed)
+        sample = checked_int("sample", sample, 0, MAX_SEED)
+        world = self.copy()
+        world.position.call("determinize", self._game.checked_seat(seat), secrets_key(root, sample))
+        world.position.key = future_key(root, sample)
+        return world
 
     def copy(self) -> "State":
         """An independent copy, with the same chance to come."""
@@ -158,11 +160,9 @@ class State:
         The chance to come is left out, so it serves a transposition table.
         """
         if seat is None:
-            return hashlib.blake2b(self._snapshot(), digest_size=_KEY_BYTES).digest()
+            return digest_of(self._snapshot())
         # A determinization keeps no trace of the secrets, so one seed gives one sample.
-        known = self.determinize(seat)._snapshot()
-        viewer = f"seat {int(seat)}".encode()
-        return hashlib.blake2b(known, digest_size=_KEY_BYTES, person=viewer).digest()
+        return digest_of(self.determinize(seat)._snapshot(), int(seat))
 
     def to_dict(self) -> dict[str, Any]:
         """The state as JSON-ready data, for `Game.state_from_dict`."""
@@ -208,6 +208,12 @@ class State:
 
     def __repr__(self) -> str:
         return f"<State of {self._game.name}, to move: {list(self.to_move)}>"
+
+
+def digest_of(memory: bytes, seat: int | None = None) -> bytes:
+    """The key of a state record, or of a seat's first sample of one."""
+    viewer = b"" if seat is None else f"seat {seat}".encode()
+    return hashlib.blake2b(memory, digest_size=_KEY_BYTES, person=viewer).digest()
 
 
 def _unpickle(game: Setup, position: dict[str, Any], key: int) -> State:

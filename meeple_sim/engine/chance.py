@@ -57,6 +57,18 @@ def sample_key(root: int) -> int:
     return derive(root, _SAMPLES)
 
 
+@jit
+def secrets_key(root: int, sample: int) -> int:
+    """Draws what a seat cannot know, in one numbered sample."""
+    return derive(sample_key(root), 2 * sample)
+
+
+@jit
+def future_key(root: int, sample: int) -> int:
+    """The chance to come in that sample."""
+    return derive(sample_key(root), 2 * sample + 1)
+
+
 def training_key(root: int, member: int) -> int:
     """All the chance in one network's training, which so meets no deal of any run."""
     return derive(derive(root, _TRAININGS), member)

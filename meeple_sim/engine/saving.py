@@ -13,7 +13,8 @@ from meeple_sim.rules.key_order import migrated_rules
 from meeple_sim.rules.merging import differences
 
 FORMAT = 3
-_KEYS = ("format", "game", "version", "players", "rules", "chance", "fields", "position")
+_HEADER = ("format", "game", "version", "players", "rules", "fields")
+_BODY = ("chance", "position")
 ADDRESS = "address"  # of a game that is not installed
 _KEY_BYTES = 8
 _DIGEST_DIGITS = 12
@@ -22,14 +23,21 @@ _DIGEST_DIGITS = 12
 def dump_state(game: Setup, record: Record, key: int) -> dict[str, Any]:
     return {
         "format": FORMAT,
+        **header_of(game),
+        "chance": key.to_bytes(_KEY_BYTES, signed=True).hex(),  # text: JavaScript would round it
+        "position": to_plain(record),
+    }
+
+
+def header_of(game: Setup) -> dict[str, Any]:
+    """What a file of positions says of their game."""
+    return {
         "game": game.name,
         **({} if is_installed(game.definition) else {ADDRESS: address_of(game.definition)}),
         "version": game.version,
         "players": game.players,
         "rules": game.rules,
-        "chance": key.to_bytes(_KEY_BYTES, signed=True).hex(),  # text: JavaScript would round it
-        "fields": _fields_digest(game),
-        "position": to_plain(record),
+        "fields": fields_digest(game),
     }
 
 
@@ -37,18 +45,23 @@ def load_state(game: Setup, saved: Mapping[str, Any]) -> tuple[Bytes, int]:
     """The memory and chance key of a saved state."""
     try:
         saved = _migrated(saved)
-        _check_header(game, saved)
-        memory = read_position(game, saved["position"], saved["fields"] != _fields_digest(game))
-        check = game.definition.check_state
-        if check is None:
-            raise MeepleError(f"{game.title} has no invariants to check it against")
-        try:
-            check(game.rules_record, view_as(memory, game.definition.state))
-        except (MeepleError, LookupError, ArithmeticError) as error:
-            raise MeepleError(f"the position is impossible: {error}") from None
+        check_header(game, saved, _BODY)
+        memory = read_position(game, saved["position"], saved["fields"] != fields_digest(game))
+        check_position(game, memory)
         return memory, _read_key(saved["chance"])
     except MeepleError as error:
         raise MeepleError(f"cannot load the saved state: {error}") from None
+
+
+def check_position(game: Setup, memory: Bytes) -> None:
+    """Refuse a state record that no kernel could safely read."""
+    check = game.definition.check_state
+    if check is None:
+        raise MeepleError(f"{game.title} has no invariants to check it against")
+    try:
+        check(game.rules_record, view_as(memory, game.definition.state))
+    except (MeepleError, LookupError, ArithmeticError) as error:
+        raise MeepleError(f"the position is impossible: {error}") from None
 
 
 def to_plain(value: Any) -> Any:
@@ -68,7 +81,7 @@ def read_position(game: Setup, position: Any, older: bool) -> Bytes:
     return memory
 
 
-def _fields_digest(game: Setup) -> str:
+def fields_digest(game: Setup) -> str:
     """Tells a position that was saved before the record grew from one that has lost a part."""
     fields = dtype_of(game.definition.state).descr
     return hashlib.sha256(repr(fields).encode()).hexdigest()[:_DIGEST_DIGITS]
@@ -76,7 +89,7 @@ def _fields_digest(game: Setup) -> str:
 
 def _migrated(saved: Any) -> dict[str, Any]:
     """In today's format."""
-    _check_keys(saved, (*_KEYS, ADDRESS), ["format"], "it")
+    _check_keys(saved, (*_HEADER, *_BODY, ADDRESS), ["format"], "it")
     found = saved["format"]
     known = found in range(1, FORMAT + 1)
     require(known, f"this release reads formats up to {FORMAT}, not {quote(found)}")
@@ -88,8 +101,9 @@ def _migrated(saved: Any) -> dict[str, Any]:
     return fields | {"format": FORMAT}
 
 
-def _check_header(game: Setup, saved: Mapping[str, Any]) -> None:
-    _check_keys(saved, (*_KEYS, ADDRESS), _KEYS, "it")
+def check_header(game: Setup, saved: Mapping[str, Any], others: Sequence[str]) -> None:
+    """`others` are the keys that it must have beside a header's."""
+    _check_keys(saved, (*_HEADER, *others, ADDRESS), (*_HEADER, *others), "it")
     hint = f"; {how_to_supply(saved[ADDRESS])}" if ADDRESS in saved else ""
     require(saved["game"] == game.name, f"it is of {quote(saved['game'])}, not {game.name}{hint}")
     require(

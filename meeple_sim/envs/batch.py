@@ -25,6 +25,7 @@ from meeple_sim.compiled import (
     new_array,
 )
 from meeple_sim.engine.chance import MAX_SEED
+from meeple_sim.engine.thread_pool import Signals, ThreadPool
 from meeple_sim.envs import stepping
 from meeple_sim.envs.options import REWARDS, Settings
 from meeple_sim.envs.records import (
@@ -38,7 +39,6 @@ from meeple_sim.envs.records import (
     Slot,
 )
 from meeple_sim.envs.rendering import Frame, render
-from meeple_sim.envs.thread_pool import Signals, ThreadPool
 from meeple_sim.errors import IllegalActionError, MeepleError, checked_int
 from meeple_sim.game import Game
 from meeple_sim.state import State

@@ -7,7 +7,7 @@ from meeple_sim.compiled import Array, Bool, Bytes, Float32, Int8, Record, dtype
 from meeple_sim.engine import Engine, Standings
 from meeple_sim.engine.arrays import Actions
 from meeple_sim.engine.contract import MAX_PLAYERS
-from meeple_sim.envs.thread_pool import Signals
+from meeple_sim.engine.thread_pool import Signals
 
 WIN, SCORE, RANK = range(3)  # in the order of `options.REWARDS`
 NEXT_STEP, SAME_STEP, NO_AUTORESET = range(3)

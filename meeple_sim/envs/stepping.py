@@ -15,6 +15,7 @@ from meeple_sim.compiled import (
 )
 from meeple_sim.engine.arrays import contains, fill, has_bit, seats_after
 from meeple_sim.engine.chance import agent_key, below, deal_key, line_up_key, root_of
+from meeple_sim.engine.thread_pool import signal_begun
 from meeple_sim.envs.records import (
     ANY_SEAT,
     IDLE_ACTION,
@@ -26,7 +27,6 @@ from meeple_sim.envs.records import (
     Slot,
 )
 from meeple_sim.envs.rewards import settle
-from meeple_sim.envs.thread_pool import signal_begun
 
 STEPPED = -1
 

@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from meeple_sim.envs import thread_pool
+from meeple_sim.engine import thread_pool
 
 PARTS = 3
 PATIENCE = 30  # seconds, spent only on a hang
