@@ -32,22 +32,20 @@ class Shares:
     panel: Means | None = None  # the same shares, if the members of a panel played them
 
     def difference(self, level: int, confidence: float = CONFIDENCE) -> Estimate:
-        """The second run's share less the first's."""
-        value = float(self.values[1, level] - self.values[0, level])
-        return self._variance(level).around(value, confidence)
+        """The second run's share less the first's. A panel's members are its independent units.
 
-    def effect(self, level: int, confidence: float = CONFIDENCE) -> Estimate:
-        """`difference`, with a panel's members as the independent units.
-
-        Satterthwaite's degrees of freedom trust members who agree by chance, and the largest of
-        many effects is just where they do.
+        Satterthwaite's degrees of freedom would trust members who agree by chance, and the largest
+        of many differences is just where they do.
         """
         value = float(self.values[1, level] - self.values[0, level])
         variance = self._variance(level)
         units = min(variance.members or self.deals, self.deals)
-        if self.deals < FEWEST_DEALS:
-            units = 1  # which leaves it unknown
         return Estimate.student(value, variance.total, units, confidence).within(SHARE_DIFFERENCE)
+
+    def effect(self, level: int, confidence: float = CONFIDENCE) -> Estimate:
+        """`difference`, which too few deals leave unknown."""
+        found = self.difference(level, confidence)
+        return found if self.deals >= FEWEST_DEALS else Estimate(found.value, *SHARE_DIFFERENCE)
 
     def _variance(self, level: int) -> Variance:
         weights = self._contrast(level)

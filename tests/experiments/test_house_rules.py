@@ -85,7 +85,7 @@ def test_the_example_is_compared_with_its_parent_by_a_trained_expert(meeple, fol
     assert before.manifest.seed == after.manifest.seed
     alike = [run.manifest.panel.model_dump(exclude={"file", "hash"}) for run in (before, after)]
     assert alike[0] == alike[1] and alike[0]["start"]
-    learnt = read_panel(out / after.manifest.panel.file)
+    learnt = read_panel(after.path / after.manifest.panel.file)
     assert learnt.header.games > read_panel(shipped_file(after.game)).header.games
     assert (learnt.mismatch(after.game), after.replay(3).end.is_terminal) == ("", True)
     assert meeple("check house_rule:VISITOR_PAYS --players 3 --games 3")[0] == 0

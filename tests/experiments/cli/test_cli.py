@@ -187,7 +187,7 @@ def test_a_missing_extra_says_how_to_install_it(
 def test_an_analysis_says_what_it_will_cost_and_files_its_report(command, meeple, tmp_path):
     status, output, errors = meeple(f"{command} --games 12 --out a")
     assert status == 0
-    assert re.search(r"takes about \d+ seconds? on \d+ cores? here: .*within ±\d+ perc", errors)
+    assert re.search(r"This plays [\d,]+ games\. .*within ±\d+ perc", errors)
     summary = json.loads((tmp_path / "a" / "summary.json").read_text())
     page = Page((tmp_path / "a" / "report.html").read_text(encoding="utf-8"))
     assert page.text.index(summary["findings"][0].replace("`", "")) < page.text.index("Method")

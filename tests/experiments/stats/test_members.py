@@ -66,10 +66,27 @@ def test_a_leaning_that_both_sides_share_cancels_in_their_difference():
     means = Means(2 * SEATS)
     means.add(np.hstack([wins, wins]), np.ones((len(wins), 2 * SEATS)), seated)
     shares = Shares(means.values.reshape(2, -1), means.covariance(), means.deals, means)
-    assert shares.difference(0) == pytest.approx((0, 0, 0), abs=2 / len(wins))
+    assert shares.difference(0) == pytest.approx((0, 0, 0), abs=2.6 / len(wins))  # t(5)
     assert shares.difference(0).value == shares.change_in_spread().value == 0
     assert [each.value for each in shares.differences_by_member(0)] == [0] * 6
     assert shares.spread(0).high > 0.02
+
+
+@pytest.mark.parametrize("members", [2, 6])
+def test_a_difference_that_is_only_the_members_leanings_is_rarely_clear(members):
+    """The truth is 0. Of 1,200 intervals that miss 5% of the time, over 6.5% is a 1% event."""
+    rng = np.random.default_rng(6)
+    clear = []
+    for _ in range(300):
+        seed = rng.integers(2**32)  # the same members sit in the same seats on both sides
+        sides = [
+            play(np.random.default_rng(seed), leanings(rng, members, 0.04), 2000) for _ in range(2)
+        ]
+        means = Means(2 * SEATS)
+        means.add(np.hstack([wins for wins, _ in sides]), np.ones((2000, 2 * SEATS)), sides[0][1])
+        shares = Shares(means.values.reshape(2, -1), means.covariance(), means.deals, means)
+        clear += [shares.difference(seat).side() != 0 for seat in range(SEATS)]
+    assert np.mean(clear) <= 0.065
 
 
 def test_members_who_disagree_call_for_more_members_and_that_many_settle_it():
