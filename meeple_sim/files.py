@@ -46,6 +46,14 @@ def write_atomically(path: Path, content: bytes | memoryview) -> None:
             temporary.unlink()
 
 
+def write_new(path: Path, content: bytes) -> None:
+    """For a file that people fill in, and which so must never be replaced."""
+    if path.exists():
+        raise MeepleError(f"{path} exists, and may hold your work; choose another name")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_atomically(path, content)
+
+
 def write_for_people(path: Path, content: bytes) -> None:
     """For a result that someone may have open, which on Windows cannot then be replaced.
 

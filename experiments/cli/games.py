@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from experiments.cli.options import Count, GameName, Seed, with_flags
+from experiments.cli.options import Count, File, GameName, Seed, with_flags
 from experiments.options import GameOptions
 
 if TYPE_CHECKING:
@@ -45,15 +45,27 @@ def _span(numbers: range) -> str:
 
 
 def rules(
-    game: GameName, edition: Annotated[int | None, Count(help="By default, the newest.")] = None
+    game: GameName,
+    edition: Annotated[int | None, Count(help="By default, the newest.")] = None,
+    rules: Annotated[str | None, File(help="Begin with this rules file or preset.")] = None,
+    out: Annotated[str | None, File(help="A new .xlsx workbook or .toml file.")] = None,
 ) -> None:
-    """Print a game's complete rules file, to save and edit."""
+    """Print a game's complete rules file, or write it as a workbook, to edit."""
     from meeple_sim.engine.setup import find_game
+    from meeple_sim.errors import printable, require
+    from meeple_sim.files import user_path, write_new
+    from meeple_sim.rules.exporting import as_toml, as_workbook
 
     book = find_game(game).rulebook
-    edition = book.editions[-1] if edition is None else book.checked_edition(edition)
-    # As bytes, since Windows would write text to a file in its own code page.
-    sys.stdout.buffer.write(book.files[edition - 1].read_bytes())
+    if out is None:
+        # As bytes, since Windows would write text to a file in its own code page.
+        sys.stdout.buffer.write(as_toml(book, edition, rules))
+        return
+    path = user_path(out)
+    formats = {".xlsx": as_workbook, ".toml": as_toml}
+    require(path.suffix.lower() in formats, f"--out must end in .xlsx or .toml, not {out}")
+    write_new(path, formats[path.suffix.lower()](book, edition, rules))
+    print(printable(f"Rules: {path}"))
 
 
 @with_flags

@@ -21,6 +21,7 @@ from experiments.stats.estimate import CONFIDENCE
 from experiments.store.manifest import Manifest
 from meeple_sim import Game
 from meeple_sim.files import write_for_people
+from meeple_sim.sheets.writing import Sheet, to_workbook
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -29,7 +30,8 @@ SUMMARY_FORMAT = 1
 SUMMARY = "summary.json"
 REPORT = "report.html"
 TABLES = "tables"
-RESERVED = (SUMMARY, REPORT, TABLES, Manifest.FILE)  # the last marks a run's folder
+WORKBOOK = "tables.xlsx"
+RESERVED = (SUMMARY, REPORT, TABLES, WORKBOOK, Manifest.FILE)  # the last marks a run's folder
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -120,6 +122,7 @@ class Report:
         (folder / TABLES).mkdir(exist_ok=True)
         for name, table in self.contents.tables.items():
             write_for_people(folder / TABLES / f"{name}.csv", to_csv(table))
+        write_for_people(folder / WORKBOOK, to_xlsx(self.contents.tables))
         page = report_page(self.game, self._seed, self.contents, more)
         write_for_people(folder / REPORT, page.encode())
 
@@ -170,6 +173,15 @@ def to_csv(table: pd.DataFrame) -> bytes:
     # the first column's name. So the first column is then one that nobody needs.
     text = safe.to_csv(index_label="row", lineterminator="\r\n")
     return text.encode("utf-8-sig")
+
+
+def to_xlsx(tables: Mapping[str, pd.DataFrame]) -> bytes:
+    """One workbook, with a sheet for each table."""
+    sheets = {}
+    for name, table in tables.items():
+        cells = table.astype(object).where(table.notna(), None)
+        sheets[name] = Sheet(list(table.columns), cells.to_numpy().tolist())
+    return to_workbook(sheets)
 
 
 def _finite(value: Any) -> Any:

@@ -18,7 +18,7 @@ from meeple_sim.rules.slips import (
 MAX_FILE_BYTES = 1_000_000
 
 
-def read_toml(path: Path) -> dict[str, Any]:
+def read_text(path: Path) -> str:
     try:
         with path.open("rb") as file:
             content = file.read(MAX_FILE_BYTES + 1)
@@ -29,9 +29,15 @@ def read_toml(path: Path) -> dict[str, Any]:
     try:
         # UTF-8, or the UTF-16 that Windows PowerShell's `>` writes, told apart as in JSON.
         text = content.decode(json.detect_encoding(content), "surrogateescape")
-        document = _parse(text.replace("\r\n", "\n").replace("\r", "\n"))
     except UnicodeDecodeError:
         raise RulesError(f"{path}: {NOT_UTF8}") from None
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    text = read_text(path)
+    try:
+        document = _parse(text)
     except SlipError as slip:
         where = f"line {slip.line}: " if slip.line else ""
         raise RulesError(f"{path}: {where}{slip}") from None

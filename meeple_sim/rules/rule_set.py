@@ -22,6 +22,8 @@ from meeple_sim.rules.merging import differences, merge
 from meeple_sim.rules.reading import read_toml
 from meeple_sim.rules.schema import Section, index_of, missing_keys, one_of, validate
 from meeple_sim.rules.with_players import WITH_PLAYERS, lay_over, tables_by_count
+from meeple_sim.rules.workbook import read_rules_workbook, with_cell
+from meeple_sim.sheets.reading import is_workbook
 
 FORMAT = 1
 
@@ -83,7 +85,7 @@ def load_rules(
     if overrides is not None and not isinstance(overrides, Mapping):
         raise RulesError(f"overrides must be a dict of rule keys, not {quote(overrides)}")
     is_file = source is not None and not isinstance(source, Mapping)
-    changes: Any = read_toml(_locate(book, source)) if is_file else source or {}
+    changes: Any = read_rules_file(locate(book, source)) if is_file else source or {}
     try:
         given = merge(None, changes)
         overriding = merge(None, overrides or {})
@@ -154,10 +156,16 @@ def blame(
     key = str(error).partition(":")[0].partition(".")[0]
     overridden = any(tidy(str(name)).partition(".")[0] == key for name in overrides or ())
     from_file = isinstance(source, str | os.PathLike) and not overridden
+    if from_file and is_workbook(path := user_path(str(source))):
+        return RulesError(f"{source}: {with_cell(path, str(error))}")
     return RulesError(f"{source}: {error}" if from_file else f"rule {error}")
 
 
-def _locate(book: Rulebook, source: object) -> Path:
+def read_rules_file(path: Path) -> dict[str, Any]:
+    return read_rules_workbook(path) if is_workbook(path) else read_toml(path)
+
+
+def locate(book: Rulebook, source: object) -> Path:
     known = book.presets()
     if isinstance(source, str) and tidy(source) in known:
         return known[tidy(source)]

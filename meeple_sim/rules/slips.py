@@ -31,7 +31,7 @@ class SlipError(RulesError):
 
 def check_size(text: str) -> None:
     """Refuse what would take the parser seconds, or gigabytes."""
-    bare = _bare(text)
+    bare = without_text(text)
     if found := _DEEP_KEY.search(bare):
         raise SlipError("a key is nested too deeply", _line(found))
     if sum(map(bare.count, "=,[.")) > MAX_ENTRIES:
@@ -47,7 +47,7 @@ def check_encoding(text: str) -> None:
 
 def check_numbers(text: str) -> None:
     """Refuse a number that may have been typed with a thousands separator."""
-    bare = _bare(text)
+    bare = without_text(text)
     if found := _POINT.search(bare):
         whole = found[0].partition(".")[0]
         reason = f"{found[0]} is ambiguous; write {whole} or {whole}000"
@@ -65,13 +65,18 @@ def check_numbers(text: str) -> None:
 
 def check_characters(text: str) -> None:
     """Refuse what a word processor puts in place of a quote, a space or a minus sign."""
-    if found := _LOOK_ALIKE.search(_bare(text)):
+    if found := _LOOK_ALIKE.search(without_text(text)):
         name = unicodedata.name(found[0], "control character").lower()
         reason = f"has a {name} (U+{ord(found[0]):04X}); retype it in a plain-text editor"
         raise SlipError(reason, _line(found))
 
 
-def _bare(text: str) -> str:
+def comments_by_line(text: str) -> dict[int, str]:
+    comments = (found for found in _TEXT_OR_COMMENT.finditer(text) if found[0][0] == "#")
+    return {_line(found): found[0][1:].removeprefix(" ").rstrip() for found in comments}
+
+
+def without_text(text: str) -> str:
     """With a letter for each string and nothing for a comment, on the same lines."""
     return _TEXT_OR_COMMENT.sub(
         lambda found: "" if found[0][0] == "#" else "s" + "\n" * found[0].count("\n"), text

@@ -7,12 +7,13 @@ import io
 import os
 from pathlib import Path
 
+import openpyxl
 import pandas as pd
 import pytest
 
 from experiments import simulate
 from experiments.report.contents import Contents
-from experiments.results.report import Report, to_csv
+from experiments.results.report import Report, to_csv, to_xlsx
 from meeple_sim.files import write_for_people
 
 
@@ -24,6 +25,26 @@ def test_a_table_reads_rightly_in_a_program_and_in_a_spreadsheet(site):
     assert pd.read_csv(io.BytesIO(content)).site.tolist() == [site]
     as_excel_does = "utf-8-sig" if content.startswith(codecs.BOM_UTF8) else "cp1252"
     assert site in content.decode(as_excel_does)
+
+
+def test_all_tables_come_as_one_workbook_in_which_text_stays_text():
+    table = pd.DataFrame(
+        {
+            "=name": ["=1+1", "#N/A", "a\x1bb"],
+            "share": [0.25, float("nan"), float("inf")],
+            "count": pd.array([1, None, 3], "Int64"),
+            "fair": [True, False, True],
+        }
+    )
+    book = openpyxl.load_workbook(io.BytesIO(to_xlsx({"a" * 40: table, "a" * 41: table[:0]})))
+    assert book.sheetnames == ["a" * 31, "a" * 29 + " 2"]
+    assert list(book.worksheets[0].values) == [
+        ("=name", "share", "count", "fair"),
+        ("=1+1", 0.25, 1, True),
+        ("#N/A", None, None, False),
+        ("a\\x1bb", "inf", 3, True),
+    ]
+    assert {cell.data_type for cell in book.worksheets[0]["A"]} == {"s"}
 
 
 @pytest.fixture
@@ -56,6 +77,8 @@ def test_a_table_that_is_open_in_a_spreadsheet_loses_nothing(open_elsewhere, tmp
     open_elsewhere.add("curve.csv")
     write_report(tmp_path, 2)
     assert games_by_file() == {"curve.csv": 1, "curve.new-1.csv": 2, "other.csv": 2}
+    sheets = pd.read_excel(tmp_path / "tables.xlsx", sheet_name=None)
+    assert {name: each.games[0] for name, each in sheets.items()} == {"curve": 2, "other": 2}
     assert "After 2 games." in (tmp_path / "report.html").read_text(encoding="utf-8")
     assert "curve.csv is open in another program" in caplog.text
     open_elsewhere.add("curve.new-1.csv")

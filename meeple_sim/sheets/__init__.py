@@ -1,0 +1,1 @@
+"""Spreadsheets in and out: workbooks, and CSV files as people save them."""
