@@ -11,6 +11,7 @@ from .questions.compare.study import compare as compare
 from .questions.exploit.study import Exploit as Exploit
 from .questions.exploit.study import exploit as exploit
 from .questions.ladder.study import ladder as ladder
+from .questions.playtests.study import playtests as playtests
 from .questions.rate.study import rate as rate
 from .questions.tournament.study import tournament as tournament
 from .questions.tune.study import Tuning as Tuning

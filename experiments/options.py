@@ -31,6 +31,7 @@ class Flag:
     name: str = ""  # by default, that of the option
     read: Callable[[Any], Any] | None = None  # from what was typed to the option's value
     hint: str = ""  # more help, for the command alone
+    positional: bool = False  # as the game always is
 
 
 NUMBER = Flag(int, "N")

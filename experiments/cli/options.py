@@ -60,7 +60,7 @@ def _parameter(field: dataclasses.Field[Any]) -> inspect.Parameter:
     repeats = flag.kind == list[str]
     told = [field.metadata["help"], flag.hint, "Repeatable." * repeats]
     shown = {"metavar": flag.metavar, "help": " ".join(filter(None, told))}
-    if field.name == "game":
+    if field.name == "game" or flag.positional:
         described = Argument(**shown)  # type: ignore[arg-type]
     else:
         name = flag.name or f"--{field.name.replace('_', '-')}"

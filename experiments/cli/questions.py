@@ -24,7 +24,8 @@ def _command(kind: type[RunOptions]) -> Callable[..., None]:
     def ask(given: RunOptions) -> None:
         with in_folder(given, f"-{kind.command}") as options:
             report = getattr(experiments, kind.command)(**keywords(options))
-        print_report(report)
+        if report:
+            print_report(report)
 
     ask.__name__ = kind.command
     ask.__doc__ = kind.__doc__

@@ -18,7 +18,7 @@ def as_toml(book: Rulebook, edition: int | None, source: str | None = None) -> b
     """The shipped file; or, without comments, the rules that a preset or a file gives."""
     document = _whole(book, edition, source)
     if source is None:
-        return book.files[document["edition"] - 1].read_bytes()
+        return book.files[int(document["edition"]) - 1].read_bytes()
     return tomli_w.dumps(document).encode()
 
 

@@ -21,7 +21,12 @@ FORMAT = 1
 FORMAT_KEY = "workbook_format"
 MAIN_SHEET = "rules"
 SEE_SHEET = "see sheet "
-KEY, VALUE, NAME, NUMBER, COMMENT = "key", "value", "name", "number", "comment"
+# The headings that are ours.
+KEY = "key"
+VALUE = "value"
+NAME = "name"
+NUMBER = "number"
+COMMENT = "comment"
 
 _COMMENTS = (COMMENT, "comments", "note", "notes")
 _NUMBERS = re.compile(r"[-\d.]+(, ?[-\d.]+)+")
