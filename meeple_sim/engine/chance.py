@@ -12,7 +12,7 @@ MAX_SEED = 2**63 - 1
 _HALF_WORD = 32
 _LOW_HALF = (1 << _HALF_WORD) - 1
 _ROOT = 0x6D6565706C65
-_DEALS, _AGENTS, _LINE_UPS, _SAMPLES, _TRAININGS, _OPENINGS = range(6)
+_DEALS, _AGENTS, _LINE_UPS, _SAMPLES, _TRAININGS, _OPENINGS, _RULE_SETS = range(7)
 # Beside a seat's decisions, which count from 0.
 _MEMBER = -1
 _LISTENER = -2
@@ -49,6 +49,12 @@ def line_up_key(root: int, deal: int) -> int:
 def opening_key(root: int, deal: int) -> int:
     """For the random moves with which every game of a deal may begin."""
     return derive(derive(root, _OPENINGS), deal)
+
+
+@jit
+def rule_set_key(root: int, deal: int) -> int:
+    """Draws the rules, where they vary from deal to deal."""
+    return derive(derive(root, _RULE_SETS), deal)
 
 
 @jit

@@ -1,6 +1,5 @@
 """A batch of games as Python drives it. Everything is checked here, before it reaches a kernel."""
 
-import threading
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NoReturn
 
@@ -9,24 +8,21 @@ from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
-from meeple_sim.agent.seats import Chooser, any_listens, new_chooser
+from meeple_sim.agent.seats import any_listens
 from meeple_sim.compiled import (
     Bool,
-    Bytes,
     Float32,
     Int8,
     Int64,
-    UInt8,
     array_of,
     array_over,
     as_numpy,
-    copy_into,
     dtype_of,
     new_array,
 )
 from meeple_sim.engine.chance import MAX_SEED
-from meeple_sim.engine.thread_pool import Signals, ThreadPool
 from meeple_sim.envs import stepping
+from meeple_sim.envs.loader import Loader
 from meeple_sim.envs.options import REWARDS, Settings
 from meeple_sim.envs.records import (
     ANY_SEAT,
@@ -42,14 +38,15 @@ from meeple_sim.envs.rendering import Frame, render
 from meeple_sim.errors import IllegalActionError, MeepleError, checked_int
 from meeple_sim.game import Game
 from meeple_sim.state import State
+from meeple_sim.states import States
 
 
 class NoGameError(MeepleError, ResetNeeded):
     """An environment was used before `reset`, or stepped after its game had ended."""
 
 
-def observation_space(game: Game) -> spaces.Space[Any]:
-    return spaces.Box(0.0, 1.0, (game.observation_size,), np.float32)
+def observation_space(settings: Settings) -> spaces.Space[Any]:
+    return spaces.Box(0.0, 1.0, (settings.observation_size,), np.float32)
 
 
 def checked_seed(seed: object) -> int | None:
@@ -69,14 +66,18 @@ class Batch:
         self.game = settings.game
         self.size = size
         self.started = False
-        self.lock = threading.RLock()
-        self._pool = ThreadPool(min(threads, size))
-        self._parts = _new_parts(settings, size, autoreset, self._pool.signals)
+        self.states = self.game.new_states(size, threads=threads)
+        self.lock = self.states.positions.lock
+        self._pool = self.states.positions.pool
+        self._loaders = [Loader(settings, size) for _ in self._pool.signals]
+        self._parts = _new_parts(settings, self.states, autoreset, self._loaders)
         self._records = records = self._parts[0]
         self._chosen = new_array(Bool, size)
         self._seeds = new_array(Int64, size)
         self._slots = slots = as_numpy(records.slots)
-        self.states = records.states
+        self.rule_set = slots["rule_set"]
+        if settings.rule_sets.is_drawn:
+            self.rule_set[:] = np.arange(size)
         self.actions = as_numpy(records.actions)
         self.new_observations()
         self.final_observations = as_numpy(records.final_observations).reshape(size, -1)
@@ -98,7 +99,7 @@ class Batch:
 
     def new_observations(self) -> None:
         """Have the next reset or step write to another array, so that this one needs no copy."""
-        self.observations = np.empty((self.size, self.game.observation_size), np.float32)
+        self.observations = np.empty((self.size, self.settings.observation_size), np.float32)
         self._shown = array_over(self.observations)
 
     def reset(
@@ -126,7 +127,7 @@ class Batch:
 
     def step_together(self, actions: Mapping[int, int]) -> None:
         """In the first slot, play an action id for each of some seats that are to move."""
-        state = self._live_state(0)
+        state = self.copy_state(0)
         forfeits = 0
         for seat, action in actions.items():
             if action not in state.legal_actions(seat):
@@ -142,8 +143,11 @@ class Batch:
         return dict(zip(result.dtype.names, result.item(), strict=True))
 
     def copy_state(self, index: int) -> State:
+        index = checked_int("index", index, 0, self.size - 1)
         with self.lock:
-            return self._live_state(checked_int("index", index, 0, self.size - 1)).copy()
+            self.require_started()
+            position = self.states[index].position
+            return State(self._game_of(index), position.memory, position.key)
 
     def legal_masks(self) -> NDArray[np.bool_]:
         with self.lock:
@@ -195,13 +199,14 @@ class Batch:
     def _where(self, index: int) -> str:
         return f"environment {index}: " if self.size > 1 else ""
 
-    def _memory(self, index: int) -> Bytes:
-        size = self.game.state_size
-        return self._records.states[index * size : (index + 1) * size]
+    def _game_of(self, index: int) -> Game:
+        if not self.settings.rule_sets.is_drawn:
+            return self.settings.rule_sets.games[int(self.rule_set[index])]
+        return self._loader_of(index).drawn.get(index, (self.game,))[0]
 
-    def _live_state(self, index: int) -> State:
-        self.require_started()
-        return State(self.game, self._memory(index), self._slots["chance"].item(index))
+    def _loader_of(self, index: int) -> Loader:
+        pairs = zip(self._loaders, self._parts, strict=True)
+        return next(loader for loader, records in pairs if index < records.part.stop)
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Views hold addresses, so a copy is a new batch into which the games are put back.
@@ -209,55 +214,43 @@ class Batch:
         if not self.started:
             return Batch, arguments
         with self.lock:
-            states = [self.copy_state(index) for index in range(self.size)]
-            return Batch, arguments, (self._slots.copy(), states)
+            drawn = {slot: game for each in self._loaders for slot, (game, _) in each.drawn.items()}
+            return Batch, arguments, (self._slots.copy(), self.states.copy(), drawn)
 
-    def __setstate__(self, saved: tuple[NDArray[Any], list[State]]) -> None:
-        self._slots[:], states = saved
-        for index, state in enumerate(states):
-            copy_into(self._memory(index), state.position.memory)
+    def __setstate__(self, saved: tuple[NDArray[Any], States, dict[int, Game]]) -> None:
+        self._slots[:], self.states[:], drawn = saved
+        for index, game in drawn.items():
+            self._loader_of(index).put(index, game)
         self._start()  # none is chosen, so this only redraws the views
 
 
-def _new_parts(settings: Settings, size: int, autoreset: int, signals: Signals) -> list[EnvBatch]:
+def _new_parts(
+    settings: Settings, states: States, autoreset: int, loaders: list[Loader]
+) -> list[EnvBatch]:
     """One for each thread. They share the slots, and each has its own opponents."""
     game = settings.game
-    count = len(signals)
-    distinct = {spec.label: spec for spec in settings.opponents}
-    finals = size * game.observation_size if autoreset == SAME_STEP else 0
+    size = len(states)
+    finals = size * settings.observation_size if autoreset == SAME_STEP else 0
     shared = {
+        "reward": REWARDS.index(settings.reward),
+        "raise_on_illegal": settings.raise_on_illegal,
+        "autoreset": autoreset,
+        "self_play": settings.self_play,
+        "fixed_seat": ANY_SEAT if settings.seat is None else settings.seat,
+        "listening": any_listens(loaders[0].first.opponents),
         "slots": new_array(Slot, size),
         "episodes": new_array(Int64, size),
-        "states": new_array(UInt8, size * game.state_size),
         "actions": new_array(Int64, size),
         "final_observations": new_array(Float32, finals),
         "masks": new_array(Int8, size * game.num_actions),
         "columns": _new_columns(size, game.players if settings.self_play else 1),
-        "signals": signals,
     }
-
-    def part(number: int) -> EnvBatch:
-        choosers = {label: new_chooser(spec.fitted(game), game) for label, spec in distinct.items()}
-        return EnvBatch(
-            engine=game.plain_engine,
-            reward=REWARDS.index(settings.reward),
-            raise_on_illegal=settings.raise_on_illegal,
-            forfeit_score=game.forfeit_score,
-            autoreset=autoreset,
-            self_play=settings.self_play,
-            fixed_seat=ANY_SEAT if settings.seat is None else settings.seat,
-            listening=any_listens(choosers.values()),
-            state_size=game.state_size,
-            action_count=game.num_actions,
-            first=size * number // count,
-            stop=size * (number + 1) // count,
-            opponents=array_of(Chooser, [choosers[spec.label] for spec in settings.opponents]),
-            buffer=game.new_action_buffer(),
-            standings=game.new_standings(),
-            **shared,
+    return [
+        EnvBatch(
+            part=part, rules=each.first, rule_sets=each.rule_sets, drawing=each.drawing, **shared
         )
-
-    return [part(number) for number in range(count)]
+        for part, each in zip(states.positions.parts, loaders, strict=True)
+    ]
 
 
 def _new_columns(size: int, width: int) -> Columns:

@@ -1,20 +1,23 @@
 """The options that the environments share, and their checks."""
 
 from collections.abc import Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import Any, Literal, TypedDict
 
 from meeple_sim.agent.lookup import name_together
 from meeple_sim.agent.specs import AgentSpec, Spec, hold_spec, stored_version_of
 from meeple_sim.engine.contract import Definition
 from meeple_sim.engine.setup import find_game
+from meeple_sim.envs.rule_sets import Draw, RuleSet, RuleSets
 from meeple_sim.errors import MeepleError, checked_int, quote, require, unknown
 from meeple_sim.game import Game, resolve_game
 from meeple_sim.rules.editions import StoredVersion
-from meeple_sim.rules.rule_set import RulesSource
 
 GameSource = str | Definition | Game
 
+RULES = "rules"  # the part of an observation that `observe_rules` adds
 REWARDS = ("win", "score", "rank")
 RENDER_MODES = ("ansi", "rgb_array", "human")
 
@@ -23,7 +26,8 @@ class Options(TypedDict, total=False):
     """What every environment takes."""
 
     players: int | None
-    rules: RulesSource
+    rules: RuleSet | Sequence[RuleSet] | Draw
+    observe_rules: bool | Mapping[str, Sequence[Any]]
     overrides: Mapping[str, Any] | None
     reward: str
     illegal: str
@@ -41,13 +45,23 @@ class LearnerOptions(Options, total=False):
 class Settings:
     """Checked options."""
 
-    game: Game
+    game: Game  # where the rules vary, under the first of them
+    rule_sets: RuleSets
     reward: str
     raise_on_illegal: bool
     render_mode: str | None
     self_play: bool
     opponents: tuple[AgentSpec, ...]  # clockwise from the learner; none in self-play
     seat: int | None  # None: drawn for each episode
+
+    @cached_property
+    def observation_size(self) -> int:
+        return self.game.observation_size + len(self.rule_sets.labels)
+
+    @property
+    def observation_slices(self) -> dict[str, slice]:
+        shown = slice(self.game.observation_size, self.observation_size)
+        return self.game.observation_slices | ({RULES: shown} if self.rule_sets.labels else {})
 
 
 def read_options(
@@ -65,13 +79,15 @@ def read_options(
         opponents = [opponents]
     name_together(opponents)
     bound = None if edition is None else _bound_version(source, edition)
-    players = options.get("players")
-    rules = options.get("rules")
-    overrides = options.get("overrides")
-    game = resolve_game(source, players, rules, overrides, bound or stored_version_of(opponents))
+    version = bound or stored_version_of(opponents)
+    overrides = deepcopy(options.get("overrides"))  # drawn rules are loaded later
+    load = partial(_load, source, options.get("players"), overrides, version)
+    rule_sets = RuleSets(options.get("rules"), options.get("observe_rules", False), load)
+    game = rule_sets.games[0]
     render_mode = options.get("render_mode")
     return Settings(
         game=game,
+        rule_sets=rule_sets,
         reward=_choice("reward", options.get("reward", "win"), REWARDS),
         raise_on_illegal=_raises(options.get("illegal", "forfeit")),
         render_mode=None if render_mode is None else _render_mode(render_mode),
@@ -94,6 +110,22 @@ def checked_reset_options(options: object, *known: str) -> Mapping[str, Any]:
                 "and all others are given when the environment is made"
             )
     return options
+
+
+def _load(
+    source: GameSource,
+    players: int | None,
+    overrides: Mapping[str, Any] | None,
+    version: StoredVersion | None,
+    rules: RuleSet,
+) -> Game:
+    if not isinstance(rules, Game):
+        return resolve_game(source, players, rules, overrides, version)
+    definition = source.definition if isinstance(source, Game) else find_game(source)
+    require(rules.definition is definition, f"{rules!r} is no rule set of {definition.name}")
+    if version and version.binding:
+        rules.require_version(version.version, "this environment id is")
+    return resolve_game(rules, players, None, overrides)
 
 
 def _bound_version(source: GameSource, edition: int) -> StoredVersion:

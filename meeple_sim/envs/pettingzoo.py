@@ -31,11 +31,15 @@ class _Seats:
 
     def __init__(self, game: GameSource, **options: Unpack[Options]) -> None:
         settings = read_options(game, options, self_play=True)
+        require(
+            not (settings.rule_sets.vary or settings.rule_sets.labels),
+            "only Gymnasium's and Stable-Baselines3's environments vary or observe their rules",
+        )
         self.game = settings.game
         self.render_mode = settings.render_mode
         name = f"{self.game.name}_v{self.game.version - 1}"
         self.metadata = render_metadata() | {"name": name, "is_parallelizable": False}
-        self.observation_slices = dict(self.game.observation_slices)
+        self.observation_slices = settings.observation_slices
         self.possible_agents = [f"player_{seat}" for seat in range(self.game.players)]
         self.agents: list[str] = []
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
@@ -44,7 +48,7 @@ class _Seats:
         }
         self.observation_spaces: dict[str, spaces.Space[Any]] = {
             agent: spaces.Dict(
-                observation=observation_space(self.game),
+                observation=observation_space(settings),
                 action_mask=spaces.Box(0, 1, (self.game.num_actions,), np.int8),
             )
             for agent in self._seats

@@ -4,14 +4,15 @@ from typing import Annotated
 
 from meeple_sim.agent.seats import Chooser
 from meeple_sim.compiled import Array, Bool, Bytes, Float32, Int8, Record, dtype_of
-from meeple_sim.engine import Engine, Standings
-from meeple_sim.engine.arrays import Actions
+from meeple_sim.engine import Engine
 from meeple_sim.engine.contract import MAX_PLAYERS
-from meeple_sim.engine.thread_pool import Signals
+from meeple_sim.engine.positions import Part
 
 WIN, SCORE, RANK = range(3)  # in the order of `options.REWARDS`
 NEXT_STEP, SAME_STEP, NO_AUTORESET = range(3)
 ANY_SEAT = NO_SEED = -1
+# What a slot has still to do in this step. In the last two the opponents are playing.
+READY, DEALING, OPENING, REPLYING = range(4)
 
 # The one action that a mask allows where there is no decision to make. It is never played, but
 # an empty mask would give a masked softmax nothing to sample.
@@ -32,7 +33,9 @@ class Slot(Record):
 
     root: int  # the key of the last seed given
     deals: int  # episodes begun since that seed
-    chance: int
+    rule_set: int  # its row of `EnvBatch.rule_sets`
+    stage: int
+    pending: int  # `movers`, until the slot is READY
     movers: int  # a bit for each seat that may act; 0 while no game is in progress
     seat: int  # whose view is shown, and who acts next
     # What the last step did.
@@ -62,31 +65,42 @@ class Columns(Record):
     win: Array[float]
 
 
+class LoadedRules(Record):
+    """One rule set, ready for one thread."""
+
+    engine: Engine
+    forfeit_score: int
+    opponents: Array[Chooser]  # clockwise from the learner
+    shown: Array[Float32]  # after the game's own observation
+
+
+class Drawing(Record):
+    """Has Python draw a slot's rules, and load them into that row of `EnvBatch.rule_sets`."""
+
+    draw: Bytes  # a callback, which sets `done`
+    slot: int
+    key: int
+    done: bool
+
+
 class EnvBatch(Record):
     """All the slots, and everything else that one thread needs to step some of them."""
 
-    engine: Engine
     reward: int
     raise_on_illegal: bool
-    forfeit_score: int
     autoreset: int
     self_play: bool
     fixed_seat: int
     listening: bool  # whether any opponent must be told the moves
-    state_size: int
-    action_count: int
     # A row for each slot.
     slots: Array[Slot]
     episodes: Array[int]  # begun so far, under any seed
-    states: Bytes
     actions: Array[int]
     final_observations: Array[Float32]  # only for SAME_STEP
     masks: Array[Int8]
     columns: Columns
-    signals: Signals
     # The thread's own.
-    first: int  # slot
-    stop: int
-    opponents: Array[Chooser]  # clockwise from the learner
-    buffer: Actions
-    standings: Standings
+    part: Part  # the games
+    rules: LoadedRules  # of the slot in hand
+    rule_sets: Array[LoadedRules]  # empty unless they vary
+    drawing: Array[Drawing]  # empty unless a function draws them

@@ -29,8 +29,9 @@ class GameEnv(gymnasium.Env[Observation, Any]):
         settings = read_options(game, options, self_play=False, edition=edition)
         self.game = settings.game
         self.render_mode = settings.render_mode
-        self.observation_slices = dict(self.game.observation_slices)
-        self.observation_space = observation_space(self.game)
+        self.observed_rules = dict(settings.rule_sets.ranges)
+        self.observation_slices = settings.observation_slices
+        self.observation_space = observation_space(settings)
         self.action_space = gymnasium.spaces.Discrete(self.game.num_actions)
         self._batch = Batch(settings)
 
@@ -70,8 +71,11 @@ class GameEnv(gymnasium.Env[Observation, Any]):
 
     def _info(self) -> dict[str, Any]:
         batch = self._batch
-        return {
+        info = {
             "action_mask": batch.masks[0].copy(),
             "seat": batch.seat.item(0),
             "illegal_action": batch.forfeits.item(0) != 0,
         }
+        if batch.settings.rule_sets.is_list:
+            info["rule_set"] = batch.rule_set.item(0)
+        return info

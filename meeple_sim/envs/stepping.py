@@ -3,24 +3,28 @@
 from meeple_sim import engine
 from meeple_sim.agent.seats import Chooser, decide, tell
 from meeple_sim.compiled import (
-    CACHE_LINE,
     Array,
     Bool,
-    Bytes,
+    CallbackError,
     Float32,
+    call_back,
+    copy_into,
     jit,
     kernel,
     lowest_bit,
-    prefetch,
 )
-from meeple_sim.engine.arrays import contains, fill, has_bit, seats_after
-from meeple_sim.engine.chance import agent_key, below, deal_key, line_up_key, root_of
-from meeple_sim.engine.thread_pool import signal_begun
+from meeple_sim.engine.arrays import fill, has_bit, seats_after
+from meeple_sim.engine.chance import agent_key, below, deal_key, line_up_key, root_of, rule_set_key
+from meeple_sim.engine.positions import begin, fetch_next, is_legal, mark_legal, row_of, state_of
 from meeple_sim.envs.records import (
     ANY_SEAT,
+    DEALING,
     IDLE_ACTION,
     NEXT_STEP,
     NO_SEED,
+    OPENING,
+    READY,
+    REPLYING,
     SAME_STEP,
     SCORE,
     EnvBatch,
@@ -34,43 +38,40 @@ STEPPED = -1
 @kernel
 def start(batch: EnvBatch, shown: Array[Float32], chosen: Array[Bool], seeds: Array[int]) -> int:
     """Begin the next episode in the chosen slots, and bring every slot's view up to date."""
-    _begin(batch)
-    for index in range(batch.first, batch.stop):
+    for index in begin(batch.part):
+        slot = batch.slots[index]
+        slot.stage = READY
         if chosen[index]:
             if seeds[index] != NO_SEED:
-                batch.slots[index].root = root_of(seeds[index])
-                batch.slots[index].deals = 0
-            _clear_step(batch, batch.slots[index])
-            _deal(batch, index)
-        _report(batch, index)
-        _observe(batch, index, shown)
+                slot.root = root_of(seeds[index])
+                slot.deals = 0
+            _clear_step(batch, slot)
+            slot.stage = DEALING
+        _take_up_rules(batch, slot)
+        _advance(batch, index)
+    _observe_all(batch, shown)
     return STEPPED
 
 
 @kernel
 def step(batch: EnvBatch, shown: Array[Float32], checked: bool) -> int:
     """Play `batch.actions` and return STEPPED; or change nothing and return a slot that cannot."""
-    _begin(batch)
+    rows = begin(batch.part)
     refused = STEPPED if checked else _first_refused(batch)
     if refused != STEPPED:
         return refused
-    for index in range(batch.first, batch.stop):
-        _fetch_next(batch, index)
+    for index in rows:
+        fetch_next(batch.part, index)
         slot = batch.slots[index]
+        _take_up_rules(batch, slot)
         if slot.ended:
             _clear_step(batch, slot)
-        deal = slot.movers == 0
-        if not deal:
+        if slot.movers == 0:
+            slot.stage = DEALING
+        else:
             _act(batch, index)
-            deal = slot.ended and batch.autoreset == SAME_STEP
-            if deal:
-                _observe(batch, index, batch.final_observations)
-        if deal:
-            _deal(batch, index)
-        _report(batch, index)
-    # A pass of its own, because the rules' code and this together overflow the processor's caches.
-    for index in range(batch.first, batch.stop):
-        _observe(batch, index, shown)
+        _advance(batch, index)
+    _observe_all(batch, shown)
     return STEPPED
 
 
@@ -84,36 +85,17 @@ def check(batch: EnvBatch) -> int:
 def step_together(batch: EnvBatch, actions: Array[int], seats: int, forfeits: int) -> int:
     """In the first slot, play ``actions[seat]`` for each of `seats`, unless one forfeits."""
     slot = batch.slots[0]
-    state = _state(batch, 0)
+    part = batch.part
     slot.forfeits = forfeits
-    slot.movers = 0
-    movers = 0
-    for seat in range(batch.engine.players):
+    slot.movers = slot.pending = 0
+    for seat in range(part.engine.players):
         if has_bit(seats, seat) and forfeits == 0:
-            if not _is_legal(batch, state, seat, actions[seat]):
+            if not is_legal(part, 0, seat, actions[seat]):
                 raise RuntimeError("one seat's action made another's illegal in the same turn")
-            movers = engine.apply(batch.engine, state, seat, actions[seat], slot.chance)
-    _finish_step(batch, slot, state, movers)
+            state = state_of(part, 0)
+            slot.pending = engine.apply(part.engine, state, seat, actions[seat], part.chances[0])
+    _finish_step(batch, 0)
     return 0
-
-
-@jit
-def _begin(batch: EnvBatch) -> None:
-    if batch.first == 0:
-        signal_begun(batch.signals)
-
-
-@jit
-def _state(batch: EnvBatch, index: int) -> Bytes:
-    return batch.states[index * batch.state_size : (index + 1) * batch.state_size]
-
-
-@jit
-def _fetch_next(batch: EnvBatch, index: int) -> None:
-    """Many games do not fit in the cache, so the next is fetched while this one is played."""
-    state = _state(batch, min(index + 1, batch.stop - 1))
-    for start in range(0, len(state), CACHE_LINE):
-        prefetch(state[start:])
 
 
 @jit
@@ -125,15 +107,8 @@ def _first_refused(batch: EnvBatch) -> int:
 
 
 @jit
-def _is_legal(batch: EnvBatch, state: Bytes, seat: int, action: int) -> bool:
-    if not has_bit(engine.to_move(batch.engine, state), seat):
-        return False
-    return contains(engine.legal_actions(batch.engine, state, seat, batch.buffer), action)
-
-
-@jit
 def _is_offered(batch: EnvBatch, index: int) -> bool:
-    return batch.masks[index * batch.action_count + batch.actions[index]] != 0
+    return batch.masks[index * batch.part.engine.action_count + batch.actions[index]] != 0
 
 
 @jit
@@ -141,7 +116,7 @@ def _can_step(batch: EnvBatch, index: int) -> bool:
     slot = batch.slots[index]
     if slot.movers == 0:
         return slot.ended and batch.autoreset == NEXT_STEP
-    if not 0 <= batch.actions[index] < batch.action_count:
+    if not 0 <= batch.actions[index] < batch.part.engine.action_count:
         return False
     return not batch.raise_on_illegal or _is_offered(batch, index)
 
@@ -151,21 +126,73 @@ def _clear_step(batch: EnvBatch, slot: Slot) -> None:
     slot.forfeits = 0
     slot.ended = False
     slot.reward = 0.0
-    for seat in range(batch.engine.players):
+    for seat in range(batch.part.engine.players):
         slot.rewards[seat] = 0.0
+
+
+@jit
+def _take_up_rules(batch: EnvBatch, slot: Slot) -> None:
+    """Before anything is done to a slot's game."""
+    if len(batch.rule_sets) > 0:
+        batch.rules = batch.rule_sets[slot.rule_set]
+        batch.part.engine = batch.rules.engine
+
+
+@jit
+def _act(batch: EnvBatch, index: int) -> None:
+    slot = batch.slots[index]
+    # No game is in progress until the step is whole, so an opponent's error forces a reset.
+    slot.actor = slot.seat
+    slot.movers = slot.pending = 0
+    slot.stage = REPLYING
+    if _is_offered(batch, index):
+        _play(batch, index, slot.seat, batch.actions[index])
+    else:
+        slot.forfeits = 1 << slot.seat
+
+
+@jit
+def _advance(batch: EnvBatch, index: int) -> None:
+    """Go on from the slot's stage until the learner is to move, or the episode is over.
+
+    The slot holds all its progress, so a game can be left before any opponent's move and taken up
+    again here. In a simultaneous turn the learner goes first.
+    """
+    slot = batch.slots[index]
+    while slot.stage != READY:
+        if slot.stage == DEALING:
+            _deal(batch, index)
+        while slot.pending != 0 and not batch.self_play and not has_bit(slot.pending, slot.seat):
+            seat = lowest_bit(slot.pending)
+            opponent = _opponent(batch, index, seat)
+            state = state_of(batch.part, index)
+            action = decide(opponent, state, seat, slot.rng_key[seat], slot.decisions[seat])
+            slot.decisions[seat] += 1
+            _play(batch, index, seat, action)
+        if slot.stage == OPENING:
+            if slot.pending == 0:
+                raise RuntimeError("the game ended before the learner had a decision to make")
+            _hand_over(batch, slot)
+        else:
+            _finish_step(batch, index)
+            if slot.ended and batch.autoreset == SAME_STEP:
+                _observe(batch, index, batch.final_observations)
+                slot.stage = DEALING
+    _report(batch, index)
 
 
 @jit
 def _deal(batch: EnvBatch, index: int) -> None:
     """Episode n after a seed has the chance and the agents' randomness of game n of a run."""
     slot = batch.slots[index]
-    state = _state(batch, index)
+    part = batch.part
     batch.episodes[index] += 1
-    players = batch.engine.players
+    players = part.engine.players
     deal = slot.deals
     slot.deals = deal + 1
-    slot.chance = deal_key(slot.root, deal)
     slot.movers = 0
+    if len(batch.rule_sets) > 0:
+        _draw_rules(batch, index, rule_set_key(slot.root, deal))
     for seat in range(players):
         slot.rng_key[seat] = agent_key(slot.root, deal, seat)
         slot.decisions[seat] = 0
@@ -173,85 +200,84 @@ def _deal(batch: EnvBatch, index: int) -> None:
     slot.seat = batch.fixed_seat
     if slot.seat == ANY_SEAT:
         slot.seat = below(line_up_key(slot.root, deal), players)
-    engine.reset(batch.engine, state, slot.chance)
-    movers = _let_opponents_play(batch, index, engine.to_move(batch.engine, state))
-    if movers == 0:
-        raise RuntimeError("the game ended before the learner had a decision to make")
-    _hand_over(batch, slot, movers)
+    part.chances[index] = deal_key(slot.root, deal)
+    engine.reset(part.engine, state_of(part, index), part.chances[index])
+    slot.pending = engine.to_move(part.engine, state_of(part, index))
+    slot.stage = OPENING
 
 
 @jit
-def _act(batch: EnvBatch, index: int) -> None:
+def _draw_rules(batch: EnvBatch, index: int, key: int) -> None:
     slot = batch.slots[index]
-    state = _state(batch, index)
-    # No game is in progress until the step is whole, so an opponent's error forces a reset.
-    slot.actor = slot.seat
-    slot.movers = 0
-    movers = 0
-    if _is_offered(batch, index):
-        movers = _play(batch, index, slot.seat, batch.actions[index])
-        movers = _let_opponents_play(batch, index, movers)
-    else:
-        slot.forfeits = 1 << slot.seat
-    _finish_step(batch, slot, state, movers)
-
-
-@jit
-def _let_opponents_play(batch: EnvBatch, index: int, movers: int) -> int:
-    """Play until the learner is to move. In a simultaneous turn it therefore goes first."""
-    slot = batch.slots[index]
-    state = _state(batch, index)
-    while movers != 0 and not batch.self_play and not has_bit(movers, slot.seat):
-        seat = lowest_bit(movers)
-        opponent = _opponent(batch, index, seat)
-        action = decide(opponent, state, seat, slot.rng_key[seat], slot.decisions[seat])
-        slot.decisions[seat] += 1
-        movers = _play(batch, index, seat, action)
-    return movers
+    if len(batch.drawing) == 0:
+        slot.rule_set = below(key, len(batch.rule_sets))
+    for drawing in batch.drawing:
+        drawing.slot = index
+        drawing.key = key
+        drawing.done = False
+        call_back(drawing.draw)
+        if not drawing.done:
+            raise CallbackError
+    _take_up_rules(batch, slot)
 
 
 @jit
 def _opponent(batch: EnvBatch, index: int, seat: int) -> Chooser:
     """The agent in that seat, turned to that slot."""
     learner = batch.slots[index].seat
-    opponent = batch.opponents[seats_after(learner, seat, batch.engine.players) - 1]
+    opponent = batch.rules.opponents[seats_after(learner, seat, batch.part.engine.players) - 1]
     opponent.decision.slot = index
     opponent.decision.game = batch.episodes[index]
     return opponent
 
 
 @jit
-def _play(batch: EnvBatch, index: int, seat: int, action: int) -> int:
+def _play(batch: EnvBatch, index: int, seat: int, action: int) -> None:
     slot = batch.slots[index]
-    state = _state(batch, index)
+    state = state_of(batch.part, index)
+    chance = batch.part.chances[index]
     if batch.listening:
-        for viewer in range(batch.engine.players):
+        for viewer in range(batch.part.engine.players):
             if viewer != slot.seat:
                 opponent = _opponent(batch, index, viewer)
-                rng_key = slot.rng_key[viewer]
-                tell(opponent, viewer, rng_key, state, slot.chance, seat, action)
-    return engine.apply(batch.engine, state, seat, action, slot.chance)
+                tell(opponent, viewer, slot.rng_key[viewer], state, chance, seat, action)
+    slot.pending = engine.apply(batch.part.engine, state, seat, action, chance)
 
 
 @jit
-def _finish_step(batch: EnvBatch, slot: Slot, state: Bytes, movers: int) -> None:
-    slot.ended = movers == 0
-    settle(batch, slot, state)
-    _hand_over(batch, slot, movers)
+def _finish_step(batch: EnvBatch, index: int) -> None:
+    slot = batch.slots[index]
+    slot.ended = slot.pending == 0
+    settle(batch, slot, state_of(batch.part, index))
+    _hand_over(batch, slot)
 
 
 @jit
-def _hand_over(batch: EnvBatch, slot: Slot, movers: int) -> None:
-    slot.movers = movers
-    if batch.self_play and movers != 0:
-        slot.seat = lowest_bit(movers)
+def _hand_over(batch: EnvBatch, slot: Slot) -> None:
+    slot.movers = slot.pending
+    slot.stage = READY
+    if batch.self_play and slot.movers != 0:
+        slot.seat = lowest_bit(slot.movers)
+
+
+@jit
+def _observe_all(batch: EnvBatch, rows: Array[Float32]) -> None:
+    """A pass of its own, because the rules' code and this together overflow the caches."""
+    for index in range(batch.part.first, batch.part.stop):
+        _take_up_rules(batch, batch.slots[index])
+        _observe(batch, index, rows)
 
 
 @jit
 def _observe(batch: EnvBatch, index: int, rows: Array[Float32]) -> None:
-    size = batch.engine.observation_size
-    row = rows[index * size : (index + 1) * size]
-    engine.observe(batch.engine, _state(batch, index), batch.slots[index].seat, row)
+    size = batch.part.engine.observation_size
+    shown = batch.rules.shown
+    row = row_of(rows, index, size + len(shown))
+    engine.observe(
+        batch.part.engine, state_of(batch.part, index), batch.slots[index].seat, row[:size]
+    )
+    if len(shown) > 0:
+        copy_into(row[size:], shown)
 
 
 @jit
@@ -265,7 +291,7 @@ def _report(batch: EnvBatch, index: int) -> None:
     columns.reward[index] = slot.reward
     columns.ended[index] = slot.ended
     columns.illegal[index] = slot.forfeits != 0
-    width = batch.engine.players if batch.self_play else 1
+    width = batch.part.engine.players if batch.self_play else 1
     for place in range(width):
         seat = place if batch.self_play else slot.actor
         cell = index * width + place
@@ -279,10 +305,9 @@ def _report(batch: EnvBatch, index: int) -> None:
 @jit
 def _offer_actions(batch: EnvBatch, index: int) -> None:
     slot = batch.slots[index]
-    mask = batch.masks[index * batch.action_count : (index + 1) * batch.action_count]
+    mask = row_of(batch.masks, index, batch.part.engine.action_count)
     fill(mask, 0)
     if slot.movers == 0:
         mask[IDLE_ACTION] = 1
-        return
-    for action in engine.legal_actions(batch.engine, _state(batch, index), slot.seat, batch.buffer):
-        mask[action] = 1
+    else:
+        mark_legal(batch.part, index, slot.seat, mask)

@@ -9,13 +9,12 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from meeple_sim.compiled import Bytes
+from meeple_sim.compiled import Bytes, array_over
 from meeple_sim.envs.batch import Batch, checked_seed, observation_space
 from meeple_sim.envs.options import GameSource, LearnerOptions, checked_reset_options, read_options
 from meeple_sim.envs.records import IDLE_ACTION, NEXT_STEP, NO_AUTORESET, RESULTS, SAME_STEP
 from meeple_sim.envs.rendering import render_metadata
 from meeple_sim.errors import (
-    MAX_THREADS,
     IllegalActionError,
     MeepleError,
     checked_int,
@@ -24,6 +23,7 @@ from meeple_sim.errors import (
     unknown,
 )
 from meeple_sim.state import State
+from meeple_sim.states import States
 
 MAX_ENVS = 2**18
 _MAX_STEPS = 2**62
@@ -72,12 +72,13 @@ class GameVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
         settings = read_options(game, options, self_play=self_play, edition=edition)
         self.game = settings.game
         self.render_mode = settings.render_mode
-        self.observation_slices = dict(self.game.observation_slices)
-        self.single_observation_space = observation_space(self.game)
+        self.observed_rules = dict(settings.rule_sets.ranges)
+        self.observation_slices = settings.observation_slices
+        self.single_observation_space = observation_space(settings)
         self.single_action_space = spaces.Discrete(self.game.num_actions)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
-        threads = checked_int("threads", threads, 1, MAX_THREADS)
+        self._lists_rules = settings.rule_sets.is_list
         self._batch = Batch(settings, self.num_envs, _MODES[self.autoreset_mode], threads)
 
     def reset(
@@ -103,17 +104,18 @@ class GameVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
         with batch.lock:
             batch.actions[:] = self._actions(actions)
             playing = batch.movers != 0 if self.max_episode_steps else None
+            played = {"rule_set": batch.rule_set.copy()} if self._lists_rules else {}
             batch.new_observations()
             batch.step()
             ended = batch.columns["ended"].copy()
             rewards = batch.columns["reward"].copy()
-            info = self._info(ended)
+            info = self._info(ended, played)
             truncated = np.zeros(self.num_envs, np.bool_)
             if playing is not None:
                 self._steps += playing
                 truncated = self._steps == self.max_episode_steps
                 self._steps[ended | truncated] = 0
-                self._cut_short(truncated & ~ended, info)
+                self._cut_short(truncated & ~ended, info, played)
             batch.show()
             return batch.observations, rewards, ended, truncated, info
 
@@ -125,15 +127,22 @@ class GameVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
         """A copy of one of the games, with every seat's secrets."""
         return self._batch.copy_state(index)
 
+    def copy_states(self) -> States:
+        """Copies of all the games, likewise."""
+        varied = self._batch.settings.rule_sets.vary
+        require(not varied, "States have one rule set, and these vary; use copy_state(index)")
+        self._batch.require_started()
+        return self._batch.states.copy()
+
     @property
     def state_memory(self) -> Bytes:
         """Every game's state record, end to end and live, for kernels that choose the actions."""
-        return self._batch.states
+        return array_over(self._batch.states.positions.memory)
 
     def render(self) -> tuple[Any, ...]:
         return tuple(self._batch.render(index) for index in range(self.num_envs))
 
-    def _cut_short(self, cut: Flags, info: Info) -> None:
+    def _cut_short(self, cut: Flags, info: Info, played: Info) -> None:
         """End these games as ``TimeLimit`` would, and bring `info` up to date."""
         batch = self._batch
         if not cut.any():
@@ -142,11 +151,11 @@ class GameVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
             batch.abandon(cut)
             return
         if "final_info" not in info:
-            info |= self._finals(np.zeros_like(cut), np.zeros_like(cut))
+            info |= self._finals(np.zeros_like(cut), np.zeros_like(cut), played)
         for index in np.flatnonzero(cut):
             info["final_obs"][index] = batch.observations[index].copy()
         final = info["final_info"]
-        for name in ("action_mask", "seat", "illegal_action"):
+        for name in ("action_mask", "seat", "illegal_action", *played):
             final[name][cut] = info[name][cut]
             final[f"_{name}"][cut] = True
         info["_final_obs"][cut] = info["_final_info"][cut] = True
@@ -189,9 +198,13 @@ class GameVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
     def _columns(self, illegal: Flags) -> Info:
         masks = self._batch.masks.copy()
         seats = self._batch.columns["seat"].copy()
-        return {"action_mask": masks, "seat": seats, "illegal_action": illegal}
+        columns = {"action_mask": masks, "seat": seats, "illegal_action": illegal}
+        if self._lists_rules:
+            columns["rule_set"] = self._batch.rule_set.copy()
+        return columns
 
-    def _info(self, ended: Flags) -> Info:
+    def _info(self, ended: Flags, played: Info) -> Info:
+        """`played` names the rule sets from before the step, where they are listed."""
         batch = self._batch
         illegal = batch.columns["illegal"].copy()
         same_step = self.autoreset_mode is AutoresetMode.SAME_STEP
@@ -201,7 +214,7 @@ class GameVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
             columns["rewards"] = batch.columns["rewards"].copy()
         info = columns | {f"_{name}": batch.everyone.copy() for name in columns}
         if np.count_nonzero(ended):
-            info |= self._finals(ended, illegal) if same_step else self._results(ended)
+            info |= self._finals(ended, illegal, played) if same_step else self._results(ended)
         return info
 
     def _results(self, ended: Flags) -> Info:
@@ -212,7 +225,7 @@ class GameVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
             info[f"_{name}"] = ended.copy()
         return info
 
-    def _finals(self, ended: Flags, illegal: Flags) -> Info:
+    def _finals(self, ended: Flags, illegal: Flags, played: Info) -> Info:
         batch = self._batch
         observations = np.full(self.num_envs, None, object)
         for index in np.flatnonzero(ended):
@@ -220,6 +233,7 @@ class GameVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
         masks = np.zeros(batch.masks.shape, np.int8)
         masks[:, IDLE_ACTION] = 1
         columns = {"action_mask": masks, "seat": batch.actor.copy(), "illegal_action": illegal}
+        columns |= played
         return {
             "final_obs": observations,
             "_final_obs": ended.copy(),

@@ -127,7 +127,7 @@ def test_a_step_waits_for_a_thread_that_is_slower_than_any_spin():
         actions = one.action_masks().argmax(axis=1)
         assert_same(one.step(actions), two.step(actions))
     # Only speed would suffer if the signals went astray, so they are checked themselves.
-    assert two._batch._pool.signals[0] == 5  # the reset and four steps
+    assert two._batch._pool.signals[0] == 6  # its first deal, the reset and four steps
 
 
 def test_its_threads_end_with_it():

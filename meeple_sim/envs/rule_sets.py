@@ -1,0 +1,184 @@
+"""Rules that change from one episode to the next, and how an observation shows them."""
+
+import pickle
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from numbers import Real
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+
+from meeple_sim.engine.chance import MAX_SEED
+from meeple_sim.errors import MeepleError, RulesError, quote, require, tidy, unknown
+from meeple_sim.files import file_hash, user_path
+from meeple_sim.game import Game
+from meeple_sim.rules.merging import merge
+from meeple_sim.rules.rule_set import RulesSource
+
+RuleSet = RulesSource | Game
+Draw = Callable[[np.random.Generator], RuleSet]
+Ranges = dict[str, tuple[Any, ...]]  # by dotted key: a low and a high number, or else the choices
+T = TypeVar("T")
+
+_KEPT = 256  # drawn rule sets, so that one that comes again need not be loaded again
+
+
+class Recent(Generic[T]):
+    """The values that were last asked for."""
+
+    def __init__(self) -> None:
+        self._values: dict[object, T] = {}
+
+    def get(self, key: object, make: Callable[[], T]) -> T:
+        value = self._values.pop(key) if key in self._values else make()
+        self._values[key] = value
+        if len(self._values) > _KEPT:
+            del self._values[next(iter(self._values))]
+        return value
+
+
+class RuleSets:
+    """An environment's option `rules`: one rule set, a list of them, or a function that draws one.
+
+    `load` makes the game of one. All must have the actions and the observation of the first.
+    """
+
+    def __init__(self, rules: Any, observed: object, load: Callable[[RuleSet], Game]) -> None:
+        self._load = load
+        self._draw: Draw | None = rules if callable(rules) else None
+        self._drawn: Recent[Game] = Recent()
+        self._lock = threading.Lock()
+        self.is_drawn = callable(rules)
+        self.is_list = isinstance(rules, list | tuple)
+        if self._draw:
+            rules = self._draw(np.random.default_rng(0))  # for the spaces
+        listed = rules if self.is_list else [rules]
+        require(len(listed) > 0, "rules must list at least one rule set")
+        self.games: list[Game] = [load(each) for each in listed]
+        self.ranges = self._ranges(observed)
+        self.labels = [
+            label
+            for key, spread in self.ranges.items()
+            for label in ([key] if _is_range(spread) else [f"{key}={each}" for each in spread])
+        ]
+        for number, game in enumerate(self.games):
+            self._check(game, f"rule set {number}")
+
+    @property
+    def vary(self) -> bool:
+        return self.is_list or self.is_drawn
+
+    def draw(self, key: int) -> Game:
+        """The game of the rules that the function gives for this randomness."""
+        assert self._draw
+        with self._lock:
+            rules = self._draw(np.random.default_rng(key & MAX_SEED))
+            return self._drawn.get(
+                _identity(rules), lambda: self._check(self._load(rules), "a drawn rule set")
+            )
+
+    def cells(self, game: Game) -> list[float]:
+        """What is added to an observation under these rules: a number in [0, 1] for each label."""
+        values = dict(_leaves(game.parameters)) if self.ranges else {}
+        cells = []
+        for key, spread in self.ranges.items():
+            value = values.get(key)
+            if not _is_range(spread):
+                require(value in spread, f"{key} is {quote(value)}, not one of {quote(spread)}")
+                cells += [float(value == choice) for choice in spread]
+                continue
+            low, high = spread
+            if not isinstance(value, int | float) or not low <= value <= high:
+                raise MeepleError(f"{key} is {quote(value)}, not from {low} to {high}")
+            cells.append((value - low) / (high - low))
+        return cells
+
+    def _check(self, game: Game, which: str) -> Game:
+        first = self.games[0]
+        shapes = first.feature_shapes | game.feature_shapes
+        reshaped = [
+            name
+            for name in shapes
+            if first.feature_shapes.get(name) != game.feature_shapes.get(name)
+        ]
+        for what, differs in (
+            ("is of another game", game.definition is not first.definition),
+            ("seats another number of players", game.players != first.players),
+            ("has other actions", game.action_names != first.action_names),
+            (f"gives {', '.join(reshaped)} another shape in the observation", reshaped),
+        ):
+            if differs:
+                raise RulesError(f"{which} {what} than the first, so it needs its own environment")
+        try:
+            self.cells(game)
+        except MeepleError as error:
+            raise RulesError(f"{which} lies outside observe_rules: {error}") from None
+        return game
+
+    def _ranges(self, observed: object) -> Ranges:
+        if observed is False:
+            return {}
+        values = [dict(_leaves(game.parameters)) for game in self.games]
+        keys = list({key: None for each in values for key in each})
+        if observed is True:
+            ranges = {key: _spread([each.get(key) for each in values]) for key in keys}
+            ranges = {key: spread for key, spread in ranges.items() if len(spread) > 1}
+            require(
+                bool(ranges),
+                "observe_rules=True needs a list of rule sets that differ; otherwise give each "
+                "key's range, as in observe_rules={'KEY': (LOW, HIGH)}",
+            )
+            return ranges
+        if not isinstance(observed, Mapping):
+            raise MeepleError(f"observe_rules must be a bool or a dict, not {quote(observed)}")
+        return {_known(key, keys): _checked(key, spread) for key, spread in observed.items()}
+
+    def __getstate__(self) -> dict[str, Any]:
+        import cloudpickle  # the function is often a lambda
+
+        return vars(self) | {"_draw": cloudpickle.dumps(self._draw), "_drawn": None, "_lock": None}
+
+    def __setstate__(self, saved: dict[str, Any]) -> None:
+        draw = pickle.loads(saved["_draw"])
+        vars(self).update(saved, _draw=draw, _drawn=Recent(), _lock=threading.Lock())
+
+
+def _identity(rules: RuleSet) -> object:
+    if isinstance(rules, Game):
+        return rules
+    if isinstance(rules, Mapping | None):
+        return repr(merge(None, rules))
+    path = user_path(str(rules))  # a file may have been written again
+    return file_hash(path) if path.is_file() else repr(rules)
+
+
+def _leaves(value: Any, key: str = "") -> Iterator[tuple[str, Any]]:
+    """Each number, flag or text in some rules, by its dotted key."""
+    if not isinstance(value, dict | list):
+        yield key, value
+        return
+    for step, inner in value.items() if isinstance(value, dict) else enumerate(value):
+        yield from _leaves(inner, f"{key}.{step}" if key else str(step))
+
+
+def _is_range(spread: Sequence[Any]) -> bool:
+    return all(isinstance(each, Real) for each in spread)
+
+
+def _spread(values: Sequence[Any]) -> tuple[Any, ...]:
+    return tuple(dict.fromkeys((min(values), max(values)) if _is_range(values) else values))
+
+
+def _known(key: object, keys: Sequence[str]) -> str:
+    if tidy(str(key)) not in keys:
+        raise MeepleError(f"observe_rules has an {unknown('key', key, keys)}")
+    return tidy(str(key))
+
+
+def _checked(key: object, spread: Any) -> tuple[Any, ...]:
+    valid = isinstance(spread, list | tuple) and len(spread) > 0
+    if valid and _is_range(spread):
+        valid = len(spread) == 2 and -np.inf < spread[0] < spread[1] < np.inf
+    wanted = "a low and a higher number, or a list of texts"
+    require(valid, f"observe_rules must give {key} {wanted}, not {quote(spread)}")
+    return tuple(spread)
