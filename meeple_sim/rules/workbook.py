@@ -53,7 +53,8 @@ def with_cell(path: Path, message: str) -> str:
     if not steps:
         return message
     cell = places[steps]
-    if named := re.search(r"'([^']+)'", reason):  # a message about a whole table may name an entry
+    # A message about a whole table may name an entry, before any advice.
+    if named := re.match(r"[^;']*'([^']+)'", reason):
         for inner, each in places.items():
             if inner[: len(steps)] == steps and named[1] in (each.word, inner[-1]):
                 cell = each
@@ -114,7 +115,7 @@ def read_entries(pointer: Cell, rows: Sequence[Row], key: Key, places: Places) -
     if table is None:
         raise pointer.error(f"that sheet has no header with a column {NAME!r} or {NUMBER!r}")
     first = next(cell for cell in table.header if cell.word in (NAME, NUMBER))
-    headings = [cell for cell in table.header if cell is not first and cell.word not in _COMMENTS]
+    headings = [cell for cell in table.header if cell is not first and not _is_comment(cell)]
     is_list = first.word == NUMBER
     of_lists = is_list and all(heading.word.isdecimal() for heading in headings)
     if of_lists:
@@ -173,6 +174,10 @@ def value_of(cell: Cell) -> Any:
         except RulesError as error:
             raise cell.error(str(error)) from None
     return [line.strip() for line in text.splitlines()] if "\n" in text else text
+
+
+def _is_comment(heading: Cell) -> bool:
+    return heading.word in _COMMENTS or heading.word.startswith("#")
 
 
 def _words(row: Iterable[Cell]) -> set[str]:

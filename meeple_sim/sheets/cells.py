@@ -8,7 +8,7 @@ from string import ascii_uppercase
 from meeple_sim.errors import MeepleError, quote, tidy
 
 _TOTALS = re.compile(r"((grand |sub-?)?totals?|sum|average|avg|mean):?")
-_NUMBER = re.compile(r"[-+]?(\d+([.,]\d+)?|[.,]\d+)(e[-+]?\d{1,2})?", re.ASCII | re.IGNORECASE)
+_NUMBER = re.compile(r"[-+]?(\d+([.,]\d+)?|[.,]\d+)(e[-+]?\d{1,2})?", re.IGNORECASE)
 _AMBIGUOUS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([ ,.'])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?")
 _LONGEST_NUMBER = 40

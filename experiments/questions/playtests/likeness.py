@@ -3,6 +3,7 @@
 Every array here is by game, seat and measure. The people's have NaN for what is unknown.
 """
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -113,7 +114,9 @@ def _permuted(people: Floats, agent: Floats, rng: np.random.Generator) -> Floats
     filled = np.where(known, people, agent[rng.integers(len(agent), size=len(people))])
     pool = np.concatenate([agent, filled])
     pool -= pool.mean(axis=0)
-    drawn = np.array([rng.choice(len(pool), len(people), replace=False) for _ in range(DRAWS)])
+    at_once = len(pool) // len(people)  # draws that one shuffle gives
+    shuffles = [rng.permutation(len(pool)) for _ in range(math.ceil(DRAWS / at_once))]
+    drawn = np.array(shuffles)[:, : at_once * len(people)].reshape(-1, len(people))[:DRAWS]
     totals = np.zeros((DRAWS, people.shape[2]))
     for games, mask in zip(drawn.T, known, strict=True):
         totals += np.einsum("gsm,sm->gm", pool, mask.astype(float))[games]

@@ -1,6 +1,7 @@
 """Reads score sheets, with a row for each person or a row for each game."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,7 +20,7 @@ from experiments.questions.playtests.headings import (
 from experiments.questions.playtests.records import PERSON, SCORE, Person, Playtest, Playtests
 from experiments.report.wording import spoken
 from meeple_sim import Game, MeepleError
-from meeple_sim.errors import quote, require, suggest, tidy
+from meeple_sim.errors import quote, require, suggest
 from meeple_sim.sheets.cells import Cell, Row, Table
 from meeple_sim.sheets.reading import read_tables
 
@@ -37,6 +38,7 @@ class _Entry:
     cells: Mapping[str, Cell]
     seat: int | None  # as the sheet numbers it
     blank: frozenset[str]  # the other columns that the sheet has
+    has_own_row: bool
 
 
 def read_score_sheet(path: Path, game: Game) -> Playtests:
@@ -84,9 +86,9 @@ def _entries(table: Table, header: Header) -> Iterator[tuple[str, _Entry]]:
         raise next(iter(table.header)).error(say("no_game_column"))
     label = ""
     for row in _without_totals(table.rows, header):
-        named = "" if key is None else " ".join(str(row[key].content).split())
+        named = "" if key is None else unicodedata.normalize("NFKC", row[key].word)
         # A blank goes on with the game above, as under merged cells.
-        label = (tidy(named) or label) if is_long else f"row {row.number}"
+        label = (named or label) if is_long else f"row {row.number}"
         for number, columns in header.by_person.items():
             known = {name: row[at] for name, at in columns.items() if _is_known(row[at])}
             if not known:
@@ -99,7 +101,8 @@ def _entries(table: Table, header: Header) -> Iterator[tuple[str, _Entry]]:
                 known[PLAYERS] = count
             seat = None if SEAT in columns else number
             seat = _ordinal(known[SEAT]) if SEAT in known else seat
-            yield label, _Entry(first, known, seat, frozenset(columns.keys() - known.keys()))
+            blank = frozenset(columns.keys() - known.keys())
+            yield label, _Entry(first, known, seat, blank, is_long)
 
 
 def _without_totals(rows: Sequence[Row], header: Header) -> list[Row]:
@@ -137,8 +140,13 @@ def _playtest(game: Game, label: str, entries: Sequence[_Entry], first_seat: int
         if _whole(stated) < players:
             raise stated.error(f"game {quote(label)} has more seats than {stated.content}")
         players = _whole(stated)
+    # A mistyped label would otherwise make two games of one.
+    is_sure = not entries[0].has_own_row or any(PLAYERS in entry.cells for entry in entries)
+    if len(people) < players and not is_sure:
+        raise entries[0].first.error(say("lacks_rows", quote(label), len(people), players))
     if players not in (counts := game.player_counts):
         raise entries[0].first.error(say("wrong_count", quote(label), players, game.title, counts))
+    people.sort(key=lambda person: players if person.seat is None else person.seat)
     return Playtest(label, (PERSON,) * players, people)
 
 
@@ -152,7 +160,7 @@ def _person(game: Game, entry: _Entry, first_seat: int) -> Person:
         numbers |= _implied(numbers, parts)
     return Person(
         seat=None if entry.seat is None else entry.seat - first_seat,
-        name=str(cells[NAME].value) if NAME in cells else "",
+        name=unicodedata.normalize("NFC", str(cells[NAME].value)) if NAME in cells else "",
         numbers=numbers,
         levels={name: _level(cells[name], name, game.statistic_columns[name]) for name in dealt},
         rank=_ordinal(cells[RANK]) if RANK in cells else None,

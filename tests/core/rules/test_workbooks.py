@@ -112,6 +112,9 @@ def test_a_workbook_as_people_keep_it_gives_the_same_rules(bombay):
     bombay.cell("rules", "restock_size", "key").value = "Restock_Size "
     bombay.cell("sales", "top", "rupees").value = 4.000000000000001
     markets = bombay.book["markets"]
+    left = bombay.cell("markets", "left", "name").row
+    markets.cell(left - 1, 8, "# Artwork")
+    markets.cell(left, 8, "done")
     markets.append(["Total", 5, 4])
     markets.insert_rows(markets.max_row - 2)
     markets.insert_rows(1)

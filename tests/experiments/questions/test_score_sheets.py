@@ -28,7 +28,7 @@ def read(tmp_path):
 
 def seats(playtests):
     return [
-        sorted((person.seat, person.name, person.numbers.get("score")) for person in game.people)
+        [(person.seat, person.name, person.numbers.get("score")) for person in game.people]
         for game in playtests.games
     ]
 
@@ -39,6 +39,7 @@ FORMS = {
     "semicolons": CLEAN.replace(",", ";").replace(";25", ";25,0").replace("\n", "\r\n"),
     "tabs": CLEAN.replace(",", "\t").replace("game", "Game #").replace("score", " TOTAL "),
     "totals": f"{CLEAN}Total,,,123\nAverage,,,24.6\n",
+    "other keyboards": CLEAN.replace("ë", "e\u0308").replace("1,1,Ann,20", "１,1,Ann,２０"),
     "bare totals": f"{CLEAN},,,123\n",
     "header again": CLEAN.replace("2,1,", "game,seat,player,score\n2,1,"),
     "merged": "game,seat,name,points\nA,1st,Ann,20\n,2nd,Zoë,25\nB,1,Zoë,18\n,2,Ann,30\n,3,Cy,30",
@@ -111,6 +112,7 @@ def test_boards_and_statistics_are_read_and_other_columns_are_named(read):
         ("game,score,board\n1,2,9", "cell C2: '9' is no board"),
         ("game,seat,score\n1,1,5\n1,1,6", "cell B3: game '1' has seat 1 twice"),
         ("game,seat,score\n1,1,5\n1,2,6\n,,4", "cell C4: is in a row that names no game"),
+        ("game,seat,score\nl,1,5\n1,2,6", "cell B3: game '1' has 1 row for 2 seats"),
         ("game,players,score\n1,1,5\n1,1,6", "cell B2: game '1' has more seats than 1"),
         ("game,score" + "\n1,5" * 5, "cell B2: game '1' has 5 players, and Formaggio takes 1 to 4"),
         ("game,score" + "".join(f"\n{n},5" for n in range(2001)), "limit of 2,000 games"),
