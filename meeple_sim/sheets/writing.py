@@ -86,8 +86,7 @@ def _fill(page: Any, sheet: Sheet) -> None:
         page.cell(len(title) + 1, column).font = Font(name="Calibri", size=11, bold=True)
     for column, width in widths.items():
         page.column_dimensions[get_column_letter(column)].width = min(width, _WIDTHS[1]) + 3
-    if not title:
-        page.freeze_panes = "A2"
+    page.freeze_panes = "B1" if title else "B2"  # a long title would leave no room to scroll
 
 
 def _put(page: Any, row: int, column: int, value: object) -> Any:
