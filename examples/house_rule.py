@@ -1,7 +1,6 @@
 """Bombay, where the visitor pays the toll. Try: meeple compare house_rule:VISITOR_PAYS"""
 
-from bombay_sim.palaces import collect_toll
-from bombay_sim.records import NOBODY, Rules, State
+from bombay_sim.house_rules import NOBODY, Rules, State, collect_toll
 from meeple_sim.kit import jit, variant
 
 

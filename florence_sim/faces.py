@@ -45,9 +45,14 @@ def card_face(
         value = value_of_wishes(rules, holder, card) + value_of_court(rules, holder)
         return f"{face} = {value + (rules.card_value if drawn else 0)}"
     if kind == BONUS_DECK:
-        terms = (_term(config, *term) for term in config.bonus_cards[name].items())
-        return f"{name}: {' + '.join(terms)}"
+        return f"{name}: {bonus_effect(config, name)}"
     return f"{name}: {_condition(config.prestige_cards[name])}"
+
+
+def bonus_effect(config: Config, name: str) -> str:
+    """What a bonus card says that it adds."""
+    terms = (_term(config, *term) for term in config.bonus_cards[name].items())
+    return " + ".join(terms) or "only what a house rule gives it"
 
 
 def _term(config: Config, holding: str, value: int) -> str:

@@ -86,7 +86,7 @@ class ExtraFreedoms(Section):
     pool: Pieces  # of each
 
 
-BonusCard = Annotated[dict[Name, Value], sized(1, MAX_TERMS)]
+BonusCard = Annotated[dict[Name, Value], sized(0, MAX_TERMS)]  # empty for a house rule's
 
 
 class Config(Section):

@@ -18,6 +18,7 @@ from meeple_sim.engine.chance import MAX_SEED
 from meeple_sim.engine.checking import Checks, UncheckedError
 from meeple_sim.engine.gifts import NOT_YET, NOTHING, REFUSED, TAKEN, Gift
 from meeple_sim.engine.handouts import checked_gift_round, gifts_of, give_now
+from meeple_sim.engine.variants import additions_of
 from meeple_sim.errors import CompileError, MeepleError, checked_int, require, tidy
 from meeple_sim.game import Game
 from meeple_sim.rules.rule_set import HEADER_KEYS
@@ -94,7 +95,7 @@ class _Checker:
             not routine or bool(definition.agents.heuristic), "routine actions need a heuristic"
         )
         rules = game.rules
-        for key in rules.keys() - HEADER_KEYS:
+        for key in rules.keys() - HEADER_KEYS - additions_of(definition).parameters.keys():
             require(key in rules["origins"], f"the rule {key!r} has no origin")
 
     def declared_gifts(self) -> None:

@@ -20,6 +20,7 @@ from meeple_sim.compiled import (
     nonzero,
     view_as,
 )
+from meeple_sim.engine.additions import Counter, Named, Parameter
 from meeple_sim.engine.arrays import (
     Actions,
     best_of,
@@ -51,6 +52,7 @@ from meeple_sim.engine.contract import (
     GameDefinition,
     Hand,
     Layout,
+    Names,
     Pictures,
     Statistic,
 )
@@ -83,6 +85,7 @@ __all__ = [
     "Bool",
     "Canvas",
     "Components",
+    "Counter",
     "Events",
     "Feature",
     "Float32",
@@ -100,8 +103,11 @@ __all__ = [
     "Layout",
     "Move",
     "Name",
+    "Named",
+    "Names",
     "Offer",
     "Paint",
+    "Parameter",
     "Pictures",
     "Record",
     "RulesError",

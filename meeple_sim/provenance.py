@@ -14,6 +14,7 @@ from meeple_sim.engine.contract import Definition
 from meeple_sim.engine.features import declarations
 from meeple_sim.engine.finding import address_of, dotted, how_to_supply, is_installed, supplied
 from meeple_sim.engine.rewriting import package_of
+from meeple_sim.engine.variants import additions_of
 from meeple_sim.errors import MeepleError, listing, quote, tidy, unknown
 from meeple_sim.game import Game
 from meeple_sim.rules.key_order import key_order
@@ -124,4 +125,6 @@ def _digest_without(definition: Definition, libraries: list[str]) -> str:
                 parts.append(code_digest(declared) if callable(declared) else repr(declared))
     replaced = definition.house_rules.items()
     parts += sorted(dotted(old) + code_digest(new, libraries) for old, new in replaced)
+    if added := additions_of(definition):
+        parts.append(repr(added))
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:_DIGITS] if parts else ""

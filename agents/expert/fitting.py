@@ -38,7 +38,8 @@ _log = logging.getLogger("meeple_sim")
 def shipped_panel(games: Sequence[Game]) -> Panel | None:
     """If the game has one, and it can read the positions of all these rule sets."""
     panel = read_panel(path) if (path := shipped_file(games[0])).exists() else None
-    return panel if panel and all(panel.header.traits == it.trait_names for it in games) else None
+    reads = panel and all(panel.for_counters(it).header.traits == it.trait_names for it in games)
+    return panel.for_counters(games[0]) if panel and reads else None
 
 
 def fitting_for(played: Game, fit: Fit) -> "PanelFitting | None":
@@ -132,7 +133,11 @@ class PanelFitting:
 
     @functools.cached_property
     def _start(self) -> Panel | None:
-        return read_panel(shipped_file(self.game)) if self.from_shipped else None
+        return (
+            read_panel(shipped_file(self.game)).for_counters(self.game)
+            if self.from_shipped
+            else None
+        )
 
     def _begin(self) -> training.PanelTraining:
         settings = _SETTINGS.model_copy(update={"members": self.members})

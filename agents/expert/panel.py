@@ -24,6 +24,7 @@ from agents.expert.valuation import STANDING
 from agents.tensor_files import TensorHeader, Tensors
 from meeple_sim import Game, MeepleError
 from meeple_sim.compiled import Float32, as_numpy, new_array
+from meeple_sim.engine.variants import is_counter
 from meeple_sim.errors import quote, require
 from meeple_sim.files import user_path
 from meeple_sim.provenance import GameCode, require_plays, training_mismatch
@@ -77,6 +78,19 @@ class Panel:
         header = self.header.model_copy(update={"members": members})
         return Panel(header, {name: tensor[:members] for name, tensor in self.tensors.items()})
 
+    def for_counters(self, game: Game) -> "Panel":
+        """If a house rule's counters are all that it cannot read, it reads them with no weight."""
+        known = len(self.header.traits)
+        added = game.trait_names[known:]
+        if not added or game.trait_names[:known] != self.header.traits:
+            return self
+        if not all(is_counter(game.definition, name) for name in added):
+            return self
+        first = f"{_LAYER_NAMES[0]}.weight"
+        weights = np.insert(self.tensors[first], [known] * len(added), 0, axis=-1)
+        header = self.header.model_copy(update={"traits": game.trait_names})
+        return Panel(header, {**self.tensors, first: weights})
+
     def mismatch(self, game: Game) -> str:
         """How `game` differs from what the members were trained on; empty if it does not."""
         header = self.header
@@ -124,7 +138,7 @@ def read_panel(path: str | os.PathLike[str]) -> Panel:
 
 def load_panel(path: str | os.PathLike[str], game: Game) -> Panel:
     """A panel that can play `game`, though perhaps not well: see `Panel.mismatch`."""
-    panel = read_panel(path)
+    panel = read_panel(path).for_counters(game)
     where = panel_file(path)
     header = panel.header
     require_plays(f"{where}: plays", header.game, header.game_code, game)

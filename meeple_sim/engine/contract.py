@@ -26,6 +26,7 @@ S = TypeVar("S", bound=Record)
 
 # The columns of `Run.events` that are numbers: a level is its index, and none is NO_VALUE.
 Events = Mapping[str, NDArray[Any]]
+Names = Sequence[str] | Mapping[int, str]  # by the number that kernels know each by
 
 
 @dataclass(frozen=True)
@@ -219,6 +220,7 @@ class GameDefinition(Generic[C, R, S], metaclass=_Grouping):
     version: int = 1  # rises with any change to play or to observations, so with each edition
     earlier_editions: Sequence[Path] = ()  # their rules files, edition 1 first
     fewest_players: Callable[[C], int] | None = None  # where some rules cannot seat every count
+    names: Callable[[C], Mapping[str, Names]] | None = None  # by kind; what house rules may name
 
     agents: ForAgents[R, S] = field(default_factory=ForAgents)
     analysts: ForAnalysts[C, R, S] = field(default_factory=ForAnalysts)

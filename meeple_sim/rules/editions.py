@@ -3,7 +3,7 @@
 import contextlib
 import functools
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ from meeple_sim.rules.key_order import KEY_ORDER
 from meeple_sim.rules.merging import merge
 from meeple_sim.rules.reading import read_toml
 from meeple_sim.rules.schema import Section, validate
-from meeple_sim.rules.with_players import WITH_PLAYERS
+from meeple_sim.rules.with_players import WITH_PLAYERS, lay_over
 
 HEADER_KEYS = {"format", "game", "edition", "complete", "origins", KEY_ORDER, WITH_PLAYERS}
 
@@ -25,6 +25,8 @@ class Rulebook:
     player_counts: range
     playable: Callable[[Any], bool]  # whether the game can be set up from an instance of `schema`
     version: int  # of the newest edition; each before it has one less
+    # What a variant lays over each file.
+    house_changes: tuple[Mapping[str, Any], ...] = field(default=(), hash=False)
 
     @property
     def editions(self) -> range:
@@ -46,7 +48,7 @@ class Rulebook:
         return self.editions[self.editions.index(edition)]  # type: ignore[arg-type]
 
     def shipped(self, edition: int) -> dict[str, Any]:
-        return _read(self.files[edition - 1])
+        return functools.reduce(lay_over, self.house_changes, _read(self.files[edition - 1]))
 
     def presets(self) -> dict[str, Path]:
         return {path.stem: path for path in sorted(self.files[-1].parent.glob("presets/*.toml"))}

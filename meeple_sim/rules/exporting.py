@@ -15,9 +15,9 @@ from meeple_sim.sheets.reading import is_workbook
 
 
 def as_toml(book: Rulebook, edition: int | None, source: str | None = None) -> bytes:
-    """The shipped file; or, without comments, the rules that a preset or a file gives."""
+    """The shipped file; or, without comments, the rules of a variant, a preset or a file."""
     document = _whole(book, edition, source)
-    if source is None:
+    if source is None and not book.house_changes:
         return book.files[int(document["edition"]) - 1].read_bytes()
     return tomli_w.dumps(document).encode()
 

@@ -21,7 +21,14 @@ from experiments.questions.compare.result import (
 )
 from experiments.questions.shared import factors
 from experiments.questions.shared.analysis import Analysis, agent_or_usual, checked_tolerance
-from experiments.questions.shared.changes import changed, changes_between, names_edition, parent_of
+from experiments.questions.shared.changes import (
+    changed,
+    changes_between,
+    for_parent,
+    names_edition,
+    parent_of,
+    variant_of,
+)
 from experiments.questions.shared.counts import at_count, at_counts, leading_count, run_name
 from experiments.results.report import Report
 from experiments.results.run import Run, paired
@@ -29,7 +36,7 @@ from experiments.stats.estimate import FEWEST_DEALS, NON_NEGATIVE, UNLIMITED, bo
 from experiments.stats.means import Mean
 from experiments.stats.spread import Shares
 from experiments.stats.verdicts import Split
-from meeple_sim import Game, load_game
+from meeple_sim import Game
 from meeple_sim.game import resolve_game
 from meeple_sim.rules.editions import StoredVersion
 
@@ -83,13 +90,15 @@ def _begin(options: CompareOptions) -> tuple[Analysis, Game]:
         game=parent or game,
         players=leading_count(game, options.players),
         rules=options.base_rules,
-        overrides=options.base_overrides,
+        overrides=for_parent(game, options.base_overrides) if parent else options.base_overrides,
     )
     start = functools.partial(Analysis, "compare", of_base, options.seed, [options.agent])
     job = start()
     base = job.game
     if parent:
-        return job, game if isinstance(game, Game) else load_game(game, base.players, base.rules)
+        return job, game if isinstance(game, Game) else variant_of(
+            base, game, options.base_overrides
+        )
     if options.rules is None:
         return job, changed(base, options.overrides)
     like_base = StoredVersion(base.version, "the base")
