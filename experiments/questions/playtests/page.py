@@ -90,7 +90,7 @@ def _agents(agents: Sequence[Likeness]) -> Section:
         "Nearest in resamples": [wording.percent(each.nearest) for each in agents],
     }
     label = "Distance from the people"
-    plot = Dots("distance", table_of(Likeness, agents), "distance", label, rows="agent", line=0)
+    plot = Dots("distance", table_of(Likeness, agents), "distance", label, rows="agent")
     return Section("Each agent", [], [plot], table, say("reading_distances"))
 
 

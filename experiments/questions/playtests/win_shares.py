@@ -36,17 +36,18 @@ def compare(
     found = []
     for (players, by), seen in wins.items():
         run = played[players]
-        simulated = run.tally(by, each)
         levels = []
         for level in factors.levels_of(run.game, by):
             own = seen.get(level, [])
             people = exact_share(sum(own), len(own), each)
-            agent = simulated[level].corrected if level in simulated else Estimate(math.nan, 0, 1)
+            # Not `run.tally`: the question is about this very panel, whatever another would give.
+            simulated = run.results["win"].to_numpy()[(run.results[by] == level).to_numpy()]
+            agent = exact_share(float(simulated.sum()), len(simulated), each)
             shown = str(level + playtests.first_seat) if isinstance(level, int) else level
             levels.append(Level(shown, len(own), sum(own), people, agent, _gap(people, agent)))
         verdict = _verdict([level.gap for level in levels], tolerance)
         needed = None
-        if verdict == "too few" and len(simulated) == len(levels):
+        if verdict == "too few" and not any(math.isnan(level.agent.value) for level in levels):
             needed = _games_needed(levels, tolerance, each, factors.cost_of(run.game, by))
         titles = {statistic.name: statistic.title for statistic in run.game.layout.statistics}
         noun = titles.get(by) or spoken(by)

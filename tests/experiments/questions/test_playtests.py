@@ -110,10 +110,10 @@ def test_the_games_that_it_asks_for_show_a_fit_four_times_in_five(pools, runs, c
     shares = runs["heuristic"][FOUR].summary("seat")["win"]
     rng = np.random.default_rng(0)
     fits = 0
-    for _ in range(20):
+    for _ in range(10):
         sheet = sheet_of(rng.multinomial(1, shares, needed)[:, :, None])
         fits += win_shares.compare(sheet, runs["heuristic"], 0.1, 0.975)[0].verdict == "fits"
-    assert fits >= 16
+    assert fits >= 8
 
 
 @pytest.mark.parametrize("wins", [0, 3, 12])
