@@ -2,6 +2,7 @@
 
 from importlib.metadata import version
 
+from meeple_sim.agent.analysis import Analysis
 from meeple_sim.agent.seats import Agent
 from meeple_sim.agent.view import SeenMove, View
 from meeple_sim.conformance import ConformanceError, check_game
@@ -15,6 +16,7 @@ __version__ = version("meeple-sim")
 
 __all__ = [
     "Agent",
+    "Analysis",
     "BoundsError",
     "CompileError",
     "ConformanceError",

@@ -1,13 +1,22 @@
 """The agent `expert`: each seat of each game is played by one member of a panel."""
 
 import contextlib
+import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
 from agents.expert.evaluator import NETWORK, Judge
 from agents.expert.fitting import fitting_for
-from agents.expert.lookahead import DRAW_SAMPLES, best_action, new_lookahead, play_with
+from agents.expert.lookahead import (
+    DRAW_SAMPLES,
+    Lookahead,
+    best_action,
+    is_routine,
+    look_ahead,
+    new_lookahead,
+    play_with,
+)
 from agents.expert.network import Network
 from agents.expert.panel import Panel, load_panel, panel_file, read_panel, shipped_file
 from agents.expert.settings import MAX_MEMBERS, Beam, Depth, WinWeight
@@ -28,6 +37,8 @@ _THOROUGH = (8, 1.0)
 _C = 0.5
 _C_APART = 0.2
 _ROUNDS_APART = 3  # that are played on from a leaf of a simultaneous game
+# An analysis makes a choice e times less likely for each such step behind the best in value.
+TEMPERATURE = 0.03
 
 
 class Options(Section):
@@ -125,7 +136,37 @@ def choose(expert: Expert, decision: Decision) -> int:
         return call(expert.search_entry, expert.search, decision)
     seat = decision.seat
     choices = decision.choices
+    if len(decision.values) > 0:
+        _analyse(lookahead, decision)
     return best_action(lookahead, decision.state, seat, choices, decision.ban, decision.key)
+
+
+@jit
+def _analyse(search: Lookahead, decision: Decision) -> None:
+    """Each choice gets a look-ahead of its own, in the same world, since play drops most early.
+
+    Routine choices are the heuristic's, and there may be hundreds. They are valued one action deep.
+    """
+    choices = decision.choices
+    routine = is_routine(search, choices)
+    depth = 1 if routine else search.depth
+    best = -math.inf
+    for index, action in enumerate(choices):
+        only = choices[index : index + 1]
+        look_ahead(
+            search, decision.state, decision.seat, only, decision.ban, decision.key, depth, True
+        )
+        decision.values[action].value = search.best_value
+        decision.values[action].win = search.best_win
+        best = max(best, decision.values[action].value)
+    if routine:
+        return
+    total = 0.0
+    for action in choices:
+        decision.policy[action] = math.exp((decision.values[action].value - best) / TEMPERATURE)
+        total += decision.policy[action]
+    for action in choices:
+        decision.policy[action] /= total
 
 
 EXPERT = AgentDefinition(

@@ -44,6 +44,7 @@ class Line(Record):
     position: Position
     first: int  # action
     value: float
+    win: float  # the chance, which is a part of the value
 
 
 class Shift(Record):
@@ -80,6 +81,7 @@ class Lookahead(Record):
     key: int
     best: int
     best_value: float
+    best_win: float
     # Scratch.
     twin: Bytes  # the line being extended, with other secrets
     resampled: Bytes  # likewise, for a further sample of a draw
@@ -146,10 +148,28 @@ def best_action(
     search: Lookahead, state: Bytes, seat: int, choices: Actions, ban: Ban, key: int
 ) -> int:
     """The first action of the most valuable line."""
+    if is_routine(search, choices):
+        return engine.heuristic(search.valuer.engine, state, seat, choices, derive(key, _ROUTINE))
+    return look_ahead(search, state, seat, choices, ban, key, search.depth, False)
+
+
+@jit
+def look_ahead(
+    search: Lookahead,
+    state: Bytes,
+    seat: int,
+    choices: Actions,
+    ban: Ban,
+    key: int,
+    most_depth: int,
+    for_value: bool,
+) -> int:
+    """It stops once the first action is settled, unless it is `for_value`.
+
+    In that case `best_value` and `best_win` are left as those of the most valuable line.
+    """
     game = search.valuer.engine
     root = search.lines[search.beam[0]].position
-    if is_routine(search, choices):
-        return engine.heuristic(game, state, seat, choices, derive(key, _ROUTINE))
     copy_into(root.state, state)  # the true state goes no further than this
     engine.determinize(game, root.state, seat, derive(derive(key, _WORLD), _SECRETS))
     search.seat = seat
@@ -158,7 +178,7 @@ def best_action(
     search.best = choices[0]
     search.best_value = -math.inf
     count = 1
-    for depth in range(search.depth):
+    for depth in range(most_depth):
         search.found = 0
         for place in search.beam[:count]:
             line = search.lines[place]
@@ -166,10 +186,19 @@ def best_action(
             _extend(search, line, offered, depth == 0)
         search.beam, search.following = search.following, search.beam
         count = _contenders(search)
-        if _is_decided(search, count):
+        if count == 0 or (not for_value and _is_decided(search, count)):
             return search.lines[search.beam[0]].first if count else search.best
     unfinished = search.lines[search.beam[0]]
-    return unfinished.first if unfinished.value > search.best_value else search.best
+    _keep_if_best(search, unfinished)
+    return search.best
+
+
+@jit
+def _keep_if_best(search: Lookahead, line: Line) -> None:
+    if line.value > search.best_value:
+        search.best = line.first
+        search.best_value = line.value
+        search.best_win = line.win
 
 
 @jit
@@ -197,7 +226,7 @@ def _contenders(search: Lookahead) -> int:
 def _is_decided(search: Lookahead, count: int) -> bool:
     """Whether looking on could no longer change the first action."""
     first = search.lines[search.beam[0]].first
-    decided = count == 0 or search.best == first or search.best_value == -math.inf
+    decided = search.best == first or search.best_value == -math.inf
     for place in search.beam[:count]:
         decided &= search.lines[place].first == first
     return decided
@@ -241,19 +270,19 @@ def _extend(search: Lookahead, parent: Line, choices: Actions, is_root: bool) ->
         goes_on = has_bit(movers, seat) and same_round
         closes = search.infers and not same_round
         if same(state, other) and not closes:
-            line.value = _recall(search, line.position, movers)
+            _recall(search, line, movers)
         else:
             assess(search.valuer, state, seat, search.here.assessment)
             assess(search.valuer, other, seat, search.there.assessment)
             line.value = _value(search, state, search.here, movers)
+            line.win = search.here.win
             if closes or _is_draw(search, state, other_movers, goes_on):
-                line.value = _mean_value(search, start, action, line.value, other_movers)
+                _average(search, line, start, action, other_movers)
                 goes_on = False
         if goes_on:
             _admit(search, line.value)
-        elif line.value > search.best_value:
-            search.best = line.first
-            search.best_value = line.value
+        else:
+            _keep_if_best(search, line)
 
 
 @jit
@@ -282,8 +311,8 @@ def _is_draw(search: Lookahead, state: Bytes, other_movers: int, goes_on: bool) 
 
 
 @jit
-def _mean_value(search: Lookahead, start: Bytes, action: int, total: float, movers: int) -> float:
-    """The line, whose value is `total`, and its twin are the first two samples.
+def _average(search: Lookahead, line: Line, start: Bytes, action: int, movers: int) -> None:
+    """Give a line the mean of a draw's samples, of which it and its twin are the first two.
 
     What the rivals' secrets score must not differ between the lines that are compared. So each
     sample's lead is shifted by what its own secrets took from it before the action.
@@ -312,21 +341,26 @@ def _mean_value(search: Lookahead, start: Bytes, action: int, total: float, move
             shift.margin = known.margin - unplayed.margin
         found.assessment.lead += shift.lead
         found.assessment.margin += shift.margin
-        total += _value(search, sample, found, movers)
+        line.value += _value(search, sample, found, movers)
+        line.win += found.win
     search.has_shifts = True
-    return total / search.draws
+    line.value /= search.draws
+    line.win /= search.draws
 
 
 @jit
-def _recall(search: Lookahead, position: Position, movers: int) -> float:
-    """A position's value, which is worked out unless it is remembered."""
+def _recall(search: Lookahead, line: Line, movers: int) -> None:
+    """Give a line its position's value, which is worked out unless it is remembered."""
+    position = line.position
     hashed = derive(hash_of(search.transpositions, position), search.seat)
     entry = entry_for(search.transpositions, hashed)
     if entry.key != hashed ^ search.generation:
         assess(search.valuer, position.state, search.seat, search.there.assessment)
         entry.value = _value(search, position.state, search.there, movers)
+        entry.win = search.there.win
         entry.key = hashed ^ search.generation
-    return entry.value
+    line.value = entry.value
+    line.win = entry.win
 
 
 @jit

@@ -21,6 +21,7 @@ class Position(Record):
 class Entry(Record):
     key: int
     value: float
+    win: float
 
 
 class Transpositions(Record):

@@ -29,7 +29,6 @@ O = TypeVar("O", bound=Section)  # noqa: E741
 M = TypeVar("M", bound=Record)
 
 SECRETS, DRAWS = range(2)
-_TRACE = 1e-30  # for a choice with no weight, since self-play takes a zero there for no policy
 
 
 class _Seat(Record):
@@ -195,4 +194,3 @@ def _conclude(context: Context, decision: Decision, chosen: int) -> None:
     if total > 0:
         for action in decision.choices:
             decision.policy[action] = context.weights[action] / total
-        decision.policy[chosen] = max(decision.policy[chosen], _TRACE)

@@ -1,5 +1,6 @@
 """The seam between a search and whatever judges its positions: rollouts, or a network."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -99,3 +100,22 @@ def evaluate(sim: Simulation, decision: Decision, key: int) -> None:
     """Fill in every seat's value and chance to win. The world is spent."""
     call(sim.evaluate_entry, sim, decision, key)
     sim.simulations += 1
+
+
+@jit
+def try_action(sim: Simulation, decision: Decision, action: int, key: int) -> None:
+    """One simulation that is evaluated straight after the searcher's `action`."""
+    sample_world(sim, decision, key)
+    engine.apply(decision.engine, sim.world, decision.seat, action, derive(key, CHANCE))
+    evaluate(sim, decision, key)
+
+
+@jit
+def value_untried(sim: Simulation, decision: Decision, key: int) -> None:
+    """For an analysis: one simulation, in the same world, for each choice that has had none."""
+    for action in decision.choices:
+        found = decision.values[action]
+        if math.isnan(found.value) and not decision.stop[0]:
+            try_action(sim, decision, action, key)
+            found.value = sim.values[decision.seat]
+            found.win = sim.wins[decision.seat]

@@ -2,9 +2,9 @@
 
 from typing import Annotated
 
-from agents.search.evaluators import CHANCE, MAX_SIMS, Simulation, evaluate, sample_world
+from agents.search.evaluators import MAX_SIMS, Simulation, try_action, value_untried
 from agents.search.rollouts import ROLLOUTS, new_rollouts
-from meeple_sim import Game, engine
+from meeple_sim import Game
 from meeple_sim.agent.contract import AgentDefinition, Decision
 from meeple_sim.kit import Actions, Record, Section, between, derive, jit, one_of, shuffled
 
@@ -36,21 +36,28 @@ def choose(flat: Flat, decision: Decision) -> int:
     seat = decision.seat
     order = shuffled(flat.order, len(choices), derive(decision.key, ORDER))
     tried = min(len(choices), flat.sims)
+    worlds = flat.sims // tried
+    worlds_key = derive(decision.key, WORLDS)
     best = choices[0]
     best_total = -1.0
     for index in order[:tried]:
+        action = choices[index]
         total = 0.0
-        for world in range(flat.sims // tried):
+        wins = 0.0
+        for world in range(worlds):
             if decision.stop[0]:
                 return best
-            key = derive(derive(decision.key, WORLDS), world)
-            sample_world(sim, decision, key)
-            engine.apply(decision.engine, sim.world, seat, choices[index], derive(key, CHANCE))
-            evaluate(sim, decision, key)
+            try_action(sim, decision, action, derive(worlds_key, world))
             total += sim.values[seat]
+            wins += sim.wins[seat]
         if total > best_total:
-            best = choices[index]
+            best = action
             best_total = total
+        if len(decision.values) > 0:
+            decision.values[action].value = total / worlds
+            decision.values[action].win = wins / worlds
+    if len(decision.values) > 0:
+        value_untried(sim, decision, derive(worlds_key, 0))
     return best
 
 

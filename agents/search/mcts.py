@@ -14,6 +14,7 @@ from agents.search.evaluators import (
     evaluate,
     prefer,
     sample_world,
+    value_untried,
 )
 from agents.search.rollouts import HEURISTIC, POLICIES, ROLLOUTS, new_rollouts
 from agents.search.tree import (
@@ -29,7 +30,6 @@ from agents.search.tree import (
     most_visited,
     new_tree,
     select,
-    share_visits,
 )
 from meeple_sim import Game, MeepleError, engine
 from meeple_sim.agent.contract import AgentDefinition, Decision
@@ -99,8 +99,23 @@ def choose(search: Search, decision: Decision) -> int:
             return decision.choices[0]
         simulate(search, decision, derive(decision.key, simulation))
     if len(decision.policy) > 0:
-        share_visits(search.tree, decision.policy, search.sims)
+        report(search, decision)
     return most_visited(search.tree)
+
+
+@jit
+def report(search: Search, decision: Decision) -> None:
+    """Each choice's share of the visits, and the means of its simulations."""
+    index = search.tree.nodes[ROOT].first_child
+    while index != NO_NODE:
+        node = search.tree.nodes[index]
+        decision.policy[node.action] = node.visits / search.sims
+        if len(decision.values) > 0:
+            decision.values[node.action].value = node.value / node.visits
+            decision.values[node.action].win = search.wins[node.action] / node.visits
+        index = node.sibling
+    if len(decision.values) > 0:
+        value_untried(search.simulation, decision, derive(decision.key, search.sims))
 
 
 @jit

@@ -149,14 +149,6 @@ def back_up(tree: Tree, leaf: int, values: Array[float]) -> None:
 
 
 @jit
-def share_visits(tree: Tree, policy: Array[Float32], sims: int) -> None:
-    index = tree.nodes[ROOT].first_child
-    while index != NO_NODE:
-        policy[tree.nodes[index].action] = tree.nodes[index].visits / sims
-        index = tree.nodes[index].sibling
-
-
-@jit
 def most_visited(tree: Tree) -> int:
     """The action of the root's most visited child; among equals, of the most valuable."""
     best = index = tree.nodes[ROOT].first_child

@@ -20,6 +20,13 @@ O = TypeVar("O", bound=Section)  # noqa: E741
 M = TypeVar("M", bound=Record)
 
 
+class ActionValue(Record):
+    """What an agent expects of one choice."""
+
+    value: Float32  # on its own scale
+    win: Float32  # the seat's share
+
+
 class Decision(Record):
     """What a compiled agent is asked. It has at least two choices."""
 
@@ -33,6 +40,7 @@ class Decision(Record):
     stop: Array[Bool]  # once item 0 is set, a slow agent returns any choice at once
     # By action, zeroed, or empty if nobody asks. An agent may write how it weighed its choices.
     policy: Array[Float32]
+    values: Array[ActionValue]  # likewise, but NaN; working them out must change no choice
     # For an agent with a memory.
     slot: int  # which of the games that are played side by side
     game: int  # changes when another game begins in that slot

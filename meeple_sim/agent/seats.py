@@ -1,10 +1,20 @@
 """Agents in their seats: the one path by which any agent makes a decision."""
 
 import threading
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
+import numpy as np
+
+from meeple_sim.agent.analysis import (
+    Analysis,
+    AnalysisRows,
+    close_row,
+    new_rows,
+    open_row,
+    read_rows,
+)
 from meeple_sim.agent.bans import gather_allowed, in_force, leaning, new_ban
 from meeple_sim.agent.contract import Decision, Listener
 from meeple_sim.agent.specs import AgentSpec, Spec, hold_spec
@@ -156,6 +166,16 @@ def _act(chooser: Chooser, state: Bytes, seat: int, rng_key: int, number: int) -
     return decide(chooser, state, seat, rng_key, number)
 
 
+@kernel
+def _analyse(
+    chooser: Chooser, rows: AnalysisRows, state: Bytes, seat: int, rng_key: int, number: int
+) -> int:
+    open_row(rows, 0, chooser.decision)
+    action = decide(chooser, state, seat, rng_key, number)
+    close_row(rows, 0, chooser.decision, state, seat, action, chooser.buffer)
+    return action
+
+
 class Agent:
     """Plays any seat of one game. Threads that share it take turns. Get one from `make_agent`."""
 
@@ -184,6 +204,20 @@ class Agent:
             state = state.copy()  # so that other threads need not wait for it
         with self._lock, state.position.lock:
             return self._decide(state, state.position.mover(seat))
+
+    def analyse(self, state: State, seat: int | None = None) -> Analysis:
+        """Each legal action's value and probability, from what the seat knows.
+
+        It uses up none of the agent's randomness, so the next `act` plays the analysis's `action`.
+        """
+        self._require_own_game(state)
+        position = state.copy().position
+        seat = position.mover(seat)
+        rows = new_rows(self.game, 1)
+        rng_key = agent_key(self._root, 0, seat)
+        with self._lock:
+            arguments = (self.chooser, rows, position.memory, seat, rng_key, self.decisions[seat])
+            return read_rows(rows, np.array(self._think(_analyse, *arguments)))
 
     def observe_move(
         self,
@@ -220,16 +254,17 @@ class Agent:
         rng_key = agent_key(self._root, 0, seat)
         number = self.decisions[seat]
         self.decisions[seat] += 1
+        return self._think(_act, self.chooser, state.position.memory, seat, rng_key, number)
+
+    def _think(self, entry: Callable[..., int], *arguments: Any) -> int:
         if not self._searches:
-            return _act(self.chooser, state.position.memory, seat, rng_key, number)
+            return entry(*arguments)
         # Python cannot see Ctrl-C while its main thread is in a kernel, so that thread only waits.
         stop = self.chooser.decision.stop
         stop[0] = False
         with ThreadPoolExecutor(1) as searcher:
             try:
-                return searcher.submit(
-                    _act, self.chooser, state.position.memory, seat, rng_key, number
-                ).result()
+                return searcher.submit(entry, *arguments).result()
             finally:
                 stop[0] = True
 
