@@ -81,6 +81,8 @@ class SelfPlay:
             by_row = pa.types.is_fixed_size_list(field.type)
             cells = (column.flatten() if by_row else column).to_numpy(False)
             arrays[field.name] = cells.reshape(len(rows), -1) if by_row else cells
+        if "action_values" not in arrays:
+            arrays["action_values"] = np.full_like(arrays["policy"], np.nan)
         return arrays
 
     def __repr__(self) -> str:

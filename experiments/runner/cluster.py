@@ -15,7 +15,8 @@ from typing import Any
 import cloudpickle
 import pyarrow.fs  # noqa: F401  (Dask 2025.4 uses it to send a table, and does not import it)
 
-from experiments.runner.batch import Simulator, play_games
+from experiments.runner.batch import Simulator
+from experiments.runner.loop import play_games
 from experiments.runner.plan import Plan, plan_of
 from experiments.runner.scheduling import Chunk, timed
 from experiments.store.manifest import Manifest

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 import meeple_sim
@@ -38,6 +39,11 @@ class Plan:
         """`agents`, as they play."""
         return [spec.playing(self.weights) for spec in self.agents.values()]
 
+    @cached_property
+    def batch_size(self) -> int:
+        """How many games a thread plays side by side, at most."""
+        return min((spec.batch_size for spec in self.agents.values() if spec.is_batched), default=1)
+
     def with_manifest(self, **fields: object) -> "Plan":
         return replace(self, manifest=self.manifest.model_copy(update=fields))
 
@@ -64,7 +70,9 @@ class Plan:
         statistics = {name: known[name] for name in stored.statistics if name in known}
         if (panel := begun.manifest.panel) and stored.panel:
             panel = panel.model_copy(update=stored.panel.model_dump(include={"file", "hash"}))
-        begun = replace(begun, agents=specs)
+        if (samples := begun.manifest.samples) and stored.samples:
+            samples = samples.model_copy(update={"action_values": stored.samples.action_values})
+        begun = replace(begun, agents=specs).with_manifest(samples=samples)
         return begun.with_manifest(agents=records, statistics=statistics, panel=panel)
 
     def _unfitted(self) -> "Plan":

@@ -1,5 +1,6 @@
 """Shares a run's games among threads, in chunks sized to the agents' speed."""
 
+import math
 import queue
 import time
 from collections import deque
@@ -87,7 +88,7 @@ def play(plan: Plan, wanted: Sequence[range], pool: Pool, keep: Callable[[pa.Tab
     """
     waiting = deque(wanted)
     running = deque[Future[Chunk]]()
-    left = sum(map(len, wanted))
+    left = total = sum(map(len, wanted))
     size = 1
     limit = chunk_limit(plan)
     backlog = 0
@@ -96,7 +97,10 @@ def play(plan: Plan, wanted: Sequence[range], pool: Pool, keep: Callable[[pa.Tab
             ahead = max(_CHUNKS_AHEAD * pool.slots, backlog)
             while waiting and not interrupted and len(running) < ahead:
                 # Chunks shrink towards the end, so that the threads finish together.
-                games = _take(waiting, min(size, max(left // (2 * pool.slots), 1)))
+                count = min(size, left // (2 * pool.slots))
+                # But a batched agent needs a full batch, as far as that leaves no thread idle.
+                least = min(plan.batch_size, limit, math.ceil(total / pool.slots))
+                games = _take(waiting, max(count, least))
                 left -= len(games)
                 running.append(pool.submit(games))
             if interrupted:

@@ -53,6 +53,7 @@ def schema(manifest: Manifest) -> pa.Schema:
 
 
 def _sample_schema(layout: SampleLayout, players: int) -> pa.Schema:
+    by_action = ["policy", "action_values"] if layout.action_values else ["policy"]
     return pa.schema(
         {
             **{name: _COMMON[name] for name in ("game", "deal")},
@@ -60,7 +61,7 @@ def _sample_schema(layout: SampleLayout, players: int) -> pa.Schema:
             **{name: _COMMON[name] for name in ("seat", "agent")},
             "observation": pa.list_(pa.float32(), layout.observation_size),
             "mask": pa.list_(pa.bool_(), len(layout.actions)),
-            "policy": pa.list_(pa.float32(), len(layout.actions)),
+            **dict.fromkeys(by_action, pa.list_(pa.float32(), len(layout.actions))),
             "action": pa.int32(),
             **{f"{name}s": pa.list_(_COMMON[name], players) for name in ("win", "score", "rank")},
         }

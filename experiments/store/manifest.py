@@ -76,6 +76,7 @@ class SampleLayout(Section):
     features: dict[str, list[int]]  # the shape of each part of an observation
     feature_order: list[str]  # as they lie in it, since JSON need not keep the order of keys
     actions: list[str]
+    action_values: bool = True  # whether the rows have that column
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:
@@ -111,7 +112,7 @@ def _from_format_3(fields: Fields) -> Fields:
             "the order of its features was lost when its keys were sorted; "
             "use the file as it was first written",
         )
-        samples = samples | {"feature_order": list(samples["features"])}
+        samples = samples | {"feature_order": list(samples["features"]), "action_values": False}
     if panel := fields["panel"]:
         panel = panel | {"file": f"../{panel['file']}"}
     return fields | {"samples": samples, "panel": panel, "rules": migrated_rules(fields["rules"])}

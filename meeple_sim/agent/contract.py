@@ -88,6 +88,8 @@ class AgentDefinition(Generic[O, M]):
     calls: Sequence[Kernel[...]] = ()  # other kernels that it reaches by their addresses
     # Only one in Python has it. It is empty unless that has a hook that takes a view.
     listener: Callable[[M], Array[Listener]] | None = None
+    # Only a batched one has it: how many games it would like to be played side by side.
+    batch_size: Callable[[O], int] | None = None
     # Of a user's own, as it is when newly made. A run keeps their digests.
     attributes: Callable[[Game, O], Mapping[str, object]] | None = None
 

@@ -33,9 +33,8 @@ _held = _Held()
 
 def is_agent(value: object) -> bool:
     """Whether it could be a user's own agent, rather than the text that names one."""
-    return (
-        callable(value) or isinstance(value, AgentFactory) or callable(getattr(value, "act", None))
-    )
+    acts = any(callable(getattr(value, method, None)) for method in ("act", "act_batch"))
+    return acts or callable(value) or isinstance(value, AgentFactory)
 
 
 def unwrapped(agent: Any) -> Any:

@@ -1,6 +1,7 @@
 """The one adaptor from each form of a user's agent to an `AgentDefinition`.
 
-Compiled code runs in the kernel. Every other form becomes a way to make a `PythonAgent`.
+Compiled code runs in the kernel, and whatever has ``act_batch`` answers a queue. Every other form
+becomes a way to make a `PythonAgent`.
 """
 
 import copy
@@ -14,6 +15,7 @@ from typing import Any
 from pydantic import ConfigDict
 
 from meeple_sim import engine
+from meeple_sim.agent.batched import in_batches
 from meeple_sim.agent.contract import AgentDefinition, AgentFactory, Decision
 from meeple_sim.agent.instances import attributes_of, binds
 from meeple_sim.agent.lookup import MEMORY, unwrapped
@@ -77,6 +79,8 @@ def _adapt(name: str, agent: Any) -> _Definition:
             inspect.signature(agent.func).bind_partial(*agent.args, **agent.keywords)
     if inspect.isclass(unwrapped(agent)):
         return _of_class(name, agent)
+    if hasattr(agent, "act_batch"):  # it is not copied, since it may hold a device's memory
+        return in_batches(name, agent, NoOptions, lambda _: agent)
     if hasattr(agent, "act"):
         require(
             not type(agent).__module__.startswith("meeple_sim."),
@@ -100,17 +104,21 @@ def _blaming(name: str) -> Iterator[None]:
         raise MeepleError(f"agent {name}: {error}") from None
 
 
-def _of_class(name: str, kind: Callable[..., PythonAgent]) -> _Definition:
-    if not callable(getattr(unwrapped(kind), "act", None)):
-        raise MeepleError(f"agent {name}: the class needs a method act(self, view)")
+def _of_class(name: str, kind: Callable[..., Any]) -> _Definition:
+    batched = hasattr(unwrapped(kind), "act_batch")
+    require(
+        batched or callable(getattr(unwrapped(kind), "act", None)),
+        f"agent {name}: the class needs a method act(self, view), "
+        "or act_batch(self, observations, masks)",
+    )
 
-    def new(options: Section) -> PythonAgent:
+    def new(options: Section) -> Any:
         given = options.model_dump()
         with _blaming(name):
             inspect.signature(kind).bind(**given)
         return kind(**given)
 
-    definition = in_python(name, kind, _AnyOptions, new)
+    definition = (in_batches if batched else in_python)(name, kind, _AnyOptions, new)
     return replace(definition, attributes=lambda game, options: attributes_of(new(options)))
 
 

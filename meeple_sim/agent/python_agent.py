@@ -64,13 +64,11 @@ def in_python(
         request = _Request(world=game.new_state_memory())
 
         def act() -> None:
-            key = request.key
             legal = as_numpy(request.choices).tolist()
-            sample = State(game, request.world, derive(key, _FUTURE)).copy()
-            view = View(sample, request.seat, sorted(legal), derive(key, AGENT_STREAM))
+            view = view_of(game, request.world, request.seat, legal, request.key)
             with lock:
                 chosen = instances.act(view, request.slot, request.game)
-            request.action = _checked(name, game, chosen, legal)
+            request.action = checked_action(name, game, chosen, legal)
 
         def observe_move() -> None:
             instances.observe_move(request.listener[0])
@@ -95,7 +93,13 @@ def in_python(
     )
 
 
-def _checked(name: str, game: Game, chosen: Any, legal: list[int]) -> int:
+def view_of(game: Game, world: Bytes, seat: int, legal: list[int], key: int) -> View:
+    """Of a decision with this key, from the `world` that `sample_into` drew for it."""
+    sample = State(game, world, derive(key, _FUTURE)).copy()
+    return View(sample, seat, sorted(legal), derive(key, AGENT_STREAM))
+
+
+def checked_action(name: str, game: Game, chosen: Any, legal: list[int]) -> int:
     try:
         action = game.action_id(chosen)
     except IllegalActionError as error:
@@ -108,10 +112,14 @@ def _checked(name: str, game: Game, chosen: Any, legal: list[int]) -> int:
 
 
 @jit
+def sample_into(world: Bytes, decision: Decision) -> None:
+    copy_into(world, decision.state)
+    engine.determinize(decision.engine, world, decision.seat, derive(decision.key, _SECRETS))
+
+
+@jit
 def _ask_python(request: _Request, decision: Decision) -> int:
-    copy_into(request.world, decision.state)
-    secrets = derive(decision.key, _SECRETS)
-    engine.determinize(decision.engine, request.world, decision.seat, secrets)
+    sample_into(request.world, decision)
     request.seat = decision.seat
     request.choices = decision.choices
     request.key = decision.key

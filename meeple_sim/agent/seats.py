@@ -16,6 +16,7 @@ from meeple_sim.agent.analysis import (
     read_rows,
 )
 from meeple_sim.agent.bans import gather_allowed, in_force, leaning, new_ban
+from meeple_sim.agent.batched import Queue, answer, is_ticket, make_room, redeem
 from meeple_sim.agent.contract import Decision, Listener
 from meeple_sim.agent.specs import AgentSpec, Spec, hold_spec
 from meeple_sim.compiled import (
@@ -33,6 +34,7 @@ from meeple_sim.compiled import (
     jit,
     kernel,
     new_array,
+    view_as,
 )
 from meeple_sim.engine import legal_actions
 from meeple_sim.engine.arrays import Actions, contains
@@ -50,6 +52,7 @@ class Chooser(Record):
 
     entry: int
     uniform: bool  # among all the legal actions
+    pauses: bool  # it is batched, so `decide` may give a ticket; its memory is a `Queue`
     memory: Bytes
     members: Array[Int32]  # of its panel, if it has one
     buffer: Actions
@@ -64,12 +67,18 @@ def check_agent(spec: AgentSpec, game: Game) -> None:
     """Raise whatever `new_chooser` would, compiling none of our own kernels."""
     new_ban(game, spec.ban, spec.favour)
     spec.members(game)
+    _ = spec.batch_size
     spec.definition.prepare(game, spec.options)
 
 
-def new_chooser(spec: AgentSpec, game: Game, stop: Array[Bool] | None = None) -> Chooser:
+def new_chooser(
+    spec: AgentSpec, game: Game, stop: Array[Bool] | None = None, slots: int = 1
+) -> Chooser:
+    """With several `slots`, for games side by side, the caller must let a batched agent pause."""
     assert not spec.learns, "it must be fitted first"
     memory = spec.definition.prepare(game, spec.options)
+    if pauses := spec.is_batched and slots > 1:
+        make_room(memory, game, slots)
     listener = spec.definition.listener
     stop = new_array(Bool, 1) if stop is None else stop
     ban = new_ban(game, spec.ban, spec.favour, spec.leaning)
@@ -79,6 +88,7 @@ def new_chooser(spec: AgentSpec, game: Game, stop: Array[Bool] | None = None) ->
     return Chooser(
         entry=entry,
         uniform=spec.definition.uniform and not in_force(ban),
+        pauses=pauses,
         memory=bytes_of(memory),
         members=array_of(Int32, spec.members(game)),
         buffer=game.new_action_buffer(),
@@ -101,7 +111,10 @@ def member_of(chooser: Chooser, rng_key: int) -> int:
 
 @jit
 def decide(chooser: Chooser, state: Bytes, seat: int, rng_key: int, number: int) -> int:
-    """The action for a seat's decision `number`. The agent is not asked about a forced one."""
+    """The action for a seat's decision `number`. The agent is not asked about a forced one.
+
+    A chooser that `pauses` may give a ticket instead, for `awaited_action` after `answer_queues`.
+    """
     decision = chooser.decision
     choices = legal_actions(decision.engine, state, seat, chooser.buffer)
     if chooser.uniform and len(decision.policy) == 0:
@@ -116,9 +129,30 @@ def decide(chooser: Chooser, state: Bytes, seat: int, rng_key: int, number: int)
     decision.member = member_of(chooser, rng_key)
     decision.key = derive(rng_key, number)
     action = call(chooser.entry, chooser.memory, decision)
-    if not contains(choices, action):
+    if not (chooser.pauses and is_ticket(action)) and not contains(choices, action):
         raise RuntimeError("an agent chose an action that it was not offered")
     return action
+
+
+@jit
+def answer_queues(choosers: Array[Chooser]) -> None:
+    """One call for each batched agent that games wait on."""
+    for chooser in choosers:
+        if chooser.pauses:
+            answer(view_as(chooser.memory, Queue))
+
+
+@jit
+def empty_queues(choosers: Array[Chooser]) -> None:
+    """Forget the decisions that a stop or an error left waiting."""
+    for chooser in choosers:
+        if chooser.pauses:
+            view_as(chooser.memory, Queue).count = 0
+
+
+@jit
+def awaited_action(chooser: Chooser, ticket: int) -> int:
+    return redeem(view_as(chooser.memory, Queue), ticket, chooser.decision)
 
 
 @jit

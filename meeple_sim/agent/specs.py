@@ -15,7 +15,7 @@ from meeple_sim.agent.contract import AgentDefinition, AgentFactory
 from meeple_sim.agent.fitting import SHIPPED, Fit, Fitting, spooled
 from meeple_sim.agent.own_code import code_digest
 from meeple_sim.agent.own_data import data_digests
-from meeple_sim.agent.view import PythonAgent
+from meeple_sim.agent.view import BatchedAgent, PythonAgent
 from meeple_sim.errors import (
     MeepleError,
     announce,
@@ -38,7 +38,8 @@ from meeple_sim.rules.reading import (
 )
 from meeple_sim.rules.schema import Section, validate
 
-Spec = str | Callable[..., Any] | PythonAgent | AgentFactory  # text, or a user's own agent itself
+# Text, or a user's own agent itself.
+Spec = str | Callable[..., Any] | PythonAgent | BatchedAgent | AgentFactory
 
 CODE = "code"  # among the hashes of a user's own agent
 USUAL_LEAN = 0.5
@@ -97,6 +98,15 @@ class AgentSpec:
     @property
     def searches(self) -> bool:
         return self.definition.searches(self.options)
+
+    @property
+    def is_batched(self) -> bool:
+        return self.definition.batch_size is not None
+
+    @property
+    def batch_size(self) -> int:
+        """How many games it would like to be played side by side."""
+        return find(self.options) if (find := self.definition.batch_size) else 1
 
     @property
     def has_members(self) -> bool:

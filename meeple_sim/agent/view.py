@@ -70,3 +70,13 @@ class PythonAgent(Protocol):
 
     def act(self, view: View, /) -> Any:
         """The id or the name of one of the view's legal actions."""
+
+
+class BatchedAgent(Protocol):
+    """Decides for many games at once. It may also have an attribute ``batch_size``."""
+
+    def act_batch(self, observations: NDArray[np.float32], masks: NDArray[np.bool_], /) -> Any:
+        """For each row, the id of an action that its mask allows.
+
+        It is also given ``keys`` and ``views``, by row, if it has parameters of those names.
+        """

@@ -35,7 +35,7 @@ def test_the_expert_values_each_choice_at_the_end_of_its_turn(tmp_path):
     game = ms.load_game(WAGER, overrides={"odds": 0, "judge": 0})
     found = make_agent(greedy(game, tmp_path), game).analyse(game.new_state())
     assert found.win_chances[[GAMBLE, DEFER]].tolist() == [0, 1]
-    assert DEFER == np.nanargmax(found.action_values)
+    assert np.nanargmax(found.action_values) == DEFER
     weights = np.exp(found.action_values[:CROWN].astype(float) / TEMPERATURE)
     assert found.policy[:CROWN] == pytest.approx(weights / weights.sum(), abs=1e-6)
 

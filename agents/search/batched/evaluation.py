@@ -44,6 +44,7 @@ class Batches:
         self.observations, self.masks, self._priors, self._values = map(self._by_row, cells)
         self.bans = self._by_row(forest.bans)
         self.policies = self._by_row(forest.policies)
+        self.action_values = self._by_row(forest.action_values)
 
     def _by_row(self, cells: Any) -> NDArray[Any]:
         return as_numpy(cells).reshape(len(self.trees), -1)

@@ -94,6 +94,7 @@ class Tree(Record):
     # The result.
     action: int
     policy: Array[Float32]
+    action_values: Array[Float32]
     value: Annotated[Array[Float32], MAX_PLAYERS]
 
 
@@ -117,6 +118,7 @@ class Forest(Record):
     bans: Array[Bool]
     gumbel_logits: Array[Float32]
     policies: Array[Float32]
+    action_values: Array[Float32]
 
     # A row for each leaf of the batch.
     observations: Array[Float32]
@@ -161,6 +163,7 @@ def new_forest(game: Game, settings: Settings, trees: int) -> Forest:
         bans=new_array(Bool, cells),
         gumbel_logits=new_array(Float32, cells),
         policies=new_array(Float32, cells),
+        action_values=new_array(Float32, cells),
         observations=new_array(Float32, trees * game.observation_size),
         masks=new_array(Bool, cells),
         priors=new_array(Float32, cells),
@@ -175,7 +178,7 @@ def new_forest(game: Game, settings: Settings, trees: int) -> Forest:
 
 def bytes_beside_trees(game: Game, trees: int) -> int:
     """What `new_forest` takes for all but its nodes and edges."""
-    floats = game.observation_size + game.players + 3 * game.num_actions
+    floats = game.observation_size + game.players + 4 * game.num_actions
     flags = 2 * game.num_actions
     each = dtype_of(Tree).itemsize + 2 * game.state_size + _FLOAT_BYTES * floats + flags
     return trees * each
@@ -220,6 +223,7 @@ def lay_out(forest: Forest, index: int) -> Tree:
     tree.banned = row_of(forest.bans, index, forest.actions)
     tree.gumbel_logits = row_of(forest.gumbel_logits, index, forest.actions)
     tree.policy = row_of(forest.policies, index, forest.actions)
+    tree.action_values = row_of(forest.action_values, index, forest.actions)
     return tree
 
 

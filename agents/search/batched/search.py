@@ -1,5 +1,6 @@
 """The public face of the batched search. Everything is checked here, before it reaches a kernel."""
 
+import copy
 import threading
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -27,6 +28,7 @@ from meeple_sim.kit import copy_into, derive, has_bit, lowest_bit
 _LOWEST_SEAT = -1
 _NO_GAME = -1  # `run` draws its randomness beside self-play's games, which count from 0
 _MAX_BATCH = 2**20
+_AGENT_BATCH = 256
 _SELFPLAY_NOISE = 0.25
 _MAX_MEMORY_GB = 128  # more would hold more edges than an int32 can number
 
@@ -38,6 +40,7 @@ class SearchResult:
     action: NDArray[np.int64]
     policy: NDArray[np.float32]  # by action: the target for a network's priors
     value: NDArray[np.float32]  # by seat, clockwise from the one that searched
+    action_values: NDArray[np.float32]  # by action, for that seat; NaN if it was not tried
 
 
 @kernel
@@ -49,7 +52,7 @@ def _plant_state(forest: Forest, index: int, state: Bytes, seat: int, key: int) 
         return False
     tree = lay_out(forest, index)
     copy_into(tree.state, state)
-    plant(tree, seat, derive(key, index))
+    plant(tree, seat, key)
     return True
 
 
@@ -122,7 +125,7 @@ class BatchSearch:
             rng_key = agent_key(self._root, _NO_GAME, self._runs)
             for index, (state, seat) in enumerate(zip(given, movers, strict=True)):
                 try:
-                    self._plant(batches, index, state, seat, rng_key)
+                    self._plant(batches, index, state, seat, derive(rng_key, index))
                 except MeepleError as error:
                     raise type(error)(f"states[{index}]: {error}") from None
             batches.search(evaluate)
@@ -131,6 +134,7 @@ class BatchSearch:
         return SearchResult(
             action=trees["action"].copy(),
             policy=batches.policies[: len(given)].copy(),
+            action_values=batches.action_values[: len(given)].copy(),
             value=trees["value"][:, : self.game.players].copy(),
         )
 
@@ -153,6 +157,15 @@ class BatchSearch:
         batch_size = checked_int("batch_size", batch_size, 1, _MAX_BATCH)
         sizes = (min(batch_size, left) for left in range(games, 0, -batch_size))
         return (self._play(evaluate, settings, size) for size in sizes)
+
+    def agent(
+        self, evaluate: Evaluate, *, temperature: float = 0.0, batch_size: int = _AGENT_BATCH
+    ) -> "SearchAgent":
+        """A batched agent that searches for every move, in `batch_size` games side by side."""
+        self._exploring(evaluate, temperature, 0.0)  # to refuse now
+        fresh = copy.copy(self)
+        fresh._runs = fresh._games = 0  # which a run would take for a part of the agent
+        return SearchAgent(fresh, evaluate, temperature, batch_size)
 
     def final_values(self, wins: ArrayLike, scores: ArrayLike) -> NDArray[np.float32]:
         """What finished games are worth to the search. The last axis of each is the seats."""
@@ -183,9 +196,9 @@ class BatchSearch:
         if isinstance(state, View):
             require(seat in (None, state.seat), f"it is seat {state.seat}'s view")
             batches.bans[index] = ~state.action_mask
-            # Its own key, so that a choice does not depend on what the thread did before.
+            # Its own key, so that a choice does not depend on its row, or on earlier calls.
             seat = state.seat
-            rng_key = derive(self._root, state.key)
+            rng_key = derive(derive(self._root, state.key), 0)
             state = state.sample()
         position = state.position
         mover = _LOWEST_SEAT
@@ -210,6 +223,19 @@ class BatchSearch:
 
     def __repr__(self) -> str:
         return f"<BatchSearch of {self.game.name}, {self._settings['sims']} simulations>"
+
+
+@dataclass(frozen=True, eq=False)
+class SearchAgent:
+    """Get one from `BatchSearch.agent`."""
+
+    search: BatchSearch
+    evaluate: Evaluate
+    temperature: float
+    batch_size: int
+
+    def act_batch(self, observations: object, masks: object, views: list[View]) -> SearchResult:
+        return self.search.run(views, self.evaluate, temperature=self.temperature)
 
 
 def _listed(name: str, items: Iterable[Any]) -> list[Any]:

@@ -45,7 +45,7 @@ def select(forest: Forest, tree: Tree, index: int) -> int:
 
 @jit
 def conclude(forest: Forest, tree: Tree, key: int) -> None:
-    """Write the tree's action and policy."""
+    """Write the tree's action, policy and action values."""
     root = forest.nodes[tree.root]
     edges = edges_of(forest, root)
     policy = forest.weights[: root.choices]
@@ -62,8 +62,11 @@ def conclude(forest: Forest, tree: Tree, key: int) -> None:
     tree.action = edges[best].action
     for action in range(len(tree.policy)):
         tree.policy[action] = 0.0
+        tree.action_values[action] = math.nan
     for index, edge in enumerate(edges):
         tree.policy[edge.action] = policy[index]
+        if edge.visits:
+            tree.action_values[edge.action] = edge.total / edge.visits
 
 
 @jit

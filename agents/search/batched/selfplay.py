@@ -78,6 +78,7 @@ def play_games(batches: Batches, evaluate: Evaluate, root: int, first: int) -> R
         }
         batches.search(evaluate)
         step["policy"] = batches.policies[playing]
+        step["action_values"] = batches.action_values[playing]
         step["action"] = batches.trees["action"][playing].astype(np.int32)
         steps.append(step)
         batches.reserve(_COPIES * sum(cells.nbytes for cells in step.values()))

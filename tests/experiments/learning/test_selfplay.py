@@ -7,11 +7,12 @@ import pyarrow.parquet as pq
 import pytest
 
 import meeple_sim as ms
+from agents import make_agent
 from experiments import load_run, load_selfplay, selfplay, simulate
 from experiments.learning import shuffling
 from experiments.runner import samples
 from experiments.store import writer
-from tests.support import GAMES
+from tests.support import GAMES, STORED
 
 
 def everything(data, **options):
@@ -49,6 +50,26 @@ def test_each_row_is_what_the_seat_saw_and_did(name, tmp_path):
     assert (rows["policy"][rows["agent"] == 0].max(axis=1) < 1).any()
 
 
+def test_the_experts_targets_are_its_analysis_and_its_games_are_unchanged(tmp_path):
+    game = ms.load_game("bombay")
+    rows = everything(selfplay(game, "expert", 1, seed=4, out=tmp_path))
+    replay = simulate(game, "expert", 1, seed=4).replay(0)
+    assert rows["action"].tolist() == [action for _, action in replay.moves]
+    agent = make_agent("expert", game, seed=4)  # which has the randomness of a run's first game
+    for step, state in enumerate(list(replay.positions())[:-1]):
+        found = agent.analyse(state)
+        np.testing.assert_equal(rows["policy"][step], found.policy)
+        np.testing.assert_equal(rows["action_values"][step], found.action_values)
+        agent.act(state)
+    assert (rows["policy"].max(axis=1) < 0.9).mean() > 0.25
+
+
+def test_data_from_before_there_were_values_opens_with_none():
+    rows = everything(load_selfplay(STORED / "format-2" / "selfplay"))
+    assert rows["action_values"].shape == rows["policy"].shape
+    assert np.isnan(rows["action_values"]).all()
+
+
 def test_shards_stream_resume_and_load_in_any_batch_size(tmp_path, monkeypatch):
     monkeypatch.setattr(writer, "PART_BYTES", 1)
     data = selfplay("bombay", "random", 12, out=tmp_path)
@@ -64,12 +85,12 @@ def test_shards_stream_resume_and_load_in_any_batch_size(tmp_path, monkeypatch):
     mixed = everything(data, seed=1)
     order = np.lexsort((mixed["step"], mixed["game"]))
     assert (order != np.arange(len(order))).any()
-    assert all((mixed[key][order] == whole[key]).all() for key in whole)
+    np.testing.assert_equal({key: cells[order] for key, cells in mixed.items()}, whole)
     assert (everything(data, seed=1)["step"] == mixed["step"]).all()
     shards[1].write_bytes(b"")
     assert load_selfplay(tmp_path).games < 12
     again = everything(selfplay("bombay", "random", 12, out=tmp_path, resume=True, threads=1))
-    assert all((again[key] == whole[key]).all() for key in whole)
+    np.testing.assert_equal(again, whole)
 
 
 def test_data_and_results_are_not_mistaken_for_each_other(meeple):
@@ -117,7 +138,7 @@ def test_a_shuffled_batch_draws_on_as_many_games_as_a_full_shuffle(buckets, tmp_
     assert drawn_on == pytest.approx(expected, rel=0.04)
     rows = {name: np.concatenate([batch[name] for batch in batches]) for name in whole}
     order = np.lexsort((rows["step"], rows["game"]))
-    assert all((rows[name][order] == whole[name]).all() for name in whole)
+    np.testing.assert_equal({name: cells[order] for name, cells in rows.items()}, whole)
     assert all(cells.flags.c_contiguous for cells in batches[0].values())
 
 
