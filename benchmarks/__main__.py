@@ -1,26 +1,18 @@
 """``python -m benchmarks [--game NAME] [--only TEXT] [--json FILE]``."""
 
-import json
-import platform
 import sys
 import time
-from dataclasses import asdict
-from importlib import metadata
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
-from rich import box
-from rich.console import Console
-from rich.table import Table
 
 import meeple_sim
-from benchmarks import batched, environments, games, own_agents, rivals, runs
-from benchmarks.harness import Spread, measure, ratio_of
+from benchmarks import batched, environments, games, networks, own_agents, rivals, runs
+from experiments.benchmark.harness import measure, report_of
+from experiments.cli.benchmark import present
 from meeple_sim.threads import thread_count
-
-_WIDTH = 120
 
 
 def main(
@@ -43,6 +35,7 @@ def main(
         for suite in (
             games.suite(each, threads),
             batched.suite(each),
+            networks.suite(each),
             runs.suite(each),
             environments.suite(each, threads),
         )
@@ -59,42 +52,13 @@ def main(
     missing = {case.needs for case in cases if case.needs and not find_spec(case.needs)}
     if missing:
         print(
-            f"Without {' and '.join(sorted(missing))}; get them with: pip install '.[peers]'",
+            f"Without {' and '.join(sorted(missing))}; get them with: pip install '.[peers,train]'",
             file=sys.stderr,
         )
     clock = time.process_time if cpu_time else time.perf_counter
     rates = measure([case for case in cases if case.needs not in missing], rounds, seconds, clock)
     ratios = [ratio for ratio in ratios if ratio.baseline in rates]
-    versions = f"Python {platform.python_version()}, Numba {metadata.version('numba')}"
-    report = {
-        "format": 1,
-        "machine": f"{platform.platform()}, {threads} cores, {versions}",
-        "rates": {
-            name: {unit: asdict(Spread.of(values)) for unit, values in units.items()}
-            for name, units in rates.items()
-        },
-        "ratios": {ratio.name: asdict(ratio_of(ratio, rates)) for ratio in ratios},
-    }
-    _show(report)
-    if json_file:
-        json_file.write_text(json.dumps(report, indent=2) + "\n", encoding="utf-8")
-
-
-def _show(report: dict[str, Any]) -> None:
-    units = list(dict.fromkeys(unit for found in report["rates"].values() for unit in found))
-    rates = Table("Median", box=box.MARKDOWN)
-    for unit in units:
-        rates.add_column(f"{unit}/s", justify="right")
-    for name, found in report["rates"].items():
-        rates.add_row(
-            name, *(f"{found[unit]['median']:,.0f}" if unit in found else "" for unit in units)
-        )
-    ratios = Table("Ratio", "Median", "Range", box=box.MARKDOWN)
-    for name, spread in report["ratios"].items():
-        ratios.add_row(
-            name, f"{spread['median']:.2f}", f"{spread['low']:.2f} to {spread['high']:.2f}"
-        )
-    Console(width=_WIDTH, markup=False, highlight=False).print(report["machine"], rates, ratios)
+    present(report_of(rates, ratios), json_file)
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ import numpy as np
 
 from agents import BatchSearch
 from agents.search.batched.forest import SELECTIONS
-from benchmarks.harness import Case, Ratio, Suite, Work
+from experiments.benchmark.harness import Case, Ratio, Suite, Work
 from meeple_sim import Game, State
 
 STATES = 256

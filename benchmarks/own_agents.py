@@ -13,7 +13,7 @@ from typing import Annotated, Any
 import typer
 
 from agents.kit import definition, model
-from benchmarks.harness import Case, Ratio, Spread, Suite, Work
+from experiments.benchmark.harness import Case, Ratio, Spread, Suite, Work
 from experiments.runner.batch import Simulator
 from experiments.runner.plan import make_plan
 from experiments.store.manifest import MAX_GAMES

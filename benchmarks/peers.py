@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.harness import Work
+from experiments.benchmark.harness import Work
 
 _ROLLOUT_SIMULATIONS = 2  # the fewest from which its search returns
 _MEMORY_MB = 1000

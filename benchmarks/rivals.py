@@ -11,8 +11,9 @@ import typer
 
 from agents import make_agent
 from agents.search.batched.forest import SELECTIONS
-from benchmarks import batched, environments, games, peers
-from benchmarks.harness import Case, Ratio, Suite, Work
+from benchmarks import batched, peers
+from experiments.benchmark import workloads
+from experiments.benchmark.harness import Case, Ratio, Suite, Work
 from experiments.report import wording
 from experiments.stats.means import mean_of
 from meeple_sim import Game, load_game
@@ -21,14 +22,14 @@ NAME = "connect_four"  # here, in OpenSpiel and in Pgx
 
 
 def suite(game: Game) -> Suite:
-    steps = partial(peers.pgx_steps, NAME, environments.GAMES_AT_ONCE, environments.VECTOR_STEPS)
+    steps = partial(peers.pgx_steps, NAME, workloads.GAMES_AT_ONCE, workloads.VECTOR_STEPS)
     cases = {
         "playouts": Case(
             "OpenSpiel Connect Four, playouts", partial(peers.spiel_playouts, NAME), needs="pyspiel"
         ),
         "MCTS": Case(
             "OpenSpiel Connect Four, MCTS",
-            partial(peers.spiel_search, NAME, games.SIMS),
+            partial(peers.spiel_search, NAME, workloads.SIMS),
             needs="pyspiel",
         ),
         "vector self-play": Case("Pgx Connect Four, vector steps", steps, needs="pgx"),

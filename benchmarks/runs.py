@@ -13,8 +13,8 @@ from typing import Annotated, NamedTuple
 
 import typer
 
-from benchmarks.harness import Case, Ratio, Suite, Work
 from experiments import simulate
+from experiments.benchmark.harness import Case, Ratio, Suite, Work
 from meeple_sim import Game
 
 _GROWTH = 10

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from experiments.clashes import naming_clash
-from experiments.cli import draw, games, learning, play, questions, simulate
+from experiments.cli import benchmark, draw, games, learning, play, questions, simulate
 from experiments.cli.streams import safe_streams
 from experiments.runner.signals import terminating_like_ctrl_c
 
@@ -32,6 +32,7 @@ _COMMANDS: tuple[Callable[..., None], ...] = (
     games.rules,
     draw.draw,
     games.check,
+    benchmark.benchmark,
 )
 for command in _COMMANDS:
     app.command()(command)
@@ -42,14 +43,18 @@ def _print_version(asked: bool) -> None:
     if asked:
         from importlib import metadata
 
-        print(f"meeple-sim {metadata.version('meeple-sim')}")
+        from experiments.commit import PACKAGE, running_commit
+
+        commit = f", commit {running_commit()}" if running_commit() else ""
+        print(f"{PACKAGE} {metadata.version(PACKAGE)}{commit}")
         raise typer.Exit
 
 
 @app.callback()
 def _before_any_command(
     version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+        bool,
+        typer.Option("--version", callback=_print_version, help="Show the version and commit."),
     ] = False,
 ) -> None:
     pass

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from experiments.stats.tally import Tally
 
 _TEXT_WIDTH = 100
+_WHOLE = 100  # from which three figures need no decimal point
 
 
 def print_table(title: str, columns: Mapping[str, Sequence[object]]) -> None:
@@ -29,6 +30,12 @@ def print_table(title: str, columns: Mapping[str, Sequence[object]]) -> None:
     console = Console(markup=False, emoji=False, highlight=False)
     console.print(f"\n{printable(title)}", style="bold", end="")
     console.print(table)
+
+
+def per_second(rate: float) -> str:
+    """To three figures, which is more than a timing holds."""
+    rounded = float(f"{rate:.3g}")
+    return f"{rounded:,.0f}" if rounded >= _WHOLE else f"{rounded:g}"
 
 
 def print_tallies(by: str, tallies: Mapping[int | str, "Tally"], title: str) -> None:

@@ -6,7 +6,7 @@ from typer import Option
 
 import experiments
 from experiments.cli.options import Count, Seed, Spec, in_folder, keywords, with_flags
-from experiments.cli.output import print_tallies
+from experiments.cli.output import per_second, print_tallies
 from experiments.options import RunOptions
 
 
@@ -36,3 +36,8 @@ def simulate(
     by = "agent" if len(run.manifest.labels) > 1 else "seat"
     print_tallies(by, run.tally(by), f"{run.games:,} games")
     print(*edition(run.game), *rule_changes(run.game), f"Run: {options.out}", sep="\n")
+    if (speed := run.speed) and speed.games:
+        games_rate, decisions_rate = (
+            per_second(count / speed.seconds) for count in (speed.games, speed.decisions)
+        )
+        print(f"Speed: {games_rate} games and {decisions_rate} decisions a second")

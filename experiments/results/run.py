@@ -17,6 +17,7 @@ from experiments.results.events import events_of
 from experiments.results.hands import hands_of, holders
 from experiments.results.replay import Replay, Replayer
 from experiments.results.seating import seating_columns, seating_of
+from experiments.runner.execution import Speed
 from experiments.runner.plan import game_of
 from experiments.stats.estimate import CONFIDENCE
 from experiments.stats.members import Seating
@@ -42,6 +43,7 @@ class Run:
     """
 
     _game: Game | None = None  # a pickle leaves it out
+    speed: Speed | None = None  # only straight from `simulate`
 
     def __init__(
         self,

@@ -59,7 +59,9 @@ def simulate(
     plan = make_plan(loaded, specs, games, seed, rotate=rotate, record=record, fit=fit_of(options))
     folder = optional_folder(out, resume)
     with Execution.of(options).connected() as execution:
-        return execute(plan, loaded.title, folder, execution)
+        run = execute(plan, loaded.title, folder, execution)
+    run.speed = execution.speed
+    return run
 
 
 def execute(plan: Plan, title: str, folder: Path | None, execution: Execution) -> Run:

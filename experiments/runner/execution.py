@@ -1,8 +1,9 @@
 """Plays a plan, into memory or into a folder."""
 
 import contextlib
+import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -12,7 +13,7 @@ from experiments.options import RunOptions
 from experiments.runner import scheduling
 from experiments.runner.cluster import Cluster, check_workers, client_for
 from experiments.runner.plan import Plan
-from experiments.store.columns import games_in
+from experiments.store.columns import decisions_in, games_in
 from experiments.store.folders import claim
 from experiments.store.writer import RESERVED, Writer
 from meeple_sim.agent.fitting import digest_of
@@ -20,6 +21,15 @@ from meeple_sim.errors import require
 from meeple_sim.files import write_atomically
 from meeple_sim.progress import ProgressBar, in_notebook
 from meeple_sim.threads import thread_count
+
+
+@dataclass
+class Speed:
+    """What was played just now, and how long that took, without compiling or training."""
+
+    games: int = 0
+    decisions: int = 0
+    seconds: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -30,6 +40,7 @@ class Execution:
     resume: bool = False
     progress: bool = False
     cluster: Any = None  # it stands in for the threads, once `connected`
+    speed: Speed = field(default_factory=Speed)  # summed over all that it plays
 
     def __post_init__(self) -> None:
         thread_count(self.threads)  # refuses before a folder is made
@@ -88,6 +99,10 @@ class Execution:
 
             def receive(rows: pa.Table) -> None:
                 keep(rows)
-                bar.advance(len(games_in(rows)))
+                bar.advance(games := len(games_in(rows)))
+                self.speed.games += games
+                self.speed.decisions += decisions_in(rows)
 
+            start = time.perf_counter()
             scheduling.play(plan, wanted, pool, receive)
+            self.speed.seconds += time.perf_counter() - start

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 import meeple_sim
+from experiments.commit import running_commit
 from experiments.store.manifest import (
     MAX_AGENTS,
     MAX_GAMES,
@@ -114,6 +115,7 @@ def make_plan(
     records = {label: _record(spec, game, weights) for label, spec in by_label.items()}
     manifest = Manifest(
         package_version=meeple_sim.__version__,
+        commit=running_commit(),
         game=game.name,
         game_code=code_of(game),
         rules_version=game.version,

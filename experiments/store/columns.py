@@ -73,6 +73,13 @@ def games_in(rows: pa.Table) -> range:
     return range(rows["game"][0].as_py(), rows["game"][-1].as_py() + 1) if len(rows) else range(0)
 
 
+def decisions_in(rows: pa.Table) -> int:
+    """Of results, or of self-play's rows, which are decisions themselves."""
+    return (
+        int(rows["decisions"].to_numpy().sum()) if "decisions" in rows.column_names else len(rows)
+    )
+
+
 def in_blocks(tables: Iterable[pa.Table], size: int) -> Iterator[pa.Table]:
     """The same rows, `size` at a time. Only the last block may be short."""
     held = None

@@ -31,7 +31,7 @@ class Recipe(Document):
     FILE: ClassVar[str]
 
     def identity(self) -> dict[str, Any]:
-        apart = dict.fromkeys(("format", "package_version", "game_code"), True)
+        apart = dict.fromkeys(("format", "package_version", "commit", "game_code"), True)
         return self.model_dump(exclude={**apart, "rules": {"origins", KEY_ORDER}})
 
     def read_by(self, game: Game) -> Self:

@@ -124,6 +124,7 @@ class Manifest(Recipe):
 
     format: int = 4
     package_version: str
+    commit: str | None = None
     game: str
     game_code: GameCode | None = None  # if the game, or a house rule, is its user's
     rules_version: int

@@ -2,11 +2,18 @@
 
 import contextlib
 import os
+import platform
 import statistics
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from importlib import metadata
+from typing import Any
+
+import meeple_sim
+from experiments.commit import running_commit
+from meeple_sim.threads import thread_count
 
 # Does about `size` units of work and counts what it did, such as {"decisions": 140, "games": 1}.
 Work = Callable[[int], Mapping[str, float]]
@@ -87,6 +94,22 @@ def _one_core() -> Iterator[None]:
 def ratio_of(ratio: Ratio, rates: Rates) -> Spread:
     pairs = zip(rates[ratio.case][ratio.unit], rates[ratio.baseline][ratio.unit], strict=True)
     return Spread.of([ours / theirs for ours, theirs in pairs])
+
+
+def report_of(rates: Rates, ratios: Sequence[Ratio]) -> dict[str, Any]:
+    """As JSON-ready data, with what it was measured on."""
+    versions = f"Python {platform.python_version()}, Numba {metadata.version('numba')}"
+    return {
+        "format": 1,
+        "package_version": meeple_sim.__version__,
+        "commit": running_commit(),
+        "machine": f"{platform.platform()}, {thread_count(None)} cores, {versions}",
+        "rates": {
+            name: {unit: asdict(Spread.of(values)) for unit, values in units.items()}
+            for name, units in rates.items()
+        },
+        "ratios": {ratio.name: asdict(ratio_of(ratio, rates)) for ratio in ratios},
+    }
 
 
 def _calibrate(work: Work, seconds: float, clock: Clock) -> int:

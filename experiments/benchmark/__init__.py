@@ -1,0 +1,1 @@
+"""Measures speed: the timing harness, and the workloads that need no peer."""
