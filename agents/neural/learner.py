@@ -3,16 +3,18 @@
 import contextlib
 import math
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import torch
 
 from agents.neural.experience import Collector, Experience
-from agents.neural.model import Batches, Model, to_numpy, to_torch
+from agents.neural.model import CPU, Batches, Model, to_numpy, to_torch
 from agents.neural.network import new_network
 from agents.neural.settings import Settings
 from agents.tensor_files import Tensors
-from meeple_sim import Game
+from meeple_sim import Game, MeepleError
+from meeple_sim.errors import quote
 
 _MOMENTS = ("step", "exp_avg", "exp_avg_sq")  # Adam's state
 _START, _ROUNDS = range(2)  # random streams
@@ -30,16 +32,42 @@ def torch_threads(count: int) -> Iterator[None]:
         torch.set_num_threads(before)
 
 
+def usable_device(name: str) -> Any:
+    """One that holds numbers here, and has the optimiser that a training uses."""
+    try:
+        parameter = torch.ones(1, device=name, requires_grad=True)
+        parameter.sum().backward()
+        torch.optim.Adam([parameter], fused=True).step()
+        parameter.item()
+    except (AssertionError, ImportError, RuntimeError, TypeError) as error:
+        reason = str(error).strip().partition("\n")[0]
+        raise MeepleError(f"cannot train on the device {quote(name)}: {reason}") from None
+    return parameter.device
+
+
 class Learner:
-    def __init__(self, game: Game, settings: Settings, seed: int) -> None:
+    """It learns on `device`. Its games are played in a kernel, and so on the CPU."""
+
+    def __init__(
+        self,
+        game: Game,
+        settings: Settings,
+        seed: int,
+        start: Tensors | None = None,
+        device: str = CPU,
+    ) -> None:
+        self._device = usable_device(device)
         self._game = game
         self._settings = settings
         self._seed = seed
         self._collector = Collector(game, settings)
         rng = self._rng(_START)
         self._pool: list[Tensors] = []
-        self._model = Model(game, settings.hidden, rng)
-        self._model.adapt_to(self.play(rng).observations)
+        self._model = Model(game, settings.hidden, rng).to(self._device)
+        seen = self._collector.play([new_network(start or self.weights(), game)], rng).observations
+        self._model.adapt_to(seen)
+        if start:
+            self._model.unfold(start)
         self._optimiser = torch.optim.Adam(self._model.parameters(), eps=1e-5, fused=True)
 
     def weights(self) -> Tensors:
@@ -53,20 +81,20 @@ class Learner:
         players = [new_network(each, self._game) for each in (self.weights(), *self._pool)]
         return self._collector.play(players, rng, advised)
 
-    def round(self, number: int, progress: float) -> tuple[int, float]:
-        """Play some games and learn from them. Returns their steps, and the policy's entropy."""
+    def round(self, number: int, progress: float) -> tuple[int, dict[str, float]]:
+        """Play some games and learn from them. Returns their steps, and the mean of each gauge."""
         settings = self._settings
         rng = self._rng(_ROUNDS, number)
         taught = progress < settings.imitation_until and self._game.definition.agents.heuristic
         imitation = settings.imitation * (1 - progress / settings.imitation_until) if taught else 0
         experience = self.play(rng, advised=imitation > 0)
         if not (steps := len(experience.moves)):
-            return 0, 0.0
+            return 0, {"entropy": 0.0}
         return steps, self._learn(experience, 1 - progress, imitation, rng)
 
     def _learn(
         self, experience: Experience, remaining: float, imitation: float, rng: np.random.Generator
-    ) -> float:
+    ) -> dict[str, float]:
         settings = self._settings
         moves = experience.moves
         advantages = experience.advantages
@@ -77,13 +105,14 @@ class Learner:
             "return": advantages + moves["value"],
             "advantage": (advantages - advantages.mean()) / (advantages.std() + _TINY),
         }
-        batches = Batches(experience)
-        entropies = []
+        batches = Batches(experience, self._device)
+        readings = []
         self._optimiser.param_groups[0]["lr"] = settings.learning_rate * remaining
         for _ in range(settings.epochs):
             order = rng.permutation(len(moves))
             for rows in np.array_split(order, math.ceil(len(moves) / settings.batch_size)):
-                batch = to_torch({name: column[rows] for name, column in columns.items()})
+                cut = {name: column[rows] for name, column in columns.items()}
+                batch = to_torch(cut, self._device)
                 log_probabilities, values = self._model(batches[rows])
                 log_probability = log_probabilities.gather(1, batch["chosen"]).squeeze(1)
                 ratio = (log_probability - batch["log_probability"]).exp()
@@ -104,8 +133,16 @@ class Learner:
                 loss.backward()
                 torch.nn.utils.clip_grad_norm_(self._model.parameters(), settings.max_gradient)
                 self._optimiser.step()
-                entropies.append(entropy.item())
-        return float(np.mean(entropies))
+                gauges = {
+                    "entropy": entropy,
+                    "policy_loss": -surrogate,
+                    "value_loss": value_loss,
+                    "approx_kl": (ratio - 1 - (log_probability - batch["log_probability"])).mean(),
+                    "clip_fraction": (ratio != clipped).float().mean(),
+                }
+                readings.append(torch.stack(list(gauges.values())).tolist())
+        means = (float(np.mean(column)) for column in zip(*readings, strict=True))
+        return dict(zip(gauges, means, strict=True))
 
     def checkpoint(self) -> Tensors:
         """All that the next round depends on."""
@@ -133,7 +170,7 @@ class Learner:
         self._model.load_state_dict(to_torch(part("model")))
         pool = (f"pool.{number}" for number in range(self._settings.pool_size))
         self._pool = [part(prefix) for prefix in pool if f"{prefix}.value.bias" in saved]
-        moments = {moment: to_torch(part(moment)) for moment in _MOMENTS}
+        moments = {moment: to_torch(part(moment), self._device) for moment in _MOMENTS}
         for name, parameter in self._model.named_parameters():
             self._optimiser.state[parameter] = {key: moments[key][name] for key in moments}
 

@@ -15,6 +15,7 @@ from agents.neural.experience import Experience
 from agents.tensor_files import Tensors
 from meeple_sim import Game
 
+CPU = "cpu"
 _NO_CHOICE = -1e9
 _MAX_SCALE = 16
 _HEAD_GAIN = 0.01  # so that play starts out uniform
@@ -23,7 +24,8 @@ _HEAD_GAIN = 0.01  # so that play starts out uniform
 class Batches:
     """Cuts any rows out of an `Experience`, as `Model` takes them."""
 
-    def __init__(self, experience: Experience) -> None:
+    def __init__(self, experience: Experience, device: Any = CPU) -> None:
+        self._device = device
         self._observations = torch.from_numpy(experience.observations)
         self._choices = experience.moves["choices"].astype(np.intp)
         self._counts = experience.moves["effects"].astype(np.intp)
@@ -44,7 +46,7 @@ class Batches:
             "amounts": effects["amount"].copy(),
         }
         seen = self._observations.index_select(0, torch.from_numpy(rows))
-        return {"observations": seen, **to_torch(arrays)}
+        return {"observations": seen.to(self._device), **to_torch(arrays, self._device)}
 
 
 class Model(nn.Module):  # type: ignore[misc]
@@ -79,10 +81,24 @@ class Model(nn.Module):  # type: ignore[misc]
         tensors = dict(self.named_parameters())
         tensors["hidden.0.weight"] = first = self.hidden[0].weight * self.scale
         tensors["hidden.0.bias"] = self.hidden[0].bias - first @ self.centre
-        scale = torch.cat([torch.ones(self.policy.out_features - len(self.scale)), self.scale])
+        scale = self._output_scale()
         tensors["policy.weight"] = self.policy.weight * scale[:, None]
         tensors["policy.bias"] = self.policy.bias * scale
         return tensors
+
+    def unfold(self, weights: Tensors) -> None:
+        """Take the parameters for which `folded` gives these weights."""
+        tensors = to_torch({name: each.copy() for name, each in weights.items()}, self.scale.device)
+        tensors["hidden.0.bias"] += tensors["hidden.0.weight"] @ self.centre
+        tensors["hidden.0.weight"] /= self.scale
+        tensors["policy.weight"] /= self._output_scale()[:, None]
+        tensors["policy.bias"] /= self._output_scale()
+        self.load_state_dict(tensors, strict=False)
+
+    def _output_scale(self) -> Any:
+        """The last outputs weigh changes in the observation, and so share its scale."""
+        unscaled = self.scale.new_ones(self.policy.out_features - len(self.scale))
+        return torch.cat([unscaled, self.scale])
 
     def forward(self, batch: Mapping[str, Any]) -> tuple[Any, Any]:
         """The log of each choice's probability, and the reward that is still expected."""
@@ -102,14 +118,14 @@ class Model(nn.Module):  # type: ignore[misc]
             0, batch["rows"] * outputs.shape[1] + batch["outputs"]
         )
         places = batch["rows"] * mask.shape[1] + batch["choices"]
-        logits = torch.zeros(mask.numel()).index_add(0, places, terms * batch["amounts"])
+        logits = terms.new_zeros(mask.numel()).index_add(0, places, terms * batch["amounts"])
         masked = logits.view(mask.shape).where(mask, _NO_CHOICE)
         return masked.log_softmax(-1), through("value").squeeze(-1)
 
 
-def to_torch(arrays: Mapping[str, NDArray[Any]]) -> dict[str, Any]:
-    return {name: torch.from_numpy(array) for name, array in arrays.items()}
+def to_torch(arrays: Mapping[str, NDArray[Any]], device: Any = CPU) -> dict[str, Any]:
+    return {name: torch.from_numpy(array).to(device) for name, array in arrays.items()}
 
 
 def to_numpy(tensors: Mapping[str, Any]) -> Tensors:
-    return {name: tensor.detach().numpy().copy() for name, tensor in tensors.items()}
+    return {name: tensor.detach().cpu().numpy().copy() for name, tensor in tensors.items()}

@@ -52,12 +52,22 @@ def train(
     config: Annotated[Path | None, File(help="The training's settings, as TOML.")] = None,
     start: Annotated[
         str | None,
-        Option("--from", metavar="PANEL", help="Go on from this folder or file, or 'shipped'."),
+        Option(
+            "--from",
+            metavar="PATH",
+            help="Go on from this training's folder or weights; or for the expert, 'shipped'.",
+        ),
     ] = None,
     members: Annotated[int | None, Count(help="Of the expert's panel.")] = None,
     threads: Annotated[
         int | None, Count(help="By default, 1 for a policy, and every core for the expert.")
     ] = None,
+    device: Annotated[
+        str, Option(metavar="NAME", help="Where PyTorch updates a policy, such as cuda or mps.")
+    ] = "cpu",
+    tensorboard: Annotated[
+        bool, Option("--tensorboard", help="Also write logs for TensorBoard in the folder.")
+    ] = False,
 ) -> None:
     """Train by self-play: a policy by PPO, or a panel for the expert."""
     counts: Any = None if players is None else read_numbers("--players", players)
@@ -70,6 +80,8 @@ def train(
             start=start,
             members=members,
             threads=threads,
+            device=device,
+            tensorboard=tensorboard,
             **keywords(options) | {"players": counts},
         )
     print_report(result)

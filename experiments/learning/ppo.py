@@ -1,6 +1,7 @@
 """A policy's training by PPO self-play."""
 
 import contextlib
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,7 +12,10 @@ from agents.tensor_files import Tensors
 from experiments.learning import page
 from experiments.learning.trainer import Evaluation
 from meeple_sim import Game
-from meeple_sim.errors import needing_extra
+from meeple_sim.agent.fitting import SHIPPED
+from meeple_sim.errors import needing_extra, require
+from meeple_sim.files import user_path
+from meeple_sim.rules.schema import validate
 
 if TYPE_CHECKING:
     from agents.neural.learner import Learner
@@ -30,8 +34,7 @@ class PolicyMethod:
         self.evaluation = Evaluation(settings.checkpoints, rivals, games, threads)
 
     def round(self, number: int, progress: float) -> tuple[int, dict[str, float]]:
-        steps, entropy = self._learner.round(number, progress)
-        return steps, {"entropy": entropy}
+        return self._learner.round(number, progress)
 
     def weights(self) -> bytes:
         return weights.to_bytes(self._learner.weights(), self._game)
@@ -47,10 +50,27 @@ class PolicyMethod:
         self._learner.restore(saved)
 
 
+def weights_file(start: str | os.PathLike[str]) -> str:
+    """Of a training's folder, or as it is named."""
+    require(start != SHIPPED, "no game ships a policy; name a training's folder, or its weights")
+    return str(Path(start, PolicyMethod.file) if user_path(start).is_dir() else start)
+
+
+def going_on(settings: Settings, start: Tensors) -> Settings:
+    """With the layers of `start`, and by default no teacher, which would undo its learning."""
+    hidden = [len(start[f"{layer}.bias"]) for layer in weights.hidden_layers(start)]
+    given = settings.model_dump(exclude_unset=True)
+    asked = given.get("hidden", hidden)
+    require(asked == hidden, f"hidden: the weights to go on from have {hidden}, not {asked}")
+    return validate(Settings, {"hidden": hidden, "imitation": 0.0} | given, Settings.model_fields)
+
+
 @contextlib.contextmanager
-def policy_method(game: Game, settings: Settings, seed: int) -> Iterator[PolicyMethod]:
+def policy_method(
+    game: Game, settings: Settings, seed: int, start: Tensors | None, device: str
+) -> Iterator[PolicyMethod]:
     with needing_extra("train", "torch"):
         from agents.neural.learner import Learner, torch_threads
 
     with torch_threads(settings.threads):
-        yield PolicyMethod(game, settings, Learner(game, settings, seed))
+        yield PolicyMethod(game, settings, Learner(game, settings, seed, start, device))

@@ -9,8 +9,10 @@ from typing import Any, Literal, TypeVar
 import meeple_sim
 from agents.expert.panel import Panel, load_panel, shipped_file
 from agents.neural.settings import Settings
+from agents.neural.weights import load_weights
+from experiments.commit import running_commit
 from experiments.learning.expert import PanelSettings, panel_method
-from experiments.learning.ppo import policy_method
+from experiments.learning.ppo import going_on, policy_method, weights_file
 from experiments.learning.trainer import Method, Trainer, Training, TrainingRecipe
 from experiments.options import JobOptions
 from experiments.runner.options import game_for
@@ -20,13 +22,14 @@ from meeple_sim.agent.fitting import SHIPPED, digest_of
 from meeple_sim.agent.specs import write_spec
 from meeple_sim.engine.chance import MAX_SEED
 from meeple_sim.errors import checked_int, quote, require, tidy, unknown
-from meeple_sim.files import user_path
+from meeple_sim.files import file_hash, user_path
 from meeple_sim.provenance import code_of
 from meeple_sim.rules.reading import read_toml
 from meeple_sim.rules.rule_set import RulesSource
 from meeple_sim.rules.schema import Section, distinct, validate
 
 AGENTS = POLICY, EXPERT = "policy", "expert"
+CPU = "cpu"
 _MAX_STEPS = 10**12
 
 Counts = int | Sequence[int] | Literal["all"] | None
@@ -47,14 +50,17 @@ def train(
     start: str | os.PathLike[str] | None = None,
     members: int | None = None,
     threads: int | None = None,
+    device: str = CPU,
+    tensorboard: bool = False,
     resume: bool = False,
     progress: bool = False,
 ) -> Training:
     """Train weights that follow from `seed`, for as long as is usual in the game or for `steps`.
 
-    For the `agent` ``"policy"``, steps are decisions, and it needs the extra ``train``. For
-    ``"expert"`` they are games for each of its `members`; `players` may be a list or ``"all"``; and
-    it may `start` from a panel's file or folder, or from ``"shipped"``.
+    For the `agent` ``"policy"``, steps are decisions; it learns on PyTorch's `device`, and needs
+    the extra ``train``. For ``"expert"`` they are games for each of its `members`, and `players`
+    may be a list or ``"all"``. Either may `start` from a training's folder or weights, and the
+    expert from ``"shipped"``. With `tensorboard`, the folder also gets that program's logs.
 
     `config` is a TOML file or a dict of settings. `resume` goes on from the last checkpoint, and
     ends with the weights of a training that was never interrupted.
@@ -64,11 +70,12 @@ def train(
     require(agent in AGENTS, unknown("agent to train", agent, AGENTS))
     require(isinstance(start, str | os.PathLike | None), f"start is a path, not {quote(start)}")
     options = JobOptions(game, rules=rules, overrides=overrides, out=out, resume=resume)
-    weights = write_spec(EXPERT, {"path": str(start)}) if start and start != SHIPPED else None
+    if agent == POLICY and start is not None:
+        start = weights_file(start)
+    weights = write_spec(agent, {"path": str(start)}) if start and start != SHIPPED else None
     counts = _at_counts(players, options, weights)
     loaded = counts[0]
     seed = checked_int("seed", seed, 0, MAX_SEED)
-    panel = None
     usual = (
         loaded.definition.agents.expert_games
         if agent == EXPERT
@@ -78,30 +85,37 @@ def train(
     settings: Section
     method: AbstractContextManager[Method]
     if agent == EXPERT:
+        require(device == CPU, "the expert learns in a kernel, so only a policy takes a device")
         panel = None if start is None else _read_start(start, loaded)
+        digest = digest_of(panel.to_bytes()) if panel else None
         settings = _settings(PanelSettings, config, members=members).completed(loaded, steps, panel)
         method = panel_method(counts, settings, steps, seed, panel, threads)
     else:
-        alone = start is None and members is None and len(counts) == 1
-        require(alone, "only the expert takes a panel to start from, members, or several counts")
+        alone = members is None and len(counts) == 1
+        require(alone, "only the expert takes members, or several counts")
+        # It may have learnt other rules, since it is about to learn these.
+        tensors = None if start is None else load_weights(start, loaded, transfer=True)
+        digest = None if start is None else file_hash(start)
         settings = _settings(Settings, config, threads=threads)
-        method = policy_method(loaded, settings, seed)
+        settings = going_on(settings, tensors) if tensors else settings
+        method = policy_method(loaded, settings, seed, tensors, device)
     recipe = TrainingRecipe(
         package_version=meeple_sim.__version__,
+        commit=running_commit(),
         agent=agent,
         game=loaded.name,
         game_code=code_of(loaded),
         rules_version=loaded.version,
         players=loaded.players,
         other_players=[each.players for each in counts[1:]],
-        start=digest_of(panel.to_bytes()) if panel else None,
+        start=digest,
         steps=steps,
         seed=seed,
         settings=settings.model_dump(),
         rules=loaded.rules,
     )
     with method as begun:
-        return Trainer(loaded, recipe, begun, folder).run(resume, progress)
+        return Trainer(loaded, recipe, begun, folder).run(resume, progress, tensorboard)
 
 
 def _at_counts(players: Counts, options: JobOptions, weights: str | None) -> list[Game]:

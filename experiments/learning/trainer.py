@@ -11,7 +11,7 @@ from pydantic import Field
 
 from agents import training as driver
 from agents.tensor_files import Checkpoint, Tensors
-from experiments.learning import page
+from experiments.learning import page, tensorboard
 from experiments.results.report import RESERVED, Report
 from experiments.results.simulate import simulate
 from experiments.store.documents import Fields
@@ -44,13 +44,14 @@ class TrainingRecipe(Recipe):
 
     format: int = 3
     package_version: str
+    commit: str | None = None
     agent: str = "policy"
     game: str
     game_code: GameCode | None = None  # as in run.json
     rules_version: int
     players: int
     other_players: list[int] = Field(default=[])  # further counts that a panel learns
-    start: str | None = None  # the SHA-256 of the panel that it goes on from
+    start: str | None = None  # the SHA-256 of the weights that it goes on from
     steps: int
     seed: int
     settings: dict[str, Any]
@@ -93,7 +94,7 @@ class Method(Protocol):
     words: page.Words
 
     def round(self, number: int, progress: float) -> tuple[int, dict[str, float]]:
-        """Learn from fresh games. Returns how many steps that was, and a gauge for the curve."""
+        """Learn from fresh games. Returns how many steps that was, and gauges of the learning."""
 
     def weights(self) -> bytes: ...
     def check_weights(self, path: Path) -> None: ...
@@ -133,23 +134,30 @@ class Trainer:
         self._points: list[_Point] = []
         self._gauge: dict[str, float] = {}
 
-    def run(self, resume: bool, shown: bool) -> Training:
+    def run(self, resume: bool, shown: bool, logged: bool = False) -> Training:
         method = self._method
         total = self._recipe.steps
         state = self._folder / STATE
         reserved = (method.file, STATE, CHECKPOINTS, *RESERVED)
+        if logged:
+            tensorboard.writer_class()  # so that it refuses before a folder is made
         with claim(self._folder, self._recipe, reserved, resume, self._game):
             driver.resume(self, state)
             (self._folder / CHECKPOINTS).mkdir(exist_ok=True)
             done = min(self.steps, total)
-            with ProgressBar("Training", done, total, shown, method.words.unit) as self._bar:
+            with (
+                tensorboard.logging_to(self._folder if logged else None, self.steps) as self._log,
+                ProgressBar("Training", done, total, shown, method.words.unit) as self._bar,
+            ):
                 driver.train(self, total, method.evaluation.checkpoints, state, self._bar)
             return self._report()
 
     def play_round(self) -> None:
-        played, self._gauge = self._method.round(self._rounds, self.steps / self._recipe.steps)
+        played, gauges = self._method.round(self._rounds, self.steps / self._recipe.steps)
         self._rounds += 1
         self.steps += played
+        self._gauge = {name: gauges[name] for name in gauges if name in _Point.model_fields}
+        self._log(self.steps, {f"learning/{name}": value for name, value in gauges.items()})
 
     def checkpoint(self) -> tuple[Checkpoint, Tensors]:
         """The driver saves the result last, so whatever this writes is written again on resume."""
@@ -159,10 +167,14 @@ class Trainer:
         content = method.weights()
         path = self._folder / CHECKPOINTS / f"step-{steps:012}.safetensors"
         write_atomically(path, content)
-        self._points += [
+        points = [
             _Point.model_validate({"steps": steps, **self._gauge, **self._evaluate(path, rival)})
             for rival in (method.evaluation.rivals if self._game.players > 1 else ["nobody"])
         ]
+        self._points += points
+        for point in points:
+            tags = {f"win share/{point.against}": point.win, f"score/{point.against}": point.score}
+            self._log(steps, tags)
         write_atomically(self._folder / method.file, content)
         if steps < self._recipe.steps:
             self._report()

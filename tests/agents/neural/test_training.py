@@ -2,11 +2,13 @@ import json
 
 import numpy as np
 import pytest
+from safetensors.numpy import load_file
 
 import meeple_sim as ms
 from agents.neural.experience import generalised_advantages
 from experiments import simulate, train
 from experiments.learning.trainer import Trainer
+from meeple_sim.files import file_hash
 from tests.support import GAMES
 from tests.wager import WAGER
 
@@ -120,6 +122,75 @@ def test_one_player_trains_for_score(tmp_path):
     result = train("formaggio", tmp_path / "rate=0.1,seed=2", 500, config=TINY, players=1)
     assert "the policy scores" in result.findings[0]
     assert list(result.plots) == ["score"]
+
+
+@pytest.mark.extras
+def test_it_goes_on_from_weights_even_under_other_rules(tmp_path):
+    """With next to no learning, the weights come out as they went in."""
+    first = train("bombay", tmp_path / "a", 1500, config=TINY | {"checkpoints": 1})
+    still = {"games": 4, "checkpoints": 1, "evaluation_games": 4, "learning_rate": 1e-8}
+    options = {"config": still, "overrides": {"palaces": 4}}
+    second = train("bombay", tmp_path / "b", 100, 1, start=tmp_path / "a", **options)
+    before, after = (load_file(each.weights) for each in (first, second))
+    for name, tensor in before.items():
+        assert after[name] == pytest.approx(tensor, abs=1e-5)
+    recipe = json.loads((tmp_path / "b" / "training.json").read_text())
+    assert recipe["start"] == file_hash(first.weights)
+    assert (recipe["settings"]["hidden"], recipe["settings"]["imitation"]) == ([16], 0)
+    for start, config, complaint in (
+        (first.weights, {"hidden": [8]}, r"have \[16\], not \[8\]"),
+        ("shipped", {}, "no game ships a policy"),
+        (tmp_path / "none", {}, "cannot be read"),
+    ):
+        with pytest.raises(ms.MeepleError, match=complaint):
+            train("bombay", tmp_path / "c", 100, start=start, config=config)
+    with pytest.raises(ms.MeepleError, match="with other settings: start"):
+        train("bombay", tmp_path / "b", 100, 1, start=second.weights, resume=True, **options)
+
+
+@pytest.mark.extras
+@pytest.mark.parametrize("device", ["meta", "cuda:99", "toaster", ""])
+def test_a_device_that_cannot_train_is_refused_before_a_folder_is_made(device, tmp_path):
+    with pytest.raises(ms.MeepleError, match=f"cannot train on the device '{device}': ."):
+        train("bombay", tmp_path / "out", 100, config=TINY, device=device)
+    assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.extras
+def test_an_update_stays_on_its_device():
+    """The device "meta" holds no numbers, but it refuses to be mixed with the CPU as a GPU does."""
+    from agents.neural.learner import Learner
+    from agents.neural.model import Batches
+    from agents.neural.settings import Settings
+
+    learner = Learner(ms.load_game("bombay"), Settings(games=1, hidden=[4]), 0)
+    batch = Batches(learner.play(np.random.default_rng(0)), "meta")[np.arange(8)]
+    weights = learner.weights()
+    model = learner._model.to("meta")
+    model.unfold(weights)
+    log_probabilities, values = model(batch)
+    (log_probabilities.sum() + values.sum()).backward()
+    made = [*batch.values(), log_probabilities, *(each.grad for each in model.parameters())]
+    assert {each.device.type for each in made} == {"meta"}
+
+
+@pytest.mark.extras
+def test_tensorboard_shows_the_curve_and_every_round(tmp_path):
+    from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+    result = train("bombay", tmp_path, 2000, config=TINY | {"checkpoints": 2}, tensorboard=True)
+    log = EventAccumulator(str(tmp_path / "tensorboard")).Reload()
+    curve = result.tables["curve"].query("against == 'random'")
+    logged = log.Scalars("score/random")
+    assert [event.step for event in logged] == curve.steps.tolist()
+    assert [event.value for event in logged] == pytest.approx(curve.score.tolist())
+    assert log.Scalars("learning/entropy")[-1].value == pytest.approx(curve.entropy.iloc[-1])
+    assert len(log.Scalars("learning/value_loss")) > len(logged)
+
+
+def test_the_expert_takes_no_device(tmp_path):
+    with pytest.raises(ms.MeepleError, match="only a policy takes a device"):
+        train("bombay", tmp_path, agent="expert", device="cuda")
 
 
 def test_a_config_file_is_checked(tmp_path):
