@@ -33,7 +33,7 @@ def benchmark(
 ) -> None:
     """Measure playouts, search, vector steps and threads on this machine, which should be idle."""
     import meeple_sim
-    from experiments.benchmark.harness import measure, report_of
+    from experiments.benchmark.harness import Rates, Ratio, measure, report_of
     from experiments.benchmark.suite import suite
     from meeple_sim.errors import checked_int, checked_number
     from meeple_sim.threads import thread_count
@@ -42,8 +42,8 @@ def benchmark(
     seconds = checked_number("--seconds", seconds, *_SECONDS)
     threads = thread_count(threads)
     names = meeple_sim.list_games() if game is None else [game]
-    rates = {}
-    ratios = []
+    rates: Rates = {}
+    ratios: list[Ratio] = []
     for loaded in [meeple_sim.load_game(name, players) for name in names]:
         print(f"Measuring {loaded.title}, with {loaded.players} seats.", file=sys.stderr)
         found = suite(loaded, threads)

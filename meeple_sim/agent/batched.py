@@ -214,7 +214,7 @@ def _enqueue(queue: Queue, decision: Decision) -> int:
     queue.count += 1
     size = game.observation_size
     engine.observe(game, decision.state, seat, queue.observations[row * size : (row + 1) * size])
-    mask = queue.masks[row * queue.action_count : (row + 1) * queue.action_count]
+    mask: Array[Any] = queue.masks[row * queue.action_count : (row + 1) * queue.action_count]
     fill(mask, False)
     for action in decision.choices:
         mask[action] = True
