@@ -91,7 +91,7 @@ def test_a_seed_repeats_exactly_even_across_an_interruption(tmp_path, monkeypatc
     evaluate = Trainer._evaluate
 
     def interrupted(self, path, rival):
-        if self._done.steps > 2000:
+        if self.steps > 2000:
             raise KeyboardInterrupt
         return evaluate(self, path, rival)
 
