@@ -169,18 +169,22 @@ def _store(name: str, game: Game, queue: Queue, masks: NDArray[np.bool_], given:
     count = len(masks)
     queue.weighed = weighed = hasattr(given, "action")
     actions = _as_array(name, "actions", given.action if weighed else given, (count,), "iu")
-    offered = masks[np.arange(count), actions.clip(0, game.num_actions - 1)]
-    for row in np.flatnonzero(~offered | (actions < 0) | (actions >= game.num_actions)):
-        legal = masks[row].nonzero()[0].tolist()
-        try:
-            checked_action(name, game, actions.item(row), legal)
-        except IllegalActionError as error:
-            raise IllegalActionError(f"{error} (row {row} of its batch)") from None
+    in_range = actions.min() >= 0 and actions.max() < game.num_actions
+    if not (in_range and masks[np.arange(count), actions].all()):
+        _refuse(name, game, masks, actions)
     as_numpy(queue.actions)[:count] = actions
     if weighed:
         for field, cells in (("policy", queue.policies), ("action_values", queue.action_values)):
             found = _as_array(name, field, getattr(given, field, None), masks.shape, "f")
             _rows(cells, *masks.shape)[:] = found
+
+
+def _refuse(name: str, game: Game, masks: NDArray[np.bool_], actions: NDArray[Any]) -> None:
+    for row, mask in enumerate(masks):
+        try:
+            checked_action(name, game, actions.item(row), mask.nonzero()[0].tolist())
+        except IllegalActionError as error:
+            raise IllegalActionError(f"{error} (row {row} of its batch)") from None
 
 
 def _as_array(name: str, what: str, given: Any, shape: tuple[int, ...], kinds: str) -> NDArray[Any]:

@@ -42,14 +42,14 @@ _before_play: dict[str, str] = {}
 
 def code_digest(agent: Any, libraries: Iterable[str] = ()) -> str:
     """The packages in `libraries` count as such wherever they lie."""
-    found = Walk(agent, libraries).digest
-    return _before_play.get(found, found)
+    return Walk(agent, libraries).code_digest()
 
 
 @contextmanager
 def playing(agents: Iterable[Any]) -> Iterator[None]:
     """What these agents change in themselves meanwhile leaves their digests as they are."""
-    before = [(agent, code_digest(agent), Walk(agent).library_digest()) for agent in agents]
+    walks = [(agent, Walk(agent)) for agent in agents]
+    before = [(agent, walk.code_digest(), walk.library_digest()) for agent, walk in walks]
     try:
         yield
     finally:
@@ -95,6 +95,10 @@ class Walk:
         walk = copy.copy(self)
         walk._start(value, dict(self._done))
         return walk
+
+    def code_digest(self) -> str:
+        """`digest`, as it was before any play."""
+        return _before_play.get(self.digest, self.digest)
 
     def library_digest(self) -> str:
         """Of the libraries' objects that it met, such as a fitted model, as they pickle."""
@@ -181,7 +185,7 @@ class Walk:
             yield getattr(value, "__dict__", None)
             yield [getattr(value, slot, None) for slot in getattr(kind, "__slots__", ())]
         elif hasattr(kind, "__array__"):  # NumPy's, pandas's and PyTorch's
-            array = np.asarray(value.detach().cpu() if hasattr(kind, "detach") else value)
+            array = np.asarray(_on_cpu(value) if hasattr(kind, "detach") else value)
             yield array.shape
             plain = not array.dtype.hasobject
             yield hashlib.sha256(array.tobytes()).digest() if plain else array.tolist()
@@ -191,6 +195,12 @@ class Walk:
             if _holds_data(value):
                 self._library_objects[id(value)] = value
             yield from (getattr(value, name, None) for name in ("__name__", *_WRAPPED))
+
+
+def _on_cpu(tensor: Any) -> Any:
+    """One of PyTorch's, in a type that NumPy has."""
+    moved = tensor.detach().cpu()
+    return moved.float() if str(moved.dtype) == "torch.bfloat16" else moved
 
 
 def _holds_data(value: Any) -> bool:

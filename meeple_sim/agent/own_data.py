@@ -28,7 +28,7 @@ def data_digests(
     source = definition.source
     made = definition.attributes
     # An attribute that differs between two instances is a clock or a random draw, and no weight.
-    with playing([source]):
+    with playing([source] if made else []):
         first, second = (made(game, options) if made else {} for _ in range(2))
     reached = Walk(source)
     given = options.model_dump(exclude={*definition.files})

@@ -241,4 +241,17 @@ def test_a_resume_with_other_weights_is_refused(tmp_path):
         simulate(FOUR, searcher(np.ones(1)), 1, out=tmp_path, resume=True)
 
 
+@pytest.mark.extras
+def test_a_network_in_half_precision_plays_and_may_answer_with_a_tensor():
+    import torch
+
+    class Network(torch.nn.Linear):
+        def act_batch(self, observations, masks):
+            logits = self(torch.from_numpy(observations).bfloat16())
+            return logits.where(torch.from_numpy(masks), -torch.inf).argmax(dim=1)
+
+    network = Network(FOUR.observation_size, FOUR.num_actions, dtype=torch.bfloat16)
+    assert simulate(FOUR, [network, "random"], 4).games == 4
+
+
 SEARCHER = BatchSearch(FOUR, sims=20).agent(ignorant(FOUR))
