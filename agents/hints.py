@@ -6,7 +6,7 @@ import numpy as np
 
 from agents.expert.panel import shipped_file
 from meeple_sim import State
-from meeple_sim.agent.seats import make_agent
+from meeple_sim.agent.player import make_agent
 
 EXPLORATION = 2.0  # more than in play, so that the runners-up are tried enough to be rated
 

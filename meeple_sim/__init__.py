@@ -3,7 +3,7 @@
 from importlib.metadata import version
 
 from meeple_sim.agent.analysis import Analysis
-from meeple_sim.agent.seats import Agent
+from meeple_sim.agent.player import Agent
 from meeple_sim.agent.view import SeenMove, View
 from meeple_sim.conformance import ConformanceError, check_game
 from meeple_sim.errors import BoundsError, CompileError, IllegalActionError, MeepleError, RulesError

@@ -6,7 +6,7 @@ from agents.expert.panel import shipped_file
 from experiments.report.narration import Narrator
 from experiments.results.replay import Replay
 from meeple_sim import Game, MeepleError, State
-from meeple_sim.agent.seats import Agent
+from meeple_sim.agent.player import Agent
 from meeple_sim.engine.chance import MAX_SEED
 from meeple_sim.engine.guide import Bidding
 from meeple_sim.errors import checked_int, require

@@ -6,7 +6,7 @@ from experiments.runner import samples
 from experiments.runner.samples import SampleBuffers
 from meeple_sim import engine
 from meeple_sim.agent.analysis import open_row
-from meeple_sim.agent.batched import is_ticket
+from meeple_sim.agent.batched import NO_TICKET, is_ticket
 from meeple_sim.agent.seats import (
     Chooser,
     answer_queues,
@@ -25,8 +25,6 @@ from meeple_sim.engine.handouts import Handout
 from meeple_sim.kit import Array, Bool, Int32, Record, below, derive, jit, lowest_bit
 
 BySeat = Annotated[Array[int], MAX_PLAYERS]
-
-_NO_TICKET = 0
 
 
 class Outcome(Record):
@@ -133,7 +131,7 @@ def _clear(batch: Batch, slots: Array[Slot]) -> None:
     for number, slot in enumerate(slots):
         slot.number = number
         slot.playing = False
-        slot.ticket = _NO_TICKET
+        slot.ticket = NO_TICKET
         slot.state = batch.states[number * size : (number + 1) * size]
         slot.handout = batch.handout
 
@@ -220,7 +218,7 @@ def _choose(batch: Batch, slot: Slot, seat: int) -> int:
         open_row(batch.samples.analyses, batch.steps, chooser.decision)
     if is_ticket(slot.ticket):
         action = awaited_action(chooser, slot.ticket)
-        slot.ticket = _NO_TICKET
+        slot.ticket = NO_TICKET
     else:
         action = decide(chooser, slot.state, seat, slot.agent_keys[seat], slot.decisions[seat])
         slot.restricted[seat] += chooser.restricted

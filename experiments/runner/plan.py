@@ -21,7 +21,7 @@ from experiments.store.manifest import (
 from meeple_sim import Game
 from meeple_sim.agent.fitting import Fit, Fitting
 from meeple_sim.agent.own_code import playing
-from meeple_sim.agent.seats import check_agent
+from meeple_sim.agent.seats import check_agent, common_batch_size
 from meeple_sim.agent.specs import AgentSpec, Spec, check_names, parse_spec
 from meeple_sim.engine.chance import MAX_SEED
 from meeple_sim.errors import checked_int, require
@@ -43,7 +43,7 @@ class Plan:
     @cached_property
     def batch_size(self) -> int:
         """How many games a thread plays side by side, at most."""
-        return min((spec.batch_size for spec in self.agents.values() if spec.is_batched), default=1)
+        return common_batch_size(self.agents.values())
 
     def with_manifest(self, **fields: object) -> "Plan":
         return replace(self, manifest=self.manifest.model_copy(update=fields))

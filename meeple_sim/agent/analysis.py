@@ -49,11 +49,10 @@ def new_rows(game: Game, count: int, with_values: bool = True) -> AnalysisRows:
 
 
 def read_rows(rows: AnalysisRows, chosen: NDArray[np.int64]) -> Analysis:
-    """The arrays take their leading axes from `chosen`."""
-    shape = (*chosen.shape, rows.actions)
+    shape = (len(chosen), rows.actions)
     values = as_numpy(rows.values).reshape(shape)
     return Analysis(
-        action=chosen if chosen.ndim else chosen.item(),
+        action=chosen,
         mask=as_numpy(rows.masks).reshape(shape),
         policy=as_numpy(rows.policies).reshape(shape),
         action_values=values["value"].copy(),

@@ -37,6 +37,7 @@ from meeple_sim.rules.schema import Section
 
 USUAL_BATCH_SIZE = 512
 MAX_BATCH_SIZE = 8192
+NO_TICKET = 0
 _KEYS, _VIEWS = _EXTRAS = "keys", "views"  # given to an `act_batch` that names them
 
 

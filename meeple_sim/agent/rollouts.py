@@ -1,19 +1,29 @@
 """Agents that play many positions to their ends, for `States.rollout`."""
 
 from collections.abc import Sequence
-from typing import cast
+from typing import Annotated, cast
 
 from meeple_sim import engine
+from meeple_sim.agent.batched import NO_TICKET, is_ticket
 from meeple_sim.agent.lookup import name_together
-from meeple_sim.agent.seats import Chooser, any_listens, decide, new_chooser, tell
+from meeple_sim.agent.seats import (
+    Chooser,
+    answer_queues,
+    any_listens,
+    awaited_action,
+    common_batch_size,
+    decide,
+    new_chooser,
+    tell,
+)
 from meeple_sim.agent.specs import Spec, hold_spec
 from meeple_sim.compiled import (
     Array,
     Bool,
+    Record,
     array_of,
     jit,
     kernel,
-    local_ints,
     lowest_bit,
     new_array,
 )
@@ -23,6 +33,13 @@ from meeple_sim.engine.contract import MAX_PLAYERS
 from meeple_sim.engine.positions import Part, Positions, begin, interruptibly, state_of
 from meeple_sim.errors import require
 from meeple_sim.game import Game
+
+
+class _Slot(Record):
+    """One of the games that are played side by side."""
+
+    ticket: int
+    made: Annotated[Array[int], MAX_PLAYERS]  # decisions, by seat
 
 
 def play_out(positions: Positions, agents: Spec | Sequence[Spec], root: int) -> None:
@@ -38,9 +55,10 @@ def play_out(positions: Positions, agents: Spec | Sequence[Spec], root: int) -> 
     specs = [hold_spec(agent) for agent in agents] * (game.players // len(agents))
     fitted = {label: each.fitted(game) for label, each in {s.label: s for s in specs}.items()}
     stop = new_array(Bool, 1)
+    width = max(min(common_batch_size(fitted.values()), len(positions)), 1)
 
     def seat_agents() -> Array[Chooser]:
-        choosers = {label: new_chooser(spec, game, stop) for label, spec in fitted.items()}
+        choosers = {label: new_chooser(spec, game, stop, width) for label, spec in fitted.items()}
         return array_of(Chooser, [choosers[spec.label] for spec in specs])
 
     parts = positions.parts
@@ -49,7 +67,9 @@ def play_out(positions: Positions, agents: Spec | Sequence[Spec], root: int) -> 
 
     def play(number: int) -> None:
         try:
-            _play_rows(parts[number], seated[number], listening, root, stop)
+            _play_rows(
+                parts[number], seated[number], new_array(_Slot, width), listening, root, stop
+            )
         except BaseException:
             stop[0] = True
             raise
@@ -60,23 +80,51 @@ def play_out(positions: Positions, agents: Spec | Sequence[Spec], root: int) -> 
 
 @kernel
 def _play_rows(
-    part: Part, seated: Array[Chooser], listening: bool, root: int, stop: Array[Bool]
+    part: Part,
+    seated: Array[Chooser],
+    slots: Array[_Slot],
+    listening: bool,
+    root: int,
+    stop: Array[Bool],
 ) -> int:
-    made = local_ints(MAX_PLAYERS)
-    for row in begin(part):
-        state = state_of(part, row)
-        fill(made, 0)
-        for chooser in seated:
-            chooser.decision.game = row
-        movers = engine.to_move(part.engine, state)
-        while movers and not stop[0]:
-            seat = lowest_bit(movers)
-            action = decide(seated[seat], state, seat, agent_key(root, row, seat), made[seat])
-            made[seat] += 1
-            if listening:
-                _tell_all(part, row, seated, root, seat, action)
-            movers = engine.apply(part.engine, state, seat, action, part.chances[row])
+    begin(part)
+    for first in range(part.first, part.stop, len(slots)):
+        for slot in slots:
+            fill(slot.made, 0)
+        waiting = True
+        while waiting and not stop[0]:
+            answer_queues(seated)
+            waiting = False
+            for row in range(first, min(first + len(slots), part.stop)):
+                for chooser in seated:
+                    chooser.decision.slot = row - first
+                    chooser.decision.game = row
+                _play_on(part, row, seated, slots[row - first], listening, root)
+                waiting |= is_ticket(slots[row - first].ticket)
     return 0
+
+
+@jit
+def _play_on(
+    part: Part, row: int, seated: Array[Chooser], slot: _Slot, listening: bool, root: int
+) -> None:
+    """Until the game ends, is stopped, or waits for a batched agent."""
+    state = state_of(part, row)
+    movers = engine.to_move(part.engine, state)
+    while movers and not seated[0].decision.stop[0]:
+        seat = lowest_bit(movers)
+        if is_ticket(slot.ticket):
+            action = awaited_action(seated[seat], slot.ticket)
+            slot.ticket = NO_TICKET
+        else:
+            action = decide(seated[seat], state, seat, agent_key(root, row, seat), slot.made[seat])
+        if is_ticket(action):
+            slot.ticket = action
+            return
+        slot.made[seat] += 1
+        if listening:
+            _tell_all(part, row, seated, root, seat, action)
+        movers = engine.apply(part.engine, state, seat, action, part.chances[row])
 
 
 @jit

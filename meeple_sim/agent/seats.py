@@ -1,24 +1,11 @@
 """Agents in their seats: the one path by which any agent makes a decision."""
 
-import threading
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from collections.abc import Iterable
 
-import numpy as np
-
-from meeple_sim.agent.analysis import (
-    Analysis,
-    AnalysisRows,
-    close_row,
-    new_rows,
-    open_row,
-    read_rows,
-)
 from meeple_sim.agent.bans import gather_allowed, in_force, leaning, new_ban
 from meeple_sim.agent.batched import Queue, answer, is_ticket, make_room, redeem
 from meeple_sim.agent.contract import Decision, Listener
-from meeple_sim.agent.specs import AgentSpec, Spec, hold_spec
+from meeple_sim.agent.specs import AgentSpec
 from meeple_sim.compiled import (
     Array,
     Bool,
@@ -32,16 +19,13 @@ from meeple_sim.compiled import (
     call_back,
     derive,
     jit,
-    kernel,
     new_array,
     view_as,
 )
 from meeple_sim.engine import legal_actions
 from meeple_sim.engine.arrays import Actions, contains
-from meeple_sim.engine.chance import agent_key, below, listener_key, member_key, root_key
-from meeple_sim.errors import MeepleError
+from meeple_sim.engine.chance import below, listener_key, member_key
 from meeple_sim.game import Game
-from meeple_sim.state import State
 
 NO_MEMBER = -1
 _LEANING = -1  # beside the streams that an agent derives from its key, which count from 0
@@ -97,6 +81,11 @@ def new_chooser(
     )
 
 
+def common_batch_size(specs: Iterable[AgentSpec]) -> int:
+    """How many games to play side by side: the least that any batched agent asks for, or else 1."""
+    return min((spec.batch_size for spec in specs if spec.is_batched), default=1)
+
+
 def any_listens(choosers: Iterable[Chooser]) -> bool:
     """Whether a game that they play must `tell` them its moves."""
     return any(len(chooser.listener) > 0 for chooser in choosers)
@@ -135,11 +124,16 @@ def decide(chooser: Chooser, state: Bytes, seat: int, rng_key: int, number: int)
 
 
 @jit
+def answer_queue(chooser: Chooser) -> None:
+    """One call, if it is a batched agent that games wait on."""
+    if chooser.pauses:
+        answer(view_as(chooser.memory, Queue))
+
+
+@jit
 def answer_queues(choosers: Array[Chooser]) -> None:
-    """One call for each batched agent that games wait on."""
     for chooser in choosers:
-        if chooser.pauses:
-            answer(view_as(chooser.memory, Queue))
+        answer_queue(chooser)
 
 
 @jit
@@ -185,132 +179,3 @@ def tell(
         call_back(listener.observe_move)
         if not listener.delivered:
             raise CallbackError
-
-
-@kernel
-def _tell(
-    chooser: Chooser, viewer: int, rng_key: int, state: Bytes, chance: int, seat: int, action: int
-) -> int:
-    tell(chooser, viewer, rng_key, state, chance, seat, action)
-    return 0
-
-
-@kernel
-def _act(chooser: Chooser, state: Bytes, seat: int, rng_key: int, number: int) -> int:
-    return decide(chooser, state, seat, rng_key, number)
-
-
-@kernel
-def _analyse(
-    chooser: Chooser, rows: AnalysisRows, state: Bytes, seat: int, rng_key: int, number: int
-) -> int:
-    open_row(rows, 0, chooser.decision)
-    action = decide(chooser, state, seat, rng_key, number)
-    close_row(rows, 0, chooser.decision, state, seat, action, chooser.buffer)
-    return action
-
-
-class Agent:
-    """Plays any seat of one game. Threads that share it take turns. Get one from `make_agent`."""
-
-    def __init__(
-        self, spec: Spec | AgentSpec, game: Game, seed: int, decisions: list[int] | None = None
-    ) -> None:
-        self._parsed = parsed = hold_spec(spec)
-        self.spec = parsed.label
-        self.game = game
-        self.seed = seed
-        self._searches = parsed.searches and not parsed.definition.listener  # in a kernel
-        self._root = root_key(seed)
-        self.decisions = list(decisions or [0] * game.players)  # made so far, by seat
-        self.chooser = new_chooser(parsed.fitted(game), game)
-        self._lock = threading.Lock()  # a chooser is scratch space for one decision
-
-    def begin_game(self) -> None:
-        """Tell a user's own agent, before its next decision, that another game has begun."""
-        with self._lock:
-            self.chooser.decision.game += 1
-
-    def act(self, state: State, seat: int | None = None) -> int:
-        """The id of the action that it would play. The state is left as it is."""
-        self._require_own_game(state)
-        if self._searches or self._parsed.is_own:
-            state = state.copy()  # so that other threads need not wait for it
-        with self._lock, state.position.lock:
-            return self._decide(state, state.position.mover(seat))
-
-    def analyse(self, state: State, seat: int | None = None) -> Analysis:
-        """Each legal action's value and probability, from what the seat knows.
-
-        It uses up none of the agent's randomness, so the next `act` plays the analysis's `action`.
-        """
-        self._require_own_game(state)
-        position = state.copy().position
-        seat = position.mover(seat)
-        rows = new_rows(self.game, 1)
-        rng_key = agent_key(self._root, 0, seat)
-        with self._lock:
-            arguments = (self.chooser, rows, position.memory, seat, rng_key, self.decisions[seat])
-            return read_rows(rows, np.array(self._think(_analyse, *arguments)))
-
-    def observe_move(
-        self,
-        state: State,
-        action: int | str,
-        seat: int | None = None,
-        viewers: Iterable[int] | None = None,
-    ) -> None:
-        """Tell a user's own agent of a move, before it is applied to `state`.
-
-        `viewers` are the seats that the agent plays, by default all. Each is told what it sees.
-        """
-        self._require_own_game(state)
-        before = state.copy()
-        action = self.game.action_id(action)
-        seat = before.position.mover(seat)
-        position = before.position
-        before.copy().apply(action, seat)  # to refuse an illegal one
-        seats = range(self.game.players) if viewers is None else viewers
-        listeners = sorted(set(map(self.game.checked_seat, seats)))
-        with self._lock:
-            for viewer in listeners if any_listens([self.chooser]) else ():
-                rng_key = agent_key(self._root, 0, viewer)
-                _tell(self.chooser, viewer, rng_key, position.memory, position.key, seat, action)
-
-    def _require_own_game(self, state: object) -> None:
-        if not isinstance(state, State) or state.game != self.game:
-            raise MeepleError(
-                f"this agent plays {self.game!r} under the rules that it was made for"
-            )
-
-    def _decide(self, state: State, seat: int) -> int:
-        # A stream for each seat, so that a choice never depends on who was asked before.
-        rng_key = agent_key(self._root, 0, seat)
-        number = self.decisions[seat]
-        self.decisions[seat] += 1
-        return self._think(_act, self.chooser, state.position.memory, seat, rng_key, number)
-
-    def _think(self, entry: Callable[..., int], *arguments: Any) -> int:
-        if not self._searches:
-            return entry(*arguments)
-        # Python cannot see Ctrl-C while its main thread is in a kernel, so that thread only waits.
-        stop = self.chooser.decision.stop
-        stop[0] = False
-        with ThreadPoolExecutor(1) as searcher:
-            try:
-                return searcher.submit(entry, *arguments).result()
-            finally:
-                stop[0] = True
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Agent, (self._parsed, self.game, self.seed, list(self.decisions))
-
-    def __repr__(self) -> str:
-        return f"<Agent {self.spec} for {self.game.name}>"
-
-
-def make_agent(spec: Spec, game: Game, seed: int = 0) -> Agent:
-    """An agent from a spec such as ``"mcts:sims=500"``. Its choices follow from `seed`."""
-    if not isinstance(game, Game):
-        raise MeepleError("an agent needs a game from load_game")
-    return Agent(spec, game, seed)

@@ -7,6 +7,7 @@ import meeple_sim as ms
 from agents import make_agent
 from agents.expert.agent import TEMPERATURE
 from tests.agents.expert.test_expert import greedy
+from tests.core.agent.test_batched import Many
 from tests.support import GAMES, moves
 from tests.wager import CALL, CROWN, DEFER, GAMBLE, SHARE, WAGER
 
@@ -77,7 +78,30 @@ def test_an_agent_that_does_not_look_ahead_gives_only_probabilities():
     assert np.isnan([uniform.action_values, sure.win_chances]).all()
 
 
+@pytest.mark.parametrize("threads", [1, 2])
+@pytest.mark.parametrize(
+    "spec", ["expert", "mcts:sims=3", Many(2)], ids=["expert", "mcts", "batched"]
+)
+def test_a_row_of_states_is_its_states_analysis(spec, threads):
+    """In a simultaneous game, for seats that are not the lowest, and with one game over."""
+    singles = positions("formaggio", 40)
+    seats = [state.to_move[-1] for state in singles]
+    (over,) = ms.States.of(singles[:1]).rollout()
+    states = ms.States.of([*singles, over], threads=threads)
+    agent = make_agent(spec, over.game)
+    found = agent.analyse(states, [*seats, 0])
+    for row, (state, seat) in enumerate(zip(singles, seats, strict=True)):
+        expected = vars(agent.analyse(state, seat))
+        np.testing.assert_equal({name: getattr(found, name)[row] for name in expected}, expected)
+    assert found.action[-1] == -1 and not found.mask[-1].any() and not found.policy[-1].any()
+    assert np.isnan(found.action_values[-1]).all()
+    assert agent.analyse(states[:0]).policy.shape == (0, over.game.num_actions)
+    assert agent.act(singles[0], seats[0]) == found.action[0]
+
+
 def test_a_seat_that_is_not_to_move_is_refused():
     game = ms.load_game(WAGER)
     with pytest.raises(ms.IllegalActionError, match="seat 1 is not to move"):
         make_agent("random", game).analyse(game.new_state(), 1)
+    with pytest.raises(ms.IllegalActionError, match="row 1: seat 2 is not to move"):
+        make_agent("random", game).analyse(game.new_states(2), [0, 2])

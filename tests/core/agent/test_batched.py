@@ -113,6 +113,17 @@ def test_self_play_stores_the_same_rows(tmp_path):
     np.testing.assert_equal(data(Many, "many"), data(Single, "single"))
 
 
+@pytest.mark.parametrize("threads", [1, 2])
+def test_rollouts_and_analyses_are_batched(threads):
+    states = FOUR.new_states(12, threads=threads)
+    agent = Many(4)
+    assert states.rollout([agent, Counter]) == states.rollout([Single, Counter])
+    assert max(agent.sizes) == 4
+    agent.sizes.clear()
+    make_agent(agent, FOUR).analyse(states)
+    assert sorted(agent.sizes) == ([4, 4, 4] if threads == 1 else [2, 2, 4, 4])
+
+
 def test_a_stop_keeps_the_games_that_ended_in_order():
     stop = new_array(Bool, 1)
 
