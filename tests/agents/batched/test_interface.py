@@ -223,9 +223,9 @@ def test_self_play_does_not_depend_on_the_batch_size(selection):
         search = BatchSearch(game, 8, selection=selection)
         lots = list(search.selfplay(arbitrary(game), 5, batch_size=size))
         assert len(lots) == -(-5 // size)
-        return {name: np.concatenate([lot[name] for lot in lots]).tolist() for name in lots[0]}
+        return {name: np.concatenate([lot[name] for lot in lots]) for name in lots[0]}
 
-    assert (rows := played(2)) == played(5)
+    np.testing.assert_equal(rows := played(2), played(5))
     assert len(set(np.bincount(rows["game"]))) > 1  # they are not all one game
 
 

@@ -93,7 +93,8 @@ def test_the_folder_holds_all_that_decided_the_run(tmp_path):
     }.items() <= settings.items()
     assert settings["rules"]["start_rupees"] == [2, 3]
     assert settings["rules"]["palaces"] == 5
-    assert settings["agents"][0]["options"].keys() == {"sims", "c", "rollout", "margin", "prior"}
+    defaults = {"c", "rollout", "margin", "prior", "transfer"}
+    assert settings["agents"][0]["options"].keys() == {"sims", *defaults}
     in_memory = simulate("bombay", ["mcts:sims=2", "random"], 30, **options).results
     for stored in (run.results, load_run(tmp_path).results):
         pd.testing.assert_frame_equal(stored, in_memory)
