@@ -57,9 +57,9 @@ class Game(Setup):
     def new_state(self, seed: int = 0, deal: int = 0) -> State:
         """The start of a game, with the chance of deal number `deal` in a run with this seed."""
         key = deal_key(root_key(seed), checked_int("deal", deal, 0, MAX_SEED))
-        memory = self.new_state_memory()
-        self.kernels["reset"](self.plain_engine, memory, key)
-        return State(self, memory, key)
+        state = State(self, None, key)
+        state.position.call("reset", key)
+        return state
 
     def new_states(self, n: int, seed: int = 0, *, threads: int = 1) -> States:
         """The starts of `n` games. Row i is ``new_state(seed, deal=i)``."""

@@ -1,28 +1,27 @@
 """A game in progress. Everything is checked here, before it reaches a kernel."""
 
+import ctypes
 import hashlib
-from typing import Any
+import threading
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
 
-from meeple_sim.compiled import (
-    Bytes,
-    Float32,
-    Int32,
-    as_numpy,
-    new_array,
-)
+from meeple_sim.compiled import Bytes, Int32, as_numpy, new_array
 from meeple_sim.engine import Standings
 from meeple_sim.engine.chance import MAX_SEED, future_key, root_key, secrets_key
 from meeple_sim.engine.features import is_missing
-from meeple_sim.engine.position import Position
+from meeple_sim.engine.position import Position, new_position
+from meeple_sim.engine.quick import MOVER, REFUSED
 from meeple_sim.engine.saving import dump_state, read_position, to_plain
 from meeple_sim.engine.sets import members_of
 from meeple_sim.engine.setup import Setup
 from meeple_sim.errors import IllegalActionError, MeepleError, checked_int, suggest
 
 _KEY_BYTES = 16
+_new_object = object.__new__
+_new_lock = type(threading.RLock())
 
 
 class State:
@@ -35,9 +34,13 @@ class State:
     a state stands for itself alone, since it changes as it is played; use `key` there.
     """
 
-    def __init__(self, game: Setup, memory: Bytes, key: int) -> None:
+    # The members that a loop calls at every move are written for speed: each call of a function
+    # or of a `with` statement would add a tenth to their time.
+    __slots__ = ("__weakref__", "_game", "position")
+
+    def __init__(self, game: Setup, memory: Bytes | None, key: int) -> None:
         self._game = game
-        self.position = Position(game, memory, key)
+        self.position = new_position(game, memory, key)
 
     @property
     def game(self) -> Any:
@@ -52,34 +55,46 @@ class State:
     @property
     def to_move(self) -> tuple[int, ...]:
         """The seats that may act now: several in a simultaneous turn, none at the end."""
-        return tuple(members_of(self.position.call("to_move")))
+        return tuple(members_of(self.position.movers()))
 
     @property
     def current_player(self) -> int | None:
         """The lowest seat in `to_move`, or None at the end."""
-        return next(iter(self.to_move), None)
+        movers = self.position.movers()
+        return (movers & -movers).bit_length() - 1 if movers else None
 
     @property
     def is_terminal(self) -> bool:
-        return not self.position.call("to_move")
+        legal = self.position.legal
+        return not (self.position.movers() if legal is None else legal)
 
     def legal_actions(self, seat: int | None = None) -> list[int]:
         """The ids that `seat` may play, in rising order; none if it is not to move."""
-        with self.position.lock:
-            movers = self.to_move
-            seat = next(iter(movers), None) if seat is None else self._game.checked_seat(seat)
-            return sorted(self.position.choices(seat)) if seat in movers else []
+        position = self.position
+        if seat is None and (legal := position.legal) is not None:
+            return legal.copy()
+        asked = MOVER if seat is None else self._game.checked_seat(seat)
+        calls = position.calls
+        with position.lock:
+            return position.block[: calls.list_legal(calls.game, position.address, asked)].tolist()
 
     def apply(self, action: int | str, seat: int | None = None) -> None:
         """Play an action, by id or name. An illegal one raises and changes nothing."""
-        with self.position.lock:
+        if type(action) is not int or not 0 <= action < self._game.num_actions:
             action = self._game.action_id(action)
-            seat = self.position.mover(seat)
-            if action not in (legal := self.position.choices(seat)):
-                names = self._game.action_names
-                hint = suggest(names[action], [names[choice] for choice in sorted(legal)])
-                raise IllegalActionError(f"seat {seat} may not play {names[action]!r} now; {hint}")
-            self.position.call("apply", seat, action, self.position.key)
+        position = self.position
+        calls = position.calls
+        try:
+            position.lock.acquire()  # inside the `try`, or Ctrl-C could leave it held
+            asked = MOVER if seat is None else position.mover(seat)
+            position.legal = None
+            count = calls.try_move(calls.game, position.address, asked, action, position.key)
+            if count == REFUSED:
+                self._refuse(action, position.mover(seat))
+            if not position.lent:
+                position.legal = position.block[:count].tolist()
+        finally:
+            position.lock.release()
 
     def action_label(self, action: int | str, seat: int | None = None) -> str:
         """What a legal action means here, which may say more than its name does."""
@@ -119,9 +134,14 @@ class State:
 
     def observe(self, seat: int) -> NDArray[np.float32]:
         """What `seat` knows, as numbers in [0, 1] laid out by `Game.observation_slices`."""
-        seen = new_array(Float32, self._game.observation_size)
-        self.position.call("observe", self._game.checked_seat(seat), seen)
-        return as_numpy(seen).copy()
+        seat = self._game.checked_seat(seat)
+        seen = np.empty(self._game.observation_size, np.float32)
+        out = ctypes.addressof(ctypes.c_char.from_buffer(seen.data))  # `seen.ctypes` is slower
+        position = self.position
+        calls = position.calls
+        with position.lock:
+            calls.observe(calls.game, position.address, seat, out)
+        return seen
 
     def describe(self, seat: int | None = None) -> str:
         """The position as text, as `seat` knows it, or with everything shown."""
@@ -152,7 +172,23 @@ class State:
 
     def copy(self) -> "State":
         """An independent copy, with the same chance to come."""
-        return State(self._game, self.position.copy_memory(), self.position.key)
+        mine = self.position
+        position = Position()
+        try:
+            mine.lock.acquire()
+            position.block = block = mine.block[:]
+            position.key = mine.key
+            position.legal = mine.legal
+        finally:
+            mine.lock.release()
+        position.address = block.buffer_info()[0]
+        position.calls = mine.calls
+        position.lock = _new_lock()
+        position.lent = False
+        twin = _new_object(State)
+        twin._game = position.setup = mine.setup
+        twin.position = position
+        return twin
 
     def key(self, seat: int | None = None) -> bytes:
         """A hashable digest of the position, or of all that `seat` knows of it, within one game.
@@ -160,13 +196,18 @@ class State:
         The chance to come is left out, so it serves a transposition table.
         """
         if seat is None:
-            return digest_of(self._snapshot())
+            return digest_of(self.position.snapshot())
         # A determinization keeps no trace of the secrets, so one seed gives one sample.
-        return digest_of(self.determinize(seat)._snapshot(), int(seat))
+        return digest_of(self.determinize(seat).position.snapshot(), int(seat))
 
     def to_dict(self) -> dict[str, Any]:
         """The state as JSON-ready data, for `Game.state_from_dict`."""
         return dump_state(self._game, self.copy().record, self.position.key)
+
+    def _refuse(self, action: int, seat: int) -> NoReturn:
+        names = self._game.action_names
+        hint = suggest(names[action], [names[choice] for choice in self.legal_actions(seat)])
+        raise IllegalActionError(f"seat {seat} may not play {names[action]!r} now; {hint}")
 
     def _standings(self) -> Standings:
         standings = self._game.new_standings()
@@ -176,15 +217,11 @@ class State:
     def _by_seat(self, field: str) -> NDArray[Any]:
         return as_numpy(self._standings().seats)[field][: self._game.players].copy()
 
-    def _snapshot(self) -> bytes:
-        with self.position.lock:
-            return as_numpy(self.position.memory).tobytes()
-
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, State):
             return NotImplemented
         alike = self.position.key == other.position.key and self._game == other._game
-        return alike and self._snapshot() == other._snapshot()
+        return alike and self.position.snapshot() == other.position.snapshot()
 
     # A hash of its value would lose it in a dict as soon as it is played on.
     __hash__ = object.__hash__

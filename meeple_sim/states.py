@@ -202,7 +202,7 @@ class States:
         with source.lock:
             if isinstance(rows, int):
                 memory = array_over(source.memory[rows])
-                return State(self.game, memory, source.chances.item(rows)).copy()
+                return State(self.game, memory, source.chances.item(rows))
             taken = (source.memory.take(rows, axis=0), source.chances.take(rows))
         return States(Positions(self.game, *taken, self.threads))
 

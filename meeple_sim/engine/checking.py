@@ -10,11 +10,14 @@ from types import FunctionType
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from meeple_sim.compiled import Bytes, Kernel, as_numpy, copy_into, view_as
+from meeple_sim.compiled import Bytes, Kernel, as_numpy, copy_into, lowest_bit, view_as
 from meeple_sim.compiled.diagnosis import in_core, missing_return
 from meeple_sim.compiled.references import reached_from
+from meeple_sim.engine.arrays import has_bit
 from meeple_sim.engine.dispatch import Engine
+from meeple_sim.engine.quick import MOVER, REFUSED, QuickCalls, actions_at, bytes_at, floats_at
 from meeple_sim.engine.setup import Setup
 from meeple_sim.errors import MeepleError
 
@@ -42,6 +45,7 @@ class Checks:
         self.game: Any = object.__new__(type(game))
         kernels = {name: _Checked(self, name, kernel) for name, kernel in game.kernels.items()}
         vars(self.game).update(vars(game), kernels=kernels)
+        self.game.quick_calls = _CheckedCalls(self.game)
 
     def begin_game(self) -> None:
         self._passed.clear()
@@ -117,6 +121,44 @@ class _Checked:
         _ = self.address  # what cannot be compiled is better told by the compiler
         self._checks.check(self._name, self._kernel.function, state, arguments)
         return self._kernel(engine, state, *arguments)
+
+
+class _CheckedCalls(QuickCalls):
+    """What the quick calls do, by way of each of the checked kernels that they would join."""
+
+    def __init__(self, setup: Setup) -> None:
+        super().__init__(setup.num_actions, setup.state_size)
+        self._setup = setup
+        self.game = 0
+        self.to_move = lambda _, block: self._call("to_move", block)
+        self.list_legal = self._list_legal
+        self.try_move = self._try_move
+        self.observe = lambda _, block, seat, out: self._call(
+            "observe", block, seat, floats_at(out, setup.observation_size)
+        )
+
+    def _call(self, entry: str, block: int, *arguments: Any) -> int:
+        state = bytes_at(block + self.state_start, self._setup.state_size)
+        return self._setup.kernels[entry](self._setup.plain_engine, state, *arguments)
+
+    def _choices(self, block: int, seat: int) -> tuple[int, NDArray[np.int32]]:
+        movers = self._call("to_move", block)
+        seat = lowest_bit(movers) if seat == MOVER else seat
+        buffer = actions_at(block, self._setup.num_actions)
+        count = self._call("legal_actions", block, seat, buffer) if has_bit(movers, seat) else 0
+        return seat, as_numpy(buffer)[:count]
+
+    def _list_legal(self, game: int, block: int, seat: int) -> int:
+        _, choices = self._choices(block, seat)
+        choices.sort()
+        return len(choices)
+
+    def _try_move(self, game: int, block: int, seat: int, action: int, chance: int) -> int:
+        seat, choices = self._choices(block, seat)
+        if action not in choices:
+            return REFUSED
+        self._call("apply", block, seat, action, chance)
+        return self._list_legal(game, block, MOVER)
 
 
 def _explained(error: Exception, entry: FunctionType) -> MeepleError:

@@ -1,11 +1,17 @@
 """Saved states: plain data by field name, checked in full on the way back in."""
 
+import contextlib
+import functools
 import hashlib
+import struct
 from collections.abc import Mapping, Sequence
-from operator import getitem, setitem
 from typing import Any
 
-from meeple_sim.compiled import Array, Bytes, Record, dtype_of, view_as
+import numpy as np
+from numpy.typing import NDArray
+
+from meeple_sim.compiled import Bytes, Record, as_numpy, dtype_of, view_as
+from meeple_sim.compiled.shapes import Fixed, Scalar, Shape, Struct
 from meeple_sim.engine.finding import address_of, how_to_supply, is_installed
 from meeple_sim.engine.setup import Setup
 from meeple_sim.errors import MeepleError, quote, require, unknown
@@ -18,6 +24,7 @@ _BODY = ("chance", "position")
 ADDRESS = "address"  # of a game that is not installed
 _KEY_BYTES = 8
 _DIGEST_DIGITS = 12
+_KINDS = {"b": bool, "i": int, "u": int, "f": float}
 
 
 def dump_state(game: Setup, record: Record, key: int) -> dict[str, Any]:
@@ -64,27 +71,38 @@ def check_position(game: Setup, memory: Bytes) -> None:
         raise MeepleError(f"the position is impossible: {error}") from None
 
 
-def to_plain(value: Any) -> Any:
-    if isinstance(value, Record):
-        return {name: to_plain(getattr(value, name)) for name in field_names(value)}
-    return [to_plain(item) for item in value] if isinstance(value, Array) else value
+def to_plain(record: Record) -> dict[str, Any]:
+    """Its fields by name, as lists and numbers."""
+    plain: dict[str, Any] = _plain(as_numpy(record))
+    return plain
 
 
-def field_names(record: Record) -> list[str]:
-    return list(record.__shape__.fields)
+def _plain(items: NDArray[Any]) -> Any:
+    if items.dtype.names is None:
+        return items.tolist()
+    if items.ndim > 1:
+        return [_plain(inner) for inner in items]
+    fields = {name: _plain(items[name]) for name in items.dtype.names}
+    if items.ndim == 0:
+        return fields
+    return [dict(zip(fields, row, strict=True)) for row in zip(*fields.values(), strict=True)]
 
 
 def read_position(game: Setup, position: Any, older: bool) -> Bytes:
     """An `older` position may lack fields and the ends of arrays. Those stay zero."""
     memory = game.new_state_memory()
-    _store(view_as(memory, game.definition.state), position, "position", older)
+    _store(as_numpy(memory).data, 0, game.definition.state.__shape__, position, "position", older)
     return memory
 
 
 def fields_digest(game: Setup) -> str:
     """Tells a position that was saved before the record grew from one that has lost a part."""
-    fields = dtype_of(game.definition.state).descr
-    return hashlib.sha256(repr(fields).encode()).hexdigest()[:_DIGEST_DIGITS]
+    return _digest(dtype_of(game.definition.state))
+
+
+@functools.cache
+def _digest(fields: np.dtype[Any]) -> str:
+    return hashlib.sha256(repr(fields.descr).encode()).hexdigest()[:_DIGEST_DIGITS]
 
 
 def _migrated(saved: Any) -> dict[str, Any]:
@@ -116,6 +134,9 @@ def check_header(game: Setup, saved: Mapping[str, Any], others: Sequence[str]) -
     )
     game.require_version(saved["version"], "it is")
     require(isinstance(saved["rules"], Mapping), "its rules must be a dict")
+    with contextlib.suppress(ValueError):  # NumPy's arrays do not compare
+        if saved["rules"] == game.rules:
+            return  # loading them would take most of the time
     theirs = Setup(game.definition, game.players, saved["rules"], None)
     changed = differences(game.parameters, theirs.parameters)
     require(
@@ -144,28 +165,36 @@ def _read_key(text: Any) -> int:
     return int.from_bytes(content, signed=True)
 
 
-def _store(target: Record | Array[Any], value: Any, where: str, older: bool) -> None:
-    slots: list[Any]
-    if isinstance(target, Record):
-        names = field_names(target)
-        _check_keys(value, names, () if older else names, where)
-        slots = list(value)
-    else:
-        lengths = range(0 if older else len(target), len(target) + 1)
-        fits = isinstance(value, list) and len(value) in lengths
-        require(fits, f"{where} must be a list of {len(target)}")
-        slots = list(range(len(value)))
-    access: Any = (getattr, setattr) if isinstance(target, Record) else (getitem, setitem)
-    read, write = access
-    for slot in slots:
-        current = read(target, slot)
-        new = value[slot]
-        if isinstance(current, Record | Array):
-            _store(current, new, f"{where}.{slot}", older)
-            continue
-        try:
-            if type(new) is not type(current):
-                raise OverflowError(f"must be {type(current).__name__}, not {quote(new)}")
-            write(target, slot, new)
-        except OverflowError as error:
-            raise MeepleError(f"{where}.{slot}: {error}") from None
+def _store(memory: memoryview, at: int, shape: Shape, value: Any, where: str, older: bool) -> None:
+    if isinstance(shape, Struct):
+        fields = shape.fields
+        if type(value) is not dict or value.keys() != fields.keys():
+            _check_keys(value, list(fields), () if older else list(fields), where)
+        for name, item in value.items():
+            inner, offset = fields[name]
+            _store(memory, at + offset, inner, item, f"{where}.{name}", older)
+    elif isinstance(shape, Fixed):
+        lengths = range(0 if older else shape.length, shape.length + 1)
+        if not isinstance(value, list) or len(value) not in lengths:
+            raise MeepleError(f"{where} must be a list of {shape.length}")
+        inner = shape.element
+        if not (isinstance(inner, Scalar) and _pack(memory, at, inner.dtype, value)):
+            step = inner.dtype.itemsize
+            for index, item in enumerate(value):
+                _store(memory, at + index * step, inner, item, f"{where}.{index}", older)
+    elif not _pack(memory, at, shape.dtype, [value]):
+        kind = _KINDS[shape.dtype.kind]
+        if type(value) is kind:
+            raise MeepleError(f"{where}: {quote(value)} does not fit in {shape.dtype}")
+        raise MeepleError(f"{where}: must be {kind.__name__}, not {quote(value)}")
+
+
+def _pack(memory: memoryview, at: int, dtype: np.dtype[Any], values: list[Any]) -> bool:
+    """Write numbers, unless one is of another kind or does not fit."""
+    if not set(map(type, values)) <= {_KINDS[dtype.kind]}:
+        return False
+    try:
+        struct.pack_into(f"{len(values)}{dtype.char}", memory, at, *values)
+    except (struct.error, OverflowError):
+        return False
+    return True

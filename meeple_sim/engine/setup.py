@@ -23,6 +23,7 @@ from meeple_sim.engine.contract import Definition, GameDefinition, Layout
 from meeple_sim.engine.dispatch import Assessment, Engine, Entries, Standings, Stretch
 from meeple_sim.engine.entries import kernels_of
 from meeple_sim.engine.finding import dotted, import_game, supply
+from meeple_sim.engine.quick import CompiledCalls, QuickCalls
 from meeple_sim.errors import IllegalActionError, MeepleError, checked_int, require, tidy, unknown
 from meeple_sim.rules.editions import StoredVersion
 from meeple_sim.rules.rule_set import (
@@ -178,6 +179,8 @@ class Setup:
             raise IllegalActionError(str(error)) from None
 
     def checked_seat(self, seat: object) -> int:
+        if type(seat) is int and 0 <= seat < self.players:
+            return seat
         return checked_int("seat", seat, 0, self.players - 1)
 
     def checked_round(self, number: object) -> int:
@@ -195,6 +198,10 @@ class Setup:
     def plain_engine(self) -> Engine:
         """For a kernel that only keeps the rules. Agents' entries take a third of the compiling."""
         return self._engine([name for name in dtype_of(Entries).names or () if name not in _AGENTS])
+
+    @cached_property
+    def quick_calls(self) -> QuickCalls:
+        return CompiledCalls(self.plain_engine, self.state_size, self.definition.check_bounds)
 
     def _engine(self, entries: Sequence[str]) -> Engine:
         definition = self.definition

@@ -1,11 +1,13 @@
 """The Game and State API, and what it refuses."""
 
 import json
+import random
 
 import numpy as np
 import pytest
 
 import meeple_sim as ms
+from tests.support import GAMES
 
 
 @pytest.fixture
@@ -105,3 +107,32 @@ def test_a_wrong_saved_state_is_refused(game, path, value, message):
     target[last] = value
     with pytest.raises(ms.MeepleError, match=message):
         game.state_from_dict(saved)
+
+
+def test_the_actions_that_a_move_lists_are_never_stale():
+    state = ms.load_game("bombay").new_state()
+    state.apply("consolidate")
+    listed = state.legal_actions()
+    state.legal_actions().clear()  # the caller's own list
+    twin = state.copy()
+    twin.apply("consolidate")
+    assert state.legal_actions() == listed == state.legal_actions(1)
+
+    record = twin.record
+    twin.apply("consolidate")
+    record.set = twin.game.rules_record.sets  # through a record that was taken before the move
+    assert twin.is_terminal and twin.legal_actions() == []
+
+    state.position.call("random_playout", state.position.buffer, 0, 0)
+    assert state.is_terminal and state.legal_actions() == []
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_legal_actions_are_the_games_own_in_rising_order(name):
+    state = ms.load_game(name).new_state(seed=1)
+    dice = random.Random(0)
+    while not state.is_terminal:
+        expected = sorted(state.copy().position.choices(state.to_move[0]))
+        assert state.legal_actions() == state.legal_actions(state.current_player) == expected
+        state.apply(dice.choice(expected))
+    assert state.to_move == ()

@@ -4,6 +4,7 @@ import copy
 import gc
 import json
 import pickle
+import sys
 import threading
 import tracemalloc
 
@@ -379,6 +380,8 @@ def test_memory_and_threads_are_flat_over_a_long_loop():
             states.observe(0)
             states.scores()
         gc.collect()
+        # Python keeps the last few thousand names that Numba looked up.
+        (getattr(sys, "_clear_internal_caches", None) or sys._clear_type_cache)()
         return tracemalloc.get_traced_memory()[0]
 
     loop(1)
@@ -389,7 +392,7 @@ def test_memory_and_threads_are_flat_over_a_long_loop():
         after = loop(150)
     finally:
         tracemalloc.stop()
-    assert after - before < 150 * 100  # bytes: under one small object a turn
+    assert after - before < 150 * 28  # bytes: under one integer a turn
     assert threading.active_count() < threads + 10
 
 
