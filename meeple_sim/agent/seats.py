@@ -81,6 +81,23 @@ def new_chooser(
     )
 
 
+def under_rules(chooser: Chooser, spec: AgentSpec, game: Game) -> Chooser:
+    """For other rules of the same shape. One that `pauses` keeps its queue, so one call serves all.
+
+    It must then take no views, which would be of the first rules.
+    """
+    if not chooser.pauses:
+        return new_chooser(spec.fitted(game), game, chooser.decision.stop)
+    ban = new_ban(game, spec.ban, spec.favour, spec.leaning)
+    return Chooser(
+        entry=chooser.entry,
+        pauses=True,
+        memory=chooser.memory,
+        buffer=game.new_action_buffer(),
+        decision=Decision(engine=game.engine, ban=ban, stop=chooser.decision.stop),
+    )
+
+
 def common_batch_size(specs: Iterable[AgentSpec]) -> int:
     """How many games to play side by side: the least that any batched agent asks for, or else 1."""
     return min((spec.batch_size for spec in specs if spec.is_batched), default=1)

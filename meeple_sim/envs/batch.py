@@ -14,6 +14,7 @@ from meeple_sim.compiled import (
     Float32,
     Int8,
     Int64,
+    Kernel,
     array_of,
     array_over,
     as_numpy,
@@ -119,9 +120,9 @@ class Batch:
     def step(self) -> None:
         """Play `actions`. If one of them has to be refused, no game changes."""
         if len(self._parts) == 1:
-            index = stepping.step(self._records, self._shown, False)
+            index = self._run(0, stepping.step, False)
         elif (index := stepping.check(self._records)) == stepping.STEPPED:
-            self._pool.do(lambda part: stepping.step(self._parts[part], self._shown, True))
+            self._pool.do(lambda part: self._run(part, stepping.step, True))
         if index != stepping.STEPPED:
             self._refuse(index, self.seat.item(index), self.actions.item(index))
 
@@ -184,9 +185,15 @@ class Batch:
             raise NoGameError(f"{self._where(index)}the game is over; call reset() first")
 
     def _start(self) -> None:
-        arguments = (self._shown, self._chosen, self._seeds)
-        self._pool.do(lambda part: stepping.start(self._parts[part], *arguments))
+        self._pool.do(lambda part: self._run(part, stepping.start, self._chosen, self._seeds))
         self.started = True
+
+    def _run(self, part: int, kernel: Kernel[...], *arguments: Any) -> int:
+        """`start` or `step` one thread's slots, to the end of any batched opponent's replies."""
+        found = kernel(self._parts[part], self._shown, *arguments)
+        if self._loaders[part].pauses and found == stepping.STEPPED:
+            stepping.resume(self._parts[part], self._shown)
+        return found
 
     def _refuse(self, index: int, seat: int, action: int) -> NoReturn:
         self.require_in_progress(index)
@@ -238,6 +245,7 @@ def _new_parts(
         "self_play": settings.self_play,
         "fixed_seat": ANY_SEAT if settings.seat is None else settings.seat,
         "listening": any_listens(loaders[0].first.opponents),
+        "pauses": loaders[0].pauses,
         "slots": new_array(Slot, size),
         "episodes": new_array(Int64, size),
         "actions": new_array(Int64, size),

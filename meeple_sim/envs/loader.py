@@ -1,6 +1,6 @@
 """The rule sets and opponents with which one thread plays its games."""
 
-from meeple_sim.agent.seats import Chooser, new_chooser
+from meeple_sim.agent.seats import Chooser, new_chooser, under_rules
 from meeple_sim.compiled import Float32, array_of, as_numpy, callback, new_array
 from meeple_sim.envs.options import Settings
 from meeple_sim.envs.records import Drawing, LoadedRules
@@ -14,7 +14,17 @@ class Loader:
     def __init__(self, settings: Settings, size: int) -> None:
         self._settings = settings
         sets = settings.rule_sets
-        loaded = [self._load(game) for game in sets.games]
+        self._specs = {spec.label: spec for spec in settings.opponents}
+        first = sets.games[0]
+        # A search's views are of one rule set, so where those vary it is asked game by game.
+        self._choosers = {
+            label: new_chooser(
+                spec.fitted(first), first, slots=1 if spec.searches and sets.vary else size
+            )
+            for label, spec in self._specs.items()
+        }
+        self.pauses = any(chooser.pauses for chooser in self._choosers.values())
+        loaded = [self._with(first, self._choosers), *map(self._load, sets.games[1:])]
         self.first = loaded[0]
         self.rule_sets = array_of(LoadedRules, loaded if sets.is_list else [])
         self.drawing = new_array(Drawing, int(sets.is_drawn))
@@ -40,9 +50,14 @@ class Loader:
         drawing.done = True
 
     def _load(self, game: Game) -> LoadedRules:
+        choosers = {
+            label: under_rules(self._choosers[label], spec, game)
+            for label, spec in self._specs.items()
+        }
+        return self._with(game, choosers)
+
+    def _with(self, game: Game, choosers: dict[str, Chooser]) -> LoadedRules:
         opponents = self._settings.opponents
-        distinct = {spec.label: spec for spec in opponents}
-        choosers = {label: new_chooser(spec.fitted(game), game) for label, spec in distinct.items()}
         return LoadedRules(
             engine=game.plain_engine,
             forfeit_score=game.forfeit_score,

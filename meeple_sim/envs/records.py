@@ -35,6 +35,7 @@ class Slot(Record):
     deals: int  # episodes begun since that seed
     rule_set: int  # its row of `EnvBatch.rule_sets`
     stage: int
+    ticket: int  # for the batched opponent's answer that it waits for
     pending: int  # `movers`, until the slot is READY
     movers: int  # a bit for each seat that may act; 0 while no game is in progress
     seat: int  # whose view is shown, and who acts next
@@ -92,6 +93,7 @@ class EnvBatch(Record):
     self_play: bool
     fixed_seat: int
     listening: bool  # whether any opponent must be told the moves
+    pauses: bool  # whether any opponent is batched, so that `resume` must finish each step
     # A row for each slot.
     slots: Array[Slot]
     episodes: Array[int]  # begun so far, under any seed

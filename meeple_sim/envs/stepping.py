@@ -1,7 +1,15 @@
 """The kernels behind every environment: deal, play the learner's action, let opponents reply."""
 
 from meeple_sim import engine
-from meeple_sim.agent.seats import Chooser, decide, tell
+from meeple_sim.agent.batched import NO_TICKET, is_ticket
+from meeple_sim.agent.seats import (
+    Chooser,
+    answer_queues,
+    awaited_action,
+    decide,
+    empty_queues,
+    tell,
+)
 from meeple_sim.compiled import (
     Array,
     Bool,
@@ -38,9 +46,11 @@ STEPPED = -1
 @kernel
 def start(batch: EnvBatch, shown: Array[Float32], chosen: Array[Bool], seeds: Array[int]) -> int:
     """Begin the next episode in the chosen slots, and bring every slot's view up to date."""
+    empty_queues(batch.rules.opponents)
     for index in begin(batch.part):
         slot = batch.slots[index]
         slot.stage = READY
+        slot.ticket = NO_TICKET
         if chosen[index]:
             if seeds[index] != NO_SEED:
                 slot.root = root_of(seeds[index])
@@ -49,7 +59,8 @@ def start(batch: EnvBatch, shown: Array[Float32], chosen: Array[Bool], seeds: Ar
             slot.stage = DEALING
         _take_up_rules(batch, slot)
         _advance(batch, index)
-    _observe_all(batch, shown)
+    if not batch.pauses:
+        _observe_all(batch, shown)
     return STEPPED
 
 
@@ -60,9 +71,11 @@ def step(batch: EnvBatch, shown: Array[Float32], checked: bool) -> int:
     refused = STEPPED if checked else _first_refused(batch)
     if refused != STEPPED:
         return refused
+    empty_queues(batch.rules.opponents)
     for index in rows:
         fetch_next(batch.part, index)
         slot = batch.slots[index]
+        slot.ticket = NO_TICKET
         _take_up_rules(batch, slot)
         if slot.ended:
             _clear_step(batch, slot)
@@ -71,6 +84,24 @@ def step(batch: EnvBatch, shown: Array[Float32], checked: bool) -> int:
         else:
             _act(batch, index)
         _advance(batch, index)
+    if not batch.pauses:
+        _observe_all(batch, shown)
+    return STEPPED
+
+
+@kernel
+def resume(batch: EnvBatch, shown: Array[Float32]) -> int:
+    """After `start` or `step`: ask the batched opponents, until no slot waits for them."""
+    waiting = True
+    while waiting:
+        answer_queues(batch.rules.opponents)  # which all the rule sets share
+        waiting = False
+        for index in range(batch.part.first, batch.part.stop):
+            slot = batch.slots[index]
+            if is_ticket(slot.ticket):
+                _take_up_rules(batch, slot)
+                _advance(batch, index)
+                waiting |= is_ticket(slot.ticket)
     _observe_all(batch, shown)
     return STEPPED
 
@@ -155,8 +186,8 @@ def _act(batch: EnvBatch, index: int) -> None:
 def _advance(batch: EnvBatch, index: int) -> None:
     """Go on from the slot's stage until the learner is to move, or the episode is over.
 
-    The slot holds all its progress, so a game can be left before any opponent's move and taken up
-    again here. In a simultaneous turn the learner goes first.
+    The slot holds all its progress, so a game that waits for a batched opponent is left, and taken
+    up again here. In a simultaneous turn the learner goes first.
     """
     slot = batch.slots[index]
     while slot.stage != READY:
@@ -166,7 +197,14 @@ def _advance(batch: EnvBatch, index: int) -> None:
             seat = lowest_bit(slot.pending)
             opponent = _opponent(batch, index, seat)
             state = state_of(batch.part, index)
-            action = decide(opponent, state, seat, slot.rng_key[seat], slot.decisions[seat])
+            if is_ticket(slot.ticket):
+                action = awaited_action(opponent, slot.ticket)
+                slot.ticket = NO_TICKET
+            else:
+                action = decide(opponent, state, seat, slot.rng_key[seat], slot.decisions[seat])
+            if is_ticket(action):
+                slot.ticket = action
+                return
             slot.decisions[seat] += 1
             _play(batch, index, seat, action)
         if slot.stage == OPENING:
