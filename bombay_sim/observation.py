@@ -3,7 +3,9 @@
 from typing import Annotated
 
 from bombay_sim.records import (
+    COLOUR_NAMES,
     COLOURS,
+    MARKET_NAMES,
     MARKETS,
     MAX_CITIES,
     MAX_CITY_COLOURS,
@@ -11,12 +13,15 @@ from bombay_sim.records import (
     MAX_SITES,
     NOBODY,
     NONE,
+    PLACE_NAMES,
     PLACES,
     TOKEN_KINDS,
+    TOKEN_NAMES,
     Rules,
     State,
 )
-from meeple_sim.kit import Array, Feature, Int16, Record, clipped, has_bit, jit, seats_after
+from bombay_sim.schema import Config
+from meeple_sim.kit import Array, Axis, Feature, Int16, Record, clipped, has_bit, jit, seats_after
 
 RUPEE_SCALE = 64
 CLIENT_SCALE = 16
@@ -47,10 +52,12 @@ class Observation(Record):
     city_tokens: Annotated[Array[Int16], MAX_CITIES]
 
 
-def features(rules: Rules) -> list[Feature]:
-    players = rules.players
-    sites = rules.site_count
-    cities = rules.city_count
+def features(config: Config, rules: Rules) -> list[Feature]:
+    players = Axis.clockwise("player", rules.players)
+    sites = Axis("site", config.sites.names)
+    cities = Axis("city", config.sites.cities)
+    colours = Axis("colour", COLOUR_NAMES)
+    spares = [f"spare {number + 1}" for number in range(config.bonus_tokens.city)]
     return [
         Feature("sets_left", scale=rules.sets),
         Feature("turns_left", scale=rules.turns_per_set),
@@ -62,14 +69,14 @@ def features(rules: Rules) -> list[Feature]:
         Feature("rupees", (players,), RUPEE_SCALE),
         Feature("clients", (players,), CLIENT_SCALE),
         Feature("palaces", (players,), rules.palaces),
-        Feature("bales", (players, COLOURS), rules.elephant_capacity),
-        Feature("city_colours", (players, rules.city_colours)),
+        Feature("bales", (players, colours), rules.elephant_capacity),
+        Feature("city_colours", (players, Axis("city", [*cities.labels, *spares]))),
         Feature("elephants", (players, sites)),
         Feature("palace_sites", (players, sites)),
-        Feature("stock", (MARKETS, COLOURS), max(rules.bag)),
-        Feature("posts", (rules.post_count, COLOURS)),
-        Feature("bonus_tokens", (rules.bonus_count, TOKEN_KINDS)),
-        Feature("demand", (cities, PLACES, COLOURS)),
+        Feature("stock", (Axis("market", MARKET_NAMES), colours), max(rules.bag)),
+        Feature("posts", (Axis("site", config.sites.posts), colours)),
+        Feature("bonus_tokens", (Axis("site", config.sites.bonus), Axis("token", TOKEN_NAMES))),
+        Feature("demand", (cities, Axis("place", PLACE_NAMES), colours)),
         Feature("city_tokens", (cities,), rules.city_tokens),
     ]
 

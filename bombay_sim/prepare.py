@@ -24,7 +24,7 @@ def prepare(config: Config, players: int, rules: Rules) -> Layout:
     ]
     return Layout(
         actions=["consolidate", "end", "buy", *by_colour, *(f"move {site}" for site in sites)],
-        features=features(rules),
+        features=features(config, rules),
         components=components(rules, sites),
         # Every action costs an AP or ends the turn, but for the `take` that may follow a `build`.
         max_steps=rules.sets * rules.turns_per_set * rules.action_points + rules.bonus_count,

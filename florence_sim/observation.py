@@ -5,14 +5,17 @@ from typing import Annotated
 from florence_sim.auction import start_player
 from florence_sim.dealing import most_of_a_freedom
 from florence_sim.decks import cards_in_reach
+from florence_sim.outlines import cell_names
 from florence_sim.records import (
     BIDDING,
     BONUS_DECK,
     BUILDING,
+    DECK_NAMES,
     DECKS,
     FREEDOM,
     GOODS,
     HAND,
+    ITEM_NAMES,
     KEEPING,
     MAX_BUILDINGS,
     MAX_CARDS,
@@ -21,7 +24,7 @@ from florence_sim.records import (
     MAX_PLAYERS,
     OVER,
     PLACING,
-    PROFESSION_DECK,
+    STEP_NAMES,
     STEPS,
     WORKING,
     WORKS,
@@ -29,8 +32,10 @@ from florence_sim.records import (
     Rules,
     State,
 )
+from florence_sim.schema import Config
 from meeple_sim.kit import (
     Array,
+    Axis,
     Feature,
     Int16,
     Record,
@@ -103,15 +108,16 @@ class Observation(Record):
     own_discards: ByCard
 
 
-def features(rules: Rules) -> list[Feature]:
-    players = rules.players
-    items = rules.landscapes_end
-    cells = rules.grid.area
-    steps = STEPS if rules.one_landscape_stack or rules.recruit_on_winning else OVER + 1
-    buildings = rules.buildings_end - BUILDING
-    freedoms = rules.freedoms_end - FREEDOM
-    professions = rules.deck_sizes[PROFESSION_DECK]
-    cards = sum(rules.deck_sizes)
+def features(config: Config, rules: Rules) -> list[Feature]:
+    players = Axis.clockwise("player", rules.players)
+    items = Axis("item", [*ITEM_NAMES, *config.landscapes])
+    cells = Axis("cell", cell_names(rules.grid))
+    step_count = STEPS if rules.one_landscape_stack or rules.recruit_on_winning else OVER + 1
+    steps = Axis("step", STEP_NAMES[:step_count])
+    buildings = Axis("building", config.buildings)
+    freedoms = Axis("freedom", config.freedoms)
+    professions = Axis("profession", config.professions)
+    cards = Axis("card", [name for deck in config.decks for name in deck])
     by_player = ("mover", "start_player", "buyers", "bidders", "leader")
     return [
         Feature("rounds_left", scale=rules.rounds),
@@ -120,7 +126,7 @@ def features(rules: Rules) -> list[Feature]:
         *(Feature(name, (players,)) for name in by_player),
         Feature("bid", scale=BID_SCALE),
         Feature("lot", (items,)),
-        Feature("sold", (rules.stacks_end,)),
+        Feature("sold", (Axis("stack", config.stacks),)),
         Feature("actions_left", scale=rules.actions_per_turn),
         Feature("freedoms_left", scale=rules.freedoms_per_turn),
         Feature("hires_left", scale=rules.hires_per_turn),
@@ -130,8 +136,8 @@ def features(rules: Rules) -> list[Feature]:
         Feature("item_supply", (items,), max(rules.supply[:BUILDING])),
         Feature("building_supply", (buildings,), max(rules.supply[BUILDING:FREEDOM])),
         Feature("freedom_supply", (freedoms,), most_of_a_freedom(rules)),
-        Feature("deck_sizes", (DECKS,), max(rules.deck_sizes)),
-        Feature("played_bonus_cards", (rules.deck_sizes[BONUS_DECK],)),
+        Feature("deck_sizes", (Axis("deck", DECK_NAMES),), max(rules.deck_sizes)),
+        Feature("played_bonus_cards", (Axis("card", config.bonus_cards),)),
         Feature("florins", (players,), FLORIN_SCALE),
         Feature("points", (players,), POINT_SCALE),
         Feature("best_work", (players,), VALUE_SCALE),

@@ -55,7 +55,7 @@ def prepare(config: Config, players: int, rules: Rules) -> Layout:
         refusals=refusals(config),
         concealed=concealed(actions),
         routine=actions[rules.base[PLACE] :],
-        features=features(rules),
+        features=features(config, rules),
         hands=hands(config),
         components=components(config),
         max_steps=_max_steps(config, rules),

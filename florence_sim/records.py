@@ -58,7 +58,11 @@ PROFESSION_DECK, BONUS_DECK, PRESTIGE_DECK = range(DECKS)
 MOST, FEWEST, AT_LEAST = range(3)
 
 # What the mover has to decide. Only some rules have the steps after OVER.
-STEPS = 10
+STEP_NAMES = (
+    *("discarding", "opening", "bidding", "acting", "working", "placing", "keeping", "over"),
+    *("choosing", "may recruit"),
+)
+STEPS = len(STEP_NAMES)
 (
     DISCARDING, OPENING, BIDDING, ACTING, WORKING, PLACING, KEEPING, OVER, CHOOSING, MAY_RECRUIT,
 ) = range(STEPS)  # fmt: skip

@@ -12,12 +12,19 @@ from formaggio_sim.records import (
     MAX_PLAYERS,
     MAX_SPACES,
     ORDER_KINDS,
+    ORDER_NAMES,
+    PARLOUR_NAMES,
     PARLOURS,
+    PLOT_NAMES,
     PLOTS,
     QUADRANTS,
+    RESOURCE_NAMES,
     RESOURCES,
+    STRUCTURE_NAMES,
     STRUCTURES,
+    TYPE_NAMES,
     TYPES,
+    VENUE_NAMES,
     VENUES,
     Player,
     Rules,
@@ -30,6 +37,7 @@ from formaggio_sim.venues.registry import MECHANISMS
 from formaggio_sim.workers import turns_held
 from meeple_sim.kit import (
     Array,
+    Axis,
     Feature,
     Int16,
     Record,
@@ -73,30 +81,36 @@ Observation: type[Record] = type(
 )
 
 
-def features(rules: Rules, venues: Sequence[Prepared]) -> list[Feature]:
-    players = rules.players
-    spaces = sum(venue.space_count for venue in rules.venues)
+def features(
+    rules: Rules, venues: Sequence[Prepared], boards: Sequence[str], spaces: Sequence[str]
+) -> list[Feature]:
+    players = Axis.clockwise("player", rules.players)
+    quadrants = Axis.clockwise("quadrant", QUADRANTS)
+    venue_names = Axis("venue", VENUE_NAMES)
+    resources = Axis("resource", RESOURCE_NAMES)
+    parlours = Axis("parlour", PARLOUR_NAMES)
+    orders = Axis("order", ORDER_NAMES)
     longest_gather = max(plot.turns for plot in rules.plots)
     longest_away = max(longest_gather, *rules.ageing, *(each.barn_turns for each in rules.boards))
     return [
         Feature("turns_left", scale=rules.max_turns),
         *map(Feature, ("to_move", "made", "gathered", "used_barn", "used_greenhouse")),
-        Feature("must_put", (PARLOURS,)),
+        Feature("must_put", (parlours,)),
         *(feature for venue in venues for feature in venue.turn_features),
-        Feature("venues", (QUADRANTS, VENUES)),
-        Feature("resources", (QUADRANTS, RESOURCES)),
-        Feature("blocked", (QUADRANTS, PLOTS), longest_gather),
-        Feature("deck", (ORDER_KINDS,), max(rules.deck)),
-        Feature("facing", (players, VENUES)),
-        Feature("boards", (players, rules.board_count)),
+        Feature("venues", (quadrants, venue_names)),
+        Feature("resources", (quadrants, resources)),
+        Feature("blocked", (quadrants, Axis("plot", PLOT_NAMES)), longest_gather),
+        Feature("deck", (orders,), max(rules.deck)),
+        Feature("facing", (players, venue_names)),
+        Feature("boards", (players, Axis("board", boards))),
         Feature("tokens", (players,), rules.cheese_tokens),
-        Feature("workers_away", (players, TYPES), longest_away),
-        Feature("stock", (players, RESOURCES), RESOURCE_SCALE),
-        Feature("spent", (players, RESOURCES), RESOURCE_SCALE),
-        Feature("orders", (players, ORDER_KINDS), ORDER_SCALE),
-        Feature("milked", (players, PARLOURS)),
-        Feature("built", (players, STRUCTURES)),
-        Feature("cheeses", (players, spaces)),
+        Feature("workers_away", (players, Axis("worker", TYPE_NAMES)), longest_away),
+        Feature("stock", (players, resources), RESOURCE_SCALE),
+        Feature("spent", (players, resources), RESOURCE_SCALE),
+        Feature("orders", (players, orders), ORDER_SCALE),
+        Feature("milked", (players, parlours)),
+        Feature("built", (players, Axis("structure", STRUCTURE_NAMES))),
+        Feature("cheeses", (players, Axis("space", spaces))),
         *(feature for venue in venues for feature in venue.features),
     ]
 

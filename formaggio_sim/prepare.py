@@ -52,7 +52,7 @@ def prepare(config: Config, players: int, rules: Rules) -> Layout:
             *(f"{verb} {space}" for verb in ("make", "put") for space in spaces),
             *(action.name for action in follow_ups),
         ],
-        features=features(rules, venues),
+        features=features(rules, venues, list(config.boards), spaces),
         rounds=rules.max_turns,
         hands=hands(rules),
         components=components(rules),

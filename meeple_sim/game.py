@@ -4,8 +4,11 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
+from numpy.typing import ArrayLike
+
 from meeple_sim.engine.chance import MAX_SEED, deal_key, root_key
 from meeple_sim.engine.contract import Definition
+from meeple_sim.engine.features import Unflattened, unflatten
 from meeple_sim.engine.saving import load_state
 from meeple_sim.engine.setup import Setup
 from meeple_sim.errors import checked_int, require
@@ -72,6 +75,14 @@ class Game(Setup):
     def state_from_dict(self, saved: Mapping[str, Any]) -> State:
         """The state that `State.to_dict` saved, once it has been checked against these rules."""
         return State(self, *load_state(self, saved))
+
+    def unflatten(self, observation: ArrayLike) -> Unflattened:
+        """An observation as a dict of named, shaped arrays, whose `axes` has their labels.
+
+        It takes a batch too, whose leading axes every array keeps. The values stay as agents see
+        them, in [0, 1], and the arrays are views where NumPy can make them so.
+        """
+        return unflatten(self.layout.features, observation)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return load_game, (self.source, self.players, self.rules)

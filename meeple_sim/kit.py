@@ -44,6 +44,7 @@ from meeple_sim.engine.canvas import Canvas, Paint, Tiling
 from meeple_sim.engine.chance import below, draw_kind, shuffle, shuffled
 from meeple_sim.engine.contract import (
     NO_VALUE,
+    Axis,
     Components,
     Events,
     Feature,
@@ -81,6 +82,7 @@ __all__ = [
     "TAKEN",
     "Actions",
     "Array",
+    "Axis",
     "Bidding",
     "Bool",
     "Canvas",

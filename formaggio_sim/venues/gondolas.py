@@ -34,6 +34,7 @@ from formaggio_sim.venues.mechanism import FollowUp, Mechanism, Prepared
 from formaggio_sim.venues.view import SPACE_HEIGHT, SPACE_WIDTH, Point, View
 from meeple_sim.kit import (
     Array,
+    Axis,
     Canvas,
     Feature,
     Int16,
@@ -147,7 +148,10 @@ def prepare(config: Gondolas, rules: Rules, venue: int) -> Prepared:
         max_steps=config.gondolas,
         cheese_steps=max(launches),
         turn_features=[Feature("gondolas_due", scale=max(launches))],
-        features=[Feature("gondolas", (len(canals),)), Feature("tray", scale=config.gondolas)],
+        features=[
+            Feature("gondolas", (Axis("canal", canals),)),
+            Feature("tray", scale=config.gondolas),
+        ],
         lone_points=[each * count for count in launches] if each else (),
     )
 

@@ -9,6 +9,7 @@ from formaggio_sim.venues.regions import RegionNames, region_letters, region_tit
 from formaggio_sim.venues.view import Point, View
 from meeple_sim.kit import (
     Array,
+    Axis,
     Canvas,
     Feature,
     Int16,
@@ -88,7 +89,8 @@ def prepare(config: Majorities, rules: Rules, venue: int) -> Prepared:
     tables.region_count = len(regions)
     tables.tie_points = values.tie
     tables.tokens.load(values.tokens)
-    return Prepared(features=[Feature("region_tokens", (len(regions),), max(values.tokens))])
+    shape = (Axis("region", regions),)
+    return Prepared(features=[Feature("region_tokens", shape, max(values.tokens))])
 
 
 def check(rules: Rules, state: State, venue: int) -> None:

@@ -27,6 +27,7 @@ from formaggio_sim.venues.tiles import MAX_COLOURS, Colours, deal_tiles, prepare
 from formaggio_sim.venues.view import View
 from meeple_sim.kit import (
     Array,
+    Axis,
     Feature,
     Name,
     Record,
@@ -96,7 +97,8 @@ def prepare(config: Vintages, rules: Rules, venue: int) -> Prepared:
     tables.vintage_count = len(vintages)
     tables.vintage_of.load(vintages.index(tile) for own in config.tiles.values() for tile in own)
     config.vintage_points.load_into(tables.points)
-    return Prepared(features=[Feature("vintages", (len(vintages), len(config.spaces)))])
+    shape = (Axis("vintage", vintages), Axis("space", config.spaces))
+    return Prepared(features=[Feature("vintages", shape)])
 
 
 def check(rules: Rules, state: State, venue: int) -> None:

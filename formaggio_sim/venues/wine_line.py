@@ -31,6 +31,7 @@ from formaggio_sim.venues.tiles import MAX_COLOURS, Colours, deal_tiles, prepare
 from formaggio_sim.venues.view import Point, View
 from meeple_sim.kit import (
     Array,
+    Axis,
     Canvas,
     Feature,
     Int16,
@@ -130,22 +131,24 @@ def prepare(config: WineLine, rules: Rules, venue: int) -> Prepared:
     tables.match_resources = config.match_resources
     bottles = [tile.bottles for tile in tiles]
     takes = [f"take {name}" for name in RESOURCE_NAMES]
+    players = Axis.clockwise("player", rules.players)
+    ends = Axis("end", ("left", "right"))
+    icons = Axis("icon", ("red", "white", "wild"))
+    space_names = Axis("space", config.spaces)
     return Prepared(
         follow_ups=[
-            *(FollowUp(f"wine {end}", "wine") for end in ("left", "right")),
+            *(FollowUp(f"wine {end}", "wine") for end in ends.labels),
             *(FollowUp(name, name, n, config.match_resources) for n, name in enumerate(takes)),
         ],
         labels=["wine", *takes],
         max_steps=len((JOIN, TAKE)) * spaces,
         cheese_steps=len((JOIN, TAKE)),
-        turn_features=[Feature("must_join", (ENDS, ICONS)), Feature("must_take")],
+        turn_features=[Feature("must_join", (ends, icons)), Feature("must_take")],
         features=[
-            Feature("wine_icons", (ENDS, ICONS, spaces)),
-            Feature("wine_bottles", (spaces,), max(bottles)),
-            Feature("wine_ends", (rules.players, ENDS, ICONS)),
-            Feature(
-                "bottles", (rules.players,), BOTTLE_SCALE * max(*bottles, config.match_bottles)
-            ),
+            Feature("wine_icons", (ends, icons, space_names)),
+            Feature("wine_bottles", (space_names,), max(bottles)),
+            Feature("wine_ends", (players, ends, icons)),
+            Feature("bottles", (players,), BOTTLE_SCALE * max(*bottles, config.match_bottles)),
         ],
         lone_points=[sum(bottles) / len(bottles)] * AGES,
     )

@@ -29,12 +29,35 @@ Events = Mapping[str, NDArray[Any]]
 Names = Sequence[str] | Mapping[int, str]  # by the number that kernels know each by
 
 
+class Axis(int):
+    """A length in a `Feature`'s shape that also has a name, and a label for each place along it."""
+
+    name: str
+    labels: tuple[str, ...]
+
+    def __new__(cls, name: str, labels: Iterable[object]) -> "Axis":
+        texts = tuple(map(str, labels))
+        axis = super().__new__(cls, len(texts))
+        axis.name = name
+        axis.labels = texts
+        return axis
+
+    @classmethod
+    def clockwise(cls, name: str, count: int) -> "Axis":
+        """For seats or the like, counted from the observer's own: ``own``, ``+1``, ``+2``."""
+        return cls(name, [f"+{step}" if step else "own" for step in range(count)])
+
+    def __getnewargs__(self) -> Any:
+        return self.name, self.labels
+
+
 @dataclass(frozen=True)
 class Feature:
     """A named slice of the observation: one ``Int16`` field of the observation record.
 
     The record is sized for the largest rules; `shape` is the corner of the field that these rules
-    use. Values are divided by `scale` and clipped to [0, 1].
+    use. Values are divided by `scale` and clipped to [0, 1]. Give a length as an `Axis` for
+    `Game.unflatten` to label it.
     """
 
     name: str

@@ -10,10 +10,12 @@ from types import FunctionType
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from meeple_sim.compiled import STRETCH, Record
-from meeple_sim.engine.contract import NO_VALUE, Feature, Statistic
+from meeple_sim.engine.contract import NO_VALUE, Axis, Feature, Statistic
 from meeple_sim.engine.dispatch import Stretch
+from meeple_sim.errors import MeepleError, quote, require
 
 Declaration = Statistic | Callable[[Any], Statistic]  # or a function of the config that gives one
 
@@ -56,6 +58,43 @@ def observation_slices(features: Sequence[Feature]) -> dict[str, slice]:
     ends = itertools.accumulate((math.prod(feature.shape) for feature in features), initial=0)
     bounds = itertools.pairwise(ends)
     return {feature.name: slice(*bound) for feature, bound in zip(features, bounds, strict=True)}
+
+
+class Unflattened(dict[str, NDArray[Any]]):
+    """An observation's features by name, each in its own shape.
+
+    ``axes[name]`` gives that feature's axes in order, each by name with its labels.
+    """
+
+    axes: dict[str, dict[str, tuple[str, ...]]]
+
+
+def unflatten(features: Sequence[Feature], observation: ArrayLike) -> Unflattened:
+    """Of one observation, or of each along any leading axes, which the arrays keep."""
+    slices = observation_slices(features)
+    size = max(part.stop for part in slices.values())
+    wanted = f"an observation must be numbers with a last axis of {size}"
+    try:
+        flat = np.asarray(observation)
+    except (ValueError, TypeError, RuntimeError):
+        raise MeepleError(f"{wanted}, not {quote(observation)}") from None
+    fits = flat.shape[-1:] == (size,) and flat.dtype.kind in "biuf"
+    require(fits, f"{wanted}, not {flat.dtype} of shape {flat.shape}")
+    parts = Unflattened(
+        (each.name, flat[..., slices[each.name]].reshape((*flat.shape[:-1], *each.shape)))
+        for each in features
+    )
+    parts.axes = {each.name: _axes(each) for each in features}
+    return parts
+
+
+def _axes(feature: Feature) -> dict[str, tuple[str, ...]]:
+    """A plain length is numbered. So is an axis that is used again, as by a table of distances."""
+    axes: dict[str, tuple[str, ...]] = {}
+    for place, length in enumerate(feature.shape):
+        axis = length if isinstance(length, Axis) else Axis(f"axis_{place}", range(length))
+        axes[f"{axis.name}_{place}" if axis.name in axes else axis.name] = axis.labels
+    return axes
 
 
 @functools.cache

@@ -103,7 +103,7 @@ class Setup:
         self._action_ids = {name: action for action, name in enumerate(self.action_names)}
         self.score_part_names = dtype_of(definition.score).names or ()
         self.observation_slices = features.observation_slices(self.layout.features)
-        self.feature_shapes = {each.name: list(each.shape) for each in self.layout.features}
+        self.feature_shapes = {each.name: [*map(int, each.shape)] for each in self.layout.features}
         self.observation_size: int = max(part.stop for part in self.observation_slices.values())
         self.statistic_columns = features.statistic_columns(self.layout.statistics)
         self.state_size = dtype_of(definition.state).itemsize

@@ -8,7 +8,8 @@ from typing import Any, Literal, TypedDict
 
 from meeple_sim.agent.lookup import name_together
 from meeple_sim.agent.specs import AgentSpec, Spec, hold_spec, stored_version_of
-from meeple_sim.engine.contract import Definition
+from meeple_sim.engine.contract import Axis, Definition, Feature
+from meeple_sim.engine.features import observation_slices
 from meeple_sim.engine.setup import find_game
 from meeple_sim.envs.rule_sets import Draw, RuleSet, RuleSets
 from meeple_sim.errors import MeepleError, checked_int, quote, require, unknown
@@ -55,13 +56,19 @@ class Settings:
     seat: int | None  # None: drawn for each episode
 
     @cached_property
+    def features(self) -> list[Feature]:
+        """The game's, and then any that `observe_rules` adds."""
+        labels = self.rule_sets.labels
+        shown = [Feature(RULES, (Axis("key", labels),))] if labels else []
+        return [*self.game.layout.features, *shown]
+
+    @cached_property
     def observation_size(self) -> int:
         return self.game.observation_size + len(self.rule_sets.labels)
 
     @property
     def observation_slices(self) -> dict[str, slice]:
-        shown = slice(self.game.observation_size, self.observation_size)
-        return self.game.observation_slices | ({RULES: shown} if self.rule_sets.labels else {})
+        return observation_slices(self.features)
 
 
 def read_options(

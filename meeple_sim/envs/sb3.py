@@ -27,6 +27,7 @@ class GameVecEnv(VecEnv):  # type: ignore[misc]
         self.game = env.game
         self.observation_slices = env.observation_slices
         self.observed_rules = env.observed_rules
+        self.unflatten = env.unflatten
         self._actions: NDArray[Any] | None = None
         super().__init__(env.num_envs, env.single_observation_space, env.single_action_space)
         self.metadata |= {"render_fps": env.metadata["render_fps"]}

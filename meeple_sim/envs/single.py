@@ -4,8 +4,9 @@ from typing import Any, Unpack
 
 import gymnasium
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
+from meeple_sim.engine.features import Unflattened, unflatten
 from meeple_sim.envs.batch import Batch, checked_seed, observation_space
 from meeple_sim.envs.options import GameSource, LearnerOptions, checked_reset_options, read_options
 from meeple_sim.envs.rendering import render_metadata
@@ -65,6 +66,10 @@ class GameEnv(gymnasium.Env[Observation, Any]):
     def copy_state(self) -> State:
         """A copy of the game in progress, with every seat's secrets."""
         return self._batch.copy_state(0)
+
+    def unflatten(self, observation: ArrayLike) -> Unflattened:
+        """As `Game.unflatten`, with what `observe_rules` adds as ``"rules"``."""
+        return unflatten(self._batch.settings.features, observation)
 
     def render(self) -> Any:
         return self._batch.render(0)

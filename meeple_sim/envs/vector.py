@@ -7,9 +7,10 @@ import numpy as np
 from gymnasium import spaces
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from meeple_sim.compiled import Bytes, array_over
+from meeple_sim.engine.features import Unflattened, unflatten
 from meeple_sim.envs.batch import Batch, checked_seed, observation_space
 from meeple_sim.envs.options import GameSource, LearnerOptions, checked_reset_options, read_options
 from meeple_sim.envs.records import IDLE_ACTION, NEXT_STEP, NO_AUTORESET, RESULTS, SAME_STEP
@@ -138,6 +139,10 @@ class GameVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
     def state_memory(self) -> Bytes:
         """Every game's state record, end to end and live, for kernels that choose the actions."""
         return array_over(self._batch.states.positions.memory)
+
+    def unflatten(self, observation: ArrayLike) -> Unflattened:
+        """As `Game.unflatten`, with what `observe_rules` adds as ``"rules"``."""
+        return unflatten(self._batch.settings.features, observation)
 
     def render(self) -> tuple[Any, ...]:
         return tuple(self._batch.render(index) for index in range(self.num_envs))

@@ -42,9 +42,12 @@ def prepare(config: Config, players: int, rules: Rules) -> kit.Layout:
         raise kit.RulesError(f"rows: {config.rows} are too many for {config.columns} columns")
     rules.columns = config.columns
     rules.rows = config.rows
+    rows = range(config.rows + 1)
+    cells = [f"column {column} row {row}" for column in range(config.columns) for row in rows]
+    shape = (kit.Axis.clockwise("player", PLAYERS), kit.Axis("cell", cells))
     return kit.Layout(
         actions=[f"drop {column}" for column in range(config.columns)],
-        features=[kit.Feature("discs", (PLAYERS, bits))],
+        features=[kit.Feature("discs", shape)],
         max_steps=config.columns * config.rows,
     )
 
