@@ -38,6 +38,7 @@ from meeple_sim.rules.schema import Section
 USUAL_BATCH_SIZE = 512
 MAX_BATCH_SIZE = 8192
 NO_TICKET = 0
+_ROUNDING = 0.01  # by which probabilities may miss 1, as in half precision
 _KEYS, _VIEWS = _EXTRAS = "keys", "views"  # given to an `act_batch` that names them
 
 
@@ -174,10 +175,18 @@ def _store(name: str, game: Game, queue: Queue, masks: NDArray[np.bool_], given:
     if not (in_range and masks[np.arange(count), actions].all()):
         _refuse(name, game, masks, actions)
     as_numpy(queue.actions)[:count] = actions
-    if weighed:
-        for field, cells in (("policy", queue.policies), ("action_values", queue.action_values)):
-            found = _as_array(name, field, getattr(given, field, None), masks.shape, "f")
-            _rows(cells, *masks.shape)[:] = found
+    if not weighed:
+        return
+    policy, values = (
+        _as_array(name, field, getattr(given, field, None), masks.shape, "f")
+        for field in ("policy", "action_values")
+    )
+    require(
+        policy.min() >= 0 and np.allclose(policy.sum(axis=1, where=masks), 1, atol=_ROUNDING),
+        f"agent {name}: a policy's probabilities must add up to 1 over the row's mask",
+    )
+    _rows(queue.policies, *masks.shape)[:] = np.where(masks, policy, 0)
+    _rows(queue.action_values, *masks.shape)[:] = np.where(masks, values, np.nan)
 
 
 def _refuse(name: str, game: Game, masks: NDArray[np.bool_], actions: NDArray[Any]) -> None:

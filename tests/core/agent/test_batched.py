@@ -1,6 +1,7 @@
 """Batched agents play exactly the games of a Python agent that makes the same choices."""
 
 import pickle
+from types import SimpleNamespace
 
 import numpy as np
 import pyarrow as pa
@@ -189,6 +190,18 @@ def test_the_arrays_are_the_agents_to_keep_or_to_spoil():
 def test_a_bad_answer_is_named(answer, complaint):
     with pytest.raises(ms.MeepleError, match=f"agent __memory__:Answers.*{complaint}"):
         simulate(FOUR, Answers(answer), 4, threads=1)
+
+
+def test_a_policy_must_be_probabilities_over_the_mask():
+    def answer(weight):
+        cells = np.full((1, 7), weight)
+        return Answers(lambda masks: SimpleNamespace(action=[0], policy=cells, action_values=cells))
+
+    state = FOUR.new_state()
+    assert make_agent(answer(1 / 7), FOUR).analyse(state).policy == pytest.approx([1 / 7] * 7)
+    for weight in (1.0, np.nan):
+        with pytest.raises(ms.MeepleError, match="must add up to 1"):
+            make_agent(answer(weight), FOUR).analyse(state)
 
 
 def test_its_exception_reaches_the_caller_and_it_can_play_on():
