@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from experiments.clashes import naming_clash
-from experiments.cli import benchmark, draw, games, learning, play, questions, simulate
+from experiments.cli import benchmark, draw, games, learning, new, play, questions, simulate
 from experiments.cli.streams import safe_streams
 from experiments.runner.signals import terminating_like_ctrl_c
 
@@ -33,6 +33,7 @@ _COMMANDS: tuple[Callable[..., None], ...] = (
     draw.draw,
     games.check,
     benchmark.benchmark,
+    new.new,
 )
 for command in _COMMANDS:
     app.command()(command)
