@@ -21,7 +21,7 @@ def components(rules: Rules, sites: Sequence[str]) -> list[Components]:
     return [
         Components.used_by("site", sites, "move", staple=True),
         Components("palace site", {name: [f"palace_{name}"] for name in plots}, measured=True),
-        Components.used_by("colour", COLOUR_NAMES, "sell", "build", staple=True),
+        Components.used_by("colour", COLOUR_NAMES, "sell", "build", staple=True, keys=["*.{name}"]),
     ]
 
 

@@ -21,7 +21,9 @@ class Statistics(Record):
     palace: Annotated[
         Array[Int32],
         MAX_SITES,
-        lambda config: Statistic(axes=(config.sites.names,), phrase="builds a palace at {label}"),
+        lambda config: Statistic(
+            axes=(config.sites.names,), title="palaces", phrase="builds a palace at {label}"
+        ),
     ]
 
 

@@ -49,10 +49,13 @@ def hands(config: Config) -> list[Hand]:
     return [dealt] if config.professions_dealt else []
 
 
+_ITEM_KEYS = ("supply.{name}", "{name}_value", "extra_{name}_points", "landscapes.{name}")
+
+
 def components(config: Config) -> list[Components]:
     landscapes = config.landscapes if config.one_landscape_stack else ()
     return [
-        Components.used_by("auction item", config.stacks, "open", "bid"),
+        Components.used_by("auction item", config.stacks, "open", "bid", keys=_ITEM_KEYS),
         Components.used_by("landscape", landscapes, "choose"),
         Components.used_by("building", config.buildings, "build"),
         Components.used_by("freedom", config.freedoms, "freedom"),

@@ -33,9 +33,11 @@ def _rounds(config: Config) -> list[str]:
     return [str(number) for number in range(1, config.rounds + 1)]
 
 
-def _for_each(section: str, phrase: str) -> Callable[[Config], Statistic]:
+def _for_each(section: str, title: str, phrase: str) -> Callable[[Config], Statistic]:
     """A column for each name in that section of the rules."""
-    return lambda config: Statistic(axes=(list(getattr(config, section)),), phrase=phrase)
+    return lambda config: Statistic(
+        axes=(list(getattr(config, section)),), title=title, phrase=phrase
+    )
 
 
 class Statistics(Record):
@@ -50,6 +52,7 @@ class Statistics(Record):
         lambda config: Statistic(
             axes=(_rounds(config),),
             levels=config.stacks,
+            title="auction item",
             phrase="wins the {level} of round {label}",
         ),
     ]
@@ -62,13 +65,23 @@ class Statistics(Record):
             phrase="pays {value} florins in round {label}'s auction",
         ),
     ]
-    work: Annotated[ByCard, _for_each("professions", "has a work of {value} by the {label}")]
-    built: Annotated[Array[Int32], MAX_BUILDINGS, _for_each("buildings", "builds the {label}")]
-    freedom: Annotated[
-        Array[Int32], MAX_FREEDOMS, _for_each("freedoms", "introduces the freedom of {label}")
+    work: Annotated[
+        ByCard, _for_each("professions", "works", "has a work of {value} by the {label}")
     ]
-    bonus: Annotated[ByCard, _for_each("bonus_cards", "keeps the bonus card {label}")]
-    prestige: Annotated[ByCard, _for_each("prestige_cards", "keeps the prestige card {label}")]
+    built: Annotated[
+        Array[Int32], MAX_BUILDINGS, _for_each("buildings", "buildings", "builds the {label}")
+    ]
+    freedom: Annotated[
+        Array[Int32],
+        MAX_FREEDOMS,
+        _for_each("freedoms", "freedoms", "introduces the freedom of {label}"),
+    ]
+    bonus: Annotated[
+        ByCard, _for_each("bonus_cards", "bonus cards", "keeps the bonus card {label}")
+    ]
+    prestige: Annotated[
+        ByCard, _for_each("prestige_cards", "prestige cards", "keeps the prestige card {label}")
+    ]
 
 
 @jit

@@ -61,8 +61,12 @@ def components(rules: Rules) -> list[Components]:
         if spaces & venue.open
     ]
     return [
-        Components.used_by("structure", STRUCTURE_NAMES, "build", per="board"),
-        Components.used_by("parlour", PARLOUR_NAMES, "milk", per="board"),
+        Components.used_by(
+            "structure", STRUCTURE_NAMES, "build", per="board", keys=["boards.{owner}.{name}"]
+        ),
+        Components.used_by(
+            "parlour", PARLOUR_NAMES, "milk", per="board", keys=["boards.{owner}.parlours.{name}"]
+        ),
         Components.used_by("gathering space", plots, "gather", staple=True),
         Components.used_by("cheese space", cheeses, "make", "put", staple=True),
     ]

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import pandas as pd
 
+from experiments.report import wording
 from experiments.report.plots import Plot
 from experiments.stats.estimate import Estimate
 
@@ -30,6 +31,10 @@ def table_of(kind: type[Row], rows: Sequence[Row]) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
+def _is_blank(cell: object) -> bool:
+    return cell is None or str(cell) in ("", wording.NO_ESTIMATE)
+
+
 @dataclass(frozen=True)
 class Picture:
     """A drawing by the game, such as its board."""
@@ -51,6 +56,15 @@ class Section:
     links: Mapping[str, str] = field(default_factory=dict)  # text, by file name
     folded: Sequence["Section"] = ()  # shown only when opened
     pictures: Sequence[Picture] = ()
+
+    def __post_init__(self) -> None:
+        """A column with nothing in it is left out, of the page and the terminal alike."""
+        kept = {
+            heading: cells
+            for place, (heading, cells) in enumerate(self.table.items())
+            if place == 0 or not len(cells) or not all(map(_is_blank, cells))
+        }
+        object.__setattr__(self, "table", kept)
 
     def walk(self) -> Iterator["Section"]:
         """Itself, and all that is folded into it."""

@@ -16,6 +16,7 @@ _LISTED_CHANGES = 12
 _LISTED_PARTS = 4
 _LONGEST_VALUE = 60  # letters
 _AGENTS = {"expert": "the expert", "heuristic": "the heuristic", "random": "the random agent"}
+NO_ESTIMATE = "none"
 AGENTS_CAVEAT = "The result holds for these agents, and people may play otherwise."
 
 
@@ -27,7 +28,7 @@ def fixed(figure: float, form: str = ".2f") -> str:
 
 def share(estimate: Estimate) -> str:
     value, low, high = (fixed(100 * each, ".1f") for each in estimate)
-    return "none" if math.isnan(estimate.value) else f"{value}% ({low} to {high})"
+    return NO_ESTIMATE if math.isnan(estimate.value) else f"{value}% ({low} to {high})"
 
 
 def percent(figure: float) -> str:
@@ -47,15 +48,20 @@ def size(figure: float) -> str:
 
 
 def pair(old: float, new: float) -> str:
-    """As in "1.9 to 1.5", with as many decimals, up to 3, as it takes to tell them apart."""
+    """As in "1.9 to 1.5"."""
+    return " to ".join(apart(old, new))
+
+
+def apart(old: float, new: float) -> list[str]:
+    """Both, with as many decimals, up to 3, as it takes to tell them apart."""
     decimals = next((count for count in (0, 1, 2) if abs(new - old) >= 2 * 10**-count), 3)
-    return " to ".join(fixed(each, f",.{decimals}f") for each in (old, new))
+    return [fixed(each, f",.{decimals}f") for each in (old, new)]
 
 
 def number(estimate: Estimate, form: str = ".2f") -> str:
     value, low, high = (fixed(each, form) for each in estimate)
     if not 0 < estimate.high - estimate.low < math.inf:  # it never varied, or there was one game
-        return "none" if math.isnan(estimate.value) else value
+        return NO_ESTIMATE if math.isnan(estimate.value) else value
     return f"{value} ({low} to {high})"
 
 

@@ -87,7 +87,7 @@ class Statistic:
     dealt: bool = False
     per: str = ""
     along: str = "place"  # what its axis counts, for such a breakdown
-    title: str = ""  # what reports call a dealt one, where its name would mislead
+    title: str = ""  # what reports call it, where its name would mislead
     note: str = ""  # a caution that they print with its verdict
     # What a player does, in a report's sentence. It may name the {label} of its axes and its
     # {level}, and either gives the {value}, or is something that happens or does not.
@@ -118,14 +118,23 @@ class Components:
     per: str = ""  # a dealt statistic, each level of which has pieces of its own
     measured: bool = False  # whether `uses` names statistics' columns, above 0 if it was used
     staple: bool = False  # whether all are meant to be used, so that only "never" is flagged
+    # The rules that belong to one, as dotted keys that may hold its {name}, its {owner} and "*".
+    # By default, those under the kind's plural, as in ``bonus_cards.{name}``.
+    keys: Sequence[str] = ()
 
     @classmethod
     def used_by(
-        cls, kind: str, names: Iterable[str], *verbs: str, per: str = "", staple: bool = False
+        cls,
+        kind: str,
+        names: Iterable[str],
+        *verbs: str,
+        per: str = "",
+        staple: bool = False,
+        keys: Sequence[str] = (),
     ) -> "Components":
         """Where the labels are ``<verb> <name>``."""
         uses = {name: [f"{verb} {name}" for verb in verbs] for name in names}
-        return cls(kind, uses, per, staple=staple)
+        return cls(kind, uses, per, staple=staple, keys=keys)
 
 
 @dataclass(frozen=True)

@@ -68,7 +68,9 @@ def _again(study: Study, **sizes: int) -> str | None:
     agents = [each.spec.label for each in study.self_plays]
     named = None if study.options.agents is None else agents
     seed = (int(study.options.seed) + 1) % (MAX_SEED + 1)
-    return _command(study, "balance", study.game, agent=named, seed=seed, **sizes)
+    return _command(
+        study, "balance", study.game, agent=named, by=study.options.by, seed=seed, **sizes
+    )
 
 
 def _to_test(study: Study, split: Split) -> str:

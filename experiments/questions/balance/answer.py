@@ -1,4 +1,4 @@
-"""Which sentences answer "is it fair?". The strongest agent leads, and the worst finding."""
+"""Which sentences answer "is it fair?". The strongest agent's first finding leads."""
 
 import math
 from collections.abc import Sequence
@@ -18,11 +18,12 @@ def headline(study: Study) -> str:
     lead = study.lead
     if study.game.players == 1:
         return say("alone", lead.agent, lead.seats.tallies[0].score)
-    first, *rest = lead.worst_first
+    first, *rest = lead.in_order
     said = [verdicts.judged(first)]
     for split in (each for each in rest if each.verdict == "unfair"):
         level = verdicts.worst(split)
-        said.append(say("unfair_too", named(split, level), too(split, level), wins(split, level)))
+        briefly = say("unfair_too", named(split, level), too(split, level), wins(split, level))
+        said.append(briefly if first.verdict == "unfair" else say("but_unfair", split, briefly))
     if fair := [each for each in rest if each.verdict == "fair"]:
         said.append(say("factors_are", "fair", fair))
     if unsure := [each for each in rest if each.verdict == "undecided"]:
@@ -49,7 +50,7 @@ def headline_by_players(ranked: Sequence[Study]) -> str:
     first = ranked[0]
     if first.game.players == 1:
         return headline(first)
-    said = [say("with_players", first.game.players, verdicts.judged(first.lead.worst_first[0]))]
+    said = [say("with_players", first.game.players, verdicts.judged(first.lead.in_order[0]))]
     for verdict in _VERDICTS:
         if counts := [study.game.players for study in ranked if study.lead.verdict == verdict]:
             said.append(say("game_is", verdict, counts))

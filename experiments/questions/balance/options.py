@@ -6,7 +6,7 @@ import dataclasses
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from experiments.options import option, seed_option
+from experiments.options import Flag, option, seed_option
 from experiments.questions.shared.options import (
     SPECS,
     Players,
@@ -33,6 +33,11 @@ class BalanceOptions(VerdictOptions):
     seed: int = seed_option()
     _: dataclasses.KW_ONLY
     players: Players = counts_option()  # type: ignore[assignment]
+    by: str | None = option(
+        "What to lead with: 'seat', or something that the game deals. By default, the worst.",
+        Flag(str, "FACTOR"),
+        default=None,
+    )
 
 
 class BalanceByPlayersOptions(BalanceOptions):

@@ -20,7 +20,7 @@ from meeple_sim.engine.canvas import Canvas
 def contents(study: Study, plays: Mapping[str, Play], traffic: Canvas | None = None) -> Contents:
     """`plays` are by agent, and none for one player. `traffic` is that of the strongest."""
     lead = study.lead
-    first, *others = lead.worst_first
+    first, *others = lead.in_order
     sections = [_wins(lead, first, _remarks(study, first))]
     if study.game.players == 1:
         sections += [_wins(lead, split, []) for split in others]
@@ -49,7 +49,7 @@ def contents(study: Study, plays: Mapping[str, Play], traffic: Canvas | None = N
         _with_members(method, [study]),
         result.summary(study),
         verdict=lead.verdict,
-        advice=advice.next_step(study, first),
+        advice=_next_step(study),
         context=_context(study),
     )
 
@@ -72,9 +72,15 @@ def by_players(studies: Mapping[str, Study], report: str | None) -> Contents:
         _with_members([say("method_by_players")], contested),
         {"verdict": verdict},
         verdict=verdict,
-        advice=advice.next_step(ranked[0], ranked[0].lead.worst_first[0]),
+        advice=_next_step(ranked[0]),
         context=say("context_by_players", [study.game.players for study in ranked], agents),
     )
+
+
+def _next_step(study: Study) -> str:
+    """On the first factor that is not fair."""
+    splits = study.lead.in_order
+    return advice.next_step(study, next((it for it in splits if it.verdict != "fair"), splits[0]))
 
 
 def _context(study: Study) -> str:
@@ -149,7 +155,7 @@ def _weaker_agents(study: Study) -> list[Section]:
             title=f"{wording.subject(other.agent)}, by {split.noun}",
         )
         for other in study.others
-        for split in other.worst_first
+        for split in other.in_order
     ]
     text = [answer.check(other) for other in study.others]
     text += [answer.on_match(match, study.game.players) for match in study.matches]
@@ -158,19 +164,20 @@ def _weaker_agents(study: Study) -> list[Section]:
 
 
 def _severity(study: Study) -> tuple[bool, tuple[int, float], bool, bool]:
-    worst = study.lead.worst_first[0]
+    worst = study.lead.in_order[0]
     is_solo = study.game.players == 1
     return is_solo, verdicts.severity(worst), worst.verdict == "fair", study.lead.verdict == "fair"
 
 
 def _every_count(studies: list[Study]) -> Section:
     nouns = {by: split.noun for study in studies for by, split in study.lead.splits.items()}
+    nouns = dict(sorted(nouns.items(), key=lambda item: item[0] != studies[0].lead.asked))
     table = {"": [f"{wording.capital(noun)}s" for noun in nouns.values()]}
     rows = []
     for study in studies:
         count = f"{study.game.players} players"
         table[count] = [(it and it.verdict) or "" for it in map(study.lead.splits.get, nouns)]
-        split = study.lead.worst_first[0]
+        split = study.lead.in_order[0]
         level = verdicts.worst(split)
         gap = Estimate(*(each - split.even for each in split.tallies[level].corrected))
         rows.append({"name": f"{count}: {verdicts.named(split, level)}", **gap.columns("gap")})
@@ -182,7 +189,7 @@ def _every_count(studies: list[Study]) -> Section:
 def _count(study: Study, folder: str, report: str | None) -> Section:
     lead = study.lead
     players = study.game.players
-    first, *others = lead.worst_first
+    first, *others = lead.in_order
     headline = answer.headline(study)
     said = say("with_players", players, headline) if players > 1 else headline
     shown = _wins(lead, first, [said, *answer.second_opinions(study, first.by)])

@@ -17,10 +17,11 @@ from experiments.questions.balance.result import (
 )
 from experiments.questions.shared import components, gaps_page, verdicts
 from experiments.questions.shared.components import Usage
-from experiments.report import wording
+from experiments.report import column_words, wording
 from experiments.report.contents import Picture, Section, table_of
 from experiments.report.plots import Dots, Histogram, Lines, Plot
 from experiments.stats.verdicts import Split
+from meeple_sim import Game
 from meeple_sim.engine.canvas import Canvas
 from meeple_sim.engine.contract import Statistic
 from meeple_sim.engine.features import statistic_columns
@@ -62,7 +63,7 @@ def why(study: Study, plays: Mapping[str, Play]) -> list[Section]:
         if is_open:
             said += text
             text = []
-        table = gaps_page.largest(gaps, "This", "Others")
+        table = gaps_page.largest(study.game, gaps, "This", "Others")
         folded.append(Section(f"{heading}: its largest gaps", text, plot, table))
     if len(folded) > _FOLDS:
         folded[1:] = [Section("The gaps of the others", folded=folded[1:])]
@@ -108,12 +109,13 @@ def what_wins(study: Study, play: Play) -> Section:
     ]
     plain = [each.name for each in layout.statistics if not each.axes]
     figures = [each for each in play.statistics if each.name in plain]
+    headings = column_words.headings(study.game)
     folded = [
         Section("Where the points come from", table=_contrasts(play.score_parts, "Score part")),
         Section("Actions that differ most", table=_contrasts(actions[:_PLOTTED], "Action")),
-        Section("The game's own figures", table=_contrasts(figures, "Figure")),
+        Section("The game's own figures", table=_contrasts(figures, "A player", headings)),
         *(
-            _detail(each, play)
+            _detail(each, play, study.game)
             for each in layout.statistics
             if each.axes or each.levels or each.per
         ),
@@ -142,35 +144,39 @@ def _contrast_plot(name: str, contrasts: Sequence[Contrast], label: str) -> list
     return [Dots(name, rows, "gap", label, line=0)] if contrasts else []
 
 
-def _contrasts(contrasts: Sequence[Contrast], heading: str) -> dict[str, list[str]]:
+def _contrasts(
+    contrasts: Sequence[Contrast], heading: str, words: Mapping[str, str] | None = None
+) -> dict[str, list[str]]:
     return {
-        heading: [wording.spoken(each.name) for each in contrasts],
+        heading: [words[it.name] if words else wording.spoken(it.name) for it in contrasts],
         "Winners": [wording.fixed(each.winners, ",.2f") for each in contrasts],
         "The rest": [wording.fixed(each.rest, ",.2f") for each in contrasts],
         "Difference": [wording.number(each.gap, "+,.2f") for each in contrasts],
     }
 
 
-def _detail(statistic: Statistic, play: Play) -> Section:
-    title = wording.spoken(statistic.name).capitalize()
+def _detail(statistic: Statistic, play: Play, game: Game) -> Section:
+    title = wording.capital(column_words.title(statistic))
+    headings = column_words.headings(game)
     names = statistic_columns([statistic])
     if statistic.per:
         cells = [each for each in play.breakdowns if each.name == statistic.name]
-        return _breakdown(statistic, title, cells)
+        per = next(each for each in game.layout.statistics if each.name == statistic.per)
+        return _breakdown(statistic, title, column_words.title(per), cells)
     if not statistic.levels:
         figures = [each for each in play.statistics if each.name in names]
-        return Section(f"{title}, one by one", table=_contrasts(figures, title))
+        return Section(f"{title}, one by one", table=_contrasts(figures, "A player", headings))
     outcomes = [each for each in play.outcomes if each.name in names]
     table = {
-        title: [f"{it.name}: {it.level}" if statistic.axes else it.level for it in outcomes],
+        "A player": [headings[column_words.level_name(it.name, it.level)] for it in outcomes],
         "Share of players": [wording.share(each.share) for each in outcomes],
         "Their win share": [wording.share(each.win) for each in outcomes],
     }
     return Section(title, table=table)
 
 
-def _breakdown(statistic: Statistic, title: str, cells: Sequence[Breakdown]) -> Section:
-    table = {statistic.per.capitalize(): list(dict.fromkeys(each.level for each in cells))}
+def _breakdown(statistic: Statistic, title: str, per: str, cells: Sequence[Breakdown]) -> Section:
+    table = {wording.capital(per): list(dict.fromkeys(each.level for each in cells))}
     for each in cells:
         table.setdefault(each.at, []).append(wording.number(each.mean, ",.0f"))
     plots = []
@@ -180,7 +186,7 @@ def _breakdown(statistic: Statistic, title: str, cells: Sequence[Breakdown]) -> 
         label = f"Mean {title.lower()}"
         along = statistic.along.capitalize()
         plots = [Lines(statistic.name, rows, "mean", label, "at", along, by="level")]
-    return Section(f"{title} by {statistic.per} and {statistic.along}", plots=plots, table=table)
+    return Section(f"{title} by {per} and {statistic.along}", plots=plots, table=table)
 
 
 def what_gets_used(agent: str, usage: Sequence[Usage], traffic: Canvas | None) -> Section:
@@ -220,7 +226,7 @@ def _usage(kind: str, usage: Sequence[Usage]) -> dict[str, list[str]]:
         ],
         "Games with a use": [wording.share(each.used) for each in usage],
         "Players who could, and did": [wording.share(each.taken) for each in usage],
-        "Flag": [each.flag for each in usage],
+        "Stands out": [each.flag and f"{each.flag} used" for each in usage],
     }
 
 

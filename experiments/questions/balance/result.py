@@ -31,6 +31,7 @@ class SelfPlay:
     splits: dict[str, Split]  # by "seat", then by each dealt factor
     folder: str | None = None  # of its run
     repeats: bool = False  # whether it kept playing the same few games
+    asked: str | None = None  # the factor that the question is about
 
     @property
     def agent(self) -> str:
@@ -45,15 +46,18 @@ class SelfPlay:
         return [split for split in self.splits.values() if split is not self.seats]
 
     @property
-    def worst_first(self) -> list[Split]:
-        return sorted(self.splits.values(), key=verdicts.severity)
+    def in_order(self) -> list[Split]:
+        """Any that was asked about, and then the worst first."""
+        return sorted(
+            self.splits.values(), key=lambda it: (it.by != self.asked, verdicts.severity(it))
+        )
 
     @property
     def verdict(self) -> str | None:
-        return verdicts.overall(self.worst_first)
+        return verdicts.overall(self.in_order)
 
     def judged(self, verdict: str) -> list[Split]:
-        return [split for split in self.worst_first if split.verdict == verdict]
+        return [split for split in self.in_order if split.verdict == verdict]
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,7 @@ from experiments.questions.shared.analysis import (
     keeps_actions,
     precision_note,
 )
-from experiments.questions.shared.factors import comparisons, factors, split
+from experiments.questions.shared.factors import comparisons, cost_of, factors, split
 from experiments.questions.shared.options import USUAL_AGENT
 from experiments.report.contents import Contents, Section, Tables
 from experiments.results.report import REPORT, Report
@@ -164,10 +164,11 @@ class _PlayerCount:
         distinct("agents", (spec.label for spec in specs))
         check_names(specs)
         self._specs = {spec.title: spec for spec in specs}
+        cost = 1.0 if options.by is None else cost_of(job.game, options.by)
         self.plans: dict[str, Plan] = {}
         for number, spec in enumerate(specs):
             usual = job.usual_games(spec, EXPERT_SCALE)
-            count = job.games_for(options.games, options.precision, usual)
+            count = job.games_for(options.games, options.precision, usual, cost)
             plan = job.plan([spec.label], count, record=keeps_actions(spec))
             self.plans[f"level-{number}"] = plan
         self._names = dict(zip(self._specs, self.plans, strict=True))
@@ -205,7 +206,8 @@ class _PlayerCount:
                 splits[by] = split(job.game, run, by, self._tolerance, confidence)
             folder = name if job.folder else None
             repeats = run is not run.whole
-            played.append(SelfPlay(self._specs[agent], run.games, splits, folder, repeats))
+            asked = self._options.by
+            played.append(SelfPlay(self._specs[agent], run.games, splits, folder, repeats, asked))
         return Study(job.game, self._options, *self._rank(played))
 
     def report(self, study: Study) -> Balance:

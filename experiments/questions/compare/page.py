@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import pandas as pd
 
+from experiments.questions.compare import changed_page
 from experiments.questions.compare.result import (
     SIDES,
     AtCount,
@@ -16,7 +17,7 @@ from experiments.questions.compare.result import (
 )
 from experiments.questions.shared import shares, verdicts
 from experiments.questions.shared.commands import command
-from experiments.report import wording
+from experiments.report import column_words, wording
 from experiments.report.contents import Contents, Picture, Section
 from experiments.report.pages import board
 from experiments.report.plots import Dots
@@ -46,11 +47,15 @@ def contents(found: Comparison, rules: object = None) -> Contents:
     if shares.has_members(worst.after):
         method.append(shares.MEMBERS_METHOD)
     if len(counts) == 1:
-        sections = [section(worst, "Before and after"), _average_player(counts[0].averages)]
-        findings = [headline(worst), *_details(worst), *sections[1].text]
+        wins = replace(section(worst, "Before and after"), text=_details(worst))
+        sections = [*_changed_things(counts[0]), wins, *_play(counts[0])]
+        findings = [_answer(counts[0]), *(text for each in sections for text in each.text)]
     else:
         sections = [_overview(contrasts), *map(_at_one_count, counts)]
-        findings = [overall_headline(contrasts), *(it for each in sections for it in each.text)]
+        things = " ".join(changed_page.on_components(counts[0].components))
+        leading = [say("with_count", worst, things)] if things else []
+        answer = " ".join([*leading, overall_headline(contrasts)])
+        findings = [answer, *(it for each in sections for it in each.text)]
         method.append(say("counts_method"))
         summary["player_counts"] = [each.players for each in contrasts]
     return Contents(
@@ -222,8 +227,8 @@ def _overview(contrasts: Sequence[Contrast]) -> Section:
 def _at_one_count(count: AtCount) -> Section:
     title = wording.players([count.contrast.players])
     alone = section(count.contrast, title)
-    text = [say("with_count", count.contrast, headline(count.contrast))]
-    folded = [*alone.folded, _average_player(count.averages)]
+    text = [say("with_count", count.contrast, _answer(count))]
+    folded = [*_changed_things(count), *alone.folded, *_play(count)]
     return replace(alone, text=text, folded=folded).prefixed(f"{title}, ")
 
 
@@ -235,17 +240,32 @@ def _boards(count: AtCount, seed: int) -> list[Picture] | None:
     return before + after if differ else None
 
 
-def _average_player(averages: Sequence[Average]) -> Section:
+def _changed_things(count: AtCount) -> list[Section]:
+    """One, or none if the change is about no component."""
+    return [changed_page.components_section(count.components)] if count.components else []
+
+
+def _answer(count: AtCount) -> str:
+    """It is all that a terminal shows. What was changed leads."""
+    said = changed_page.on_components(count.components)
+    return " ".join([*said, headline(count.contrast), *changed_page.on_parts(count.averages)])
+
+
+def _play(count: AtCount) -> list[Section]:
+    return [*changed_page.parts_sections(count.averages), _average_player(count)]
+
+
+def _average_player(count: AtCount) -> Section:
+    averages = [each for each in count.averages if not changed_page.is_part(each)]
     clear = sorted((each for each in averages if each.clear), key=_relative_change, reverse=True)
-    folded = [Section("Every figure", table=_averages_table(averages))]
+    folded = [Section("Every figure", table=_averages_table(count.after, averages))]
     if not clear:
         return Section("How play changes", [say("averages_unclear")], folded=folded)
-    moved = [
-        f"{_spoken(each)} ({wording.pair(each.mean.before.value, each.mean.after.value)})"
-        for each in clear[:_NAMED]
-    ]
-    text = [say("averages", moved)]
-    return Section("How play changes", text, table=_averages_table(clear), folded=folded)
+    phrases = column_words.phrases(count.after)
+    text = [say("averages", [_does(each, phrases[each.name]) for each in clear[:_NAMED]])]
+    return Section(
+        "How play changes", text, table=_averages_table(count.after, clear), folded=folded
+    )
 
 
 def _relative_change(average: Average) -> float:
@@ -254,14 +274,19 @@ def _relative_change(average: Average) -> float:
     return abs(mean.change.value) / max(abs(mean.before.value), abs(mean.after.value))
 
 
-def _spoken(average: Average) -> str:
-    part = average.name.removeprefix("score_")
-    return wording.spoken(part if part == average.name else f"points for {part}")
+def _does(average: Average, phrase: str) -> str:
+    figures = average.mean.before.value, average.mean.after.value
+    if column_words.VALUE in phrase:
+        old, new = wording.apart(*figures)
+        return say("average", phrase.replace(column_words.VALUE, new), old)
+    old, new = wording.apart(*(100 * each for each in figures))
+    return say("average", f"{phrase} in {new}% of games", f"{old}%")
 
 
-def _averages_table(averages: Sequence[Average]) -> dict[str, list[str]]:
+def _averages_table(game: Game, averages: Sequence[Average]) -> dict[str, list[str]]:
+    headings = column_words.headings(game)
     return {
-        "For a player": [wording.capital(_spoken(each)) for each in averages],
+        "An average player": [headings[each.name] for each in averages],
         "Before": [wording.fixed(each.mean.before.value, ",.2f") for each in averages],
         "After": [wording.fixed(each.mean.after.value, ",.2f") for each in averages],
         "Change": [wording.change(each.mean.change) for each in averages],

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from experiments.questions.compare.touched import Component
 from experiments.report.contents import Tables
 from experiments.stats.estimate import Estimate
 from experiments.stats.verdicts import Split
@@ -121,6 +122,34 @@ class Average:
 
 
 @dataclass(frozen=True)
+class ComponentChange:
+    """A card, a site or the like that the change is about. A side that lacks it has no estimate."""
+
+    component: Component
+    status: str  # "new", "changed" or "removed"
+    use: Change  # the share of the players who could use it that did
+    worth: Change | None = None  # in points, as a gift; None if it was not given
+    round: int | None = None  # of that gift
+    left_out: bool = False  # it could have been given, but too many others were
+
+    def row(self) -> dict[str, object]:
+        unknown = Change(Estimate(), Estimate(), Estimate(), Estimate())
+        row: dict[str, object] = {
+            "kind": self.component.kind,
+            "component": self.component.name,
+            "owner": self.component.owner,
+            "status": self.status,
+        }
+        for name, change in (("taken", self.use), ("points", self.worth or unknown)):
+            for side, estimate in zip(
+                (*SIDES, "change"), (change.before, change.after, change.change), strict=True
+            ):
+                row |= estimate.columns(f"{name}_{side}")
+            row[f"{name}_clear"] = change.clear
+        return row | {"round": self.round}
+
+
+@dataclass(frozen=True)
 class AtCount:
     """The comparison at one number of players."""
 
@@ -129,6 +158,7 @@ class AtCount:
     changes: dict[str, Any]  # by dotted key
     contrast: Contrast
     averages: list[Average]
+    components: Sequence[ComponentChange] = ()
 
 
 @dataclass(frozen=True)
@@ -152,12 +182,18 @@ class Comparison:
             for count in self.counts
             for each in count.averages
         )
-        return {
+        components = pd.DataFrame(
+            each.row() | {"players": count.contrast.players}
+            for count in self.counts
+            for each in count.components
+        )
+        tables = {
             "shares": stacked([each.shares_table() for each in contrasts]),
             "spread": pd.DataFrame(each.spread_row() for each in contrasts),
             "averages": pd.DataFrame(averages),
             "members": stacked([each.members_table() for each in contrasts]),
         }
+        return tables | ({"components": components} if len(components) else {})
 
 
 def stacked(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:

@@ -9,6 +9,7 @@ import numpy as np
 
 from experiments.options import taking
 from experiments.questions.compare import page
+from experiments.questions.compare.component_changes import Inquiry
 from experiments.questions.compare.options import CompareOptions
 from experiments.questions.compare.result import (
     SIDES,
@@ -20,7 +21,12 @@ from experiments.questions.compare.result import (
     LevelChange,
 )
 from experiments.questions.shared import factors
-from experiments.questions.shared.analysis import Analysis, agent_or_usual, checked_tolerance
+from experiments.questions.shared.analysis import (
+    Analysis,
+    agent_or_usual,
+    checked_tolerance,
+    keeps_actions,
+)
 from experiments.questions.shared.changes import (
     changed,
     changes_between,
@@ -50,7 +56,8 @@ def compare(options: CompareOptions) -> Report:
     or both sides name theirs. With neither `rules` nor `overrides`, a variant is set against its
     parent.
 
-    Tables: ``shares``, ``spread``, ``averages`` and ``members``.
+    Tables: ``shares``, ``spread``, ``averages`` and ``members``; and ``components``, if
+    the change is about any.
     """
     job, changed_game = _begin(options)
     bases = at_counts(job.game, options.players, changed_game)
@@ -63,16 +70,24 @@ def compare(options: CompareOptions) -> Report:
     cost = 2 * max(factors.cost_of(base, options.by) for base in bases)
     games = job.games_for(options.games, options.precision, agent, cost)
     plans = {}
+    inquiries = {pair[0].players: Inquiry(pair, run_name("", pair[0], bases)) for pair in pairs}
     for pair in pairs:
+        inquiry = inquiries[pair[0].players]
+        sides = {}
         for side, game in zip(SIDES, pair, strict=True):
-            plan = job.plan([agent.label], games, game=game, fit=job.fit_alike(*pair))
-            plans[run_name(side, game, bases)] = plan
+            name = run_name(side, game, bases)
+            record = job.records(name, bool(inquiry.components) and keeps_actions(agent))
+            fit = job.fit_alike(*pair)
+            sides[side] = job.plan([agent.label], games, game=game, fit=fit, record=record)
+            plans[name] = sides[side]
+        plans |= inquiry.plans(sides)
 
     def at(before: Game, after: Game) -> AtCount:
         runs = [job.runs[run_name(side, before, bases)] for side in SIDES]
         found = contrast(before, runs, options.by, tolerance, len(pairs))
         averages = list(_averages(before, runs, len(pairs)))
-        return AtCount(before, after, changes_between(before, after), found, averages)
+        components = inquiries[before.players].measure(runs, job.runs, len(pairs))
+        return AtCount(before, after, changes_between(before, after), found, averages, components)
 
     asked: dict[str, Any] = {"players": [base.players for base in bases]} if len(bases) > 1 else {}
     with job.playing(plans, "Each difference", cost, **asked):

@@ -137,6 +137,15 @@ class Analysis:
             home="..",
         )
 
+    def records(self, name: str, wanted: bool) -> bool:
+        """Whether a run keeps its actions. One that was begun goes on as it began."""
+        path = self.folder and self.folder / name / Manifest.FILE
+        return (
+            Manifest.read(path).record
+            if path and self.execution.resume and path.exists()
+            else wanted
+        )
+
     def plan_of_deals(self, agents: Sequence[Spec], games: int, repeats: int = 1) -> Plan:
         """`plan`, with `games` rounded up to whole deals."""
         plan = self.plan(agents, games, repeats=repeats)

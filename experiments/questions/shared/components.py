@@ -52,7 +52,7 @@ def usage_in(seen: Review) -> list[Usage]:
     actions = {label: [label] for label in labels_of(seen.game)}
     rows = []
     for family in seen.game.layout.components or [Components("action", actions, staple=True)]:
-        for name, owner, owners, used, could in _uses(seen, family):
+        for name, owner, owners, used, could in uses_of(seen, family):
             if not (games := owners.any(axis=1)).any():
                 continue
             users = (used & owners).sum(axis=1)
@@ -65,7 +65,7 @@ def usage_in(seen: Review) -> list[Usage]:
     return rows
 
 
-def _uses(seen: Review, family: Components) -> Iterator[tuple[str, str, Flags, Flags, Flags]]:
+def uses_of(seen: Review, family: Components) -> Iterator[tuple[str, str, Flags, Flags, Flags]]:
     """Each component's name and owner, who has one, who used it, and who could."""
 
     def by_seat(flags: Any) -> Flags:
@@ -77,7 +77,7 @@ def _uses(seen: Review, family: Components) -> Iterator[tuple[str, str, Flags, F
     owners = {"": everyone}
     if per := family.per:
         levels = seen.game.statistic_columns[per] if per in results else ()
-        owners = {f"{spoken(per)} {level}": by_seat(results[per] == level) for level in levels}
+        owners = {owner_name(per, level): by_seat(results[per] == level) for level in levels}
     for name, uses in family.uses.items():
         if not family.measured:
             own = labels.isin(uses)
@@ -89,6 +89,10 @@ def _uses(seen: Review, family: Components) -> Iterator[tuple[str, str, Flags, F
             continue
         for whose, owns in owners.items():
             yield name, whose, owns, used, could
+
+
+def owner_name(per: str, level: str) -> str:
+    return f"{spoken(per)} {level}"
 
 
 def out_of_play(before: pd.DataFrame, after: pd.DataFrame) -> list[str]:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from experiments.report.column_words import level_name
 from experiments.results.rerun import labels_of
 from experiments.results.review import Review
 from experiments.stats.estimate import Estimate, Floats
@@ -64,11 +65,6 @@ def measures_of(seen: Review) -> Iterator[tuple[Measure, Floats]]:
             yield (STATISTIC, level_name(name, level)), (results[name] == level).to_numpy(float)
     for name, labels in _families(labels_of(game)).items():
         yield (ACTION, name), seen.uses[:, labels].sum(axis=1, dtype=float)
-
-
-def level_name(column: str, level: str) -> str:
-    """Of the measure that is 1 where a statistic has this level."""
-    return f"{column}: {level}"
 
 
 def varies(values: Floats) -> bool:

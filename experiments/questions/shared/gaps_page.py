@@ -1,12 +1,11 @@
 """The gaps between two groups of players, as sentences, a chart and a table."""
 
-import itertools
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from experiments.questions.shared.gaps import ACTION, PART, SCORE, STATISTIC, Gap, level_name
+from experiments.questions.shared.gaps import ACTION, PART, SCORE, STATISTIC, Gap
 from experiments.questions.shared.sentences import say
-from experiments.report import wording
+from experiments.report import column_words, wording
 from experiments.report.contents import table_of
 from experiments.report.plots import Dots
 from meeple_sim import Game
@@ -26,7 +25,7 @@ def account(game: Game, gaps: Sequence[Gap], who: str, others: str, most: int) -
     if not any(gap.clear for gap in gaps):
         return say("no_clear_gap")
     top = facts(gaps)[:most]
-    phrases = _phrases(game)
+    phrases = column_words.phrases(game)
     does = [say("facts", who, others, [_fact(gap, phrases) for gap in top])] if top else []
     scores = _points(gaps, who)
     effects = (abs(gap.effect) for gap in gaps if gap.clear and gap.kind == PART)
@@ -46,11 +45,12 @@ def parts_plot(name: str, gaps: Sequence[Gap], label: str) -> list[Dots]:
     return [Dots(name, rows, "gap", label, line=0, corrected=True)] if len(rows) else []
 
 
-def largest(gaps: Sequence[Gap], own: str, others: str) -> dict[str, list[str]]:
+def largest(game: Game, gaps: Sequence[Gap], own: str, others: str) -> dict[str, list[str]]:
     """The named facts and the clear gaps in points, under these two groups' headings."""
     shown = facts(gaps) + [gap for gap in gaps if gap.clear and gap.kind in (SCORE, PART)]
+    headings = column_words.headings(game)
     table = {
-        "In a game": [_heading(gap) for gap in shown],
+        "In a game": [_heading(gap, headings) for gap in shown],
         own: [wording.fixed(gap.mean, ",.2f") for gap in shown],
         others: [wording.fixed(gap.others, ",.2f") for gap in shown],
         "Gap": [wording.number(gap.gap, "+,.2f") for gap in shown],
@@ -107,23 +107,9 @@ def _fact(gap: Gap, phrases: Mapping[str, str]) -> _Fact:
     return _Fact(does, wording.fixed(gap.others, form))
 
 
-def _phrases(game: Game) -> dict[str, str]:
-    """For each measure that is a statistic. One that has no ``{value}`` happens or does not."""
-    phrases = {}
-    for statistic in game.layout.statistics:
-        for labels in itertools.product(*statistic.axes):
-            column = "_".join((statistic.name, *labels))
-            phrase = statistic.phrase.replace("{label}", " ".join(labels))
-            phrases[column] = phrase or f"has {{value}} for {wording.quoted(column)}"
-            for level in statistic.levels:
-                plain = f"has {level} for {wording.quoted(column)}"
-                phrases[level_name(column, level)] = phrase.replace("{level}", level) or plain
-    return phrases
-
-
-def _heading(gap: Gap) -> str:
+def _heading(gap: Gap, headings: Mapping[str, str]) -> str:
     if gap.kind == ACTION:
         return f"Plays {wording.quoted(gap.name)}"
     if gap.kind == STATISTIC:
-        return wording.capital(wording.spoken(gap.name))
+        return headings[gap.name]
     return "Points" if gap.kind == SCORE else f"Points from {wording.spoken(gap.name)}"

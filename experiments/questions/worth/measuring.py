@@ -1,21 +1,20 @@
 """Sets the games with each gift against the same games without it, and the gifts side by side."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from experiments.questions.worth.result import Effect, Standing, Sum, Worth
-from experiments.questions.worth.trials import Trial
+from experiments.questions.shared.gift_runs import Effect, Trial, effects_of, gift_blocks
+from experiments.questions.worth.result import Standing, Sum, Worth
 from experiments.results.run import Run
-from experiments.stats.estimate import FEWEST_DEALS, SHARE_DIFFERENCE, Estimate, Floats, bonferroni
+from experiments.stats.estimate import FEWEST_DEALS, Estimate, Floats, bonferroni
 from experiments.stats.exchange import Exchange
-from experiments.stats.means import Mean, Means, leads, mean_of, sums_by
+from experiments.stats.means import Means, mean_of, sums_by
 from experiments.stats.members import Seating
-from experiments.store.columns import GIFTED
 
 _FEWEST_PEERS = 3  # of two, either could be the odd one out
 _TRIMMED_FROM = 5  # others
@@ -35,15 +34,6 @@ class _Sales(NamedTuple):
 
     paid: Floats
     sold: Floats
-    seating: Seating
-
-
-class _Block(NamedTuple):
-    """Each array is by game and run."""
-
-    points: Floats
-    win: Floats
-    taken: Floats
     seating: Seating
 
 
@@ -67,7 +57,9 @@ def measure(
     standing: dict[str, Standing] = {}
     for number in {trial.round for trial in gifts.values()}:
         names = [name for name, trial in {**sums, **gifts}.items() if trial.round == number]
-        effects.update(zip(names, _effects(baseline, [runs[name] for name in names]), strict=True))
+        effects.update(
+            zip(names, effects_of(baseline, [runs[name] for name in names]), strict=True)
+        )
         if not (usable := [name for name in names if effects[name].games >= fewest]):
             continue
         sold = [name for name in usable if name in sales]
@@ -98,52 +90,15 @@ def measure(
     return worths, [Sum(it.round, it.gift.amount, effects[name], name) for name, it in sums.items()]
 
 
-def _effects(baseline: Run, runs: Sequence[Run]) -> list[Effect]:
-    means = [(Mean(), Mean(SHARE_DIFFERENCE)) for _ in runs]
-    for block in _blocks(baseline, runs):
-        for index, (points, win) in enumerate(means):
-            points.add(block.points[:, index], block.taken[:, index], block.seating)
-            win.add(block.win[:, index], block.taken[:, index], block.seating)
-    return [
-        Effect(
-            games=points.deals,
-            taken=points.deals / baseline.games,
-            points=points.estimate(),
-            win=win.estimate(),
-            members=points.by_member(),
-        )
-        for points, win in means
-    ]
-
-
 def _joint_means(baseline: Run, runs: Sequence[Run], sales: Sequence[_Sales]) -> Means:
     """Each run's points and then each price, for comparisons that count the luck they share."""
     means = Means(len(runs) + len(sales))
-    for number, (points, _, taken, seating) in enumerate(_blocks(baseline, runs)):
+    for number, (points, _, taken, seating) in enumerate(gift_blocks(baseline, runs)):
         none = np.zeros(len(points))
         paid = [none if number else each.paid for each in sales]
         counts = [none if number else each.sold for each in sales]
         means.add(np.column_stack([points, *paid]), np.column_stack([taken, *counts]), seating)
     return means
-
-
-def _blocks(baseline: Run, runs: Sequence[Run]) -> Iterator[_Block]:
-    players = baseline.manifest.players
-
-    def by_seat(rows: pd.DataFrame, name: str) -> Floats:
-        return np.asarray(rows[name], float).reshape(-1, players)
-
-    gifted = (run.frames(["score", "win", GIFTED]) for run in runs)
-    for (before, seating), *frames in zip(
-        baseline.seated_frames(["score", "win"]), *gifted, strict=True
-    ):
-        columns = []
-        for after in frames:
-            score, win = (by_seat(after, name) - by_seat(before, name) for name in ("score", "win"))
-            taker = by_seat(after, GIFTED)
-            columns.append([(values * taker).sum(axis=1) for values in (leads(score), win, 1)])
-        points, wins, taken = np.transpose(columns, (1, 2, 0))
-        yield _Block(points, wins, taken, seating)
 
 
 def _sales(baseline: Run, trials: Trials) -> dict[str, _Sales]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+from experiments.questions.shared.gift_runs import Effect
 from experiments.report.contents import Tables
 from experiments.stats.estimate import Estimate
 from experiments.stats.verdicts import verdict_on
@@ -17,21 +18,6 @@ IN_LINE = "in line"
 DEPENDS_ON_PRICE = "depends on price"
 UNDECIDED = "undecided"
 _UNKNOWN = Estimate()
-
-
-@dataclass(frozen=True)
-class Effect:
-    """Of a gift, against the same games without it."""
-
-    games: int  # in which the seat could take it
-    taken: float  # those, as a share of all
-    points: Estimate  # on the seat's lead over its rivals' mean score
-    win: Estimate
-    members: Sequence[Estimate] = ()  # `points` by each member of a panel alone
-
-    def row(self) -> dict[str, float]:
-        counts = {"games": self.games, "taken": self.taken}
-        return counts | self.points.columns("points") | self.win.columns("win")
 
 
 @dataclass(frozen=True)

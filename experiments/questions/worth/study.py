@@ -2,11 +2,12 @@
 
 from experiments.options import taking
 from experiments.questions.shared.analysis import Analysis, agent_or_usual, games_of, precision_note
+from experiments.questions.shared.gift_runs import Trial
 from experiments.questions.worth import page
 from experiments.questions.worth.measuring import measure
 from experiments.questions.worth.options import WorthOptions
 from experiments.questions.worth.result import Valuation
-from experiments.questions.worth.trials import Trial, trials_of
+from experiments.questions.worth.trials import trials_of
 from experiments.report.contents import Contents
 from experiments.results.report import Report
 from experiments.results.run import paired

@@ -3,13 +3,12 @@
 import bisect
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
-from typing import NamedTuple
 
+from experiments.questions.shared.gift_runs import Trial
 from experiments.results.simulate import execute
 from experiments.runner.execution import Execution
-from experiments.runner.plan import Plan, make_plan
+from experiments.runner.plan import make_plan
 from experiments.store.columns import GIFTED
-from experiments.store.manifest import GiftRecord
 from meeple_sim import Game, MeepleError
 from meeple_sim.engine.gifts import NOTHING, Gift
 from meeple_sim.engine.handouts import checked_gift_round, gifts_of
@@ -19,15 +18,6 @@ Patterns = str | Sequence[str] | None
 Rounds = int | Iterable[int] | str | None
 
 _PILOT_GAMES = 200
-
-
-class Trial(NamedTuple):
-    gift: Gift
-    round: int  # from 1
-
-    def of(self, baseline: Plan) -> Plan:
-        gift = GiftRecord(name=self.gift.name, round=self.round)
-        return baseline.with_manifest(gift=gift)
 
 
 def trials_of(game: Game, patterns: Patterns, rounds: Rounds, pilot: str) -> list[Trial]:

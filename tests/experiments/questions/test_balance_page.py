@@ -8,15 +8,18 @@ from dataclasses import replace
 import pytest
 
 import meeple_sim as ms
-from experiments import Report
+from experiments import Report, balance
 from experiments.cli import main
 from experiments.cli.output import print_report
 from experiments.questions.balance import advice, answer, page, play_page
-from experiments.questions.balance.result import Contrast, Match, overall_verdict
+from experiments.questions.balance.result import Contrast, Match, Outcome, overall_verdict
+from experiments.questions.shared import gaps_page
 from experiments.questions.shared.analysis import Analysis
 from experiments.questions.shared.components import Usage
-from experiments.questions.shared.gaps import ACTION
+from experiments.questions.shared.gaps import ACTION, STATISTIC
+from experiments.stats.estimate import Estimate
 from tests.experiments.questions.made_up import GAMES, gap, near, play, split, study
+from tests.support import GAMES as SHIPPED
 from tests.wager import WAGER
 
 EVEN = split([25.3, 25, 25, 24.7], 0.9)
@@ -30,6 +33,50 @@ STRONG_BOARD = split({"1": 24, "2": 24, "3": 29, "4": 23}, 1, "board")
 
 def contents(made):
     return page.contents(made, {each.agent: play() for each in made.self_plays})
+
+
+def asking(made, by):
+    return replace(made, self_plays=[replace(each, asked=by) for each in made.self_plays])
+
+
+def test_the_factor_that_is_asked_about_leads_and_hides_no_other_fault(capsys):
+    made = asking(study({"expert": [SKEWED, EVEN_BOARDS]}), "board")
+    found = contents(made)
+    assert found.findings[0].startswith("The boards are fair")
+    assert "The seats are unfair, though. Seat 0 " in found.findings[0]
+    assert found.verdict == "unfair" and "start_rupees" in found.advice
+    print_report(Report("balance", made.game, 0, {}, None, lambda: found))
+    assert capsys.readouterr().out.split()[:3] == ["Wins", "by", "board"]
+    over_counts = page.by_players({"players-4": made}, None)
+    assert over_counts.findings[0].startswith("With 4 players, the boards are fair")
+    assert over_counts.sections[0].table[""] == ["Boards", "Seats"]
+
+
+def test_an_unknown_factor_is_refused_before_any_game():
+    with pytest.raises(ms.MeepleError, match="unknown factor 'bord'; the nearest is 'board'"):
+        balance("formaggio", by="bord")
+
+
+@pytest.mark.parametrize("name", SHIPPED)
+def test_every_statistic_is_shown_in_the_games_words(name):
+    made = study({"expert": [EVEN]}, name)
+    columns = made.game.statistic_columns
+    numbers = [Contrast(it, GAMES, 1, 2, 1, near(1), 9, True) for it in columns if not columns[it]]
+    outcomes = [
+        Outcome(it, level, GAMES, near(0.5), near(0.5)) for it in columns for level in columns[it]
+    ]
+    wins = play_page.what_wins(made, play(statistics=numbers, outcomes=outcomes))
+    gaps = [gap(STATISTIC, each.name, 1, named=1) for each in numbers]
+    tables = [each.table for each in wins.walk()] + [gaps_page.largest(made.game, gaps, "A", "B")]
+    shown = {cell.lower() for table in tables for cell in next(iter(table.values()), [])}
+    assert len(shown) > len(numbers) / 2
+    assert not [cell for cell in shown if "_" in cell or cell.replace(" ", "_") in columns]
+
+
+def test_a_column_with_nothing_in_it_is_left_out():
+    usage = [Usage("site", "goa", "", GAMES, near(0.5), Estimate(), "")]
+    table = play_page.what_gets_used("expert", usage, None).folded[0].table
+    assert list(table) == ["Site", "Games with a use"]
 
 
 def test_the_worst_finding_leads_whatever_it_is_about():

@@ -150,13 +150,16 @@ def test_only_clear_changes_in_play_are_named_and_by_their_relative_size():
 
     averages = [
         average("score", 100, 110, True),
-        average("score_sales", 2, 4, True),
+        average("tolls", 2, 4, True),
         average("decisions", 1, 9, False),
     ]
     named = comparison(contrast(FAIR, FAIR), averages=averages).findings[-1]
-    assert named.endswith("are in points for sales (2 to 4) and score (100 to 110).")
+    assert named == (
+        "After the change, an average player earns 4 rupees in tolls (2 before) and scores 110 "
+        "points (100 before)."
+    )
     none = comparison(contrast(FAIR, FAIR), averages=averages[2:]).findings[-1]
-    assert none.startswith("No figure of an average player's game changes clearly.")
+    assert none.startswith("Nothing else in an average player's game changes clearly.")
 
 
 def test_a_panel_that_is_not_trained_for_the_change_is_said_not_to_be():

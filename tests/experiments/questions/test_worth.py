@@ -8,9 +8,10 @@ import pytest
 
 import meeple_sim as ms
 from experiments import load_run, worth
+from experiments.questions.shared.gift_runs import Effect
 from experiments.questions.worth import page
 from experiments.questions.worth.measuring import Peer, standings
-from experiments.questions.worth.result import Effect, Standing, Sum, Valuation, Worth
+from experiments.questions.worth.result import Standing, Sum, Valuation, Worth
 from experiments.stats.estimate import Estimate
 from experiments.stats.exchange import Exchange
 from experiments.stats.means import Means
