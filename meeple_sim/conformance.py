@@ -96,7 +96,11 @@ class _Checker:
         )
         rules = game.rules
         for key in rules.keys() - HEADER_KEYS - additions_of(definition).parameters.keys():
-            require(key in rules["origins"], f"the rule {key!r} has no origin")
+            require(
+                key in rules["origins"],
+                f"the rule {key!r} has no origin; under [origins] in its rules file, write "
+                f'{key} = {{ origin = "published" }}, or "stand-in"',
+            )
 
     def declared_gifts(self) -> None:
         definition = self.game.definition

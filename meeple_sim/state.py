@@ -12,12 +12,13 @@ from meeple_sim.compiled import Bytes, Int32, as_numpy, new_array
 from meeple_sim.engine import Standings
 from meeple_sim.engine.chance import MAX_SEED, future_key, root_key, secrets_key
 from meeple_sim.engine.features import is_missing
+from meeple_sim.engine.plain_text import plain_text
 from meeple_sim.engine.position import Position, new_position
 from meeple_sim.engine.quick import MOVER, REFUSED
 from meeple_sim.engine.saving import dump_state, read_position, to_plain
 from meeple_sim.engine.sets import members_of
 from meeple_sim.engine.setup import Setup
-from meeple_sim.errors import IllegalActionError, MeepleError, checked_int, suggest
+from meeple_sim.errors import IllegalActionError, checked_int, suggest
 
 _KEY_BYTES = 16
 _new_object = object.__new__
@@ -146,9 +147,9 @@ class State:
     def describe(self, seat: int | None = None) -> str:
         """The position as text, as `seat` knows it, or with everything shown."""
         game = self._game
-        if game.definition.pictures.describe is None:
-            raise MeepleError(f"{game.title} has no text view")
         seat = None if seat is None else self._game.checked_seat(seat)
+        if game.definition.pictures.describe is None:
+            return plain_text(game, self.copy().record, seat)
         return game.definition.pictures.describe(
             game.config, game.rules_record, self.copy().record, seat
         )

@@ -50,9 +50,7 @@ class Terminal:
         print("Final scores", *final_scores(self._session.state, self._session.names), sep="\n")
 
     def _board(self) -> None:
-        state = self._session.state
-        if state.game.definition.pictures.describe:
-            print(f"\n{state.describe(self._session.seat)}\n")
+        print(f"\n{self._session.state.describe(self._session.seat)}\n")
 
     def _show(self) -> None:
         session = self._session

@@ -57,6 +57,11 @@ _KNOWN = [
     (r">>> \w*etitem\(Array_\w+, float", "an index is a float.", "Divide with // instead of /"),
     (r">>> \w*etitem\(Array_\w+, \w*Tuple", "an array takes one index.", "Write grid[row][column]"),
     (
+        r">>> copy_into\(",
+        "copy_into takes two arrays of one type of item, and neither a record nor a number.",
+        "Copy a record by assigning it to a field, and items of another type in a 'for' loop",
+    ),
+    (
         r">>> local_ints\(",
         "the length of local_ints is not a constant.",
         "Give it a number that the module names, and slice the result",

@@ -28,21 +28,12 @@ def render(state: State, seat: int, mode: str) -> Frame | None:
         from meeple_sim.engine.raster import rasterise
 
         return np.array(rasterise(state.position.draw(seat), WIDTH, HEIGHT))
-    text = (
-        state.describe(seat) if state.game.definition.pictures.describe else _observed(state, seat)
-    )
+    text = state.describe(seat)
     if mode == "human":
         encoding = sys.stdout.encoding or "utf-8"
         print(text.encode(encoding, "backslashreplace").decode(encoding), end="\n\n")
         return None
     return text if mode == "ansi" else picture(text)
-
-
-def _observed(state: State, seat: int) -> str:
-    """For a game with no text of its own: the seat's observation, a feature to a line."""
-    seen = state.observe(seat)
-    parts = state.game.observation_slices.items()
-    return "\n".join(f"{name}: {' '.join(f'{x:.2g}' for x in seen[part])}" for name, part in parts)
 
 
 def picture(text: str) -> NDArray[np.uint8]:

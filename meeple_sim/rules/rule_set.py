@@ -199,8 +199,8 @@ def _validate(book: Rulebook, edition: int, document: dict[str, Any]) -> RuleSet
             raise RulesError(f"{WITH_PLAYERS}.{count}.{error}") from None
     origins = validate(_Origins, {"origins": document.get("origins", {})}, shipped).origins
     for key in origins:
-        index_of("origins", key, shipped["origins"])
-    for key in shipped["origins"]:
+        index_of("origins", key, shipped.get("origins", {}))
+    for key in shipped.get("origins", {}):
         if key not in origins:
             raise RulesError(f"origins.{key}: is missing")
     removed = [key for key in body_of(shipped) if key not in document]

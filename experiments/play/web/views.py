@@ -84,7 +84,7 @@ def frame(session: Session, step: int) -> Json:
         "movers": state.to_move,
         "scores": _scores(session, state, openly),
         "panels": [_panel(title, canvas, legal) for title, canvas in panels.items()],
-        "text": state.describe(viewer) if game.definition.pictures.describe and not panels else "",
+        "text": "" if panels else state.describe(viewer),
     }
 
 

@@ -98,6 +98,12 @@ def float_index(purse):
 
 
 @jit
+def copies_unlike(purse):
+    kit.copy_into(kit.local_ints(4), purse.cards)  # here
+    return 0
+
+
+@jit
 def recurses(purse):
     return recurses(purse) if purse.rupees else 0  # here
 
@@ -142,6 +148,7 @@ def assert_blames(error, function, words):
                 (too_few, ["argument: 'bit'", "has_bit(mask, bit)"]),
                 (wrong_argument, ["total(items)"]),
                 (float_index, ["//"]),
+                (copies_unlike, ["two arrays of one type"]),
                 (recurses, ["cannot recurse"]),
                 (imports, ["cannot import"]),
             ]

@@ -33,6 +33,20 @@ def test_a_game_needs_only_the_fields_that_the_docs_call_for():
     assert (small.title, small.default_players, small.version) == ("Small Wager", 3, 1)
 
 
+def test_a_game_with_no_text_shows_a_seat_what_it_observes_and_no_secret():
+    state = play(ms.load_game(WAGER).new_state(), "defer")
+    assert state.describe(1) == f"phase: {wager.JUDGING}"
+    assert f"coin: {state.record.coin}" in state.describe()
+
+
+def test_rules_with_no_origins_play_and_the_check_says_what_to_add(tmp_path):
+    (path := tmp_path / "rules.toml").write_text('format = 1\ngame = "wager"\njudge = 0\nodds = 3')
+    game = ms.load_game(dataclasses.replace(WAGER, rules_file=path))
+    assert ms.load_game(game.definition, rules=game.rules) == game
+    with pytest.raises(ms.ConformanceError, match=r"under \[origins\] in its rules file, write"):
+        ms.check_game(game)
+
+
 def test_a_groups_field_given_by_itself_joins_the_others():
     grouped = dataclasses.replace(WAGER, agents=kit.ForAgents(expert_games=7), heuristic=first)
     assert grouped.agents == kit.ForAgents(heuristic=first, expert_games=7)
