@@ -46,6 +46,11 @@ def site_cells(config: Config) -> tuple[Cell, ...]:
     return lay_out(len(config.sites.names), roads(config))
 
 
+def proper_name(site: str) -> str:
+    """Nothing for a site that is only numbered, as "post4" is."""
+    return "" if site[-1].isdigit() else site.title()
+
+
 def is_long(here: Cell, there: Cell) -> bool:
     """Whether a road between these cells would cross other sites."""
     return max(abs(a - b) for a, b in zip(here, there, strict=True)) > 1

@@ -2,12 +2,27 @@
 
 from string import ascii_uppercase
 
-from florence_sim.records import BONUS_DECK, BUILDING, LANDSCAPE, PROFESSION_DECK, Player, Rules
+from florence_sim.records import (
+    BONUS_DECK,
+    BUILDING,
+    LANDSCAPE,
+    PROFESSION_DECK,
+    TOTAL_NAMES,
+    Player,
+    Rules,
+)
 from florence_sim.schema import Config, PrestigeCard
 from florence_sim.works import value_of_court, value_of_wishes
-from meeple_sim.kit import members_of
+from meeple_sim.kit import counted, joined, members_of
 
 Cells = list[tuple[int, int]]  # (column, row), from the lower left
+
+_ANY = "any_"
+_NOUNS = {
+    "hand": "profession or recruiting card in hand",
+    "prestige": "prestige card",
+    "recruiting": "recruiting card",
+}
 
 
 def mark(tile: int) -> str:
@@ -31,38 +46,57 @@ def extent(cells: Cells) -> tuple[int, int]:
 
 
 def card_face(
-    config: Config, rules: Rules, kind: int, card: int, holder: Player | None, drawn: bool = False
+    config: Config, rules: Rules, kind: int, card: int, holder: Player, drawn: bool = False
 ) -> str:
-    """A card's name and effect. A profession also has its value, if it has a `holder`.
-
-    A card that is only `drawn` is not yet among those in hand, which add to that value.
-    """
+    """A card's name and effect, and for a profession its value to the `holder`."""
     name = config.decks[kind][card]
-    if kind == PROFESSION_DECK:
-        face = f"{name}: {', '.join(wish for _, wish in config.professions[name])}"
-        if holder is None:
-            return face
-        value = value_of_wishes(rules, holder, card) + value_of_court(rules, holder)
-        return f"{face} = {value + (rules.card_value if drawn else 0)}"
+    if kind != PROFESSION_DECK:
+        return f"{name}: {card_effect(config, kind, card)}"
+    wishes = ", ".join(wish for _, wish in config.professions[name])
+    return f"{name}: {wishes} = {profession_value(rules, holder, card, drawn)}"
+
+
+def profession_value(rules: Rules, holder: Player, card: int, drawn: bool = False) -> int:
+    """A card that is only `drawn` is not yet among those in hand, which add to the value."""
+    value = value_of_wishes(rules, holder, card) + value_of_court(rules, holder)
+    return value + (rules.card_value if drawn else 0)
+
+
+def card_title(config: Config, kind: int, card: int) -> str:
+    return "Bonus" if kind == BONUS_DECK else words(config.decks[kind][card]).capitalize()
+
+
+def card_effect(config: Config, kind: int, card: int) -> str:
+    """Of a bonus or a prestige card."""
+    name = config.decks[kind][card]
     if kind == BONUS_DECK:
-        return f"{name}: {bonus_effect(config, name)}"
-    return f"{name}: {_condition(config.prestige_cards[name])}"
+        return bonus_effect(config, name)
+    return _condition(config.prestige_cards[name])
 
 
 def bonus_effect(config: Config, name: str) -> str:
     """What a bonus card says that it adds."""
-    terms = (_term(config, *term) for term in config.bonus_cards[name].items())
-    return " + ".join(terms) or "only what a house rule gives it"
+    by_value: dict[str, list[str]] = {}
+    for holding, value in config.bonus_cards[name].items():
+        how = "for any" if holding.startswith(_ANY) else "per"
+        by_value.setdefault(f"{value} {how}", []).append(noun(holding.removeprefix(_ANY)))
+    terms = (f"{rate} {joined(*nouns)}" for rate, nouns in by_value.items())
+    return "; ".join(terms) or "only what a house rule gives it"
 
 
-def _term(config: Config, holding: str, value: int) -> str:
-    is_count = holding in config.holdings.values()
-    return f"{value} x {holding}" if is_count else f"{value} for {holding.replace('_', ' ', 1)}"
+def words(name: str) -> str:
+    return name.replace("_", " ")
+
+
+def noun(holding: str) -> str:
+    """In the singular."""
+    plain = holding.removesuffix("s") if holding in TOTAL_NAMES else holding
+    return _NOUNS.get(holding, words(plain))
 
 
 def _condition(card: PrestigeCard) -> str:
     if card.at_least:
-        needs = ", ".join(f"{holding} {count}" for holding, count in card.at_least.items())
-        return f"{card.points} points for {needs}"
-    lead = f"most {card.most}" if card.most else f"fewest {card.fewest}"
-    return f"{card.points} points for {lead}, {card.shared_points} if shared"
+        needs = (counted(count, noun(holding)) for holding, count in card.at_least.items())
+        return f"{card.points} points for {joined(*needs)}"
+    lead = f"most {noun(card.most)}s" if card.most else f"fewest {noun(card.fewest or '')}s"
+    return f"{card.points} points for the {lead}, or {card.shared_points} if shared"

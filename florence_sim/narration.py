@@ -1,14 +1,20 @@
 """The Princes of Florence in words, for people who play or watch it."""
 
+import math
+
 from florence_sim import records, text
 from florence_sim.actions import BIDS
-from florence_sim.drawing.panels import panels
+from florence_sim.drawing import panels
+from florence_sim.faces import card_effect, words
+from florence_sim.obstacles import obstacles
 from florence_sim.purchases import building_price
 from florence_sim.purse import wealth
 from florence_sim.records import (
+    BONUS_DECK,
     DECK_NAMES,
     NONE,
     PASS_ON,
+    PRESTIGE_DECK,
     PROFESSION_DECK,
     RAISE,
     Player,
@@ -16,6 +22,7 @@ from florence_sim.records import (
     State,
 )
 from florence_sim.schema import Config
+from florence_sim.scoring import points_earned, prestige_points
 from florence_sim.works import shortfall
 from meeple_sim.kit import (
     Bidding,
@@ -31,38 +38,82 @@ from meeple_sim.kit import (
 )
 
 _CARDS = {"prestige": "a prestige card", "recruiting": "a recruiting card"}
+_SOURCES = {
+    "buildings": "the building",
+    "landscapes": "a repeated landscape",
+    "builders": "a further builder",
+    "best_work": "the round's best work",
+}
 
 
 class FlorenceGuide(Guide[Config, Rules, State]):
     secret_parts = ("prestige_cards",)
+    tie_break = "florins"
 
     def summary(self) -> list[str]:
-        config = self.config
         rules = self.rules
+        prices = listing(f"{price:,}" for price in rules.building_prices[: rules.max_builders + 1])
+        one_stack = " Landscapes are one stack, whose winner chooses among them."
+        palazzo = " or the palazzo" * bool(rules.grid.kept_clear)
+        when = "in your turn" + ", or as you win it" * rules.recruit_on_winning
+        never = ", if it has never worked for you" * (not rules.recruit_back)
         return [
-            f"Have the most points after {counted(rules.rounds, 'round')}. A round has auctions, "
-            f"and then {counted(rules.actions_per_turn, 'action')} for each player.",
-            f"You may win one auction a round. Bids open at {rules.opening_bid:,} florins and rise "
-            f"by {rules.bid_step:,}. Landscapes please professions, jesters add to every work, "
-            f"builders lower the price of buildings ({listing(config.building_prices)}), a "
-            "prestige card scores at the end, and a recruiting card takes a rival's profession.",
-            f"An action builds, introduces a freedom ({rules.freedom_price:,}), hires a profession "
-            f"({rules.hire_price:,}), buys a bonus card ({rules.bonus_price:,}), or completes a "
-            f"work. Buildings may not touch until you have {rules.builders_to_touch} builders.",
+            f"Have the most points after {counted(rules.rounds, 'round')}; on equal points, more "
+            f"florins wins. A round has auctions, and then up to "
+            f"{counted(rules.actions_per_turn, 'action')} for each player. Each round has a new "
+            "start player.",
+            f"You may win one auction a round, and each stack sells one item. Bids open at "
+            f"{rules.opening_bid:,} florins and rise by {rules.bid_step:,}. If you pass, you are "
+            "out of that auction; if you decline to open one, you buy nothing this round."
+            f"{one_stack * rules.one_landscape_stack}",
+            "Landscapes please professions, and jesters add to every work. You may have "
+            f"{counted(rules.max_builders, 'builder')}; with none, one and so on, a building costs "
+            f"{prices}. A prestige card stays secret, and scores at the end if you meet its "
+            f"condition. A recruiting card, {when}, takes a profession from a rival's table into "
+            f"your hand{never}. That costs no action.",
+            f"An action builds, introduces a freedom ({rules.freedom_price:,}; "
+            f"{rules.freedoms_per_turn} a turn), hires a profession ({rules.hire_price:,}; "
+            f"{rules.hires_per_turn} a turn), buys a bonus card ({rules.bonus_price:,}), or "
+            f"completes a work. You draw up to {counted(rules.cards_drawn, 'card')} and keep one. "
+            "You may own one of each building and freedom. A new building may not share an edge "
+            f"with another{palazzo} until you have {counted(rules.builders_to_touch, 'builder')}.",
             f"A work is worth {rules.building_value} for its building, {rules.landscape_value} for "
             f"its landscape and {rules.freedom_value} for its freedom, {rules.jester_value} for "
             f"each jester, and {rules.card_value} for each of your profession and recruiting "
-            "cards, plus any bonus cards. A card shows its value now. It must reach the round's "
-            f"minimum ({listing(rules.minimum_values[: rules.rounds])}).",
+            "cards, plus any bonus cards that you play. A card shows its value now. It must reach "
+            f"the round's minimum ({listing(rules.minimum_values[: rules.rounds])}).",
             f"A work pays {rules.florins_per_value:,} florins for each of its value, from which "
-            f"you may buy points at {rules.conversion_price:,}. The round's best work scores "
-            f"{rules.best_work_points}, a building {rules.building_points}, a repeated landscape "
-            f"{rules.extra_landscape_points} and a further builder {rules.extra_builder_points}. "
-            f"If you cannot pay for something, points are sold at {rules.sale_price:,}.",
+            f"you may at once buy points at {rules.conversion_price:,}. The round's best work "
+            f"scores {rules.best_work_points}, a building {rules.building_points}, a repeated "
+            f"landscape {rules.extra_landscape_points} and a further builder "
+            f"{rules.extra_builder_points}. If you cannot pay for something, points are sold at "
+            f"{rules.sale_price:,}.",
         ]
 
     def round_name(self, number: int) -> str:
-        return f"Round {number + 1} of {self.rules.rounds}"
+        minimum = self.rules.minimum_values[number]
+        return f"Round {number + 1} of {self.rules.rounds}, minimum value {minimum}"
+
+    def track(self, state: State) -> list[str]:
+        return list(map(str, self.rules.minimum_values[: self.rules.rounds]))
+
+    def warning(self, state: State, seat: int) -> str:
+        if state.round + 1 < self.rules.rounds:
+            return ""
+        return "This is the last round. Afterwards, florins only break a tie."
+
+    def obstacles(self, state: State, seat: int) -> dict[str, str]:
+        return obstacles(self.config, self.rules, state, seat)
+
+    def reckoning(self, state: State) -> list[str]:
+        lines = []
+        for seat, player in enumerate(state.players[: self.rules.players]):
+            for card in members_of(player.cards[PRESTIGE_DECK]):
+                points = prestige_points(self.rules, state, seat, self.rules.prestige_cards[card])
+                held = self.names.owning(seat, "prestige card")
+                effect = card_effect(self.config, PRESTIGE_DECK, card)
+                lines.append(f"{held} ({effect}) scored {points}.")
+        return lines
 
     def prompt(self, state: State, seat: int) -> str:
         minimum = self.rules.minimum_values[state.round]
@@ -74,7 +125,9 @@ class FlorenceGuide(Guide[Config, Rules, State]):
                 return f"Open an auction, or buy nothing this round. You have {florins}."
             case records.BIDDING:
                 lot = self._lot(state.subject)
-                return f"Seat {state.leader} bids {state.bid:,} for {lot}. You have {florins}."
+                return (
+                    f"{self.names[state.leader]} bid {state.bid:,} for {lot}. You have {florins}."
+                )
             case records.ACTING:
                 left = counted(state.actions_left, "action")
                 return f"You have {left} and {florins}. A work needs a value of {minimum}."
@@ -102,15 +155,17 @@ class FlorenceGuide(Guide[Config, Rules, State]):
         named = _object(move)
         old, new = before.players[move.seat], after.players[move.seat]
         good = move.action - rules.base[rules.verbs[move.action]]  # for the verbs that name one
-        drawn = f"one card of {rules.cards_drawn}"
         match rules.verbs[move.action]:
             case records.OPEN:
                 cost = f"{counted(rules.opening_bid, 'florin')} or more"
                 is_any = rules.one_landscape_stack and good == records.LANDSCAPE
-                gain = "a landscape of your choice" if is_any else self._use(old, good)
-                return Offer(f"Open an auction for {self._lot(good)}", cost, gain)
+                gain = "a landscape of your choice" if is_any else self._use(before, old, good)
+                caution = self._selling(old, rules.opening_bid, "Winning at this price")
+                return Offer(f"Open an auction for {self._lot(good)}", cost, gain, caution=caution)
             case records.BID if move.name == BIDS[RAISE]:
-                return Offer(f"Bid {before.bid + rules.bid_step:,}")
+                bid = before.bid + rules.bid_step
+                caution = self._selling(old, bid, "Winning at this price")
+                return Offer(f"Bid {bid:,}", caution=caution)
             case records.BID:
                 return Offer("Pass")
             case records.DECLINE:
@@ -120,37 +175,39 @@ class FlorenceGuide(Guide[Config, Rules, State]):
             case records.WORK:
                 return Offer(f"Put the {named} to work", "an action", f"value {after.work_value}")
             case records.BUILD:
-                cost = self._cost(move, building_price(rules, old))
-                gain = joined(counted(rules.building_points, "point"), self._use(old, good))
-                return Offer(f"Build the {named}", cost, gain)
+                gain = joined(counted(rules.building_points, "point"), self._use(before, old, good))
+                return self._purchase(f"Build the {named}", old, building_price(rules, old), gain)
             case records.INTRODUCE:
-                cost = self._cost(move, rules.freedom_price)
-                return Offer(f"Introduce freedom of {named}", cost, self._use(old, good))
+                title = f"Introduce freedom of {named}"
+                return self._purchase(title, old, rules.freedom_price, self._use(before, old, good))
             case records.CHOOSE:
-                return Offer(f"Choose the {named}", gain=self._use(old, good))
+                return Offer(f"Choose the {named}", gain=self._use(before, old, good))
             case records.PLACE:
-                turn, cell = named.split()
-                tile = self.config.holdings[before.subject]
-                return Offer(f"Place the {tile} from {cell}, in orientation {turn}")
+                return Offer(f"Place the {self.config.holdings[before.subject]} as shown")
             case records.HIRE:
-                return Offer("Hire a profession", self._cost(move, rules.hire_price), drawn)
+                drawn = self._drawn(before, PROFESSION_DECK)
+                return self._purchase("Hire a profession", old, rules.hire_price, drawn)
             case records.BONUS:
-                return Offer("Buy a bonus card", self._cost(move, rules.bonus_price), drawn)
+                drawn = self._drawn(before, BONUS_DECK)
+                return self._purchase("Buy a bonus card", old, rules.bonus_price, drawn)
             case records.RECRUIT:
-                return Offer(f"Recruit the {named}", _CARDS["recruiting"])
+                caution = "This uses up a recruiting card."
+                return Offer(f"Recruit the {named}", _CARDS["recruiting"], caution=caution)
             case records.PLAY:
                 more = after.work_value - before.work_value
-                return Offer(f"Play {named}", gain=f"{more} more value", badge=f"+{more}")
+                return Offer(f"Play {self._card(BONUS_DECK, good)}", gain=f"{more} more value")
             case records.CONVERT:
                 pay = new.florins - old.florins
                 return Offer(f"Take {counted(int(named), 'point')} and {counted(pay, 'florin')}")
             case records.HOLD:
                 return Offer("Hold the card")
-        return Offer(move.name.replace("_", " ").capitalize())
+            case records.KEEP:
+                return Offer(f"Keep {self._kept(move)}")
+        return Offer(f"Discard the {named}")
 
     def tell(self, move: Move[State], openly: bool) -> str:
-        deed = f"Seat {move.seat} {self._deed(move, openly)}."
-        return " ".join([deed, *self._sales(move), *self._prizes(move)])
+        deed = f"{self.names[move.seat]} {self._deed(move, openly)}."
+        return " ".join([deed, *self._sales(move), *self._points(move)])
 
     def bidding(self, state: State, seat: int) -> Bidding | None:
         if state.step != records.BIDDING:
@@ -158,19 +215,25 @@ class FlorenceGuide(Guide[Config, Rules, State]):
         step = self.rules.bid_step
         most = wealth(self.rules, state.players[seat])
         lot = f"{self._lot(state.subject)} in round {state.round + 1}"
-        return Bidding(lot, range(state.bid + step, most + 1, step), BIDS[RAISE], BIDS[PASS_ON])
+        return Bidding(
+            lot,
+            range(state.bid + step, most + 1, step),
+            BIDS[RAISE],
+            BIDS[PASS_ON],
+            lambda bid: self._selling(state.players[seat], bid, f"Winning at {bid:,}"),
+        )
 
     def brief(self, state: State, seat: int) -> str:
         return text.brief(self.config, self.rules, state, seat)
 
     def panels(self, state: State, seat: int, openly: bool) -> dict[str, Canvas]:
-        return panels(self.config, self.rules, state, seat, openly)
+        return panels(self.config, self.rules, state, seat, openly, self.names)
 
     def _lot(self, stack: int) -> str:
         name = self.config.stacks[stack]
         return _CARDS.get(name, f"the {name}")
 
-    def _use(self, player: Player, good: int) -> str:
+    def _use(self, state: State, player: Player, good: int) -> str:
         """What a good would do for the player."""
         config = self.config
         rules = self.rules
@@ -178,7 +241,7 @@ class FlorenceGuide(Guide[Config, Rules, State]):
             return (
                 f"{rules.jester_value} more value for every work",
                 "cheaper buildings, or closer ones",
-                f"one card of {rules.cards_drawn}, which may score at the end",
+                f"{self._drawn(state, PRESTIGE_DECK)}, which may score at the end",
                 "a profession from a rival's table",
             )[good]
         wishers = [
@@ -188,11 +251,31 @@ class FlorenceGuide(Guide[Config, Rules, State]):
         ]
         return f"a wish of your {joined(*wishers)}" if wishers else ""
 
-    def _cost(self, move: Move[State], price: int) -> str:
-        old, new = move.before.players[move.seat], move.after.players[move.seat]
-        sold = old.points - new.points + new.earned.buildings - old.earned.buildings
-        selling = f", selling {counted(sold, 'point')}" if sold else ""
-        return f"an action and {counted(price, 'florin')}{selling}"
+    def _drawn(self, state: State, deck: int) -> str:
+        count = min(self.rules.cards_drawn, state.decks[deck].size)
+        return f"one card of {count}" if count > 1 else "the one card drawn"
+
+    def _card(self, deck: int, card: int) -> str:
+        if deck == PROFESSION_DECK:
+            return f"the {self.config.decks[deck][card]}"
+        return f"a {DECK_NAMES[deck]} card ({card_effect(self.config, deck, card)})"
+
+    def _kept(self, move: Move[State]) -> str:
+        deck = move.before.subject
+        first = self.rules.base[records.KEEP] + self.rules.first_card[deck]
+        return self._card(deck, move.action - first)
+
+    def _purchase(self, title: str, player: Player, price: int, gain: str) -> Offer:
+        cost = f"an action and {counted(price, 'florin')}"
+        return Offer(title, cost, gain, caution=self._selling(player, price, "This"))
+
+    def _selling(self, player: Player, price: int, what: str) -> str:
+        """A caution, if the player's florins do not cover the price."""
+        if price <= player.florins:
+            return ""
+        points = math.ceil((price - player.florins) / self.rules.sale_price)
+        florins = counted(player.florins, "florin")
+        return f"{what} sells {counted(points, 'point')}, since you have {florins}."
 
     def _deed(self, move: Move[State], openly: bool) -> str:
         rules = self.rules
@@ -202,44 +285,46 @@ class FlorenceGuide(Guide[Config, Rules, State]):
         old, new = before.players[move.seat], after.players[move.seat]
         match rules.verbs[move.action]:
             case records.DISCARD:
-                return f"discards the {named}" if openly else "discards a profession"
+                return f"discarded the {named}" if openly else "discarded a profession"
             case records.KEEP:
-                return f"keeps a {DECK_NAMES[before.subject]} card" + f": {named}" * openly
+                return (
+                    f"kept {self._kept(move) if openly else f'a {DECK_NAMES[before.subject]} card'}"
+                )
             case records.OPEN:
                 lot = self._lot(move.action - rules.base[records.OPEN])
-                return f"opens at {rules.opening_bid:,} for {lot}"
+                return f"opened at {rules.opening_bid:,} for {lot}"
             case records.BID if move.name == BIDS[RAISE]:
-                return f"bids {before.bid + rules.bid_step:,}"
+                return f"bid {before.bid + rules.bid_step:,}"
             case records.BID:
-                return "passes"
+                return "passed"
             case records.DECLINE:
-                return "buys nothing this round"
+                return "bought nothing this round"
             case records.WORK:
-                return f"puts the {named} to work, at value {after.work_value}"
+                return f"put the {named} to work, at value {after.work_value}"
             case records.BUILD:
                 price = building_price(rules, old)
-                return f"builds the {named} for {f'{price:,}' if price else 'nothing'}"
+                return f"built the {named} for {f'{price:,}' if price else 'nothing'}"
             case records.INTRODUCE:
-                return f"introduces freedom of {named} for {rules.freedom_price:,}"
+                return f"introduced freedom of {named} for {rules.freedom_price:,}"
             case records.HIRE:
-                return f"hires a profession for {rules.hire_price:,}"
+                return f"hired a profession for {rules.hire_price:,}"
             case records.BONUS:
-                return f"buys a bonus card for {rules.bonus_price:,}"
+                return f"bought a bonus card for {rules.bonus_price:,}"
             case records.RECRUIT:
-                return f"recruits the {named}"
+                return f"recruited the {named}"
             case records.PLAY:
-                return f"plays {named}, raising the work to {after.work_value}"
+                card = self._card(BONUS_DECK, move.action - rules.base[records.PLAY])
+                return f"played {card}, raising the work to {after.work_value}"
             case records.CONVERT:
                 pay = counted(new.florins - old.florins, "florin")
-                return f"takes {counted(int(named), 'point')} and {pay} for the work"
+                return f"took {counted(int(named), 'point')} and {pay} for the work"
             case records.HOLD:
-                return "holds the recruiting card"
+                return "held the recruiting card"
             case records.CHOOSE:
-                return f"chooses the {named}"
+                return f"chose the {named}"
             case records.PLACE:
-                scored = f", and scores {move.points}" * bool(move.points)
-                return f"places the {self.config.holdings[before.subject]}{scored}"
-        return "ends the turn"
+                return f"placed the {self.config.holdings[before.subject]}"
+        return "ended the turn"
 
     def _sales(self, move: Move[State]) -> list[str]:
         number = move.before.round
@@ -248,19 +333,24 @@ class FlorenceGuide(Guide[Config, Rules, State]):
             old, new = move.before.players[seat], move.after.players[seat]
             if old.items[number] == NONE != new.items[number]:
                 lot = self._lot(new.items[number])
-                lines.append(f"Seat {seat} wins {lot} for {new.prices[number]:,}.")
+                lines.append(f"{self.names[seat]} won {lot} for {new.prices[number]:,}.")
         return lines
 
-    def _prizes(self, move: Move[State]) -> list[str]:
-        players = zip(move.before.players, move.after.players, strict=True)
-        gains = (new.earned.best_work - old.earned.best_work for old, new in players)
-        return [
-            f"Seat {seat} scores {points} for the round's best work."
-            for seat, points in enumerate(gains)
-            if points
-        ]
+    def _points(self, move: Move[State]) -> list[str]:
+        """Every point that anyone sold or scored, but for those that a work bought."""
+        lines = []
+        for seat in range(self.rules.players):
+            old = move.before.players[seat]
+            new = move.after.players[seat]
+            name = self.names[seat]
+            if sold := points_earned(new) - new.points - points_earned(old) + old.points:
+                lines.append(f"{name} sold {counted(sold, 'point')} to pay.")
+            for source, deed in _SOURCES.items():
+                if points := getattr(new.earned, source) - getattr(old.earned, source):
+                    lines.append(f"{name} scored {counted(points, 'point')} for {deed}.")
+        return lines
 
 
 def _object(move: Move[State]) -> str:
     """The card, good or number that an action names."""
-    return move.name.partition(" ")[2].replace("_", " ")
+    return words(move.name.partition(" ")[2])

@@ -1,12 +1,18 @@
 """Formaggio in words, for people who play or watch it."""
 
+from typing import Any
+
 from formaggio_sim import drawing, text
+from formaggio_sim.obstacles import obstacles
 from formaggio_sim.records import (
     AGE_NAMES,
     ORDERS,
     PARLOUR_NAMES,
+    PARLOURS,
+    QUADRANTS,
     RESOURCE_NAMES,
     TYPE_NAMES,
+    VENUE_NAMES,
     Rules,
     State,
 )
@@ -14,115 +20,159 @@ from formaggio_sim.rotation import facing_venue
 from formaggio_sim.schema import Board, Config
 from formaggio_sim.sections import ANY, NOTHING
 from formaggio_sim.turn import owes_follow_up
-from meeple_sim.kit import Canvas, Guide, Move, Offer, counted, joined, listing
+from formaggio_sim.venues.view import View
+from meeple_sim.kit import Canvas, Guide, Move, Offer, count_bits, counted, joined, listing
+
+_LAST_CHEESE = "This is your last cheese, so the game ends with this turn."
 
 
 class FormaggioGuide(Guide[Config, Rules, State]):
+    tie_break = "cheeses placed"
+
     def summary(self) -> list[str]:
+        config = self.config
         rules = self.rules
         ageing = listing(f"{age} {n}" for age, n in zip(AGE_NAMES, rules.ageing, strict=True))
+        views = text.venue_views(config, rules, State(), [])
+        platinum = f" A platinum cheese counts as {config.platinum_fills}."
+        built = f" Each that you build scores {rules.structure_points}."
         return [
-            "Have the most points when someone has placed all "
-            f"{counted(rules.cheese_tokens, 'cheese')}, or after {rules.max_turns} turns. Everyone "
-            "plays at once, each in the quadrant in front of them, and then the board turns.",
-            "Once a turn, make a cheese on a free space with the worker of its type. An older "
-            f"cheese keeps the worker for more turns: {ageing}. A space with fruit or jam costs "
-            f"{rules.icon_cost} fruit. Each venue scores in its own way, as written under it. On "
-            "wine tiles, r is red, w white and x wild.",
-            "Once a turn, send a worker to gather the quadrant's resource. A larger haul keeps the "
-            "worker away for longer.",
-            "Livestock pays for your milking parlours, each of which places one extra cheese. "
-            "Structures pay for a barn (a resource for a worker), a dock (one for each cheese at "
-            "its venue), a greenhouse (one more, once a turn) and a headquarters (points for what "
-            "you have spent).",
-            "A new cheese completes an order of its type and age. Completed orders score "
-            f"{self.config.order_points}. Cheeses on fruit times cheeses on jam score "
-            f"{rules.fruit_points} each, and every {rules.leftovers_per_point} leftovers score 1.",
+            "Have the most points after the turn in which someone places the last of their "
+            f"{counted(rules.cheese_tokens, 'cheese')}, or after {counted(rules.max_turns, 'turn')}"
+            ". On equal points, more cheeses placed wins. Everyone plays at once, each in the "
+            "quadrant in front of them, and then the board turns.",
+            "Once a turn, you may make a cheese on a free space with the worker of its type. An "
+            f"older cheese keeps the worker for more turns: {ageing}. A space with fruit or jam "
+            f"costs {rules.icon_cost} fruit.",
+            "Once a turn, you may send any worker to gather the quadrant's resource. A larger haul "
+            "keeps the worker away for longer, and blocks that space meanwhile.",
+            "Livestock pays for your milking parlours. Each places one extra cheese of its kind, "
+            "once in the game, in the venue in front of you. Structures pay for a barn (a resource "
+            "for a worker, once a turn), a dock (one for each cheese at its venue), a greenhouse "
+            "(one more, once a turn) and a headquarters (points for what you have used in the "
+            f"whole game).{built * bool(rules.structure_points)}",
+            "A new cheese completes one of your orders of its type and age."
+            f"{platinum * (config.platinum_fills != NOTHING)} Completed orders score, from one up, "
+            f"{config.order_points}. Cheeses on fruit times cheeses on jam score "
+            f"{rules.fruit_points} each, and every {rules.leftovers_per_point} unspent resources "
+            "and open orders score 1.",
+            *(f"{VENUE_NAMES[view.venue].title()}. {text.scoring(view)}" for view in views),
         ]
 
     def round_name(self, number: int) -> str:
         return f"Turn {number + 1}"
 
+    def track(self, state: State) -> list[str]:
+        """The end is not known, so it runs one lap of the board ahead."""
+        ahead = QUADRANTS if state.moving else 0
+        return [str(turn + 1) for turn in range(min(state.turn + ahead, self.rules.max_turns))]
+
     def prompt(self, state: State, seat: int) -> str:
-        rules = self.rules
-        turn = state.players[seat].this_turn
-        if turn.gondolas_due:
-            return f"Launch {counted(turn.gondolas_due, 'gondola')}, beside any cheese of yours."
+        player = state.players[seat]
+        turn = player.this_turn
         if owes_follow_up(turn):
-            views = text.venue_views(
-                self.config, rules, state, text.known_players(rules, state, seat)
-            )
-            return f"You {views[facing_venue(rules, state, seat)].owed(turn)}."
+            return self._facing(state, seat).prompt(turn)
         if turn.must_put:
             return "Place the parlour's cheese."
         left = ["make a cheese"] * (not turn.made) + ["gather"] * (not turn.gathered)
-        if left and min(state.players[seat].back_on) <= state.turn:
-            return f"You may {joined(*left)}. End the turn when you are done."
-        return "End the turn when you are done."
+        if min(player.back_on) > state.turn:
+            return "All your workers are away. End the turn when you are done."
+        return f"You may {joined(*left)}. " * bool(left) + "End the turn when you are done."
+
+    def warning(self, state: State, seat: int) -> str:
+        """A turn places one cheese, and one more for each parlour."""
+        players = text.known_players(self.rules, state, seat)
+        if state.turn + 1 == self.rules.max_turns or not players[seat].tokens:
+            return "This is the last turn."
+        close = [
+            f"{self.names[each]} ({player.tokens} left)"
+            for each, player in enumerate(players)
+            if player.tokens <= 1 + PARLOURS - count_bits(player.milked)
+        ]
+        return f"This turn may be the last: {joined(*close)} could run out of cheese." * bool(close)
+
+    def obstacles(self, state: State, seat: int) -> dict[str, str]:
+        return obstacles(self.config, self.rules, state, seat)
 
     def offer(self, move: Move[State]) -> Offer:
         verb, *named = move.name.split()
         if verb == "end":
             return Offer("End the turn")
-        titles = {
-            "gather": f"Gather {self._gains(move)} with the {named[-1]} worker",
-            "barn": f"Work the barn with the {named[0]} worker",
-            "milk": f"Use parlour {named[0]}",
-            "build": f"Build the {named[0]}",
-            "wine": f"Add the tile on the {named[0]}",
-            "gondola": f"Launch a gondola at {named[0]}",
-        }
-        title = titles.get(verb, move.name.capitalize())
-        gain = self._gains(move)
-        badge = ""
-        if verb in ("make", "put"):
-            title = f"{verb.title()} {self._cheese(*named)} on {named[1]}"
-        elif verb == "milk":
-            gain = self._parlour(move, named[0])
-        elif verb == "build":
-            gain = self._structure(move, named[0])
-        elif verb == "gather":
-            gain = ""
-        if verb in ("make", "put", "gondola") and move.points:
-            badge = f"{move.points:+}"
-        if move.points > 0 and verb != "gather":
-            gain = joined(gain, f"{counted(move.points, 'point')} now")
-        return Offer(title, joined(*self._spent(move), *self._away(move)), gain, badge)
+        gains = self._gains(move)
+        tokens = move.before.players[move.seat].tokens
+        caution = _LAST_CHEESE * (tokens == 1 and verb in ("make", "milk"))
+        match verb:
+            case "make" | "put":
+                title = f"{verb.title()} {self._cheese(*named)}"
+            case "gather":
+                title = f"Gather {joined(*gains) or 'nothing'} with the {named[1]} worker"
+            case "barn":
+                title = f"Work the barn with the {named[0]} worker"
+            case "milk":
+                title = f"Use a parlour for {joined(*self._spent(move)) or 'nothing'}"
+                gains = [self._parlour(move, named[0])]
+                caution = f"This parlour works only once. {caution}".strip()
+            case "build":
+                title = f"Build the {named[0]}"
+                gains = [self._structure(move, named[0])]
+            case "wine":
+                title = f"Add the tile on the {named[0]}"
+            case "gondola":
+                title = "Launch a gondola"
+            case _:
+                title = move.name.capitalize()
+        if verb != "gondola":
+            gains.append(self._outcome(move))
+        badge = f"{move.points:+}" if move.points and verb in ("make", "put", "wine") else ""
+        points = counted(abs(move.points), "point")
+        cost = joined(*self._spent(move), *self._away(move), f"{points} now" * (move.points < 0))
+        gain = joined(*gains, f"{points} now" * (move.points > 0))
+        return Offer(title, cost, gain, badge, caution=caution)
 
     def tell(self, move: Move[State], openly: bool) -> str:
-        return f"Seat {move.seat} {self._deed(move)}."
+        return f"{self.names[move.seat]} {self._deed(move)}."
 
     def brief(self, state: State, seat: int) -> str:
         return text.brief(self.config, self.rules, state, seat)
 
     def panels(self, state: State, seat: int, openly: bool) -> dict[str, Canvas]:
-        return drawing.panels(self.config, self.rules, state, seat, None if openly else seat)
+        return drawing.panels(self.config, self.rules, state, seat, openly, self.names)
+
+    def _facing(self, state: State, seat: int) -> View[Any]:
+        players = text.known_players(self.rules, state, seat)
+        views = text.venue_views(self.config, self.rules, state, players)
+        return views[facing_venue(self.rules, state, seat)]
+
+    def _outcome(self, move: Move[State]) -> str:
+        turn = move.after.players[move.seat].this_turn
+        return self._facing(move.after, move.seat).outcome(turn) if owes_follow_up(turn) else ""
 
     def _deed(self, move: Move[State]) -> str:
         verb, *named = move.name.split()
-        gain = self._gains(move)
-        price = joined(*self._spent(move)) or "nothing"
+        gain = joined(*self._gains(move))
+        price = joined(*self._spent(move))
+        scored = f", scoring {counted(move.points, 'point')}" * (move.points > 0)
         match verb:
             case "end":
-                return "ends the turn"
+                return "ended the turn"
             case "gather":
-                return f"gathers {gain or 'nothing'} with the {named[1]} worker"
+                return f"gathered {gain or 'nothing'} with the {named[1]} worker"
             case "barn":
-                return f"works the barn, and gets {gain or 'nothing'}"
+                return f"worked the barn, and got {gain or 'nothing'}"
             case "milk":
-                return f"uses parlour {named[0]} for {price}"
+                return f"used a parlour for {price or 'nothing'}"
             case "build":
-                return f"builds the {named[0]} for {price}"
+                return f"built the {named[0]} for {price or 'nothing'}{scored}"
             case "make" | "put":
-                where = f"{named[0].title()} {named[1]}"
-                return f"{verb}s {self._cheese(*named)} at {where}" + f", and gets {gain}" * bool(
-                    gain
-                )
+                made = f"{'made' if verb == 'make' else 'put'} {self._cheese(*named)}"
+                terms = f" for {price}" * bool(price) + f", and got {gain}" * bool(gain)
+                return f"{made} in {named[0].title()}{terms}{scored}"
             case "wine":
-                return f"adds the wine tile on the {named[0]}"
+                wild = f", and earned {won}" if (won := self._outcome(move)) else ""
+                return f"added the wine tile on the {named[0]}{wild}{scored}"
             case "gondola":
-                return f"launches a gondola at {named[0]}"
-        return f"{verb}s {gain or ' '.join(named)}"
+                return f"launched a gondola{scored}"
+        return f"took {gain or 'nothing'}"
 
     def _cheese(self, venue: str, name: str) -> str:
         space = self.config.spaces[venue][name]
@@ -151,16 +201,17 @@ class FormaggioGuide(Guide[Config, Rules, State]):
         kind = [word for word in (parlour.type, parlour.age) if word != ANY]
         return " ".join(["an extra", *kind, "cheese"])
 
-    def _gains(self, move: Move[State]) -> str:
+    def _gains(self, move: Move[State]) -> list[str]:
         old, new = move.before.players[move.seat], move.after.players[move.seat]
         gains = (
             (kind, new.stock[kind] + new.spent[kind] - old.stock[kind] - old.spent[kind])
             for kind in range(len(RESOURCE_NAMES))
         )
         completed = "a completed order" * (new.spent[ORDERS] > old.spent[ORDERS])
-        return joined(
-            completed, *(_amount(RESOURCE_NAMES[kind], count) for kind, count in gains if count)
-        )
+        return [
+            completed,
+            *(_amount(RESOURCE_NAMES[kind], count) for kind, count in gains if count),
+        ]
 
     def _spent(self, move: Move[State]) -> list[str]:
         old, new = move.before.players[move.seat], move.after.players[move.seat]

@@ -22,7 +22,7 @@ from formaggio_sim.sections import NOTHING, Space, slashed
 from formaggio_sim.turn import owes_follow_up
 from formaggio_sim.venues.registry import mechanism_at
 from formaggio_sim.venues.view import View
-from meeple_sim.kit import has_bit, listing
+from meeple_sim.kit import PlayerNames, has_bit, listing
 
 # In letters: of a line, and from one space to the next.
 _LINE = 96
@@ -83,10 +83,16 @@ def known_players(rules: Rules, state: State, seat: int | None) -> list[Player]:
 
 
 def venue_views(
-    config: Config, rules: Rules, state: State, players: list[Player]
+    config: Config,
+    rules: Rules,
+    state: State,
+    players: list[Player],
+    names: PlayerNames | None = None,
 ) -> list[View[Any]]:
     return [
-        mechanism_at(rules, venue).view(section, rules, state, players, venue)
+        mechanism_at(rules, venue).view(
+            section, rules, state, players, venue, names or PlayerNames()
+        )
         for venue, section in enumerate(config.venues.values())
     ]
 

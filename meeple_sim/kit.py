@@ -58,8 +58,19 @@ from meeple_sim.engine.contract import (
     Statistic,
 )
 from meeple_sim.engine.gifts import MONEY, NOT_YET, REFUSED, TAKEN, Gift, Gifts
-from meeple_sim.engine.guide import PANEL_WIDTH, Bidding, Guide, Move, Offer, counted, joined
+from meeple_sim.engine.guide import (
+    PANEL_WIDTH,
+    Bidding,
+    Guide,
+    Move,
+    Offer,
+    PlayerNames,
+    counted,
+    first_reason,
+    joined,
+)
 from meeple_sim.engine.sets import disjoint_union, members_of
+from meeple_sim.engine.sheets import arrange
 from meeple_sim.engine.variants import variant
 from meeple_sim.errors import RulesError, listing, require
 from meeple_sim.rules.schema import (
@@ -111,12 +122,14 @@ __all__ = [
     "Paint",
     "Parameter",
     "Pictures",
+    "PlayerNames",
     "Record",
     "RulesError",
     "Section",
     "Statistic",
     "Tiling",
     "UInt8",
+    "arrange",
     "below",
     "best_of",
     "between",
@@ -130,6 +143,7 @@ __all__ = [
     "distinct",
     "draw_kind",
     "fill",
+    "first_reason",
     "full_set",
     "has_bit",
     "including",

@@ -44,4 +44,6 @@ def browser():
     path = shutil.which("chromium") or shutil.which("chromium-browser")
     assert path, "this test needs Chromium on the PATH"
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=["--disable-quic"])
+        yield playwright.chromium.launch(
+            executable_path=path, args=["--disable-quic", "--disable-background-networking"]
+        )

@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import itertools
+import math
 import random
 import re
 from xml.etree import ElementTree
@@ -12,7 +13,8 @@ import pytest
 import meeple_sim as ms
 from bombay_sim.map_layout import lay_out
 from meeple_sim.conformance import ConformanceError
-from meeple_sim.kit import Canvas
+from meeple_sim.engine.canvas import SEAT_COLOURS, SMALLEST_TYPE
+from meeple_sim.kit import PANEL_WIDTH, Canvas, Paint
 from tests.formaggio import table as formaggio
 from tests.support import GAMES, ROOT, legal, moves, play, player_counts
 from tests.wager import WAGER
@@ -104,28 +106,53 @@ def test_a_picture_stands_alone_and_depends_only_on_the_position(name, players):
     assert "The game is over" in words(pictures[-1])
 
 
+def panels(state, seat=0, openly=False):
+    game = state.game
+    guide = game.definition.pictures.guide(game.config, game.rules_record)
+    return guide.panels(state.record, seat, openly)
+
+
+def on_target(canvas, action):
+    """The text on the shape of an action, and the colours there."""
+    target = next(each for each in canvas.targets if action in each.actions)
+    box = (target.x, target.y, target.x + target.width, target.y + target.height)
+    svg = canvas.to_svg("")
+    inside = [
+        each
+        for each in shapes(svg, "rect")
+        if box[0] <= bounds(each)[0] < box[2] and box[1] <= bounds(each)[1] < box[3]
+    ]
+    return within(svg, box), [each.get("fill") for each in inside]
+
+
 @pytest.mark.parametrize("players", player_counts("bombay"))
 def test_bombay_shows_each_piece_on_its_site(players):
     state = spread(history("bombay", players))[4]
     svg = state.to_svg(0)
     record = state.record
-    sites = state.game.config.sites
+    names = state.game.config.sites.names
+    labels = {name: spot(svg, name) for name in names}
+
+    def site_of(piece):
+        x, y = map(float, piece.get("points").split()[0].split(","))
+        # A site's name is above it.
+        return min(names, key=lambda name: math.dist(labels[name], (x + 14, y - 70)))
+
     for seat, player in enumerate(record.players[:players]):
-        assert str(seat) in beside(svg, sites.names[player.site])
-        assert re.search(
-            rf"seat {seat} at {sites.names[player.site]} {player.rupees} rupees?, "
-            rf"{player.clients} clients? {player.palaces} of 5",
-            words(svg),
-        )
-    for name, city in zip(sites.cities, record.cities, strict=False):
-        assert [text for text in beside(svg, name) if text in "YPBO"] == [
-            "YPBO"[colour] for colour in city.demand
+        own = [each for each in shapes(svg, "polygon") if each.get("fill") == SEAT_COLOURS[seat]]
+        built = [
+            name
+            for name, plot in zip(names, record.plots, strict=False)
+            if plot.palace_owner == seat
         ]
-    for name, plot in zip(sites.names, record.plots, strict=False):
-        assert plot.palace_owner < 0 or beside(svg, name)[1] == str(plot.palace_owner)
-    for colour, stock in enumerate(record.stock):
-        market = f"{('left', 'middle', 'right')[record.market[colour]]} market"
-        assert (f"{'YPBO'[colour]} x {stock}" in " ".join(beside(svg, market))) == (stock > 0)
+        on_map = own[:-2]  # the last two are on its own panel
+        assert sorted(map(site_of, on_map)) == sorted([names[player.site], *built])
+        shown = words(panels(state)[f"Seat {seat}'s elephant"].to_svg(""))
+        assert shown.startswith(f"{seat} {player.rupees} {player.clients} {player.palaces} of 5")
+    markets = panels(state)["Markets"].to_svg("")
+    for colour, name in enumerate(("yellow", "purple", "blue", "orange")):
+        market = beside(markets, ("Left", "Middle", "Right")[record.market[colour]])
+        assert (f"{record.stock[colour]} {name}" in " ".join(market)) == (record.stock[colour] > 0)
 
 
 def test_bombay_shows_what_a_sale_pays():
@@ -133,9 +160,10 @@ def test_bombay_shows_what_a_sale_pays():
     action = next(name for name in sorted(legal(state)) if "sell" in name)
     seat = state.to_move[0]
     old, new = (each.record.players[seat] for each in (state, play(state.copy(), action)))
-    city = beside(state.to_svg(), state.game.config.sites.names[old.site])
-    pay = f"{new.rupees - old.rupees}+{new.clients - old.clients}c".removesuffix("+0c")
-    assert city[city.index(action.split()[1][0].upper()) + 1] == pay
+    city = state.record.cities[state.game.rules_record.sites[old.site].city]
+    place = list(city.demand).index(("yellow", "purple", "blue", "orange").index(action.split()[1]))
+    shown = beside(state.to_svg(), state.game.config.sites.names[old.site])
+    assert shown[1 + place] == str(new.rupees - old.rupees)
 
 
 def grid_roads(columns, rows, seed):
@@ -164,7 +192,11 @@ def test_the_shipped_map_is_drawn_as_in_the_rules_file():
     game = ms.load_game("bombay")
     svg = game.new_state().to_svg()
     sketch = re.findall(r"^#   (\w+ --.*)", game.definition.rules_file.read_text(), re.MULTILINE)
-    in_reading_order = sorted(game.config.sites.names, key=lambda name: spot(svg, name)[::-1])
+    top = min(spot(svg, name)[1] for name in game.config.sites.names)
+    in_reading_order = sorted(
+        game.config.sites.names,
+        key=lambda name: (round((spot(svg, name)[1] - top) / 156), spot(svg, name)[0]),
+    )
     assert in_reading_order == re.findall(r"\w+", " ".join(sketch))
 
 
@@ -175,17 +207,18 @@ def test_every_road_of_a_tangled_map_is_drawn_or_listed():
     svg = ms.load_game("bombay", overrides={"roads": roads}).new_state().to_svg()
     check_form(svg)
     drawn = [
-        {within(svg, around_site(svg, end))[0] for end in line.get("points").split()}
+        {site_at(svg, shipped.sites.names, end) for end in line.get("points").split()}
         for line in shapes(svg, "polyline")
+        if line.get("stroke") == Paint.BRONZE.value
     ]
     listed = [road for road in roads if re.search(rf"\b{' to '.join(road)}\b", words(svg))]
     assert listed
     assert sorted(map(sorted, drawn + listed)) == sorted(map(sorted, roads))
 
 
-def around_site(svg, point):
+def site_at(svg, names, point):
     x, y = map(float, point.split(","))
-    return around(svg, x, y + 20)  # below any bale or token
+    return min(names, key=lambda name: math.dist(spot(svg, name), (x, y - 45)))
 
 
 @pytest.mark.parametrize("players", player_counts("florence"))
@@ -193,84 +226,77 @@ def test_florence_shows_the_bid_and_each_purse(players):
     state = before("florence", players, "bid")[-1]
     svg = state.to_svg(0)
     record = state.record
-    stack = beside(svg, f"seat {record.leader} bids {record.bid}")
-    assert stack[0].split()[0] == state.action_label("bid").split()[1]
-    assert stack[1] == f"{record.supply[record.subject]} left"
+    name, left, leader, _ = beside(svg, f"bid {record.bid:,}")
+    assert name.lower() == state.action_label("bid").split()[1]
+    assert (left, leader) == (f"{record.supply[record.subject]} left", str(record.leader))
     for seat, player in enumerate(record.players[:players]):
-        assert f"Seat {seat}: florins {player.florins}, points {player.points}" in words(svg)
+        assert f"{seat} ƒ {player.florins:,} · {player.points} point" in words(svg)
 
 
-def test_a_florence_tile_lands_where_both_views_say_that_it_will():
-    state = ms.load_game("florence", 3).new_state(1)
-    while "build workshop" not in legal(state):
-        state.apply("decline" if "decline" in legal(state) else state.legal_actions()[0])
-    svg = play(state, "build workshop").to_svg(0)
-    left, top = spot(svg, "place 1")
-    ring = next(each for each in shapes(svg, "circle") if float(each.get("cy")) > top
-                and left < float(each.get("cx")) < left + 20)  # fmt: skip
-    offsets = {
-        (round((x + 10 - float(ring.get("cx"))) / 20), round((float(ring.get("cy")) - y - 10) / 20))
-        for x, y, _, _ in map(bounds, shapes(svg, "rect"))
-        if y > top and left <= x < left + 80
-    }
-    assert "\n  # # . .   # # #     . . # .   . # . " in state.describe(0)
-    assert "Orientations" not in state.describe(1)
+def test_a_florence_tile_is_drawn_on_the_cells_that_it_covers():
+    state = before("florence", 3, "place")[0]
+    seat = state.current_player
+    title = f"Seat {seat}'s principality"
+    grid = panels(state, seat)[title].tiling
+    action = min(legal(state))
 
-    svg = play(state, "place 1 e3").to_svg(0)
-    e, foot = spot(svg, "e")
-    first_row = spot(svg, "Seat 0: florins 2800, points 3")[1]
-    covered = {
-        (round((x - e) / 20), round((foot - y) / 20) - 3)
-        for x, y, text in texts(svg)
-        if text == "C" and y > first_row
-    }
-    assert covered == offsets and len(covered) == 7
+    def fills(state):
+        cells = shapes(panels(state, seat)[title].to_svg(""), "rect")
+        return {
+            (round((x - grid.x) / grid.side), round((y - grid.y) / grid.side)): each.get("fill")
+            for each in cells
+            for x, y, right, _ in [bounds(each)]
+            if right - x == pytest.approx(grid.side, abs=0.1)
+        }
+
+    old, new = fills(state), fills(play(state.copy(), action))
+    assert {cell for cell in new if new[cell] != old[cell]} == set(grid.placements[action])
+    assert "Orientations" in state.describe(seat)
+    assert "Orientations" not in state.describe((seat + 1) % 3)
 
 
 def test_florence_shows_drawn_cards_to_the_drawer_alone():
-    state = before("florence", 4, "keep")[0]
+    state = play(before("florence", 4, "hire")[0].copy(), "hire")
     drawer = state.current_player
     for card in (name.removeprefix("keep ") for name in legal(state)):
         for seat in (None, *range(4)):
-            for view in (words(state.to_svg(seat)), state.describe(seat)):
-                assert (f" {card}: " in view) == (seat in (None, drawer))
+            assert (card.title() in words(state.to_svg(seat))) == (seat in (None, drawer))
+            assert (f" {card}: " in state.describe(seat)) == (seat in (None, drawer))
 
 
 def test_a_drawn_profession_shows_the_value_that_it_will_have_in_hand():
     state = play(before("florence", 4, "hire")[0].copy(), "hire")
     seat = state.current_player
-    action = min(legal(state))
-    face = re.compile(rf"{action.removeprefix('keep ')}: [a-z, ]+ = (\d+)")
-    drawn = face.findall(words(state.to_svg(seat)))
-    assert len(drawn) == 1
-    assert face.findall(words(play(state, action).to_svg(seat))) == drawn
+    card = min(legal(state)).removeprefix("keep ")
+    drawn, _ = on_target(panels(state, seat)["Drawn: keep one"], f"keep {card}")
+    hand = panels(play(state, f"keep {card}"), seat)[f"Seat {seat}'s cards"]
+    assert drawn[-1].isdigit()
+    assert on_target(hand, f"work {card}")[0] == drawn
 
 
 @pytest.mark.parametrize("players", player_counts("formaggio"))
-def test_formaggio_labels_spaces_as_the_actions_name_them(players):
+def test_formaggio_draws_a_space_where_its_action_is(players):
     state = before("formaggio", players, "make")[players * 3]
     seat = state.current_player
-    _, venue, number = next(name for name in sorted(legal(state)) if "make" in name).split()
-    assert f"seat {seat} is here" in beside(state.to_svg(seat), venue)
-
-    def space(svg):
-        left, top = spot(svg, venue)
-        below = [(x, y) for x, y, text in texts(svg) if text == number and y > top + 50]
-        x, y = next((x, y) for x, y in below if 0 <= x - left + 8 < 426 and is_corner(svg, x, y))
-        return within(svg, around(svg, x, y))
-
+    action = next(name for name in sorted(legal(state)) if "make" in name)
+    _, venue, number = action.split()
     printed = state.game.config.spaces[venue][number]
-    assert {printed.type, printed.age} <= set(space(state.to_svg(seat)))
-    svg = play(state.copy(), f"make {venue} {number}").to_svg(seat)
-    assert str(seat) in space(svg)[1:] and printed.type not in space(svg)
+    title = f"{venue.title()} is in front"
+    _, fills = on_target(panels(state, seat)[title], action)
+    assert fills[0] == Paint[printed.age.upper()].value
+    after = panels(play(state.copy(), action), seat)
+    assert on_target(after[title], action)[0][0] == str(seat)
     away = getattr(state.game.config.ageing, printed.age)
-    board = words(svg).partition(f"Seat {seat}, board")[2].partition("this turn")[0]
-    assert f"{printed.type} back in {away}" in board
+    board = words(after[f"Seat {seat}'s board"].to_svg(""))
+    assert f"{printed.type} worker back in {away}" in board
 
 
-def is_corner(svg, x, y):
-    left, top, _, _ = around(svg, x, y)
-    return x - left < 6 and y - top < 16
+@pytest.mark.parametrize(("name", "players"), TABLES)
+def test_a_panel_can_be_read_on_a_phone(name, players):
+    for state in spread(history(name, players)):
+        for title, canvas in panels(state, openly=state.is_terminal).items():
+            sizes = [float(each.get("font-size")) for each in shapes(canvas.to_svg(""), "text")]
+            assert (canvas.width, min(sizes) >= SMALLEST_TYPE) == (PANEL_WIDTH, True), title
 
 
 @pytest.mark.parametrize(
@@ -285,8 +311,9 @@ def test_a_formaggio_gondola_lies_between_the_spaces_that_name_it(edition, canal
     xs, ys = zip(*(map(float, point.split(",")) for point in hull.split()), strict=True)
     x, y = sum(xs) / len(xs), sum(ys) / len(ys)
     upright = max(xs) - min(xs) < max(ys) - min(ys)
-    steps = [(-9, 0), (9, 0)] if upright else itertools.product((-9, 9), repeat=2)
-    banks = {within(new, around(new, x + across, y + down))[0] for across, down in steps}
+    steps = [(-9, 0), (9, 0)] if upright else itertools.product((-9, 9), (-10, 10))
+    # A space's number is drawn last.
+    banks = {within(new, around(new, x + across, y + down))[-1] for across, down in steps}
     assert banks == set(canal.split("-"))
 
 
@@ -364,8 +391,7 @@ def test_an_awkward_name_in_a_rules_file_stays_text_and_is_made_to_fit():
     svg = ms.load_game("bombay", rules=rules).new_state().to_svg()
     check_form(svg)
     (label,) = (each for each in shapes(svg, "text") if each.text == name)
-    x, y = spot(svg, name)
-    assert x + float(label.get("textLength")) < around(svg, x, y)[2]
+    assert float(label.get("textLength")) < spot(svg, "hill")[0] - spot(svg, name)[0]
 
 
 def test_the_picture_names_the_stand_ins_that_are_in_play():
@@ -414,8 +440,8 @@ LONG_ROWS = {
 @pytest.mark.parametrize(
     ("name", "overrides", "shown"),
     [
-        ("bombay", ONE_CITY, "seat 3 at goa"),
-        ("florence", LONG_GRID, "arsenal K large"),
+        ("bombay", ONE_CITY, "goa"),
+        ("florence", LONG_GRID, "Arsenal"),
         ("formaggio", WIDE_VENUES, "g emilia-romagna: "),
         ("formaggio", LONG_ROWS, "e emilia-romagna"),
     ],

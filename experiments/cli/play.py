@@ -22,7 +22,13 @@ class _Flags(GameOptions):
 @with_flags
 def play(
     flags: _Flags,
-    seat: Annotated[int | None, Count(help="Your seat; by default 0.")] = None,
+    seat: Annotated[
+        list[int] | None,
+        Count(help="Your seat; by default 0. Repeat it for several people at one screen."),
+    ] = None,
+    name: Annotated[
+        list[str] | None, Option(metavar="TEXT", help="A name for each --seat, in that order.")
+    ] = None,
     agent: Annotated[
         str | None, Spec(help="Who plays the other seats; by default expert, or else mcts.")
     ] = None,
@@ -34,7 +40,7 @@ def play(
         bool, Option("--no-browser", help="For --web: print the address, and open nothing.")
     ] = False,
 ) -> None:
-    """Play against agents, in the terminal or in a browser."""
+    """Play against agents or each other, in the terminal or in a browser."""
     from experiments.play.saves import load_session
     from experiments.play.session import SEEDS, Session, default_agent
     from experiments.runner.options import game_for
@@ -42,7 +48,7 @@ def play(
     from meeple_sim.errors import require
 
     game = flags.game
-    given = (seat, seed, flags.players, flags.rules, flags.overrides)
+    given = (seat, name, seed, flags.players, flags.rules, flags.overrides)
     is_set_up = any(each is not None for each in given)
     require(web or (port is None and not no_browser), "--port and --no-browser go with --web")
     require(
@@ -50,11 +56,16 @@ def play(
         "a saved game has its own settings, so give --load alone, or with --agent",
     )
     require(bool(game or load or (web and not is_set_up)), "name a game from 'meeple list'")
+    seats = seat or [0]
+    names = name or [""] * len(seats)
+    require(len(set(seats)) == len(seats), "each --seat must be a different one")
+    require(len(names) == len(seats), "give one --name for each --seat, or none")
     session = load_session(load, game or None, agent) if load else None
     if game and not session:
         loaded = game_for(flags, [agent])
         seed = secrets.randbelow(SEEDS) if seed is None else seed
-        session = Session(loaded.new_state(seed), seat or 0, agent or default_agent(loaded), seed)
+        people = dict(zip(seats, names, strict=True))
+        session = Session(loaded.new_state(seed), people, agent or default_agent(loaded), seed)
     if web:
         from experiments.play.web.lobby import Lobby
         from experiments.play.web.server import listen, serve
@@ -74,7 +85,8 @@ def _play_in_terminal(session: "Session") -> None:
 
     game = session.game
     edition = f", edition {game.edition}" if game.definition.earlier_editions else ""
-    print(f"{game.title}{edition}, seed {session.agent.seed}. You have seat {session.seat}.")
+    seats = (f"{name} in seat {seat}" for seat, name in enumerate(session.names))
+    print(f"{game.title}{edition}, seed {session.agent.seed}: {', '.join(seats)}.")
     for line in rule_changes(game):
         print(line)
     if game.stand_ins:
@@ -107,6 +119,6 @@ def replay(
         for step, (told, after) in enumerate(zip(found.log(), positions, strict=True)):
             scores = " ".join(f"{score:>3}" for score in after.scores())
             print(f"{step + 1:>4}  {told:<70} {scores}")
-    print(*final_scores(found.end, found.agents), sep="\n")
+    print(*final_scores(found.end, found.agents, found.names), sep="\n")
     checked = [] if run.is_file() else ["The replay matches the stored result."]
     print(*checked, *([f"Page: {html}"] if html else []))

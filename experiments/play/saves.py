@@ -1,14 +1,17 @@
 """A saved game: a position, and every move since, so that undo and the log outlive a load."""
 
+import functools
 import json
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, ClassVar
 
+from experiments.play.people import Person, by_seat, player_names, seat_people
 from experiments.play.session import Session
 from experiments.results.replay import Replay
 from experiments.store.documents import Document, Fields
-from meeple_sim import MeepleError, load_game
+from meeple_sim import Game, MeepleError, State, load_game
 from meeple_sim.agent.specs import names_own_code
 from meeple_sim.engine.contract import Definition
 from meeple_sim.engine.finding import how_to_supply
@@ -32,12 +35,18 @@ def _from_format_1(fields: Fields) -> Fields:
     return {"moves": [], "undo_steps": []} | fields
 
 
-class Saved(Document):
-    MIGRATIONS: ClassVar = {1: _from_format_1}
+def _from_format_2(fields: Fields) -> Fields:
+    """It held one person's seat."""
+    others = dict(fields)
+    return {"people": [{"seat": others.pop("seat"), "name": ""}], **others}
 
-    format: int = 2
+
+class Saved(Document):
+    MIGRATIONS: ClassVar = {1: _from_format_1, 2: _from_format_2}
+
+    format: int = 3
     notice: str = SECRETS
-    seat: int
+    people: list[Person]
     agent: str
     seed: int
     moves: list[_Move]
@@ -47,11 +56,57 @@ class Saved(Document):
     def source(self) -> "str | Definition":
         return stored_game(self.state.get("game"), self.state.get(ADDRESS))
 
+    def game(self) -> Game:
+        """With its own edition, rules and players."""
+        rules = self.state.get("rules")
+        require(isinstance(rules, dict), "is not a saved game: it has no rules")
+        return _loaded(self.source(), json.dumps([self.state.get("players"), rules]))
+
+
+@functools.lru_cache(maxsize=32)
+def _loaded(source: "str | Definition", players_and_rules: str) -> Game:
+    """A folder holds many games under the same rules."""
+    return load_game(source, *json.loads(players_and_rules))
+
+
+@dataclass(frozen=True)
+class Played:
+    """Where a saved game stands. It is finished if `state.is_terminal`."""
+
+    state: State  # after its last move
+    names: list[str]  # by seat, as the game showed them
+    people: dict[int, str]  # their seats, and the names that they gave, which may be empty
+    agent: str  # in every other seat
+    seed: int
+    moves: int
+
+
+def read_played(path: Path) -> Played:
+    """Play a saved game's moves again. No agent is made, so nothing is trained or imported."""
+    saved = Saved.read(path)
+    try:
+        game = saved.game()
+        state = game.state_from_dict(saved.state)
+        people = seat_people(by_seat(saved.people), game.players)
+        _follow(saved, lambda seat, action: state.apply(action, seat))
+    except MeepleError as error:
+        raise MeepleError(f"{path}: {error}") from None
+    names = player_names(people, game.players)
+    return Played(state, names, people, saved.agent, saved.seed, len(saved.moves))
+
+
+def _follow(saved: Saved, play: Callable[[int, str], None]) -> None:
+    for number, move in enumerate(saved.moves, 1):
+        try:
+            play(move.seat, move.action)
+        except MeepleError as error:
+            raise MeepleError(f"move {number} cannot be played: {error}") from None
+
 
 def to_bytes(session: Session) -> bytes:
     name = session.game.action_name
     saved = Saved(
-        seat=session.seat,
+        people=[Person(seat=seat, name=given) for seat, given in session.people.items()],
         agent=session.agent.spec,
         seed=session.agent.seed,
         moves=[_Move(seat=entry.seat, action=name(entry.action)) for entry in session.log],
@@ -68,17 +123,10 @@ def restore(saved: Saved, agent: str | None = None) -> Session:
     """
     if agent is None and names_own_code(saved.agent):
         raise MeepleError(f"its rivals run code; to allow that, add --agent {saved.agent}")
-    rules = saved.state.get("rules")
-    require(isinstance(rules, dict), "is not a saved game: it has no rules")
-    game = load_game(saved.source(), saved.state.get("players"), rules)
-    state = game.state_from_dict(saved.state)
-    session = Session(state, saved.seat, agent or saved.agent, saved.seed)
-    for number, move in enumerate(saved.moves, 1):
-        try:
-            session.record(move.seat, move.action)
-        except MeepleError as error:
-            raise MeepleError(f"move {number} cannot be played: {error}") from None
-    own = {step for step, entry in enumerate(session.log) if entry.seat == session.seat}
+    state = saved.game().state_from_dict(saved.state)
+    session = Session(state, by_seat(saved.people), agent or saved.agent, saved.seed)
+    _follow(saved, session.record)
+    own = {step for step, entry in enumerate(session.log) if entry.seat in session.people}
     session.undo_steps = sorted(own.intersection(saved.undo_steps))
     session.rewind_agent()
     return session
@@ -108,9 +156,10 @@ def load_session(
 def load_replay(path: Path) -> Replay:
     """The moves of a saved game. Its agents are only named, and never asked."""
     session = load_session(path, agent="random")
+    replay = session.replay()
     rivals = Saved.read(path).agent
-    names = ["you" if seat == session.seat else rivals for seat in range(session.game.players)]
-    return replace(session.replay(), agents=names)
+    agents = [role if seat in session.people else rivals for seat, role in enumerate(replay.agents)]
+    return replace(replay, agents=agents)
 
 
 def _was_saved_to(session: Session, path: Path) -> bool:

@@ -1,10 +1,11 @@
-"""The prompt of ``meeple play``. All that it prints comes from the person's own seat."""
+"""The prompt of ``meeple play``. All that it prints comes from the seat of whoever is to move."""
 
 import contextlib
 import itertools
+import sys
 import textwrap
 
-from agents.hints import hints
+from experiments.play.coach import Coach
 from experiments.play.saves import SECRETS, load_session, save_session
 from experiments.play.session import Session
 from experiments.report.narration import final_scores, terms
@@ -13,12 +14,11 @@ from meeple_sim.agent.specs import names_own_code
 from meeple_sim.errors import suggest, tidy
 from meeple_sim.files import user_path
 
-HINT_SIMS = 2000
-HINTS_SHOWN = 5
 LONGEST_MENU = 16  # moves that get a line each
 HELP = (
     "Type a move's number or name, or: hint, undo, board, rules, save FILE, load FILE, help, quit."
 )
+_CLEAR_SCREEN = b"\x1b[2J\x1b[3J\x1b[H"  # with what has scrolled off it
 _TEXT_WIDTH = 100
 _COMMANDS = ("hint", "undo", "board", "rules", "save", "load", "help", "quit")
 
@@ -26,7 +26,8 @@ _COMMANDS = ("hint", "undo", "board", "rules", "save", "load", "help", "quit")
 class Terminal:
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._told = len(session.log)
+        self._told = dict.fromkeys(session.people, len(session.told()))  # lines, by viewer
+        self._viewer: int | None = None
 
     def run(self) -> None:
         """Play until the game ends, the person quits, or the input does."""
@@ -36,9 +37,8 @@ class Terminal:
         try:
             while True:
                 self._session.play_rivals()
-                for entry in self._session.log[self._told :]:
-                    print(entry.text)
-                self._told = len(self._session.log)
+                self._curtain()
+                self._tell()
                 if self._session.state.is_terminal:
                     break
                 self._show()
@@ -47,7 +47,27 @@ class Terminal:
             print("\nLeft the game.")
             return
         self._board()
-        print("Final scores", *final_scores(self._session.state, self._session.names), sep="\n")
+        replay = self._session.replay()
+        print("Final scores", *final_scores(replay.end, replay.agents, replay.names), sep="\n")
+
+    def _curtain(self) -> None:
+        """Between two people's turns, where there are secrets."""
+        session = self._session
+        if session.has_curtain and session.seat != self._viewer:
+            if self._viewer is not None:
+                sys.stdout.flush()
+                sys.stdout.buffer.write(_CLEAR_SCREEN)  # as text, it would be spelt out
+            input(f"Pass the keyboard to {session.names[session.seat]}, and press Enter. ")
+        self._viewer = session.seat
+
+    def _tell(self) -> None:
+        """What has happened since this person, or with no curtain anyone, last looked."""
+        session = self._session
+        told = session.told()
+        seen = self._told[session.seat] if session.has_curtain else max(self._told.values())
+        for line in told[seen:]:
+            print(line)
+        self._told[session.seat] = len(told)
 
     def _board(self) -> None:
         print(f"\n{self._session.state.describe(self._session.seat)}\n")
@@ -64,6 +84,8 @@ class Terminal:
             self._board()
         if prompt := guide.prompt(known.record, seat):
             print(prompt)
+        if warning := guide.warning(known.record, seat):
+            print(warning)
         self._menu()
         if bidding := session.bidding():
             print(f"Or give a highest bid, such as '{bidding.bid} {bidding.amounts[:4][-1]}'.")
@@ -80,14 +102,22 @@ class Terminal:
             return
         for number, (action, name) in enumerate(zip(legal, names, strict=True), 1):
             offer = session.narrator.offer(session.state, session.seat, action)
-            more = terms(offer) or (offer.title if tidy(offer.title) != name else "")
-            print(f"{number:>3}. {name}" + f" ({more})" * bool(more))
+            says_more = tidy(offer.title).replace(" the ", " ") != name
+            more = terms(offer) or offer.title * says_more
+            print(f"{number:>3}. {name}" + f" ({more})" * bool(more) + f" {offer.caution}".rstrip())
+
+    def _confirmed(self, caution: str) -> bool:
+        return not caution or tidy(input(f"{caution} Go on? [y/N] ")) in ("y", "yes")
 
     def _ask(self) -> None:
         """Read lines until one calls for the position to be shown again."""
+        session = self._session
+        who = f"seat {session.seat}"
+        if len(session.people) > 1:
+            who = f"{session.names[session.seat]}, {who}"
         while True:
             try:
-                if self._obey(input(f"seat {self._session.seat}> ").strip()):
+                if self._obey(input(f"{who}> ").strip()):
                     return
             except MeepleError as error:
                 print(f"Try again: {error}")
@@ -101,16 +131,23 @@ class Terminal:
         names = {session.game.action_name(action): action for action in legal}
         command, _, rest = line.partition(" ")
         if (action := (numbers | names).get(tidy(line))) is not None:
-            session.play(action)
+            caution = session.narrator.offer(session.state, session.seat, action).caution
+            if len(legal) <= LONGEST_MENU or self._confirmed(caution):  # a short menu has said it
+                session.play(action)
             return True
         amount = rest.strip().replace(",", "")
         if (bidding := session.bidding()) and tidy(command) == bidding.bid and amount.isdecimal():
-            session.bid_up_to(int(amount[:12]))
+            limit = int(amount[:12])
+            if self._confirmed(session.bid_caution(limit)):
+                session.bid_up_to(limit)
             return True
         if tidy(command) in _COMMANDS or not line:
             return self._command(tidy(command) or "help", rest.strip())
         if line.isdigit():
             raise MeepleError(f"the moves are numbered 1 to {len(legal)}")
+        known = session.state.determinize(session.seat).record
+        if reason := session.narrator.guide.obstacles(known, session.seat).get(tidy(line)):
+            raise MeepleError(reason)
         raise MeepleError(f"{line!r} is not a legal move; {suggest(line, [*names, *_COMMANDS])}")
 
     def _command(self, command: str, file: str) -> bool:
@@ -137,14 +174,15 @@ class Terminal:
         elif command == "load":
             allowed = session.agent.spec if names_own_code(session.agent.spec) else None
             self._session = load_session(path, session.game.source, allowed)
-        self._told = len(self._session.log)
-        return command in ("undo", "load")
+        if moved := command in ("undo", "load"):
+            self._told = dict.fromkeys(self._session.people, len(self._session.told()))
+        return moved
 
     def _hint(self) -> None:
         state = self._session.state
         seat = self._session.seat
-        found = hints(state, seat, HINT_SIMS, self._session.agent.seed)
+        found = Coach(self._session).hints(state, seat)
         print("Best first, each with its chance to win." if found else "The move is forced.")
-        for hint in found[:HINTS_SHOWN]:
+        for hint in found:
             move = state.game.action_name(hint.action)
-            print(f"  {move:<32} wins {hint.win:.0%}, {hint.effort:.0%} of the search")
+            print(f"  {move:<32} wins {hint.win:.0%}")

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from agents.chances import Chances
-from experiments.report.narration import Narrator
+from experiments.report.narration import BY_SEAT, Narrator
 from experiments.report.replay import replay_page
 from experiments.runner import scheduling
 from experiments.runner.batch import Simulator, handout_of
@@ -21,6 +21,7 @@ from meeple_sim import Game, IllegalActionError, MeepleError, State
 from meeple_sim.agent.specs import names_own_code
 from meeple_sim.engine import handouts
 from meeple_sim.engine.gifts import NOT_YET, TAKEN
+from meeple_sim.engine.guide import PlayerNames
 from meeple_sim.errors import require
 from meeple_sim.provenance import code_of, edit_notice, was_edited
 
@@ -46,6 +47,7 @@ class Replay:
     end: State
     gift: Given | None = None
     weights: bytes | None = field(default=None, repr=False)  # fitted for its rules
+    names: PlayerNames = BY_SEAT
 
     def positions(self) -> Iterator[State]:
         """The position before each move, and then the last one. Any gift arrives in its place."""
@@ -60,7 +62,7 @@ class Replay:
 
     def log(self) -> list[str]:
         """A line for each move, with everything told."""
-        narrator = Narrator(self.start.game)
+        narrator = Narrator(self.start.game, self.names)
         lines = []
         for before, (seat, action) in zip(self.positions(), self.moves, strict=False):
             (after := before.copy()).apply(action, seat)  # the next position may hold a gift too
@@ -74,7 +76,7 @@ class Replay:
         positions = list(self.positions())
         chances = Chances(self.start.game, self.weights)
         by_move = [chances(state).round(3).tolist() for state in positions]
-        return replay_page(self.game, self.agents, self.log(), positions, by_move)
+        return replay_page(self.game, self.agents, self.log(), positions, by_move, self.names)
 
     def __repr__(self) -> str:
         return f"<Replay of game {self.game}: {len(self.moves)} moves>"

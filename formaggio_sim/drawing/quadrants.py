@@ -1,123 +1,78 @@
-"""A quadrant of the board: who faces it, its resource, and its venue's spaces."""
+"""A quadrant of the board: its resource, and its venue's spaces."""
 
 from typing import Any
 
-from formaggio_sim import text
-from formaggio_sim.records import (
-    PLOT_NAMES,
-    QUADRANTS,
-    RESOURCE_NAMES,
-    TYPE_NAMES,
-    VENUE_NAMES,
-    Player,
-    Rules,
-    State,
-)
-from formaggio_sim.rotation import quadrant_at
-from formaggio_sim.sections import NOTHING, Space
-from formaggio_sim.venues.view import (
-    COLUMNS,
-    QUADRANT_WIDTH,
-    SPACE_HEIGHT,
-    SPACE_WIDTH,
-    Point,
-    View,
-)
-from meeple_sim.kit import Canvas, Paint, has_bit
+from formaggio_sim import icons, text
+from formaggio_sim.records import PLOT_NAMES, RESOURCE_NAMES, TYPE_NAMES, VENUE_NAMES
+from formaggio_sim.sections import NOTHING
+from formaggio_sim.venues.view import COLUMNS, MARGIN, SPACE_HEIGHT, SPACE_WIDTH, View
+from meeple_sim.kit import PANEL_WIDTH, Canvas, Paint, counted, has_bit
 
-TYPE_PAINTS = {"soft": Paint.WHITE, "hard": Paint.YELLOW, "blue": Paint.SKY}
-
-_PITCH = 62
-_TAG_HEIGHT = 14
-_WEDGE = ((-17, 10), (-17, -1), (9, -12), (15, -8), (17, -1), (17, 10))
+_PITCH = 48
+_PLOT_WIDTH = 84
+_PLOT_HEIGHT = 37
+_TAG_HEIGHT = 16
 
 
-def _last_column(view: View[Any]) -> float:
-    return max(column for _, column in view.cells())
+def draw_quadrant(view: View[Any], quadrant: int, column: int, labelled: bool) -> Canvas:
+    """If it is `labelled`, each space has the number that the actions give it."""
+    cells = view.cells()
+    last = max(column for _, column in cells)
+    width = PANEL_WIDTH if last < COLUMNS else last * _PITCH + SPACE_WIDTH + 2 * MARGIN
+    canvas = Canvas(width, column=column)
+    _plots(canvas, view, view.state.resources[quadrant])
 
-
-def fits_half_a_page(view: View[Any]) -> bool:
-    return _last_column(view) < COLUMNS
-
-
-def draw_quadrant(canvas: Canvas, view: View[Any], quadrant: int, x: float, y: float) -> None:
-    rules = view.rules
-    state = view.state
-    spaces = view.config.spaces
-    _banner(canvas, rules, state, quadrant, x, y)
-    _plots(canvas, rules, state, view.players, state.resources[quadrant], x, y + 34)
-
-    tags = [view.tag(index) for index in range(len(spaces))]
-    height = SPACE_HEIGHT + (_TAG_HEIGHT if any(tags) else 0)
-    across, down = float(_PITCH), height + view.row_gap
-    if fits_half_a_page(view):  # an indented row must fit too
-        across = min(across, (QUADRANT_WIDTH - SPACE_WIDTH - 2) / max(_last_column(view), 1))
-    corners = [(x + 2 + column * across, y + 66 + row * down) for row, column in view.cells()]
-    for index, ((name, space), corner) in enumerate(zip(spaces.items(), corners, strict=True)):
-        if has_bit(rules.venues[view.venue].open, index):
-            _space(canvas, name, space, tags[index], text.owners(view, index), corner, height)
+    spaces = range(len(cells))
+    height = SPACE_HEIGHT + _TAG_HEIGHT * any(map(view.tag, spaces))
+    across = min(_PITCH, (width - 2 * MARGIN - SPACE_WIDTH) / max(last, 1))
+    top = canvas.bottom + 7
+    corners = [(MARGIN + x * across, top + y * (height + view.row_gap)) for y, x in cells]
+    for index, name in enumerate(view.config.spaces):
+        x, y = corners[index]
+        if has_bit(view.rules.venues[view.venue].open, index):
+            _space(canvas, view, index, x, y, height)
             where = f"{VENUE_NAMES[view.venue]} {name}"
-            canvas.target(*corner, SPACE_WIDTH, height, f"make {where}", f"put {where}")
+            canvas.target(x, y, SPACE_WIDTH, height, f"make {where}", f"put {where}")
         else:
-            canvas.box(*corner, SPACE_WIDTH, height, None)
-            canvas.text(corner[0] + 4, corner[1] + 9, name, size=12, fill=Paint.MUTED)
-            canvas.text(corner[0] + 4, corner[1] + 23, "closed", size=11, fill=Paint.MUTED)
-
-    y = view.draw(canvas, corners, x, max(top for _, top in corners) + height)
-    canvas.paragraph(x, y + 14, text.scoring(view), QUADRANT_WIDTH, size=11, fill=Paint.MUTED)
-
-
-def _banner(canvas: Canvas, rules: Rules, state: State, quadrant: int, x: float, y: float) -> None:
-    canvas.box(x, y, QUADRANT_WIDTH, 28, Paint.PANEL)
-    canvas.text(x + 8, y + 14, VENUE_NAMES[state.venues[quadrant]], size=16, bold=True)
-    for seat, place in enumerate(rules.places[: rules.players] if state.moving else []):
-        turns = (quadrant_at(state, place) - quadrant) % QUADRANTS
-        if turns == 0:
-            canvas.disc(x + 112, y + 14, 10, seat, stroke=None, label=seat)
-            canvas.text(x + 128, y + 14, f"seat {seat} is here", bold=True)
-        elif turns == 1:
-            coming = f"next turn: seat {seat}"
-            canvas.text(x + QUADRANT_WIDTH - 8, y + 14, coming, size=12, anchor="end")
+            canvas.box(x, y, SPACE_WIDTH, height, None, stroke=Paint.PANEL)
+        if labelled:
+            canvas.text(x + 2, y + 6, name, size=8)
+    view.draw(canvas, corners)
+    scoring = text.scoring(view)
+    canvas.paragraph(
+        MARGIN, canvas.bottom + 11, scoring, width - 2 * MARGIN, size=10.5, fill=Paint.MUTED
+    )
+    return canvas
 
 
-def _plots(
-    canvas: Canvas,
-    rules: Rules,
-    state: State,
-    players: list[Player],
-    resource: int,
-    x: float,
-    y: float,
-) -> None:
-    canvas.text(x + 2, y + 12, RESOURCE_NAMES[resource], bold=True)
-    for plot, held in enumerate(text.plots_held(rules, state, players, resource)):
-        terms = rules.plots[plot]
-        offer = f"held for {held}" if held > 0 else f"+{terms.gain}, away {terms.turns}"
-        left = x + 78 + plot * 117
-        ground = Paint.LINE if held > 0 else Paint.WHITE
-        canvas.box(left, y, 113, 24, ground, radius=12, label=f"{PLOT_NAMES[plot]}: {offer}")
+def _plots(canvas: Canvas, view: View[Any], resource: int) -> None:
+    name = RESOURCE_NAMES[resource]
+    icons.good(canvas, 36, 14, name)
+    canvas.text(36, 32, name, size=11, anchor="middle", bold=True)
+    for plot, held in enumerate(text.plots_held(view.rules, view.state, view.players, resource)):
+        terms = view.rules.plots[plot]
+        x = PANEL_WIDTH - MARGIN + 4 - (len(PLOT_NAMES) - plot) * (_PLOT_WIDTH + 4)
+        middle = x + _PLOT_WIDTH / 2
+        canvas.box(x, 3, _PLOT_WIDTH, _PLOT_HEIGHT, Paint.PANEL if held > 0 else Paint.MEADOW)
+        canvas.text(middle - 2, 14, f"+{terms.gain}", size=13, anchor="end", bold=True)
+        icons.good(canvas, middle + 10, 14, name, 0.75)
+        time = f"taken for {held}" if held > 0 else counted(terms.turns, "turn")
+        canvas.text(middle, 31, time, size=11, anchor="middle", fit=_PLOT_WIDTH - 4)
         gathers = (f"gather {PLOT_NAMES[plot]} {worker}" for worker in TYPE_NAMES)
-        canvas.target(left, y, 113, 24, *gathers)
+        canvas.target(x, 3, _PLOT_WIDTH, _PLOT_HEIGHT, *gathers)
 
 
-def _space(
-    canvas: Canvas,
-    name: str,
-    space: Space,
-    tag: str,
-    owners: list[int],
-    corner: Point,
-    height: float,
-) -> None:
-    x, y = corner
-    fill, edge = (Paint.PANEL, Paint.LINE) if owners else (TYPE_PAINTS[space.type], Paint.INK)
-    canvas.box(x, y, SPACE_WIDTH, height, fill, stroke=edge)
-    canvas.text(x + 4, y + 9, name, size=12, bold=True)
-    if space.icon != NOTHING:
-        canvas.box(x + 24, y + 2, 24, 13, Paint.PURPLE, stroke=None, label=space.icon, size=9.5)
+def _space(canvas: Canvas, view: View[Any], index: int, x: float, y: float, height: float) -> None:
+    space = list(view.config.spaces.values())[index]
+    owners = text.owners(view, index)
+    middle = x + SPACE_WIDTH / 2
+    ground = Paint.PANEL if owners else icons.AGE_PAINTS[space.age]
+    canvas.box(x, y, SPACE_WIDTH, height, ground, stroke=Paint.LINE if owners else Paint.MUTED)
     for owner in owners:
-        canvas.shape(x + SPACE_WIDTH / 2, y + 29, _WEDGE, owner, stroke=None, label=owner)
+        icons.token(canvas, middle, y + 18, owner, view.names.initial(owner), 1.5)
     if not owners:
-        canvas.text(x + 4, y + 22, space.type, size=11)
-        canvas.text(x + 4, y + 34, space.age, size=11)
-    canvas.text(x + 4, y + 48, tag, size=11, bold=True, fit=SPACE_WIDTH - 7)
+        icons.cheese(canvas, middle - 2, y + 17, space.type)
+    icons.age(canvas, middle, y + 33, space.age)
+    if space.icon != NOTHING:
+        icons.good(canvas, x + SPACE_WIDTH - 7, y + 8, space.icon, 0.65)
+    view.decorate(canvas, index, middle, y + SPACE_HEIGHT + 6)

@@ -17,11 +17,13 @@ from formaggio_sim.venues.mechanism import (
     empty_spaces,
     next_step,
 )
-from formaggio_sim.venues.view import Point, View
+from formaggio_sim.venues.view import SPACE_WIDTH, Point, View
 from meeple_sim.kit import (
     Array,
+    Canvas,
     Int64,
     Name,
+    Paint,
     Record,
     UInt8,
     between,
@@ -215,13 +217,24 @@ class ColumnsView(View[Columns]):
         config = self.config
         rows = listing(f"{row} {config.row_points[row]}" for row in config.rows)
         return (
-            f"A column, by the rows in which you have a cheese: {config.column_points}. "
+            "A column (the dark pillar) scores by the rows in which you have a cheese, from one "
+            f"up: {config.column_points}. "
             f"A row with {config.row_size} or more of your cheeses: {rows}."
         )
 
     def tag(self, space: int) -> str:
         columns = list(self.config.spaces.values())[space].columns
         return f"col {','.join(map(str, columns))}" if columns else ""
+
+    def decorate(self, canvas: Canvas, space: int, x: float, y: float) -> None:
+        """A pillar for each column, solid for those that the space is in."""
+        own = list(self.config.spaces.values())[space].columns
+        count = tables_of(self.rules, self.venue).column_count
+        pitch = min(9, (SPACE_WIDTH - 6) / max(count, 1))
+        for column in range(count):
+            fill = Paint.INK if column + 1 in own else Paint.WHITE
+            left = x + pitch * (column - count / 2) + 1
+            canvas.box(left, y - 6, pitch - 3, 12, fill, stroke=Paint.MUTED, weight=0.6, radius=1)
 
     def cells(self) -> list[Point]:
         """Row by row, and within a row by column."""

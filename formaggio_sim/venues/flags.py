@@ -2,11 +2,12 @@
 
 from typing import Annotated
 
+from formaggio_sim import icons
 from formaggio_sim.records import MAX_REGIONS, MAX_SPACES, VENUE_NAMES, Rules, Spaces, State, bits
-from formaggio_sim.sections import ByAge, Gain, Numbered, Space, Venue, slashed
+from formaggio_sim.sections import ByAge, Gain, Numbered, Space, Venue
 from formaggio_sim.venues.mechanism import Mechanism, Prepared, empty_spaces
 from formaggio_sim.venues.regions import RegionNames, region_letters, region_titles
-from formaggio_sim.venues.view import Point, View
+from formaggio_sim.venues.view import MARGIN, Point, View
 from meeple_sim.kit import (
     Array,
     Canvas,
@@ -27,6 +28,8 @@ from meeple_sim.kit import (
 # Estimates, for early in the game.
 REGIONS_TO_COME = 0.5  # the share of the missing regions that a player will yet enter
 FLAGS_TO_COME = 2.0  # in spaces with the mean number of flags
+
+_MOST_FLAGS = 3  # that the picture of a space has room for
 
 
 class FlagSpace(Space):
@@ -145,8 +148,7 @@ def outline(rules: Rules, state: State, venue: int, seat: int, figures: Array[fl
 
 class FlagsView(View[Flags]):
     def scoring(self) -> str:
-        flags = slashed(self.config.flags.in_order)
-        return f"Regions with your cheese, times the flags on your spaces ({flags} by age)."
+        return "Score the regions (letters) that hold your cheese, times the flags on your spaces."
 
     def notes(self) -> list[str]:
         tables = tables_of(self.rules, self.venue)
@@ -162,11 +164,31 @@ class FlagsView(View[Flags]):
         region = list(self.config.spaces.values())[space].region
         return f"{region_letters(self.config.regions)[region]} x{self.config.flags_by_space[space]}"
 
-    def draw(self, canvas: Canvas, corners: list[Point], x: float, y: float) -> float:
-        regions = listing(region_titles(self.config.regions))
-        return self.write(
-            canvas, [f"A space shows its region ({regions}) and its flags.", *self.notes()], x, y
-        )
+    def decorate(self, canvas: Canvas, space: int, x: float, y: float) -> None:
+        """Its region's letter, and its flags."""
+        region = list(self.config.spaces.values())[space].region
+        flags = self.config.flags_by_space[space]
+        letter = region_letters(self.config.regions)[region].upper()
+        canvas.box(x - 19, y - 6, 13, 13, stroke=None, label=letter, size=10, radius=2)
+        for flag in range(flags if flags <= _MOST_FLAGS else 1):
+            icons.flag(canvas, x - 1 + 7.5 * flag, y, 0.55)
+        canvas.text(x + 6, y, flags if flags > _MOST_FLAGS else "", size=10)
+
+    def draw(self, canvas: Canvas, corners: list[Point]) -> None:
+        """Each seat's regions and flags."""
+        tables = tables_of(self.rules, self.venue)
+        letters = region_letters(self.config.regions)
+        top = canvas.bottom + 13
+        for seat, player in enumerate(self.players):
+            cheeses = player.cheeses[self.venue]
+            regions, _ = regions_entered(tables, cheeses)
+            x = MARGIN + 8 + 82 * seat
+            icons.chip(canvas, x, top, seat, self.names)
+            words = f"{regions} × {count_flags(tables, cheeses)}"
+            icons.flag(canvas, x + 18 + canvas.text(x + 12, top, words, size=11), top, 0.6)
+        if any(letter != name for name, letter in letters.items()):
+            key = listing(region_titles(self.config.regions))
+            canvas.paragraph(MARGIN, canvas.bottom + 10, key, canvas.width - 2 * MARGIN, size=11)
 
 
 MECHANISM = Mechanism(

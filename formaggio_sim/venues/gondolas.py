@@ -31,7 +31,7 @@ from formaggio_sim.sections import (
     slashed,
 )
 from formaggio_sim.venues.mechanism import FollowUp, Mechanism, Prepared
-from formaggio_sim.venues.view import SPACE_HEIGHT, SPACE_WIDTH, Point, View
+from formaggio_sim.venues.view import MARGIN, SPACE_HEIGHT, SPACE_WIDTH, Point, View
 from meeple_sim.kit import (
     Array,
     Axis,
@@ -44,6 +44,7 @@ from meeple_sim.kit import (
     UInt8,
     between,
     count_bits,
+    counted,
     derive,
     distinct,
     full_set,
@@ -357,7 +358,7 @@ def outline(rules: Rules, state: State, venue: int, seat: int, figures: Array[fl
 
 
 class GondolasView(View[Gondolas]):
-    row_gap = 12
+    row_gap = 14
 
     def scoring(self) -> str:
         config = self.config
@@ -367,12 +368,18 @@ class GondolasView(View[Gondolas]):
         if config.touch_points:
             parts.append(f"A cheese scores {config.touch_points} for each gondola that touches it.")
         return " ".join(
-            [*parts, f"Gondolas launched, by age: {slashed(config.launches.in_order)}."]
+            [*parts, f"From bronze to platinum, it launches {slashed(config.launches.in_order)}."]
         )
 
     def notes(self) -> list[str]:
         canals = (name for n, name in enumerate(self._banks) if has_bit(self._afloat, n))
         return [f"gondolas: {listing(canals)}; {self._tray} in the tray"]
+
+    def prompt(self, turn: Turn) -> str:
+        return f"Launch {counted(turn.gondolas_due, 'gondola')}, beside any cheese of yours."
+
+    def outcome(self, turn: Turn) -> str:
+        return f"{counted(turn.gondolas_due, 'gondola')} to launch" if turn.gondolas_due else ""
 
     def owed(self, turn: Turn) -> str:
         return f"gondolas to place {turn.gondolas_due}" if turn.gondolas_due else ""
@@ -387,15 +394,15 @@ class GondolasView(View[Gondolas]):
         indented = self.config.indented_rows or ()
         return [(row, column + (row + 1 in indented) / 2) for row, column in super().cells()]
 
-    def draw(self, canvas: Canvas, corners: list[Point], x: float, y: float) -> float:
+    def draw(self, canvas: Canvas, corners: list[Point]) -> None:
         """A canal lies in the middle of the spaces that it touches."""
         places = dict(zip(self.config.spaces, corners, strict=True))
         for canal, (name, banks) in enumerate(self._banks.items()):
             lefts, tops = zip(*map(places.__getitem__, banks), strict=True)
             middle_x = (min(lefts) + max(lefts) + SPACE_WIDTH) / 2
             middle_y = (min(tops) + max(tops) + SPACE_HEIGHT) / 2
-            canvas.target(middle_x - 11, middle_y - 11, 22, 22, f"gondola {name}")
-            half = 20 if len(banks) == 2 else 13
+            canvas.target(middle_x - 9, middle_y - 9, 18, 18, f"gondola {name}")
+            half = 16 if len(banks) == 2 else 12
             hull = [
                 (-half, 0),
                 (9 - half, -3),
@@ -414,7 +421,8 @@ class GondolasView(View[Gondolas]):
             else:
                 line = [(middle_x + across, middle_y + down) for across, down in ends]
                 canvas.line(*line, stroke=Paint.BLUE, dashed=True)
-        return self.write(canvas, [f"{self._tray} gondolas in the tray."], x, y)
+        tray = f"{counted(self._tray, 'gondola')} in the tray"
+        canvas.text(MARGIN, canvas.bottom + 11, tray, size=11)
 
     @cached_property
     def _banks(self) -> dict[str, list[str]]:

@@ -2,11 +2,12 @@
 
 from typing import Annotated
 
+from formaggio_sim import icons
 from formaggio_sim.records import MAX_REGIONS, REGION_DEAL, VENUE_NAMES, Rules, Spaces, State
 from formaggio_sim.sections import ByPlayers, Numbered, Points, Space, Venue
 from formaggio_sim.venues.mechanism import Mechanism, Prepared, add_to_each, empty_spaces
 from formaggio_sim.venues.regions import RegionNames, region_letters, region_titles
-from formaggio_sim.venues.view import Point, View
+from formaggio_sim.venues.view import MARGIN, Point, View
 from meeple_sim.kit import (
     Array,
     Axis,
@@ -188,20 +189,21 @@ class MajoritiesView(View[Majorities]):
         letters = region_letters(self.config.regions)
         return " ".join(letters[name] for name in list(self.config.spaces.values())[space].regions)
 
-    def draw(self, canvas: Canvas, corners: list[Point], x: float, y: float) -> float:
+    def draw(self, canvas: Canvas, corners: list[Point]) -> None:
         """Each region's token, and each seat's influence there."""
         influence = tables_of(self.rules, self.venue).influence
+        y = canvas.bottom + 6
         for region, title in enumerate(region_titles(self.config.regions)):
             row, column = divmod(region, 3)
-            left, top = x + column * 143, y + 8 + row * 44
-            canvas.box(left, top, 139, 40)
+            left = MARGIN + column * 111
+            top = y + row * 37
+            canvas.box(left, top, 108, 34)
             worth = f"{title}: {self.state.region_tokens[region]} points"
-            canvas.text(left + 6, top + 11, worth, size=12, bold=True, fit=127)
+            canvas.text(left + 4, top + 9, worth, size=11, bold=True, fit=100)
             for seat, player in enumerate(self.players):
                 if count := count_bits(player.cheeses[self.venue] & influence[region]):
-                    canvas.disc(left + 12 + seat * 33, top + 28, 7.5, seat, stroke=None, label=seat)
-                    canvas.text(left + 21 + seat * 33, top + 28, f"x{count}", size=11, fit=16)
-        return top + 38
+                    icons.chip(canvas, left + 10 + seat * 26, top + 24, seat, self.names)
+                    canvas.text(left + 19 + seat * 26, top + 24, count, size=11, fit=9)
 
 
 MECHANISM = Mechanism(

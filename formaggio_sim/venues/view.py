@@ -5,14 +5,14 @@ from typing import ClassVar, Generic, TypeVar
 
 from formaggio_sim.records import Player, Rules, State, Turn
 from formaggio_sim.sections import GridSpace, Venue
-from meeple_sim.kit import Canvas
+from meeple_sim.kit import Canvas, PlayerNames
 
 V = TypeVar("V", bound=Venue)
 Point = tuple[float, float]
 
-QUADRANT_WIDTH = 426
-SPACE_WIDTH = 50
-SPACE_HEIGHT = 42
+MARGIN = 5
+SPACE_WIDTH = 42
+SPACE_HEIGHT = 39
 COLUMNS = 7  # of spaces, in a venue with no shape of its own
 
 
@@ -23,6 +23,7 @@ class View(Generic[V]):
     state: State
     players: list[Player]  # as the viewer knows them
     venue: int
+    names: PlayerNames
 
     row_gap: ClassVar[int] = 5
 
@@ -38,12 +39,20 @@ class View(Generic[V]):
         """The follow-up that a player who faces the venue must play."""
         return ""
 
+    def prompt(self, turn: Turn) -> str:
+        """That follow-up, as a sentence for the player."""
+        return f"You {self.owed(turn)}."
+
+    def outcome(self, turn: Turn) -> str:
+        """What that follow-up will give, as the gain of the move that led to it."""
+        return ""
+
     def remark(self, space: int) -> str:
         """What the text says of a space, beyond its entry in the rules file."""
         return ""
 
     def tag(self, space: int) -> str:
-        """A few letters for the picture of a space."""
+        """A few letters for a space, where the text lays the spaces out."""
         return ""
 
     def cells(self) -> list[Point]:
@@ -55,13 +64,9 @@ class View(Generic[V]):
             for index, space in enumerate(self.config.spaces.values())
         ]
 
-    def draw(self, canvas: Canvas, corners: list[Point], x: float, y: float) -> float:
-        """Add its pieces, among the spaces at `corners` or from (x, y) down. Returns the bottom."""
-        return y
+    def decorate(self, canvas: Canvas, space: int, x: float, y: float) -> None:
+        """Draw what the `tag` says, on a strip of the space whose middle is at (x, y)."""
+        canvas.text(x, y, self.tag(space), size=10, anchor="middle", fit=SPACE_WIDTH - 4)
 
-    @staticmethod
-    def write(canvas: Canvas, lines: list[str], x: float, y: float) -> float:
-        """Lines of text below (x, y). Returns the bottom."""
-        for line in lines:
-            y = canvas.paragraph(x, y + 14, line, QUADRANT_WIDTH) - 14
-        return y
+    def draw(self, canvas: Canvas, corners: list[Point]) -> None:
+        """Add its pieces, among the spaces at `corners` or below them."""

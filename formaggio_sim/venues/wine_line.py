@@ -9,6 +9,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator
 
+from formaggio_sim import icons
 from formaggio_sim.records import (
     AGES,
     ENDS,
@@ -28,7 +29,7 @@ from formaggio_sim.rotation import facing_venue, known_player
 from formaggio_sim.sections import Gain, Numbered, Points, Space, Venue, by_name
 from formaggio_sim.venues.mechanism import FollowUp, Grid, Mechanism, Prepared, empty_spaces
 from formaggio_sim.venues.tiles import MAX_COLOURS, Colours, deal_tiles, prepare_colours
-from formaggio_sim.venues.view import Point, View
+from formaggio_sim.venues.view import MARGIN, Point, View
 from meeple_sim.kit import (
     Array,
     Axis,
@@ -36,11 +37,13 @@ from meeple_sim.kit import (
     Feature,
     Int16,
     Name,
+    Paint,
     Record,
     RulesError,
     Section,
     UInt8,
     count_bits,
+    counted,
     derive,
     full_set,
     has_bit,
@@ -56,6 +59,7 @@ from meeple_sim.kit import (
 
 ICON_LETTERS = "-rwx"
 NO_LINE, RED, WHITE, WILD = range(len(ICON_LETTERS))
+_ICON_NAMES = {RED: "red", WHITE: "white", WILD: "wild"}
 ICONS = len(ICON_LETTERS) - RED
 LEFT_END, RIGHT_END = range(ENDS)
 DONE, JOIN, TAKE = range(3)  # `Turn.follow_up`
@@ -345,18 +349,28 @@ def matches_an_end(player: Player, tile: Tile) -> bool:
 class WineLineView(View[WineLine]):
     def scoring(self) -> str:
         return (
-            "A tile shows an icon, its bottles and an icon. A bottle scores 1. Where tiles meet, "
-            f"r with r or w with w gives bottles ({self.config.match_bottles}), "
-            f"and x with x any resource ({self.config.match_resources})."
+            "A cheese takes its wine tile, and a bottle scores 1. Where tiles meet in your line, "
+            f"two red or two white glasses give {counted(self.config.match_bottles, 'bottle')}, "
+            f"and two wild stars {counted(self.config.match_resources, 'resource')}."
         )
 
     def notes(self) -> list[str]:
-        return [
+        lines = [
             f"seat {seat}: line {' ... '.join(ICON_LETTERS[icon] for icon in player.wine_ends)}, "
             f"bottles {player.bottles}"
             for seat, player in enumerate(self.players)
             if player.cheeses[self.venue]
         ]
+        return ["a tile is an icon (r red, w white, x wild), its bottles and an icon", *lines]
+
+    def prompt(self, turn: Turn) -> str:
+        if turn.follow_up == JOIN:
+            return "Add the wine tile to an end of your line."
+        return "Two wild stars met. Take any resource."
+
+    def outcome(self, turn: Turn) -> str:
+        taken = counted(self.config.match_resources, "resource")
+        return f"{taken} of any kind" if turn.follow_up == TAKE else ""
 
     def owed(self, turn: Turn) -> str:
         if turn.follow_up == JOIN:
@@ -372,8 +386,42 @@ class WineLineView(View[WineLine]):
         tile = tile_at(tables_of(self.rules, self.venue), self.state, space)
         return f" {tile.bottles} ".join(ICON_LETTERS[icon] for icon in tile.icons)
 
-    def draw(self, canvas: Canvas, corners: list[Point], x: float, y: float) -> float:
-        return self.write(canvas, self.notes(), x, y)
+    def decorate(self, canvas: Canvas, space: int, x: float, y: float) -> None:
+        if not any(has_bit(player.cheeses[self.venue], space) for player in self.players):
+            self._tile(canvas, space, x, y, 1)
+
+    def draw(self, canvas: Canvas, corners: list[Point]) -> None:
+        """The ends of each seat's line, and any tile that is to be joined, at both ends."""
+        y = canvas.bottom + 13
+        for seat, player in enumerate(self.players):
+            x = MARGIN + 8 + 83 * seat
+            icons.chip(canvas, x, y, seat, self.names)
+            self._line(canvas, player, x + 40, y, 1)
+        y += 33
+        for seat, player in enumerate(self.players):
+            facing = facing_venue(self.rules, self.state, seat) == self.venue
+            if facing and player.this_turn.follow_up == JOIN:
+                middle = canvas.width / 2
+                self._line(canvas, player, middle, y, 1.6)
+                for end, place in {"left": middle - 88, "right": middle + 88}.items():
+                    self._tile(canvas, player.this_turn.space, place, y, 1.7)
+                    canvas.target(place - 38, y - 18, 76, 36, f"wine {end}")
+                canvas.bottom = y + 18
+
+    def _tile(self, canvas: Canvas, space: int, x: float, y: float, scale: float) -> None:
+        tile = tile_at(tables_of(self.rules, self.venue), self.state, space)
+        canvas.box(x - 19 * scale, y - 7 * scale, 38 * scale, 14 * scale, Paint.SAND, stroke=None)
+        for side, icon in zip((-13, 13), tile.icons, strict=True):
+            icons.wine(canvas, x + side * scale, y, _ICON_NAMES[icon], 0.58 * scale)
+        canvas.text(x, y, tile.bottles, size=11 * scale, anchor="middle", bold=True)
+
+    def _line(self, canvas: Canvas, player: Player, x: float, y: float, scale: float) -> None:
+        canvas.box(x - 29 * scale, y - 8 * scale, 58 * scale, 16 * scale, stroke=Paint.LINE)
+        for side, icon in zip((-22, 22), player.wine_ends, strict=True):
+            if icon != NO_LINE:
+                icons.wine(canvas, x + side * scale, y, _ICON_NAMES[icon], 0.6 * scale)
+        canvas.text(x + 3 * scale, y, player.bottles, size=11 * scale, anchor="end", bold=True)
+        icons.bottle(canvas, x + 8 * scale, y, 0.6 * scale)
 
 
 MECHANISM = Mechanism(

@@ -13,9 +13,10 @@ Point = tuple[float, float]
 Anchor = Literal["start", "middle", "end"]
 
 _NOT_XML = re.compile("[^\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]|[\x85\u2028\u2029]")
-_SMALLEST_TYPE = 9
+SMALLEST_TYPE = 10  # in a panel, this is 11 pixels on a phone
 _LINE_SPACING = 1.35
-_FOOT = 14
+_FOOT = 6
+_LENGTHS = ("width", "height", "r", "rx", "font-size", "textLength", "stroke-width")
 DASH = 5
 GAP = 4
 # One position differs little from the next, so most of a picture has been drawn before.
@@ -38,6 +39,16 @@ class Paint(Enum):
     SKY = "#56b4e9"
     BLUE = "#0072b2"
     GREEN = "#009e73"
+    # Materials, for the look of a piece.
+    SAND = "#f1e2bd"
+    MEADOW = "#dfeccf"
+    WATER = "#d5eaf5"
+    WOOD = "#8a5a2b"
+    WINE = "#8c1d40"
+    BRONZE = "#e3b08a"
+    SILVER = "#d3d7dc"
+    GOLD = "#f5cf58"
+    PLATINUM = "#d9cff2"
 
 
 # After Paul Tol's schemes. All are dark, so that a seat's piece is not taken for a component.
@@ -51,7 +62,7 @@ SEAT_COLOURS = (
     "#77701a",
     "#882255",
 )
-_DARK = (Paint.INK, Paint.MUTED, Paint.RED, Paint.BLUE, Paint.GREEN)
+_DARK = (Paint.INK, Paint.MUTED, Paint.RED, Paint.BLUE, Paint.GREEN, Paint.WOOD, Paint.WINE)
 
 Fill = Paint | int | None  # a number is that seat's colour
 
@@ -92,8 +103,11 @@ class Canvas:
     A box is placed by its top left corner, a disc by its centre, and text by its middle height.
     """
 
-    def __init__(self, width: float = 900) -> None:
+    def __init__(self, width: float = 900, *, column: int | None = None, zoom: float = 1) -> None:
+        """A panel may name its `column` on a wide screen, and be shown `zoom` times as large."""
         self.width = width
+        self.column = column
+        self.zoom = zoom
         self.bottom = 0.0  # of all that is drawn so far
         self._marks: list[_Mark] = []
         # For play in the browser. Neither is part of the picture.
@@ -137,7 +151,7 @@ class Canvas:
         label: object = "",
     ) -> None:
         self._add(_circle(x, y, radius, fill, stroke))
-        self._label(x, y, label, radius * 1.3, fill, radius * 1.8)
+        self._label(x, y, label, max(radius * 1.2, SMALLEST_TYPE), fill, radius * 1.8)
 
     def shape(
         self,
@@ -148,11 +162,13 @@ class Canvas:
         *,
         stroke: Fill = Paint.INK,
         label: object = "",
+        scale: float = 1,
+        weight: float = 1,
     ) -> None:
         """A polygon whose corners are measured from (x, y), where `label` goes."""
-        corners = tuple((x + across, y + down) for across, down in outline)
-        self._add(_path("polygon", corners, fill, stroke, 1, False))
-        self._label(x, y, label, 12, fill, None)
+        corners = tuple((x + across * scale, y + down * scale) for across, down in outline)
+        self._add(_path("polygon", corners, fill, stroke, weight, False))
+        self._label(x, y, label, max(12 * scale, SMALLEST_TYPE), fill, None)
 
     def line(
         self, *points: Point, stroke: Fill = Paint.LINE, weight: float = 1, dashed: bool = False
@@ -198,6 +214,11 @@ class Canvas:
         """Mark a box with the names of the actions that it stands for."""
         self.targets.append(Target(x, y, width, height, actions))
 
+    def paste(self, other: "Canvas", x: float, y: float) -> None:
+        """Copy another picture, at its zoom, with its top left corner at (x, y)."""
+        for mark in other._marks:
+            self._add(_moved(mark, x, y, other.zoom))
+
     def to_svg(self, title: str) -> str:
         """A self-contained picture with one element on each line. `title` is for screen readers."""
         width, height = _number(self.width), _number(self.height)
@@ -232,6 +253,19 @@ def _mark(tag: str, bottom: float, text: str | None, /, **attributes: float | st
     element.text = text
     element.tail = "\n"
     return _Mark(element, tostring(element, encoding="unicode"), bottom)
+
+
+@_remembered
+def _moved(mark: _Mark, x: float, y: float, zoom: float) -> _Mark:
+    shifts = dict.fromkeys(_LENGTHS, 0.0) | {"x": x, "cx": x, "y": y, "cy": y}
+    attributes: dict[str, float | str] = {
+        name: shifts[name] + zoom * float(value) if name in shifts else value
+        for name, value in mark.element.items()
+    }
+    if pairs := mark.element.get("points"):
+        points = (map(float, pair.split(",")) for pair in pairs.split())
+        attributes["points"] = _points((x + zoom * a, y + zoom * b) for a, b in points)
+    return _mark(mark.element.tag, y + zoom * mark.bottom, mark.element.text, **attributes)
 
 
 @_remembered
@@ -280,7 +314,7 @@ def _text(
         extras["text_anchor"] = anchor
     ems = _ems(content) * (1.08 if bold else 1)
     if fit is not None and ems * size > fit:
-        size = max(fit / ems, min(size, _SMALLEST_TYPE))
+        size = max(fit / ems, min(size, SMALLEST_TYPE))
         extras |= {"textLength": fit, "lengthAdjust": "spacingAndGlyphs"}
     place = {"x": x, "y": y + 0.35 * size, "font_size": size}
     mark = _mark("text", y + size / 2, content, **place, fill=_colour(fill), **extras)

@@ -136,7 +136,11 @@ def test_a_name_in_a_file_is_never_imported(folder):
     with pytest.raises(ms.MeepleError, match="unknown game"):
         Lobby().restore(Saved.model_validate(saved))
     with pytest.raises(ms.MeepleError, match="unknown game"):
-        Lobby().start(Choice(game=MINE, variant="standard", players=2, seat=0, opponent="random"))
+        Lobby().start(
+            Choice(
+                game=MINE, variant="standard", players=2, people=[{"seat": 0}], opponent="random"
+            )
+        )
     assert "three_in_a_row" not in sys.modules
 
 
@@ -179,7 +183,9 @@ def test_a_table_offers_and_restores_only_the_variant_that_was_given(folder):
     game = ms.load_game(MINE)
     lobby = Lobby(game)
     assert [each["name"] for each in lobby.options()] == [*ms.list_games(), "three_up"]
-    choice = Choice(game="three_up", variant="standard", players=2, seat=0, opponent="random")
+    choice = Choice(
+        game="three_up", variant="standard", players=2, people=[{"seat": 0}], opponent="random"
+    )
     save_session(lobby.start(choice), folder / "save.json")
     assert lobby.restore(Saved.read(folder / "save.json")).game == game
     forget()

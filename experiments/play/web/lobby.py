@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
+from experiments.play.coach import training_for
+from experiments.play.people import Person, by_seat
 from experiments.play.saves import Saved, restore
 from experiments.play.session import SEEDS, Session, default_agent
 from meeple_sim import Game, MeepleError, list_games, load_game
@@ -19,7 +21,7 @@ class Choice(Section):
     game: str
     variant: str
     players: int
-    seat: int
+    people: list[Person]
     opponent: str
 
 
@@ -49,6 +51,16 @@ class Lobby:
         ]
 
     def start(self, choice: Choice) -> Session:
+        game = self._chosen(choice)
+        seed = secrets.randbelow(SEEDS)
+        return Session(game.new_state(seed), by_seat(choice.people), choice.opponent, seed)
+
+    def trains(self, choice: Choice) -> bool:
+        """Whether the opponents must learn the rules before this game can start."""
+        game = self._chosen(choice)
+        return len(choice.people) < game.players and bool(training_for(choice.opponent, game))
+
+    def _chosen(self, choice: Choice) -> Game:
         sources = self._sources()
         require(choice.game in sources, unknown("game", choice.game, sources))
         variants = self._variants(source := sources[choice.game])
@@ -56,8 +68,7 @@ class Lobby:
         game = load_game(source, choice.players, variants[choice.variant].rules)
         opponents = self._opponents(game)
         require(choice.opponent in opponents, unknown("opponent", choice.opponent, opponents))
-        seed = secrets.randbelow(SEEDS)
-        return Session(game.new_state(seed), choice.seat, choice.opponent, seed)
+        return game
 
     def restore(self, saved: Saved) -> Session:
         """A save's agent could name a file, a module or any budget, so it must be one on offer."""

@@ -1,23 +1,25 @@
 """The games in progress. Each is saved after every move, so a lost server loses none."""
 
 import contextlib
+import functools
 import re
 import secrets
 from collections import OrderedDict
 from pathlib import Path
-from typing import Any
 
 import platformdirs
 
-from experiments.play.saves import Saved, to_bytes
+from experiments.play.saves import Saved, read_played, to_bytes
 from experiments.play.session import Session
 from experiments.play.web.lobby import Lobby
+from experiments.play.web.views import Json, describe_player, known_scores, round_name
+from experiments.report.narration import Narrator
 from meeple_sim import MeepleError
+from meeple_sim.engine.guide import PlayerNames
 from meeple_sim.errors import announce
 from meeple_sim.files import write_atomically
 
 OPEN_SESSIONS = 8  # in memory; another is read from its file when it is asked for
-LISTED_SESSIONS = 8
 
 _ID_BYTES = 8
 _ID = re.compile(f"[0-9a-f]{{{2 * _ID_BYTES}}}")
@@ -38,7 +40,7 @@ class Sessions:
         self._open: OrderedDict[str, Session] = OrderedDict()
 
     def add(self, session: Session) -> str:
-        """Seat the person, and give the new session's id."""
+        """Seat the people, and give the new session's id."""
         session.play_rivals()
         session_id = secrets.token_hex(_ID_BYTES)
         self._hold(session_id, session)
@@ -63,20 +65,20 @@ class Sessions:
             return False
         return True
 
-    def recent(self) -> list[dict[str, Any]]:
-        """Those in which the person has moved, the latest first."""
-        found: list[dict[str, Any]] = []
-        for path in self._files():
-            with contextlib.suppress(MeepleError, OSError):
-                saved = Saved.read(path)
-                when = path.stat().st_mtime
-                if saved.undo_steps:
-                    game = str(saved.state.get("game"))
-                    moves = len(saved.moves)
-                    found.append({"id": path.stem, "game": game, "moves": moves, "time": when})
-            if len(found) == LISTED_SESSIONS:
-                break
-        return found
+    def is_alone(self, session_id: str) -> bool:
+        """Whether no other game is kept, so that this one is probably its player's first."""
+        return all(path.stem == session_id for path in self.folder.glob("*.json"))
+
+    def listed(self) -> list[Json]:
+        """Every game in the folder, the latest first. One that cannot be read says why."""
+        found = []
+        for path in self.folder.glob("*.json"):
+            with contextlib.suppress(OSError):
+                if _ID.fullmatch(path.stem):
+                    status = path.stat()
+                    summary = _summary(path, status.st_mtime_ns, status.st_size)
+                    found.append({"id": path.stem, "time": status.st_mtime, **summary})
+        return sorted(found, key=lambda game: game["time"], reverse=True)
 
     def _hold(self, session_id: str, session: Session) -> None:
         self._open[session_id] = session
@@ -86,6 +88,28 @@ class Sessions:
     def _path(self, session_id: str) -> Path:
         return self.folder / f"{session_id}.json"
 
-    def _files(self) -> list[Path]:
-        ours = (path for path in self.folder.glob("*.json") if _ID.fullmatch(path.stem))
-        return sorted(ours, key=lambda path: path.stat().st_mtime, reverse=True)
+
+@functools.lru_cache(maxsize=10_000)
+def _summary(path: Path, *version: int) -> Json:
+    """Anyone may look at the start page, so its scores hold nobody's secrets."""
+    try:
+        played = read_played(path)
+    except (MeepleError, RecursionError) as error:
+        return {"fault": str(error)}
+    state = played.state
+    narrator = Narrator(state.game)
+    seats = range(state.game.players)
+    # Each seat's score as a rival knows it, since a simultaneous turn may be half played.
+    scores = []
+    for seat in seats:
+        known = state if state.is_terminal else state.determinize((seat + 1) % len(seats))
+        parts = known_scores(narrator, known, seats if state.is_terminal else [])
+        scores.append(sum(by_seat[seat] or 0 for by_seat in parts.values()))
+    names = PlayerNames(played.names)
+    return {
+        "title": state.game.title,
+        "round": round_name(narrator, state, played.moves),
+        "over": state.is_terminal,
+        "agent": played.agent if len(played.people) < len(seats) else "",
+        "players": [describe_player(names, seat) | {"score": scores[seat]} for seat in seats],
+    }

@@ -1,26 +1,47 @@
-"""What the page is told. Until the end, it is drawn from a sample of the secrets."""
+"""What the page is told. Until the end, it is drawn from a sample of the secrets.
 
+The page counts steps in the log that its viewer may see, so even their number betrays nothing.
+"""
+
+import hashlib
+from collections.abc import Collection
 from dataclasses import asdict
 from typing import Any
 
-from agents.hints import hints
-from experiments.play.review import Reviewer
+from experiments.play.coach import Coach
 from experiments.play.session import Session
+from experiments.report.narration import Narrator
+from experiments.report.replay import picture_of
 from experiments.report.wording import rule_changes
 from meeple_sim import State
+from meeple_sim.engine import NO_ROUNDS
 from meeple_sim.engine.canvas import SEAT_COLOURS, Canvas
+from meeple_sim.engine.guide import PlayerNames
+from meeple_sim.engine.sheets import columns_of
 from meeple_sim.errors import checked_int, require
 
-HINT_SIMS = 1500
-HINTS_SHOWN = 3
+_CURTAIN_LINES = 3  # of the log
 
 Json = dict[str, Any]
 
 
 def revision(session: Session) -> str:
-    """Names the position. The person's own moves decide it, so it betrays no secret."""
-    own = tuple(entry.action for entry in session.log if entry.seat == session.seat)
-    return f"{len(session.log)}:{hash(own):x}"
+    """Names the position, from no more than its viewer knows."""
+    seat = session.seat
+    own = [entry.action for entry in session.log if entry.seat == seat]
+    return hashlib.sha256(ascii((seat, own, session.told())).encode()).hexdigest()[:16]
+
+
+def curtain(session: Session) -> Json:
+    """In place of the view, for anyone but the person who is to move. All of it is public."""
+    latest = session.seen_steps()[-_CURTAIN_LINES:]
+    is_public = not session.game.definition.simultaneous
+    return {
+        "title": session.game.title,
+        "players": _players(session),
+        "curtain": session.seat,
+        "told": [session.log[step].public for step in latest if is_public],
+    }
 
 
 def session_view(session: Session) -> Json:
@@ -28,7 +49,8 @@ def session_view(session: Session) -> Json:
     seat = session.seat
     guide = session.narrator.guide
     state = session.state.determinize(seat)
-    now = frame(session, len(session.log))
+    entries = [session.log[step] for step in session.seen_steps()]
+    now = frame(session, len(entries))
     placed = {
         name for panel in now["panels"] if panel["tiling"] for name in panel["tiling"]["placements"]
     }
@@ -37,54 +59,85 @@ def session_view(session: Session) -> Json:
         for action in state.legal_actions(seat)
         if (name := game.action_name(action)) not in placed
     }
-    bidding = session.bidding()
-    over = session.state.is_terminal
-    return {
+    view = {
         "title": game.title,
         "game": game.name,
         "seat": seat,
-        "names": session.names,
-        "colours": SEAT_COLOURS[: game.players],
+        "players": _players(session),
         "rules": guide.summary(),
         "notes": _notes(session),
         "revision": revision(session),
         "log": [
-            {"seat": each.seat, "round": each.round, "text": each.text} for each in session.log
+            {"seat": each.seat, "round": each.round, "text": each.text(seat)} for each in entries
         ],
-        "undoStep": session.undo_steps[-1] if session.undo_steps else None,
-        "ranks": session.state.ranks().tolist() if over else None,
-        "prompt": "" if over else guide.prompt(state.record, seat),
+        "canUndo": bool(session.undo_steps),
         "moves": moves,
+        "frame": now,
+    }
+    if session.state.is_terminal:
+        ranks = session.state.ranks().tolist()
+        return view | {"ranks": ranks, "reckoning": session.narrator.reckoning(session.state)}
+    bidding = session.bidding()
+    obstacles = guide.obstacles(state.record, seat)
+    return view | {
+        "prompt": guide.prompt(state.record, seat),
+        "warning": guide.warning(state.record, seat),
+        # A house rule may allow what the game's own words forbid.
+        "obstacles": {name: reason for name, reason in obstacles.items() if name not in moves},
         "bidding": bidding
         and {
             "least": bidding.amounts[0],
             "most": bidding.amounts[-1],
             "step": bidding.amounts.step,
         },
-        "frame": now,
     }
 
 
 def frame(session: Session, step: int) -> Json:
-    """The position after `step` moves."""
+    """The position after `step` of the moves that the viewer knows of."""
     seat = session.seat
     game = session.game
-    state = session.positions[checked_int("step", step, 0, len(session.log))]
+    narrator = session.narrator
+    ends = [0, *(each + 1 for each in session.seen_steps())]
+    state = session.positions[ends[checked_int("step", step, 0, len(ends) - 1)]]
+    if session.state.is_terminal:  # a review shows each person's decisions from their own seat
+        seat = min(session.people.keys() & state.to_move or [seat])
+    number = state.position.call("round")
     # Where nothing else is hidden, a simultaneous turn is public once it is over.
-    is_past = state.position.call("round") < session.state.position.call("round")
+    is_past = number < session.state.position.call("round")
     openly = session.state.is_terminal or (is_past and not game.definition.hidden_information)
-    state, viewer = (state, None) if openly else (state.determinize(seat), seat)
-    panels = session.narrator.guide.panels(state.record, seat, openly)
-    if not panels and game.definition.pictures.draw:
-        panels = {"Board": state.position.draw(viewer)}
+    state = state if openly else state.determinize(seat)
+    panels = narrator.panels(state, seat, openly)
     legal = {game.action_name(action) for action in state.legal_actions(seat)}
     return {
         "step": step,
-        "round": "The end" if state.is_terminal else session.narrator.round_name(state, step),
+        "round": round_name(narrator, state, step),
+        "track": [] if number == NO_ROUNDS else narrator.guide.track(state.record),
+        "roundNumber": number,
         "movers": state.to_move,
-        "scores": _scores(session, state, openly),
-        "panels": [_panel(title, canvas, legal) for title, canvas in panels.items()],
-        "text": "" if panels else state.describe(viewer),
+        "scores": known_scores(narrator, state, range(game.players) if openly else [seat]),
+        "panels": [
+            picture_of(title, canvas, column) | _marks(canvas, legal)
+            for (title, canvas), column in zip(panels.items(), columns_of(panels), strict=True)
+        ],
+        "text": "" if panels else state.describe(None if openly else seat),
+    }
+
+
+def round_name(narrator: Narrator, state: State, step: int) -> str:
+    return "The end" if state.is_terminal else narrator.round_name(state, step)
+
+
+def known_scores(
+    narrator: Narrator, state: State, open_seats: Collection[int]
+) -> dict[str, list[int | None]]:
+    """By part and seat. None is a secret."""
+    return {
+        part.replace("_", " "): [
+            None if part in narrator.secret_parts and seat not in open_seats else int(points)
+            for seat, points in enumerate(by_seat)
+        ]
+        for part, by_seat in state.score_parts().items()
     }
 
 
@@ -92,36 +145,48 @@ def advice(session: Session) -> Json:
     state = session.state
     seat = session.seat
     require(seat in state.to_move, "there is no move to advise on")
-    found = hints(state.determinize(seat), seat, HINT_SIMS, seed=0)[:HINTS_SHOWN]
     has_rivals = session.game.players > 1
     listed = [
-        _named(session, state, hint.action) | {"win": hint.win if has_rivals else None}
-        for hint in found
+        _named(session, state, seat, hint.action) | {"win": hint.win if has_rivals else None}
+        for hint in Coach(session).hints(state, seat)
     ]
     return {"revision": revision(session), "hints": listed}
 
 
 def review(session: Session) -> Json:
     require(session.state.is_terminal, "a review waits for the end of the game")
-    reviewer = Reviewer(session)
+    coach = Coach(session)
+    chances = coach.chances()
     return {
         "seed": str(session.agent.seed),
-        "byExpert": reviewer.chances.by_expert,
-        "chances": [reviewer.chances(state).round(3).tolist() for state in session.positions],
+        "byExpert": chances.by_expert,
+        "chances": [chances(state).round(3).tolist() for state in session.positions],
         "mistakes": [
             {
-                "step": mistake.step,
-                "loss": mistake.loss,
-                "played": _named(session, session.positions[mistake.step], mistake.played),
-                "better": _named(session, session.positions[mistake.step], mistake.better),
+                "step": each.step,
+                "seat": each.seat,
+                "loss": each.loss,
+                "played": _named(session, session.positions[each.step], each.seat, each.played),
+                "better": _named(session, session.positions[each.step], each.seat, each.better),
             }
-            for mistake in reviewer.mistakes()
+            for each in coach.mistakes()
         ],
     }
 
 
-def _named(session: Session, state: State, action: int) -> Json:
-    title = session.narrator.offer(state, session.seat, action).title
+def describe_player(names: PlayerNames, seat: int) -> Json:
+    return {"name": names[seat], "initial": names.initial(seat), "colour": SEAT_COLOURS[seat]}
+
+
+def _players(session: Session) -> list[Json]:
+    return [
+        describe_player(session.narrator.names, seat) | {"agent": agent}
+        for seat, agent in enumerate(session.roles)
+    ]
+
+
+def _named(session: Session, state: State, seat: int, action: int) -> Json:
+    title = session.narrator.offer(state, seat, action).title
     return {"name": session.game.action_name(action), "title": title}
 
 
@@ -135,32 +200,8 @@ def _notes(session: Session) -> list[str]:
     return notes
 
 
-def _scores(session: Session, state: State, openly: bool) -> dict[str, list[int | None]]:
-    """By part and seat. None is a secret."""
-    hidden = () if openly else session.narrator.secret_parts
-    return {
-        part.replace("_", " "): [
-            None if part in hidden and seat != session.seat else int(points)
-            for seat, points in enumerate(by_seat)
-        ]
-        for part, by_seat in state.score_parts().items()
-    }
-
-
-def _panel(title: str, canvas: Canvas, legal: set[str]) -> Json:
-    targets = [
-        vars(target) | {"actions": actions}
-        for target in canvas.targets
-        if (actions := [name for name in target.actions if name in legal])
-    ]
+def _marks(canvas: Canvas, legal: set[str]) -> Json:
     tiling = canvas.tiling and vars(canvas.tiling) | {
         "placements": {name: at for name, at in canvas.tiling.placements.items() if name in legal}
     }
-    size = {"width": canvas.width, "height": canvas.height}
-    return {
-        "title": title,
-        "svg": canvas.to_svg(title),
-        **size,
-        "targets": targets,
-        "tiling": tiling,
-    }
+    return {"targets": [vars(target) for target in canvas.targets], "tiling": tiling}

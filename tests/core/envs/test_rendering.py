@@ -37,13 +37,13 @@ def test_shapes_are_painted_where_the_canvas_has_them():
     canvas.disc(50, 15, 10, Paint.BLUE)
     canvas.shape(85, 15, [(-10, 10), (10, 10), (0, -10)], Paint.GREEN)
     canvas.line((0, 40), (100, 40), stroke=Paint.ORANGE, weight=4, dashed=True)
-    canvas.text(0, 86 - 6.5, "words")
+    canvas.text(0, 94 - 6.5, "words")
     image = rasterise(canvas, 400, 200)  # twice the size, and 100 pixels in
     expected = {(15, 15): "RED", (50, 15): "BLUE", (41, 6): "PAPER", (85, 20): "GREEN"}
     expected |= {(2, 40): "ORANGE", (7, 40): "PAPER", (11, 40): "ORANGE"}
     for (x, y), paint in expected.items():
         assert "#" + bytes(image.getpixel((100 + 2 * x, 2 * y))).hex() == Paint[paint].value
-    assert np.array(image)[145:175, 100:170].min() < 60
+    assert np.array(image)[161:191, 100:170].min() < 60
 
 
 def test_a_game_with_no_picture_and_no_text_shows_its_observation():

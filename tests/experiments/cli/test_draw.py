@@ -20,8 +20,8 @@ def test_it_pictures_the_table_as_dealt(meeple, name):
 def test_it_follows_the_rules_and_redraws_its_own_picture(meeple):
     Path("mine.toml").write_text("start_rupees = 41\n")
     for flags, purse in (
-        ("--rules mine.toml", "41 rupees"),
-        ("--set start_rupees=77", "77 rupees"),
+        ("--rules mine.toml", ">41<"),
+        ("--set start_rupees=77", ">77<"),
     ):
         assert meeple(f"draw bombay {flags} --out new/map.svg")[0] == 0
         assert purse in Path("new/map.svg").read_text(encoding="utf-8")
@@ -30,7 +30,7 @@ def test_it_follows_the_rules_and_redraws_its_own_picture(meeple):
 def test_the_extension_chooses_png(meeple):
     assert [meeple("draw bombay --out map.PNG")[0] for _ in range(2)] == [0, 0]
     with Image.open("map.PNG") as image:
-        assert (image.format, image.width) == ("PNG", 1800)
+        assert (image.format, image.width) == ("PNG", 2124)
         assert len(image.getcolors(10**6)) > 10
 
 

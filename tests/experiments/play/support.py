@@ -1,9 +1,19 @@
 """Games with a person in them, who plays like the heuristic."""
 
+from starlette.testclient import TestClient
+
 import meeple_sim as ms
 from agents import make_agent
 from experiments.play.session import Session
+from experiments.play.web.routes import new_app
 from tests.support import legal
+
+ADDRESS = "http://127.0.0.1:8000"  # a name only: the test client opens no socket
+
+
+def connect(sessions):
+    app = new_app(sessions, "key", 8000)
+    return TestClient(app, base_url=ADDRESS, headers={"Authorization": "Bearer key"})
 
 
 def sit(name, seat=1, agent="heuristic", seed=3, **overrides):
@@ -30,5 +40,16 @@ def until(session, verb=None):
     return session
 
 
-def told(session):
-    return [entry.text for entry in session.log]
+# In pixels, of all the text on a page: its own, and that in its pictures.
+SMALLEST_TYPE = r"""() => {
+  const hasText = (each) => [...each.childNodes].some((node) => node.data?.trim());
+  const shown = [...document.querySelectorAll("body *")].filter((each) => each.checkVisibility());
+  const own = shown.filter(hasText).map((each) =>
+    parseFloat(getComputedStyle(each).fontSize) * (each.getScreenCTM?.().a ?? 1));
+  const drawn = shown.filter((each) => each.tagName === "IMG").flatMap((image) => {
+    const svg = decodeURIComponent(image.src);
+    const scale = image.getBoundingClientRect().width / svg.match(/viewBox="0 0 ([\d.]+)/)[1];
+    return [...svg.matchAll(/font-size="([\d.]+)"/g)].map(([, size]) => size * scale);
+  });
+  return Math.min(...own, ...drawn);
+}"""

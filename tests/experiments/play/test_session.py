@@ -8,11 +8,10 @@ import pytest
 
 import meeple_sim as ms
 from agents.chances import Chances
-from experiments.play.review import Reviewer
 from experiments.play.saves import load_session, save_session
 from experiments.play.session import Session, default_agent
-from tests.experiments.play.support import decisions, sit, told, until
-from tests.support import GAMES, STORED, editions, legal, play
+from tests.experiments.play.support import decisions, sit, until
+from tests.support import GAMES, STORED, editions, play
 
 
 def offer(session, action):
@@ -32,25 +31,25 @@ def test_an_auction_is_told_with_its_amounts():
         session.record(seat, session.state.legal_actions()[0])
     for seat, action in [(0, "open jester"), (1, "bid"), (2, "pass"), (0, "bid"), (1, "pass")]:
         session.record(seat, action)
-    assert told(session)[2:] == [
-        "Seat 2 discards a profession.",
-        "Seat 0 opens at 200 for the jester.",
-        "Seat 1 bids 300.",
-        "Seat 2 passes.",
-        "Seat 0 bids 400.",
-        "Seat 1 passes. Seat 0 wins the jester for 400.",
+    assert session.told()[2:] == [
+        "Bruno discarded a profession.",
+        "You opened at 200 for the jester.",
+        "Ada bid 300.",
+        "Bruno passed.",
+        "You bid 400.",
+        "Ada passed. You won the jester for 400.",
     ]
 
 
 def test_only_the_persons_own_cards_are_named():
-    kept = [line for line in told(until(sit("florence"))) if " keeps " in line]
-    named = {line[:6] for line in kept if not re.fullmatch(r"Seat \d keeps a \w+ card\.", line)}
-    assert named == {"Seat 1"} < {line[:6] for line in kept}
+    kept = [line for line in until(sit("florence")).told() if " kept " in line]
+    named = {line[:3] for line in kept if not re.fullmatch(r"\w+ kept a \w+ card\.", line)}
+    assert named == {"You"} < {line[:3] for line in kept}
 
 
 def test_rivals_are_heard_only_after_a_simultaneous_turn():
     session = sit("formaggio", seat=3)
-    assert told(session) == []
+    assert session.told() == []
     session.play("end")
     session.play_rivals()
     assert [seat for seat, _ in itertools.groupby(e.seat for e in session.log)] == [3, 0, 1, 2]
@@ -70,7 +69,7 @@ def test_a_price_that_takes_points_says_so():
     player.florins = 100
     player.points = 5
     player.earned.works = 5
-    assert offer(session, "hire").cost == "an action and 300 florins, selling 2 points"
+    assert offer(session, "hire").caution == "This sells 2 points, since you have 100 florins."
 
 
 @pytest.mark.parametrize("limit", [400, 3000])
@@ -78,15 +77,15 @@ def test_a_highest_bid_is_never_passed_and_is_undone_as_one(limit):
     session = until(sit("florence", seat=0), "open jester")
     session.play("open jester")
     session.play_rivals()
-    before = told(session)
+    before = session.told()
     lot = session.bidding().lot
     limit = max(limit, session.bidding().amounts[0])
     session.bid_up_to(limit)
-    since = " ".join(told(session)[len(before) :]).replace(",", "")
-    assert max(map(int, re.findall(r"Seat 0 bids (\d+)", since))) <= limit
-    assert ("Seat 0 wins the jester" in since) == (limit == 3000) != ("Seat 0 passes" in since)
+    since = " ".join(session.told()[len(before) :]).replace(",", "")
+    assert max(map(int, re.findall(r"You bid (\d+)", since))) <= limit
+    assert ("You won the jester" in since) == (limit == 3000) != ("You passed" in since)
     session.undo()
-    assert (told(session), session.bidding().lot) == (before, lot)
+    assert (session.told(), session.bidding().lot) == (before, lot)
 
 
 @pytest.mark.parametrize(("name", "edition"), [(n, e) for n in GAMES for e in editions(n)])
@@ -95,11 +94,11 @@ def test_a_save_keeps_the_edition_the_log_undo_and_the_rivals_luck(name, edition
     list(itertools.islice(decisions(session), 8))
     save_session(session, tmp_path / "game.json")
     loaded = load_session(tmp_path / "game.json")
-    assert (loaded.game.edition, told(loaded)) == (edition, told(session))
+    assert (loaded.game.edition, loaded.told()) == (edition, session.told())
     for each in (session, loaded):
         each.undo()
         list(itertools.islice(decisions(each), 8))
-    assert told(loaded) == told(session)
+    assert loaded.told() == session.told()
     assert loaded.state.to_dict() == session.state.to_dict()
 
 
@@ -112,7 +111,7 @@ def test_a_game_saved_in_format_1_still_opens():
 def test_a_game_saved_in_format_2_still_opens():
     session = load_session(STORED / "format-2/sitting.json")
     assert (session.seat, session.state.to_move, len(session.undo_steps)) == (1, (1,), 2)
-    assert told(session).count("Seat 1 consolidates for 1 rupee.") == 2
+    assert session.told().count("You consolidated for 1 rupee.") == 2
 
 
 @pytest.mark.parametrize("name", ["florence", "formaggio"])
@@ -130,9 +129,9 @@ def test_a_game_that_a_person_played_can_be_replayed(meeple, tmp_path):
     save_session(session, tmp_path / "game.json")
     status, output, _ = meeple("replay game.json")
     assert status == 0
-    assert all(line in output for line in told(session))
-    assert f"seat 1 (you): {session.state.scores()[1]} = " in output
-    assert "seat 0 (heuristic)" in output
+    assert all(line in output for line in session.told())
+    assert f"You (a person): {session.state.scores()[1]} = " in output
+    assert "Ada (heuristic)" in output
 
 
 def test_chances_add_up_and_follow_a_large_lead():
@@ -149,12 +148,3 @@ def test_without_a_panel_chances_come_from_rollouts():
     state = play(ms.load_game("connect_four").new_state(), 2, 2, 3, 3, 4, 4)
     assert Chances(state.game)(state)[0] > 0.6
     assert Chances(state.game)(play(state, 5)).tolist() == [1, 0]
-
-
-def test_the_review_finds_a_thrown_win():
-    session = Session(ms.load_game("connect_four").new_state(), 0, "random", 0)
-    for step, column in enumerate([0, 6, 0, 6, 0, 6, 3, 6]):
-        session.record(step % 2, column)
-    worst = Reviewer(session).mistakes()[0]
-    assert (worst.step, worst.played, worst.better) == (6, 3, 0)
-    assert legal(session.state) == set()

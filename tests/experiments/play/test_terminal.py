@@ -7,10 +7,11 @@ import pytest
 
 import meeple_sim as ms
 from agents import make_agent
-from agents.hints import hints
-from experiments.play import terminal
+from experiments.play.saves import load_session, save_session
+from experiments.play.terminal import LONGEST_MENU
+from experiments.report.narration import Narrator
+from tests.experiments.play.support import sit, until
 from tests.support import GAMES
-from tests.wager import WAGER
 
 PLAY = "play bombay --agent heuristic --seed 5"
 
@@ -31,6 +32,9 @@ def script(name, seat):
         action = person.act(state, seat)
         by_number = str(state.legal_actions(seat).index(action) + 1)
         typed.append(by_number if len(typed) % 2 else game.action_name(action).upper())
+        offer = Narrator(game).offer(state, seat, action)
+        if offer.caution and len(state.legal_actions(seat)) > LONGEST_MENU:
+            typed.append("y")
         views.append(guide.brief(state.record, seat))
         state.apply(action, seat)
     return typed, views, state
@@ -43,8 +47,8 @@ def test_a_whole_game_by_numbers_and_names(name, meeple):
     assert status == 0
     assert "Try again" not in output
     assert all(view in output for view in views)
-    assert "\nSeat 0 ends the turn." in output
-    assert f"{end.ranks()[2]}. seat 2 (you): {end.scores()[2]} = " in output
+    assert "\nAda ended the turn." in output
+    assert f"{end.ranks()[2]}. You (a person): {end.scores()[2]} = " in output
 
 
 @pytest.mark.parametrize("name", GAMES)
@@ -61,14 +65,14 @@ def test_bombay_shows_its_map_and_prices(meeple):
     assert re.search(r"\npost1 -+ bonus1 -+ indore -+", output)
     assert "left (1 AP, 1 rupee)" in output
     assert "move plain1 (costs 1 AP)" in output
-    assert "Seat 0 consolidates for 1 rupee." in output
+    assert "You consolidated for 1 rupee." in output
 
 
 def test_a_highest_bid_can_be_typed(meeple):
     typed = ["1", "open jester", "bid 50", "bid 3,000"]
     _, output, _ = meeple("play florence --agent heuristic --seed 5", typed)
     assert "Try again: the highest bid must be from" in output
-    assert re.search(r"Seat 0 wins the jester for [\d,]+\.", output)
+    assert re.search(r"You won the jester for [\d,]+\.", output)
 
 
 def test_a_mistyped_move_asks_again_and_the_end_of_input_leaves(meeple):
@@ -113,7 +117,7 @@ def test_saving_spares_other_files_and_loading_checks_them(meeple, tmp_path):
     assert "not a save of this game" in meeple(f"{PLAY}6", ["save a"])[1]
     assert "Saved to ~b" in meeple(PLAY, ["save ~b"])[1]
     saved = json.loads((tmp_path / "a").read_text())
-    (tmp_path / "a").write_text(json.dumps(saved | {"seat": 7}))
+    (tmp_path / "a").write_text(json.dumps(saved | {"people": [{"seat": 7}]}))
     assert meeple("play bombay --load a") == (
         2,
         "",
@@ -121,12 +125,24 @@ def test_saving_spares_other_files_and_loading_checks_them(meeple, tmp_path):
     )
 
 
-def test_a_hint_ranks_the_moves_by_search(meeple, monkeypatch):
-    game = ms.load_game(WAGER)
-    found = hints(game.new_state(), 0, sims=3000, seed=0)
-    assert game.action_name(found[0].action) == "defer"
-    assert sum(hint.effort for hint in found) == pytest.approx(1)
-    shared = next(hint for hint in found if game.action_name(hint.action) == "share")
-    assert shared.win == pytest.approx(1 / 3)
-    monkeypatch.setattr(terminal, "HINT_SIMS", 50)
-    assert re.search(r"move \w+ +wins \d+%, \d+% of the search", meeple(PLAY, ["hint"])[1])
+def test_a_hint_gives_the_chance_to_win(meeple):
+    assert re.search(r"move \w+ +wins \d+%", meeple(PLAY, ["hint"])[1])
+
+
+def test_a_highest_bid_that_could_sell_points_is_confirmed(meeple, tmp_path):
+    session = until(sit("florence", seat=0, start_florins=900, building_prices=[0]), "build")
+    while not (session.bidding() and session.state.record.players[0].points):
+        session.play(make_agent("heuristic", session.game).act(session.state))
+        session.play_rivals()
+    save_session(session, tmp_path / "game.json")
+    most = session.bidding().amounts[-1]
+    output = meeple("play --load game.json", [f"bid {most}", "n", "save game.json"])[1]
+    assert re.search(rf"Winning at {most:,} sells \d+ points, .* Go on\?", output)
+    assert len(load_session(tmp_path / "game.json").log) == len(session.log)
+
+
+def test_a_move_that_looks_possible_says_why_it_is_not(meeple):
+    output = meeple(
+        PLAY, ["move post7", "move bonus8", "move post7", "move bonus7", "move post7", "move start"]
+    )[1]
+    assert "Try again: It takes 2 AP to enter." in output

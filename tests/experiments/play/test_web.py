@@ -1,30 +1,35 @@
 """The server of ``meeple play --web``, without a browser."""
 
+import asyncio
 import itertools
 import json
 import mimetypes
 import queue
+import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from starlette.testclient import TestClient
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 import meeple_sim as ms
 from experiments.play.session import Session
 from experiments.play.web import routes, views
 from experiments.play.web.lobby import Lobby
-from experiments.play.web.routes import MAX_BODY, new_app
+from experiments.play.web.routes import MAX_BODY
 from experiments.play.web.server import listen
 from experiments.play.web.sessions import OPEN_SESSIONS, Sessions
-from tests.experiments.play.support import decisions, sit, until
+from tests.experiments.play.support import ADDRESS, connect, decisions, sit, until
+from tests.mutations import mutations
 from tests.support import GAMES, editions, legal
 
-ADDRESS = "http://127.0.0.1:8000"  # a name only: the test client opens no socket
-CHOICE = {"game": "bombay", "variant": "standard", "players": 3, "seat": 0, "opponent": "random"}
-
-
-def connect(sessions):
-    app = new_app(sessions, "key", 8000)
-    return TestClient(app, base_url=ADDRESS, headers={"Authorization": "Bearer key"})
+CHOICE = {
+    "game": "bombay",
+    "variant": "standard",
+    "players": 3,
+    "people": [{"seat": 0}],
+    "opponent": "random",
+}
 
 
 @pytest.fixture
@@ -126,7 +131,9 @@ def test_a_move_is_taken_back_if_a_rival_fails(client, sessions, path, monkeypat
         {"variant": "rules.toml"},
         {"game": "bombay_sim.definition:BOMBAY"},
         {"players": 9},
-        {"seat": 3},
+        {"people": [{"seat": 3}]},
+        {"people": []},
+        {"people": [{"seat": 0}, {"seat": 0}]},
         {"seed": 1},
     ],
 )
@@ -144,8 +151,8 @@ def test_the_start_page_offers_presets_editions_and_the_command_lines_rules(tmp_
     view = client.get(
         f"/api/sessions/{client.post('/api/sessions', json=choice).json()['id']}"
     ).json()
-    assert view["names"] == ["you", "mcts:sims=5", "mcts:sims=5"]
-    assert "0 of 2 palaces built" in view["frame"]["panels"][0]["svg"]
+    assert [each["agent"] for each in view["players"]] == ["", "mcts:sims=5", "mcts:sims=5"]
+    assert ">0 of 2<" in view["frame"]["panels"][1]["svg"]
 
 
 def test_a_save_loads_and_a_damaged_one_is_refused_by_name(client, path):
@@ -154,10 +161,12 @@ def test_a_save_loads_and_a_damaged_one_is_refused_by_name(client, path):
     saved = json.loads(content)
     assert "secrets" in saved["notice"]
     loaded = client.post("/api/saves", content=content).json()["id"]
-    assert client.get(f"/api/sessions/{loaded}").json() | {"unsaved": False} == played
+    assert client.get(f"/api/sessions/{loaded}").json() | {"unsaved": False} == played | {
+        "isFirst": False
+    }
     for damaged, message in [
         (content[:-20], "is not valid JSON"),
-        (saved | {"format": 9}, "this release reads formats 1 to 2"),
+        (saved | {"format": 9}, "this release reads formats 1 to 3"),
         (saved | {"moves": saved["moves"][1:]}, "move 1 cannot be played"),
         (saved | {"agent": "own_agents:Greedy"}, "does not offer"),
         (saved | {"agent": "policy:path=policy.safetensors"}, "does not offer"),
@@ -172,9 +181,9 @@ def test_a_save_loads_and_a_damaged_one_is_refused_by_name(client, path):
 def test_a_game_outlives_its_server(client, sessions, path):
     command(client, path, action="consolidate")
     later = connect(Sessions(Lobby(), sessions.folder))
-    assert [f"/api/sessions/{each['id']}" for each in later.get("/api/lobby").json()["recent"]] == [
-        path
-    ]
+    assert [
+        f"/api/sessions/{each['id']}" for each in later.get("/api/sessions").json()["games"]
+    ] == [path]
     assert later.get(path).json() == client.get(path).json()
     assert command(later, path, undo=True).json()["log"] == []
     assert later.get("/api/sessions/0123456789abcdef").status_code == 404
@@ -192,6 +201,99 @@ def test_no_game_makes_way_for_another_and_other_files_are_no_games(sessions):
     assert sessions[first].agent.seed == 1
     with pytest.raises(ms.MeepleError, match="no such game"):
         sessions["mine"]
+
+
+def test_every_game_is_listed_with_its_round_players_and_scores(client, sessions):
+    finished = until(sit("bombay", {0: "Ann", 1: "Bob"}))
+    first = sessions.add(finished)
+    begun = {sessions.add(sit("bombay", seat=0, seed=seed)) for seed in range(11)}
+    (sessions.folder / f"{0:016x}.json").write_text("{")
+    games = {game["id"]: game for game in client.get("/api/sessions").json()["games"]}
+    assert "not valid JSON" in games.pop(f"{0:016x}")["fault"]
+    assert games.keys() == {first, *begun}
+    assert {games[each]["round"] for each in begun} == {"Set 1 of 4, round 1 of 4"}
+    players = [(player["name"], player["score"]) for player in games[first]["players"]]
+    assert players == list(
+        zip(["Ann", "Bob", "Cleo", "Dario"], finished.state.scores(), strict=True)
+    )
+    assert games[first]["over"]
+
+
+def test_the_start_page_learns_whether_a_game_needs_a_training(client):
+    def trains(**change):
+        return client.post("/api/training", json=CHOICE | {"players": 4} | change).json()["trains"]
+
+    everyone = [{"seat": seat} for seat in range(4)]
+    assert trains(variant="open-country", opponent="expert")
+    assert not trains(variant="open-country", opponent="expert", people=everyone)
+    assert not trains(variant="open-country")
+    assert not trains(opponent="expert")
+
+
+def test_a_move_that_spends_something_scarce_waits_to_be_confirmed(client, sessions):
+    session = until(sit("bombay"), "build")
+    path = f"/api/sessions/{sessions.add(session)}"
+    build = next(name for name in legal(session.state, 1) if name.startswith("build"))
+    assert "leaves you 4 palaces" in command(client, path, action=build).json()["caution"]
+    assert session.state.record.players[1].palaces == 0
+    command(client, path, action=build, confirmed=True)
+    assert session.state.record.players[1].palaces == 1
+
+
+@pytest.mark.parametrize(
+    "end",
+    ["/frames/" + "9" * 5000, "/frames/-1", "/frames/²", "/../../%00", "/../../" + "x" * 5000],
+)
+def test_a_bad_address_is_refused(client, path, end):
+    assert client.get(path + end).status_code in (400, 404)
+
+
+def test_a_save_that_is_only_just_shallow_enough_to_parse_is_refused(client, path):
+    saved = client.get(f"{path}/save").json()
+    body = json.dumps(saved | {"state": saved["state"] | {"position": "HOLE"}})
+    for depth in range(sys.getrecursionlimit() - 40, sys.getrecursionlimit()):
+        nested = body.replace('"HOLE"', "[" * depth + "]" * depth)
+        assert client.post("/api/saves", content=nested).status_code == 400
+
+
+def test_a_replay_carries_text_that_no_encoding_has(client, sessions):
+    overrides = {"origins.roads.what": "\ud800", "players.4.sets": 1, "players.4.rounds": 1}
+    path = f"/api/sessions/{sessions.add(until(sit('bombay', **overrides)))}"
+    assert "Stand-ins in play: \\ud800" in client.get(f"{path}/replay").text
+
+
+def test_a_request_that_is_cut_short_is_refused(sessions):
+    sent = []
+    headers = [(b"host", b"127.0.0.1:8000"), (b"authorization", b"Bearer key")]
+    scope = {"type": "http", "method": "POST", "path": "/api/saves", "headers": headers}
+
+    async def receive():
+        return {"type": "http.disconnect"}
+
+    async def send(message):
+        sent.append(message)
+
+    with ThreadPoolExecutor(1) as pool:  # this thread may have a browser's event loop
+        pool.submit(asyncio.run, connect(sessions).app(scope, receive, send)).result()
+    assert sent[0]["status"] == 400
+
+
+@settings(max_examples=30, suppress_health_check=list(HealthCheck))
+@given(st.data())
+def test_no_spoilt_request_ends_in_a_traceback(client, path, data):
+    """The test client raises whatever the server does not answer."""
+    saved = client.get(f"{path}/save").json()
+    position = {key: saved["state"][key] for key in ("position", "rules")}
+    move = {"revision": client.get(path).json()["revision"], "action": "end", "limit": None}
+    where, fields = data.draw(
+        st.sampled_from([("/api/training", CHOICE), (path, move), ("/api/saves", saved)])
+    )
+    if fields is saved and data.draw(st.booleans()):  # or its few other keys are seldom drawn
+        others = {key: value for key, value in saved["state"].items() if key not in position}
+        spoilt = saved | {"state": data.draw(mutations(others)) | position}
+    else:
+        spoilt = data.draw(mutations(fields))
+    assert client.post(where, content=json.dumps(spoilt)).status_code in (200, 400, 409)
 
 
 def test_a_save_of_any_likely_size_loads(client, path, sessions, monkeypatch):
@@ -245,6 +347,7 @@ def test_a_port_in_use_is_named(meeple):
 
 def responses(client, sessions, session):
     """To every request but that for a save."""
+    sessions.add(sit("bombay"))  # so that none is the first game
     path = f"/api/sessions/{sessions.add(session)}"
     frames = [f"/frames/{step}" for step in range(len(session.log) + 1)]
     found = [client.get(path + end) for end in ("", "/hints", "/review", "/replay", *frames)]
@@ -257,9 +360,8 @@ def responses(client, sessions, session):
     [("bombay", "sell"), ("florence", "keep"), ("florence", "work"), ("formaggio", "milk")],
 )
 def test_positions_that_differ_only_in_secrets_give_the_same_responses(
-    name, verb, client, sessions, monkeypatch
+    name, verb, client, sessions
 ):
-    monkeypatch.setattr(views, "HINT_SIMS", 30)
     state = until(sit(name), verb).state
     twin = state.determinize(1, seed=9)
     if name == "formaggio":  # its secret is what a rival has done in this turn
@@ -271,8 +373,7 @@ def test_positions_that_differ_only_in_secrets_give_the_same_responses(
     assert responses(client, sessions, one) == responses(client, sessions, other)
 
 
-def test_which_card_a_rival_kept_leaves_no_trace(client, sessions, monkeypatch):
-    monkeypatch.setattr(views, "HINT_SIMS", 30)
+def test_which_card_a_rival_kept_leaves_no_trace(client, sessions):
     start = until(sit("florence", seat=0), "open prestige").state
     found = []
     scores = set()
@@ -318,7 +419,9 @@ def test_every_legal_move_is_offered_once_and_most_are_on_the_board(name, editio
         "pass",
         "convert",
         "hold",
-        "wine",
+        "buy",
+        "sell",
+        "build",
         "take",
     }
 
@@ -338,7 +441,7 @@ def test_a_game_with_no_guide_plays_by_buttons(client):
     path = f"/api/sessions/{client.post('/api/sessions', json=choice).json()['id']}"
     view = command(client, path, action="drop 3").json()
     assert (view["log"][0]["text"], view["moves"]["drop 0"]["title"]) == (
-        "Seat 0: drop 3",
+        "You: drop 3",
         "drop 0",
     )
     assert view["frame"]["text"].splitlines()[-2][3] == "x"

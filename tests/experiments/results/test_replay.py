@@ -4,6 +4,8 @@ import pytest
 
 import meeple_sim as ms
 from experiments import simulate
+from experiments.report.narration import Narrator
+from tests.experiments.play.support import SMALLEST_TYPE
 from tests.support import GAMES
 
 HOSTILE = "</script><script>document.title = 'broken'</script>"
@@ -50,12 +52,15 @@ def test_the_page_steps_through_the_game_in_a_browser(name, browser, meeple, tmp
     page.goto((tmp_path / "game.html").as_uri())
 
     def shown():
-        page.wait_for_function("() => picture.complete && picture.naturalWidth > 0")
-        return page.inner_text("#status"), unquote(
-            page.get_attribute("#picture", "src").partition(",")[2]
-        )
+        page.wait_for_function("() => [...document.images].every((image) => image.naturalWidth)")
+        sources = page.evaluate("[...document.images].map((image) => image.src)")
+        return page.inner_text("#status"), {unquote(each.partition(",")[2]) for each in sources}
 
-    positions = [state.to_svg().strip() for state in run.replay(0).positions()]
+    narrator = Narrator(run.game)
+    positions = [
+        {canvas.to_svg(title) for title, canvas in narrator.panels(state, 0, openly=True).items()}
+        for state in run.replay(0).positions()
+    ]
     assert shown() == ("The start", positions[0])
     page.click("#next")
     page.keyboard.press("ArrowRight")
@@ -80,3 +85,5 @@ def test_the_page_steps_through_the_game_in_a_browser(name, browser, meeple, tmp
     assert [url for url in fetched if not url.startswith("data:")] == [page.url]
     page.set_viewport_size({"width": 360, "height": 700})
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    page.set_viewport_size({"width": 390, "height": 700})
+    assert page.evaluate(SMALLEST_TYPE) >= 11

@@ -2,7 +2,7 @@
 
 const LOST =
   "The server does not answer. Your game was saved after its last move: " +
-  "run 'meeple play --web' again, and choose it under \"Go on with a game\".";
+  "run 'meeple play --web' again, and choose it under \"Your games\".";
 
 export const address = () => new URLSearchParams(location.hash.slice(1));
 

@@ -12,10 +12,11 @@ export function button(label, onclick, className = "") {
   return element("button", { type: "button", onclick, className }, label);
 }
 
-export function seatChip(seat, colour) {
-  const chip = element("span", { className: "seat" }, String(seat));
-  chip.style.background = colour;
-  return chip;
+/** A player's colour, with the initial that their pieces bear. */
+export function chip({ initial, colour }) {
+  const made = element("span", { className: "chip" }, initial);
+  made.style.background = colour;
+  return made;
 }
 
 export const percent = (share) => (share > 0 && share < 0.005 ? "<1%" : `${Math.round(100 * share)}%`);
@@ -33,6 +34,15 @@ export function lay(target, { x, y, width, height }, picture) {
 export function notify(message = "") {
   byId("notice").hidden = !message;
   byId("notice-text").textContent = message;
+}
+
+/** Whether the person goes on, after reading this. */
+export function confirmed(caution) {
+  const dialog = byId("confirm");
+  byId("confirm-text").textContent = caution;
+  dialog.returnValue = "no";
+  dialog.showModal();
+  return new Promise((answer) => (dialog.onclose = () => answer(dialog.returnValue === "yes")));
 }
 
 export function download(name, blob) {

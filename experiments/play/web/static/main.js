@@ -9,13 +9,14 @@ async function route() {
   const session = address().get("session");
   notify();
   closeSession();
-  document.body.classList.toggle("playing", Boolean(session));
   byId("lobby").hidden = true;
+  byId("leave").hidden = !session;
   await (session ? openSession(session) : showLobby());
 }
 
 async function load({ target }) {
   const [file] = target.files;
+  notify("Loading. If its rules are new to the expert, it learns them first, which can take some minutes.");
   try {
     visit((await (await request("saves", file)).json()).id);
   } catch (error) {

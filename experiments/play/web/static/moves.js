@@ -11,10 +11,13 @@ export function terms({ cost, gain }) {
 
 export function moveButton(name, offer, play) {
   const small = terms(offer) && element("small", {}, terms(offer));
-  const made = element("button", { className: "move", onclick: () => play(name) }, offer.title, small);
+  const caution = offer.caution && element("small", { className: "caution" }, offer.caution);
+  const made = element("button", { className: "move", onclick: () => play(name) }, offer.title, small, caution);
   made.dataset.actions = JSON.stringify([name]);
   return made;
 }
+
+export const isOpenAt = (target) => opener === target;
 
 export function closeMenu() {
   if (menu.contains(document.activeElement)) opener?.focus();
@@ -53,7 +56,7 @@ function show(target, buttons, isPeek) {
   menu.style.top = `${fitsBelow ? box.bottom + gap : Math.max(gap, box.top - menu.offsetHeight - gap)}px`;
 }
 
-addEventListener("pointerdown", ({ target }) => menu.contains(target) || closeMenu());
+addEventListener("pointerdown", ({ target }) => menu.contains(target) || opener?.contains(target) || closeMenu());
 addEventListener("focusin", ({ target }) => {
   if (opener && target !== opener && !menu.contains(target)) closeMenu();
 });

@@ -2,9 +2,10 @@
 
 import { byId, element, percent } from "./dom.js";
 
-const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [480, 190, 40, 425, 10, 165];
+const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [350, 170, 40, 292, 10, 145];
 const LABEL_GAP = 13;
-const DASHES = ["6 2", "2 2", "8 2 2 2", "4 4"];
+const LABEL_LETTERS = 7;
+const DASHES = ["none", "6 2", "2 2", "8 2 2 2", "4 4"];
 
 let moveCursor = () => {};
 
@@ -26,20 +27,20 @@ function chart(view, { chances, mistakes }, lookAt) {
   }
   svg.append(shape("text", { x: LEFT, y: HEIGHT - 8 }, "move 0"));
   svg.append(shape("text", { x: RIGHT, y: HEIGHT - 8, "text-anchor": "end" }, last));
-  const seats = [...view.names.keys()].sort((a, b) => view.ranks[a] - view.ranks[b]);
+  const seats = [...view.players.keys()].sort((a, b) => view.ranks[a] - view.ranks[b]);
   let labelY = -Infinity;
   seats.forEach((seat, rank) => {
-    const [colour, isOwn] = [view.colours[seat], seat === view.seat];
+    const { name, colour, agent } = view.players[seat];
     const points = chances.map((bySeat, step) => `${x(step)},${y(bySeat[seat])}`).join(" ");
-    const style = isOwn ? { "stroke-width": 2.5 } : { "stroke-width": 1.2, "stroke-dasharray": DASHES[seat % DASHES.length] };
+    const style = { "stroke-width": agent ? 1.2 : 2.5, "stroke-dasharray": DASHES[seat % DASHES.length] };
     svg.append(shape("polyline", { points, fill: "none", stroke: colour, ...style }));
     // Those that finish level must not overlap.
     const lowest = BOTTOM - LABEL_GAP * (seats.length - 1 - rank);
     labelY = Math.max(Math.min(y(chances[last][seat]), lowest), labelY + LABEL_GAP);
-    svg.append(shape("text", { x: RIGHT + 6, y: labelY + 4, fill: colour }, isOwn ? "you" : `seat ${seat}`));
+    svg.append(shape("text", { x: RIGHT + 6, y: labelY + 4, fill: colour }, name.slice(0, LABEL_LETTERS)));
   });
-  for (const { step } of mistakes) {
-    svg.append(shape("circle", { cx: x(step), cy: y(chances[step][view.seat]), r: 4, fill: "#d55e00", stroke: "#fff" }));
+  for (const { step, seat } of mistakes) {
+    svg.append(shape("circle", { cx: x(step), cy: y(chances[step][seat]), r: 4, fill: "#d55e00", stroke: "#fff" }));
   }
   const cursor = svg.appendChild(shape("path", { stroke: "#1f2328" }));
   moveCursor = (step) => cursor.setAttribute("d", `M${x(step)} ${TOP}V${BOTTOM}`);
@@ -50,8 +51,8 @@ function chart(view, { chances, mistakes }, lookAt) {
   return svg;
 }
 
-function mistakeItem(view, { step, loss, played, better }, lookAt) {
-  const remark = `You chose "${played.title}". The coach prefers "${better.title}".`;
+function mistakeItem(view, { step, seat, loss, played, better }, lookAt) {
+  const remark = `${view.players[seat].name} chose "${played.title}". The coach prefers "${better.title}".`;
   const labels = new Map([[better.name, "better"], [played.name, "played"]]);
   const cost = `${view.log[step].round}. About ${Math.round(100 * loss)} fewer wins in 100 games.`;
   const onclick = () => lookAt(step, { remark, labels });
@@ -65,7 +66,7 @@ export function showReview(view, review, lookAt) {
   const list = items.length ? element("ol", {}, ...items) : element("p", {}, "The coach finds no costly move.");
   byId("review").replaceChildren(
     element("div", {}, element("h2", {}, "Chances to win"), chart(view, review, lookAt), note),
-    element("div", {}, element("h2", {}, "Your costliest moves"), list),
+    element("div", {}, element("h2", {}, "The costliest moves"), list),
   );
 }
 

@@ -1,8 +1,10 @@
 // A tile in hand. It is turned and flipped, and always lies on the legal place nearest the pointer.
 
 import { button, element, lay } from "./dom.js";
+import { isTap } from "./gestures.js";
 
-const STEPS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const STEPS = { arrowleft: [-1, 0], arrowright: [1, 0], arrowup: [0, -1], arrowdown: [0, 1] };
+export const TILE_KEYS = [...Object.keys(STEPS), "r", "f"];
 
 const turned = (cells) => cells.map(([x, y]) => [-y, x]);
 const flipped = (cells) => cells.map(([x, y]) => [-x, y]);
@@ -28,8 +30,11 @@ export class Tile {
     lay(this.grid, { x, y, width: columns * side, height: rows * side }, panel);
     this.grid.onpointermove = (event) => event.pointerType === "mouse" && this.point(event);
     this.grid.onclick = (event) => {
+      const before = this.place;
       this.point(event);
-      if (event.pointerType !== "touch") this.put();
+      // A first tap shows where it would lie, and a second one there lays it.
+      if (!isTap(event) || (this.wasTapped && this.place === before)) this.put();
+      this.wasTapped = true;
     };
     this.aim = [columns / 2, rows / 2];
     this.settle(this.places[0].shape);
@@ -39,7 +44,7 @@ export class Tile {
     const turn = button("Turn (R)", () => this.turn());
     const flip = button("Flip (F)", () => this.flip());
     turn.disabled = flip.disabled = this.places.every(({ shape }) => shape === this.place.shape);
-    const help = "Move it over your grid and click, or tap a spot and press Place.";
+    const help = "Move it over your grid and click, or tap a spot twice.";
     return [
       element("p", { className: "quiet" }, help),
       element("div", { className: "row" }, turn, flip, button("Place", this.put, "primary")),
@@ -47,11 +52,10 @@ export class Tile {
   }
 
   /** Whether the key was one of the tile's. */
-  press(key, isOnButton) {
+  press(key) {
     if (key in STEPS) this.nudge(STEPS[key]);
-    else if (key.toLowerCase() === "r") this.turn();
-    else if (key.toLowerCase() === "f") this.flip();
-    else if (key === "Enter" && !isOnButton) this.put();
+    else if (key === "r") this.turn();
+    else if (key === "f") this.flip();
     else return false;
     return true;
   }

@@ -1,12 +1,19 @@
 // The box that says what is to be decided, with the moves that have no shape on the board.
 
-import { button, byId, element, percent } from "./dom.js";
+import { isNarrow, pins } from "./board.js";
+import { button, byId, chip, element, percent } from "./dom.js";
 import { moveButton } from "./moves.js";
+import { lastOwnStep } from "./standing.js";
 
-const isMine = (view) => (entry) => entry.seat === view.seat;
+const LATEST_SHOWN = 2; // lines of the log, on a phone
 
-function show(prompt, latest, ...choices) {
-  byId("prompt").textContent = prompt;
+const quiet = (text) => element("p", { className: "quiet" }, text);
+
+/** `player` is whose move it is about, if anyone's. */
+function show({ player, prompt, warning = "", latest = "" }, ...choices) {
+  byId("prompt").replaceChildren(player ? chip(player) : "", prompt);
+  byId("turn").style.setProperty("--colour", player?.colour ?? "transparent");
+  byId("warning").textContent = warning;
   byId("latest").textContent = latest;
   byId("choices").replaceChildren(...choices.filter(Boolean));
   byId("coach").replaceChildren();
@@ -26,44 +33,73 @@ function highestBid({ least, most, step }, bid) {
 
 export function showChoices(view, tile, play, bid) {
   const drawn = new Set(view.frame.panels.flatMap((panel) => panel.targets).flatMap((target) => target.actions));
-  const buttons = (names) => names.map((name) => moveButton(name, view.moves[name], play));
+  const pinned = pins(view);
+  const numbered = (name, offer) => (pinned.has(name) ? { ...offer, title: `${pinned.get(name)}: ${offer.title}` } : offer);
+  const buttons = (names) => names.map((name) => moveButton(name, numbered(name, view.moves[name]), play));
   const names = Object.keys(view.moves);
-  const listed = names.filter((name) => drawn.has(name) && !view.moves[name].button);
+  const isOnBoard = (name) => drawn.has(name) && !view.moves[name].button && !(isNarrow() && pinned.has(name));
+  const listed = names.filter(isOnBoard);
   const summary = element("summary", {}, `Lit on the board: ${listed.length} ${listed.length > 1 ? "moves" : "move"}`);
-  const since = view.log.slice(view.log.findLastIndex(isMine(view)) + 1);
+  const reasons = new Set(Object.entries(view.obstacles).filter(([name]) => !drawn.has(name)).map(([, reason]) => reason));
+  const player = view.players[view.seat];
+  const isShared = view.players.filter(({ agent }) => !agent).length > 1;
   show(
-    view.prompt || "Your move.",
-    since.map((entry) => entry.text).join(" "),
+    {
+      player,
+      prompt: `${isShared ? `${player.name}: ` : ""}${view.prompt || "Your move."}`,
+      warning: view.warning,
+      latest: view.log.slice(lastOwnStep(view)).slice(-LATEST_SHOWN).map(({ text }) => text).join(" "),
+    },
     ...buttons(names.filter((name) => !listed.includes(name))),
     ...(tile?.controls() ?? []),
     view.bidding && highestBid(view.bidding, bid),
+    ...[...reasons].map(quiet),
     listed.length && element("details", {}, summary, ...buttons(listed)),
   );
 }
 
-export function showPast(view, step, comeBack, remark) {
-  const told = remark ?? view.log[step - 1]?.text ?? "The start.";
-  const where = element("p", { className: "quiet" }, `After move ${step} of ${view.log.length}.`);
-  show(told, "", where, button(view.ranks ? "Back to the result" : "Go to my move", comeBack, "primary"));
+export function showPast(view, step, comeBack, { remark, following }) {
+  const entry = view.log[step - 1];
+  const back = view.ranks ? "Go to the result" : following ? "Skip to my move" : "Go to my move";
+  show(
+    { player: remark ? null : view.players[entry?.seat], prompt: remark ?? entry?.text ?? "The start." },
+    !following && quiet(`After move ${step} of ${view.log.length}.`),
+    button(back, comeBack, following ? "" : "primary"),
+  );
 }
 
-export function showResult(view, saveReplay, leave) {
-  const { ranks, seat } = view;
-  const winners = [...ranks.keys()].filter((each) => ranks[each] === 1);
-  const own = winners.length > 1 ? "You share the win." : "You win.";
-  const lost = `Seat ${winners.join(" and seat ")} ${winners.length > 1 ? "win" : "wins"}. You finish in place ${ranks[seat]} of ${ranks.length}.`;
-  const result = ranks.length === 1 ? "" : ranks[seat] === 1 ? own : lost;
-  show(`The game is over. ${result}`, "", button("Save a replay page", saveReplay), button("New game", leave, "primary"));
+export function showResult({ ranks, players, seat, reckoning }, saveReplay, leave) {
+  const winners = players.filter((_, each) => ranks[each] === 1);
+  const names = new Intl.ListFormat("en-GB").format(winners.map(({ name }) => name));
+  const isAlone = players.filter(({ agent }) => !agent).length === 1;
+  const place = isAlone && ranks[seat] > 1 ? ` You finished in place ${ranks[seat]} of ${ranks.length}.` : "";
+  const result = ranks.length > 1 ? `${names} ${winners.length > 1 ? "shared the win" : "won"}.${place}` : "";
+  show(
+    { player: winners[0], prompt: `The game is over. ${result}` },
+    button("Save a replay page", saveReplay),
+    button("New game", leave, "primary"),
+    ...reckoning.map(quiet),
+  );
 }
 
 export function showHints(hints, play, tile) {
-  const heading = hints.length ? "Best moves, and your chance to win:" : "You have only one move.";
-  const lines = hints.map(({ name, title, win }, index) => {
-    const line = button(`${index + 1}. ${title}`, () => play(name), "move");
+  const heading = hints.length ? "The coach's choice, and your chance to win:" : "You have only one move.";
+  const lines = hints.map(({ name, title, win }) => {
+    const line = button(title, () => play(name), "move");
     line.onpointerenter = line.onfocus = () => tile?.show(name);
     if (win !== null) line.append(element("b", {}, percent(win)));
     return line;
   });
-  byId("coach").replaceChildren(element("p", { className: "quiet" }, heading), ...lines);
-  byId("turn").scrollTop = byId("turn").scrollHeight;
+  byId("coach").replaceChildren(quiet(heading), ...lines);
+  byId("coach").scrollIntoView({ block: "nearest" });
+}
+
+/** Between two people's turns. It holds only what everyone may see. */
+export function showCurtain({ players, curtain, told }, lift) {
+  const player = players[curtain];
+  const ready = button(`I am ${player.name}`, lift, "primary");
+  const heading = element("h2", {}, `Pass the screen to ${player.name}`);
+  byId("curtain").replaceChildren(chip(player), heading, element("div", {}, ...told.map(quiet)), ready);
+  byId("curtain").hidden = false;
+  ready.focus();
 }
