@@ -8,6 +8,7 @@ import pandas as pd
 
 from meeple_sim import Game
 
+MAX_GAMES = 2000
 SCORE = "score"
 SPREAD = "score_spread_"  # from the first to the last; no part of a score has this name
 PERSON = ""

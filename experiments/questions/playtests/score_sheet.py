@@ -17,14 +17,20 @@ from experiments.questions.playtests.headings import (
     Headings,
     say,
 )
-from experiments.questions.playtests.records import PERSON, SCORE, Person, Playtest, Playtests
+from experiments.questions.playtests.records import (
+    MAX_GAMES,
+    PERSON,
+    SCORE,
+    Person,
+    Playtest,
+    Playtests,
+)
 from experiments.report.wording import spoken
 from meeple_sim import Game, MeepleError
 from meeple_sim.errors import quote, require, suggest
 from meeple_sim.sheets.cells import Cell, Row, Table
 from meeple_sim.sheets.reading import read_tables
 
-MAX_GAMES = 2000
 _LARGEST = 10**9
 _UNKNOWN = ("", "-", "–", "—", "?", "n/a", "na", "#n/a", "nan", "null", "unknown")
 _ORDINAL = re.compile(r"(?:seat ?|player ?|p)?(\d{1,2})(?:st|nd|rd|th|\.)?")

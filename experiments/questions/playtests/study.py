@@ -7,6 +7,7 @@ from experiments.questions.playtests import measuring, page
 from experiments.questions.playtests.headings import Headings, say
 from experiments.questions.playtests.options import USUAL_GAMES, PlaytestsOptions
 from experiments.questions.playtests.records import PERSON, Lineup, Playtests
+from experiments.questions.playtests.saved_games import read_saved_games
 from experiments.questions.playtests.score_sheet import read_score_sheet
 from experiments.questions.shared.analysis import Analysis, checked_tolerance
 from experiments.questions.shared.commands import command
@@ -43,7 +44,8 @@ def playtests(options: PlaytestsOptions) -> Report | None:
     specs = [parse_spec(agent) for agent in given or usual]
     distinct("agents", (spec.title for spec in specs))
     tolerance = checked_tolerance(options.tolerance)
-    played = _with_players(read_score_sheet(path, job.game), options.players)
+    read = read_saved_games if path.is_dir() else read_score_sheet
+    played = _with_players(read(path, job.game), options.players)
     for note in played.notes:
         announce(note)
     lineups = [game.lineup for game in played.games]

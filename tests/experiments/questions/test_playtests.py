@@ -8,10 +8,13 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from agents import make_agent
 from experiments import playtests, simulate
+from experiments.play.saves import save_session
+from experiments.play.session import Session
 from experiments.questions.playtests import likeness, measuring, page, win_shares
 from experiments.questions.playtests.records import Person, Playtest, Playtests
-from meeple_sim import load_game
+from meeple_sim import MeepleError, load_game
 
 FOUR = ("",) * 4
 AGENTS = ("heuristic", "random")
@@ -151,3 +154,36 @@ def test_the_command_goes_from_a_template_to_a_report_and_names_stay_text(meeple
     names = openpyxl.load_workbook(tmp_path / "a/tables.xlsx")["playtests"]["D"][1:]
     assert [(cell.value, cell.data_type) for cell in names] == [("=1+1", "s"), ("007", "s")]
     assert "'=1+1" in (tmp_path / "a/tables/playtests.csv").read_text()
+
+
+def saved(path, game, people, seed, finished=True):
+    """The people play as the heuristic does, and their rivals at random."""
+    session = Session(game.new_state(seed), people, "random", seed)
+    agents = {True: make_agent("heuristic", game, seed), False: make_agent("random", game, seed)}
+    while finished and not (state := session.positions[-1]).is_terminal:
+        seat = state.to_move[0]
+        session.record(seat, agents[seat in people].act(state, seat))
+    save_session(session, path)
+    return session.positions[-1]
+
+
+def test_saved_games_count_the_peoples_seats_against_the_same_rivals(tmp_path):
+    game = load_game("bombay", 2)
+    ends = [saved(tmp_path / f"{seed}.json", game, {1: "=Ann"}, seed) for seed in range(3)]
+    both = saved(tmp_path / "both.json", game, {0: "Bo", 1: "Cy"}, 3)
+    saved(tmp_path / "copy.json", game, {1: "=Ann"}, 0)
+    saved(tmp_path / "begun.json", game, {1: ""}, 4, finished=False)
+    saved(tmp_path / "rich.json", load_game("bombay", 2, None, {"start_rupees": 9}), {1: ""}, 5)
+    (tmp_path / "other.json").write_text("[]")
+    report = playtests("bombay", tmp_path, AGENTS, games=40)
+    read = report.tables["playtests"]
+    assert read.player.tolist() == ["=Ann"] * 3 + ["Bo", "Cy"]
+    assert read.score.tolist() == [*(end.scores()[1] for end in ends), *both.scores()]
+    assert report.tables["shares"].games.tolist() == [1, 1]
+    seated = {tuple(run.results.agent[:2]) for run in report.runs.values()}
+    assert seated == {("heuristic", "heuristic"), ("random", "heuristic"), ("random", "random")}
+    said = " ".join(report.findings)
+    for reason in ("1 second save", "1 unfinished game", "1 save of another game", "other.json"):
+        assert reason in said
+    with pytest.raises(MeepleError, match="has no finished game of Bombay under these rules"):
+        playtests("bombay", tmp_path, AGENTS, overrides={"palaces": 2})
