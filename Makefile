@@ -5,7 +5,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 GAMES := connect_four leduc
 EXAMPLES := $(addprefix -e examples/,$(GAMES))
 
-.PHONY: demo test test-all test-checked lint benchmark
+.PHONY: demo test test-all test-checked lint docs benchmark
 
 demo: $(VENV)/.installed
 	$(BIN)/meeple balance bombay
@@ -29,6 +29,9 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/mypy
 	$(BIN)/mypy examples/*.py $(foreach game,$(GAMES),examples/$(game)/$(game))
 	$(BIN)/lint-imports
+
+docs: $(VENV)/.installed-docs
+	$(BIN)/sphinx-build --quiet --fresh-env --fail-on-warning docs build/docs
 
 benchmark: $(VENV)/.installed-peers
 	$(BIN)/python -m benchmarks

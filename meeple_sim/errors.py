@@ -76,6 +76,7 @@ def quote(value: object) -> str:
 
 
 def listing(items: Iterable[object]) -> str:
+    """The items with commas between them, or "none"."""
     return ", ".join(map(str, items)) or "none"
 
 
@@ -135,6 +136,6 @@ def needing_extra(extra: str, module: str) -> Iterator[None]:
 
 
 def require(condition: bool, reason: str) -> None:
-    """For a game's invariants. Unlike ``assert``, it also runs under ``python -O``."""
+    """Raise `MeepleError` with `reason` unless the condition holds, under ``python -O`` too."""
     if not condition:
         raise MeepleError(reason)

@@ -55,7 +55,23 @@ def resolve_game(
 
 
 class Game(Setup):
-    """Immutable, and safe to share between threads. Get one from `load_game`."""
+    """A game under one rule set, for one number of players. Get one from `load_game`.
+
+    It is immutable, and safe to share between threads.
+
+    Attributes:
+        name: As commands take it.
+        title: As people write it.
+        players: How many seats it has.
+        player_counts: The numbers of players that these rules can seat.
+        edition: Which edition of the rules it plays, from 1.
+        version: That of the rules, which rises with the edition.
+        action_names: The name of each action, by id.
+        num_actions: How many there are.
+        observation_size: The length of an observation.
+        observation_slices: Where each named feature lies in one.
+        score_part_names: The parts of the score.
+    """
 
     def new_state(self, seed: int = 0, deal: int = 0) -> State:
         """The start of a game, with the chance of deal number `deal` in a run with this seed."""

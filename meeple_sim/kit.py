@@ -1,4 +1,24 @@
-"""Everything that a game's package imports. docs/games.md explains how the parts fit."""
+"""Everything that a game's package imports. docs/games.md explains how the parts fit.
+
+Attributes:
+    Bool: A field of one byte that reads as ``bool``.
+    UInt8: A field of 8 bits with no sign. Every integer reads as ``int``.
+    Int8: A field of 8 bits.
+    Int16: A field of 16 bits.
+    Int32: A field of 32 bits.
+    Int64: A field of 64 bits, as a plain ``int`` is.
+    Float32: A real field of 32 bits. A plain ``float`` takes 64.
+    Actions: An array of action ids.
+    Name: In a schema, up to 40 letters, digits, spaces, ``_``, ``-`` and ``'``, put in lower case.
+    Names: What a game's `names` gives for one kind. It is a list, or a dict by number.
+    Events: The numeric columns of `Run.events`, by name, as a game's own code is handed them.
+    NO_VALUE: What a `Statistic` holds where it has no value.
+    MONEY: The kind of a `Gift` that is a sum.
+    TAKEN: What a game's `give` returns if the seat took the gift.
+    REFUSED: What it returns if the seat cannot take it.
+    NOT_YET: What it returns to be asked again before the next decision.
+    PANEL_WIDTH: The width of a picture that fits a phone, or two of which fit a desk.
+"""
 
 from meeple_sim.compiled import (
     Array,

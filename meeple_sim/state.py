@@ -66,11 +66,15 @@ class State:
 
     @property
     def is_terminal(self) -> bool:
+        """Whether the game is over."""
         legal = self.position.legal
         return not (self.position.movers() if legal is None else legal)
 
     def legal_actions(self, seat: int | None = None) -> list[int]:
-        """The ids that `seat` may play, in rising order; none if it is not to move."""
+        """The ids that `seat` may play, in rising order; none if it is not to move.
+
+        Here and below, `seat` is by default `current_player`.
+        """
         position = self.position
         if seat is None and (legal := position.legal) is not None:
             return legal.copy()
@@ -80,7 +84,7 @@ class State:
             return position.block[: calls.list_legal(calls.game, position.address, asked)].tolist()
 
     def apply(self, action: int | str, seat: int | None = None) -> None:
-        """Play an action, by id or name. An illegal one raises and changes nothing."""
+        """Play an action, by name or by any integer. An illegal one raises and changes nothing."""
         if type(action) is not int or not 0 <= action < self._game.num_actions:
             action = self._game.action_id(action)
         position = self.position
@@ -98,7 +102,7 @@ class State:
             position.lock.release()
 
     def action_label(self, action: int | str, seat: int | None = None) -> str:
-        """What a legal action means here, which may say more than its name does."""
+        """What a legal action means here: ``bid`` on a jester is ``bid jester``."""
         with self.position.lock:
             action = self._game.action_id(action)
             seat = self.position.mover(seat)

@@ -1,4 +1,7 @@
-"""What a compiled agent of your own imports, beside `meeple_sim.kit`. See docs/own-agents.md."""
+"""What a compiled agent of your own imports, beside `meeple_sim.kit`. See docs/own-agents.md.
+
+The functions that take a `World` or a `Root` are its forward model, and are for kernels.
+"""
 
 from agents.kit.definition import CompiledAgent
 from agents.kit.expert import ExpertOptions, expert_value

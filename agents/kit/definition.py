@@ -44,13 +44,22 @@ class _Host(Record):
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class CompiledAgent(AgentFactory, Generic[O, M]):
-    """An agent that runs inside the kernel. O is its options, and M its scratch space."""
+    """An agent that runs inside the kernel.
 
-    choose: Callable[[M, Root], int]  # marked @jit; returns one of the root's choices
+    Attributes:
+        choose: A ``@jit`` function of the memory and a `Root`, which returns one of its choices.
+        memory: The `Record` class of its scratch space.
+        prepare: Makes a memory for each seat and thread, from the game and the options. It may
+            raise `MeepleError`.
+        options: The `Section` class of its options, if it has any.
+        check_bounds: False is faster, and an overrun then corrupts memory in silence.
+    """
+
+    choose: Callable[[M, Root], int]
     memory: type[M]
-    prepare: Callable[[Game, O], M]  # for each seat and thread; may raise MeepleError
+    prepare: Callable[[Game, O], M]
     options: type[O] = NoOptions  # type: ignore[assignment]
-    check_bounds: bool = True  # False is faster, and an overrun then corrupts memory in silence
+    check_bounds: bool = True
 
     def __post_init__(self) -> None:
         for field, base in (("memory", Record), ("options", Section)):

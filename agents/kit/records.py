@@ -55,10 +55,10 @@ class Copy(Record):
 class Root(Record):
     """The decision that an agent is asked to make. It has at least two choices."""
 
-    seat: int
-    players: int
-    choices: Actions  # the legal actions, as any ban or leaning has narrowed them
-    key: int  # all the agent's randomness in this decision
+    seat: int  #: the agent's own
+    players: int  #: how many seats the game has
+    choices: Actions  #: the legal actions, as any ban or leaning has narrowed them
+    key: int  #: all the agent's randomness in this decision
     private: Array[Context]
 
 

@@ -40,10 +40,12 @@ class SelfPlay:
 
     @property
     def games(self) -> int:
+        """How many games it holds."""
         return sum(len(shard.games) for shard in self._shards)
 
     @property
     def decisions(self) -> int:
+        """How many rows it holds."""
         return sum(shard.rows for shard in self._shards)
 
     def batches(self, size: int = 1024, seed: int | None = None) -> Iterator[Batch]:

@@ -113,6 +113,7 @@ class Training(Report):
 
     @property
     def weights(self) -> Path:
+        """The file of the latest weights."""
         return self.path / self._file
 
     @property

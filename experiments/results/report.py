@@ -36,7 +36,13 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 class Report:
-    """The outcome of an analysis. In a notebook it shows as its page."""
+    """The outcome of an analysis. In a notebook it shows as its page.
+
+    Attributes:
+        game: The `Game` that was studied.
+        runs: The runs behind it, by name.
+        path: Its folder, or None if it was given no `out`.
+    """
 
     FILES: ClassVar[Mapping[str, str]] = {}  # beside the page, by what a command calls them
 
@@ -58,7 +64,10 @@ class Report:
 
     @cached_property
     def contents(self) -> Contents:
-        """Made on first use, since that can mean playing games again."""
+        """Made on first use, since that can mean playing games again.
+
+        :meta private:
+        """
         made = self._make()
         runs = [run.manifest for run in self.runs.values()]
         context = " ".join(filter(None, [made.context, *_variety(self.runs.values())]))
@@ -66,13 +75,14 @@ class Report:
 
     @property
     def findings(self) -> list[str]:
-        """What was found, in plain sentences."""
+        """What was found, in plain sentences, the headline first."""
         made = self.contents
         framing = filter(None, [made.advice, made.context])
         return [*made.findings, *framing, *made.caveats, *provisos(self.game)]
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
+        """Tidy pandas tables, by name. An estimate ``x`` has ``x_low`` and ``x_high`` beside it."""
         return {name: table.copy() for name, table in self.contents.tables.items()}
 
     @cached_property
@@ -116,7 +126,10 @@ class Report:
         return report_page(self.game, self._seed, self.contents)
 
     def write(self, folder: Path, more: Sequence[Section] = ()) -> None:
-        """`more` are sections that make sense only on the page in `folder`."""
+        """`more` are sections that make sense only on the page in `folder`.
+
+        :meta private:
+        """
         summary = json.dumps(self.to_dict(), indent=2, ensure_ascii=False, allow_nan=False)
         write_for_people(folder / SUMMARY, f"{summary}\n".encode())
         (folder / TABLES).mkdir(exist_ok=True)

@@ -39,7 +39,9 @@ _EVENT_GAMES = 2000
 class Run:
     """The results of `simulate`. A stored run stays on disk, and is read a part at a time.
 
-    The analyses read it through `manifest`, `tally`, `frames`, `blocks` and `replays`.
+    Attributes:
+        path: Its folder, or None if it is held in memory.
+        speed: Straight from `simulate`, the `games`, `decisions` and `seconds` that it took.
     """
 
     _game: Game | None = None  # a pickle leaves it out
@@ -61,7 +63,10 @@ class Run:
         self.whole = self  # the run of which this is the start
 
     def of(self, game: Game) -> "Run":
-        """The same run, for a caller that has its game loaded."""
+        """The same run, for a caller that has its game loaded.
+
+        :meta private:
+        """
         return Run(self._manifest, self._pieces, self.path, self._weights, game)
 
     @property
@@ -86,6 +91,7 @@ class Run:
 
     @property
     def complete(self) -> bool:
+        """Whether it holds all the games that were asked for."""
         return self.games == self._manifest.games
 
     @functools.cached_property
@@ -116,6 +122,8 @@ class Run:
 
         It is then the first deals, with as many games as were distinct. Unlike the distinct games
         themselves, those are a fair sample.
+
+        :meta private:
         """
         return self if self._distinct_deals is None else self.first_deals(self._distinct_deals)
 
@@ -184,7 +192,10 @@ class Run:
         return (events_of(self.game, self._manifest, rows) for rows in blocks)
 
     def recorded(self, games: range, chunk: int, threads: int) -> Iterator[pa.Table]:
-        """The rows that it holds of `games`, with their actions, `chunk` games at a time."""
+        """The rows that it holds of `games`, with their actions, `chunk` games at a time.
+
+        :meta private:
+        """
         replayer = Replayer(self.game, self._manifest, self.fitted_weights)
         return (replayer.with_actions(rows, threads) for rows in self._blocks_of(games, chunk))
 
@@ -199,12 +210,18 @@ class Run:
         return columns.in_blocks(parts(self._manifest.players), size * self._manifest.players)
 
     def fitted_weights(self) -> bytes | None:
-        """Those that were trained for this run, if any."""
+        """Those that were trained for this run, if any.
+
+        :meta private:
+        """
         record = self._manifest.panel
         return record.read(self.path) if record and self.path else self._weights
 
     def tally(self, by: str, confidence: float = CONFIDENCE) -> dict[Any, Tally]:
-        """The estimates behind `summary`. `confidence` is that of `Tally.corrected`."""
+        """The estimates behind `summary`. `confidence` is that of `Tally.corrected`.
+
+        :meta private:
+        """
         return {group: found for (group,), found in self._tally([by], confidence).items()}
 
     def _tally(self, by: Sequence[Any], confidence: float) -> dict[tuple[Any, ...], Tally]:
@@ -248,18 +265,27 @@ class Run:
         return list(columns.schema(self._manifest).names)
 
     def frames(self, names: list[str], deals: int = _BLOCK_DEALS) -> Iterator[pd.DataFrame]:
-        """Some columns of a complete run, `deals` deals at a time, numbered from 0 in each."""
+        """Some columns of a complete run, `deals` deals at a time, numbered from 0 in each.
+
+        :meta private:
+        """
         for rows in self.blocks(["deal", *names], deals * self._manifest.games_per_deal):
             frame = columns.to_frame(self._manifest, rows)
             yield frame.assign(deal=frame["deal"] - frame["deal"].iloc[0])
 
     def seated_frames(self, names: list[str]) -> Iterator[tuple[pd.DataFrame, Seating]]:
-        """`frames`, each with what `Means` needs to count a panel's disagreement."""
+        """`frames`, each with what `Means` needs to count a panel's disagreement.
+
+        :meta private:
+        """
         for frame in self.frames(list(dict.fromkeys([*names, *seating_columns(self._manifest)]))):
             yield frame, seating_of(self._manifest, frame)
 
     def blocks(self, names: list[str] | None, games: int) -> Iterator[pa.Table]:
-        """The rows of a complete run, `games` games at a time, however it was stored."""
+        """The rows of a complete run, `games` games at a time, however it was stored.
+
+        :meta private:
+        """
         return columns.in_blocks(self._read(names), games * self._manifest.players)
 
     def _repr_html_(self) -> str:

@@ -22,11 +22,11 @@ class Analysis:
     action, for a forced move, and always for an agent that does not look ahead.
     """
 
-    action: Any  # what `act` would play; -1 in the row of a finished game
-    mask: NDArray[np.bool_]  # the legal actions
-    policy: NDArray[np.float32]  # probabilities
-    action_values: NDArray[np.float32]  # on the agent's own scale, where more is better
-    win_chances: NDArray[np.float32]  # the seat's expected share of the win
+    action: Any  #: what `act` would play; -1 in the row of a finished game
+    mask: NDArray[np.bool_]  #: the legal actions
+    policy: NDArray[np.float32]  #: probabilities
+    action_values: NDArray[np.float32]  #: on the agent's own scale, where more is better
+    win_chances: NDArray[np.float32]  #: the seat's expected share of the win
 
 
 class AnalysisRows(Record):

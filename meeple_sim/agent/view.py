@@ -15,14 +15,20 @@ from meeple_sim.state import State
 class SeenMove:
     """A move, as one seat saw it."""
 
-    seat: int  # that made it
-    action: int | None  # None if that is a secret
-    name: str  # of the action; or what others are told of a secret one, such as "keep a card"
-    label: str  # what it meant there
+    seat: int  #: that made it
+    action: int | None  #: None if that is a secret
+    name: str  #: of the action; or what others are told of a secret one, such as "keep a card"
+    label: str  #: what it meant there
 
 
 class View:
-    """What one seat sees. It is built on a determinized copy, so it holds no secret at all."""
+    """What one seat sees. It is built on a determinized copy, so it holds no secret at all.
+
+    Attributes:
+        game: The `Game` that is played.
+        seat: Whose view it is.
+        legal_actions: The ids of its choices in rising order, after any ban or leaning.
+    """
 
     def __init__(self, sample: State, seat: int, legal_actions: list[int], key: int) -> None:
         self.game = sample.game
@@ -38,10 +44,12 @@ class View:
 
     @cached_property
     def observation(self) -> NDArray[np.float32]:
+        """What the seat knows, as `State.observe` gives it."""
         return self._sample.observe(self.seat)
 
     @cached_property
     def action_mask(self) -> NDArray[np.bool_]:
+        """`legal_actions`, as a flag for each action."""
         mask = np.zeros(self.game.num_actions, np.bool_)
         mask[self.legal_actions] = True
         return mask
@@ -52,9 +60,11 @@ class View:
         return self._sample.key(self.seat)
 
     def action_label(self, action: int | str) -> str:
+        """What a legal action means here, as `State.action_label` gives it."""
         return self._sample.action_label(action, self.seat)
 
     def describe(self) -> str:
+        """The position as text, as the seat knows it."""
         return self._sample.describe(self.seat)
 
     def sample(self) -> State:

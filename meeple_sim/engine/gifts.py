@@ -11,24 +11,26 @@ MONEY = "money"  # the kind of a sum
 
 @dataclass(frozen=True)
 class Gift:
-    name: str  # in lower case
-    kind: str  # in the plural, such as "bonus cards"
-    thing: int  # what `give` is passed, with the amount
-    amount: int = 1
-    rounds: Sequence[int] = (1,)  # in which it is tried unless one is named, from 1
-    item: str = ""  # as the game's events call it when it is bought with money
-    secret: bool = False  # the other seats cannot tell it from another of its kind
+    """Something that a seat can be handed, to measure its worth."""
+
+    name: str  #: in lower case
+    kind: str  #: in the plural, such as "bonus cards"
+    thing: int  #: what `give` is passed, with the amount
+    amount: int = 1  #: how many, or how much
+    rounds: Sequence[int] = (1,)  #: in which it is tried unless one is named, from 1
+    item: str = ""  #: as the game's events call it when it is bought with money
+    secret: bool = False  #: the other seats cannot tell it from another of its kind
 
 
 @dataclass(frozen=True)
 class Gifts:
     """All that one rule set can give."""
 
-    gifts: Sequence[Gift]
-    peers: Sequence[str] = ()  # kinds whose gifts should be about equally good, after their price
-    currency: str = ""  # in the plural
-    sums: Sequence[Gift] = ()  # rising amounts of it, which set the rate of exchange for points
-    extra_steps: int = 0  # the most decisions that one gift can add to `max_steps`
+    gifts: Sequence[Gift]  #: all but the sums of money
+    peers: Sequence[str] = ()  #: kinds whose gifts should be about equally good, after their price
+    currency: str = ""  #: in the plural
+    sums: Sequence[Gift] = ()  #: rising amounts of it, which set the rate of exchange for points
+    extra_steps: int = 0  #: the most decisions that one gift can add to `max_steps`
 
 
 NOTHING = Gift("nothing", "nothing", thing=0, amount=0)

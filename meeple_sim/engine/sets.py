@@ -6,11 +6,12 @@ from meeple_sim.errors import require
 
 
 def members_of(members: int) -> list[int]:
+    """A list of the members of a set of bits. Not for kernels."""
     return [member for member in range(members.bit_length()) if members >> member & 1]
 
 
 def disjoint_union(sets: Iterable[int], reason: str) -> int:
-    """For invariants: it raises with `reason` if two of the sets overlap."""
+    """The union of sets of bits. It raises with `reason` if two overlap. Not for kernels."""
     whole = 0
     for members in sets:
         require(members >= 0 and not whole & members, reason)

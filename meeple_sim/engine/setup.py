@@ -120,11 +120,17 @@ class Setup:
         return parameters_of(self.config)
 
     def read_rules(self, stored: Mapping[str, Any]) -> dict[str, Any]:
-        """Whole rules that any release stored, as `rules` would give them now."""
+        """Whole rules that any release stored, as `rules` would give them now.
+
+        :meta private:
+        """
         return load_rules(self.definition.rulebook, stored).to_dict()
 
     def require_version(self, version: int, subject: str) -> None:
-        """Refuse something that was stored under another edition."""
+        """Refuse something that was stored under another edition.
+
+        :meta private:
+        """
         edition = self.definition.rulebook.edition_of(version)
         require(
             edition == self.edition,
@@ -154,17 +160,24 @@ class Setup:
 
     @property
     def point_scale(self) -> int:
-        """The size of a typical score, which may be negative or zero, as a unit for margins."""
+        """The size of a typical score, which may be negative or zero, as a unit for margins.
+
+        :meta private:
+        """
         return max(abs(self.definition.typical_score), 1)
 
     @property
     def forfeit_score(self) -> int:
-        """What a seat that breaks the rules of an environment scores: no more than by playing."""
+        """What a seat that breaks the rules of an environment scores: no more than by playing.
+
+        :meta private:
+        """
         if self.layout.lowest_score is not None:
             return self.layout.lowest_score
         return min(_DIRE_GAME * self.definition.typical_score, 0)
 
     def action_name(self, action: int) -> str:
+        """The name of an action, given its id."""
         return self.action_names[self.action_id(action)]
 
     def action_id(self, action: int | str) -> int:
@@ -184,19 +197,28 @@ class Setup:
         return checked_int("seat", seat, 0, self.players - 1)
 
     def checked_round(self, number: object) -> int:
-        """A round as a person numbers it, from 1, if a game can reach it."""
+        """A round as a person numbers it, from 1, if a game can reach it.
+
+        :meta private:
+        """
         require(self.definition.round is not None, f"{self.title} has no rounds")
         last = self.layout.rounds or self.layout.max_steps
         return checked_int(f"a round of {self.title}", number, 1, last)
 
     @cached_property
     def engine(self) -> Engine:
-        """The game as kernels see it. The first use loads or compiles them."""
+        """The game as kernels see it. The first use loads or compiles them.
+
+        :meta private:
+        """
         return self._engine(dtype_of(Entries).names or ())
 
     @cached_property
     def plain_engine(self) -> Engine:
-        """For a kernel that only keeps the rules. Agents' entries take a third of the compiling."""
+        """For a kernel that only keeps the rules. Agents' entries take a third of the compiling.
+
+        :meta private:
+        """
         return self._engine([name for name in dtype_of(Entries).names or () if name not in _AGENTS])
 
     @cached_property
@@ -232,7 +254,10 @@ class Setup:
 
     @cached_property
     def trait_names(self) -> list[str]:
-        """What an `Assessment` holds: the traits, or failing them the observation's cells."""
+        """What an `Assessment` holds: the traits, or failing them the observation's cells.
+
+        :meta private:
+        """
         if self.definition.agents.traits:
             return features.trait_names(dtype_of(self.definition.agents.traits))
         parts = self.observation_slices.items()

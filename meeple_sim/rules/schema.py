@@ -25,7 +25,10 @@ _INSIDE_NAMES = "_ '-" + "\u200c\u200d\u00b7\u30fb\u0f0b\u05f3\u05f4"
 
 
 class Section(BaseModel):
-    """A table in a rules file. It refuses keys that it does not know."""
+    """The schema of a TOML table or of an agent's options.
+
+    It is a frozen pydantic model that refuses keys that it does not know.
+    """
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
 

@@ -37,10 +37,10 @@ _MAX_MEMORY_GB = 128  # more would hold more edges than an int32 can number
 class SearchResult:
     """A row for each state."""
 
-    action: NDArray[np.int64]
-    policy: NDArray[np.float32]  # by action: the target for a network's priors
-    value: NDArray[np.float32]  # by seat, clockwise from the one that searched
-    action_values: NDArray[np.float32]  # by action, for that seat; NaN if it was not tried
+    action: NDArray[np.int64]  #: the id of the chosen action
+    policy: NDArray[np.float32]  #: by action: the target for a network's priors
+    value: NDArray[np.float32]  #: by seat, clockwise from the one that searched
+    action_values: NDArray[np.float32]  #: by action, for that seat; NaN if it was not tried
 
 
 @kernel

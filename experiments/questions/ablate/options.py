@@ -18,7 +18,7 @@ class AblateOptions(VerdictOptions):
     command = "ablate"
 
     bans: str | Sequence[str] = option(
-        "Patterns such as 'build *', each tested on its own. 'a|b' bans both together.",
+        "Patterns such as '* jester', each tested on its own. 'a|b' bans both together.",
         Flag(list[str], "PATTERN", "--ban"),
     )
     agent: Spec | None = agent_option()

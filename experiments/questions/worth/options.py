@@ -23,7 +23,7 @@ class WorthOptions(StudyOptions):
     command = "worth"
 
     gift: str | Sequence[str] | None = option(
-        "Names, kinds or patterns such as 'bonus *'. By default, all.",
+        "Names, kinds or patterns such as '* bale'. By default, all.",
         Flag(list[str], "PATTERN"),
         default=None,
     )
