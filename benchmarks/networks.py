@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 from experiments import simulate
 from experiments.benchmark.harness import Case, Ratio, Suite, Work
 from meeple_sim import Game
+from meeple_sim.agent.batched import USUAL_BATCH_SIZE
 
 WIDTH = 256
-GAMES = 2048  # in a run, so that starting one counts as it would for a user
+_STEPS = 80_000  # in a run, were all games long. Starting one counts, as it would for a user.
 
 Batch = tuple[NDArray[np.float32], NDArray[np.bool_]]
 
@@ -49,11 +50,16 @@ class _Recorder:
         return self.network.act_batch(observations, masks)
 
 
+def _games(game: Game) -> int:
+    return max(_STEPS // game.layout.max_steps, USUAL_BATCH_SIZE)
+
+
 def _simulated(game: Game) -> Work:
     network = Network(game)
+    games = _games(game)
 
     def work(size: int) -> dict[str, int]:
-        return {"games": sum(simulate(game, network, GAMES, threads=1).games for _ in range(size))}
+        return {"games": sum(simulate(game, network, games, threads=1).games for _ in range(size))}
 
     return work
 
@@ -64,15 +70,16 @@ def _alone(game: Game) -> Work:
     So one batch's rows serve for all, and lie in the cache, as those of a run do.
     """
     network = Network(game)
+    games = _games(game)
     recorder = _Recorder(network)
-    simulate(game, recorder, GAMES, threads=1)
+    simulate(game, recorder, games, threads=1)
     assert recorder.largest
     observations, masks = recorder.largest
 
     def work(size: int) -> dict[str, int]:
         for rows in recorder.sizes * size:
             network.act_batch(observations[:rows], masks[:rows])
-        return {"games": size * GAMES}
+        return {"games": size * games}
 
     return work
 
