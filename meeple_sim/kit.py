@@ -17,7 +17,7 @@ Attributes:
     TAKEN: What a game's `give` returns if the seat took the gift.
     REFUSED: What it returns if the seat cannot take it.
     NOT_YET: What it returns to be asked again before the next decision.
-    PANEL_WIDTH: The width of a picture that fits a phone, or two of which fit a desk.
+    PANEL_WIDTH: The width of a picture that fits a phone, or three of which fit a laptop.
 """
 
 from meeple_sim.compiled import (

@@ -24,7 +24,10 @@ _remembered = functools.lru_cache(maxsize=4096)
 
 
 class Paint(Enum):
-    """Okabe and Ito's colour-blind-safe hues, and neutrals. Still, never let one speak alone."""
+    """Okabe and Ito's colour-blind-safe hues, and neutrals. Still, never let one speak alone.
+
+    A number in place of one is that seat's colour.
+    """
 
     INK = "#1f2328"
     MUTED = "#5c6168"
@@ -84,11 +87,11 @@ class Tiling:
 
     x: float
     y: float
-    side: float  # of a cell
+    side: float  #: of a cell
     columns: int
     rows: int
     colour: str
-    placements: Mapping[str, Sequence[tuple[int, int]]]  # by action: (column, row from the top)
+    placements: Mapping[str, Sequence[tuple[int, int]]]  #: by action: (column, row from the top)
 
 
 class _Mark(NamedTuple):
@@ -120,6 +123,7 @@ class Canvas:
 
     @property
     def height(self) -> int:
+        """That of all that is drawn so far, with a margin."""
         return round(self.bottom) + _FOOT
 
     def box(
@@ -150,6 +154,7 @@ class Canvas:
         stroke: Fill = Paint.INK,
         label: object = "",
     ) -> None:
+        """A circle, with `label` in its middle."""
         self._add(_circle(x, y, radius, fill, stroke))
         self._label(x, y, label, max(radius * 1.2, SMALLEST_TYPE), fill, radius * 1.8)
 
@@ -173,6 +178,7 @@ class Canvas:
     def line(
         self, *points: Point, stroke: Fill = Paint.LINE, weight: float = 1, dashed: bool = False
     ) -> None:
+        """Straight lines from each of the points to the next."""
         self._add(_path("polyline", tuple((x, y) for x, y in points), None, stroke, weight, dashed))
 
     def text(

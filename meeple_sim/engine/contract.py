@@ -80,19 +80,19 @@ class Statistic:
     break one down by the levels of the statistic that it is `per`, which has the same axes.
     """
 
-    name: str = ""  # of its field
+    name: str = ""  #: of its field
     # These may be lists, and an annotation must have a hash.
     axes: tuple[Sequence[str], ...] = field(default=(), hash=False)
     levels: Sequence[str] = field(default=(), hash=False)
     dealt: bool = False
     per: str = ""
-    along: str = "place"  # what its axis counts, for such a breakdown
-    title: str = ""  # what reports call it, where its name would mislead
-    note: str = ""  # a caution that they print with its verdict
-    # What a player does, in a report's sentence. It may name the {label} of its axes and its
-    # {level}, and either gives the {value}, or is something that happens or does not.
+    along: str = "place"  #: what its axis counts, for such a breakdown
+    title: str = ""  #: what reports call it, where its name would mislead
+    note: str = ""  #: a caution that they print with its verdict
+    #: What a player does, in a report's sentence. It may name the {label} of its axes and its
+    #: {level}, and either gives the {value}, or is something that happens or does not.
     phrase: str = ""
-    called: str = ""  # a dealt one's level as a sentence's subject, such as "starting at {}"
+    called: str = ""  #: a dealt one's level as a sentence's subject, such as "starting at {}"
 
 
 @dataclass(frozen=True)
@@ -104,9 +104,9 @@ class Hand:
 
     name: str
     cards: Sequence[str]
-    title: str = ""  # what reports call one such card
-    note: str = ""  # a caution that they print with its verdict
-    called: str = "being dealt {}"  # a card as a sentence's subject
+    title: str = ""  #: what reports call one such card
+    note: str = ""  #: a caution that they print with its verdict
+    called: str = "being dealt {}"  #: a card as a sentence's subject
 
 
 @dataclass(frozen=True)
@@ -114,12 +114,12 @@ class Components:
     """Cards, sites or other pieces of one kind. Reports flag those never or always used."""
 
     kind: str
-    uses: Mapping[str, Sequence[str]]  # for each, the labels of the actions that use it
-    per: str = ""  # a dealt statistic, each level of which has pieces of its own
-    measured: bool = False  # whether `uses` names statistics' columns, above 0 if it was used
-    staple: bool = False  # whether all are meant to be used, so that only "never" is flagged
-    # The rules that belong to one, as dotted keys that may hold its {name}, its {owner} and "*".
-    # By default, those under the kind's plural, as in ``bonus_cards.{name}``.
+    uses: Mapping[str, Sequence[str]]  #: for each, the labels of the actions that use it
+    per: str = ""  #: a dealt statistic, each level of which has pieces of its own
+    measured: bool = False  #: whether `uses` names statistics' columns, above 0 if it was used
+    staple: bool = False  #: whether all are meant to be used, so that only "never" is flagged
+    #: The rules that belong to one, as dotted keys that may hold its {name}, its {owner} and "*".
+    #: By default, those under the kind's plural, as in ``bonus_cards.{name}``.
     keys: Sequence[str] = ()
 
     @classmethod
@@ -141,61 +141,61 @@ class Components:
 class Layout:
     """The names and sizes that follow from one rule set and player count."""
 
-    actions: Sequence[str]
-    features: Sequence[Feature]
-    max_steps: int  # no game has more decisions than this
-    statistics: Sequence[Statistic] = ()  # by default, those that the record declares
-    labels: Sequence[str] = ()  # what `label` indexes
-    refusals: Sequence[str] = ()  # labels that turn a thing down, which `* thing` does not ban
-    # For each action whose name gives away a secret, what the other seats are told of it.
+    actions: Sequence[str]  #: the name of each, by id
+    features: Sequence[Feature]  #: the parts of an observation
+    max_steps: int  #: no game has more decisions than this
+    statistics: Sequence[Statistic] = ()  #: by default, those that the record declares
+    labels: Sequence[str] = ()  #: what `label` indexes
+    refusals: Sequence[str] = ()  #: labels that turn a thing down, which `* thing` does not ban
+    #: For each action whose name gives away a secret, what the other seats are told of it.
     concealed: Mapping[str, str] = field(default_factory=dict)
-    routine: Sequence[str] = ()  # the expert leaves a choice among only these to the heuristic
-    rounds: int | None = None  # no game has more, if it counts them with `round`
-    lowest_score: int | None = None  # where scores can be negative; a forfeit scores this
-    figures: Sequence[Statistic] = ()  # of one decision, likewise
-    hands: Sequence[Hand] = ()
-    components: Sequence[Components] = ()
-    turn_steps: int = 1  # no seat has more decisions in one simultaneous turn
+    routine: Sequence[str] = ()  #: the expert leaves a choice among only these to the heuristic
+    rounds: int | None = None  #: no game has more, if it counts them with `round`
+    lowest_score: int | None = None  #: where scores can be negative; a forfeit scores this
+    figures: Sequence[Statistic] = ()  #: of one decision, likewise
+    hands: Sequence[Hand] = ()  #: those that are dealt at random
+    components: Sequence[Components] = ()  #: the pieces whose use reports count
+    turn_steps: int = 1  #: no seat has more decisions in one simultaneous turn
 
 
 @dataclass(frozen=True, kw_only=True)
 class ForAgents(Generic[R, S]):
     """What makes agents play a game better. Its functions are ``@jit``, as the game's are."""
 
-    heuristic: Callable[[R, S, int, Actions, int], int] | None = None  # seat, choices, key -> one
-    heuristic_version: int = 1  # rises if it could choose otherwise in a released edition
-    traits: type[Record] | None = None  # Float32 figures by which the expert values a position
-    assess: Callable[[R, S, int, Any], None] | None = None  # seat, traits output
-    expert_games: int = 40_000  # for each member, in a default training of the expert
-    training_steps: int = 12_000_000  # in a default training: up to about ten minutes
+    heuristic: Callable[[R, S, int, Actions, int], int] | None = None  #: seat, choices, key -> one
+    heuristic_version: int = 1  #: rises if it could choose otherwise in a released edition
+    traits: type[Record] | None = None  #: Float32 figures by which the expert values a position
+    assess: Callable[[R, S, int, Any], None] | None = None  #: seat, traits output
+    expert_games: int = 40_000  #: for each member, in a default training of the expert
+    training_steps: int = 12_000_000  #: in a default training: up to about ten minutes
 
 
 @dataclass(frozen=True, kw_only=True)
 class ForAnalysts(Generic[C, R, S]):
     """What the lab can learn of a game beyond its scores. All but `gifts` is ``@jit``."""
 
-    statistics: type[Record] | None = None  # of a seat; each field is a `Statistic`
-    measure: Callable[[R, S, int, Any], None] | None = None  # seat, statistics output
-    figures: type[Record] | None = None  # of one decision, likewise
-    # The state after, seat, action, and a figures output that arrives filled with NO_VALUE.
+    statistics: type[Record] | None = None  #: of a seat; each field is a `Statistic`
+    measure: Callable[[R, S, int, Any], None] | None = None  #: seat, statistics output
+    figures: type[Record] | None = None  #: of one decision, likewise
+    #: The state after, seat, action, and a figures output that arrives filled with NO_VALUE.
     annotate: Callable[[R, S, S, int, int, Any], None] | None = None
-    hands: type[Record] | None = None  # how many of each card a seat was dealt
-    count_hands: Callable[[R, S, int, Any], None] | None = None  # seat, output; just after reset
-    gifts: Callable[[C, R], Gifts] | None = None  # what `give` can hand to a seat
-    give: Callable[[R, S, int, int, int, int], int] | None = None  # seat, thing, amount, key
-    label: Callable[[R, S, int, int], int] | None = None  # seat, action -> index into labels
-    search_games: int = 400  # games of search in a default balance study: about 40 s on 2 cores
-    study_games: int = 16_000  # of the expert in a run of the lab: about 50 s on 2 cores
+    hands: type[Record] | None = None  #: how many of each card a seat was dealt
+    count_hands: Callable[[R, S, int, Any], None] | None = None  #: seat, output; just after reset
+    gifts: Callable[[C, R], Gifts] | None = None  #: what `give` can hand to a seat
+    give: Callable[[R, S, int, int, int, int], int] | None = None  #: seat, thing, amount, key
+    label: Callable[[R, S, int, int], int] | None = None  #: seat, action -> index into labels
+    search_games: int = 400  #: games of search in a default balance study: about 40 s on 2 cores
+    study_games: int = 16_000  #: of the expert in a run of the lab: about 50 s on 2 cores
 
 
 @dataclass(frozen=True, kw_only=True)
 class Pictures(Generic[C, R, S]):
     """How a game is shown to people, in pictures and in words. All is plain Python."""
 
-    describe: Callable[[C, R, S, int | None], str] | None = None  # for a seat, or with all shown
-    draw: Callable[[C, R, S, int | None], Canvas] | None = None  # likewise, as a picture
-    draw_traffic: Callable[[C, R, Events, int], Canvas] | None = None  # of that many games
-    guide: type[Guide[C, R, S]] | None = None  # its words and panels
+    describe: Callable[[C, R, S, int | None], str] | None = None  #: for a seat, or with all shown
+    draw: Callable[[C, R, S, int | None], Canvas] | None = None  #: likewise, as a picture
+    draw_traffic: Callable[[C, R, Events, int], Canvas] | None = None  #: of that many games
+    guide: type[Guide[C, R, S]] | None = None  #: its words and panels
 
 
 _GROUPS: dict[str, Any] = {"agents": ForAgents, "analysts": ForAnalysts, "pictures": Pictures}
@@ -219,40 +219,42 @@ class GameDefinition(Generic[C, R, S], metaclass=_Grouping):
 
     Its own fields make it playable. What only some users need is in `agents`, `analysts` and
     `pictures`, whose fields may also be given by themselves.
+
+    The functions from `reset` to `round` are marked ``@jit``. They take the rules and the state,
+    and then what each one's note says. Outputs arrive zeroed.
     """
 
-    name: str
-    player_counts: range
-    typical_score: int  # a good final score, of either sign, by which search judges margins
-    rules_file: Path  # of the newest edition; any presets lie beside it, as presets/<name>.toml
-    schema: type[C]
-    rules: type[R]
-    state: type[S]
-    observation: type[Record]
-    score: type[Record]  # one Int32 field for each part of the score
-    prepare: Callable[[C, int, R], Layout]  # (config, players, zeroed rules to fill)
+    name: str  #: what commands call it
+    player_counts: range  #: how many can play
+    typical_score: int  #: a good final score, of either sign, by which search judges margins
+    rules_file: Path  #: of the newest edition; any presets lie beside it, as presets/<name>.toml
+    schema: type[C]  #: validates the rules file
+    rules: type[R]  #: the record that `prepare` fills
+    state: type[S]  #: the record of a position
+    observation: type[Record]  #: one Int16 field for each feature
+    score: type[Record]  #: one Int32 field for each part of the score
+    prepare: Callable[[C, int, R], Layout]  #: (config, players, zeroed rules to fill)
 
-    # Marked @jit. After (rules, state) they take what the comments say. Outputs arrive zeroed.
-    reset: Callable[[R, S, int], None]  # chance key; the state arrives zeroed
-    to_move: Callable[[R, S], int]  # -> a bit for each seat that may act; 0 once the game is over
-    legal_actions: Callable[[R, S, int, Actions], int]  # seat, output -> how many
-    apply: Callable[[R, S, int, int, int], None]  # seat, action, chance key
-    score_parts: Callable[[R, S, int, Any], None]  # seat, output; as if the game ended now
-    observe: Callable[[R, S, int, Any], None]  # seat, output
-    tie_break: Callable[[R, S, int], int] | None = None  # seat -> higher wins
-    determinize: Callable[[R, S, int, int], None] | None = None  # seat, key; in place
-    round: Callable[[R, S], int] | None = None  # -> the round in play, from 0; it never falls
+    reset: Callable[[R, S, int], None]  #: chance key; the state arrives zeroed
+    to_move: Callable[[R, S], int]  #: -> a bit for each seat that may act; 0 once the game is over
+    legal_actions: Callable[[R, S, int, Actions], int]  #: seat, output -> how many
+    apply: Callable[[R, S, int, int, int], None]  #: seat, action, chance key
+    score_parts: Callable[[R, S, int, Any], None]  #: seat, output; as if the game ended now
+    observe: Callable[[R, S, int, Any], None]  #: seat, output
+    tie_break: Callable[[R, S, int], int] | None = None  #: seat -> higher wins
+    determinize: Callable[[R, S, int, int], None] | None = None  #: seat, key; in place
+    round: Callable[[R, S], int] | None = None  #: -> the round in play, from 0; it never falls
 
-    title: str = ""  # by default its name, with capitals
-    default_players: int = 0  # by default the fewest
-    hidden_information: bool = False
-    simultaneous: bool = False
-    check_bounds: bool = True  # False is faster, and an overrun then corrupts memory in silence
-    check_state: Callable[[R, S], None] | None = None  # `require`s all that kernels rely on
-    version: int = 1  # rises with any change to play or to observations, so with each edition
-    earlier_editions: Sequence[Path] = ()  # their rules files, edition 1 first
-    fewest_players: Callable[[C], int] | None = None  # where some rules cannot seat every count
-    names: Callable[[C], Mapping[str, Names]] | None = None  # by kind; what house rules may name
+    title: str = ""  #: by default its name, with capitals
+    default_players: int = 0  #: by default the fewest
+    hidden_information: bool = False  #: whether a seat can have secrets
+    simultaneous: bool = False  #: whether several seats can be to move
+    check_bounds: bool = True  #: False is faster, and an overrun then corrupts memory in silence
+    check_state: Callable[[R, S], None] | None = None  #: requires all that kernels rely on
+    version: int = 1  #: rises with any change to play or to observations, so with each edition
+    earlier_editions: Sequence[Path] = ()  #: their rules files, edition 1 first
+    fewest_players: Callable[[C], int] | None = None  #: where some rules cannot seat every count
+    names: Callable[[C], Mapping[str, Names]] | None = None  #: by kind; what house rules may name
 
     agents: ForAgents[R, S] = field(default_factory=ForAgents)
     analysts: ForAnalysts[C, R, S] = field(default_factory=ForAnalysts)
@@ -264,7 +266,10 @@ class GameDefinition(Generic[C, R, S], metaclass=_Grouping):
 
     @property
     def parts(self) -> dict[str, Any]:
-        """Its own fields and those of its groups, by name."""
+        """Its own fields and those of its groups, by name.
+
+        :meta private:
+        """
         found = {each.name: getattr(self, each.name) for each in fields(GameDefinition)}
         for name in _GROUPS:
             found.update(vars(found.pop(name)))
@@ -272,17 +277,26 @@ class GameDefinition(Generic[C, R, S], metaclass=_Grouping):
 
     @property
     def lineage(self) -> tuple["Definition", ...]:
-        """Itself, and for a variant its parent, that one's parent, and so on."""
+        """Itself, and for a variant its parent, that one's parent, and so on.
+
+        :meta private:
+        """
         return (self,)
 
     @property
     def house_rules(self) -> dict[Callable[..., Any], Callable[..., Any]]:
-        """In a variant, each replaced function and its replacement."""
+        """In a variant, each replaced function and its replacement.
+
+        :meta private:
+        """
         return {}
 
     @property
     def rulebook(self) -> Rulebook:
-        """A variant reads its parent's rules files."""
+        """A variant reads its parent's rules files.
+
+        :meta private:
+        """
         name = self.lineage[-1].name
         files = (*self.earlier_editions, self.rules_file)
         return Rulebook(name, self.schema, files, self.player_counts, self._playable, self.version)

@@ -41,44 +41,47 @@ class PlayerNames:
 class Move(Generic[S]):
     """An action, and the state on either side of it."""
 
-    seat: int
-    action: int
-    name: str
-    before: S
-    after: S
-    points: int  # that it adds to the mover's score, secret parts aside
+    seat: int  #: that makes it
+    action: int  #: its id
+    name: str  #: of the action
+    before: S  #: the state before it
+    after: S  #: and after it
+    points: int  #: that it adds to the mover's score, secret parts aside
 
 
 @dataclass(frozen=True)
 class Offer:
     """A legal action, as it is put to a person."""
 
-    title: str
-    cost: str = ""
-    gain: str = ""
-    badge: str = ""  # a few letters to show on its shape
-    button: bool = False  # it gets a button even if it has a shape
-    caution: str = ""  # a sentence that the person must confirm, if it spends something scarce
+    title: str  #: what the move is
+    cost: str = ""  #: what it takes, in words
+    gain: str = ""  #: what it brings
+    badge: str = ""  #: a few letters to show on its shape
+    button: bool = False  #: it gets a button even if it has a shape
+    caution: str = ""  #: a sentence that the person must confirm, if it spends something scarce
 
 
 @dataclass(frozen=True)
 class Bidding:
     """A choice between raising and dropping out, which a highest bid can make in advance."""
 
-    lot: str  # tells this auction from every other in the game
-    amounts: range  # that the bidder can afford, from what `bid` would offer now
-    bid: str  # the names of the two actions
-    drop: str
-    caution: Callable[[int], str] | None = None  # as an offer's, for winning at that amount
+    lot: str  #: tells this auction from every other in the game
+    amounts: range  #: that the bidder can afford, from what `bid` would offer now
+    bid: str  #: the name of the action that raises
+    drop: str  #: and of the one that drops out
+    caution: Callable[[int], str] | None = None  #: as an offer's, for winning at that amount
 
 
 class Guide(Generic[C, R, S]):
-    """Override what the game can say better. An empty answer leaves it to the framework."""
+    """A game's own words and panels.
 
-    # The parts of a rival's score that rest on secrets. In a game with hidden information, None
-    # means all of them.
+    Override what the game can say better. An empty answer leaves it to the framework.
+    """
+
+    #: The parts of a rival's score that rest on secrets. In a game with hidden information, None
+    #: means all of them.
     secret_parts: ClassVar[tuple[str, ...] | None] = None
-    tie_break: ClassVar[str] = ""  # what the game's `tie_break` counts, such as "florins"
+    tie_break: ClassVar[str] = ""  #: what the game's `tie_break` counts, such as "florins"
     names = PlayerNames()  # set by whoever shows the game
 
     def __init__(self, config: C, rules: R) -> None:

@@ -35,7 +35,7 @@ _MAX_MEMORY_GB = 128  # more would hold more edges than an int32 can number
 
 @dataclass(frozen=True, eq=False)
 class SearchResult:
-    """A row for each state."""
+    """What `BatchSearch.run` found, with a row for each state."""
 
     action: NDArray[np.int64]  #: the id of the chosen action
     policy: NDArray[np.float32]  #: by action: the target for a network's priors
