@@ -2,17 +2,18 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from typing import Any, NoReturn, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from meeple_sim.compiled import Bool, array_over, as_numpy, new_array
+from meeple_sim.compiled import as_numpy, new_array
 from meeple_sim.engine import bulk_saving
 from meeple_sim.engine import positions as kernels
 from meeple_sim.engine.chance import root_key
 from meeple_sim.engine.dispatch import Standing
-from meeple_sim.engine.positions import NO_ROW, NO_SEAT, Positions
+from meeple_sim.engine.positions import NO_ROW, NO_SEAT, Moves, Positions, flat
 from meeple_sim.engine.setup import Setup
 from meeple_sim.errors import (
     MAX_THREADS,
@@ -50,6 +51,8 @@ class States:
 
     def __init__(self, positions: Positions) -> None:
         self.positions = positions
+        # Whether `_moves` holds the movers and their masks, which a loop then finds once a step.
+        self._masked = False
 
     @classmethod
     def of(cls, states: "Iterable[State | States] | States", *, threads: int = 1) -> "States":
@@ -100,9 +103,14 @@ class States:
 
     def legal_mask(self, seats: ArrayLike | None = None) -> NDArray[np.bool_]:
         """Rows × actions: what the seat may play. That is nothing unless it is to move."""
-        masks = np.zeros((len(self), self.game.num_actions), np.bool_)
-        self.positions.run(kernels.write_masks, self._seats(seats), masks)
-        return masks
+        asked = self._seats(seats)
+        with self.positions.lock:
+            moves = self._moves
+            self._masked = False
+            moves.mask_rows.fill(False)
+            self.positions.run(kernels.write_masks, asked, moves.masks, moves.actors)
+            self._masked = seats is None
+            return moves.mask_rows.copy()
 
     def apply(self, actions: ArrayLike, seats: ArrayLike | None = None) -> None:
         """Play an action id in each row, or one id or name in all. Finished rows ignore theirs.
@@ -112,19 +120,29 @@ class States:
         if isinstance(actions, str):
             actions = self.game.action_id(actions)
         given = self._by_row("actions", actions, IllegalActionError)
-        ids = array_over(given.astype(np.int64))
         asked = self._seats(seats)
-        actors = array_over(np.empty(len(self), np.int64))
+        run = self.positions.run
         with self.positions.lock:
-            for row in self.positions.run(kernels.check_moves, asked, ids, actors):
+            moves = self._moves
+            moves.action_rows[:] = given
+            masked = self._masked and seats is None
+            self._masked = False
+            if masked:
+                refused = run(kernels.check_by_masks, moves.masks, moves.actions, moves.actors)
+            else:
+                refused = run(kernels.check_moves, asked, moves.actions, moves.actors)
+            for row in refused:
                 if row != NO_ROW:
                     self._refuse(row, given.item(row), asked[row] if len(asked) else NO_SEAT)
-            self.positions.run(kernels.play_moves, ids, actors)
+            run(kernels.play_moves, moves.actions, moves.actors)
 
     def observe(self, seats: ArrayLike | None = None) -> NDArray[np.float32]:
         """Rows × `Game.observation_size`. A finished row is zeros, unless its seat is given."""
-        seen = np.empty((len(self), self.game.observation_size), np.float32)
-        self.positions.run(kernels.write_observations, self._seats(seats), seen)
+        positions = self.positions
+        seen = np.empty((len(positions.chances), positions.setup.observation_size), np.float32)
+        with positions.lock:
+            asked = self._moves.actors if seats is None and self._masked else self._seats(seats)
+            positions.run(kernels.write_observations, asked, flat(seen))
         return seen
 
     def scores(self) -> NDArray[np.int64]:
@@ -201,7 +219,7 @@ class States:
         rows = self._rows(index)
         with source.lock:
             if isinstance(rows, int):
-                memory = array_over(source.memory[rows])
+                memory = flat(source.memory[rows])
                 return State(self.game, memory, source.chances.item(rows))
             taken = (source.memory.take(rows, axis=0), source.chances.take(rows))
         return States(Positions(self.game, *taken, self.threads))
@@ -215,6 +233,7 @@ class States:
             raise MeepleError(f"{len(states)} states cannot be assigned to {len(rows)} rows")
         memory, chances = _contents(states)
         with self.positions.lock:
+            self._masked = False
             self.positions.memory[rows] = memory
             self.positions.chances[rows] = chances
 
@@ -244,10 +263,14 @@ class States:
     def __repr__(self) -> str:
         return f"<{len(self)} States of {self.game.name}>"
 
+    @cached_property
+    def _moves(self) -> Moves:
+        return Moves(len(self), self.game.num_actions)
+
     def _movers(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         sets = np.empty(len(self), np.int64)
         lowest = np.empty(len(self), np.int64)
-        self.positions.run(kernels.find_movers, sets, lowest)
+        self.positions.run(kernels.find_movers, flat(sets), flat(lowest))
         return sets, lowest
 
     def _by_seat(self, field: str) -> NDArray[Any]:
@@ -263,13 +286,13 @@ class States:
     def _random_rollout(self, root: int) -> "States":
         source = self.positions
         ends = Positions.unset(self.game, len(self), self.threads)
-        entry = self.game.kernels["random_game"].address
-        stop = new_array(Bool, 1)
+        entry = self.game.kernels["random_playout"].address
+        stop = flat(np.zeros(1, np.bool_))
 
         def play() -> None:
             with source.lock:
                 ends.chances[:] = source.chances
-                source.run(kernels.play_out_at_random, entry, root, ends.memory, stop)
+                source.run(kernels.play_out_at_random, entry, root, flat(ends.memory), stop)
 
         if len(self) > _QUICK_ROWS:
             kernels.interruptibly(play, stop)
@@ -319,7 +342,7 @@ class States:
         last = self.game.players - 1
         for row in np.flatnonzero((given < NO_SEAT) | (given > last))[:1]:
             raise MeepleError(f"row {row}: seat {out_of_range(given.item(row), 0, last)}")
-        return array_over(given.astype(np.int64))
+        return flat(given.astype(np.int64))
 
     def _refuse(self, row: int, action: int, seat: int) -> NoReturn:
         try:

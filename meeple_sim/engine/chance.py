@@ -41,6 +41,12 @@ def agent_key(root: int, game: int, seat: int) -> int:
 
 
 @jit
+def playout_key(root: int, game: int) -> int:
+    """For a random playout, whose seats share one stream: that of the first."""
+    return agent_key(root, game, 0)
+
+
+@jit
 def line_up_key(root: int, deal: int) -> int:
     return derive(derive(root, _LINE_UPS), deal)
 

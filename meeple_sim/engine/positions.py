@@ -1,9 +1,10 @@
 """Many games in progress as kernels see them, a row for each. Nothing here checks its arguments."""
 
+import ctypes
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -22,14 +23,14 @@ from meeple_sim.compiled import (
     copy_into,
     jit,
     kernel,
-    local_ints,
     lowest_bit,
     prefetch,
 )
+from meeple_sim.compiled.records import array_at
+from meeple_sim.compiled.shapes import Scalar
 from meeple_sim.engine import dispatch
 from meeple_sim.engine.arrays import Actions, contains, fill, has_bit
-from meeple_sim.engine.chance import agent_key, deal_key, future_key, secrets_key
-from meeple_sim.engine.contract import MAX_PLAYERS
+from meeple_sim.engine.chance import deal_key, future_key, playout_key, secrets_key
 from meeple_sim.engine.dispatch import Engine, Standing, Standings
 from meeple_sim.engine.setup import Setup
 from meeple_sim.engine.thread_pool import Signals, ThreadPool, signal_begun
@@ -38,6 +39,8 @@ NO_SEAT = -1  # as a seat that is asked for, it stands for the row's mover
 NO_ROW = -1
 
 Seats = Array[int]  # one for each row; or empty, for each row's mover
+
+_scalar = cache(Scalar)
 
 
 class Part(Record):
@@ -90,9 +93,9 @@ class Positions:
         return [
             Part(
                 engine=setup.plain_engine,
-                memory=array_over(self.memory),
+                memory=flat(self.memory),
                 state_size=setup.state_size,
-                chances=array_over(self.chances),
+                chances=flat(self.chances),
                 signals=self.pool.signals,
                 first=len(self) * number // count,
                 stop=len(self) * (number + 1) // count,
@@ -103,17 +106,37 @@ class Positions:
         ]
 
     def run(self, work: Kernel[...], *arguments: Any) -> list[int]:
-        """What ``work(part, *arguments)`` returns for each part. NumPy arrays are passed flat."""
-        flat = [array_over(each) if isinstance(each, np.ndarray) else each for each in arguments]
+        """What ``work(part, *arguments)`` returns for each part."""
         with self.lock:
             parts = self.parts
+            if len(parts) == 1:
+                return [work(parts[0], *arguments)]
             results = [0] * len(parts)
 
             def task(number: int) -> None:
-                results[number] = work(parts[number], *flat)
+                results[number] = work(parts[number], *arguments)
 
             self.pool.do(task)
         return results
+
+
+class Moves:
+    """Room for a move in each row, as NumPy and as kernels see it."""
+
+    def __init__(self, size: int, action_count: int) -> None:
+        self.mask_rows = np.empty((size, action_count), np.bool_)
+        self.action_rows = np.empty(size, np.int64)
+        self.masks = flat(self.mask_rows)
+        self.actions = flat(self.action_rows)
+        self.actors = flat(np.empty(size, np.int64))
+
+
+def flat(items: NDArray[Any]) -> Array[Any]:
+    """`array_over` for an array that may be written, in a third of the time."""
+    if not items.size:
+        return array_over(items)
+    address = ctypes.addressof(ctypes.c_char.from_buffer(items))  # type: ignore[arg-type]
+    return array_at(address, _scalar(items.dtype), items.size, {0: items})
 
 
 def interruptibly(work: Callable[[], object], stop: Array[Bool]) -> None:
@@ -174,6 +197,13 @@ def _seat(seats: Seats, row: int, movers: int) -> int:
 
 
 @jit
+def _viewer(part: Part, seats: Seats, row: int) -> int:
+    if len(seats) > 0 and seats[row] != NO_SEAT:
+        return seats[row]
+    return _seat(seats, row, _movers(part, row))
+
+
+@jit
 def _movers(part: Part, row: int) -> int:
     return dispatch.to_move(part.engine, state_of(part, row))
 
@@ -196,11 +226,12 @@ def find_movers(part: Part, sets: Array[int], lowest: Array[int]) -> int:
 
 
 @kernel
-def write_masks(part: Part, seats: Seats, masks: Array[Bool]) -> int:
-    """`masks` arrives zeroed."""
+def write_masks(part: Part, seats: Seats, masks: Array[Bool], whose: Array[int]) -> int:
+    """`masks` arrives zeroed. `whose` gets each row's seat."""
     for row in begin(part):
         movers = _movers(part, row)
         seat = _seat(seats, row, movers)
+        whose[row] = seat
         if movers and has_bit(movers, seat):
             mark_legal(part, row, seat, row_of(masks, row, part.engine.action_count))
     return 0
@@ -224,6 +255,17 @@ def check_moves(part: Part, seats: Seats, actions: Array[int], actors: Array[int
 
 
 @kernel
+def check_by_masks(part: Part, masks: Array[Bool], actions: Array[int], actors: Array[int]) -> int:
+    """Likewise, from what `write_masks` gave for the movers."""
+    count = part.engine.action_count
+    for row in begin(part):
+        action = actions[row]
+        if actors[row] != NO_SEAT and not (0 <= action < count and masks[row * count + action]):
+            return row
+    return NO_ROW
+
+
+@kernel
 def play_moves(part: Part, actions: Array[int], actors: Array[int]) -> int:
     for row in begin(part):
         if actors[row] != NO_SEAT:
@@ -235,7 +277,7 @@ def play_moves(part: Part, actions: Array[int], actors: Array[int]) -> int:
 @kernel
 def write_observations(part: Part, seats: Seats, out: Array[Float32]) -> int:
     for row in begin(part):
-        seat = _seat(seats, row, _movers(part, row))
+        seat = _viewer(part, seats, row)
         seen = row_of(out, row, part.engine.observation_size)
         if seat == NO_SEAT:
             fill(seen, 0)
@@ -257,7 +299,7 @@ def write_standings(part: Part, out: Array[Standing]) -> int:
 def resample(part: Part, entry: int, seats: Seats, root: int, numbered: bool) -> int:
     """`entry` is the game's ``determinize``. Unless `numbered`, every row is sample 0."""
     for row in begin(part):
-        seat = _seat(seats, row, _movers(part, row))
+        seat = _viewer(part, seats, row)
         if seat != NO_SEAT:
             sample = row if numbered else 0
             call(entry, part.engine, state_of(part, row), seat, secrets_key(root, sample))
@@ -267,17 +309,14 @@ def resample(part: Part, entry: int, seats: Seats, root: int, numbered: bool) ->
 
 @kernel
 def play_out_at_random(part: Part, entry: int, root: int, ends: Bytes, stop: Array[Bool]) -> int:
-    """Play copies, in `ends`, by the game's ``random_game``."""
-    rng_keys = local_ints(MAX_PLAYERS)
-    made = local_ints(MAX_PLAYERS)
+    """Play copies, in `ends`. `entry` is the game's ``random_playout``."""
+    large = part.state_size > CACHE_LINE
     for row in begin(part):
         if stop[0]:
             break
         state = row_of(ends, row, part.state_size)
         copy_into(state, state_of(part, row))
-        fetch_next(part, row)
-        for seat in range(part.engine.players):
-            rng_keys[seat] = agent_key(root, row, seat)
-            made[seat] = 0
-        call(entry, part.engine, state, part.buffer, part.chances[row], rng_keys, made)
+        if large:
+            fetch_next(part, row)
+        call(entry, part.engine, state, part.buffer, part.chances[row], playout_key(root, row))
     return 0

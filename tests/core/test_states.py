@@ -2,6 +2,7 @@
 
 import copy
 import gc
+import itertools
 import json
 import pickle
 import sys
@@ -17,7 +18,9 @@ import meeple_sim as ms
 from agents import make_agent
 from experiments import simulate
 from meeple_sim import States
+from meeple_sim.compiled import derive
 from meeple_sim.engine import bulk_saving
+from meeple_sim.engine.chance import below, playout_key, root_key
 from tests.support import GAMES
 
 every_game = pytest.mark.parametrize("name", GAMES)
@@ -124,9 +127,11 @@ class Twins:
     def finish_one(self):
         row, seed = self.dice.integers(5, size=2)
         self.many[[row]] = self.many[[row]].rollout(seed=seed)
-        agent = make_agent("random", self.game, seed)
-        while not self.each[row].is_terminal:
-            self.each[row].apply(agent.act(self.each[row]))
+        state = self.each[row]
+        key = playout_key(root_key(seed), 0)
+        for step in itertools.takewhile(lambda _: not state.is_terminal, itertools.count()):
+            choices = state.position.choices(state.current_player)
+            state.apply(choices[below(derive(key, step), len(choices))])
 
 
 @every_game
@@ -139,6 +144,8 @@ def test_any_sequence_of_calls_equals_the_same_calls_on_each_state(name, threads
     for call in dice.permutation([*calls, "play", "play", "read", "read"] * 6):
         getattr(twins, call)()
         assert list(twins.many) == twins.each, call
+        if dice.random() < 0.5:  # which the next call may then rely on
+            twins.many.legal_mask()[:] = True
 
 
 @every_game
@@ -146,7 +153,7 @@ def test_any_sequence_of_calls_equals_the_same_calls_on_each_state(name, threads
 def test_rollouts_from_the_deal_are_the_games_of_a_run(name, agent):
     game = ms.load_game(name)
     starts = game.new_states(6, seed=4, threads=2)
-    ends = starts.rollout(agent, seed=4)
+    ends = starts.rollout([agent], seed=4)
     results = simulate(name, [agent], games=6, seed=4, threads=1, progress=False).results
     assert results["deal"].nunique() == 6
     assert ends.is_terminal.all()
@@ -182,6 +189,17 @@ def test_equal_rows_get_different_samples_and_two_seeds_share_none():
     assert len({key for sample in samples for key in sample.keys()}) == 40  # noqa: SIM118
     assert (samples[0].observe() == alike.observe()).all()
     assert len(set(alike.rollout().keys())) == 20
+
+
+def test_a_mask_is_not_relied_on_once_a_row_has_changed():
+    states = ms.load_game("bombay").new_states(1)
+    start = states[0]
+    for change in (lambda: states.apply("move post7"), lambda: states.__setitem__(0, start)):
+        before = states.legal_mask()[0]
+        change()
+        gone = np.flatnonzero(before & ~mask_of(states[0], None))
+        with pytest.raises(ms.IllegalActionError):
+            states.apply(gone[0])
 
 
 def test_an_illegal_action_in_another_threads_row_changes_no_row():
