@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 import meeple_sim
-from benchmarks import batched, environments, games, networks, own_agents, rivals, runs
+from benchmarks import batched, environments, games, networks, own_agents, rivals, runs, states
 from experiments.benchmark.harness import measure, report_of
 from experiments.cli.benchmark import present
 from meeple_sim.threads import thread_count
@@ -34,6 +34,7 @@ def main(
         for each in loaded
         for suite in (
             games.suite(each, threads),
+            states.suite(each, threads),
             batched.suite(each),
             networks.suite(each),
             runs.suite(each),

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from experiments.benchmark.harness import Work
 
@@ -109,6 +110,27 @@ def pgx_steps(name: str, games: int, steps: int) -> Work:
             state = step(state if number else start, actions[number], keys)
         jax.block_until_ready(state)
         return {"steps": size * games}
+
+    return work
+
+
+def pgx_lines(name: str, lines: NDArray[np.int64]) -> Work:
+    """One jitted call a step, with observations and masks, along a row of moves for each game."""
+    import jax
+    import pgx
+
+    env = pgx.make(name)
+    step = jax.jit(jax.vmap(env.step))
+    start = jax.jit(jax.vmap(env.init))(jax.random.split(jax.random.PRNGKey(0), len(lines)))
+    moves = [jax.numpy.asarray(actions) for actions in lines.T]
+
+    def work(size: int) -> dict[str, float]:
+        for _ in range(size):
+            state = start
+            for actions in moves:
+                state = step(state, actions)
+            jax.block_until_ready(state)
+        return {"steps": size * lines.size}
 
     return work
 

@@ -63,8 +63,11 @@ Rates = dict[str, dict[str, list[float]]]
 
 
 def measure(cases: Sequence[Case], rounds: int, seconds: float, clock: Clock) -> Rates:
-    with _one_core():  # JAX sizes its pool of threads now, and they stay on this core
-        works = {case.name: [case.make() for _ in range(case.threads)] for case in cases}
+    works = {}
+    for case in cases:
+        # JAX starts its pool of threads now, and so does an environment. Each keeps these cores.
+        with contextlib.nullcontext() if case.all_cores else _one_core():
+            works[case.name] = [case.make() for _ in range(case.threads)]
     sizes = {name: _calibrate(threads[0], seconds, clock) for name, threads in works.items()}
     alone = {case.name for case in cases if case.threads == 1 and not case.all_cores}
     rates: Rates = {name: defaultdict(list) for name in works}
