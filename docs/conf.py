@@ -11,6 +11,7 @@ html_theme = "furo"
 html_show_copyright = False
 
 myst_heading_anchors = 4  # so that a link to a heading is the same here as on a code host
+napoleon_numpy_docstring = False
 default_role = "py:obj"
 autodoc_default_options = {"members": True}
 autodoc_member_order = "bysource"
