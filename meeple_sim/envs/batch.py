@@ -16,12 +16,12 @@ from meeple_sim.compiled import (
     Int64,
     Kernel,
     array_of,
-    array_over,
     as_numpy,
     dtype_of,
     new_array,
 )
 from meeple_sim.engine.chance import MAX_SEED
+from meeple_sim.engine.positions import flat
 from meeple_sim.envs import stepping
 from meeple_sim.envs.loader import Loader
 from meeple_sim.envs.options import REWARDS, Settings
@@ -101,7 +101,7 @@ class Batch:
     def new_observations(self) -> None:
         """Have the next reset or step write to another array, so that this one needs no copy."""
         self.observations = np.empty((self.size, self.settings.observation_size), np.float32)
-        self._shown = array_over(self.observations)
+        self._shown = flat(self.observations)
 
     def reset(
         self,
