@@ -25,17 +25,19 @@ from florence_sim.heuristic.choice import heuristic
 from florence_sim.traits.assessment import Traits, assess
 from meeple_sim.kit import ForAgents, ForAnalysts, GameDefinition, Pictures
 
+_EDITIONS = Path(__file__).with_name("editions")
+
 FLORENCE = GameDefinition(
     name="florence",
     title="The Princes of Florence",
-    version=2,
+    version=3,
     player_counts=range(records.MIN_PLAYERS, records.MAX_PLAYERS + 1),
     default_players=4,
     typical_score=60,
     hidden_information=True,
     check_bounds=False,
     rules_file=Path(__file__).with_name("rules.toml"),
-    earlier_editions=(Path(__file__).with_name("editions") / "1.toml",),
+    earlier_editions=(_EDITIONS / "1.toml", _EDITIONS / "2.toml"),
     schema=schema.Config,
     rules=records.Rules,
     state=records.State,

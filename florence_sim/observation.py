@@ -1,6 +1,6 @@
 """What a seat sees and remembers, with the players listed clockwise from itself."""
 
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from florence_sim.auction import start_player
 from florence_sim.dealing import most_of_a_freedom
@@ -47,11 +47,21 @@ from meeple_sim.kit import (
     seats_after,
 )
 
-FLORIN_SCALE = 8000
-BID_SCALE = 2000
-POINT_SCALE = 100
-VALUE_SCALE = 50
-CARD_SCALE = 10
+
+class Scales(NamedTuple):
+    """What counts as 1, for the figures that have no small maximum in the rules."""
+
+    florins: int
+    bid: int
+    points: int
+    value: int
+    cards: int
+
+
+NARROW = Scales(florins=8000, bid=2000, points=100, value=50, cards=10)
+# Well above all that we have seen, also from players who hoard or never pass.
+WIDE = Scales(florins=20_000, bid=8000, points=150, value=80, cards=16)
+
 
 Rows = Array[Array[Int16]]
 ByPlayer = Annotated[Array[Int16], MAX_PLAYERS]
@@ -109,6 +119,7 @@ class Observation(Record):
 
 
 def features(config: Config, rules: Rules) -> list[Feature]:
+    scales = WIDE if config.wide_observation else NARROW
     players = Axis.clockwise("player", rules.players)
     items = Axis("item", [*ITEM_NAMES, *config.landscapes])
     cells = Axis("cell", cell_names(rules.grid))
@@ -121,10 +132,10 @@ def features(config: Config, rules: Rules) -> list[Feature]:
     by_player = ("mover", "start_player", "buyers", "bidders", "leader")
     return [
         Feature("rounds_left", scale=rules.rounds),
-        Feature("minimum_value", scale=VALUE_SCALE),
+        Feature("minimum_value", scale=scales.value),
         Feature("step", (steps,)),
         *(Feature(name, (players,)) for name in by_player),
-        Feature("bid", scale=BID_SCALE),
+        Feature("bid", scale=scales.bid),
         Feature("lot", (items,)),
         Feature("sold", (Axis("stack", config.stacks),)),
         Feature("actions_left", scale=rules.actions_per_turn),
@@ -132,17 +143,17 @@ def features(config: Config, rules: Rules) -> list[Feature]:
         Feature("hires_left", scale=rules.hires_per_turn),
         Feature("building_to_place", (buildings,)),
         Feature("profession_at_work", (professions,)),
-        Feature("work_value", scale=VALUE_SCALE),
+        Feature("work_value", scale=scales.value),
         Feature("item_supply", (items,), max(rules.supply[:BUILDING])),
         Feature("building_supply", (buildings,), max(rules.supply[BUILDING:FREEDOM])),
         Feature("freedom_supply", (freedoms,), most_of_a_freedom(rules)),
         Feature("deck_sizes", (Axis("deck", DECK_NAMES),), max(rules.deck_sizes)),
         Feature("played_bonus_cards", (Axis("card", config.bonus_cards),)),
-        Feature("florins", (players,), FLORIN_SCALE),
-        Feature("points", (players,), POINT_SCALE),
-        Feature("best_work", (players,), VALUE_SCALE),
+        Feature("florins", (players,), scales.florins),
+        Feature("points", (players,), scales.points),
+        Feature("best_work", (players,), scales.value),
         *(
-            Feature(name, (players,), CARD_SCALE)
+            Feature(name, (players,), scales.cards)
             for name in ("works", "hand_sizes", "bonus_counts")
         ),
         Feature("items", (players, items), rules.rounds),

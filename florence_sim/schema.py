@@ -131,6 +131,7 @@ class Config(Section):
     extra_freedoms: ExtraFreedoms | None = None
     mirror_tiles: bool
     palazzo_blocks: bool
+    wide_observation: OptionalFlag = None
     grid: Drawing
     supply: Supply
     landscapes: Annotated[dict[Name, Landscape], sized(1, MAX_LANDSCAPES)]

@@ -35,9 +35,14 @@ _NAME_DIGITS = 16
 _log = logging.getLogger("meeple_sim")
 
 
+def _common_file(games: Sequence[Game]) -> Path:
+    """Editions that are compared must start alike, so all take the newest one's panel."""
+    return shipped_file(max(games, key=lambda game: game.edition))
+
+
 def shipped_panel(games: Sequence[Game]) -> Panel | None:
     """If the game has one, and it can read the positions of all these rule sets."""
-    panel = read_panel(path) if (path := shipped_file(games[0])).exists() else None
+    panel = read_panel(path) if (path := _common_file(games)).exists() else None
     reads = panel and all(panel.for_counters(it).header.traits == it.trait_names for it in games)
     return panel.for_counters(games[0]) if panel and reads else None
 
@@ -59,7 +64,7 @@ def fitting_for(played: Game, fit: Fit) -> "PanelFitting | None":
         games = checked_int("expert_games", fit.games, 1, _MAX_GAMES)
     if start and not (any(map(start.mismatch, alike)) if fit.train is None else fit.train):
         return None
-    return PanelFitting(game, start is not None, games, members)
+    return PanelFitting(game, _common_file(alike) if start else None, games, members)
 
 
 @dataclass(frozen=True)
@@ -67,7 +72,7 @@ class PanelFitting:
     """The weights follow from these fields alone."""
 
     game: Game
-    from_shipped: bool
+    start_file: Path | None  # of the shipped panel that it goes on from
     games: int  # for each member
     members: int
 
@@ -133,11 +138,7 @@ class PanelFitting:
 
     @functools.cached_property
     def _start(self) -> Panel | None:
-        return (
-            read_panel(shipped_file(self.game)).for_counters(self.game)
-            if self.from_shipped
-            else None
-        )
+        return read_panel(self.start_file).for_counters(self.game) if self.start_file else None
 
     def _begin(self) -> training.PanelTraining:
         settings = _SETTINGS.model_copy(update={"members": self.members})

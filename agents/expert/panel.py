@@ -117,7 +117,14 @@ def gather(members: Sequence[Floats], widths: Sequence[int]) -> Tensors:
 
 
 def shipped_file(game: Game) -> Path:
-    """Where a game's package keeps its panel, if it has one."""
+    """Where a game's package keeps the panel for this edition, if it has one.
+
+    An earlier edition's lies beside its rules file, under the same stem. One with no panel of its
+    own has that of the next edition.
+    """
+    for rules_file in game.definition.earlier_editions[game.edition - 1 :]:
+        if (path := rules_file.with_suffix(Path(FILE_NAME).suffix)).exists():
+            return path
     return game.definition.rules_file.with_name(FILE_NAME)
 
 

@@ -165,13 +165,13 @@ def test_most_works_counts_a_recruiting_card_on_the_table():
 
 def test_fewest_empty():
     assert prestige("fewest_empty", "forest", "lake") == 8
-    assert prestige("fewest_empty", "tower", "lake") == 4
+    assert prestige("fewest_empty", "tower", "park") == 4
     assert prestige("fewest_empty", "park", "lake") == 0
     assert prestige("fewest_empty", "") == 4
 
 
 def test_fewest_empty_pays_for_a_full_grid():
-    scene = Scene(grid=["....", "....", "...."]).hold("fewest_empty").own(*["park"] * 6)
+    scene = Scene(grid=["......"] * 3).hold("fewest_empty").own(*["park"] * 6)
     assert (scene.count("empty_cells"), scene.part("prestige_cards")[0]) == (0, 8)
 
 

@@ -177,14 +177,14 @@ def test_statistics_follow_the_resampled_cards():
 
 
 def test_the_observation_lists_players_clockwise_from_the_viewer():
-    scene = Scene(auction=True, start_florins=[800, 1600, 2400, 3200]).own("tower", seat=3)
+    scene = Scene(auction=True, start_florins=[2000, 4000, 6000, 8000]).own("chapel", seat=3)
     scene.hold("poet", "lakes", "patron", seat=2).play("open jester", "bid", "pass")
     observed = scene.state.observe(2)
     view = {name: observed[part].tolist() for name, part in scene.game.observation_slices.items()}
     assert view["florins"] == pytest.approx([0.3, 0.4, 0.1, 0.2])
     assert (view["mover"], view["leader"]) == ([0, 1, 0, 0], [0, 0, 0, 1])
     assert (view["bidders"], view["start_player"]) == ([0, 1, 1, 0], [0, 0, 1, 0])
-    assert (view["lot"], view["bid"]) == ([1, 0, 0, 0, 0, 0, 0], [pytest.approx(300 / 2000)])
+    assert (view["lot"], view["bid"]) == ([1, 0, 0, 0, 0, 0, 0], [pytest.approx(300 / 8000)])
     assert [cell for cell, built in enumerate(view["built_on"]) if built] == [52, 53, 54]
-    assert view["buildings"].index(1) == 10 + 8
+    assert view["buildings"].index(1) == 10 + 9
     assert set(seen(scene.state, 2, "own_cards")) == {"poet", "lakes", "patron"}

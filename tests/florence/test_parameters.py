@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 import meeple_sim as ms
 from agents import make_agent
 from tests.florence.scenes import SHIPPED_GAME
-from tests.support import changes_play, parameters
+from tests.support import changes_play, load_edition, parameters
 
 SHIPPED = parameters(SHIPPED_GAME)
 CONFIG = SHIPPED_GAME.config
@@ -49,6 +49,7 @@ def change_to(key):
         for key in SHIPPED
         if key in CHANGES or not (key.startswith(CARD_TABLES) or key.endswith(".size"))
         if key != "min_players"  # see test_two_players.py
+        if key != "wide_observation"  # see test_editions.py
     ],
 )
 def test_every_parameter_changes_play(key):
@@ -140,6 +141,7 @@ def test_refusals(overrides, message):
 def test_an_owner_can_type_in_a_printed_component(tmp_path):
     path = tmp_path / "printed.toml"
     path.write_text(
+        "edition = 2\n"
         'landscapes.park.outline = ["....", ".#..", "...."]\n'
         'origins.landscapes.origin = "published"\n'
     )
@@ -148,7 +150,7 @@ def test_an_owner_can_type_in_a_printed_component(tmp_path):
     for action in ("open park", "pass", "pass", "pass"):
         state.apply(action)
     assert len(state.legal_actions()) == 49 - 6
-    assert set(SHIPPED_GAME.stand_ins) - set(game.stand_ins) == {"landscapes"}
+    assert set(load_edition("florence", 2).stand_ins) - set(game.stand_ins) == {"landscapes"}
 
 
 def without_components():

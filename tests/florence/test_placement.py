@@ -20,7 +20,7 @@ def test_areas_follow_the_sizes():
     assert areas == {
         **dict.fromkeys(("university", "laboratory", "workshop"), 7),
         **dict.fromkeys(("library", "opera", "studio", "hospital", "theater"), 5),
-        **{"tower": 3, "chapel": 3, "forest": 4, "lake": 3, "park": 2},
+        **{"tower": 3, "chapel": 3, "forest": 5, "lake": 4, "park": 3},
     }
     assert cells_in(Scene().me.covered, 7) == PALAZZO
 
@@ -30,8 +30,8 @@ def test_areas_follow_the_sizes():
     list(
         enumerate(
             [
-                *("d3 d4 e4 f4", "d5 e5 e4 e3", "d3 e3 f3 f4", "d3 e3 d4 d5"),
-                *("f3 d4 e4 f4", "d5 e5 d4 d3", "d3 e3 f3 d4", "d3 e3 e4 e5"),
+                *("e4 f4 d3 e3 f3", "d5 d4 e4 d3 e3", "d4 e4 f4 d3 e3", "d5 e5 d4 e4 e3"),
+                *("d4 e4 d3 e3 f3", "e5 d4 e4 d3 e3", "d4 e4 f4 e3 f3", "d5 e5 d4 e4 d3"),
             ]
         )
     ),
@@ -46,9 +46,9 @@ def test_orientations_are_clockwise_turns_and_then_their_mirror_images(orientati
 
 @pytest.mark.parametrize(("builders", "may_touch"), [(0, False), (1, False), (2, True), (3, True)])
 def test_buildings_share_an_edge_only_with_two_builders(builders, may_touch):
-    scene = Scene().own(*["builder"] * builders).play("build tower")
+    scene = Scene().own(*["builder"] * builders).play("build chapel")
     assert ("place 0 d1" in scene.legal()) == may_touch  # beside the palazzo
-    scene.play("place 0 d3", "build chapel")  # corner to corner with it
+    scene.play("place 0 d3", "build tower")  # corner to corner with it
     assert ("place 0 d4" in scene.legal()) == may_touch
     assert "place 0 b4" in scene.legal() and "place 0 d3" not in scene.legal()
 
@@ -56,14 +56,14 @@ def test_buildings_share_an_edge_only_with_two_builders(builders, may_touch):
 def test_landscapes_and_buildings_may_touch():
     scene = Scene(auction=True).win("park").play("place 0 d2")
     scene.finish_auctions()
-    scene.play("build tower", "place 0 d3").finish_round()
+    scene.play("build chapel", "place 0 d3").finish_round()
     assert "place 0 d4" in scene.play("open lake", "pass", "pass", "bid", "pass").legal()
     assert scene.mover == 0
 
 
 def test_the_text_view_draws_the_grid():
-    scene = Scene().play("build chapel", "place 0 f6")
-    assert "7 . . . . . J J\n   6 . . . . . J .\n" in scene.state.describe(1)
+    scene = Scene().play("build tower", "place 0 f6")
+    assert "7 . . . . . I .\n   6 . . . . . I I\n" in scene.state.describe(1)
 
 
 @pytest.mark.parametrize(

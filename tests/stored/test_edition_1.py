@@ -38,7 +38,8 @@ def test_a_run_replays_and_resumes(name, meeple, caplog):
     status, _, errors = meeple(f"{command} --out run --resume --set edition=2")
     assert (status, f"run: it is for edition 1 of {name}, not 2" in errors) == (2, True)
     status, output, _ = meeple(f"{command} --out run --resume")
-    assert (status, "edition 1, and the newest is 2" in output) == (0, True)
+    newest = ms.load_game(name).edition
+    assert (status, f"edition 1, and the newest is {newest}" in output) == (0, True)
     assert f"Playing edition 1 of {name}, to match what was begun in run." in caplog.messages
     assert_as_stored({"run": "run"}, "run.csv")
 

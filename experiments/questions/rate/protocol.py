@@ -14,6 +14,7 @@ from meeple_sim.rules.reading import read_toml
 from meeple_sim.rules.schema import Section, between, sized, validate
 
 UNPINNED = 0  # the number of the protocol of a game that ships none
+_FILE_NAME = "rating.toml"
 _USUAL_SEED = 271_828_182
 _USUAL_DEALS = {"random": 100, "heuristic": 500, "expert": 500}
 
@@ -47,7 +48,9 @@ class Protocol(Section):
 
 
 def file_of(game: Game) -> Path:
-    return game.definition.rules_file.with_name("rating.toml")
+    """An earlier edition may keep its own, as ``2.rating.toml`` beside ``2.toml``."""
+    own = game.definition.rulebook.files[game.edition - 1].with_suffix(f".{_FILE_NAME}")
+    return own if own.exists() else game.definition.rules_file.with_name(_FILE_NAME)
 
 
 def protocol_of(game: Game) -> Protocol:

@@ -12,12 +12,12 @@ from experiments.questions.rate.result import Match, Rating
 from experiments.questions.shared.analysis import Analysis, games_of, precision_note
 from experiments.results.report import Report
 from experiments.results.run import Run
+from experiments.runner.options import game_for
 from experiments.runner.plan import Plan
 from experiments.stats.means import Mean, sums_by
 from meeple_sim import Game
 from meeple_sim.agent.specs import AgentSpec, parse_spec
 from meeple_sim.errors import require
-from meeple_sim.game import resolve_game
 
 _INSTEAD = "for other settings, use tournament"
 
@@ -32,9 +32,14 @@ def rate(options: RateOptions) -> Report:
         given = getattr(options, name)
         require(given is None, f"the protocol of a rating fixes its {name}; {_INSTEAD}")
     game = options.game
-    named = resolve_game(game)
+    named = game_for(options, [options.agent])
     protocol = protocol_of(named)
     pinned = protocol.load(named.source)
+    newest = named.definition.rulebook.editions[-1]
+    require(
+        named.edition in (pinned.edition, newest),
+        f"{named.name} has no protocol for edition {named.edition}; {_INSTEAD}",
+    )
     require(
         named == pinned or not isinstance(game, Game),
         f"a rating of {pinned.name} takes the shipped rules of edition {pinned.edition}, with "

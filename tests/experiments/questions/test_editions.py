@@ -36,14 +36,14 @@ def test_a_key_of_edition_1_needs_that_edition_named(meeple):
         ({"rules": IN_FIRST}, (1, 1), RETIRED),
         ({"rules": {"edition": 1, "rounds": 6}}, (1, 1), None),
         ({"base_overrides": IN_FIRST, "rules": {"opening_bid": 100}}, (1, 1), None),
-        ({"overrides": {"edition": 1}}, (2, 1), {"edition": 1}),
+        ({"overrides": {"edition": 1}}, (3, 1), {"edition": 1}),
         (
             {"base_overrides": {"edition": 1, "opening_bid": 100}, "overrides": {"edition": 2}},
             (1, 2),
             {"edition": 2, "opening_bid": 100},
         ),
-        ({"players": 2, "overrides": {"start_florins": 3500}}, (2, 2), {"start_florins": 3500}),
-        ({"players": 3, "overrides": {"with_players.2.start_florins": 900}}, (2, 2), {}),
+        ({"players": 2, "overrides": {"start_florins": 3500}}, (3, 3), {"start_florins": 3500}),
+        ({"players": 3, "overrides": {"with_players.2.start_florins": 900}}, (3, 3), {}),
     ],
 )
 def test_the_sides_of_a_comparison(sides, editions, changes):
@@ -55,14 +55,14 @@ def test_the_sides_of_a_comparison(sides, editions, changes):
 
 @pytest.mark.parametrize("side", ["rules", "overrides", "base_rules", "base_overrides"])
 def test_no_side_of_a_comparison_slips_into_edition_1(side):
-    with pytest.raises(ms.RulesError, match="is in edition 1 of florence, not 2"):
+    with pytest.raises(ms.RulesError, match="is in edition 1 of florence, not 3"):
         compare("florence", "random", 2, **{side: RETIRED})
 
 
 def test_a_comparison_of_editions_resumes(tmp_path):
     job = {"overrides": {"edition": 1}, "out": tmp_path, "resume": True}
     first = compare("florence", "random", 2, **job)
-    assert compare("florence", "random", 2, **job).runs["before"].settings["rules_version"] == 2
+    assert compare("florence", "random", 2, **job).runs["before"].settings["rules_version"] == 3
     assert first.tables["shares"].games.tolist() == [2] * 4
 
 
@@ -77,7 +77,7 @@ def test_a_search_varies_a_key_of_edition_1(search):
 
 def test_a_sweep_varies_the_edition_or_a_value_that_is_special_to_its_players():
     found = editions_of(sweep("florence", {"edition": "1,2"}, "random", 2))
-    assert (found["setting-0"], found["setting-1"], found["confirm-0-before"]) == (1, 2, 2)
+    assert (found["setting-0"], found["setting-1"], found["confirm-0-before"]) == (1, 2, 3)
     runs = sweep("florence", {"start_florins": [900]}, "random", 2, players=2).runs
     games = [runs[name].replay(0).start.game for name in ("confirm-0-before", "setting-0")]
     assert [game.parameters["start_florins"] for game in games] == [2500, 900]
@@ -121,10 +121,10 @@ def test_the_commands_know_the_editions(meeple, tmp_path):
     assert "edition 2 (also 1)" in meeple("list")[1]
     (tmp_path / "old.toml").write_text(meeple("rules florence --edition 1")[1], encoding="utf-8")
     assert ms.load_game("florence", rules="old.toml") == load_edition("florence", 1)
-    assert "has no edition 3" in meeple("rules florence --edition 3")[2]
+    assert "has no edition 4" in meeple("rules florence --edition 4")[2]
     for options, tables in {
-        "--players 3": ["edition 1 of florence, 3", "edition 2 of florence, 3"],
-        "--players 2": ["edition 2 of florence, 2"],
+        "--players 3": [f"edition {edition} of florence, 3" for edition in (1, 2, 3)],
+        "--players 2": ["edition 2 of florence, 2", "edition 3 of florence, 2"],
         "--rules old.toml": [f"edition 1 of florence, {count}" for count in (3, 4, 5)],
     }.items():
         lines = meeple(f"check florence --games 1 {options}")[1].splitlines()

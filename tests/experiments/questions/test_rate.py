@@ -10,7 +10,7 @@ from experiments.questions.rate.protocol import protocol_of
 from experiments.questions.rate.result import Match, Rating
 from experiments.stats.estimate import Estimate
 from experiments.store.manifest import AgentRecord
-from tests.support import GAMES
+from tests.support import GAMES, load_edition
 from tests.wager import WAGER
 
 SMALL = """
@@ -123,3 +123,18 @@ def test_the_strongest_opponent_leads_and_each_share_has_its_range():
 
 def test_the_version(meeple):
     assert meeple("--version") == (0, f"meeple-sim {metadata.version('meeple-sim')}\n", "")
+
+
+def test_a_rating_resumes_under_the_protocol_of_its_edition(tmp_path, monkeypatch):
+    def file_of(game):
+        text = SMALL.replace("bombay", "florence").replace("deals = 30", "deals = 1")
+        (path := tmp_path / "protocol.toml").write_text(
+            text.replace("edition = 1", f"edition = {max(game.edition, 2)}")
+        )
+        return path
+
+    monkeypatch.setattr("experiments.questions.rate.protocol.file_of", file_of)
+    rate(load_edition("florence", 2, 3), "random", out=tmp_path / "r")
+    assert rate("florence", "random", out=tmp_path / "r", resume=True).to_dict()["edition"] == 2
+    with pytest.raises(ms.MeepleError, match="florence has no protocol for edition 1"):
+        rate(load_edition("florence", 1, 3), "random")
