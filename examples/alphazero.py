@@ -22,7 +22,7 @@ from torch.utils.tensorboard import SummaryWriter
 
 import meeple_sim as ms
 from agents import BatchSearch, make_agent
-from experiments import selfplay
+from experiments import selfplay, simulate
 
 WIDTH = 192
 BLOCKS = 2
@@ -81,12 +81,11 @@ class AlphaZero:
         self.scale = saved["scale"]
         self.network.load_state_dict(saved["weights"])
 
-    def act(self, view: ms.View) -> int:
-        game = view.game
+    def act_batch(self, observations: Any, masks: Any, views: list[ms.View]) -> Any:
+        game = views[0].game
         if self.network.sizes != (game.observation_size, game.num_actions, game.players):
             raise ms.MeepleError("the network learnt another game, or another number of players")
-        search = new_search(game, self.sims, self.scale)
-        return int(search.run([view], self.network.evaluate).action[0])
+        return new_search(game, self.sims, self.scale).run(views, self.network.evaluate)
 
 
 def heuristic_games(game: ms.Game, games: int, seed: int) -> dict[str, np.ndarray]:
@@ -107,21 +106,6 @@ def value_targets(rows: dict[str, np.ndarray], network: Network, search: BatchSe
         at = np.flatnonzero(rows["step"] == step)
         returns[at - 1] = TD_LAMBDA * returns[at] + (1 - TD_LAMBDA) * values[at]
     return np.take_along_axis(returns, (seats + mover) % len(seats), axis=1)
-
-
-def match(search: BatchSearch, network: Network, rivals: str, games: int) -> np.ndarray:
-    """The network's share of each win, from each seat in turn. The games are searched together."""
-    game = search.game
-    rival = make_agent(rivals, search.game)
-    tables = [(game.new_state(MATCH_SEED, deal), deal % game.players) for deal in range(games)]
-    while True:
-        for state, seat in tables:
-            while state.current_player not in (seat, None):
-                state.apply(rival.act(state))
-        if not (waiting := [state for state, _ in tables if not state.is_terminal]):
-            return np.array([state.win_shares()[seat] for state, seat in tables])
-        for at, action in enumerate(search.run(waiting, network.evaluate).action):
-            waiting[at].apply(action)
 
 
 def train(game: ms.Game, options: argparse.Namespace) -> None:
@@ -169,11 +153,11 @@ def train(game: ms.Game, options: argparse.Namespace) -> None:
         print(f"{iteration}/{total}: {shown}, {time.process_time():.0f} CPU s", flush=True)
         torch.save(saved | {"weights": network.state_dict()}, options.out / NETWORK_FILE)
         for sims in (1, MATCH_SIMS) if iteration in (options.warm_up, total) else ():
-            searching = new_search(game, sims, options.value_scale)
-            shares = match(searching, network, options.rivals, options.match_games)
-            log.add_scalar(f"win share/{sims} simulations", shares.mean(), iteration)
-            margin = 1.96 * shares.std(ddof=1) / np.sqrt(len(shares))
-            print(f"sims={sims} wins {shares.mean():.1%} +/- {margin:.1%} against {options.rivals}")
+            agent = new_search(game, sims, options.value_scale).agent(network.evaluate)
+            seats = [agent, *[options.rivals] * (game.players - 1)]
+            own = simulate(game, seats, options.match_games, MATCH_SEED).summary().iloc[0]
+            log.add_scalar(f"win share/{sims} simulations", own.win, iteration)
+            print(f"sims={sims} wins {own.win:.1%} ({own.win_low:.1%} to {own.win_high:.1%})")
     log.close()
 
 
