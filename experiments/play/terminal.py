@@ -26,7 +26,8 @@ _COMMANDS = ("hint", "undo", "board", "rules", "save", "load", "help", "quit")
 class Terminal:
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._told = dict.fromkeys(session.people, len(session.told()))  # lines, by viewer
+        self._told: dict[int, set[int]] = {}  # by viewer, the places in the log
+        self._skip_the_log()
         self._viewer: int | None = None
 
     def run(self) -> None:
@@ -57,17 +58,24 @@ class Terminal:
             if self._viewer is not None:
                 sys.stdout.flush()
                 sys.stdout.buffer.write(_CLEAR_SCREEN)  # as text, it would be spelt out
+                if readline := sys.modules.get("readline"):
+                    readline.clear_history()  # which holds the moves that were typed
             input(f"Pass the keyboard to {session.names[session.seat]}, and press Enter. ")
         self._viewer = session.seat
 
     def _tell(self) -> None:
         """What has happened since this person, or with no curtain anyone, last looked."""
         session = self._session
-        told = session.told()
-        seen = self._told[session.seat] if session.has_curtain else max(self._told.values())
-        for line in told[seen:]:
-            print(line)
-        self._told[session.seat] = len(told)
+        steps = session.seen_steps()
+        for step in steps:
+            if step not in self._told[session.seat]:
+                print(session.log[step].text(session.seat))
+        for viewer in [session.seat] if session.has_curtain else session.people:
+            self._told[viewer].update(steps)
+
+    def _skip_the_log(self) -> None:
+        steps = self._session.seen_steps()
+        self._told = {seat: set(steps) for seat in self._session.people}
 
     def _board(self) -> None:
         print(f"\n{self._session.state.describe(self._session.seat)}\n")
@@ -175,7 +183,7 @@ class Terminal:
             allowed = session.agent.spec if names_own_code(session.agent.spec) else None
             self._session = load_session(path, session.game.source, allowed)
         if moved := command in ("undo", "load"):
-            self._told = dict.fromkeys(self._session.people, len(self._session.told()))
+            self._skip_the_log()
         return moved
 
     def _hint(self) -> None:

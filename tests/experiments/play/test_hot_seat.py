@@ -1,6 +1,7 @@
 """Several people at one screen."""
 
 import json
+import re
 
 import pytest
 
@@ -123,3 +124,14 @@ def test_the_terminal_clears_its_screen_between_people(meeple):
     cards = [word.rstrip(":") for word in anns.split() if word.endswith(":")]
     hand = set(cards) & set(ms.load_game("florence").config.professions)
     assert len(hand) == 4 and not any(card in bobs for card in hand)
+
+
+def test_the_terminal_tells_a_simultaneous_turn_once_it_is_over(meeple):
+    readline = pytest.importorskip("readline")
+    readline.add_history("gather 1 soft")
+    command = "play formaggio --players 2 --seat 0 --seat 1 --name Ann --name Bob --seed 1"
+    typed = ["", "gather 1 soft", "end", "", "gather 2 hard", "end", "", "end", ""]
+    screens = meeple(command, typed)[1].split("\x1b[2J\x1b[3J")
+    told = [re.findall(r"(Ann|Bob) gathered", screen) for screen in screens]
+    assert told == [["Ann"], ["Bob"], ["Bob"], ["Ann"]]
+    assert readline.get_current_history_length() == 0

@@ -5,18 +5,25 @@ import { byId, notify } from "./dom.js";
 import { showLobby } from "./lobby.js";
 import { closeSession, openSession } from "./session.js";
 
+const PATIENCE = 3000; // milliseconds
+const SLOW = "Loading. A first use compiles, and the expert first learns any rules that are new to it. That can take some minutes.";
+
 async function route() {
   const session = address().get("session");
   notify();
   closeSession();
   byId("lobby").hidden = true;
   byId("leave").hidden = !session;
-  await (session ? openSession(session) : showLobby());
+  const patience = setTimeout(() => notify(SLOW), PATIENCE);
+  await (session ? openSession(session) : showLobby()).finally(() => {
+    clearTimeout(patience);
+    if (byId("notice-text").textContent === SLOW) notify();
+  });
 }
 
 async function load({ target }) {
   const [file] = target.files;
-  notify("Loading. If its rules are new to the expert, it learns them first, which can take some minutes.");
+  notify(SLOW);
   try {
     visit((await (await request("saves", file)).json()).id);
   } catch (error) {
