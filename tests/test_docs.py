@@ -43,7 +43,7 @@ def commands(page):
     lines = "\n".join(blocks(page, "sh")).replace("\\\n", "").splitlines()
     for line in [*lines, *re.findall(r"`(meeple [^`]+)`", page.read_text("utf-8"))]:
         if line.startswith("meeple "):
-            words = shlex.split(line.partition(" > ")[0], comments=True)
+            words = shlex.split(re.split(" > | && ", line)[0], comments=True)
             yield ["1" if word == "N" else word for word in words[1:]]
 
 

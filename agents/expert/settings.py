@@ -1,4 +1,4 @@
-"""What can be set about the expert's training. docs/expert.md explains each."""
+"""What can be set about the expert's training. docs/agents.md explains each."""
 
 from typing import Annotated
 

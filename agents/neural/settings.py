@@ -1,4 +1,4 @@
-"""What can be set about a training. docs/training.md explains each."""
+"""What can be set about a training. docs/learning.md explains each."""
 
 from typing import Annotated
 

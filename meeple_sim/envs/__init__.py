@@ -1,4 +1,4 @@
-"""Any game as an environment for reinforcement learning. docs/environments.md is the guide.
+"""Any game as an environment for reinforcement learning. docs/learning.md is the guide.
 
 Every game's package imports this one, so each library is imported only when it is asked for.
 """

@@ -62,7 +62,7 @@ class BatchSearch:
     ``evaluate(observations, masks)`` returns ``(priors, values)``: probabilities by action, and
     what each seat can expect of `final_values`, clockwise from the mover. By default that is its
     share of the win, from 0 to 1. Values on another scale are refused, and so is a call that
-    needs more than `memory_gb` gigabytes. docs/search.md has the options.
+    needs more than `memory_gb` gigabytes. docs/own-agents.md has the options.
     """
 
     def __init__(

@@ -2,7 +2,6 @@ import dataclasses
 import importlib
 import itertools
 import pickle
-import re
 import shutil
 
 import numpy as np
@@ -10,7 +9,6 @@ import pandas as pd
 import pytest
 
 import meeple_sim as ms
-import meeple_sim.kit
 from agents import kit, make_agent
 from agents.chances import Chances
 from agents.expert.panel import shipped_file
@@ -219,11 +217,3 @@ print(agents.make_agent("rolling_horizon:RHEA:horizon=2,ban=buy", game).act(game
 print("agents.expert.network" in sys.modules)
 """
     assert run_python("-P", "-c", script, cwd=tmp_path)[0].split() == ["True", "False"]
-
-
-@pytest.mark.parametrize("module", [meeple_sim.kit, kit], ids=lambda module: module.__name__)
-def test_the_reference_has_a_row_for_every_name(module):
-    page = (ROOT / "docs" / "kit.md").read_text(encoding="utf-8")
-    part = page.partition(f"\n## `{module.__name__}`")[2].partition("\n## ")[0]
-    first_cells = " ".join(re.findall(r"^\| (.*?) \|", part, re.MULTILINE))
-    assert set(re.findall(r"`@?(\w+)", first_cells)) == set(module.__all__)
