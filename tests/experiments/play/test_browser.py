@@ -275,27 +275,31 @@ def test_a_first_tap_shows_a_move_and_a_second_plays_it(visit):
     assert session.told()[0].startswith("You moved east")
 
 
-IN_SIGHT = """(element) => {
-  const {x, y, width, height} = element.getBoundingClientRect();
-  const middle = document.elementFromPoint(x + width / 2, y + height / 2);
-  return element.closest(".panel").contains(middle);
+# For each cheese that a rival is shown to make: who is marked, and whether its venue is in sight.
+WATCH = r"""() => {
+  window.followed = [];
+  const prompt = document.getElementById("prompt");
+  new MutationObserver(() => {
+    const [, name, venue] = prompt.lastChild.data.match(/(\w+) made .*? in (\w+)/) ?? [];
+    if (!name) return;
+    const panels = [...document.querySelectorAll(".panel")];
+    const panel = panels.find((each) => each.textContent.includes(venue));
+    const {x, y, width, height} = panel.getBoundingClientRect();
+    const inSight = panel.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+    const marked = document.querySelector("#players .moving small").textContent;
+    followed.push([name === marked, inSight, Boolean(panel.querySelector(".change"))]);
+  }).observe(prompt, {childList: true});
 }"""
 
 
 def test_a_rival_is_followed_to_where_it_moves(visit):
-    session = sit("formaggio", seat=0)
-    page = visit(session, PHONE, follow=True)
-    page.clock.install()
-    page.clock.pause_at("2100-01-01")
+    page = visit(session := sit("formaggio", seat=0), PHONE, follow=True)
+    page.evaluate(WATCH)
     click(page, "#choices >> text=End the turn")
-    while " cheese in " not in page.inner_text("#prompt"):
-        shown = len(log(page))
-        page.clock.run_for(700)
-        page.locator("#log li:not(.round)").nth(shown).wait_for(state="attached")
-    venue = re.search(r"cheese in (\w+)", page.inner_text("#prompt"))[1]
-    assert page.inner_text("#players .moving small") == "Ada"
-    assert page.locator(f".panel:has(h2:has-text('{venue}')) .change").evaluate(IN_SIGHT)
-    click(page, "text=Skip to my move")
+    page.wait_for_function("() => followed.length > 1")
+    assert page.evaluate("followed")[:2] == [[True, True, True]] * 2
+    page.keyboard.press("h")  # which skips the rest
+    page.wait_for_selector("#coach .move")
     assert log(page) == session.told()
 
 
