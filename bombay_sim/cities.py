@@ -7,6 +7,7 @@ from meeple_sim.kit import has_bit, including, jit
 
 @jit
 def sell(rules: Rules, state: State, player: Player, colour: int) -> None:
+    """Sell a bale in the player's city."""
     city = rules.sites[player.site].city
     demand = state.cities[city].demand
     place = 0

@@ -1,4 +1,8 @@
-"""What house rules may rely on: the functions to replace, the records, and the names."""
+"""What house rules may rely on: the functions to replace, the records, and the names.
+
+Attributes:
+    NOBODY: Stands where a seat would, as for the owner of a site with no palace.
+"""
 
 from bombay_sim.cities import sell
 from bombay_sim.market import buy, can_buy

@@ -39,6 +39,7 @@ def assign_markets(state: State) -> None:
 
 @jit
 def can_buy(rules: Rules, state: State, player: Player) -> bool:
+    """Whether the player may buy a bale."""
     colour = state.plots[player.site].post_colour
     # Off a post this reads the first colour and ignores it, which is faster than a branch.
     offered = max(colour, 0)
@@ -55,6 +56,7 @@ def can_buy(rules: Rules, state: State, player: Player) -> bool:
 
 @jit
 def buy(rules: Rules, state: State, player: Player) -> None:
+    """Buy a bale."""
     colour = state.plots[player.site].post_colour
     price = rules.prices[state.market[colour]]
     player.rupees -= price.rupees

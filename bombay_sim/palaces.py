@@ -19,6 +19,7 @@ from meeple_sim.kit import including, jit
 
 @jit
 def may_build_at(rules: Rules, state: State, player: Player, site: int) -> bool:
+    """Whether the player may have a palace there."""
     return (
         rules.sites[site].allows_palace
         & (state.plots[site].palace_owner == NOBODY)
@@ -28,6 +29,7 @@ def may_build_at(rules: Rules, state: State, player: Player, site: int) -> bool:
 
 @jit
 def build(rules: Rules, state: State, seat: int, colour: int) -> None:
+    """Build a palace with a bale, and claim the site's token."""
     player = state.players[seat]
     plot = state.plots[player.site]
     unload_bale(player, colour)
@@ -56,7 +58,7 @@ def claim_token(rules: Rules, state: State, player: Player, plot: Plot) -> None:
 
 @jit
 def collect_toll(rules: Rules, state: State, mover: int, site: int) -> None:
-    """The bank, not the visitor, pays the owner of a palace."""
+    """Pay the owner of a palace at the site. The bank pays, and not the visitor."""
     owner = state.plots[site].palace_owner
     if owner != NOBODY and owner != mover:
         state.players[owner].rupees += rules.palace_toll

@@ -90,6 +90,8 @@ class Estimates(Record):
 
 
 class Rules(Record):
+    """The rules in force, as kernels read them."""
+
     players: UInt8
     sets: UInt8
     turns_per_set: Int16  # of all players together
@@ -135,6 +137,8 @@ class Rules(Record):
 
 
 class Player(Record):
+    """One seat's part of a position."""
+
     rupees: Int32
     clients: Int32
     city_colours: Int32  # a bit for each
@@ -163,6 +167,8 @@ class City(Record):
 
 
 class State(Record):
+    """A position."""
+
     set: UInt8  # equals `Rules.sets` once the game is over
     mover: UInt8
     turn: Int16  # within the set

@@ -25,7 +25,10 @@ def empire_size(player: Player) -> int:
 
 @jit
 def empire_payout(rules: Rules, state: State, player: Player) -> int:
-    """Players who are level, even on clients, pool the payouts of their places."""
+    """The final payout for palaces and clients.
+
+    Players who are level, even on clients, pool the payouts of their places.
+    """
     ahead = level = 0
     for other in state.players[: rules.players]:
         lead = empire_size(other) - empire_size(player)

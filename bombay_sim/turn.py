@@ -91,6 +91,7 @@ def apply(rules: Rules, state: State, seat: int, action: int, key: int) -> None:
 
 @jit
 def move(rules: Rules, state: State, seat: int, site: int) -> None:
+    """Walk to a site, pay the action points and collect the toll."""
     state.players[seat].site = site
     state.action_points -= rules.sites[site].entry_cost
     collect_toll(rules, state, seat, site)
@@ -98,6 +99,7 @@ def move(rules: Rules, state: State, seat: int, site: int) -> None:
 
 @jit
 def end_turn(rules: Rules, state: State, key: int) -> None:
+    """Pass the turn on."""
     state.action_points = rules.action_points
     state.purchases = 0
     state.turn += 1

@@ -170,6 +170,8 @@ class Estimates(Record):
 
 
 class Rules(Record):
+    """The rules in force, as kernels read them."""
+
     players: UInt8
     rounds: UInt8
     actions_per_turn: UInt8
@@ -244,6 +246,8 @@ class Earned(Record):
 
 
 class Player(Record):
+    """One seat's part of a position."""
+
     florins: Int32
     points: Int32
     covered: Int64  # cells, the palazzo's too
@@ -273,6 +277,8 @@ class Deck(Record):
 
 
 class State(Record):
+    """A position."""
+
     round: UInt8  # from 0; equals `Rules.rounds` once the game is over
     step: UInt8
     mover: UInt8

@@ -72,6 +72,7 @@ def lead(rules: Rules, state: State, seat: int, card: PrestigeCard) -> int:
 
 @jit
 def prestige_points(rules: Rules, state: State, seat: int, card: PrestigeCard) -> int:
+    """What a prestige card scores; `card` is its record."""
     player = state.players[seat]
     if card.condition == AT_LEAST:
         return card.points * (lacking(player, card) == 0)

@@ -29,6 +29,7 @@ from meeple_sim.kit import (
 
 @jit
 def value_of_wishes(rules: Rules, player: Player, profession: int) -> int:
+    """What a building, a landscape and a freedom add to a work."""
     wishes = rules.professions[profession]
     holdings = player.holdings
     return (
@@ -112,6 +113,7 @@ def offer_ends_of_work(rules: Rules, state: State, player: Player, actions: Acti
 
 @jit
 def play_bonus(rules: Rules, state: State, player: Player, card: int) -> None:
+    """Add a bonus card to the work in progress."""
     player.cards[BONUS_DECK] = without(player.cards[BONUS_DECK], card)
     player.played = including(player.played, card)
     state.work_value += value_of_bonus(rules, player, card, 0)
@@ -119,6 +121,7 @@ def play_bonus(rules: Rules, state: State, player: Player, card: int) -> None:
 
 @jit
 def convert(rules: Rules, state: State, player: Player, points: int) -> None:
+    """Pay for a finished work, in florins and points."""
     player.florins += state.work_value * rules.florins_per_value - points * rules.conversion_price
     player.points += points
     player.earned.works += points
@@ -137,6 +140,7 @@ def best_work_of_round(rules: Rules, state: State) -> int:
 
 @jit
 def reward_best_work(rules: Rules, state: State) -> None:
+    """Give the prize for a round's best work."""
     best = best_work_of_round(rules, state)
     for player in state.players[: rules.players]:
         points = rules.best_work_points * ((player.best_work == best) & (best != NONE))

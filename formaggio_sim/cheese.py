@@ -59,6 +59,7 @@ def usable_parlours(rules: Rules, player: Player, venue: int, usable: int) -> in
 
 @jit
 def milk(rules: Rules, player: Player, parlour: int) -> None:
+    """Pay for a parlour, whose cheese is placed next."""
     spend(player, LIVESTOCK, rules.boards[player.board].parlours[parlour].cost)
     player.milked |= 1 << parlour
     player.this_turn.must_put = True
@@ -74,7 +75,10 @@ def space_of(rules: Rules, venue: int, action: int) -> int:
 
 @jit
 def place_cheese(rules: Rules, state: State, seat: int, venue: int, index: int, key: int) -> None:
-    """The dock pays after the order is completed, so a cheese never fills a card that it drew."""
+    """Place a cheese, complete an order, and pay the dock.
+
+    The dock pays after the order is completed, so a cheese never fills a card that it drew.
+    """
     player = state.players[seat]
     space = rules.venues[venue].spaces[index]
     if not player.this_turn.must_put:

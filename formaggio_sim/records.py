@@ -147,6 +147,8 @@ class Board(Record):
 
 
 class Rules(Record):
+    """The rules in force, as kernels read them."""
+
     players: UInt8
     cheese_tokens: UInt8
     max_turns: Int16
@@ -188,6 +190,8 @@ class Turn(Record):
 
 
 class Player(Record):
+    """One seat's part of a position."""
+
     cheeses: ByVenue
     this_turn: Turn
     stock: ByResource  # for orders, the open ones
@@ -203,6 +207,8 @@ class Player(Record):
 
 
 class State(Record):
+    """A position."""
+
     turn: Int16
     moving: UInt8  # a bit for each seat that has not ended its turn; 0 once the game is over
     players: Annotated[Array[Player], MAX_PLAYERS]

@@ -16,6 +16,7 @@ def greenhouse_applies(rules: Rules, player: Player, resource: int) -> bool:
 
 @jit
 def gain(rules: Rules, state: State, seat: int, resource: int, amount: int, key: int) -> None:
+    """Give a resource from any source, with the greenhouse's extra."""
     player = state.players[seat]
     grows = greenhouse_applies(rules, player, resource) & (amount > 0)
     amount += rules.boards[player.board].structures[GREENHOUSE].gain * grows

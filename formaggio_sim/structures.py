@@ -24,6 +24,7 @@ def buildable(rules: Rules, player: Player) -> int:
 
 @jit
 def build(rules: Rules, player: Player, structure: int) -> None:
+    """Pay for a structure."""
     spend(player, STRUCTURE_TOKENS, rules.boards[player.board].structures[structure].cost)
     player.built |= 1 << structure
 
@@ -35,6 +36,7 @@ def can_use_barn(player: Player) -> bool:
 
 @jit
 def use_barn(rules: Rules, state: State, seat: int, worker: int, key: int) -> None:
+    """Send a worker to the barn."""
     player = state.players[seat]
     board = rules.boards[player.board]
     player.this_turn.used_barn = True
@@ -57,6 +59,7 @@ def headquarters_rate(rules: Rules, player: Player, resource: int) -> int:
 
 @jit
 def score_structures(rules: Rules, player: Player) -> int:
+    """The points for structures."""
     counted = rules.boards[player.board].structures[HEADQUARTERS].resource
     headquarters = headquarters_rate(rules, player, counted) * player.spent[counted]
     return rules.structure_points * count_bits(player.built) + headquarters

@@ -32,6 +32,7 @@ def turns_held(rules: Rules, state: State, viewer: int, resource: int, plot: int
 
 @jit
 def gather(rules: Rules, state: State, seat: int, plot: int, worker: int, key: int) -> None:
+    """Send a worker to gather the facing resource."""
     player = state.players[seat]
     player.this_turn.gathered = True
     player.this_turn.plot = plot

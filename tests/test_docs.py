@@ -1,5 +1,7 @@
-"""The manual's examples run, its commands parse, and its links lead somewhere."""
+"""The manual's examples run, its commands parse, its links lead somewhere, and it omits no name."""
 
+import importlib
+import inspect
 import re
 import shlex
 
@@ -15,6 +17,7 @@ from tests.support import ROOT
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 NOTEBOOKS = sorted(ROOT.glob("notebooks/*.ipynb"))
+PUBLIC = re.findall(r"automodule:: (\S+)", (ROOT / "docs/reference.rst").read_text("utf-8"))
 EXTRAS = ("sb3_contrib", "pyspiel", "train(", "tune(")
 LINK = re.compile(r'(?:\]\(|src=")(?!https?:)([\w./-]*)(?:#([^)]+))?[)"]')
 COMMANDS = typer.main.get_command(app).commands
@@ -99,3 +102,15 @@ def test_links_lead_to_files_and_headings(page):
         target = page.parent / file if file else page
         assert target.exists(), file
         assert not anchor or anchor in anchors(target), f"{file}#{anchor}"
+
+
+@pytest.mark.parametrize("name", PUBLIC)
+def test_every_public_name_is_in_the_reference(name):
+    module = importlib.import_module(name)
+    for each in module.__all__:
+        value = getattr(module, each)
+        if inspect.isfunction(value) or inspect.isclass(value):
+            # A dataclass with no docstring is given its signature for one.
+            assert value.__doc__ and not value.__doc__.startswith(f"{each}("), each
+        else:
+            assert f"    {each}: " in module.__doc__, each

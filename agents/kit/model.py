@@ -62,6 +62,7 @@ def copy(target: World, source: World) -> None:
 
 @jit
 def is_over(world: World) -> bool:
+    """Whether the game has ended."""
     return game_in(world).movers == 0
 
 
@@ -83,7 +84,10 @@ def mover(world: World) -> int:
 
 @jit
 def legal_actions(world: World, seat: int) -> Actions:
-    """The choices of a seat that is to move. They last until this world is next asked for any."""
+    """The choices of a seat that is to move. They last until this world is next asked for any.
+
+    The agent's own keep to its bans and leanings.
+    """
     game = game_in(world)
     return _choices(game, seat, game.offered)
 
@@ -101,7 +105,10 @@ def apply(world: World, seat: int, action: int) -> None:
 
 @jit
 def heuristic(world: World, seat: int, key: int) -> int:
-    """What the game's heuristic would play for a seat that is to move."""
+    """What the game's heuristic would play for a seat that is to move.
+
+    It raises in a game that has none.
+    """
     game = game_in(world)
     context = game.context[0]
     if not context.has_heuristic:
@@ -139,13 +146,13 @@ def observe(world: World, seat: int) -> Array[Float32]:
 
 @jit
 def score(world: World, seat: int) -> int:
-    """As if the game ended now, like the next three."""
+    """A seat's score if the game ended now."""
     return _standings(world, seat)[seat].score
 
 
 @jit
 def lead(world: World, seat: int) -> int:
-    """Its score less that of its best rival; alone, its score."""
+    """A seat's score less that of its best rival; alone, its score."""
     seats = _standings(world, seat)
     best = seats[1 if seat == 0 else 0].score if len(seats) > 1 else 0
     for rival, standing in enumerate(seats):
@@ -155,19 +162,22 @@ def lead(world: World, seat: int) -> int:
 
 @jit
 def rank(world: World, seat: int) -> int:
-    """1 is first, and level seats share a rank."""
+    """A seat's place if the game ended now. 1 is first, and level seats share a rank."""
     return _standings(world, seat)[seat].rank
 
 
 @jit
 def win_share(world: World, seat: int) -> float:
-    """Level winners split the win."""
+    """A seat's share of the win if the game ended now. Level winners split it."""
     return _standings(world, seat)[seat].win
 
 
 @jit
 def weigh(root: Root, action: int, weight: float) -> None:
-    """Add to a choice's weight. Self-play records the weights, scaled to a sum of 1."""
+    """Add to a choice's weight.
+
+    Self-play records the weights as the policy, scaled to a sum of 1; with none, the choice.
+    """
     context = context_of(root)
     if not contains(context.choices, action):
         raise IllegalActionError("an agent weighed an action that is not among its choices")

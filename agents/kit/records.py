@@ -63,7 +63,10 @@ class Root(Record):
 
 
 class World(Record):
-    """Room for one game that the agent plays on. Get one from `new_world`."""
+    """Room for one game that the agent plays on. Get one from `new_world`.
+
+    Assigning one gives it a second name; `copy` copies it.
+    """
 
     private: Array[Copy]
 

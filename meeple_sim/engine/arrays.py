@@ -25,12 +25,14 @@ _MAX_OBSERVED = 2**15 - 1
 
 @jit
 def fill(items: Array[int], value: int) -> None:
+    """Set all of `items` to `value`."""
     for index in range(len(items)):
         items[index] = value
 
 
 @jit
 def total(items: Array[int]) -> int:
+    """The sum of `items`."""
     result = 0
     for item in items:
         result += item
@@ -47,6 +49,7 @@ def contains(items: Array[int], value: int) -> bool:
 
 @jit
 def has_bit(mask: int, bit: int) -> bool:
+    """Whether `bit` is a member of a set of bits."""
     return mask >> bit & 1 != 0
 
 
@@ -58,22 +61,25 @@ def full_set(count: int) -> int:
 
 @jit
 def including(members: int, member: int) -> int:
+    """A set of bits, with `member` in it."""
     return members | 1 << member
 
 
 @jit
 def including_if(members: int, member: int, condition: bool) -> int:
-    """It does not branch on `condition`."""
+    """`including` if `condition` holds, and otherwise the set as it is. It does not branch."""
     return members | condition << member
 
 
 @jit
 def without(members: int, member: int) -> int:
+    """A set of bits, with `member` left out."""
     return members & ~(1 << member)
 
 
 @jit
 def without_lowest(mask: int) -> int:
+    """A set of bits, with its lowest member left out."""
     return mask & mask - 1
 
 
