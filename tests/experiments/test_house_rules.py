@@ -160,10 +160,10 @@ def test_a_run_resumes_neither_as_its_parent_nor_after_an_edit(folder):
 
 @pytest.mark.extras
 def test_an_edit_is_compiled_learnt_and_noticed(folder, caplog):
-    from agents.expert.fitting import Fitting
+    from agents.expert.fitting import PanelFitting
 
     def key(name):
-        return Fitting(ms.load_game(name), None, 32, 1)._key()
+        return PanelFitting(ms.load_game(name), False, 32, 1)._cache_key()
 
     first = simulate(MINE, games=50, out="run").results.decisions
     panel = train(MINE, "panel", 32, agent="expert", members=1, threads=1).agent
