@@ -31,10 +31,6 @@ _DIGESTED = (
 )
 _LISTED_CHANGES = 3
 
-# Release 0.1, run from a checkout, also digested whatever a house rule calls in an installed game.
-# For each digest that it would make of the code now loaded, this holds the one that we make.
-_migrated: dict[str, str] = {}
-
 
 class GameCode(Section):
     address: str  # as ``module:NAME``; empty if no module held it
@@ -49,7 +45,7 @@ def code_of(game: Game) -> GameCode | None:
 
 def was_edited(stored: GameCode | None, now: GameCode | None) -> bool:
     """A file from before there were digests is trusted."""
-    return stored is not None and not (now and _is_same(stored.digest, now.digest))
+    return stored is not None and not (now and stored.digest == now.digest)
 
 
 def edit_notice(name: str) -> str:
@@ -59,7 +55,7 @@ def edit_notice(name: str) -> str:
 def stored_game(name: object, address: object = None, digest: str = "") -> "str | Definition":
     """The game that a file calls `name`, for `load_game`: installed, or supplied earlier."""
     known = supplied(str(name))
-    if digest and (same := [each for each in known if _is_same(digest, _digest(each))]):
+    if digest and (same := [each for each in known if digest == _digest(each)]):
         return same[0]
     if isinstance(name, str) and tidy(name) in registry.list_games():
         return name
@@ -102,21 +98,11 @@ def training_mismatch(
     return f"other rules ({listing(changed[:_LISTED_CHANGES])}{more})" if changed else ""
 
 
-def _is_same(stored: str, now: str) -> bool:
-    return now in (stored, _migrated.get(stored))
-
-
 @functools.cache
 def _digest(definition: Definition) -> str:
     """An installed parent is a library: its version says what it plays, however it is written."""
     root = definition.lineage[-1]
-    digest = _digest_without(definition, [package_of(root.apply)] if is_installed(root) else [])
-    _migrated[_digest_without(definition, [])] = digest
-    return digest
-
-
-def _digest_without(definition: Definition, libraries: list[str]) -> str:
-    root = definition.lineage[-1]
+    libraries = [package_of(root.apply)] if is_installed(root) else []
     parts: list[str] = []
     if not is_installed(root):
         parts += map(code_digest, filter(None, map(root.parts.get, _DIGESTED)))

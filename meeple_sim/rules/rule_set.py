@@ -31,7 +31,7 @@ RulesSource = str | os.PathLike[str] | Mapping[str, Any] | None
 
 
 class Origin(Section):
-    origin: Annotated[str, one_of("published", "stand-in")]
+    origin: Annotated[str, one_of("published", "stand-in", "interface")]
     what: str = ""
     players: list[int] | None = None  # the only counts at which it is in play
 

@@ -9,7 +9,6 @@ import pytest
 
 import meeple_sim as ms
 from bombay_sim import palaces
-from meeple_sim import provenance
 from meeple_sim.kit import Int32, Record, Statistic
 from meeple_sim.provenance import GameCode, code_of, was_edited
 from tests.wager import WAGER
@@ -55,7 +54,6 @@ def code_in(source):
 @pytest.fixture(autouse=True)
 def nothing_is_left_supplied(monkeypatch):
     monkeypatch.setattr("meeple_sim.engine.finding._supplied", {})
-    monkeypatch.setattr(provenance, "_migrated", {})
 
 
 @pytest.mark.skipif(sys.version_info[:2] != (3, 11), reason="a digest covers one Python's bytecode")
@@ -64,9 +62,8 @@ def nothing_is_left_supplied(monkeypatch):
     [
         (OWN_GAME, "b286ce12600b4d5e"),
         (HOUSE_RULE, "e2ea252f343c247d"),
-        (HOUSE_RULE, "eeb6cc72dc75a8fc"),  # holds only while `collect_toll` is as it was
     ],
-    ids=["own game", "house rule, from a wheel", "house rule, from a checkout"],
+    ids=["own game", "house rule"],
 )
 def test_what_the_last_release_stored_is_not_taken_for_edited(source, released):
     assert not was_edited(GameCode(address="", digest=released), code_in(source))

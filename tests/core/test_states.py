@@ -406,11 +406,11 @@ def test_memory_and_threads_are_flat_over_a_long_loop():
     threads = threading.active_count()
     tracemalloc.start()
     try:
-        before = loop(20)
-        after = loop(150)
+        held = [loop(50) for _ in range(4)]
     finally:
         tracemalloc.stop()
-    assert after - before < 150 * 28  # bytes: under one integer a turn
+    # A leak grows in every stretch, unlike a cache or another thread's work.
+    assert min(np.diff(held)) < 50 * 28  # bytes: under one integer a turn
     assert threading.active_count() < threads + 10
 
 

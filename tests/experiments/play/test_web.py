@@ -146,7 +146,7 @@ def test_the_start_page_offers_presets_editions_and_the_command_lines_rules(tmp_
     client = connect(Sessions(Lobby(given, "mcts:sims=5"), tmp_path))
     games = {game["name"]: game["variants"] for game in client.get("/api/lobby").json()["games"]}
     assert [each["name"] for each in games["bombay"]][1:] == ["standard", "open-country"]
-    assert [each["counts"][0] for each in games["florence"]] == [2, 3]
+    assert [each["counts"][0] for each in games["florence"]] == [2, 3, 2]  # then editions 1, 2
     choice = CHOICE | {"variant": games["bombay"][0]["name"], "opponent": "mcts:sims=5"}
     view = client.get(
         f"/api/sessions/{client.post('/api/sessions', json=choice).json()['id']}"

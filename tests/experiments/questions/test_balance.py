@@ -218,7 +218,7 @@ def test_a_games_own_statistics_are_broken_down():
     prices = result.tables["breakdowns"]
     row = prices.query("name == 'price' and at == '2' and level == 'jester'").iloc[0]
     assert row["mean"] == pytest.approx(results.query("item_2 == 'jester'").price_2.mean())
-    assert "Price by item and round" in Page(result.to_html()).text
+    assert "Price by auction item and round" in Page(result.to_html()).text
     results = simulate("bombay", "heuristic", 200).results
     assert (results.filter(regex="^palace_").sum(axis=1) == results.palaces).all()
 

@@ -48,7 +48,9 @@ def test_a_key_of_edition_1_needs_that_edition_named(meeple):
 )
 def test_the_sides_of_a_comparison(sides, editions, changes):
     result = compare("florence", "random", 2, **sides)
-    assert tuple(editions_of(result).values()) == editions
+    found = editions_of(result)
+    assert (found["before"], found["after"]) == editions
+    assert set(found.values()) == set(editions)  # of any runs with gifts too
     assert result.to_dict()["edition"] == editions[0]
     assert changes is None or result.to_dict()["changes"] == changes
 

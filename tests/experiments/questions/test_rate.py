@@ -122,7 +122,9 @@ def test_the_strongest_opponent_leads_and_each_share_has_its_range():
 
 
 def test_the_version(meeple):
-    assert meeple("--version") == (0, f"meeple-sim {metadata.version('meeple-sim')}\n", "")
+    status, output, errors = meeple("--version")
+    assert (status, errors) == (0, "")
+    assert output.strip().partition(",")[0] == f"meeple-sim {metadata.version('meeple-sim')}"
 
 
 def test_a_rating_resumes_under_the_protocol_of_its_edition(tmp_path, monkeypatch):
