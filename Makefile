@@ -17,11 +17,12 @@ test: $(VENV)/.installed-test
 test-all: $(VENV)/.installed-all
 	$(BIN)/pytest -n auto $(ONLY)
 
-# The kernels again, compiled with checks on every index and every narrowing store.
+# The games, the environments and the searches again, compiled with checks on every index and every narrowing store.
 test-checked: $(VENV)/.installed-test
 	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -n auto -m "not extras" \
-		$(addprefix --ignore tests/,experiments stored test_docs.py test_drawing.py) \
-		$(addprefix --ignore tests/core/,compiled/test_cache.py agent/test_own_code.py rules)
+		$(addprefix tests/,bombay florence formaggio test_every_game.py test_gifts.py) \
+		$(addprefix tests/core/,test_states.py envs/test_vector.py) \
+		$(addprefix tests/agents/,kit batched/test_play.py)
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
