@@ -68,6 +68,7 @@ def observe(rules: Rules, state: State, seat: int, seen: Observation) -> None:
 
 
 FLOOR = kit.GameDefinition(
+    check_bounds=False,
     name="floor",
     title="No rules",
     version=1,

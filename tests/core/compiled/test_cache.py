@@ -117,7 +117,7 @@ def test_a_rule_edited_in_a_copy_of_the_tree_is_played(name, tmp_path):
     copied = tmp_path / "cache"
     copied.mkdir()
     for loaded in importlib.import_module("meeple_sim.compiled.backend")._loaded:
-        if loaded.startswith(name):
+        if loaded.startswith((name, "meeple_sim")):
             (copied / f"{loaded}.kernel").symlink_to(cache._folders()[0] / f"{loaded}.kernel")
     rule = game.definition.score_parts
     source = Path(inspect.getsourcefile(rule)).relative_to(ROOT)

@@ -139,7 +139,9 @@ def test_symmetric_seats_are_covered_and_not_called_unfair():
     studies = [balance("formaggio", "random", 200, seed, tolerance=0.01) for seed in range(200)]
     seats = pd.concat(study.seats for study in studies)
     assert 0.93 < ((seats.win_low < 0.25) & (seats.win_high > 0.25)).mean() < 0.975
-    assert sum(study.verdict == "unfair" for study in studies) <= 16  # 5% is 10, give or take 3
+    # Its boards do differ, so the verdict that covers them too is another matter.
+    verdicts = [study._studies[0].lead.seats.verdict for study in studies]
+    assert verdicts.count("unfair") <= 16  # 5% is 10, give or take 3
 
 
 @pytest.fixture(scope="module")
