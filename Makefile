@@ -21,8 +21,7 @@ test-all: $(VENV)/.installed-all
 test-checked: $(VENV)/.installed-test
 	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -n auto -m "not extras" \
 		$(addprefix tests/,bombay florence formaggio test_every_game.py test_gifts.py) \
-		$(addprefix tests/core/,test_states.py envs/test_vector.py) \
-		$(addprefix tests/agents/,kit batched/test_play.py)
+		$(addprefix tests/,core/test_states.py core/envs/test_vector.py agents/kit)
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

@@ -85,7 +85,9 @@ class PythonAgent(Protocol):
 class BatchedAgent(Protocol):
     """Decides for many games at once. It may also have an attribute ``batch_size``."""
 
-    def act_batch(self, observations: NDArray[np.float32], masks: NDArray[np.bool_], /) -> Any:
+    def act_batch(
+        self, observations: NDArray[np.float32], masks: NDArray[np.bool_], /, *_: Any, **more: Any
+    ) -> Any:
         """For each row, the id of an action that its mask allows.
 
         It is also given ``keys`` and ``views``, by row, if it has parameters of those names.
