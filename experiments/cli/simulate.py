@@ -19,7 +19,10 @@ def simulate(
     games: Annotated[int, Count(help="How many to play.")] = 1000,
     seed: Seed = 0,
     rotate: Annotated[bool, Option(help="Move unlike agents through every seat.")] = True,
-    record: Annotated[bool, Option("--record", help="Store the actions too.")] = False,
+    record: Annotated[
+        bool | None,
+        Option(help="Store the actions. By default they are stored unless all seats play random."),
+    ] = None,
 ) -> None:
     """Play a batch of games and store a row for each game and seat."""
     from experiments.report.wording import edition, rule_changes

@@ -97,7 +97,9 @@ class Run:
     @functools.cached_property
     def results(self) -> pd.DataFrame:
         """One row for each game and seat."""
-        tables = list(self._read()) or [columns.schema(self._manifest).empty_table()]
+        names = columns.shown_names(self._manifest)
+        nothing = columns.schema(self._manifest).empty_table().select(names)
+        tables = list(self._read(names)) or [nothing]
         return columns.to_frame(self._manifest, pa.concat_tables(tables))
 
     def summary(self, by: str | Sequence[str] = "agent") -> pd.DataFrame:
@@ -171,7 +173,7 @@ class Run:
     def events(self, games: range | None = None, *, threads: int | None = None) -> pd.DataFrame:
         """One row for each decision, of all its games or of those in `games`.
 
-        Unless the run recorded its actions, the agents play again, on `threads` threads.
+        If the run holds no actions, its agents play again, on `threads` threads.
         """
         if frames := list(self.stream_events(games, threads=threads)):
             return pd.concat(frames, ignore_index=True)

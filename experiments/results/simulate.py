@@ -26,7 +26,7 @@ def simulate(
     threads: int | None = None,
     out: Folder | None = None,
     rotate: bool = True,
-    record: bool = False,
+    record: bool | None = None,
     resume: bool = False,
     progress: bool | None = False,
     cluster: Any = None,
@@ -37,7 +37,12 @@ def simulate(
 
     `agents` is one spec for all seats, or one for each. Unlike agents play each deal in every
     rotation of a shuffled line-up, unless `rotate` is false. With `out` the run is written to that
-    folder as it goes, and `resume` completes one that was cut short. `record` keeps the actions.
+    folder as it goes, and `resume` completes one that was cut short.
+
+    A run in a folder stores its actions, so that it replays after its agents have changed; one of
+    plain ``random`` alone needs none. ``record=True`` keeps those of any run, and adds them to
+    `Run.results`. ``record=False`` keeps none.
+
     `cluster` is a ``dask.distributed.Client``, or its scheduler's address, to play the games on.
     Where the expert must learn the rules first, `expert_games` and `expert_members` size that.
     """
@@ -56,8 +61,10 @@ def simulate(
         expert_members=expert_members,
     )
     loaded = game_seating(options, specs)
-    plan = make_plan(loaded, specs, games, seed, rotate=rotate, record=record, fit=fit_of(options))
     folder = optional_folder(out, resume)
+    if folder is None:  # such a run does not outlive its agents, and actions would double its size
+        record = bool(record)
+    plan = make_plan(loaded, specs, games, seed, rotate=rotate, record=record, fit=fit_of(options))
     with Execution.of(options).connected() as execution:
         run = execute(plan, loaded.title, folder, execution)
     run.speed = execution.speed

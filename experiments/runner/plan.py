@@ -73,8 +73,15 @@ class Plan:
             panel = panel.model_copy(update=stored.panel.model_dump(include={"file", "hash"}))
         if (samples := begun.manifest.samples) and stored.samples:
             samples = samples.model_copy(update={"action_values": stored.samples.action_values})
-        begun = replace(begun, agents=specs).with_manifest(samples=samples)
-        return begun.with_manifest(agents=records, statistics=statistics, panel=panel)
+        asked = self.manifest.show_actions  # which is refused, unless the run began so
+        return replace(begun, agents=specs).with_manifest(
+            agents=records,
+            panel=panel,
+            record=stored.record or asked,
+            show_actions=stored.show_actions or asked,
+            samples=samples,
+            statistics=statistics,
+        )
 
     def _unfitted(self) -> "Plan":
         """With the shipped weights as they are, wherever those can play."""
@@ -91,7 +98,7 @@ def make_plan(
     seed: int,
     *,
     rotate: bool = True,
-    record: bool = False,
+    record: bool | None = None,
     repeats: int = 1,
     samples: bool = False,
     fit: Fit | None = None,
@@ -99,6 +106,7 @@ def make_plan(
 ) -> Plan:
     """`agents` are repeated until they fill the seats. Any that are left over take turns.
 
+    It keeps the actions unless `record` is false, or the seed alone is sure to give them again.
     Weights that are trained for it are kept under `home`, as seen from the run's folder.
     """
     ring = list(agents) * math.ceil(game.players / len(agents))
@@ -113,6 +121,9 @@ def make_plan(
         weights = fitting.untrained
         panel = PanelRecord(file=str(PurePosixPath(home, PANELS, fitting.name)), **fitting.record)
     records = {label: _record(spec, game, weights) for label, spec in by_label.items()}
+    # A user's code has no version, and a replay must not import what a file names.
+    show_actions = bool(record) or any(spec.is_own for spec in specs)
+    by_default = record is None and not samples and not all(map(_never_changes, specs))
     manifest = Manifest(
         package_version=meeple_sim.__version__,
         commit=running_commit(),
@@ -126,8 +137,8 @@ def make_plan(
         panel=panel,
         rotate=bool(rotate) and len(by_label) > 1,
         repeats=repeats,
-        # A user's code has no version, and a replay must not import what a file names.
-        record=bool(record) or any(spec.is_own for spec in specs),
+        record=show_actions or by_default,
+        show_actions=show_actions,
         samples=_sample_layout(game) if samples else None,
         score_parts=list(game.score_part_names),
         statistics={name: list(levels) for name, levels in game.statistic_columns.items()},
@@ -138,6 +149,11 @@ def make_plan(
         for spec in plan.seated():
             check_agent(spec, game)  # so that it refuses before a folder is made
     return plan
+
+
+def _never_changes(spec: AgentSpec) -> bool:
+    """Its choice follows from the seed and the order of the legal actions, which are pinned."""
+    return spec.definition.uniform and not (spec.ban or spec.favour)
 
 
 def _record(spec: AgentSpec, game: Game, weights: bytes | None) -> AgentRecord:

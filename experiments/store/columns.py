@@ -52,6 +52,11 @@ def schema(manifest: Manifest) -> pa.Schema:
     return pa.schema(fields)
 
 
+def shown_names(manifest: Manifest) -> list[str]:
+    """The columns of `Run.results`."""
+    return [name for name in schema(manifest).names if name != "actions" or manifest.show_actions]
+
+
 def _sample_schema(layout: SampleLayout, players: int) -> pa.Schema:
     by_action = ["policy", "action_values"] if layout.action_values else ["policy"]
     return pa.schema(

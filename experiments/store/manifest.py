@@ -115,7 +115,12 @@ def _from_format_3(fields: Fields) -> Fields:
         samples = samples | {"feature_order": list(samples["features"]), "action_values": False}
     if panel := fields["panel"]:
         panel = panel | {"file": f"../{panel['file']}"}
-    return fields | {"samples": samples, "panel": panel, "rules": migrated_rules(fields["rules"])}
+    return fields | {
+        "samples": samples,
+        "panel": panel,
+        "rules": migrated_rules(fields["rules"]),
+        "show_actions": fields["record"],
+    }
 
 
 class Manifest(Recipe):
@@ -137,7 +142,8 @@ class Manifest(Recipe):
     rotate: bool  # whether each deal is played in every rotation of a shuffled line-up
     repeats: Annotated[int, between(1, MAX_GAMES)] = 1  # of those games, with fresh agent seeds
     opening: Annotated[int, between(0, MAX_GAMES)] = 0  # random moves, the same throughout a deal
-    record: bool
+    record: bool  # whether its parts hold the actions
+    show_actions: bool = False  # in `Run.results`, which is otherwise a plain table
     samples: SampleLayout | None = None  # if its rows are decisions, not results
     score_parts: list[str]
     statistics: dict[str, list[str]]  # each column's levels, if it is categorical

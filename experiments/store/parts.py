@@ -18,7 +18,7 @@ from meeple_sim.files import write_atomically
 FOLDERS = RESULTS, SAMPLES = "results", "samples"
 _NAME = re.compile(r"part-(\d{12})-(\d{12})-([0-9a-f]{8})\.parquet")
 _COUNTERS = ["game", "deal"]  # the columns by which a reader may skip a part
-_REPETITIVE = ["win", "observation.list.element", "policy.list.element"]
+_REPETITIVE = ["win", "actions.list.element", "observation.list.element", "policy.list.element"]
 _READ_BYTES = 2**20
 _SAMPLE_GROUP = 1024  # rows; Parquet needs ten times their size to encode or decode them
 _log = logging.getLogger("meeple_sim")

@@ -75,7 +75,7 @@ def test_changed_rules_are_learnt_once_and_kept_with_the_runs(
     panel = read_panel(file)
     rows = load_run("a/level-0").results
     assert (panel.mismatch(game), panel.header.games) == ("", shipped().header.games + 8)
-    direct = simulate(game, f"expert:path={file}", 4, record=True).results
+    direct = simulate(game, f"expert:path={file}", 4).results
     assert set(rows.agent) == {"expert"}
     assert rows.drop(columns="agent").equals(direct.drop(columns="agent"))
 
@@ -103,7 +103,8 @@ def test_a_damaged_panel_is_named_and_made_again(trained, cache, tmp_path):
     for path in (file, cached):
         path.write_bytes(path.read_bytes()[:-8] + b"\x01" * 8)
     with pytest.raises(ms.MeepleError, match=r"\.safetensors is not the file that the run"):
-        load_run(tmp_path / "games").replay(0)
+        load_run(tmp_path / "games").fitted_weights()
+    assert load_run(tmp_path / "games").replay(0).end.is_terminal  # from its actions
     tournament("bombay", **job)
     assert (file.read_bytes(), len(trained)) == (content, 2)
 

@@ -26,7 +26,6 @@ from experiments.questions.shared.analysis import (
     Analysis,
     checked_tolerance,
     games_of,
-    keeps_actions,
     precision_note,
 )
 from experiments.questions.shared.factors import comparisons, cost_of, factors, split
@@ -169,7 +168,7 @@ class _PlayerCount:
         for number, spec in enumerate(specs):
             usual = job.usual_games(spec, EXPERT_SCALE)
             count = job.games_for(options.games, options.precision, usual, cost)
-            plan = job.plan([spec.label], count, record=keeps_actions(spec))
+            plan = job.plan([spec.label], count)
             self.plans[f"level-{number}"] = plan
         self._names = dict(zip(self._specs, self.plans, strict=True))
 

@@ -63,7 +63,7 @@ class Inquiry:
             games = int(_GIFT_SHARE * len(SIDES) * whole / len(self._trials))
             games -= games % self._players  # so that each seat has the gift as often
             games = min(max(games, self._players), whole)
-            plans[name] = trial.of(sides[side]).with_manifest(games=games, record=False)
+            plans[name] = trial.of(sides[side]).with_manifest(games=games)
         return plans
 
     def measure(

@@ -25,7 +25,6 @@ from experiments.questions.shared.analysis import (
     Analysis,
     agent_or_usual,
     checked_tolerance,
-    keeps_actions,
 )
 from experiments.questions.shared.changes import (
     changed,
@@ -76,9 +75,8 @@ def compare(options: CompareOptions) -> Report:
         sides = {}
         for side, game in zip(SIDES, pair, strict=True):
             name = run_name(side, game, bases)
-            record = job.records(name, bool(inquiry.components) and keeps_actions(agent))
             fit = job.fit_alike(*pair)
-            sides[side] = job.plan([agent.label], games, game=game, fit=fit, record=record)
+            sides[side] = job.plan([agent.label], games, game=game, fit=fit)
             plans[name] = sides[side]
         plans |= inquiry.plans(sides)
 

@@ -122,7 +122,6 @@ class Analysis:
         game: Game | None = None,
         seed: int | None = None,
         fit: Fit | None = None,
-        record: bool = False,
         repeats: int = 1,
     ) -> Plan:
         """A run of this analysis: by default, with its game, its seed and its `fit`."""
@@ -131,19 +130,9 @@ class Analysis:
             agents,
             games,
             self.seed if seed is None else seed,
-            record=record,
             repeats=repeats,
             fit=fit or self.fit,
             home="..",
-        )
-
-    def records(self, name: str, wanted: bool) -> bool:
-        """Whether a run keeps its actions. One that was begun goes on as it began."""
-        path = self.folder and self.folder / name / Manifest.FILE
-        return (
-            Manifest.read(path).record
-            if path and self.execution.resume and path.exists()
-            else wanted
         )
 
     def plan_of_deals(self, agents: Sequence[Spec], games: int, repeats: int = 1) -> Plan:
@@ -264,11 +253,6 @@ def agent_or_usual(agent: Spec | None) -> AgentSpec:
 
 def games_of(plans: Mapping[str, Plan]) -> dict[str, int]:
     return {name: plan.manifest.games for name, plan in plans.items()}
-
-
-def keeps_actions(agent: AgentSpec) -> bool:
-    """A slow agent's are recorded, to spare playing its games again to review them."""
-    return agent.searches or agent.has_members
 
 
 def _is_about_the_game(plan: Plan) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from experiments.questions.compare.result import AFTER, BEFORE, SIDES, Contrast
 from experiments.questions.compare.study import contrast
-from experiments.questions.shared.analysis import Analysis, games_of, keeps_actions
+from experiments.questions.shared.analysis import Analysis, games_of
 from experiments.questions.shared.changes import changed
 from experiments.questions.shared.counts import at_count, contested
 from experiments.questions.shared.factors import factors, levels_of
@@ -62,7 +62,6 @@ class Confirmation:
                     game=changed(start, changes),
                     seed=job.fresh_seed,
                     fit=replace(job.fit, train=True),  # since the other side may need it
-                    record=keeps_actions(agent),
                 )
         return plans
 

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from experiments.questions.compare.result import Level
 from experiments.questions.shared import factors
-from experiments.questions.shared.analysis import Analysis, checked_tolerance, keeps_actions
+from experiments.questions.shared.analysis import Analysis, checked_tolerance
 from experiments.questions.shared.changes import changed
 from experiments.questions.shared.counts import at_counts, run_name
 from experiments.questions.shared.options import Players
@@ -110,7 +110,7 @@ class Search:
             # It explores as it was trained for the starting rules.
             fit = replace(job.fit, rules=start)
             plans[self._goal.name(stem, start)] = job.plan(
-                [agent.label], self.games, game=game, fit=fit, record=keeps_actions(agent)
+                [agent.label], self.games, game=game, fit=fit
             )
         return plans
 

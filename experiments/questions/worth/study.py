@@ -46,7 +46,7 @@ def worth(options: WorthOptions) -> Report:
     usual += -usual % job.game.players  # so that each seat has the gift as often
     games = job.games_for(options.games, options.precision, usual, _PAIRED_COST)
     baseline = job.plan([spec.label], games)
-    plans = {_BASELINE: baseline.with_manifest(record=True)}  # for the prices paid
+    plans = {_BASELINE: baseline}
     plans |= {name: trial.of(baseline) for name, trial in (sums | trials).items()}
     with job.open(plans):
         job.announce(

@@ -180,13 +180,15 @@ def test_a_damaged_or_foreign_file_is_refused_or_safe_to_play(tmp_path):
 def test_a_run_keeps_the_hash_of_its_weights(tmp_path):
     game = ms.load_game("bombay")
     spec = f"policy:path={save(tmp_path / 'a, 1.5', game)}"
-    simulate(game, spec, 2, out=tmp_path / "run")
+    simulate(game, spec, 2, out=tmp_path / "run", record=False)
+    simulate(game, spec, 2, out=tmp_path / "recorded")
     assert (
         len(json.loads((tmp_path / "run" / "run.json").read_text())["agents"][0]["hashes"]["path"])
         == 64
     )
-    assert load_run(tmp_path / "run").replay(1).end.is_terminal
+    moves = load_run(tmp_path / "run").replay(1).moves
     save(tmp_path / "a, 1.5", game, tensors_for(game, spread=0.3))
+    assert load_run(tmp_path / "recorded").replay(1).moves == moves
     with pytest.raises(ms.MeepleError, match="is not the file that the run used"):
         load_run(tmp_path / "run").replay(1)
     with pytest.raises(ms.MeepleError, match=r"agents\.0\.hashes\.path"):

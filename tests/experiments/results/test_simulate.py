@@ -103,8 +103,8 @@ def test_the_folder_holds_all_that_decided_the_run(tmp_path):
 
 @pytest.mark.parametrize("name", GAMES)
 def test_any_game_replays_from_its_seed_or_its_record(name, tmp_path):
-    simulate(name, MIXED, 10, seed=2, out=tmp_path / "seed")
-    simulate(name, MIXED, 10, seed=2, out=tmp_path / "record", record=True)
+    simulate(name, MIXED, 10, seed=2, out=tmp_path / "seed", record=False)
+    simulate(name, MIXED, 10, seed=2, out=tmp_path / "record")
     path = tmp_path / "record" / "run.json"
     path.write_text(path.read_text().replace('"sims": 4', '"sims": 0'))  # so no agent can be made
     from_seed, from_record = (load_run(tmp_path / kind).replay(7) for kind in ("seed", "record"))
