@@ -11,7 +11,7 @@ import threading
 import weakref
 from collections.abc import Callable
 
-from meeple_sim.compiled import Array, jit, kernel, new_array, yield_core
+from meeple_sim.compiled import Array, as_numpy, jit, kernel, new_array, yield_core
 
 Task = Callable[[int], object]
 Outcomes = dict[int, BaseException | None]  # of the other parts that have finished
@@ -32,6 +32,7 @@ class ThreadPool:
 
     def __init__(self, parts: int) -> None:
         self.signals: Signals = new_array(int, parts)
+        self._numbers = as_numpy(self.signals)  # far quicker to read from Python
         self._parts = parts
         self._process: int | None = None
 
@@ -42,7 +43,7 @@ class ThreadPool:
             return
         if self._process != os.getpid():  # a fork has none of the threads
             self._start()
-        number = self.signals[CALLER] + 1
+        number = self._numbers.item(CALLER) + 1
         outcomes: Outcomes = {}
         order: Order = (task, number, outcomes, queue.SimpleQueue())
         try:

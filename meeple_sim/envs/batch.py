@@ -17,21 +17,19 @@ from meeple_sim.compiled import (
     Kernel,
     array_of,
     as_numpy,
-    dtype_of,
     new_array,
 )
 from meeple_sim.engine.chance import MAX_SEED
 from meeple_sim.engine.positions import flat
 from meeple_sim.envs import stepping
+from meeple_sim.envs.columns import LiveColumns, new_columns
 from meeple_sim.envs.loader import Loader
 from meeple_sim.envs.options import REWARDS, Settings
 from meeple_sim.envs.records import (
     ANY_SEAT,
     NO_AUTORESET,
     NO_SEED,
-    RESULTS,
     SAME_STEP,
-    Columns,
     EnvBatch,
     Slot,
 )
@@ -80,9 +78,10 @@ class Batch:
         if settings.rule_sets.is_drawn:
             self.rule_set[:] = np.arange(size)
         self.actions = as_numpy(records.actions)
-        self.new_observations()
         self.final_observations = as_numpy(records.final_observations).reshape(size, -1)
         self.masks = as_numpy(records.masks).reshape(size, -1)
+        self._observation_shape = (size, settings.observation_size)
+        self.new_outputs()
         self.seat = slots["seat"]
         self.actor = slots["actor"]
         self.movers = slots["movers"]
@@ -91,17 +90,13 @@ class Batch:
         self.forfeits = slots["forfeits"]
         self.rewards = slots["rewards"][:, : self.game.players]
         self.results = slots["results"][:, : self.game.players]
-        self.everyone = np.ones(size, np.bool_)  # quicker to copy than to make at each step
-        self.columns = {
-            name: as_numpy(getattr(records.columns, name)) for name in dtype_of(Columns).names or ()
-        }
-        for name in ("rewards", *RESULTS) if settings.self_play else ():
-            self.columns[name] = self.columns[name].reshape(size, -1)
+        self.columns = LiveColumns(records, settings.rule_sets.is_list)
 
-    def new_observations(self) -> None:
-        """Have the next reset or step write to another array, so that this one needs no copy."""
-        self.observations = np.empty((self.size, self.settings.observation_size), np.float32)
-        self._shown = flat(self.observations)
+    def new_outputs(self) -> None:
+        """Have the next reset or step write to other arrays, so that these need no copy."""
+        self.observations = np.empty(self._observation_shape, np.float32)
+        self.action_mask = np.empty(self.masks.shape, np.int8)
+        self._outputs = (flat(self.observations), flat(self.action_mask))
 
     def reset(
         self,
@@ -190,9 +185,9 @@ class Batch:
 
     def _run(self, part: int, kernel: Kernel[...], *arguments: Any) -> int:
         """`start` or `step` one thread's slots, to the end of any batched opponent's replies."""
-        found = kernel(self._parts[part], self._shown, *arguments)
+        found = kernel(self._parts[part], *self._outputs, *arguments)
         if self._loaders[part].pauses and found == stepping.STEPPED:
-            stepping.resume(self._parts[part], self._shown)
+            stepping.resume(self._parts[part], *self._outputs)
         return found
 
     def _refuse(self, index: int, seat: int, action: int) -> NoReturn:
@@ -251,7 +246,7 @@ def _new_parts(
         "actions": new_array(Int64, size),
         "final_observations": new_array(Float32, finals),
         "masks": new_array(Int8, size * game.num_actions),
-        "columns": _new_columns(size, game.players if settings.self_play else 1),
+        "columns": new_columns(size, game.players if settings.self_play else 1),
     }
     return [
         EnvBatch(
@@ -259,16 +254,3 @@ def _new_parts(
         )
         for part, each in zip(states.positions.parts, loaders, strict=True)
     ]
-
-
-def _new_columns(size: int, width: int) -> Columns:
-    return Columns(
-        seat=new_array(int, size),
-        reward=new_array(float, size),
-        ended=new_array(Bool, size),
-        illegal=new_array(Bool, size),
-        rewards=new_array(float, size * width),
-        score=new_array(int, size * width),
-        rank=new_array(int, size * width),
-        win=new_array(float, size * width),
-    )

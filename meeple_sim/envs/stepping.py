@@ -15,6 +15,7 @@ from meeple_sim.compiled import (
     Bool,
     CallbackError,
     Float32,
+    Int8,
     call_back,
     copy_into,
     jit,
@@ -42,9 +43,15 @@ from meeple_sim.envs.rewards import settle
 
 STEPPED = -1
 
+# The caller's own, with a row for each slot.
+Observations = Array[Float32]
+Masks = Array[Int8]
+
 
 @kernel
-def start(batch: EnvBatch, shown: Array[Float32], chosen: Array[Bool], seeds: Array[int]) -> int:
+def start(
+    batch: EnvBatch, shown: Observations, masks: Masks, chosen: Array[Bool], seeds: Array[int]
+) -> int:
     """Begin the next episode in the chosen slots, and bring every slot's view up to date."""
     empty_queues(batch.rules.opponents)
     for index in begin(batch.part):
@@ -60,12 +67,12 @@ def start(batch: EnvBatch, shown: Array[Float32], chosen: Array[Bool], seeds: Ar
         _take_up_rules(batch, slot)
         _advance(batch, index)
     if not batch.pauses:
-        _observe_all(batch, shown)
+        _observe_all(batch, shown, masks)
     return STEPPED
 
 
 @kernel
-def step(batch: EnvBatch, shown: Array[Float32], checked: bool) -> int:
+def step(batch: EnvBatch, shown: Observations, masks: Masks, checked: bool) -> int:
     """Play `batch.actions` and return STEPPED; or change nothing and return a slot that cannot."""
     rows = begin(batch.part)
     refused = STEPPED if checked else _first_refused(batch)
@@ -85,12 +92,12 @@ def step(batch: EnvBatch, shown: Array[Float32], checked: bool) -> int:
             _act(batch, index)
         _advance(batch, index)
     if not batch.pauses:
-        _observe_all(batch, shown)
+        _observe_all(batch, shown, masks)
     return STEPPED
 
 
 @kernel
-def resume(batch: EnvBatch, shown: Array[Float32]) -> int:
+def resume(batch: EnvBatch, shown: Observations, masks: Masks) -> int:
     """After `start` or `step`: ask the batched opponents, until no slot waits for them."""
     waiting = True
     while waiting:
@@ -102,7 +109,7 @@ def resume(batch: EnvBatch, shown: Array[Float32]) -> int:
                 _take_up_rules(batch, slot)
                 _advance(batch, index)
                 waiting |= is_ticket(slot.ticket)
-    _observe_all(batch, shown)
+    _observe_all(batch, shown, masks)
     return STEPPED
 
 
@@ -299,15 +306,18 @@ def _hand_over(batch: EnvBatch, slot: Slot) -> None:
 
 
 @jit
-def _observe_all(batch: EnvBatch, rows: Array[Float32]) -> None:
+def _observe_all(batch: EnvBatch, shown: Observations, masks: Masks) -> None:
     """A pass of its own, because the rules' code and this together overflow the caches."""
     for index in range(batch.part.first, batch.part.stop):
         _take_up_rules(batch, batch.slots[index])
-        _observe(batch, index, rows)
+        _observe(batch, index, shown)
+    width = batch.part.engine.action_count
+    first = batch.part.first * width
+    copy_into(masks[first:], batch.masks[first : batch.part.stop * width])
 
 
 @jit
-def _observe(batch: EnvBatch, index: int, rows: Array[Float32]) -> None:
+def _observe(batch: EnvBatch, index: int, rows: Observations) -> None:
     size = batch.part.engine.observation_size
     shown = batch.rules.shown
     row = row_of(rows, index, size + len(shown))

@@ -12,8 +12,9 @@ from numpy.typing import ArrayLike, NDArray
 from meeple_sim.compiled import Bytes, array_over
 from meeple_sim.engine.features import Unflattened, unflatten
 from meeple_sim.envs.batch import Batch, checked_seed, observation_space
+from meeple_sim.envs.columns import Named, copies
 from meeple_sim.envs.options import GameSource, LearnerOptions, checked_reset_options, read_options
-from meeple_sim.envs.records import IDLE_ACTION, NEXT_STEP, NO_AUTORESET, RESULTS, SAME_STEP
+from meeple_sim.envs.records import IDLE_ACTION, NEXT_STEP, NO_AUTORESET, SAME_STEP
 from meeple_sim.envs.rendering import render_metadata
 from meeple_sim.errors import (
     IllegalActionError,
@@ -79,6 +80,7 @@ class GameVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
         self.single_action_space = spaces.Discrete(self.game.num_actions)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
+        self._same_step = self.autoreset_mode is AutoresetMode.SAME_STEP
         self._lists_rules = settings.rule_sets.is_list
         self._batch = Batch(settings, self.num_envs, _MODES[self.autoreset_mode], threads)
 
@@ -92,26 +94,31 @@ class GameVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
         chosen = self._reset_mask(checked_reset_options(options, "reset_mask"))
         with self._batch.lock:
             super().reset(seed=seeds[0])
-            self._batch.new_observations()
+            self._batch.new_outputs()
             self._batch.reset(seeds, lambda: self.np_random, chosen)
             if self.max_episode_steps:
                 self._steps[chosen] = 0
             self._batch.show()
-            info = self._columns(illegal=np.zeros(self.num_envs, np.bool_))
+            info = self._info(self._batch.columns.of_position)
             return self._batch.observations, _flagged(info, chosen)
 
     def step(self, actions: Any) -> tuple[Observations, NDArray[np.float64], Flags, Flags, Info]:
         batch = self._batch
+        columns = batch.columns
         with batch.lock:
             batch.actions[:] = self._actions(actions)
             playing = batch.movers != 0 if self.max_episode_steps else None
             played = {"rule_set": batch.rule_set.copy()} if self._lists_rules else {}
-            batch.new_observations()
+            batch.new_outputs()
             batch.step()
-            ended = batch.columns["ended"].copy()
-            rewards = batch.columns["reward"].copy()
-            info = self._info(ended, played)
-            truncated = np.zeros(self.num_envs, np.bool_)
+            rewards = columns.reward.copy()
+            ended = columns.ended.copy()
+            truncated = columns.nobody.copy()
+            info = self._info(columns.of_step)
+            if np.count_nonzero(ended):
+                info |= (
+                    self._finals(ended, played) if self._same_step else copies(columns.of_ending)
+                )
             if playing is not None:
                 self._steps += playing
                 truncated = self._steps == self.max_episode_steps
@@ -152,11 +159,11 @@ class GameVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
         batch = self._batch
         if not cut.any():
             return
-        if self.autoreset_mode is not AutoresetMode.SAME_STEP:
+        if not self._same_step:
             batch.abandon(cut)
             return
         if "final_info" not in info:
-            info |= self._finals(np.zeros_like(cut), np.zeros_like(cut), played)
+            info |= self._finals(np.zeros_like(cut), played)
         for index in np.flatnonzero(cut):
             info["final_obs"][index] = batch.observations[index].copy()
         final = info["final_info"]
@@ -165,7 +172,7 @@ class GameVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
             final[f"_{name}"][cut] = True
         info["_final_obs"][cut] = info["_final_info"][cut] = True
         batch.reset([None] * self.num_envs, lambda: self.np_random, cut)
-        info |= self._columns(illegal=info["illegal_action"])
+        info |= self._info(batch.columns.of_position)
 
     def _seeds(self, seed: Any) -> list[int | None]:
         if isinstance(seed, list | tuple) or np.ndim(seed) > 0:
@@ -191,58 +198,33 @@ class GameVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
         return chosen
 
     def _actions(self, actions: Any) -> NDArray[np.integer[Any]]:
-        wanted = f"actions must be {self.num_envs} whole numbers"
         try:
             ids = np.asarray(actions)
         except ValueError:
-            raise IllegalActionError(f"{wanted}, not {quote(actions)}") from None
-        if ids.shape != (self.num_envs,) or ids.dtype.kind not in "iu":
-            raise IllegalActionError(f"{wanted}, not {ids.dtype} of shape {ids.shape}")
-        return ids
+            found = quote(actions)
+        else:
+            if ids.shape == (self.num_envs,) and ids.dtype.kind in "iu":
+                return ids
+            found = f"{ids.dtype} of shape {ids.shape}"
+        raise IllegalActionError(f"actions must be {self.num_envs} whole numbers, not {found}")
 
-    def _columns(self, illegal: Flags) -> Info:
-        masks = self._batch.masks.copy()
-        seats = self._batch.columns["seat"].copy()
-        columns = {"action_mask": masks, "seat": seats, "illegal_action": illegal}
-        if self._lists_rules:
-            columns["rule_set"] = self._batch.rule_set.copy()
-        return columns
+    def _info(self, columns: Named) -> Info:
+        return {"action_mask": self._batch.action_mask, **copies(columns)}
 
-    def _info(self, ended: Flags, played: Info) -> Info:
+    def _finals(self, ended: Flags, played: Info) -> Info:
         """`played` names the rule sets from before the step, where they are listed."""
-        batch = self._batch
-        illegal = batch.columns["illegal"].copy()
-        same_step = self.autoreset_mode is AutoresetMode.SAME_STEP
-        # After a reset in the same step, the top level describes the new game.
-        columns = self._columns(np.zeros_like(illegal) if same_step else illegal)
-        if self.self_play:
-            columns["rewards"] = batch.columns["rewards"].copy()
-        info = columns | {f"_{name}": batch.everyone.copy() for name in columns}
-        if np.count_nonzero(ended):
-            info |= self._finals(ended, illegal, played) if same_step else self._results(ended)
-        return info
-
-    def _results(self, ended: Flags) -> Info:
-        info: Info = {}
-        for field in RESULTS:
-            name = f"{field}s" if self.self_play else field
-            info[name] = self._batch.columns[field].copy()
-            info[f"_{name}"] = ended.copy()
-        return info
-
-    def _finals(self, ended: Flags, illegal: Flags, played: Info) -> Info:
         batch = self._batch
         observations = np.full(self.num_envs, None, object)
         for index in np.flatnonzero(ended):
             observations[index] = batch.final_observations[index].copy()
         masks = np.zeros(batch.masks.shape, np.int8)
         masks[:, IDLE_ACTION] = 1
-        columns = {"action_mask": masks, "seat": batch.actor.copy(), "illegal_action": illegal}
-        columns |= played
+        last = copies({"seat": batch.actor, "illegal_action": batch.columns.illegal})
+        results = copies(batch.columns.of_ending) if ended.any() else {}
         return {
             "final_obs": observations,
             "_final_obs": ended.copy(),
-            "final_info": _flagged(columns, ended) | (self._results(ended) if ended.any() else {}),
+            "final_info": _flagged({"action_mask": masks, **last, **played}, ended) | results,
             "_final_info": ended.copy(),
         }
 
