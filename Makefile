@@ -2,6 +2,8 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+# Each worker has one core, so a pool of BLAS threads would only spin.
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --dist worksteal --durations 15
 GAMES := connect_four leduc
 EXAMPLES := $(addprefix -e examples/,$(GAMES))
 
@@ -11,15 +13,15 @@ demo: $(VENV)/.installed
 	$(BIN)/meeple balance bombay
 
 test: $(VENV)/.installed-test
-	$(BIN)/pytest -n auto -m "not extras and not checked"
+	$(PYTEST) -m "not extras and not checked"
 
 # Also the slow tests, and those of the optional extras. They need Chromium on the PATH, and install PyTorch.
 test-all: $(VENV)/.installed-all
-	$(BIN)/pytest -n auto $(ONLY)
+	$(PYTEST) $(ONLY)
 
 # The games, the environments and the searches again, compiled with checks on every index and every narrowing store.
 test-checked: $(VENV)/.installed-test
-	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -n auto -m "not extras" \
+	NUMBA_BOUNDSCHECK=1 $(PYTEST) -m "not extras" \
 		$(addprefix tests/,bombay florence formaggio test_every_game.py test_gifts.py) \
 		$(addprefix tests/,core/test_states.py core/envs/test_vector.py agents/kit)
 

@@ -1,3 +1,4 @@
+import gc
 import io
 import shutil
 
@@ -15,6 +16,12 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+gc.set_threshold(10_000)  # at Python's own, collecting takes a tenth of the time
+
+
+def pytest_collection_finish():
+    gc.freeze()  # what has been imported stays, so no collection need look at it
 
 
 @pytest.fixture

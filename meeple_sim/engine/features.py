@@ -35,22 +35,22 @@ def observed_stretches(
     record: type[Record], features: Sequence[Feature]
 ) -> tuple[list[Stretch], list[Stretch]]:
     """Those that can be read and written as STRETCH cells, and the others."""
-    stretches: list[Stretch] = []
-    target = 0
-    last = Stretch()
+    cells: list[tuple[int, float]] = []
     for feature in features:
         scale = float(np.float32(1 / max(feature.scale, 1)))
-        for cell in _cells(record, feature.name, feature.shape):
-            if (cell, scale) != (last.source + last.length, last.scale) or last.length == STRETCH:
-                stretches.append(last := Stretch(source=cell, target=target, scale=scale))
-            last.length += 1
-            target += 1
+        cells += [(cell, scale) for cell in _cells(record, feature.name, feature.shape)]
+    starts: list[int] = []
+    for target, (cell, scale) in enumerate(cells):
+        if not starts or cells[target - 1] != (cell - 1, scale) or target - starts[-1] == STRETCH:
+            starts.append(target)
     sources = record.__shape__.as_cells.length
     roomy: list[Stretch] = []
     cramped: list[Stretch] = []
-    for each in stretches:
-        room = min(sources - each.source, target - each.target)
-        (roomy if room >= STRETCH else cramped).append(each)
+    for target, stop in itertools.pairwise([*starts, len(cells)]):
+        source, scale = cells[target]
+        stretch = Stretch(source=source, target=target, length=stop - target, scale=scale)
+        room = min(sources - source, len(cells) - target)
+        (roomy if room >= STRETCH else cramped).append(stretch)
     return roomy, cramped
 
 

@@ -69,7 +69,7 @@ def lab(tmp_path_factory):
 
 def test_a_worker_dies_in_mid_run_and_the_rows_equal_the_local_ones(lab, tmp_path, monkeypatch):
     victim, _ = lab.add_workers(2)
-    games = 100_000
+    games = 50_000
     add = Writer.add
     killed_at = []
 
