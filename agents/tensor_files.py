@@ -1,20 +1,18 @@
 """The store of tensors: safetensors files, with a versioned JSON header and a checksum."""
 
-import hashlib
 import json
 import os
 from collections.abc import Mapping
 from typing import Any, ClassVar, Self
 
 import numpy as np
-import safetensors
 import safetensors.numpy
 from numpy.typing import NDArray
 from pydantic import Field
 
 from meeple_sim import MeepleError
+from meeple_sim.engine.tensors import checksum, read_tensors
 from meeple_sim.errors import quote, require
-from meeple_sim.files import user_path
 from meeple_sim.rules.schema import Section, validate
 
 Tensors = Mapping[str, NDArray[np.float32]]
@@ -35,13 +33,13 @@ class TensorHeader(Section):
     def to_bytes(self, tensors: Tensors) -> bytes:
         """The whole file. The same header and tensors always give the same bytes."""
         fields = self.model_dump(mode="json", exclude_none=True)
-        fields["checksum"] = _checksum(tensors)
+        fields["checksum"] = checksum(tensors)
         return safetensors.numpy.save(dict(tensors), {self.KEY: json.dumps(fields)})
 
     @classmethod
     def read(cls, path: str | os.PathLike[str]) -> tuple[Self, Tensors]:
         """A whole file of this kind, or else a `MeepleError` that does not name the file."""
-        tensors, metadata = _read_safetensors(path)
+        tensors, metadata = read_tensors(path)
         try:
             fields = cls.fields_in(metadata)
             found = fields["format"]
@@ -51,7 +49,7 @@ class TensorHeader(Section):
         known = "format 1" if newest == 1 else f"formats 1 to {newest}"
         require(found in range(1, newest + 1), f"this release reads {known}, not {quote(found)}")
         expected = fields.pop("checksum", None)
-        if found >= cls.CHECKSUM_SINCE and expected != _checksum(tensors):
+        if found >= cls.CHECKSUM_SINCE and expected != checksum(tensors):
             raise MeepleError("is damaged: its numbers do not match its checksum")
         return validate(cls, fields, cls.model_fields), tensors
 
@@ -80,23 +78,3 @@ class Checkpoint(TensorHeader):
             "progress": json.loads(metadata.get("progress", "{}")),
             "checksum": metadata.get("checksum"),
         }
-
-
-def _read_safetensors(path: str | os.PathLike[str]) -> tuple[Tensors, dict[str, str]]:
-    try:
-        with safetensors.safe_open(user_path(path), "numpy") as file:
-            names = file.keys()
-            return {name: file.get_tensor(name) for name in names}, file.metadata() or {}
-    except OSError as error:
-        raise MeepleError(f"cannot be read: {str(error).partition(':')[0]}") from None
-    except (safetensors.SafetensorError, AttributeError, TypeError, ValueError) as error:
-        raise MeepleError(f"is not a safetensors file of float32 weights ({error})") from None
-
-
-def _checksum(tensors: Tensors) -> str:
-    """Safetensors has none of its own, so damage in place would go unseen."""
-    digest = hashlib.sha256()
-    for name, tensor in sorted(tensors.items()):
-        digest.update(f"{name}{tensor.shape}".encode())
-        digest.update(tensor.tobytes())
-    return digest.hexdigest()

@@ -26,6 +26,18 @@ def read_file(path: str | os.PathLike[str]) -> bytes:
         raise MeepleError(f"{path!r}: cannot be read: {error}") from None
 
 
+def read_at_most(path: Path, limit: int, what: str) -> bytes:
+    """The whole file, or else a `MeepleError` that does not name it. `what` is its kind."""
+    try:
+        with path.open("rb") as file:
+            content = file.read(limit + 1)
+    except OSError as error:
+        raise MeepleError(f"cannot be read: {error.strerror}") from None
+    if len(content) > limit:
+        raise MeepleError(f"is over the limit of {limit:,} bytes for {what}")
+    return content
+
+
 def file_hash(path: str | os.PathLike[str]) -> str:
     return hashlib.sha256(read_file(path)).hexdigest()
 

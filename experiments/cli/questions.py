@@ -3,6 +3,7 @@
 import importlib
 import pkgutil
 from collections.abc import Callable, Iterator
+from pathlib import Path
 
 import experiments
 from experiments import questions
@@ -24,7 +25,7 @@ def _command(kind: type[RunOptions]) -> Callable[..., None]:
     def ask(given: RunOptions) -> None:
         with in_folder(given, f"-{kind.command}") as options:
             report = getattr(experiments, kind.command)(**keywords(options))
-        if report:
+        if not isinstance(report, Path):  # of a template, which has been announced
             print_report(report)
 
     ask.__name__ = kind.command

@@ -1,9 +1,7 @@
 """Many states in one safetensors file: a saved state's header, and an array for each field."""
 
-import hashlib
 import json
 import os
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -13,8 +11,8 @@ from meeple_sim.compiled import array_over, dtype_of
 from meeple_sim.engine.positions import Positions
 from meeple_sim.engine.saving import check_header, check_position, fields_digest, header_of
 from meeple_sim.engine.setup import Setup
+from meeple_sim.engine.tensors import checksum, read_tensors
 from meeple_sim.errors import MeepleError, quote, require, unknown
-from meeple_sim.files import user_path
 
 FORMAT = 1
 CHANCE = "chance"
@@ -54,13 +52,16 @@ def fill_rows(positions: Positions, columns: Columns, older: bool) -> None:
 def to_bytes(game: Setup, columns: Columns) -> bytes:
     import safetensors.numpy
 
-    header = {"format": FORMAT, **header_of(game), "checksum": _checksum(columns)}
+    header = {"format": FORMAT, **header_of(game), "checksum": checksum(columns)}
     return safetensors.numpy.save(columns, {_METADATA_KEY: json.dumps(header)})
 
 
 def read_columns(game: Setup, path: str | os.PathLike[str]) -> tuple[Columns, bool]:
     """Those of a whole file of this game, and whether they are of an older state record."""
-    columns, metadata = _read_safetensors(path)
+    try:
+        columns, metadata = read_tensors(path)
+    except MeepleError as error:
+        raise MeepleError(f"it {error}") from None
     try:
         header = json.loads(metadata[_METADATA_KEY])
         found = header["format"]
@@ -68,7 +69,7 @@ def read_columns(game: Setup, path: str | os.PathLike[str]) -> tuple[Columns, bo
         raise MeepleError("it holds no saved states") from None
     require(found == FORMAT, f"this release reads format {FORMAT}, not {quote(found)}")
     check_header(game, header, ["checksum"])
-    whole = header["checksum"] == _checksum(columns)
+    whole = header["checksum"] == checksum(columns)
     require(whole, "it is damaged: its numbers do not match its checksum")
     require(CHANCE in columns and columns[CHANCE].ndim == 1, f"it has no list {CHANCE!r}")
     return columns, header["fields"] != fields_digest(game)
@@ -93,24 +94,3 @@ def _leaves(records: NDArray[Any], name: str) -> Columns:
     for field in records.dtype.names:
         found |= _leaves(records[field], f"{name}.{field}")
     return found
-
-
-def _read_safetensors(path: str | os.PathLike[str]) -> tuple[Columns, Mapping[str, str]]:
-    import safetensors
-
-    try:
-        with safetensors.safe_open(user_path(path), "numpy") as file:
-            names = file.keys()
-            return {name: file.get_tensor(name) for name in names}, file.metadata() or {}
-    except OSError as error:
-        raise MeepleError(f"it cannot be read: {str(error).partition(':')[0]}") from None
-    except (safetensors.SafetensorError, AttributeError, TypeError, ValueError) as error:
-        raise MeepleError(f"it is not a whole safetensors file ({error})") from None
-
-
-def _checksum(columns: Columns) -> str:
-    digest = hashlib.sha256()
-    for name, column in sorted(columns.items()):
-        digest.update(f"{name}{column.dtype}{column.shape}".encode())
-        digest.update(column.tobytes())
-    return digest.hexdigest()

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from meeple_sim.errors import NOT_UTF8, RulesError, announce, quote, tidy
+from meeple_sim.errors import NOT_UTF8, MeepleError, RulesError, announce, quote, tidy
+from meeple_sim.files import read_at_most
 from meeple_sim.rules.slips import (
     SlipError,
     check_characters,
@@ -20,12 +21,9 @@ MAX_FILE_BYTES = 1_000_000
 
 def read_text(path: Path) -> str:
     try:
-        with path.open("rb") as file:
-            content = file.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise RulesError(f"{path}: cannot be read: {error.strerror}") from None
-    if len(content) > MAX_FILE_BYTES:
-        raise RulesError(f"{path}: is over the limit of {MAX_FILE_BYTES:,} bytes for a rules file")
+        content = read_at_most(path, MAX_FILE_BYTES, "a rules file")
+    except MeepleError as error:
+        raise RulesError(f"{path}: {error}") from None
     try:
         # UTF-8, or the UTF-16 that Windows PowerShell's `>` writes, told apart as in JSON.
         text = content.decode(json.detect_encoding(content), "surrogateescape")

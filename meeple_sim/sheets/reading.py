@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from meeple_sim.errors import NOT_UTF8, MeepleError, require
+from meeple_sim.files import read_at_most
 from meeple_sim.sheets.cells import Cell, Row, Table, find_table, plain_number
 
 WORKBOOK = ".xlsx"
@@ -67,14 +68,7 @@ def read_workbook(path: Path) -> dict[str, list[Row]]:
 
 
 def _content(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            content = file.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise MeepleError(f"cannot be read: {error.strerror}") from None
-    over = f"is over the limit of {MAX_FILE_BYTES:,} bytes for a spreadsheet"
-    require(len(content) <= MAX_FILE_BYTES, over)
-    return content
+    return read_at_most(path, MAX_FILE_BYTES, "a spreadsheet")
 
 
 def _csv_rows(text: str, separator: str) -> Iterator[Row]:

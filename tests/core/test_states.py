@@ -19,7 +19,7 @@ from agents import make_agent
 from experiments import simulate
 from meeple_sim import States
 from meeple_sim.compiled import derive
-from meeple_sim.engine import bulk_saving
+from meeple_sim.engine import bulk_saving, tensors
 from meeple_sim.engine.chance import below, playout_key, root_key
 from tests.support import GAMES
 
@@ -305,7 +305,7 @@ def rewrite(path, change):
         header = json.loads(file.metadata()["meeple_sim_states"])
     columns = safetensors.numpy.load(path.read_bytes())
     change(header, columns)
-    header["checksum"] = bulk_saving._checksum(columns)
+    header["checksum"] = tensors.checksum(columns)
     path.write_bytes(safetensors.numpy.save(columns, {"meeple_sim_states": json.dumps(header)}))
 
 

@@ -1,6 +1,7 @@
 """Do the agents play like your people? Each agent plays the games that they played."""
 
 from dataclasses import replace
+from pathlib import Path
 
 from experiments.options import taking
 from experiments.questions.playtests import measuring, page
@@ -27,11 +28,11 @@ _MOST_GAMES = 100_000  # which are held in memory
 
 
 @taking(PlaytestsOptions)
-def playtests(options: PlaytestsOptions) -> Report | None:
+def playtests(options: PlaytestsOptions) -> Report | Path:
     """Say which agent people's games are most like, where they differ, and whether shares fit.
 
     Tables: ``agents``, ``measures``, ``shares``, and ``playtests``, which is the sheet as it was
-    understood. With `template` there is no report.
+    understood. With `template` it only writes an empty sheet, and returns that file's path.
     """
     given = [] if options.agents is None else listed(options.agents)
     job = Analysis("playtests", options, options.seed, given, solo=True)
@@ -39,7 +40,7 @@ def playtests(options: PlaytestsOptions) -> Report | None:
     if options.template:
         Headings(job.game).write_template(path)
         announce(say("template_written", path))
-        return None
+        return path
     usual = dict.fromkeys([USUAL_AGENT, job.quick_agent, "random"])
     specs = [parse_spec(agent) for agent in given or usual]
     distinct("agents", (spec.title for spec in specs))

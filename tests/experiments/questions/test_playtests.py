@@ -156,6 +156,11 @@ def test_the_command_goes_from_a_template_to_a_report_and_names_stay_text(meeple
     assert "'=1+1" in (tmp_path / "a/tables/playtests.csv").read_text()
 
 
+def test_a_template_is_returned_as_its_path(tmp_path):
+    written = playtests("bombay", str(tmp_path / "ours.csv"), template=True)
+    assert written.read_text().startswith("game,seat,")
+
+
 def saved(path, game, people, seed, finished=True):
     """The people play as the heuristic does, and their rivals at random."""
     session = Session(game.new_state(seed), people, "random", seed)
