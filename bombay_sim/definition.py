@@ -58,6 +58,8 @@ BOMBAY = GameDefinition(
         gifts=gifts.gifts,
         give=gifts.give,
         search_games=1200,
+        check_games=180,
+        check_sims=32,
     ),
     pictures=Pictures(
         describe=text.describe,

@@ -18,7 +18,7 @@ _QUARTERS = 4
 def gifts(config: Config, rules: Rules) -> Gifts:
     def rupees(quarters: int) -> Gift:
         amount = quarters * max(config.sales.top.rupees // _QUARTERS, 1)
-        return Gift(counted(amount, "rupee"), MONEY, RUPEES, amount)
+        return Gift(counted(amount, "rupee"), MONEY, RUPEES, amount, ignorable=True)
 
     for_count = config.players.of(rules.players)
     last = for_count.sets * for_count.rounds
@@ -27,12 +27,16 @@ def gifts(config: Config, rules: Rules) -> Gifts:
         Gift(f"{colour} bale", "bales", bale, rounds=rounds, item=f"{colour} bale")
         for bale, colour in enumerate(COLOUR_NAMES, BALE)
     ]
+    # A bale takes a place on the elephant. The others can hurt only where more of them pays less.
+    colours_pay = config.prestige == sorted(config.prestige)
+    rank_pays = for_count.empire == sorted(for_count.empire, reverse=True)
+    client = Gift("client", "clients", CLIENT, rounds=rounds, ignorable=rank_pays)
     tokens = [
-        Gift(f"{city} token", "city tokens", token, rounds=rounds)
+        Gift(f"{city} token", "city tokens", token, rounds=rounds, ignorable=colours_pay)
         for token, city in enumerate(config.sites.cities, CITY_TOKEN)
     ]
     return Gifts(
-        gifts=[rupees(_PURSE), *bales, Gift("client", "clients", CLIENT, rounds=rounds), *tokens],
+        gifts=[rupees(_PURSE), *bales, client, *tokens],
         peers=["bales", "city tokens"],
         currency="rupees",
         sums=[rupees(quarters) for quarters in _SUMS],

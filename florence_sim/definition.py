@@ -75,6 +75,8 @@ FLORENCE = GameDefinition(
         label=labels.label,
         search_games=80,
         study_games=9_000,
+        check_games=60,
+        check_sims=8,
     ),
     pictures=Pictures(
         describe=text.describe,

@@ -4,6 +4,7 @@ from florence_sim.auction import can_take, take_item, take_landscape
 from florence_sim.purchases import may_add
 from florence_sim.purse import take
 from florence_sim.records import (
+    BUILDER,
     BUILDING,
     CHOOSING,
     DECK_NAMES,
@@ -49,21 +50,23 @@ _FOLLOW_UPS = len(("choose", "place"))
 def gifts(config: Config, rules: Rules) -> Gifts:
     def florins(points: int) -> Gift:
         amount = points * config.conversion_price
-        return Gift(counted(amount, "florin"), MONEY, FLORINS, amount)
+        return Gift(counted(amount, "florin"), MONEY, FLORINS, amount, ignorable=True)
 
     rounds = range(1, config.rounds + 1)
     sums = [florins(points) for points in _SUMS]
+    # A landscape takes room, and a builder one of a seat's places for them.
+    ignorable = set(range(LANDSCAPE)) - {BUILDER}
     items = [
-        Gift(name, "auction items", stack, rounds=rounds, item=name)
+        Gift(name, "auction items", stack, rounds=rounds, item=name, ignorable=stack in ignorable)
         for stack, name in enumerate(config.stacks)
     ]
     freedoms = [
-        Gift(f"freedom {name}", "freedoms", good, item=name)
+        Gift(f"freedom {name}", "freedoms", good, item=name, ignorable=True)
         for good, name in enumerate(config.freedoms, FREEDOM)
     ]
     cards = [
-        Gift(f"{DECK_NAMES[deck]} {name}", f"{DECK_NAMES[deck]} cards", thing, secret=True)
-        for deck, names in enumerate(config.decks)
+        Gift(f"{called} {name}", f"{called} cards", thing, secret=True, ignorable=True)
+        for deck, (called, names) in enumerate(zip(DECK_NAMES, config.decks, strict=True))
         for thing, name in enumerate(names, FIRST_CARD + deck * MAX_CARDS)
     ]
     things = [*items, *freedoms, *cards]

@@ -66,6 +66,8 @@ FORMAGGIO = GameDefinition(
         label=labels.label,
         search_games=500,
         study_games=13_000,
+        check_games=60,
+        check_sims=8,
     ),
     pictures=Pictures(
         describe=text.describe,

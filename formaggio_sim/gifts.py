@@ -1,5 +1,7 @@
 """Gifts. Each arrives before anyone acts in its turn, so every seat sees it."""
 
+import itertools
+
 from formaggio_sim.orders import discard_draws, draw_order
 from formaggio_sim.records import (
     ORDERS,
@@ -23,12 +25,15 @@ _ROTATIONS = 3  # that most games begin
 
 def gifts(config: Config, rules: Rules) -> Gifts:
     rounds = range(1, rules.max_turns + 1, QUADRANTS)[:_ROTATIONS]
+    # A cheese must complete an open order, which then no longer counts as a leftover.
+    ladder = [config.order_points.of(count) for count in range(config.cheese_tokens + 1)]
+    orders_pay = all(fewer < more for fewer, more in itertools.pairwise(ladder))
     resources = [
-        Gift(name, "resources", resource, rounds=rounds)
+        Gift(name, "resources", resource, rounds=rounds, ignorable=resource != ORDERS or orders_pay)
         for resource, name in enumerate(_ONE_OF_EACH)
     ]
     structures = [
-        Gift(name, "structures", thing, rounds=rounds)
+        Gift(name, "structures", thing, rounds=rounds, ignorable=True)
         for thing, name in enumerate(STRUCTURE_NAMES, STRUCTURE)
     ]
     # Structures are no peers, since they differ in cost.

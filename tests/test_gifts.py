@@ -176,3 +176,21 @@ def test_the_check_catches_a_bad_gift(give, names, message):
     changes = {"gifts": lambda config, rules: declared, "give": give, "check_state": None}
     with pytest.raises(ms.ConformanceError, match=message):
         ms.check_game(ms.load_game(dataclasses.replace(WAGER, **changes)), games=30)
+
+
+def ignorable(name, **overrides):
+    gifts = gifts_of(ms.load_game(name, overrides=overrides))
+    return {gift.name: gift.ignorable for gift in (*gifts.gifts, *gifts.sums)}
+
+
+def test_a_gift_is_ignorable_unless_it_takes_up_a_place_or_more_of_it_pays_less():
+    def burdens(name, **overrides):
+        return {gift for gift, is_free in ignorable(name, **overrides).items() if not is_free}
+
+    bales = {f"{colour} bale" for colour in COLOUR_NAMES}
+    assert burdens("florence") == {"forest", "lake", "park", "builder"}
+    assert burdens("bombay") == bales
+    assert burdens("formaggio") == set()
+    assert burdens("bombay", **{"players.4.empire": [0, 2, 4, 8]}) == bales | {"client"}
+    assert "indore token" in burdens("bombay", prestige=[0, 5, 0])
+    assert burdens("formaggio", **{"order_points.points": [5, 1]}) == {"order"}

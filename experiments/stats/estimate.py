@@ -78,6 +78,7 @@ class Variance(NamedTuple):
     members: int = 0
     members_differ: bool = False  # by clearly more than luck would make them seem to
     limits: Limits = UNLIMITED  # of the quantity
+    member_luck: float = 0.0  # the variance that luck alone puts among the members' own results
 
     @property
     def total(self) -> float:

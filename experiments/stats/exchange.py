@@ -42,15 +42,27 @@ class Exchange:
         of the curve too.
         """
         own = np.eye(len(self.means.totals))[index]
+        return self._amounts(lambda amount: self.means.combined(own - self.weights(amount)))
+
+    def less_price(self, index: int, price: int) -> Estimate:
+        """`equivalent`, less the mean `price`, whose error the interval counts as well."""
+        values = self.means.values
+        own, paid = np.eye(len(values))[[index, price]]
+
+        def left_over(amount: float) -> Estimate:
+            weights = own - self.weights(amount)
+            slope = (self.weights(amount + 0.5) - self.weights(amount - 0.5)) @ values
+            return self.means.variance(weights - slope * paid).around(float(weights @ values))
+
+        return Estimate(*(each - float(values[price]) for each in self._amounts(left_over)))
+
+    def _amounts(self, left_over: Callable[[float], Estimate]) -> Estimate:
+        """Those after which nothing is clearly `left_over` of an effect."""
         most = REACH * self.sums[-1]
-
-        def surplus(amount: float) -> Estimate:
-            return self.means.combined(own - self.weights(amount))
-
         return Estimate(
-            self._root(lambda amount: surplus(amount).value),
-            min(self._root(lambda amount: surplus(amount).low), most),
-            max(self._root(lambda amount: surplus(amount).high), -most),
+            self._root(lambda amount: left_over(amount).value),
+            min(self._root(lambda amount: left_over(amount).low), most),
+            max(self._root(lambda amount: left_over(amount).high), -most),
         )
 
     def _root(self, falling: Callable[[float], float]) -> float:

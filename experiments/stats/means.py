@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
+from experiments.stats.agreement import Agreement, agreement
 from experiments.stats.estimate import (
     CONFIDENCE,
     NON_NEGATIVE,
@@ -103,7 +104,8 @@ class Means:
         freedom = max(self.members - 1, 1)
         between = max(between_members(squares, luck, self.members).item(), 0.0)
         differ = bool(squares.item() > luck.item() * special.chdtri(freedom, _CLEAR) / freedom)
-        return Variance(self.covariance(row).item(), self.deals, between, self.members, differ)
+        found = Variance(self.covariance(row).item(), self.deals, between, self.members, differ)
+        return found._replace(member_luck=luck.item() / freedom)
 
     def combined(self, weights: ArrayLike, confidence: float = CONFIDENCE) -> Estimate:
         """One weighted sum of the means, such as a gap, with Student's interval."""
@@ -120,6 +122,13 @@ class Means:
         variance = (self.covariance(row) + self._luck_in_influence(row) / self.members).item()
         shifts = self._influence(row)[0].tolist()
         return [Estimate.student(value + each, variance, self.deals, confidence) for each in shifts]
+
+    def agreement(
+        self, weights: ArrayLike, value: float, confidence: float = CONFIDENCE
+    ) -> Agreement | None:
+        """Of the members, on the sign of a `value` whose gradient by the means is `weights`."""
+        own = value + self._influence(np.atleast_2d(weights))[0]
+        return agreement(value, own.tolist(), self.variance(weights), 0.0, confidence)
 
     def _jacobian(self, weights: ArrayLike | None) -> Floats:
         """By the sums, for the delta method."""

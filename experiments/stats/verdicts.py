@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
 
+from experiments.stats.agreement import REACH, Agreement, agreement
 from experiments.stats.estimate import CONFIDENCE, Estimate, t_score, z_score
 from experiments.stats.tally import Tally
 
@@ -62,6 +63,30 @@ class Split:
         """1 if it clearly wins more than an even share, -1 if less, else 0."""
         return self.tallies[level].corrected.side(self.even) if level in self.tallies else 0
 
+    def is_outside(self, level: Any) -> bool:
+        """Whether its interval lies wholly beyond the tolerance."""
+        return verdict_on([self.tallies[level].corrected], self.even, self.tolerance) == "unfair"
+
+    def agreement(self, level: Any) -> Agreement | None:
+        """Of a panel's members, on whether it wins more or less than an even share."""
+        tally = self.tallies[level]
+        own = [each.value for each in tally.members]
+        return agreement(tally.win.value, own, tally.variance, self.even, self.confidence)
+
+    def is_disputed(self, level: Any) -> bool:
+        """Whether a panel's members clearly disagree on that."""
+        return (found := self.agreement(level)) is not None and found.consensus == "disagree"
+
+    def is_withheld(self, level: Any) -> bool:
+        """Whether a panel's members keep it from being called strong or weak.
+
+        A card or a board needs their agreement. A seat is spared only by their disagreement, since
+        a large panel's members cannot each be measured to the few games in 100 that matter there.
+        """
+        if self.by == "seat":
+            return self.is_disputed(level)
+        return (found := self.agreement(level)) is not None and found.consensus != "agree"
+
     def rows(self, key: str) -> list[dict[str, Any]]:
         return [
             {key: level, **tally.to_row(), **tally.corrected.bounds("corrected")}
@@ -118,6 +143,29 @@ def judge(
             if (needed := games(measured, size)) and needed <= _PATIENCE * (fewest or 0):
                 return replace(found, members_needed=size, games_with_members=needed)
     return found
+
+
+def with_members_heard(split: Split, cost: float = 1.0) -> Split:
+    """It stays unfair only for a level that is not withheld. A level is seen once in `cost` games.
+
+    The games that would settle it must then show the members' agreement too.
+    """
+    found = split.judgement
+    outside = list(filter(split.is_outside, split.tallies))
+    if found is None or not all(map(split.is_withheld, outside)):
+        return split
+    if outside:
+        found = Judgement("undecided", bound=found.bound)
+    needed = [
+        cost * tally.games * tally.variance.member_luck * (REACH / gap) ** 2
+        for level, tally in split.tallies.items()
+        if (gap := abs(tally.win.value - split.even)) > split.tolerance
+        and not split.is_disputed(level)
+    ]
+    if split.by != "seat" and needed and (outside or found.games_if_as_measured):
+        games = max(_rounded_up(min(needed)), found.games_if_as_measured or _FEWEST_GAMES)
+        found = replace(found, games_if_as_measured=games)
+    return replace(split, judgement=found)
 
 
 def games_to_settle(

@@ -20,6 +20,8 @@ class Gift:
     rounds: Sequence[int] = (1,)  #: in which it is tried unless one is named, from 1
     item: str = ""  #: as the game's events call it when it is bought with money
     secret: bool = False  #: the other seats cannot tell it from another of its kind
+    #: Its holder can play on as without it, and do no worse. So a loss is the player's error.
+    ignorable: bool = False
 
 
 @dataclass(frozen=True)

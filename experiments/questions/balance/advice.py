@@ -26,7 +26,8 @@ def next_step(study: Study, split: Split) -> str:
         return _to_test(study, split)
     if split.verdict != "undecided":
         return ""
-    if not split.side(verdicts.worst(split)):
+    level = verdicts.worst(split)
+    if not split.side(level) or split.is_withheld(level):
         return to_settle(study, split)
     return " ".join([to_settle(study, split), say("may_be_too_much"), _to_test(study, split)])
 
@@ -68,9 +69,9 @@ def _again(study: Study, **sizes: int) -> str | None:
     agents = [each.spec.label for each in study.self_plays]
     named = None if study.options.agents is None else agents
     seed = (int(study.options.seed) + 1) % (MAX_SEED + 1)
-    return _command(
-        study, "balance", study.game, agent=named, by=study.options.by, seed=seed, **sizes
-    )
+    options = study.options
+    kept = {"by": options.by, "check_games": options.check_games, "check_sims": options.check_sims}
+    return _command(study, "balance", study.game, agent=named, **kept, seed=seed, **sizes)
 
 
 def _to_test(study: Study, split: Split) -> str:

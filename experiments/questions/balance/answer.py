@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+from experiments.questions.balance import search_page
 from experiments.questions.balance.result import Match, SelfPlay, Study
 from experiments.questions.shared import verdicts
 from experiments.questions.shared.verdicts import beyond, named, too, wins
@@ -28,6 +29,7 @@ def headline(study: Study) -> str:
         said.append(say("factors_are", "fair", fair))
     if unsure := [each for each in rest if each.verdict == "undecided"]:
         said.append(_undecided(unsure))
+    said += search_page.answer(study)
     for other in study.others:
         if unfair := other.judged("unfair"):
             split = unfair[0]
@@ -54,6 +56,7 @@ def headline_by_players(ranked: Sequence[Study]) -> str:
     for verdict in _VERDICTS:
         if counts := [study.game.players for study in ranked if study.lead.verdict == verdict]:
             said.append(say("game_is", verdict, counts))
+    said += search_page.answer_by_players(ranked)
     unfair: dict[str, list[int]] = {}
     for study in ranked:
         for other in (each for each in study.others if each.verdict == "unfair"):
@@ -63,9 +66,9 @@ def headline_by_players(ranked: Sequence[Study]) -> str:
 
 
 def on_members(split: Split) -> list[str]:
-    """Whether a panel's members agree on the level that stands out."""
+    """How a panel's members see the level that stands out, unless the verdict tells that."""
     level = verdicts.worst(split)
-    if not (side := split.side(level)):
+    if not (side := split.side(level)) or split.is_withheld(level):
         return []
     tally = split.tallies[level]
     if not (members := [each for each in tally.members if not math.isnan(each.value)]):
@@ -73,9 +76,8 @@ def on_members(split: Split) -> list[str]:
     shares = [each.value for each in members]
     margin = max(max(each.high - each.value, each.value - each.low) for each in members)
     agreeing = sum((share - split.even) * side > 0 for share in shares)
-    way = "ahead" if side > 0 else "behind"
     said = [
-        say("members_put", agreeing, len(members), named(split, level), way),
+        say("members_put", agreeing, len(members), named(split, level), verdicts.way(split, level)),
         say("members_range", min(shares), max(shares), math.ceil(round(100 * margin, 6))),
         say("members_differ" if tally.variance.members_differ else "members_may_agree"),
     ]

@@ -6,7 +6,7 @@ import dataclasses
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from experiments.options import Flag, option, seed_option
+from experiments.options import NUMBER, Flag, option, seed_option
 from experiments.questions.shared.options import (
     SPECS,
     Players,
@@ -36,6 +36,17 @@ class BalanceOptions(VerdictOptions):
     by: str | None = option(
         "What to lead with: 'seat', or something that the game deals. By default, the worst.",
         Flag(str, "FACTOR"),
+        default=None,
+    )
+    check_games: int | None = option(
+        "Deals that the expert plays again with search, as a check; 0 for none. "
+        "By default, in proportion to the study.",
+        NUMBER,
+        default=None,
+    )
+    check_sims: int | None = option(
+        "Simulations for each decision of that search. By default, as the game sets.",
+        NUMBER,
         default=None,
     )
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from experiments.questions.balance import advice, answer, play_page, result
+from experiments.questions.balance import advice, answer, play_page, result, search_page
 from experiments.questions.balance.answer import say
 from experiments.questions.balance.result import Play, SelfPlay, Study
 from experiments.questions.shared import shares, verdicts
@@ -39,12 +39,12 @@ def contents(study: Study, plays: Mapping[str, Play], traffic: Canvas | None = N
         title = "is it fair?"
         method = [say("method"), say("verdict_method", lead.seats.confidence)]
         caveats = [say("caused_by_seat_or_deal" if lead.factors else "caused_by_seat")]
-    sections += _weaker_agents(study)
+    sections += [*search_page.sections(study), *_weaker_agents(study)]
     return Contents(
         title,
         [answer.headline(study), *(text for section in sections for text in section.text)],
         caveats,
-        result.share_tables(study) | result.play_tables(plays),
+        result.share_tables(study) | result.play_tables(plays) | result.check_tables(study),
         sections,
         _with_members(method, [study]),
         result.summary(study),
@@ -63,6 +63,11 @@ def by_players(studies: Mapping[str, Study], report: str | None) -> Contents:
         sections.insert(0, _every_count(contested))
     verdict = result.overall_verdict(ranked)
     agents = dict.fromkeys(wording.agent(study.lead.agent) for study in ranked)
+    checks = [
+        {"players": study.game.players, **found}
+        for study in studies.values()
+        if (found := result.check_summary(study))
+    ]
     return Contents(
         "is it fair at each player count?",
         [answer.headline_by_players(ranked), *(text for each in sections for text in each.text)],
@@ -70,7 +75,7 @@ def by_players(studies: Mapping[str, Study], report: str | None) -> Contents:
         result.tables_by_players(list(studies.values())),
         sections,
         _with_members([say("method_by_players")], contested),
-        {"verdict": verdict},
+        {"verdict": verdict, "search": checks},
         verdict=verdict,
         advice=_next_step(ranked[0]),
         context=say("context_by_players", [study.game.players for study in ranked], agents),
@@ -200,5 +205,5 @@ def _count(study: Study, folder: str, report: str | None) -> Section:
         badge=lead.verdict or "",
         note=_context(study),
         links={f"{folder}/{report}": "The full report"} if report else {},
-        folded=[*shown.folded, *more, *_weaker_agents(study)],
+        folded=[*shown.folded, *more, *search_page.sections(study), *_weaker_agents(study)],
     ).prefixed(f"{folder}, ")

@@ -1,5 +1,6 @@
 """What a balance study measured, and the tables made of it."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
@@ -11,13 +12,17 @@ from experiments.questions.shared import verdicts
 from experiments.questions.shared.components import Usage
 from experiments.questions.shared.gaps import Gap
 from experiments.report.contents import Tables, table_of
-from experiments.stats.estimate import Estimate
+from experiments.stats.estimate import SHARE, Estimate
+from experiments.stats.rerun import Shift
 from experiments.stats.tally import Tally
-from experiments.stats.verdicts import Split
+from experiments.stats.verdicts import Split, verdict_on
 from meeple_sim import Game
 from meeple_sim.agent.specs import AgentSpec
 
 Level = int | str  # a seat, or one outcome of something that is dealt
+AGREES = "agrees"
+DISAGREES = "disagrees"
+CANNOT_TELL = "cannot tell"
 _FACTOR_COLUMNS = ["agent", "factor", "level"]
 _MEMBER_COLUMNS = ["agent", "by", "level", "member", "win", "win_low", "win_high"]
 
@@ -70,6 +75,105 @@ class Match:
 
 
 @dataclass(frozen=True)
+class LevelCheck:
+    """One level, with search and without. Each measure is its gap from the mean of all levels."""
+
+    split: Split  # without search
+    level: Level
+    games: int  # with search
+    win: Shift
+    lead: Shift  # in points, over the rivals' mean
+
+    @property
+    def is_measured(self) -> bool:
+        return not math.isnan(self.win.found.value)
+
+    @property
+    def share(self) -> Estimate:
+        """Of the wins, with search."""
+        return Estimate(*(self.split.even + each for each in self.win.found)).within(SHARE)
+
+    @property
+    def verdict(self) -> str:
+        """With search, on this level alone."""
+        return verdict_on([self.share], self.split.even, self.split.tolerance)
+
+    @property
+    def confirms(self) -> bool:
+        """Whether search too has it clearly ahead, or behind.
+
+        The lead shows that in fewer games, but counts only where it goes with the wins.
+        """
+        side = self.split.side(self.level)
+        by_lead = self.lead.usual.side() == self.lead.found.side() == side
+        is_clear = by_lead or self.win.found.side() == side
+        return is_clear and side * self.win.found.value > 0 and not self.differs
+
+    @property
+    def differs(self) -> bool:
+        """Whether it changes clearly, and so as to alter what would be said of it."""
+        split = self.split
+        side = split.side(self.level)
+        was = verdict_on([split.tallies[self.level].corrected], split.even, split.tolerance)
+        if was == self.verdict == "fair":
+            return False
+        is_same_side = self.win.found.side() == side
+        if self.win.change.side():
+            return not is_same_side or self.verdict not in (was, "undecided")
+        if side and is_same_side:  # the wins have spoken
+            return False
+        return bool(self.lead.change.side()) and self.lead.found.side() != self.lead.usual.side()
+
+    def row(self) -> dict[str, object]:
+        return {
+            "by": self.split.by,
+            "level": self.level,
+            "games": self.games,
+            **self.share.columns("win"),
+            **self.win.change.columns("win_change"),
+            **self.lead.found.columns("lead"),
+            **self.lead.change.columns("lead_change"),
+            "differs": self.differs,
+        }
+
+
+@dataclass(frozen=True)
+class Check:
+    """The first deals of the strongest agent's, played again by the expert with search."""
+
+    agent: str
+    games: int
+    leading: Split  # the verdict that the answer begins with
+    levels: list[LevelCheck]
+
+    @property
+    def claim(self) -> LevelCheck | None:
+        """The level that the answer puts ahead or behind, if it is not that all are fair."""
+        split = self.leading
+        level = verdicts.worst(split)
+        if split.verdict == "fair" or not split.side(level):
+            return None
+        return next(it for it in self.levels if it.split is split and it.level == level)
+
+    @property
+    def differences(self) -> list[LevelCheck]:
+        """The claim's first, and then the largest."""
+        claim = self.claim
+        found = [each for each in self.levels if each.differs]
+        return sorted(found, key=lambda each: (each is not claim, -abs(each.win.change.value)))
+
+    @property
+    def outcome(self) -> str:
+        """It agrees only by showing the same thing, and never for want of a clear difference."""
+        if self.differences:
+            return DISAGREES
+        if self.claim:
+            return AGREES if self.claim.confirms else CANNOT_TELL
+        found = {each.verdict for each in self.levels if each.split is self.leading}
+        return AGREES if {self.leading.verdict} == found == {"fair"} else CANNOT_TELL
+
+
+@dataclass(frozen=True)
 class Study:
     """At one number of players."""
 
@@ -77,6 +181,7 @@ class Study:
     options: BalanceOptions
     self_plays: list[SelfPlay]  # the strongest agent's first
     matches: list[Match]
+    check: Check | None = None
 
     @property
     def lead(self) -> SelfPlay:
@@ -187,6 +292,12 @@ def share_tables(study: Study) -> Tables:
     }
 
 
+def check_tables(study: Study) -> Tables:
+    """One, or none without a check."""
+    found = study.check
+    return {"search": pd.DataFrame(each.row() for each in found.levels)} if found else {}
+
+
 def tables_by_players(studies: Sequence[Study]) -> Tables:
     tables = _stacked("players", {study.game.players: share_tables(study) for study in studies})
     tables["verdicts"] = pd.DataFrame(
@@ -196,7 +307,8 @@ def tables_by_players(studies: Sequence[Study]) -> Tables:
         for each in study.self_plays
         for by, split in each.splits.items()
     )
-    return tables
+    checks = {study.game.players: check_tables(study) for study in studies if study.check}
+    return tables | _stacked("players", checks)
 
 
 def play_tables(plays: Mapping[str, Play]) -> Tables:
@@ -260,4 +372,10 @@ def summary(study: Study) -> dict[str, Any]:
         "verdict": study.lead.verdict,
         "levels": levels,
         "matches": matches,
+        "search": check_summary(study),
     }
+
+
+def check_summary(study: Study) -> dict[str, Any] | None:
+    found = study.check
+    return {"agent": found.agent, "games": found.games, "outcome": found.outcome} if found else None

@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from experiments.options import taking
-from experiments.questions.balance import page
+from experiments.questions.balance import page, search_check
 from experiments.questions.balance.highlights import PAGES, games_to_watch
 from experiments.questions.balance.measuring import measure
 from experiments.questions.balance.options import BalanceByPlayersOptions, BalanceOptions
@@ -22,6 +22,7 @@ from experiments.questions.balance.result import (
     share_tables,
     tables_by_players,
 )
+from experiments.questions.balance.search_check import Search
 from experiments.questions.shared.analysis import (
     Analysis,
     checked_tolerance,
@@ -38,7 +39,7 @@ from experiments.runner.options import Agents, listed
 from experiments.runner.plan import Plan
 from experiments.stats.estimate import bonferroni
 from meeple_sim import Game, MeepleError
-from meeple_sim.agent.specs import Spec, check_names, parse_spec
+from meeple_sim.agent.specs import AgentSpec, Spec, check_names, parse_spec
 from meeple_sim.engine.setup import find_game
 from meeple_sim.errors import quote, require
 from meeple_sim.rules.editions import StoredVersion
@@ -90,13 +91,14 @@ class Balance(Report):
 def balance(options: BalanceOptions) -> Balance:
     """Test whether any seat or dealt factor has an advantage, and describe how games are won.
 
+    The expert plays some of its deals again with search, and the answer says whether that agrees.
     With several numbers of players, it is `balance_by_players`.
     """
     if isinstance(options.players, str | Sequence):
         return _by_players(options)
     job = Analysis("balance", options, options.seed, _named(options.agents), solo=True)
-    part = _PlayerCount(job, options)
-    with job.open(part.plans, PAGES):
+    part = _PlayerCount(job, options, _search(job, options))
+    with part.open():
         job.announce(part.games(), part.precision_note())
         return part.report(part.play([part]))
 
@@ -121,6 +123,7 @@ def _by_players(options: BalanceOptions) -> Balance:
     distinct("players", counts)
     largest = replace(options, players=counts[-1])
     job = Analysis("balance_by_players", largest, options.seed, _named(options.agents), solo=True)
+    search = _search(job, options)
     parts = {}
     plans = dict[str, Plan]()
     games = dict[str, int]()
@@ -128,15 +131,16 @@ def _by_players(options: BalanceOptions) -> Balance:
     for count in job.game.player_counts if every else counts:
         name = f"players-{count}"
         own = replace(options, players=count, out=job.folder / name if job.folder else None)
-        part = _PlayerCount(Analysis("balance", own, own.seed, (), edition, solo=True), own)
+        part = _PlayerCount(Analysis("balance", own, own.seed, (), edition, solo=True), own, search)
         parts[name] = part
         plans |= {f"{name}/{run}": plan for run, plan in part.plans.items()}
         games |= {f"{name}/{run}": size for run, size in part.games().items()}
     family = list(parts.values())
     studies = {}
-    with job.open(plans, list(parts)), contextlib.ExitStack() as opened:
+    with contextlib.ExitStack() as opened:
+        opened.enter_context(job.open(plans, list(parts), **search_check.arguments(search)))
         for part in family:
-            opened.enter_context(part.job.open(part.plans, PAGES))
+            opened.enter_context(part.open())
         job.announce(games, family[0].precision_note())
         for name, part in parts.items():
             studies[name] = part.play(family)
@@ -151,47 +155,76 @@ def _named(agents: Agents | None) -> list[Spec]:
     return [] if agents is None else listed(agents)
 
 
+def _specs(job: Analysis, options: BalanceOptions) -> list[AgentSpec]:
+    agents = [job.quick_agent, USUAL_AGENT] if options.agents is None else options.agents
+    specs = [parse_spec(agent) for agent in listed(agents)]
+    distinct("agents", (spec.label for spec in specs))
+    check_names(specs)
+    return specs
+
+
+def _games(job: Analysis, options: BalanceOptions, spec: AgentSpec) -> int:
+    cost = 1.0 if options.by is None else cost_of(job.game, options.by)
+    usual = job.usual_games(spec, EXPERT_SCALE)
+    return job.games_for(options.games, options.precision, usual, cost)
+
+
+def _search(job: Analysis, options: BalanceOptions) -> Search | None:
+    """The check, which has one size at every player count."""
+    specs = _specs(job, options)
+    expert = search_check.expert_among(specs)
+    spec = expert or specs[0]
+    games = _games(job, options, spec)
+    return search_check.sized(job, options, expert, games, job.usual_games(spec, EXPERT_SCALE))
+
+
 class _PlayerCount:
     """The study at one player count."""
 
-    def __init__(self, job: Analysis, options: BalanceOptions) -> None:
+    def __init__(self, job: Analysis, options: BalanceOptions, search: Search | None) -> None:
         self.job = job
         self._tolerance = checked_tolerance(options.tolerance)
         self._options = options
-        agents = [job.quick_agent, USUAL_AGENT] if options.agents is None else options.agents
-        specs = [parse_spec(agent) for agent in listed(agents)]
-        distinct("agents", (spec.label for spec in specs))
-        check_names(specs)
+        self._search = search if job.game.players > 1 else None
+        specs = _specs(job, options)
         self._specs = {spec.title: spec for spec in specs}
-        cost = 1.0 if options.by is None else cost_of(job.game, options.by)
         self.plans: dict[str, Plan] = {}
         for number, spec in enumerate(specs):
-            usual = job.usual_games(spec, EXPERT_SCALE)
-            count = job.games_for(options.games, options.precision, usual, cost)
-            plan = job.plan([spec.label], count)
+            plan = job.plan([spec.label], _games(job, options, spec))
             self.plans[f"level-{number}"] = plan
         self._names = dict(zip(self._specs, self.plans, strict=True))
+        if self._search:
+            label = self._search.spec.label
+            self.plans[search_check.RUN] = job.plan([label], self._search.games)
+
+    def open(self) -> contextlib.AbstractContextManager[None]:
+        return self.job.open(self.plans, PAGES, **search_check.arguments(self._search))
 
     def games(self) -> dict[str, int]:
         """By run, with each agent's first match."""
         games = games_of(self.plans)
         if self.job.game.players > 1:
-            for number, name in list(enumerate(self.plans))[1:]:
+            for number, name in list(enumerate(self._names.values()))[1:]:
                 games[f"match-{number}"] = min(games[name], MATCH_GAMES)
         return games
 
     def precision_note(self) -> str:
-        manifests = [plan.manifest for plan in self.plans.values() if self.job.game.players > 1]
-        return " ".join(
+        if self.job.game.players == 1:
+            return ""
+        manifests = [self.plans[name].manifest for name in self._names.values()]
+        said = [
             precision_note(f"With {each.labels[0]}, a seat's win share", each.games)
             for each in manifests
-        )
+        ]
+        if self._search:
+            said.insert(0, f"The check by search has {self._search.games:,} slower games.")
+        return " ".join(said)
 
     def comparisons(self, by_seat: bool) -> int:
         """How many intervals its verdicts rest on: those on the seats, or all the others."""
         game = self.job.game
         each = sum(comparisons(game, by) for by in (["seat"] if by_seat else factors(game)))
-        return each * len(self.plans) if game.players > 1 else 0
+        return each * len(self._names) if game.players > 1 else 0
 
     def play(self, family: Sequence["_PlayerCount"]) -> Study:
         """The verdicts of all in `family` hold together."""
@@ -207,11 +240,19 @@ class _PlayerCount:
             repeats = run is not run.whole
             asked = self._options.by
             played.append(SelfPlay(self._specs[agent], run.games, splits, folder, repeats, asked))
-        return Study(job.game, self._options, *self._rank(played))
+        study = Study(job.game, self._options, *self._rank(played))
+        if not self._search:
+            return study
+        name = search_check.RUN
+        searched = job.play(name, self.plans[name], self._search.spec.label)
+        plain = job.runs[self._names[study.lead.agent]]
+        return replace(study, check=search_check.check(study.lead, plain, searched, len(family)))
 
     def report(self, study: Study) -> Balance:
         job = self.job
         runs = {each.agent: job.runs[self._names[each.agent]] for each in study.self_plays}
+        if study.check:
+            runs[study.check.agent] = job.runs[search_check.RUN]
 
         def contents() -> Contents:
             plays = {}

@@ -95,7 +95,7 @@ def _is_known(estimate: Estimate) -> bool:
 
 
 def _is_clear(change: ComponentChange) -> bool:
-    return change.use.clear or bool(change.worth and change.worth.clear)
+    return change.use.clear or change.worth_moves
 
 
 def _called(component: Component, status: str) -> str:
@@ -106,7 +106,11 @@ def _called(component: Component, status: str) -> str:
 
 def _paragraph(change: ComponentChange) -> str:
     said = [say(f"use_{_case(change.use)}", _called(change.component, change.status), change.use)]
-    if change.worth:
+    if change.misplayed:
+        said.append(say("worth_misplayed", change.round, change.misplayed))
+    elif (found := change.agreement) and not change.worth_moves:
+        said.append(say(f"worth_members_{found.consensus}", change.round, change.worth, found))
+    elif change.worth:
         said.append(say(f"worth_{_case(change.worth)}", change.round, change.worth))
     return " ".join(said)
 

@@ -1,6 +1,7 @@
 """How the use and the worth of the touched components moved, on the same deals."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from experiments.questions.compare.result import SIDES, Change, ComponentChange
 from experiments.questions.compare.touched import Component, gift_for, touched
 from experiments.questions.shared.components import uses_of
-from experiments.questions.shared.gift_runs import Trial, gift_blocks
+from experiments.questions.shared.gift_runs import Trial, gift_blocks, misplay_of
 from experiments.results.review import Review, review
 from experiments.results.run import Run, paired
 from experiments.runner.plan import Plan
@@ -31,12 +32,15 @@ _FEWEST_REVIEWED = 500
 _MOST_REVIEWED = 5000
 
 
-class _Sums(NamedTuple):
+class Sums(NamedTuple):
     """A ratio's parts, by game."""
 
     totals: Floats
     counts: Floats
     seating: Seating
+
+
+_Sides = Sequence[Sequence[Sums] | None]  # by side, and then by block of games
 
 
 class Inquiry:
@@ -79,16 +83,30 @@ class Inquiry:
         found = []
         for component, status in self.components.items():
             use = _change([each.get(component) for each in uses], confidence, is_share=True)
-            worth = None
-            number = None
+            change = ComponentChange(component, status, use, left_out=component in self._left_out)
             if component in valued:
-                trials = [self._trials.get((component, side)) for side in SIDES]
-                gifted = [each and runs[each[0]] for each in trials]
-                worth = _change(_points(sides, gifted), confidence, is_share=False)
-                number = next(each[1].round for each in trials if each)
-            left_out = component in self._left_out
-            found.append(ComponentChange(component, status, use, worth, number, left_out))
+                named = [self._trials.get((component, side)) for side in SIDES]
+                points = _points(sides, [each and runs[each[0]] for each in named])
+                change = with_worth(change, [it and it[1] for it in named], points, confidence)
+            found.append(change)
         return found
+
+
+def with_worth(
+    change: ComponentChange, trials: Sequence[Trial | None], points: _Sides, confidence: float
+) -> ComponentChange:
+    """`trials` and their `points` are by side, and None on one that lacks the gift."""
+    worth = _change(points, confidence, is_share=False)
+    misplayed = [
+        side
+        for side, trial, blocks in zip(SIDES, trials, points, strict=True)
+        if trial and misplay_of(trial.gift, _mean(blocks), confidence)
+    ]
+    agreement = None
+    if worth.clear:
+        agreement = _both(points).agreement([-1, 1], worth.change.value, confidence)
+    number = next(each.round for each in trials if each)
+    return replace(change, worth=worth, round=number, agreement=agreement, misplayed=misplayed)
 
 
 def _reviewed_games(sides: Sequence[Run]) -> int:
@@ -97,42 +115,51 @@ def _reviewed_games(sides: Sequence[Run]) -> int:
     return min(max(int(_REVIEW_SHARE * sides[0].games), _FEWEST_REVIEWED), _MOST_REVIEWED)
 
 
-def _uses(seen: Review) -> dict[Component, list[_Sums]]:
+def _uses(seen: Review) -> dict[Component, list[Sums]]:
     """The players who used each, of those who could."""
     return {
         Component(family.kind, name, owner): [
-            _Sums((used & owners).sum(axis=1), (could & owners).sum(axis=1), seen.seating)
+            Sums((used & owners).sum(axis=1), (could & owners).sum(axis=1), seen.seating)
         ]
         for family in seen.game.layout.components
         for name, owner, owners, used, could in uses_of(seen, family)
     }
 
 
-def _points(sides: Sequence[Run], gifted: Sequence[Run | None]) -> list[list[_Sums] | None]:
+def _points(sides: Sequence[Run], gifted: Sequence[Run | None]) -> list[list[Sums] | None]:
     """What the gift adds on each side that has it, a block of games at a time."""
     shortest = paired([*sides, *filter(None, gifted)])[0]
     deals = shortest.games // shortest.manifest.games_per_deal
 
-    def added(baseline: Run, run: Run) -> list[_Sums]:
+    def added(baseline: Run, run: Run) -> list[Sums]:
         blocks = gift_blocks(baseline.first_deals(deals), [run.first_deals(deals)])
-        return [_Sums(each.points[:, 0], each.taken[:, 0], each.seating) for each in blocks]
+        return [Sums(each.points[:, 0], each.taken[:, 0], each.seating) for each in blocks]
 
     return [added(side, run) if run else None for side, run in zip(sides, gifted, strict=True)]
 
 
-def _change(sides: Sequence[Sequence[_Sums] | None], confidence: float, is_share: bool) -> Change:
-    """A side that lacks the component, or in whose games it never came up, has no estimate."""
-    means = [Mean(), Mean()]
-    for mean, blocks in zip(means, sides, strict=True):
-        for block in blocks or ():
-            mean.add(*block)
-    before, after = (mean.share() if is_share else mean.estimate() for mean in means)
-    if min(mean.deals for mean in means) < FEWEST_DEALS:
-        return Change(before, after, Estimate(), Estimate())
+def _mean(blocks: Sequence[Sums] | None) -> Mean:
+    mean = Mean()
+    for block in blocks or ():
+        mean.add(*block)
+    return mean
+
+
+def _both(sides: _Sides) -> Means:
     both = Means(len(SIDES))
     for old, new in zip(sides[0] or (), sides[1] or (), strict=True):
         totals = np.column_stack([old.totals, new.totals])
         both.add(totals, np.column_stack([old.counts, new.counts]), old.seating)
+    return both
+
+
+def _change(sides: _Sides, confidence: float, is_share: bool) -> Change:
+    """A side that lacks the component, or in whose games it never came up, has no estimate."""
+    means = [_mean(blocks) for blocks in sides]
+    before, after = (mean.share() if is_share else mean.estimate() for mean in means)
+    if min(mean.deals for mean in means) < FEWEST_DEALS:
+        return Change(before, after, Estimate(), Estimate())
+    both = _both(sides)
     limits = SHARE_DIFFERENCE if is_share else UNLIMITED
     change = both.combined([-1, 1]).within(limits)
     return Change(before, after, change, both.combined([-1, 1], confidence).within(limits))

@@ -8,6 +8,7 @@ import pandas as pd
 
 from experiments.questions.compare.touched import Component
 from experiments.report.contents import Tables
+from experiments.stats.agreement import Agreement
 from experiments.stats.estimate import Estimate
 from experiments.stats.verdicts import Split
 from meeple_sim import Game
@@ -131,6 +132,14 @@ class ComponentChange:
     worth: Change | None = None  # in points, as a gift; None if it was not given
     round: int | None = None  # of that gift
     left_out: bool = False  # it could have been given, but too many others were
+    agreement: Agreement | None = None  # of a panel's members, on which way its worth moves
+    misplayed: Sequence[str] = ()  # the sides on which it could be ignored, yet clearly hurts
+
+    @property
+    def worth_moves(self) -> bool:
+        """Clearly, for every member of a panel, and by no error of the agent's."""
+        is_agreed = self.agreement is None or self.agreement.consensus == "agree"
+        return bool(self.worth and self.worth.clear and is_agreed and not self.misplayed)
 
     def row(self) -> dict[str, object]:
         unknown = Change(Estimate(), Estimate(), Estimate(), Estimate())
@@ -145,8 +154,8 @@ class ComponentChange:
                 (*SIDES, "change"), (change.before, change.after, change.change), strict=True
             ):
                 row |= estimate.columns(f"{name}_{side}")
-            row[f"{name}_clear"] = change.clear
-        return row | {"round": self.round}
+            row[f"{name}_clear"] = change.clear if change is self.use else self.worth_moves
+        return row | {"round": self.round, "misplayed": " and ".join(self.misplayed)}
 
 
 @dataclass(frozen=True)

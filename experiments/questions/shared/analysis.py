@@ -135,6 +135,18 @@ class Analysis:
             home="..",
         )
 
+    def begun_with(self, *runs: str) -> dict[str, str] | None:
+        """The `arguments` of `open`, as text, when the analysis that it resumes was begun.
+
+        A folder with no recipe was begun with none, if it has a run that matches one of `runs`.
+        """
+        if not (self.folder and self.execution.resume):
+            return None
+        if (path := self.folder / _Recipe.FILE).exists():
+            return _Recipe.read(path).arguments
+        found = (path for each in runs for path in self.folder.glob(f"{each}/{Manifest.FILE}"))
+        return {} if any(found) else None
+
     def plan_of_deals(self, agents: Sequence[Spec], games: int, repeats: int = 1) -> Plan:
         """`plan`, with `games` rounded up to whole deals."""
         plan = self.plan(agents, games, repeats=repeats)

@@ -13,7 +13,7 @@ from experiments.stats.estimate import Floats
 from experiments.stats.means import Means
 from experiments.stats.spread import Shares
 from experiments.stats.tally import Tally
-from experiments.stats.verdicts import Judgement, Split, judge, seat_comparisons
+from experiments.stats.verdicts import Judgement, Split, judge, seat_comparisons, with_members_heard
 from experiments.store.manifest import Manifest
 from meeple_sim import Game
 from meeple_sim.engine.contract import Hand, Statistic
@@ -71,7 +71,8 @@ def split(game: Game, run: Run, by: str, tolerance: float, confidence: float) ->
             is_unfair = judgement is not None and judgement.verdict == "unfair"
             judgement = Judgement("unfair" if is_unfair else "undecided")
     noun, note, called = _described(game, by)
-    return Split(by, noun, tallies, even, tolerance, confidence, judgement, note, called)
+    found = Split(by, noun, tallies, even, tolerance, confidence, judgement, note, called)
+    return with_members_heard(found, cost)
 
 
 def _even_among_holders(tallies: Collection[Tally], even: float) -> float:
@@ -94,7 +95,7 @@ def joint_shares(game: Game, runs: Sequence[Run], by: str) -> Shares:
     runs = paired(runs)
     levels = len(levels_of(game, by))
     means = Means(len(runs) * levels)
-    names = ["win", "game" if by in hands_of(game) else by]
+    names = ["win", column_for(game, by)]
     for blocks in zip(*(run.seated_frames(names) for run in runs), strict=True):
         by_game = (_by_game(run, rows, by) for run, (rows, _) in zip(runs, blocks, strict=True))
         wins, seats = zip(*by_game, strict=True)
@@ -113,6 +114,11 @@ def _by_game(run: Run, rows: pd.DataFrame, by: str) -> tuple[Floats, Floats]:
     wins = counts * rows[["win"]].to_numpy()
     shape = (-1, run.manifest.players, counts.shape[1])
     return wins.reshape(shape).sum(axis=1), counts.reshape(shape).sum(axis=1)
+
+
+def column_for(game: Game, by: str) -> str:
+    """Of the results, which `level_counts` reads."""
+    return "game" if by in hands_of(game) else by
 
 
 def level_counts(game: Game, manifest: Manifest, rows: pd.DataFrame, by: str) -> Floats:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from experiments.results.run import Run
 from experiments.runner.plan import Plan
-from experiments.stats.estimate import SHARE_DIFFERENCE, Estimate, Floats
+from experiments.stats.estimate import FEWEST_DEALS, SHARE_DIFFERENCE, Estimate, Floats
 from experiments.stats.means import Mean, leads
 from experiments.stats.members import Seating
 from experiments.store.columns import GIFTED
@@ -35,6 +35,7 @@ class Effect:
     points: Estimate  # on the seat's lead over its rivals' mean score
     win: Estimate
     members: Sequence[Estimate] = ()  # `points` by each member of a panel alone
+    misplay: Estimate | None = None  # see `misplay_of`
 
     def row(self) -> dict[str, float]:
         counts = {"games": self.games, "taken": self.taken}
@@ -50,7 +51,22 @@ class Block(NamedTuple):
     seating: Seating
 
 
-def effects_of(baseline: Run, runs: Sequence[Run]) -> list[Effect]:
+def misplay_of(gift: Gift, points: Mean, confidence: float) -> Estimate | None:
+    """Its worth, if that is clearly below zero though it could have been ignored.
+
+    That is a finding about the agent, so the interval takes a panel as it is.
+    """
+    if not gift.ignorable or points.deals < FEWEST_DEALS:
+        return None
+    luck = points.variance().games
+    found = Estimate.student(points.values.item(), luck, points.deals, confidence)
+    return found if found.high < 0 else None
+
+
+def effects_of(
+    baseline: Run, runs: Sequence[Run], gifts: Sequence[Gift], confidence: float
+) -> list[Effect]:
+    """`gifts` are those of the `runs`, and `confidence` is for calling one misplayed."""
     means = [(Mean(), Mean(SHARE_DIFFERENCE)) for _ in runs]
     for block in gift_blocks(baseline, runs):
         for index, (points, win) in enumerate(means):
@@ -63,8 +79,9 @@ def effects_of(baseline: Run, runs: Sequence[Run]) -> list[Effect]:
             points=points.estimate(),
             win=win.estimate(),
             members=points.by_member(),
+            misplay=misplay_of(gift, points, confidence),
         )
-        for points, win in means
+        for gift, (points, win) in zip(gifts, means, strict=True)
     ]
 
 

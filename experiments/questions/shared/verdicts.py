@@ -7,9 +7,10 @@ from typing import Any
 from experiments.questions.shared.sentences import say
 from experiments.questions.shared.shares import has_members
 from experiments.report.wording import capital, fixed, in_100, spoken
-from experiments.stats.verdicts import Split, verdict_on
+from experiments.stats.verdicts import Split
 
 _NAMED = 3  # levels in one sentence
+_DOUBTED = 2  # levels whose members' range is given
 _MOST_GAMES = 1_000_000  # that it would advise
 CLOSE = 0.015  # a share so near to even needs a decimal
 _NEAR_LIMIT = 0.005  # and so does one that might be rounded across the limit
@@ -25,17 +26,19 @@ def named(split: Split, level: Any) -> str:
 
 def beyond(split: Split) -> list[Any]:
     """The levels that make it unfair, the furthest first."""
-    return [
-        level
-        for level in furthest_first(split)
-        if verdict_on([split.tallies[level].corrected], split.even, split.tolerance) == "unfair"
-    ]
+    return [level for level in _outside(split) if not split.is_withheld(level)]
+
+
+def _outside(split: Split) -> list[Any]:
+    return list(filter(split.is_outside, furthest_first(split)))
 
 
 def worst(split: Split) -> Any:
     """The level that a verdict is about, or None if none was dealt."""
     levels = furthest_first(split)
-    return next(iter([*beyond(split), *filter(split.side, levels), *levels]), None)
+    return next(
+        iter([*beyond(split), *_outside(split), *filter(split.side, levels), *levels]), None
+    )
 
 
 def severity(split: Split) -> tuple[int, float]:
@@ -89,19 +92,41 @@ def too(split: Split, level: Any) -> str:
     return "too strong" if _gap(split, level) > 0 else "too weak"
 
 
+def way(split: Split, level: Any) -> str:
+    return "ahead" if _gap(split, level) > 0 else "behind"
+
+
 def judged(split: Split) -> str:
     """The verdict and its grounds, in sentences that stand alone."""
     assert split.judgement is not None
     bound = split.judgement.bound
     if split.verdict == "unfair":
-        said = _unfair(split)
+        said = [*_unfair(split), *_doubts(split)]
     elif bound is None:
         said = [say("never_dealt", split.noun)]
     elif split.verdict == "fair":
         said = _fair(split, bound)
     else:
-        said = _undecided(split, bound)
+        said = [*_undecided(split, bound), *_doubts(split)]
     return " ".join(said)
+
+
+def _doubts(split: Split) -> list[str]:
+    """On the levels that stand out and are withheld, and any other that the members dispute."""
+    standing_out = filter(split.side, [worst(split), *_outside(split)])
+    disputed = filter(split.is_disputed, furthest_first(split))
+    levels = list(dict.fromkeys([*filter(split.is_withheld, standing_out), *disputed]))
+    if len(split.tallies) == 2 and split.by == "seat":
+        levels = levels[:1]
+    said = []
+    for level in levels[:_DOUBTED]:
+        macro = "members_disagree" if split.is_disputed(level) else "members_unclear"
+        said.append(say(macro, named(split, level), way(split, level), split.agreement(level)))
+        if split.is_outside(level):
+            said.append(say("not_called", too(split, level)))
+    if more := [named(split, level) for level in levels[_DOUBTED:]]:
+        said.append(say("more_doubts", more[:_NAMED], len(more[_NAMED:])))
+    return said
 
 
 def _unfair(split: Split) -> list[str]:
@@ -128,7 +153,7 @@ def _fair(split: Split, bound: float) -> list[str]:
     else:
         said = [say("barely_fair", split.noun, limit(split))]
     level = worst(split)
-    if side := split.side(level):
+    if (side := split.side(level)) and not split.is_withheld(level):
         macro = "fair_edge" if side > 0 else "fair_handicap"
         said.append(say(macro, named(split, level), wins(split, level)))
     return said
@@ -139,6 +164,8 @@ def _undecided(split: Split, bound: float) -> list[str]:
     bounds = split.noun, at_most(bound), limit(split)
     if not (side := split.side(level)):
         return [say("cannot_tell", *bounds)]
+    if split.is_withheld(level):
+        return [say("on_average", split.noun, named(split, level), wins(split, level), even(split))]
     _, low, high = (each - split.even for each in split.tallies[level].corrected)
     return [
         say("edge" if side > 0 else "handicap", named(split, level), between(low, high)),
@@ -156,6 +183,8 @@ def what_would_settle(split: Split, again: Callable[..., str | None] = lambda **
     assert found is not None
     if found.bound is None:
         return say("settle_by_dealing", split.noun)
+    if (outside := _outside(split)) and all(map(split.is_disputed, outside)):
+        return say("stays_disputed")
     # An estimate of little more than was just played would only repeat the result.
     fewest = 2 * max(tally.games for tally in split.tallies.values())
     may_be_even = not any(map(split.side, split.tallies))

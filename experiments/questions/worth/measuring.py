@@ -11,6 +11,7 @@ import pandas as pd
 from experiments.questions.shared.gift_runs import Effect, Trial, effects_of, gift_blocks
 from experiments.questions.worth.result import Standing, Sum, Worth
 from experiments.results.run import Run
+from experiments.stats.agreement import Agreement
 from experiments.stats.estimate import FEWEST_DEALS, Estimate, Floats, bonferroni
 from experiments.stats.exchange import Exchange
 from experiments.stats.means import Means, mean_of, sums_by
@@ -27,6 +28,7 @@ class Peer(NamedTuple):
 
     points: int
     price: int | None
+    ignorable: bool = False  # so that it is worth at least nothing
 
 
 class _Sales(NamedTuple):
@@ -45,7 +47,12 @@ def measure(
     peer_kinds: Sequence[str],
     margin: float,
 ) -> tuple[list[Worth], list[Sum]]:
-    """Gifts of one of `peer_kinds` are judged against the others of that kind in their round."""
+    """Gifts of one of `peer_kinds` are judged against the others of that kind in their round.
+
+    One that is misplayed tells nothing of its worth, so it is no peer and sets no rate of exchange.
+    """
+    trials = {**sums, **gifts}
+    for_misplay = bonferroni(sum(trial.gift.ignorable for trial in trials.values()))
     sales = _sales(baseline, gifts)
     sizes = Counter((gift.kind, number) for gift, number in gifts.values())
     compared = (size for (kind, _), size in sizes.items() if kind in peer_kinds)
@@ -54,21 +61,27 @@ def measure(
     fewest = max(min(FEWEST_DEALS, baseline.games), 2)  # games that tell a variance
     effects: dict[str, Effect] = {}
     money: dict[str, Estimate] = {}
+    surplus: dict[str, Estimate] = {}
     standing: dict[str, Standing] = {}
     for number in {trial.round for trial in gifts.values()}:
-        names = [name for name, trial in {**sums, **gifts}.items() if trial.round == number]
-        effects.update(
-            zip(names, effects_of(baseline, [runs[name] for name in names]), strict=True)
-        )
-        if not (usable := [name for name in names if effects[name].games >= fewest]):
+        given = {name: trial.gift for name, trial in trials.items() if trial.round == number}
+        measured = effects_of(baseline, [runs[it] for it in given], [*given.values()], for_misplay)
+        effects.update(zip(given, measured, strict=True))
+        usable = [it for it in given if effects[it].games >= fewest and not effects[it].misplay]
+        if not usable:
             continue
         sold = [name for name in usable if name in sales]
         means = _joint_means(baseline, [runs[it] for it in usable], [sales[it] for it in sold])
         prices = {name: place for place, name in enumerate(sold, len(usable))}
-        peers = {it: Peer(place, prices.get(it)) for place, it in enumerate(usable) if it in gifts}
+        peers = {
+            name: Peer(place, prices.get(name), given[name].ignorable)
+            for place, name in enumerate(usable)
+            if name in gifts
+        }
         amounts = [sums[name].gift.amount for name in usable if name in sums]
         if exchange := Exchange(means, amounts) if amounts else None:
             money |= {name: exchange.equivalent(peer.points) for name, peer in peers.items()}
+            surplus |= {it: exchange.less_price(peers[it].points, prices[it]) for it in sold}
         for kind in peer_kinds:
             group = {name: peer for name, peer in peers.items() if gifts[name].gift.kind == kind}
             if len(group) >= _FEWEST_PEERS:
@@ -84,6 +97,7 @@ def measure(
             price=mean_of(*sales[name]).estimate() if name in sales else Estimate(),
             standing=replace(standing[name], margin=judged_by) if name in standing else Standing(),
             run=name,
+            surplus=surplus.get(name, Estimate()),
         )
         for name, (gift, number) in gifts.items()
     ]
@@ -123,38 +137,41 @@ def _sales(baseline: Run, trials: Trials) -> dict[str, _Sales]:
 def standings(
     means: Means, peers: Sequence[Peer], exchange: Exchange | None, confidence: float
 ) -> list[Standing]:
-    """How each stands against a typical other, before and after what they cost."""
+    """How each stands against a typical other, before and after what they cost.
+
+    What could be ignored counts as worth nothing at least, since a loss is the player's doing.
+    """
     gradients = np.eye(len(means.totals))[[peer.points for peer in peers]]
-    worths = gradients @ means.values
-    net_worths, net_gradients = _after_prices(means, gradients, peers, exchange)
+    floors = [0.0 if peer.ignorable else -np.inf for peer in peers]
+    worths = np.maximum(gradients @ means.values, floors)
+    costs, cost_gradients = _costs(means, peers, exchange)
 
-    def edge(own: int, values: Floats, gradients: Floats) -> Estimate:
+    def edge(own: int, values: Floats, gradients: Floats) -> tuple[Estimate, Agreement | None]:
         gap = np.eye(len(peers))[own] - _typical_other(values, own)
-        return means.variance(gap @ gradients).around(float(gap @ values), confidence)
+        value = float(gap @ values)
+        found = means.variance(gap @ gradients).around(value, confidence)
+        return found, means.agreement(gap @ gradients, value, confidence)
 
-    return [
-        Standing(
-            peers=float(_typical_other(worths, own) @ worths),
-            gross_edge=edge(own, worths, gradients),
-            edge=edge(own, net_worths, net_gradients),
-        )
-        for own in range(len(peers))
-    ]
+    def standing(own: int) -> Standing:
+        gross_edge, gross_agreement = edge(own, worths, gradients)
+        net_edge, agreement = edge(own, worths - costs, gradients - cost_gradients)
+        typical = float(_typical_other(worths, own) @ worths)
+        return Standing(typical, gross_edge, net_edge, None, gross_agreement, agreement)
+
+    return [standing(own) for own in range(len(peers))]
 
 
-def _after_prices(
-    means: Means, gross: Floats, peers: Sequence[Peer], exchange: Exchange | None
-) -> tuple[Floats, Floats]:
-    """Each one's points less those that its price loses, and their gradients by the means."""
+def _costs(means: Means, peers: Sequence[Peer], exchange: Exchange | None) -> tuple[Floats, Floats]:
+    """The points that each one's price loses, and their gradients by the means."""
     values = means.values
     known = [peer.price for peer in peers if peer.price is not None]
     if not (known and exchange):
-        return gross @ values, gross
+        return np.zeros(len(peers)), np.zeros((len(peers), len(values)))
     cheapest = min(known, key=lambda place: values[place])  # what never sold could go for as little
     price = np.eye(len(values))[[cheapest if peer.price is None else peer.price for peer in peers]]
-    loss = exchange.weights(-1)
-    at_known_prices = gross + np.outer(price @ values, loss)
-    return at_known_prices @ values, at_known_prices + (loss @ values) * price
+    rate = -exchange.weights(-1)
+    at_known_prices = np.outer(price @ values, rate)
+    return at_known_prices @ values, at_known_prices + (rate @ values) * price
 
 
 def _typical_other(values: Floats, own: int) -> Floats:

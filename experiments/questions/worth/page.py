@@ -8,6 +8,8 @@ import pandas as pd
 from experiments.questions.shared.shares import MEMBERS_METHOD
 from experiments.questions.worth.result import (
     DEPENDS_ON_PRICE,
+    DISPUTED,
+    MISPLAYED,
     OUT_OF_LINE,
     UNDECIDED,
     Valuation,
@@ -42,15 +44,24 @@ def _money(result: Valuation, money: Estimate) -> str:
     return f"over {result.largest_sum:,}" if money.low > result.largest_sum else "unknown"
 
 
-say = Sentences(__package__, money=_money, money_form=_money_form)
+def _surplus(result: Valuation, surplus: Estimate) -> str:
+    form = f"+{_money_form(result)}"
+    value, low, high = (wording.fixed(x, form) if math.isfinite(x) else "?" for x in surplus)
+    return f"{value} ({low} to {high})" if math.isfinite(surplus.value) else ""
+
+
+say = Sentences(__package__, money=_money, money_form=_money_form, surplus=_surplus)
 
 
 def contents(result: Valuation) -> Contents:
     tables = result.tables()
     measured = result.measured
     things = [each for each in measured if each.kind not in (MONEY, NOTHING.kind)]
-    headline = _headline(result, things or measured)
+    rated = [each for each in things or measured if each.verdict != MISPLAYED]
+    headline = " ".join([*_answer(result, rated), *_on_misplay(result)]) or say("nothing_measured")
     sections = [_ranking(result)] if measured else []
+    if _misplayed(result):
+        sections.append(_errors(result))
     for kind in dict.fromkeys(each.kind for each in result.gifts):
         if own := [each for each in things if each.kind == kind]:
             sections.append(_kind(result, own, headline))
@@ -97,28 +108,59 @@ def _first_round(gifts: Sequence[Worth]) -> list[Worth]:
 
 def _by_gift(gifts: Sequence[Worth], verdicts: Collection[str]) -> list[list[Worth]]:
     """For each gift and verdict, the rounds in which it has that one. The furthest out lead."""
-    found = [each for each in gifts if each.standing.verdict in verdicts]
+    found = [each for each in gifts if each.verdict in verdicts]
     groups: dict[tuple[str, str | None], list[Worth]] = {}
     for each in sorted(found, key=lambda each: -abs(each.standing.edge.value)):
-        groups.setdefault((each.gift, each.standing.verdict), []).append(each)
+        groups.setdefault((each.gift, each.verdict), []).append(each)
     return list(groups.values())
 
 
-def _headline(result: Valuation, gifts: Sequence[Worth]) -> str:
+def _answer(result: Valuation, gifts: Sequence[Worth]) -> list[str]:
     if not gifts:
-        return say("nothing_measured")
+        return []
     first = _first_round(gifts)
     top = say("highest" if len(first) > 1 else "worth", result, first[0])
-    if not (flagged := _by_gift(gifts, OUT_OF_LINE)):
-        verdicts = [each.standing.verdict for each in gifts if each.standing.verdict]
-        return f"{top} {say('none_out_of_line', result, verdicts)}" if verdicts else top
-    worst, *others = flagged
-    said = [say("out_of_line", result, worst)]
+    if flagged := _by_gift(gifts, OUT_OF_LINE):
+        worst, *others = flagged
+        said = [say("out_of_line", result, worst)]
+        if others:
+            said.append(say("also_out_of_line", others[:_NAMED], len(others[_NAMED:])))
+        if first[0].gift != worst[0].gift:
+            said.append(top)
+    else:
+        verdicts = [each.verdict for each in gifts if each.verdict]
+        said = [top, say("none_out_of_line", result, verdicts)] if verdicts else [top]
+    if disputed := [own[0].gift for own in _by_gift(gifts, [DISPUTED])]:
+        said.append(say("some_disputed", disputed[:_NAMED], len(disputed[_NAMED:])))
+    return said
+
+
+def _misplayed(result: Valuation) -> list[tuple[str, int, Estimate]]:
+    """The name, round and worth of each such gift or sum, the worst first."""
+    found = [(it.gift, it.round, it.effect.misplay) for it in result.gifts]
+    found += [
+        (f"{it.money:,} {result.currency}", it.round, it.effect.misplay) for it in result.sums
+    ]
+    losses = [(name, number, worth) for name, number, worth in found if worth]
+    return sorted(losses, key=lambda loss: loss[-1].value)
+
+
+def _on_misplay(result: Valuation) -> list[str]:
+    if not (losses := _misplayed(result)):
+        return []
+    worst, *others = dict.fromkeys(name for name, _, _ in losses)
+    said = [say("misplayed", result, worst, *losses[0][1:])]
     if others:
-        said.append(say("also_out_of_line", others[:_NAMED], len(others[_NAMED:])))
-    if first[0].gift != worst[0].gift:
-        said.append(top)
-    return " ".join(said)
+        said.append(say("also_misplayed", others[:_NAMED], len(others[_NAMED:])))
+    return said
+
+
+def _errors(result: Valuation) -> Section:
+    names, rounds, worths = zip(*_misplayed(result), strict=True)
+    points = [wording.number(each, "+.1f") for each in worths]
+    table = {"Gift": names, "Round": rounds, "Points": points}
+    title = f"What {wording.agent(result.agent)} misplays"
+    return Section(title, table=table, note=say("about_misplay", result))
 
 
 def _ranking(result: Valuation) -> Section:
@@ -144,8 +186,11 @@ def _kind(result: Valuation, gifts: Sequence[Worth], headline: str) -> Section:
     said = [
         *(say("out_of_line", result, own) for own in _by_gift(gifts, OUT_OF_LINE)),
         *(say("depends_on_price", result, own) for own in _by_gift(gifts, [DEPENDS_ON_PRICE])),
-        say("ends", first) if len(first) > 1 else say("worth", result, first[0]),
+        *map(_on_members, _in_doubt(gifts)),
     ]
+    if rated := [each for each in first if each.verdict != MISPLAYED]:
+        said.append(say("ends", rated) if len(rated) > 1 else say("worth", result, rated[0]))
+    said += _on_surplus(result, first)
     rows = _rows(gifts)
     several_rounds = len(first) < len(gifts)
     plots: list[Plot] = []
@@ -161,14 +206,37 @@ def _kind(result: Valuation, gifts: Sequence[Worth], headline: str) -> Section:
     if rows["price"].notna().any():
         plots += _against_price(result, rows)
         table["Price paid"] = wording.column(rows, "price", form=_money_form(result))
+        table["Worth less price"] = [_surplus(result, each.surplus) for each in gifts]
         unmatched = any(math.isinf(each.money.value) for each in gifts)
         note = say("about_prices", result, unmatched, rows["price"].isna().any(), several_rounds)
     table["Could take it"] = [wording.percent(each.effect.taken) for each in gifts]
     if rows["verdict"].notna().any():
-        table["Among its kind"] = [each.standing.verdict or "" for each in gifts]
+        table["Among its kind"] = [each.verdict or "" for each in gifts]
     figures = Section("All the figures", table=table, note=" ".join(_starred(result, gifts)))
     text = [each for each in said if each not in headline]
     return Section(wording.capital(kind), text, plots, note=note, folded=[figures])
+
+
+def _in_doubt(gifts: Sequence[Worth]) -> list[Worth]:
+    """Those whose verdict the members decide, each in the round where it stands out most."""
+    found = [each for each in gifts if each.verdict == DISPUTED or each.standing.is_withheld]
+    return [own[0] for own in _by_gift(found, [DISPUTED, UNDECIDED])]
+
+
+def _on_members(gift: Worth) -> str:
+    return say("disputed" if gift.verdict == DISPUTED else "not_shown_to_agree", gift)
+
+
+def _on_surplus(result: Valuation, gifts: Sequence[Worth]) -> list[str]:
+    """Of one round: worth less price, and what may explain it where it is beyond the margin."""
+    if not (sold := [each for each in gifts if math.isfinite(each.surplus.value)]):
+        return []
+    said = [say("surpluses", result, sold)]
+    if cheap := [it.gift for it in sold if it.surplus.low > result.margin * it.price.value]:
+        said.append(say("far_above_price", cheap))
+    if dear := [it.gift for it in sold if it.surplus.high < -result.margin * it.price.value]:
+        said.append(say("far_below_price", result, dear))
+    return [" ".join(said)]
 
 
 def _against_price(result: Valuation, rows: pd.DataFrame) -> list[Plot]:
@@ -191,7 +259,8 @@ def _exchange(result: Valuation) -> Section:
         amounts = [f"{each.money:,}" for each in sums if each.round == number]
         gains = [wording.number(each.effect.points, ".1f") for each in sums if each.round == number]
         said.append(say("sums", result, number, amounts, gains))
-    if check := next((each for each in result.measured if each.kind == MONEY), None):
+    checks = (each for each in result.measured if each.kind == MONEY and not each.effect.misplay)
+    if check := next(checks, None):
         said.append(say("check", result, check))
     drawn = {rounds[0], rounds[len(rounds) // 2], rounds[-1]}
     rows = pd.DataFrame(
@@ -220,7 +289,7 @@ def _points(name: str, rows: pd.DataFrame) -> Dots:
 
 def _table(result: Valuation, gifts: Sequence[Worth]) -> dict[str, Sequence[object]]:
     table: dict[str, Sequence[object]] = {
-        "Gift": [each.gift for each in gifts],
+        "Gift": [each.gift + f" ({MISPLAYED})" * (each.verdict == MISPLAYED) for each in gifts],
         "Points": [wording.number(each.effect.points, "+.1f") for each in gifts],
     }
     if result.players > 1:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from experiments.questions.shared.gift_runs import Effect
 from experiments.report.contents import Tables
+from experiments.stats.agreement import Agreement
 from experiments.stats.estimate import Estimate
 from experiments.stats.verdicts import verdict_on
 
@@ -16,6 +17,8 @@ UNDERPOWERED = "underpowered"
 OUT_OF_LINE = (OVERPOWERED, UNDERPOWERED)
 IN_LINE = "in line"
 DEPENDS_ON_PRICE = "depends on price"
+DISPUTED = "members disagree"
+MISPLAYED = "misplayed"
 UNDECIDED = "undecided"
 _UNKNOWN = Estimate()
 
@@ -28,9 +31,33 @@ class Standing:
     gross_edge: Estimate = _UNKNOWN  # its lead over that
     edge: Estimate = _UNKNOWN  # its lead after what each costs
     margin: float | None = None  # as a share of `peers`; None after too few games to judge
+    # Of a panel's members, on the sign of each of those leads.
+    gross_agreement: Agreement | None = None
+    agreement: Agreement | None = None
+
+    @property
+    def doubt(self) -> Agreement | None:
+        """One of those that is no agreement, and for choice a disagreement."""
+        found = [it for it in (self.gross_agreement, self.agreement) if it]
+        doubts = [it for it in found if it.consensus != "agree"]
+        return min(doubts, key=lambda it: it.consensus != "disagree", default=None)
+
+    @property
+    def is_withheld(self) -> bool:
+        """Whether it is out of line on average, but the members are not shown to agree on that."""
+        return self.on_average in OUT_OF_LINE and self.doubt is not None
 
     @property
     def verdict(self) -> str | None:
+        """`on_average`, if a panel's members allow it."""
+        if self.doubt is None or self.on_average in (None, IN_LINE):
+            return self.on_average
+        if self.doubt.consensus == "disagree":
+            return DISPUTED
+        return UNDECIDED if self.is_withheld else self.on_average
+
+    @property
+    def on_average(self) -> str | None:
         """One that holds both before and after prices.
 
         A gift goes to any seat, and a price is paid by those who can use the thing best. So a high
@@ -64,6 +91,11 @@ class Worth:
     price: Estimate = _UNKNOWN  # that buyers paid in the games without a gift
     standing: Standing = field(default_factory=Standing)
     run: str = ""
+    surplus: Estimate = _UNKNOWN  # `money` less `price`
+
+    @property
+    def verdict(self) -> str | None:
+        return MISPLAYED if self.effect.misplay else self.standing.verdict
 
     def row(self) -> dict[str, object]:
         return {
@@ -74,10 +106,11 @@ class Worth:
             **self.money.columns("money"),
             "peers": self.standing.peers,
             **self.standing.edge.columns("edge"),
-            "verdict": self.standing.verdict,
+            "verdict": self.verdict,
             **self.price.columns("price"),
             "run": self.run,
             **self.standing.gross_edge.columns("gross_edge"),
+            **self.surplus.columns("surplus"),
         }
 
 
@@ -121,7 +154,9 @@ class Valuation:
         worth = pd.DataFrame(each.row() for each in self.gifts)
         worth = worth.sort_values(["round", "points"], ascending=[True, False], ignore_index=True)
         if not self.currency:
-            worth = worth.drop(columns=worth.filter(regex="^(money|price|gross_edge)").columns)
+            worth = worth.drop(
+                columns=worth.filter(regex="^(money|price|gross_edge|surplus)").columns
+            )
         tables = {
             "worth": worth,
             "exchange": pd.DataFrame(each.row() for each in self.sums),

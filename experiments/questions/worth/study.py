@@ -27,7 +27,8 @@ def worth(options: WorthOptions) -> Report:
     """Measure what each gift does for the seat that is handed it at the start of a round.
 
     A gift is over- or underpowered if it clearly differs from its peers by more than the margin,
-    both before and after what players pay for each.
+    both before and after what players pay for each, and a panel's members agree. One that could be
+    ignored, yet is clearly worth less than nothing, is reported as the agent's error.
 
     Tables: ``worth``; with money, ``exchange``; with a panel, ``members``.
     """

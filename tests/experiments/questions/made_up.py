@@ -1,5 +1,6 @@
 """Results whose figures are chosen, for reading sentences against them."""
 
+import numpy as np
 import pandas as pd
 
 import meeple_sim as ms
@@ -8,7 +9,7 @@ from experiments.questions.balance.result import Play, Round, SelfPlay, Study, T
 from experiments.questions.shared.gaps import Gap
 from experiments.stats.estimate import Estimate, Variance
 from experiments.stats.tally import Tally
-from experiments.stats.verdicts import Split, judge
+from experiments.stats.verdicts import Split, judge, with_members_heard
 from meeple_sim.agent.specs import parse_spec
 
 GAMES = 10_000
@@ -28,6 +29,19 @@ def split(shares, margin, by="seat", between=0.0, tolerance=0.02, **described):
         tallies[level] = Tally(GAMES, win, Estimate(9, 8, 10), win, variance, members)
     judgement = judge(list(tallies.values()), 0.25, tolerance, 0.99)
     return Split(by, by.replace("_", " "), tallies, 0.25, tolerance, 0.99, judgement, **described)
+
+
+def panel_split(by_level, luck, by="board"):
+    """Each level's shares in percent by member, each of which has a standard error of `luck`."""
+    tallies = {}
+    for level, own in by_level.items():
+        shares = np.divide(own, 100)
+        differ = bool(shares.std() > 2 * luck / 100)
+        variance = Variance(1e-5, GAMES, 0.0, len(own), differ, member_luck=(luck / 100) ** 2)
+        win = near(shares.mean())
+        tallies[level] = Tally(GAMES, win, near(9), win, variance, [near(it) for it in shares])
+    judgement = judge(list(tallies.values()), 0.25, 0.02, 0.99)
+    return with_members_heard(Split(by, by, tallies, 0.25, 0.02, 0.99, judgement))
 
 
 def study(by_agent, game="bombay", **options):

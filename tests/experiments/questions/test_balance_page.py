@@ -180,7 +180,9 @@ def test_a_short_match_does_not_call_two_agents_equal():
 def test_the_members_are_counted_on_each_side():
     found = split([30, 24, 23, 23], 1, between=1e-6)
     members = [near(0.24, 0.021), near(0.31), near(0.35)]
-    found = replace(found, tallies=found.tallies | {0: replace(found.tallies[0], members=members)})
+    variance = found.tallies[0].variance._replace(member_luck=0.03**2)
+    tally = replace(found.tallies[0], members=members, variance=variance)
+    found = replace(found, tallies=found.tallies | {0: tally})
     assert answer.on_members(found) == [
         "Taken one by one, 2 of the expert's 3 members put seat 0 ahead. They give it 24% to 35% "
         "of the wins, each give or take up to 3. They differ by more than luck explains."

@@ -296,3 +296,33 @@ def test_the_headline_counts_the_verdicts_that_it_leaves_to_the_sections():
 def test_a_worth_passes_the_largest_sum_only_if_its_whole_interval_does(money, said):
     alone = replace(made_up("a", 6, money=money), standing=Standing())
     assert told(alone).findings[0] == f'In round 1, "a" is worth 6.0 (5.5 to 6.5) points.{said}'
+
+
+def test_worth_less_price_counts_the_errors_of_both():
+    # 100 coins gain 2 points, so the gift's 6 are worth 300, and it sells for 200.
+    rows = np.tile([2.0, 8, 6, 200], (100, 1))
+    rows[:, 2] += np.resize([-0.6, 0.6], 100)  # which is 30 coins
+    rows[:, 3] += np.resize([-40, -40, 40, 40], 100)
+    means = Means(4)
+    means.add(rows, np.ones_like(rows))
+    margin = 1.984 * math.hypot(30, 40) / 99**0.5
+    found = Exchange(means, [100, 400]).less_price(2, 3)
+    assert found == pytest.approx((100, 100 - margin, 100 + margin), abs=0.01)
+
+
+def test_each_auction_item_has_its_worth_less_its_price(florence):
+    found = row(florence, "park")
+    assert found["surplus"] == pytest.approx(found["money"] - found["price"])
+    assert found["surplus_low"] < found["surplus"] < found["surplus_high"]
+    assert math.isnan(row(florence, "prestige planted")["surplus"])  # which is not for sale
+
+
+def test_a_worth_far_from_its_price_is_explained():
+    surpluses = {"a": near(900, 100), "b": near(-400, 100), "c": near(300, 100)}
+    gifts = [made_up(name, 6, price=near(1000), surplus=it) for name, it in surpluses.items()]
+    (said,) = (each for each in told(*gifts).findings if "worth less price" in each)
+    assert said.startswith(
+        'In round 1, worth less price in florins is +900 (+800 to +1,000) for "a"; -400 (-500 to '
+        '-300) for "b"; +300 (+200 to +400) for "c". Worth is far above price for "a". '
+    )
+    assert 'Worth is far below price for "b". ' in said
