@@ -39,7 +39,7 @@ class Chances:
         self.by_expert = panel is not None and not panel.mismatch(game)
         if panel and self.by_expert:
             widths = panel.widths
-            self._members = array_of(Network, panel.networks())
+            self._members = array_of(Network, panel.networks(game))
             self._valuer = new_valuer(game, widths)
             self._scratch = new_appraisal(game, widths)
 

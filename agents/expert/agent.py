@@ -2,24 +2,23 @@
 
 import contextlib
 import math
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
 from agents.expert.evaluator import NETWORK, Judge
 from agents.expert.fitting import fitting_for
+from agents.expert.lines import Lookahead, is_routine
 from agents.expert.lookahead import (
     DRAW_SAMPLES,
-    Lookahead,
     best_action,
-    is_routine,
     look_ahead,
     new_lookahead,
     play_with,
+    search_turn,
 )
 from agents.expert.network import Network
 from agents.expert.panel import Panel, load_panel, panel_file, read_panel, shipped_file
-from agents.expert.settings import MAX_MEMBERS, Beam, Depth, WinWeight
+from agents.expert.settings import MAX_MEMBERS, Beam, Depth, Gap, LookaheadSettings, WinWeight
 from agents.search.evaluators import MAX_SIMS
 from agents.search.mcts import MCTS, new_search
 from agents.search.tree import BY_RANK
@@ -31,9 +30,9 @@ from meeple_sim.errors import checked_int, require
 from meeple_sim.kit import Array, Record, Section, between, derive, jit
 from meeple_sim.rules.editions import StoredVersion
 
-# The default beam and threshold. Beside a search's simulations, a wide look-ahead costs little.
-_QUICK = (2, 0.15)
-_THOROUGH = (8, 1.0)
+# Beside a search's simulations a wide beam costs little, and its tree plays the replies.
+_IN_SEARCH = {"beam": 8, "threshold": 1.0, "finalists": 1}
+_GLANCE = {"beam": 1, "threshold": math.inf, "finalists": 1}
 _C = 0.5
 _C_APART = 0.2
 _ROUNDS_APART = 3  # that are played on from a leaf of a simultaneous game
@@ -47,7 +46,9 @@ class Options(Section):
     beam: Beam | None = None
     depth: Depth = 8
     win_weight: WinWeight = 1.0
-    threshold: Annotated[float, between(0, 100)] | None = None
+    threshold: Gap | None = None
+    finalists: Beam | None = None
+    margin: Gap | None = None
     draws: Annotated[int, between(1, 1000)] = DRAW_SAMPLES
     infer: bool = False
     sims: Annotated[int, between(0, MAX_SIMS)] = 0
@@ -93,32 +94,26 @@ def mismatch(game: Game, options: Options) -> str:
 
 
 def prepare(game: Game, options: Options) -> Expert:
-    panel = panel_of(game, options)
-    return new_expert(game, panel.networks(), panel.widths, options)
+    return new_expert(game, panel_of(game, options), options)
 
 
-def new_expert(
-    game: Game, networks: Sequence[Network], widths: Sequence[int], options: Options
-) -> Expert:
-    beam, threshold = _THOROUGH if options.sims else _QUICK
-    beam = beam if options.beam is None else options.beam
-    threshold = threshold if options.threshold is None else options.threshold
+def new_expert(game: Game, panel: Panel, options: Options) -> Expert:
+    usual = panel.header.lookahead
+    given = options.model_dump(include=set(LookaheadSettings.model_fields), exclude_none=True)
+    settings = usual.model_copy(update=(_IN_SEARCH if options.sims else {}) | given)
+    widths = panel.widths
+    weight = options.win_weight
     lookahead = new_lookahead(
-        game,
-        widths,
-        beam,
-        options.depth,
-        options.win_weight,
-        threshold,
-        options.draws,
-        options.infer,
+        game, widths, settings, options.depth, weight, options.draws, options.infer, panel.unread
     )
-    glance = new_lookahead(game, widths, 1, 1, options.win_weight)
+    glance = new_lookahead(
+        game, widths, usual.model_copy(update=_GLANCE), 1, weight, unread=panel.unread
+    )
     apart = game.definition.simultaneous and game.definition.agents.heuristic is not None
     turns = _ROUNDS_APART * game.players + 1 if apart else game.players
     turns = turns if options.turns is None else options.turns
     judge = Judge(lookahead=lookahead, glance=glance, plays_apart=apart, turns=turns)
-    expert = Expert(members=array_of(Network, networks), judge=bytes_of(judge))
+    expert = Expert(members=array_of(Network, panel.networks(game)), judge=bytes_of(judge))
     if options.sims:
         c = (_C_APART if apart else _C) if options.c is None else options.c
         simulation = NETWORK.new_simulation(game, judge)
@@ -184,5 +179,5 @@ EXPERT = AgentDefinition(
     memory=Expert,
     prepare=prepare,
     choose=choose,
-    calls=(MCTS.entry, *NETWORK.kernels),
+    calls=(search_turn, MCTS.entry, *NETWORK.kernels),
 )

@@ -1,6 +1,7 @@
 """The expert as a search's evaluator: it orders the choices, and values a leaf for every seat."""
 
-from agents.expert.lookahead import Lookahead, best_action, play_with
+from agents.expert.lines import Lookahead
+from agents.expert.lookahead import best_action, play_with
 from agents.expert.valuation import appraise, assess, settle
 from agents.search.evaluators import CHANCE, EVALUATION, Evaluator, Simulation, choices_of, prefer
 from meeple_sim import engine

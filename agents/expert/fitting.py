@@ -15,6 +15,7 @@ import filelock
 import meeple_sim
 from agents.expert import training
 from agents.expert.learner import train_epoch
+from agents.expert.lookahead import search_turn
 from agents.expert.panel import Panel, read_panel, shipped_file
 from agents.expert.rounds import train_panel
 from agents.expert.selfplay import play_games
@@ -29,7 +30,7 @@ from meeple_sim.provenance import code_of
 
 SEED = 1_000_003  # none that people pick, so that a member does not meet its first games again
 FURTHER_SHARE = 1 / 16  # of a game's `expert_games`, for members that go on from the shipped panel
-_SETTINGS = Settings.model_validate({})
+_SETTINGS = Settings.model_validate({"perturbed": 0})  # it is for these rules alone
 _MAX_GAMES = 10**11
 _NAME_DIGITS = 16
 _log = logging.getLogger("meeple_sim")
@@ -43,8 +44,8 @@ def _common_file(games: Sequence[Game]) -> Path:
 def shipped_panel(games: Sequence[Game]) -> Panel | None:
     """If the game has one, and it can read the positions of all these rule sets."""
     panel = read_panel(path) if (path := _common_file(games)).exists() else None
-    reads = panel and all(panel.for_counters(it).header.traits == it.trait_names for it in games)
-    return panel.for_counters(games[0]) if panel and reads else None
+    reads = panel and all(panel.for_traits(it).header.traits == it.trait_names for it in games)
+    return panel.for_traits(games[0]) if panel and reads else None
 
 
 def fitting_for(played: Game, fit: Fit) -> "PanelFitting | None":
@@ -138,7 +139,7 @@ class PanelFitting:
 
     @functools.cached_property
     def _start(self) -> Panel | None:
-        return read_panel(self.start_file).for_counters(self.game) if self.start_file else None
+        return read_panel(self.start_file).for_traits(self.game) if self.start_file else None
 
     def _begin(self) -> training.PanelTraining:
         settings = _SETTINGS.model_copy(update={"members": self.members})
@@ -148,9 +149,10 @@ class PanelFitting:
     def _cache_key(self) -> str:
         """It covers the code too, since a game's author edits the rules under one version."""
         game = self.game
-        kernels: list[Kernel[...]] = [play_games, train_epoch, *game.kernels.values()]
+        kernels: list[Kernel[...]] = [search_turn, play_games, train_epoch, *game.kernels.values()]
         return _digest(
-            (self.name, meeple_sim.__version__, file_hash(training.__file__), _SETTINGS),
+            (self.name, meeple_sim.__version__, _SETTINGS),
+            [file_hash(each) for each in sorted(Path(__file__).parent.glob("*.py"))],
             [kernel.code_digest for kernel in kernels],
             (point_of(game), game.layout),
             as_numpy(bytes_of(game.rules_record)).tobytes(),

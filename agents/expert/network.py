@@ -94,7 +94,12 @@ def add_product(sums: Floats, levels: Floats, matrix: Floats, buffer: Array[Int3
         for shift in range(0, LANES, BYTE_BITS):
             list_bits(buffer[count:], start + shift, active >> shift)
             count += count_bits(active >> shift & _BYTE)
-    rows = buffer[:count]
+    add_listed(sums, levels, matrix, buffer[:count])
+
+
+@jit
+def add_listed(sums: Floats, levels: Floats, matrix: Floats, rows: Array[Int32]) -> None:
+    """Likewise, for these rows alone."""
     width = len(sums)
     done = 0
     while width - done >= _WIDE:

@@ -1,16 +1,18 @@
-"""A panel's file: its members' weights, and the rules and player counts that they learnt."""
+"""A panel's file: its members' weights, what they learnt, and the look-ahead that they use."""
 
 import itertools
 import os
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import Field, model_validator
 
 from agents.expert.network import (
+    FIRST,
     OUTPUTS,
     Floats,
     Network,
@@ -19,7 +21,14 @@ from agents.expert.network import (
     padded,
     parameter_count,
 )
-from agents.expert.settings import MAX_MEMBERS, Hidden
+from agents.expert.settings import (
+    FIRST_LOOKAHEAD,
+    MAX_MEMBERS,
+    USUAL_LAMBDA,
+    Hidden,
+    LookaheadSettings,
+    Share,
+)
 from agents.expert.valuation import STANDING
 from agents.tensor_files import TensorHeader, Tensors
 from meeple_sim import Game, MeepleError
@@ -28,6 +37,8 @@ from meeple_sim.engine.variants import is_counter
 from meeple_sim.errors import quote, require
 from meeple_sim.files import user_path
 from meeple_sim.provenance import GameCode, require_plays, training_mismatch
+from meeple_sim.rules.ranges import Ranges, cells_of, holds, is_range, labels_of, leaves
+from meeple_sim.rules.rule_set import load_rules, parameters_of
 from meeple_sim.rules.schema import between
 
 FILE_NAME = "panel.safetensors"
@@ -39,7 +50,7 @@ class Header(TensorHeader):
     KEY = "meeple_sim_expert"
     HOLDS = "panel from 'meeple train --agent expert'"
 
-    format: int = 1
+    format: int = 2
     game: str
     game_code: GameCode | None = None  # stored only if the game, or a house rule, is its user's
     rules_version: int
@@ -50,16 +61,43 @@ class Header(TensorHeader):
     games: int  # that each member has learnt from, under any rules
     seed: int
     rules: dict[str, Any]
+    lookahead: LookaheadSettings
+    td_lambda: Share  # with which it also goes on learning
+    # The rules that are inputs too, after the standing. It has `learnt_ranges` if its games were
+    # spread over them all, and not just perturbed now and then.
+    ranges: dict[str, list[Any]] = Field(default={})
+    learnt_ranges: bool = False
+
+    @classmethod
+    def fields_in(cls, metadata: Mapping[str, str]) -> dict[str, Any]:
+        fields = super().fields_in(metadata)
+        if fields["format"] == 1:
+            lookahead = FIRST_LOOKAHEAD.model_dump()
+            return fields | {"format": 2, "lookahead": lookahead, "td_lambda": USUAL_LAMBDA}
+        return fields
+
+    @model_validator(mode="after")
+    def _check_ranges(self) -> "Header":
+        for key, spread in self.ranges.items():
+            if is_range(spread):
+                is_sound = len(spread) == 2 and -np.inf < spread[0] < spread[1] < np.inf
+                require(is_sound, f"the range of {quote(key)} must be a low and a higher number")
+        return self
 
 
 @dataclass(frozen=True)
 class Panel:
     header: Header
     tensors: Tensors  # shaped as in ``torch.nn.Linear``, after an axis for the members
+    unread: range = range(0)  # the traits that its game has appended since it was trained
 
     @property
     def widths(self) -> list[int]:
-        return [len(self.header.traits) + len(STANDING), *self.header.hidden]
+        return [len(self._inputs), *self.header.hidden]
+
+    @property
+    def _inputs(self) -> list[str]:
+        return input_names(self.header.traits, self.header.ranges)
 
     def parameters(self, member: int) -> Floats:
         """As a kernel holds them."""
@@ -68,36 +106,86 @@ class Panel:
             view[:] = self.tensors[name][member]
         return parameters
 
-    def networks(self) -> list[Network]:
-        """Its members, as they play."""
+    def networks(self, game: Game) -> list[Network]:
+        """Its members, as they play this game."""
+        cells = cells_of(self.header.ranges, game.parameters)
         members = map(self.parameters, range(self.header.members))
-        return [on_grid(network_over(each, self.widths)) for each in members]
+        return [for_play(each, self.widths, cells) for each in members]
 
     def first(self, members: int) -> "Panel":
         """The panel of its first members alone."""
         header = self.header.model_copy(update={"members": members})
-        return Panel(header, {name: tensor[:members] for name, tensor in self.tensors.items()})
+        tensors = {name: tensor[:members] for name, tensor in self.tensors.items()}
+        return Panel(header, tensors, self.unread)
 
-    def for_counters(self, game: Game) -> "Panel":
-        """If a house rule's counters are all that it cannot read, it reads them with no weight."""
-        known = len(self.header.traits)
-        added = game.trait_names[known:]
-        if not added or game.trait_names[:known] != self.header.traits:
+    def for_traits(self, game: Game) -> "Panel":
+        """A game may have appended traits, or a house rule counters. Those get no weight."""
+        known = self.header.traits
+        is_own = {name: not is_counter(game.definition, name) for name in game.trait_names}
+        own = [name for name in known if is_own.get(name, True)]
+        can_grow = game.definition.agents.traits is not None or len(own) == sum(is_own.values())
+        if known == game.trait_names or not can_grow or game.trait_names[: len(own)] != own:
             return self
-        if not all(is_counter(game.definition, name) for name in added):
-            return self
-        first = f"{_LAYER_NAMES[0]}.weight"
-        weights = np.insert(self.tensors[first], [known] * len(added), 0, axis=-1)
-        header = self.header.model_copy(update={"traits": game.trait_names})
-        return Panel(header, {**self.tensors, first: weights})
+        grown = self._reading(game.trait_names, self.header.ranges, {})
+        return replace(grown, unread=range(len(own), sum(is_own.values())))
+
+    def for_ranges(self, ranges: Ranges, game: Game) -> "Panel":
+        """With these rules as inputs. Any others that were stay at their values in `game`."""
+        dropped = {key: old for key, old in self.header.ranges.items() if ranges.get(key) != old}
+        fixed = dict(zip(_rule_inputs(dropped), cells_of(dropped, game.parameters), strict=True))
+        return self._reading(self.header.traits, ranges, fixed)
+
+    def _reading(self, traits: list[str], ranges: Ranges, fixed: Mapping[str, float]) -> "Panel":
+        first = _LAYER_NAMES[FIRST]
+        weights = self.tensors[f"{first}.weight"]
+        columns = dict(zip(self._inputs, np.moveaxis(weights, -1, 0), strict=True))
+        bias = self.tensors[f"{first}.bias"].copy()
+        for name, cell in fixed.items():
+            bias += np.float32(cell) * columns.pop(name)
+        unused = np.zeros_like(bias)
+        weights = np.stack([columns.get(name, unused) for name in input_names(traits, ranges)], -1)
+        header = self.header.model_copy(update={"traits": traits, "ranges": dict(ranges)})
+        return Panel(header, {**self.tensors, f"{first}.weight": weights, f"{first}.bias": bias})
 
     def mismatch(self, game: Game) -> str:
         """How `game` differs from what the members were trained on; empty if it does not."""
         header = self.header
-        return training_mismatch(header.game, header.game_code, header.rules, header.players, game)
+        found = training_mismatch(header.game, header.game_code, header.rules, header.players, game)
+        return "" if found.startswith("other rules") and self._spans(game) else found
+
+    def _spans(self, game: Game) -> bool:
+        """Whether the rules differ from its own only within ranges that it has learnt."""
+        header = self.header
+        trained = load_rules(game.definition.rulebook, header.rules).config(game.players)
+        then = dict(leaves(parameters_of(trained)))
+        now = dict(leaves(game.parameters))
+        return header.learnt_ranges and all(
+            holds(header.ranges[key], now.get(key))
+            if key in header.ranges
+            else then.get(key) == now.get(key)
+            for key in then | now
+        )
 
     def to_bytes(self) -> bytes:
         return self.header.to_bytes(self.tensors)
+
+
+def input_names(traits: Sequence[str], ranges: Ranges) -> list[str]:
+    """The prefixes keep them apart, whatever a game calls its traits."""
+    standing = [f"standing: {name}" for name in STANDING]
+    return [*traits, *standing, *_rule_inputs(ranges)]
+
+
+def _rule_inputs(ranges: Ranges) -> list[str]:
+    return [f"rules: {label}" for label in labels_of(ranges)]
+
+
+def for_play(parameters: Floats, widths: Sequence[int], cells: Sequence[float]) -> Network:
+    """The last inputs are the rules' `cells`, which never change, so they go into the bias."""
+    (_, weights), (_, bias), *_ = named_views(parameters, widths)
+    for place, cell in enumerate(cells, widths[0] - len(cells)):
+        bias += np.float32(cell) * weights[:, place]
+    return on_grid(network_over(parameters, widths))
 
 
 def named_views(parameters: Floats, widths: Sequence[int]) -> Iterator[tuple[str, NDArray[Any]]]:
@@ -145,7 +233,7 @@ def read_panel(path: str | os.PathLike[str]) -> Panel:
 
 def load_panel(path: str | os.PathLike[str], game: Game) -> Panel:
     """A panel that can play `game`, though perhaps not well: see `Panel.mismatch`."""
-    panel = read_panel(path).for_counters(game)
+    panel = read_panel(path).for_traits(game)
     where = panel_file(path)
     header = panel.header
     require_plays(f"{where}: plays", header.game, header.game_code, game)

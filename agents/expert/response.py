@@ -3,20 +3,16 @@
 from typing import Any
 
 from agents.expert.agent import EXPERT, Options, new_expert
+from agents.expert.exploration import NO_ACTION, begin_game, random_move
+from agents.expert.lines import is_routine
 from agents.expert.lookahead import play_with
 from agents.expert.network import Network
 from agents.expert.panel import Panel
-from agents.expert.selfplay import (
-    CHUNK_GAMES,
-    NO_ACTION,
-    SelfPlay,
-    add_sample,
-    explore,
-    record,
-    score_game,
-)
+from agents.expert.samples import add_sample, end_paths, record
+from agents.expert.selfplay import CHUNK_GAMES, SelfPlay
 from agents.expert.settings import Settings
 from agents.expert.training import PanelTraining
+from agents.expert.valuation import appraise
 from meeple_sim import Game, engine
 from meeple_sim.agent.contract import Decision
 from meeple_sim.agent.seats import Chooser, decide, new_chooser, tell
@@ -63,6 +59,9 @@ class ResponseTraining(PanelTraining):
         settings = Settings.model_validate(
             {
                 "members": 1,
+                "gifts": 0,
+                "commitment": 0,
+                "perturbed": 0,
                 "exploration": min(max(exploration, usual.exploration), _MOST_EXPLORATION),
             }
         )
@@ -75,9 +74,10 @@ class ResponseTraining(PanelTraining):
         if game.definition.agents.heuristic and self._heuristic_share() == 1:
             return super()._play_chunk(game, selfplay, network, key)
         if not hasattr(self._thread, "seats"):
+            self._thread.expert = new_expert(game, self.panel(), self._options)
             learner = Chooser(
                 entry=EXPERT.entry.address,
-                memory=bytes_of(new_expert(game, [network], self._widths, self._options)),
+                memory=bytes_of(self._thread.expert),
                 members=array_of(Int32, [0]),
                 buffer=game.new_action_buffer(),
                 decision=Decision(engine=game.engine, stop=self.stop),
@@ -86,6 +86,7 @@ class ResponseTraining(PanelTraining):
             self._thread.seats = Seats(
                 learner=learner, rivals=rivals, before=game.new_state_memory()
             )
+        self._thread.expert.members[0] = network
         return play_against(selfplay, self._thread.seats, network, key)
 
 
@@ -93,15 +94,16 @@ class ResponseTraining(PanelTraining):
 def play_against(selfplay: SelfPlay, seats: Seats, network: Network, key: int) -> int:
     """Return how many samples there are. The learner takes each seat in turn."""
     play_with(selfplay.search, network, key)
-    selfplay.count = 0
+    samples = selfplay.samples
+    samples.count = 0
+    samples.settled = 0
     players = selfplay.search.valuer.engine.players
     for game in range(CHUNK_GAMES):
-        first = selfplay.count
         _play_game(selfplay, seats, (below(key, players) + game) % players, derive(key, game))
         if seats.rivals.decision.stop[0]:
             return 0
-        score_game(selfplay, selfplay.samples[first : selfplay.count])
-    return selfplay.count
+        end_paths(samples, selfplay.search.valuer, selfplay.state)
+    return samples.count
 
 
 @jit
@@ -111,32 +113,65 @@ def _play_game(selfplay: SelfPlay, seats: Seats, own: int, key: int) -> None:
     chance = derive(key, _CHANCE)
     seats.rivals.decision.game += 1
     seats.learner.decision.game += 1
-    selfplay.habits[own].repeats = step = 0
+    begin_game(selfplay.explorer, key)
+    step = 0
     engine.reset(game, state, chance)
     movers = engine.to_move(game, state)
     while movers and not seats.rivals.decision.stop[0]:
         seat = lowest_bit(movers)
         rng_key = derive(derive(key, _STEPS), step)
-        action = NO_ACTION
-        if seat == own:
-            choices = engine.legal_actions(game, state, seat, selfplay.buffer)
-            action = explore(selfplay, seat, choices, derive(rng_key, _EXPLORE))
-            copy_into(seats.before, state)
-        explores = action != NO_ACTION
-        if not explores:
-            chooser = seats.learner if seat == own else seats.rivals
-            action = decide(chooser, state, seat, derive(derive(key, _SEATS), seat), step)
+        copy_into(seats.before, state)
+        chooser = seats.learner if seat == own else seats.rivals
+        action = decide(chooser, state, seat, derive(derive(key, _SEATS), seat), step)
+        other = _explore(selfplay, seat, derive(rng_key, _EXPLORE)) if seat == own else NO_ACTION
+        explores = other not in (NO_ACTION, action)
+        chosen = action
+        action = other if explores else action
         for viewer in range(game.players):
             if viewer != own:
                 viewers_key = derive(derive(key, _SEATS), viewer)
                 tell(seats.rivals, viewer, viewers_key, state, chance, seat, action)
         movers = engine.apply(game, state, seat, action, chance)
         step = step + 1
-        if seat == own and movers:
-            record(selfplay, seat, explores, derive(rng_key, _SECRETS))
-        elif seat == own:
-            # The true end shows every secret. The network must value the end that the look-ahead
-            # samples, and the true result then teaches it what the rivals' play implied.
-            engine.determinize(game, seats.before, seat, derive(rng_key, _SECRETS))
-            engine.apply(game, seats.before, seat, action, derive(rng_key, _SAMPLED_CHANCE))
-            add_sample(selfplay, seats.before, seat, explores)
+        if seat == own:
+            _record(selfplay, seats.before, seat, action, chosen, movers, rng_key)
+
+
+@jit
+def _explore(selfplay: SelfPlay, seat: int, key: int) -> int:
+    game = selfplay.search.valuer.engine
+    choices = engine.legal_actions(game, selfplay.state, seat, selfplay.buffer)
+    if len(choices) == 1 or is_routine(selfplay.search, choices):
+        return NO_ACTION
+    return random_move(selfplay.explorer, game, selfplay.state, seat, choices, key)
+
+
+@jit
+def _record(
+    selfplay: SelfPlay, before: Bytes, seat: int, action: int, chosen: int, movers: int, key: int
+) -> None:
+    """The position after `action`, with what the seat expected of the one that it had `chosen`."""
+    valuer = selfplay.search.valuer
+    samples = selfplay.samples
+    if movers:
+        sample = record(samples, valuer, selfplay.state, seat, derive(key, _SECRETS))
+    else:
+        # The true end shows every secret. The network must value the end that the look-ahead
+        # samples, and the true result then teaches it what the rivals' play implied.
+        _imagine(selfplay, before, seat, action, key)
+        sample = add_sample(samples, valuer, selfplay.fork, seat)
+    if action != chosen:
+        _imagine(selfplay, before, seat, chosen, key)
+        appraise(valuer, selfplay.fork, seat, samples.appraisal)
+        sample.explored = True
+        sample.final_lead = samples.appraisal.final_lead
+        sample.win = samples.appraisal.win
+
+
+@jit
+def _imagine(selfplay: SelfPlay, before: Bytes, seat: int, action: int, key: int) -> None:
+    """Play an action in `fork`, with sampled secrets and chance."""
+    game = selfplay.search.valuer.engine
+    copy_into(selfplay.fork, before)
+    engine.determinize(game, selfplay.fork, seat, derive(key, _SECRETS))
+    engine.apply(game, selfplay.fork, seat, action, derive(key, _SAMPLED_CHANCE))

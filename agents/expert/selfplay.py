@@ -1,21 +1,30 @@
-"""Plays training games, and gives each position that it records a TD(λ) target."""
+"""Plays training games, and records their positions with what the look-ahead found there."""
 
 from collections.abc import Sequence
 
-from agents.expert.lookahead import Lookahead, best_action, is_routine, new_lookahead, play_with
-from agents.expert.network import Floats, Network
-from agents.expert.settings import Settings
-from agents.expert.valuation import Appraisal, appraise, assess, new_appraisal, settle
+from agents.expert.exploration import (
+    NO_ACTION,
+    Explorer,
+    begin_game,
+    begin_round,
+    committed,
+    new_explorer,
+    random_move,
+)
+from agents.expert.lines import Lookahead, is_routine
+from agents.expert.lookahead import look_ahead, new_lookahead, play_with
+from agents.expert.network import Network
+from agents.expert.samples import NO_SEAT, Sample, Samples, end_paths, new_samples, record
+from agents.expert.settings import LookaheadSettings, Settings
 from meeple_sim import Game, engine
 from meeple_sim.agent.bans import Ban
-from meeple_sim.compiled import Bytes, kernel, new_array
+from meeple_sim.compiled import Bytes, kernel
+from meeple_sim.engine.arrays import contains
 from meeple_sim.engine.chance import uniform
+from meeple_sim.engine.gifts import NOT_YET
+from meeple_sim.engine.handouts import hand_out
 from meeple_sim.kit import (
     Actions,
-    Array,
-    Bool,
-    Float32,
-    Int32,
     Record,
     below,
     copy_into,
@@ -27,24 +36,10 @@ from meeple_sim.kit import (
 )
 
 CHUNK_GAMES = 8  # played in one call
-_CHANCE, _SEATS, _STEPS = range(3)
-_CHOICE, _EXPLORE, _WATCH, _WATCHER, _SECRETS, _REPEATS = range(6)
-NO_ACTION = -1
-_SAMPLES_IN_A_STEP = 2  # the mover's, and a watcher's
-
-
-class Sample(Record):
-    seat: Int32
-    explored: Bool  # a random move led here
-    present_lead: Float32
-    # The network's estimates, until `assign_targets` puts the λ-returns in their place.
-    final_lead: Float32
-    win: Float32
-
-
-class Habit(Record):
-    label: int
-    repeats: int  # that are left
+_CHANCE, _SEATS, _STEPS, _STRATEGIES, _GIFTS = range(5)
+_CHOICE, _EXPLORE, _LEANING, _WATCH, _WATCHER, _SECRETS, _FORK, _FORKED = range(8)
+_SAMPLES_IN_A_STEP = 3  # the mover's, a watcher's and a fork's
+_SPARE_STEPS = 2  # times `max_steps`, since gifts lengthen a game
 
 
 class SelfPlay(Record):
@@ -52,35 +47,38 @@ class SelfPlay(Record):
 
     search: Lookahead
     ban: Ban
-    td_lambda: float
-    exploration: float
-    habit: int  # the most repeats of a random move
-    habits: Array[Habit]  # by seat
+    explorer: Explorer
+    samples: Samples
+    forks: float
     watching: float
     state: Bytes
+    fork: Bytes
     buffer: Actions
-    appraisal: Appraisal
-    # A row for each position recorded.
-    count: int
-    samples: Array[Sample]
-    inputs: Floats
+    # Of the move in hand.
+    explored: bool
+    searched: bool
+    expected_lead: float
+    expected_win: float
 
 
-def new_selfplay(game: Game, widths: Sequence[int], settings: Settings) -> SelfPlay:
-    appraisal = new_appraisal(game, widths)
-    most = CHUNK_GAMES * game.layout.max_steps * _SAMPLES_IN_A_STEP
+def new_selfplay(
+    game: Game,
+    widths: Sequence[int],
+    settings: Settings,
+    lookahead: LookaheadSettings,
+    max_steps: int,
+) -> SelfPlay:
+    assert settings.td_lambda is not None, "they must be `going_on`"
+    most = CHUNK_GAMES * max_steps * _SPARE_STEPS * _SAMPLES_IN_A_STEP
     return SelfPlay(
-        search=new_lookahead(game, widths, settings.beam, settings.depth, settings.win_weight),
-        td_lambda=settings.td_lambda,
-        exploration=settings.exploration,
-        habit=settings.habit,
-        habits=new_array(Habit, game.players),
+        search=new_lookahead(game, widths, lookahead, settings.depth, settings.win_weight),
+        explorer=new_explorer(game, settings),
+        samples=new_samples(game, widths, settings.td_lambda, most),
+        forks=settings.forks,
         watching=settings.watching,
         state=game.new_state_memory(),
+        fork=game.new_state_memory(),
         buffer=game.new_action_buffer(),
-        appraisal=appraisal,
-        samples=new_array(Sample, most),
-        inputs=new_array(Float32, most * len(appraisal.inputs)),
     )
 
 
@@ -88,128 +86,132 @@ def new_selfplay(game: Game, widths: Sequence[int], settings: Settings) -> SelfP
 def play_games(selfplay: SelfPlay, network: Network, heuristic_share: float, key: int) -> int:
     """Return how many samples there are. With the heuristic in every seat, it is the teacher."""
     play_with(selfplay.search, network, key)
-    selfplay.count = 0
+    selfplay.samples.count = 0
+    selfplay.samples.settled = 0
     for game in range(CHUNK_GAMES):
-        first = selfplay.count
         _play_game(selfplay, heuristic_share, derive(key, game))
-        score_game(selfplay, selfplay.samples[first : selfplay.count])
-    return selfplay.count
+    return selfplay.samples.count
 
 
 @jit
 def _play_game(selfplay: SelfPlay, heuristic_share: float, key: int) -> None:
-    game = selfplay.search.valuer.engine
+    valuer = selfplay.search.valuer
+    game = valuer.engine
     state = selfplay.state
+    explorer = selfplay.explorer
     chance = derive(key, _CHANCE)
-    heuristic_seats = step = 0
+    heuristic_seats = 0
     for seat in range(game.players):
         drawn = uniform(derive(derive(key, _SEATS), seat)) < heuristic_share
         heuristic_seats = including_if(heuristic_seats, seat, drawn)
-        selfplay.habits[seat].repeats = 0
     unrecorded = heuristic_seats if heuristic_share < 1 else 0
+    begin_game(explorer, derive(key, _STRATEGIES))
     engine.reset(game, state, chance)
     movers = engine.to_move(game, state)
+    rounds_begun = 0
+    step = 0
     while movers:
-        seat = lowest_bit(movers)
-        rng_key = derive(derive(key, _STEPS), step)
-        choices = engine.legal_actions(game, state, seat, selfplay.buffer)
-        action = explore(selfplay, seat, choices, rng_key)
-        explores = action != NO_ACTION
-        if not explores:
-            action = _choose(
-                selfplay, seat, choices, has_bit(heuristic_seats, seat), derive(rng_key, _CHOICE)
-            )
-        movers = engine.apply(game, state, seat, action, chance)
-        step = step + 1
-        if not has_bit(unrecorded, seat):
-            record(selfplay, seat, explores, derive(rng_key, _SECRETS))
-        # Tree search also asks what a position is worth to the seats that did not just move.
-        watcher = below(derive(rng_key, _WATCHER), game.players)
-        watches = watcher != seat and uniform(derive(rng_key, _WATCH)) < selfplay.watching
-        if watches and not has_bit(unrecorded, watcher):
-            record(selfplay, watcher, False, derive(rng_key, _SECRETS))
+        if rounds_begun <= max(engine.round_of(game, state), 0):
+            begin_round(explorer, rounds_begun, derive(derive(key, _GIFTS), rounds_begun))
+            rounds_begun = max(engine.round_of(game, state), 0) + 1
+        if explorer.handout.outcome == NOT_YET:
+            end_paths(selfplay.samples, valuer, state)  # so that no seat learns to expect a gift
+            movers = hand_out(explorer.handout, game, state, chance)
+        if movers:
+            rng_key = derive(derive(key, _STEPS), step)
+            seat = lowest_bit(movers)
+            action = _choose(selfplay, seat, has_bit(heuristic_seats, seat), rng_key)
+            movers = engine.apply(game, state, seat, action, chance)
+            step = step + 1
+            _record(selfplay, seat, unrecorded, rng_key)
+    end_paths(selfplay.samples, valuer, state)
 
 
 @jit
-def _choose(selfplay: SelfPlay, seat: int, choices: Actions, by_heuristic: bool, key: int) -> int:
+def _choose(selfplay: SelfPlay, seat: int, by_heuristic: bool, key: int) -> int:
+    search = selfplay.search
+    game = search.valuer.engine
+    state = selfplay.state
+    choices = engine.legal_actions(game, state, seat, selfplay.buffer)
+    selfplay.explored = False
+    selfplay.searched = False
     if len(choices) == 1:
         return choices[0]
-    if by_heuristic:
-        return engine.heuristic(selfplay.search.valuer.engine, selfplay.state, seat, choices, key)
-    return best_action(selfplay.search, selfplay.state, seat, choices, selfplay.ban, key)
+    routine = is_routine(search, choices)
+    if routine or by_heuristic:
+        action = engine.heuristic(game, state, seat, choices, derive(key, _CHOICE))
+    else:
+        action = _look(selfplay, state, seat, choices, key)
+        selfplay.searched = True
+        selfplay.expected_win = search.best_win
+        selfplay.expected_lead = _best_lead(search)
+    if routine:
+        return action
+    explorer = selfplay.explorer
+    other = random_move(explorer, game, state, seat, choices, derive(key, _EXPLORE))
+    forked = choices[below(derive(key, _FORKED), len(choices))]
+    if other == NO_ACTION and not by_heuristic:
+        favoured = committed(explorer, game, state, seat, choices, derive(key, _LEANING))
+        if not contains(favoured, action):
+            other = _look(selfplay, state, seat, favoured, key)
+    if not by_heuristic and forked != action and uniform(derive(key, _FORK)) < selfplay.forks:
+        _fork(selfplay, seat, forked, derive(key, _FORK))
+    selfplay.explored = other not in (NO_ACTION, action)
+    return other if selfplay.explored else action
 
 
 @jit
-def explore(selfplay: SelfPlay, seat: int, choices: Actions, key: int) -> int:
-    """εz-greedy: a random move may become a habit, which tries out what pays only if kept up."""
-    game = selfplay.search.valuer.engine
-    habit = selfplay.habits[seat]
-    if len(choices) == 1 or is_routine(selfplay.search, choices):
-        return NO_ACTION
-    for action in choices[: len(choices) * (habit.repeats > 0)]:
-        if engine.label(game, selfplay.state, seat, action) == habit.label:
-            habit.repeats -= 1
-            return action
-    if uniform(derive(key, _EXPLORE)) >= selfplay.exploration:
-        return NO_ACTION
-    action = choices[below(derive(key, _CHOICE), len(choices))]
-    habit.label = engine.label(game, selfplay.state, seat, action)
-    habit.repeats = below(derive(key, _REPEATS), selfplay.habit + 1)
-    return action
+def _look(selfplay: SelfPlay, state: Bytes, seat: int, choices: Actions, key: int) -> int:
+    search = selfplay.search
+    key = derive(key, _CHOICE)
+    return look_ahead(search, state, seat, choices, selfplay.ban, key, search.depth, False)
 
 
 @jit
-def score_game(selfplay: SelfPlay, samples: Array[Sample]) -> None:
+def _best_lead(search: Lookahead) -> float:
+    return search.best_value - search.win_weight * search.best_win
+
+
+@jit
+def _fork(selfplay: SelfPlay, seat: int, action: int, key: int) -> None:
+    """Learn the look-ahead's value of a move that was not played, if the turn goes on after it.
+
+    The beam drops such a move on the network's word alone, so play would never correct that.
+    """
+    search = selfplay.search
+    game = search.valuer.engine
+    fork = selfplay.fork
+    copy_into(fork, selfplay.state)
+    if not has_bit(engine.apply(game, fork, seat, action, derive(key, _CHANCE)), seat):
+        return
+    choices = engine.legal_actions(game, fork, seat, selfplay.buffer)
+    sample = record(selfplay.samples, search.valuer, fork, seat, derive(key, _SECRETS))
+    if is_routine(search, choices):
+        choices[0] = engine.heuristic(game, fork, seat, choices, key)
+        choices = choices[:1]
+    look_ahead(search, fork, seat, choices, selfplay.ban, key, search.depth, True)
+    sample.seat = NO_SEAT
+    sample.final_lead = _best_lead(search)
+    sample.win = search.best_win
+
+
+@jit
+def _record(selfplay: SelfPlay, seat: int, unrecorded: int, key: int) -> None:
     valuer = selfplay.search.valuer
-    result = selfplay.appraisal
-    for seat in range(valuer.engine.players):
-        assess(valuer, selfplay.state, seat, result.assessment)
-        settle(valuer, selfplay.state, seat, result)
-        assign_targets(samples, seat, result.final_lead, result.win, selfplay.td_lambda)
+    samples = selfplay.samples
+    secrets = derive(key, _SECRETS)
+    if not has_bit(unrecorded, seat):
+        _note_move(selfplay, record(samples, valuer, selfplay.state, seat, secrets))
+    # Replies and tree search also ask what a position is worth to a seat that did not just move.
+    watcher = below(derive(key, _WATCHER), valuer.engine.players)
+    watches = watcher != seat and uniform(derive(key, _WATCH)) < selfplay.watching
+    if watches and not has_bit(unrecorded, watcher):
+        record(samples, valuer, selfplay.state, watcher, secrets)
 
 
 @jit
-def record(selfplay: SelfPlay, seat: int, explored: bool, key: int) -> None:
-    """As the seat's own look-ahead would meet it: with the rivals' secrets sampled."""
-    world = selfplay.search.twin
-    copy_into(world, selfplay.state)
-    engine.determinize(selfplay.search.valuer.engine, world, seat, key)
-    add_sample(selfplay, world, seat, explored)
-
-
-@jit
-def add_sample(selfplay: SelfPlay, world: Bytes, seat: int, explored: bool) -> None:
-    if selfplay.count == len(selfplay.samples):
-        raise RuntimeError("a game ran past its max_steps")
-    valuer = selfplay.search.valuer
-    appraisal = selfplay.appraisal
-    sample = selfplay.samples[selfplay.count]
-    appraise(valuer, world, seat, appraisal)
-    copy_into(selfplay.inputs[selfplay.count * len(appraisal.inputs) :], appraisal.inputs)
-    sample.seat = seat
-    sample.explored = explored
-    sample.present_lead = appraisal.assessment.lead * valuer.point
-    sample.final_lead = appraisal.final_lead
-    sample.win = appraisal.win
-    selfplay.count += 1
-
-
-@jit
-def assign_targets(
-    samples: Array[Sample], seat: int, final_lead: float, win: float, td_lambda: float
-) -> None:
-    """λ-returns along one seat's positions, from its result back. A random move cuts the trace."""
-    cut = False
-    for index in range(len(samples) - 1, -1, -1):
-        sample = samples[index]
-        if sample.seat == seat:
-            expected_lead = sample.final_lead
-            expected_win = sample.win
-            if cut:
-                final_lead = expected_lead
-                win = expected_win
-            sample.final_lead = final_lead
-            sample.win = win
-            cut = sample.explored
-            final_lead = td_lambda * final_lead + (1 - td_lambda) * expected_lead
-            win = td_lambda * win + (1 - td_lambda) * expected_win
+def _note_move(selfplay: SelfPlay, sample: Sample) -> None:
+    sample.explored = selfplay.explored
+    if selfplay.searched:
+        sample.final_lead = selfplay.expected_lead
+        sample.win = selfplay.expected_win

@@ -5,29 +5,34 @@ import math
 import threading
 from collections.abc import Sequence
 from concurrent.futures import Executor
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from agents.expert.exploration import perturbations
 from agents.expert.learner import Learner, new_learner, train_epoch
 from agents.expert.network import Floats, Network
-from agents.expert.panel import Header, Panel, gather, named_views
-from agents.expert.selfplay import CHUNK_GAMES, Sample, SelfPlay, new_selfplay, play_games
-from agents.expert.settings import Settings
-from agents.expert.valuation import input_count, point_of
+from agents.expert.panel import Header, Panel, for_play, gather, input_names, named_views
+from agents.expert.samples import Sample
+from agents.expert.selfplay import CHUNK_GAMES, SelfPlay, new_selfplay, play_games
+from agents.expert.settings import USUAL_LAMBDA, LookaheadSettings, Settings
+from agents.expert.valuation import point_of
 from agents.tensor_files import Tensors
 from meeple_sim import Game
 from meeple_sim.compiled import Bool, Float32, as_numpy, copy_into, derive, new_array
-from meeple_sim.engine.chance import MAX_SEED, root_key, training_key
+from meeple_sim.engine.chance import MAX_SEED, below, root_key, training_key, uniform
 from meeple_sim.errors import require
 from meeple_sim.provenance import code_of
+from meeple_sim.rules.ranges import cells_of, ranges_of
 
 _WEIGHTS, _GAMES, _ORDER = range(3)
+_PERTURBED, _RULES = range(-3, -1)  # beside a chunk's games, which count from 0
 _GAINS = (0.7, 1.0, 0.1)  # on He's uniform initialisation, by layer
 _RAMP = 0.02  # the part of a training over which the learning rate rises
-_ADAM_STATE = ("parameters", "first_moment", "second_moment")
-_ADAM_POWERS = ("beta_1_power", "beta_2_power")
+_COUNTERS = ("steps", "beta_1_power", "beta_2_power")
+
+S = TypeVar("S", bound=Settings)
 
 
 class Played(NamedTuple):
@@ -41,11 +46,27 @@ def whole_rounds(settings: Settings, games: int) -> int:
     return math.ceil(games / in_round) * in_round
 
 
+def going_on(settings: S, start: Panel | None) -> S:
+    """With the size of `start`, unless they widen it, and its way of playing and learning."""
+    usual: dict[str, Any] = {"lookahead": LookaheadSettings(), "td_lambda": USUAL_LAMBDA}
+    size: dict[str, Any] = {}
+    if start is not None:
+        header = start.header
+        usual["td_lambda"] = header.td_lambda
+        if header.lookahead.version == usual["lookahead"].version:
+            usual["lookahead"] = header.lookahead
+        asked = settings.hidden if "hidden" in settings.model_fields_set else header.hidden
+        size = {"members": header.members, "hidden": list(map(max, asked, header.hidden))}
+    unset = {name: value for name, value in usual.items() if getattr(settings, name) is None}
+    return settings.model_copy(update=size | unset)
+
+
 class PanelTraining:
     """The weights follow from the arguments alone, on any CPU and any number of threads.
 
     `counts` are one rule set at each player count to be learnt. The first gets half the games.
-    `games` are for each member. With `start`, its members go on learning, and keep its size.
+    `games` are for each member. With `start`, its members go on learning.
+    With `across`, the games are spread over those rule sets, whose differences become inputs.
     """
 
     def __init__(
@@ -55,16 +76,20 @@ class PanelTraining:
         games: int,
         seed: int,
         start: Panel | None = None,
+        across: Sequence[Game] = (),
     ) -> None:
-        if start is not None:
-            size = {"members": start.header.members, "hidden": start.header.hidden}
-            settings = settings.model_copy(update=size)
-        self.settings = settings
+        self.settings = settings = going_on(settings, start)
         self._game = counts[0]
         self._seed = seed
-        self._start = start
+        self._across = across
+        self._perturbed = perturbations(self._game) if settings.perturbed and not across else []
+        varied = across or [self._game, *self._perturbed]
+        self._ranges = ranges_of(each.parameters for each in varied)
+        self._start = start and start.for_ranges(self._ranges, self._game)
+        assert settings.lookahead
+        self._lookahead = settings.lookahead
         self._schedule = [each for other in counts[1:] for each in (counts[0], other)] or [*counts]
-        self._widths = [input_count(self._game), *settings.hidden]
+        self._widths = [len(input_names(self._game.trait_names, self._ranges)), *settings.hidden]
         self._chunks = math.ceil(settings.round_games / CHUNK_GAMES)
         self.round_games = self._chunks * CHUNK_GAMES
         self.games = whole_rounds(settings, games)
@@ -100,6 +125,10 @@ class PanelTraining:
             rules=game.rules,
             members=settings.members,
             hidden=settings.hidden,
+            lookahead=self._lookahead,
+            td_lambda=settings.td_lambda,
+            ranges=self._ranges,
+            learnt_ranges=bool(self._across),
         )
         return Panel(header, gather([each.parameters for each in self._learners], self._widths))
 
@@ -109,10 +138,10 @@ class PanelTraining:
         return {
             "rounds": np.array([self.rounds_done]),
             **{
-                name: np.stack([as_numpy(getattr(it, name)) for it in learners])
-                for name in _ADAM_STATE
+                name: np.stack([_arrays(it)[name] for it in learners])
+                for name in _arrays(learners[0])
             },
-            **{name: np.array([getattr(it, name) for it in learners]) for name in _ADAM_POWERS},
+            **{name: np.array([getattr(it, name) for it in learners]) for name in _COUNTERS},
         }
 
     def restore(self, saved: Tensors) -> None:
@@ -123,28 +152,38 @@ class PanelTraining:
         require(forms[0] == forms[1], "is no checkpoint of this training")
         self.rounds_done = int(saved["rounds"][0])
         for member, learner in enumerate(self._learners):
-            for name in _ADAM_STATE:
-                as_numpy(getattr(learner, name))[:] = saved[name][member]
-            for name in _ADAM_POWERS:
-                setattr(learner, name, float(saved[name][member]))
+            for name, array in _arrays(learner).items():
+                array[:] = saved[name][member]
+            for name in _COUNTERS:
+                setattr(learner, name, saved[name][member].item())
 
     def _new_learner(self, member: int) -> Learner:
         learner = new_learner(self._widths, self.settings.batch_size)
+        _initialise(learner.parameters, self._widths, derive(self._keys[member], _WEIGHTS))
         if self._start is not None:
-            copy_into(learner.parameters, self._start.parameters(member))
-        else:
-            _initialise(learner.parameters, self._widths, derive(self._keys[member], _WEIGHTS))
+            _inherit(learner.parameters, self._widths, self._start, member)
         return learner
 
     def _play(self, task: tuple[int, int]) -> Played:
         member, chunk = task
         number = self.rounds_done * self._chunks + chunk
-        game = self._schedule[number % len(self._schedule)]
-        selfplay = self._selfplay(game)
         key = derive(derive(self._keys[member], _GAMES), number)
-        count = self._play_chunk(game, selfplay, self._learners[member].network, key)
-        inputs = as_numpy(selfplay.inputs[: count * len(selfplay.appraisal.inputs)])
-        return Played(inputs.copy(), as_numpy(selfplay.samples[:count]).copy())
+        game = self._rules_for(number, key)
+        selfplay = self._selfplay(game)
+        cells = cells_of(self._ranges, game.parameters) if self._ranges else []
+        parameters = new_array(Float32, len(self._learners[member].parameters))
+        copy_into(parameters, self._learners[member].parameters)
+        count = self._play_chunk(game, selfplay, for_play(parameters, self._widths, cells), key)
+        samples = selfplay.samples
+        inputs = as_numpy(samples.inputs).reshape(len(samples.rows), -1)[:count].copy()
+        inputs[:, self._widths[0] - len(cells) : self._widths[0]] = cells
+        return Played(inputs.ravel(), as_numpy(samples.rows[:count]).copy())
+
+    def _rules_for(self, number: int, key: int) -> Game:
+        game = self._schedule[number % len(self._schedule)]
+        perturbs = game is self._game and uniform(derive(key, _PERTURBED)) < self.settings.perturbed
+        others = self._across or (self._perturbed if perturbs else [])
+        return others[below(derive(key, _RULES), len(others))] if others else game
 
     def _play_chunk(self, game: Game, selfplay: SelfPlay, network: Network, key: int) -> int:
         """Fill `selfplay` with the samples of CHUNK_GAMES games, and count them."""
@@ -163,10 +202,17 @@ class PanelTraining:
         return first + progress * (last - first)
 
     def _selfplay(self, game: Game) -> SelfPlay:
-        by_players: dict[int, SelfPlay] = vars(self._thread).setdefault("by_players", {})
-        if game.players not in by_players:
-            by_players[game.players] = new_selfplay(game, self._widths, self.settings)
-        return by_players[game.players]
+        """Rule sets with the same actions share one, on each thread."""
+        kept: dict[object, SelfPlay] = vars(self._thread).setdefault("kept", {})
+        key = (game.players, game.action_names)
+        if key not in kept:
+            # More games teach more than the same time spent on replies.
+            plain = {"beam": self.settings.beam, "finalists": 1}
+            lookahead = self._lookahead.model_copy(update=plain)
+            longest = max(each.layout.max_steps for each in (game, *self._across, *self._perturbed))
+            kept[key] = new_selfplay(game, self._widths, self.settings, lookahead, longest)
+        kept[key].search.valuer.engine = game.engine
+        return kept[key]
 
     def _learn(self, member: int, played: Sequence[Played]) -> float:
         settings = self.settings
@@ -181,10 +227,17 @@ class PanelTraining:
         key = derive(derive(self._keys[member], _ORDER), self.rounds_done)
         order = new_array(int, len(samples))
         learner.squared_error = 0.0
+        learner.seen = 0
         for epoch in range(settings.epochs):
             train_epoch(learner, inputs, samples, order, rate, derive(key, epoch))
         require(math.isfinite(learner.squared_error), "the training diverged; lower learning_rate")
-        return learner.squared_error / max(len(samples) * settings.epochs, 1)
+        return learner.squared_error / max(learner.seen, 1)
+
+
+def _arrays(learner: Learner) -> dict[str, NDArray[np.float32]]:
+    optimisers = enumerate(learner.optimisers)
+    memories = {f"optimiser.{layer}": as_numpy(each.memory) for layer, each in optimisers}
+    return {"parameters": as_numpy(learner.parameters), **memories}
 
 
 def _initialise(parameters: Floats, widths: Sequence[int], key: int) -> None:
@@ -192,3 +245,11 @@ def _initialise(parameters: Floats, widths: Sequence[int], key: int) -> None:
     weights = (view for _, view in named_views(parameters, widths) if view.ndim == 2)
     for matrix, gain in zip(weights, _GAINS, strict=True):
         matrix[:] = (2 * rng.random(matrix.shape) - 1) * gain * math.sqrt(6 / matrix.shape[1])
+
+
+def _inherit(parameters: Floats, widths: Sequence[int], start: Panel, member: int) -> None:
+    """Any further units feed none of the old ones, so the network's values are unchanged."""
+    for name, view in named_views(parameters, widths):
+        old = start.tensors[name][member]
+        view[: len(old)] = 0
+        view[tuple(map(slice, old.shape))] = old

@@ -7,7 +7,7 @@ from meeple_sim.compiled import BYTE_BITS, Bytes, array_of, bytes_of, new_array
 from meeple_sim.engine.arrays import WORD_BITS
 from meeple_sim.kit import Array, Record, derive, jit
 
-_SLOT_BITS = 9
+_SLOT_BITS = 11
 _WORD_BYTES = WORD_BITS // BYTE_BITS
 _HALF = WORD_BITS // 2
 _LOW_HALF = (1 << _HALF) - 1

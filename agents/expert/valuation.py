@@ -48,10 +48,6 @@ class Valuer(Record):
     standings: Standings
 
 
-def input_count(game: Game) -> int:
-    return len(game.trait_names) + len(STANDING)
-
-
 def point_of(game: Game) -> float:
     return UNITS_IN_A_GAME / game.point_scale
 

@@ -10,7 +10,7 @@ from typing import Annotated
 from agents.expert.panel import FILE_NAME, Panel
 from agents.expert.rounds import training_pool
 from agents.expert.settings import Settings
-from agents.expert.training import PanelTraining
+from agents.expert.training import PanelTraining, going_on
 from agents.tensor_files import Tensors
 from experiments.learning import page
 from experiments.learning.trainer import Evaluation
@@ -31,11 +31,14 @@ class PanelSettings(Settings):
 
     def completed(self, game: Game, games: int, start: Panel | None) -> "PanelSettings":
         """With the size of `start`, and the evaluation that a training of `games` can afford."""
-        size = {"members": start.header.members, "hidden": start.header.hidden} if start else {}
-        for name, value in size.items():
-            asked = getattr(self, name) if name in self.model_fields_set else value
-            require(asked == value, f"{name}: the panel to go on from has {value}, not {asked}")
-        sized = self.model_copy(update=size)
+        sized = going_on(self, start)
+        for name in self.model_fields_set & {"members", "hidden"}:
+            asked = getattr(self, name)
+            had = start and getattr(start.header, name)
+            require(
+                asked == getattr(sized, name),
+                f"{name}: the panel to go on from has {had}, not {asked}",
+            )
         budget = _EVALUATION_SHARE * games * sized.members
         points = self.checkpoints or min(max(int(budget / _POINT_GAMES), 2), _USUAL_CHECKPOINTS)
         each = self.evaluation_games or math.ceil(budget / points / game.players) * game.players

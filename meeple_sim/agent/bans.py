@@ -102,8 +102,15 @@ def new_ban(
         for mark, patterns in ((BANNED, banned), (FAVOURED, favoured))
         for pattern in patterns
     ]
-    if not marked:
-        return Ban()
+    return _ban_of(game, marked, lean if favoured else 0.0) if marked else Ban()
+
+
+def favouring(game: Game, names: list[str], lean: float) -> Ban:
+    """A leaning towards these actions or labels, which are no patterns."""
+    return _ban_of(game, [(FAVOURED, _Reach(names))], lean)
+
+
+def _ban_of(game: Game, marked: list[tuple[int, _Reach]], lean: float) -> Ban:
     rounds = 1 + max(reach.end or reach.start for _, reach in marked)
 
     def marks_of(names: Sequence[str]) -> Array[UInt8]:
@@ -117,7 +124,7 @@ def new_ban(
         rounds=rounds,
         actions=marks_of(game.action_names),
         labels=marks_of(game.layout.labels or game.action_names),
-        lean=lean if favoured else 0.0,
+        lean=lean,
     )
 
 

@@ -2,8 +2,7 @@
 
 import pickle
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from numbers import Real
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -13,11 +12,11 @@ from meeple_sim.errors import MeepleError, RulesError, quote, require, tidy, unk
 from meeple_sim.files import file_hash, user_path
 from meeple_sim.game import Game
 from meeple_sim.rules.merging import merge
+from meeple_sim.rules.ranges import Ranges, cells_of, holds, is_range, labels_of, leaves, ranges_of
 from meeple_sim.rules.rule_set import RulesSource
 
 RuleSet = RulesSource | Game
 Draw = Callable[[np.random.Generator], RuleSet]
-Ranges = dict[str, tuple[Any, ...]]  # by dotted key: a low and a high number, or else the choices
 T = TypeVar("T")
 
 _KEPT = 256  # drawn rule sets, so that one that comes again need not be loaded again
@@ -56,11 +55,7 @@ class RuleSets:
         require(len(listed) > 0, "rules must list at least one rule set")
         self.games: list[Game] = [load(each) for each in listed]
         self.ranges = self._ranges(observed)
-        self.labels = [
-            label
-            for key, spread in self.ranges.items()
-            for label in ([key] if _is_range(spread) else [f"{key}={each}" for each in spread])
-        ]
+        self.labels = labels_of(self.ranges)
         for number, game in enumerate(self.games):
             self._check(game, f"rule set {number}")
 
@@ -79,19 +74,15 @@ class RuleSets:
 
     def cells(self, game: Game) -> list[float]:
         """What is added to an observation under these rules: a number in [0, 1] for each label."""
-        values = dict(_leaves(game.parameters)) if self.ranges else {}
-        cells = []
+        values = dict(leaves(game.parameters)) if self.ranges else {}
         for key, spread in self.ranges.items():
-            value = values.get(key)
-            if not _is_range(spread):
-                require(value in spread, f"{key} is {quote(value)}, not one of {quote(spread)}")
-                cells += [float(value == choice) for choice in spread]
-                continue
-            low, high = spread
-            if not isinstance(value, int | float) or not low <= value <= high:
-                raise MeepleError(f"{key} is {quote(value)}, not from {low} to {high}")
-            cells.append((value - low) / (high - low))
-        return cells
+            if not holds(spread, value := values.get(key)):
+                if is_range(spread):
+                    raise MeepleError(
+                        f"{key} is {quote(value)}, not from {spread[0]} to {spread[1]}"
+                    )
+                raise MeepleError(f"{key} is {quote(value)}, not one of {quote(tuple(spread))}")
+        return cells_of(self.ranges, game.parameters)
 
     def _check(self, game: Game, which: str) -> Game:
         first = self.games[0]
@@ -118,11 +109,8 @@ class RuleSets:
     def _ranges(self, observed: object) -> Ranges:
         if observed is False:
             return {}
-        values = [dict(_leaves(game.parameters)) for game in self.games]
-        keys = list({key: None for each in values for key in each})
         if observed is True:
-            ranges = {key: _spread([each.get(key) for each in values]) for key in keys}
-            ranges = {key: spread for key, spread in ranges.items() if len(spread) > 1}
+            ranges = ranges_of(game.parameters for game in self.games)
             require(
                 bool(ranges),
                 "observe_rules=True needs a list of rule sets that differ; otherwise give each "
@@ -131,6 +119,7 @@ class RuleSets:
             return ranges
         if not isinstance(observed, Mapping):
             raise MeepleError(f"observe_rules must be a bool or a dict, not {quote(observed)}")
+        keys = list({key: None for game in self.games for key, _ in leaves(game.parameters)})
         return {_known(key, keys): _checked(key, spread) for key, spread in observed.items()}
 
     def __getstate__(self) -> dict[str, Any]:
@@ -152,23 +141,6 @@ def _identity(rules: RuleSet) -> object:
     return file_hash(path) if path.is_file() else repr(rules)
 
 
-def _leaves(value: Any, key: str = "") -> Iterator[tuple[str, Any]]:
-    """Each number, flag or text in some rules, by its dotted key."""
-    if not isinstance(value, dict | list):
-        yield key, value
-        return
-    for step, inner in value.items() if isinstance(value, dict) else enumerate(value):
-        yield from _leaves(inner, f"{key}.{step}" if key else str(step))
-
-
-def _is_range(spread: Sequence[Any]) -> bool:
-    return all(isinstance(each, Real) for each in spread)
-
-
-def _spread(values: Sequence[Any]) -> tuple[Any, ...]:
-    return tuple(dict.fromkeys((min(values), max(values)) if _is_range(values) else values))
-
-
 def _known(key: object, keys: Sequence[str]) -> str:
     if tidy(str(key)) not in keys:
         raise MeepleError(f"observe_rules has an {unknown('key', key, keys)}")
@@ -177,7 +149,7 @@ def _known(key: object, keys: Sequence[str]) -> str:
 
 def _checked(key: object, spread: Any) -> tuple[Any, ...]:
     valid = isinstance(spread, list | tuple) and len(spread) > 0
-    if valid and _is_range(spread):
+    if valid and is_range(spread):
         valid = len(spread) == 2 and -np.inf < spread[0] < spread[1] < np.inf
     wanted = "a low and a higher number, or a list of texts"
     require(valid, f"observe_rules must give {key} {wanted}, not {quote(spread)}")

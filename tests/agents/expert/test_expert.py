@@ -19,7 +19,7 @@ from tests.wager import WAGER
 
 def greedy(game, folder, **settings):
     """A panel whose networks say nothing, so that it plays for the lead in hand."""
-    panel = PanelTraining([game], Settings(members=1, **settings), 1, 0).panel()
+    panel = PanelTraining([game], Settings(members=1, perturbed=0, **settings), 1, 0).panel()
     zeros = {name: 0 * tensor for name, tensor in panel.tensors.items()}
     (folder / "panel.safetensors").write_bytes(Panel(panel.header, zeros).to_bytes())
     return f"expert:path={folder}"
@@ -27,11 +27,11 @@ def greedy(game, folder, **settings):
 
 @pytest.mark.parametrize(("odds", "worse"), [(1, "gamble"), (11, "share")])
 def test_a_draw_counts_by_its_average(odds, worse, tmp_path):
-    """One sample misleads in 8.3% of decisions. Two or more of four do so in 3.7%."""
+    """One sample misleads in 8.3% of decisions, and four in 3.7%. A last move gets 32."""
     game = ms.load_game(WAGER, overrides={"odds": odds})
     agent = make_agent(f"{greedy(game, tmp_path)},ban=call *|defer", game)
     choices = [game.action_name(agent.act(game.new_state())) for _ in range(2000)]
-    assert choices.count(worse) < 0.055 * len(choices)
+    assert choices.count(worse) < 0.005 * len(choices)
 
 
 @pytest.mark.parametrize("search", ["", ",sims=40"])
@@ -40,6 +40,48 @@ def test_it_looks_on_through_its_own_turn_and_keeps_to_its_ban_there(search, tmp
     spec = f"{greedy(game, tmp_path)}{search},ban=call *"
     first = [make_agent(spec + ban, game).act(game.new_state()) for ban in ("", "|crown 0")]
     assert list(map(game.action_name, first)) == ["defer", "share"]
+
+
+def test_a_rivals_reply_decides_between_close_choices(tmp_path):
+    """To defer looks better than a third of the win, until the judge crowns itself."""
+    game = ms.load_game(WAGER, overrides={"odds": 0, "judge": 1})
+    spec = f"{greedy(game, tmp_path)},ban=call *"
+    options = (",finalists=1,margin=1", ",margin=0.1", ",margin=1")
+    first = [make_agent(spec + each, game).act(game.new_state()) for each in options]
+    assert list(map(game.action_name, first)) == ["defer", "defer", "share"]
+
+
+def wins_at_once(state):
+    ends = {action: state.copy() for action in state.legal_actions()}
+    for action, end in ends.items():
+        end.apply(action)
+    mover = state.current_player
+    return {it for it, end in ends.items() if end.is_terminal and end.win_shares()[mover] == 1}
+
+
+def test_it_takes_a_win_in_one_and_blocks_a_loss_in_one_whatever_its_network_says(tmp_path):
+    game = ms.load_game("connect_four")
+    panel = PanelTraining([game], Settings(members=1, perturbed=0), 1, 0).panel()
+    wild = panel.tensors | {"output.weight": 1000 * panel.tensors["output.weight"]}
+    (tmp_path / "panel.safetensors").write_bytes(Panel(panel.header, wild).to_bytes())
+    agent = make_agent(f"expert:path={tmp_path}", game)
+    rng = np.random.default_rng(0)
+    wins = blocks = 0
+    for _ in range(40):
+        state = game.new_state()
+        while not state.is_terminal:
+            safe = set()
+            for action in state.legal_actions():
+                (after := state.copy()).apply(action)
+                safe |= {action} if after.is_terminal or not wins_at_once(after) else set()
+            if winning := wins_at_once(state):
+                assert agent.act(state) in winning
+                wins += 1
+            elif 0 < len(safe) < len(state.legal_actions()):
+                assert agent.act(state) in safe
+                blocks += 1
+            state.apply(rng.choice(state.legal_actions()))
+    assert min(wins, blocks) > 50
 
 
 def test_search_values_a_leaf_for_the_seat_that_chooses_it(tmp_path):
@@ -108,7 +150,8 @@ def rewritten(**changes):
         (lambda _: (STORED / "format-1/bombay/policy.safetensors").read_bytes(), "holds no panel"),
         (lambda _: shipped_file(ms.load_game("florence")).read_bytes(), "plays 'florence'"),
         (lambda content: content.replace(b"clock.players", b"clock.slayers"), "clock.slayers"),
-        (rewritten(format=2), "reads format 1, not 2"),
+        (rewritten(format=3), "reads formats 1 to 2, not 3"),
+        (rewritten(ranges={"palaces": [5, 5]}), "a low and a higher number"),
         (rewritten(hidden=[4, 4]), "its tensors must be"),
         (rewritten(tensors={"output.bias": np.full((6, 2), np.nan, "f4")}), "is no weight"),
     ],

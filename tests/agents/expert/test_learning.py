@@ -6,15 +6,18 @@ import numpy as np
 import pytest
 
 import meeple_sim as ms
+from agents import make_agent
 from agents.expert.learner import WIN_LOSS_WEIGHT, new_learner, train_epoch
 from agents.expert.network import GRID, padded
+from agents.expert.optimiser import Optimiser, new_optimiser, take_step
 from agents.expert.panel import named_views
-from agents.expert.selfplay import Sample, assign_targets
+from agents.expert.samples import Sample, assign_targets
 from agents.expert.settings import Settings
 from agents.expert.training import PanelTraining
 from experiments import simulate
-from meeple_sim.compiled import Float32, array_of, as_numpy, new_array
+from meeple_sim.compiled import Float32, array_of, as_numpy, kernel, new_array
 from tests.support import run_python
+from tests.wager import WAGER
 
 # None fills its vectors.
 WIDTHS = [37, 100, 9]
@@ -30,7 +33,7 @@ def loss(tensors, inputs, present, lead, win):
     return np.mean((present + rest - lead) ** 2 / 2 + WIN_LOSS_WEIGHT * win_loss)
 
 
-def test_gradients_match_finite_differences_and_adam_follows_them():
+def test_gradients_match_finite_differences_and_a_step_goes_downhill():
     rng = np.random.default_rng(0)
     learner = new_learner(WIDTHS, BATCH)
     live = dict(named_views(learner.parameters, WIDTHS))
@@ -45,7 +48,7 @@ def test_gradients_match_finite_differences_and_adam_follows_them():
     for column in targets:
         column[:] = rng.random(BATCH)
 
-    train_epoch(learner, inputs, samples, new_array(int, BATCH), 0.01, 0)
+    train_epoch(learner, inputs, samples, new_array(int, BATCH), 0.0001, 0)
 
     for name, gradient in named_views(learner.gradient, WIDTHS):
         for _ in range(25):
@@ -57,10 +60,33 @@ def test_gradients_match_finite_differences_and_adam_follows_them():
                 for sign in (1, -1)
             )
             assert gradient[place] == pytest.approx((up - down) / 2e-6, rel=1e-3, abs=1e-5)
-        steep = abs(gradient) > 1e-3  # Adam's first step is the rate, against the slope
-        assert steep.any()
-        moved = (live[name] - before[name])[steep]
-        assert moved == pytest.approx(-0.01 * np.sign(gradient[steep]), rel=1e-3)
+    after = {name: view.astype(float) for name, view in live.items()}
+    assert loss(after, seen, *targets) < loss(before, seen, *targets)
+
+
+@kernel
+def step(optimiser: Optimiser, steps: int) -> int:
+    take_step(optimiser, steps, 0.001)
+    return 0
+
+
+def test_the_optimiser_finds_the_eigenvectors_and_steps_alike_along_each():
+    """The gradients are a thousand times larger in one direction than in another."""
+    rows = 33
+    width = 32
+    rng = np.random.default_rng(0)
+    directions = np.linalg.qr(rng.normal(size=(rows, rows)))[0]
+    sizes = np.r_[100, 30, 10, np.geomspace(1, 0.1, rows - 3)]
+    parameters, gradient = (new_array(Float32, rows * width) for _ in range(2))
+    optimiser = new_optimiser(parameters, gradient, width)
+    for steps in range(400):
+        as_numpy(gradient)[:] = (directions * sizes @ rng.normal(size=(rows, width))).ravel()
+        step(optimiser, steps)
+    basis = as_numpy(optimiser.basis).reshape(rows, -1)[:, :rows]
+    assert basis @ basis.T == pytest.approx(np.eye(rows), abs=1e-4)
+    assert abs(np.diag(basis @ directions))[:3] == pytest.approx(1, abs=0.01)
+    along = np.linalg.norm(directions.T @ as_numpy(optimiser.step).reshape(rows, width), axis=1)
+    assert along.max() < 3 * along.min()
 
 
 @pytest.mark.parametrize(
@@ -69,7 +95,7 @@ def test_gradients_match_finite_differences_and_adam_follows_them():
         (1.0, None, [8, 7, 8, 8]),
         (0.0, None, [2, 7, 4, 8]),
         (0.5, None, [4, 7, 6, 8]),
-        (0.5, 3, [2, 7, 2, 8]),  # the position before a random move keeps its own estimate
+        (0.5, 3, [3, 7, 4, 8]),  # before a random move, what was expected of the chosen one
     ],
 )
 def test_targets_are_lambda_returns_along_one_seat(td_lambda, explored, targets):
@@ -86,8 +112,8 @@ def test_targets_are_lambda_returns_along_one_seat(td_lambda, explored, targets)
     assert [8 * sample.win for sample in samples] == targets
 
 
-def trained(game, games, seed=0, threads=1, rounds=None, saved=None, **settings):
-    training = PanelTraining([game], Settings(**settings), games, seed)
+def trained(game, games, seed=0, threads=1, rounds=None, saved=None, across=(), **settings):
+    training = PanelTraining([game], Settings(**settings), games, seed, across=across)
     if saved:
         training.restore(saved)
     with ThreadPoolExecutor(threads) as pool:
@@ -98,13 +124,50 @@ def trained(game, games, seed=0, threads=1, rounds=None, saved=None, **settings)
 
 def test_a_training_follows_from_its_seed_on_any_threads_and_across_a_stop():
     game = ms.load_game("bombay", 2)
-    small = {"members": 2, "round_games": 16, "hidden": [16, 8]}
+    small = {"perturbed": 0.5, "members": 2, "round_games": 16, "hidden": [16, 8]}
     whole = trained(game, 64, **small).panel()
     saved = trained(game, 64, threads=3, rounds=2, **small).checkpoint()
     assert trained(game, 64, threads=2, saved=saved, **small).panel().to_bytes() == whole.to_bytes()
     other = trained(game, 64, seed=1, **small).panel()
     members = [*whole.tensors["output.weight"], *other.tensors["output.weight"]]
     assert len({member.tobytes() for member in members}) == 4
+
+
+def values(panel, inputs):
+    """Of its first member, in double precision."""
+    tensors = {name: tensor[0].astype(float) for name, tensor in panel.tensors.items()}
+    for name in ("hidden.0", "hidden.1"):
+        inputs = np.maximum(inputs @ tensors[f"{name}.weight"].T + tensors[f"{name}.bias"], 0)
+    return inputs @ tensors["output.weight"].T + tensors["output.bias"]
+
+
+def test_a_panel_that_is_widened_or_drops_its_rules_keeps_its_values():
+    game = ms.load_game("bombay", 2)
+    start = trained(game, 8, members=1, hidden=[8, 4], perturbed=1).panel()
+    assert start.header.ranges["palaces"] == [3, 7]
+    other = ms.load_game("bombay", 2, overrides={"palaces": 4, "action_points": 9})
+    settings = Settings(hidden=[40, 6], perturbed=0)
+    grown = PanelTraining([other], settings, 8, 0, start).panel()
+    assert (grown.header.hidden, grown.header.ranges) == ([40, 6], {})
+    inputs = np.random.default_rng(0).random(grown.widths[0])
+    cells = [{"palaces": 0.25, "action_points": 1}.get(key, 0.5) for key in start.header.ranges]
+    assert values(grown, inputs) == pytest.approx(values(start, np.r_[inputs, cells]), abs=1e-5)
+
+
+def test_a_panel_learns_across_rules_that_no_position_shows(tmp_path):
+    """To defer wins if the seat is the judge, and otherwise loses."""
+    games = [ms.load_game(WAGER, overrides={"judge": judge, "odds": 0}) for judge in (0, 1)]
+    settings = {"members": 1, "hidden": [16, 8], "exploration": 0.5, "watching": 0}
+    panel = trained(games[0], 3000, across=games, round_games=16, **settings).panel()
+    assert panel.header.ranges == {"judge": [0, 1]}
+    assert [panel.mismatch(game) for game in games] == ["", ""]
+    assert panel.mismatch(ms.load_game(WAGER, overrides={"judge": 2, "odds": 0}))
+    assert panel.mismatch(ms.load_game(WAGER, overrides={"judge": 1, "odds": 1}))
+    (tmp_path / "panel.safetensors").write_bytes(panel.to_bytes())
+    for game, chance in zip(games, (1, 0), strict=True):
+        agent = make_agent(f"expert:path={tmp_path},depth=1", game)
+        found = agent.analyse(game.new_state()).win_chances[game.action_id("defer")]
+        assert found == pytest.approx(chance, abs=0.25)
 
 
 @pytest.mark.extras

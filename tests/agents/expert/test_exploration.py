@@ -1,0 +1,73 @@
+"""A training leaves the path: by gifts, strategies, forks and perturbed rules."""
+
+import numpy as np
+import pytest
+
+import meeple_sim as ms
+from agents.expert.exploration import perturbations, strategies_of
+from agents.expert.network import network_over, parameter_count
+from agents.expert.panel import input_names
+from agents.expert.samples import NO_SEAT
+from agents.expert.selfplay import new_selfplay, play_games
+from agents.expert.settings import LookaheadSettings, Settings
+from meeple_sim.compiled import Float32, as_numpy, new_array
+
+ON_THE_PATH = {"exploration": 0, "forks": 0, "gifts": 0, "commitment": 0, "watching": 0}
+
+
+def played(**changes):
+    """The samples of Bombay, and their traits. A blank network only ever takes the sure rupee."""
+    game = ms.load_game("bombay")
+    widths = [len(input_names(game.trait_names, {})), 8, 8]
+    settings = Settings(td_lambda=1, **ON_THE_PATH | changes)
+    lookahead = LookaheadSettings(finalists=1)
+    selfplay = new_selfplay(game, widths, settings, lookahead, game.layout.max_steps)
+    blank = network_over(new_array(Float32, parameter_count(widths)), widths)
+    count = play_games(selfplay, blank, 0.0, 1)
+    samples = selfplay.samples
+    inputs = as_numpy(samples.inputs).reshape(len(samples.rows), -1)[:count]
+    return as_numpy(samples.rows)[:count], dict(zip(game.trait_names, inputs.T, strict=False))
+
+
+def test_a_gift_reaches_the_samples_and_no_earlier_target():
+    rows, traits = played()
+    assert not (rows["present_lead"] > 0.2).any()
+    assert not traits["load.0"].any() and not traits["empire.clients"].any()
+    rows, traits = played(gifts=1)
+    assert traits["load.0"].any() and traits["empire.clients"].any()
+    assert not rows["explored"].any()
+
+
+def test_a_committed_seat_leaves_its_own_choice():
+    assert not played()[0]["explored"].any()
+    rows, traits = played(commitment=1)
+    assert rows["explored"].any()
+    assert len(np.unique(traits["place.open_cities.0"])) > 1  # so some have walked
+
+
+def test_a_fork_is_a_move_that_was_not_played_with_the_value_of_its_best_line():
+    rows, traits = played(forks=1)
+    forks = rows["seat"] == NO_SEAT
+    assert forks.sum() > len(rows) / 4
+    assert not traits["clock.action_points.2"][forks].any()
+    assert traits["clock.action_points.0"][forks].all()
+    on_path, _ = played()
+    assert rows[~forks].tobytes() == on_path.tobytes()
+    # Nothing pays in the rest of a first turn.
+    assert rows["final_lead"][forks][0] == pytest.approx(rows["present_lead"][forks][0])
+
+
+def test_strategies_come_from_the_words_of_labels():
+    florence = strategies_of(ms.load_game("florence"))
+    assert florence["jester"] == ["open jester", "bid jester"]
+    formaggio = strategies_of(ms.load_game("formaggio"))
+    assert {f"gather orders {plot}" for plot in "123"} <= set(formaggio["orders"])
+    assert "build headquarters" in formaggio["build"]
+    assert not {"1", "end", "gondola"} & set(formaggio)
+
+
+def test_each_plain_number_is_perturbed_both_ways_where_the_rules_allow():
+    changes = [each.rule_changes for each in perturbations(ms.load_game("bombay"))]
+    assert all(len(each) == 1 for each in changes)
+    for wanted in ({"palaces": 3}, {"palaces": 7}, {"palace_toll": 0}, {"action_points": 4}):
+        assert wanted in changes
