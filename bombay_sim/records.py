@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from meeple_sim.kit import Array, Bool, Float32, Int8, Int16, Int32, Record, UInt8
+from meeple_sim.kit import Array, Bool, Float32, Int8, Int16, Int32, Int64, Record, UInt8
 
 COLOUR_NAMES = ("yellow", "purple", "blue", "orange")
 COLOURS = len(COLOUR_NAMES)
@@ -87,6 +87,8 @@ class Estimates(Record):
     # By market and time of arrival, both counted from the start of a turn.
     purchase_times: Annotated[Array[Array[Int16]], MARKETS, HORIZON]
     traffic: Annotated[Array[Int16], MAX_SITES]
+    # By site and market, a bit for each post at which one turn is enough to buy.
+    posts_in_reach: Annotated[Array[Array[Int64]], MAX_SITES, MARKETS]
 
 
 class Rules(Record):

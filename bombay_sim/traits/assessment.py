@@ -36,6 +36,14 @@ from bombay_sim.traits.standings import (
     assess_tolls,
     prestige_gain,
 )
+from bombay_sim.traits.supply import (
+    Order,
+    Place,
+    Supply,
+    assess_order,
+    assess_place,
+    assess_supplies,
+)
 from meeple_sim.kit import (
     Array,
     Float32,
@@ -88,6 +96,10 @@ class Traits(Record):
     rivals_sale: Float32  # the net worth of their best
     rivals_broke: Float32
     rivals_time: Float32  # their AP left, less the seat's
+    # A released panel reads the first traits, so new ones go last.
+    order: Order
+    supplies: Annotated[Array[Supply], COLOURS]
+    place: Place
 
 
 @jit
@@ -104,6 +116,9 @@ def assess(rules: Rules, state: State, seat: int, out: Traits) -> None:
     assess_empire(rules, state, seat, out.empire)
     assess_tolls(rules, state, seat, outlook, out.tolls)
     assess_rivals(rules, state, seat, outlook, out)
+    assess_order(rules, state, seat, out.order)
+    assess_supplies(rules, state, seat, out.supplies)
+    assess_place(rules, state, seat, outlook, out.place)
     if player.palaces < rules.palaces:
         assess_palace(rules, state, player, outlook, out.palace)
     start = player.site
@@ -117,6 +132,8 @@ def assess(rules: Rules, state: State, seat: int, out: Traits) -> None:
         delay = rules.estimates.sale_times[start][city] if city != NONE else rules.build_cost
         start = bound_for
     assess_purchase(rules, state, seat, outlook, start, delay, bound_for, out.purchase)
+    for colour, supply in enumerate(out.supplies):
+        supply.net_worth = max(scaled(rules, outlook.fetches[colour]), -1.0)
 
 
 @jit

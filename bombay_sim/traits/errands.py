@@ -51,6 +51,7 @@ class Outlook(Record):
     open_cities: int  # those whose token the seat can still earn
     sales: Annotated[Array[Array[Int32]], COLOURS + 1, MAX_CITIES]  # to anyone; last, of no bale
     tokens: Annotated[Array[Int32], MAX_CITIES]  # what the seat's sale gains on top of that
+    fetches: Annotated[Array[Int32], COLOURS]  # the net worth of buying a bale and selling it
 
 
 class Sale(Record):
@@ -222,6 +223,7 @@ def assess_purchase(
             price = rules.prices[MIDDLE].rupees
         net, city = best_city(rules, outlook, colour, post, outlook.left_in_game - time)
         net -= WORTH_OF_RUPEE * price + (time - delay) * estimates.action_point
+        outlook.fetches[colour] = net
         second = max(second, min(net, best))
         if net > best:
             best = net

@@ -62,6 +62,11 @@ def _map(rules: Rules) -> None:
     cities = list(rules.cities[: rules.city_count])
     posts = list(rules.posts[: rules.post_count])
     estimates.sale_times.load((distance[:, cities] + rules.sell_cost).tolist())
+    for site in range(count):
+        for market, price in enumerate(rules.prices):
+            walk = rules.action_points - price.action_points
+            near = (1 << post for post in posts if distance[site, post] <= walk)
+            estimates.posts_in_reach[site][market] = sum(near)
     # A site's traffic is its share of the steps on shortest trips between posts and cities.
     ends = [(post, city) for post in posts for city in cities]
     traffic = np.zeros(count)

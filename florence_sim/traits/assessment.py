@@ -40,11 +40,26 @@ from florence_sim.traits.cards import (
     assess_prestige,
     assess_professions,
 )
+from florence_sim.traits.plans import (
+    FEW,
+    NAMED_CARDS,
+    Alternatives,
+    Contest,
+    Draws,
+    Goal,
+    Programme,
+    Supply,
+    assess_alternatives,
+    assess_contest,
+    assess_draws,
+    assess_goals,
+    assess_programme,
+    assess_supply,
+)
 from florence_sim.traits.prospect import Auction, Prospect, assess_auction, foresee
 from florence_sim.works import shortfall, value_of_court
 from meeple_sim.kit import Array, Float32, Record, count_bits, jit, local, seats_after, thermometer
 
-FEW = 4  # the unit of small counts
 LONG_GAME = 7  # rounds
 POINTS_TO_SELL = 10  # more than a seat is likely to
 
@@ -124,6 +139,13 @@ class Traits(Record):
     auction: Auction
     best_work: BestWork
     rivals: Rivals
+    # A released panel reads the first traits, so new ones go last.
+    supply: Supply
+    programme: Programme
+    goals: Annotated[Array[Goal], NAMED_CARDS]
+    alternatives: Alternatives
+    draws: Draws
+    contest: Contest
 
 
 @jit
@@ -139,9 +161,16 @@ def assess(rules: Rules, state: State, seat: int, out: Traits) -> None:
     assess_prestige(rules, state, seat, player, out.prestige)
     if state.buyers:
         assess_auction(rules, state, seat, prospect, out.auction)
+        assess_alternatives(rules, state, seat, prospect, out.alternatives)
     reach = best_value if out.clock.actions[0] else 0
     assess_best_work(rules, state, seat, player, reach, out.best_work)
     assess_rivals(rules, state, seat, out.rivals)
+    taken = turns_taken(rules, state)
+    assess_supply(rules, state, seat, prospect, out.clock.may_hire > 0, taken, out.supply)
+    assess_programme(rules, prospect, out.programme)
+    assess_goals(rules, state, seat, player, out.goals)
+    assess_draws(rules, state, seat, player, out.draws)
+    assess_contest(rules, state, seat, reach, taken, out.contest)
 
 
 @jit
@@ -180,7 +209,8 @@ def assess_clock(rules: Rules, state: State, seat: int, prospect: Prospect, out:
         (actions > 0) & (to_come | (state.hires_left > 0)) & (state.decks[PROFESSION_DECK].size > 0)
     )
     out.may_introduce = (actions > 0) & (to_come | (state.freedoms_left > 0))
-    spare = actions + max(rounds - 1, 0) * rules.actions_per_turn - prospect.player.holdings[HAND]
+    prospect.actions = actions + max(rounds - 1, 0) * rules.actions_per_turn
+    spare = prospect.actions - prospect.player.holdings[HAND]
     out.spare_actions = min(max(spare, -FEW), FEW) * (1 / FEW)
     out.turn_order = order * rules.estimates.per_rival
 

@@ -128,7 +128,9 @@ def assess_professions(
         profession = lowest_bit(cards)
         wanted = estimates.wishes[profession] & prospect.lacking
         once, twice, thrice = once | wanted, twice | once & wanted, thrice | twice & wanted
-        rank = value_of_wishes(rules, player, profession) * MAX_CARDS + profession
+        met = value_of_wishes(rules, player, profession)
+        prospect.wishes_met += met
+        rank = met * MAX_CARDS + profession
         for place in range(BEST_PROFESSIONS):  # insertion sort
             ranks[place], rank = max(ranks[place], rank), min(ranks[place], rank)
         cards = without_lowest(cards)
@@ -148,6 +150,8 @@ def assess_professions(
     count_wishes(FREEDOM_SET, once, twice, thrice, out.freedoms)
     count_wishes(LANDSCAPE_SET, once, twice, thrice, out.landscapes)
     prospect.wanted = once
+    prospect.wanted_twice = twice
+    prospect.wanted_thrice = thrice
     out.court = court * estimates.per_value
     owned = prospect.owned & ~full_set(LANDSCAPE)
     provision = 0.0

@@ -51,7 +51,11 @@ class Prospect(Record):
     owned: int  # goods, as a set
     lacking: int  # the goods in supply of which it has none
     wanted: int  # those of them that its professions wish for
+    wanted_twice: int
+    wanted_thrice: int
+    wishes_met: int  # their value, over all its professions
     minimum: int  # of the next work that it can make
+    actions: int  # left in the game
 
 
 class Auction(Record):

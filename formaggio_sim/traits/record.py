@@ -3,9 +3,11 @@
 from typing import Annotated
 
 from formaggio_sim.records import (
+    AGES,
     MAX_PLAYERS,
     ORDER_AGES,
     PARLOURS,
+    PLOTS,
     QUADRANTS,
     RESOURCES,
     STRUCTURES,
@@ -16,6 +18,8 @@ from formaggio_sim.venues.mechanism import FIGURES
 from meeple_sim.kit import Array, Float32, Record
 
 PRICED_TURNS = 3  # this one and the next two; later, rivals will have taken the best spaces
+PLANNED_TURNS = 3  # after this one
+NAMED_BOARDS = 4  # further ones share these places
 
 Floats = Array[Float32]
 
@@ -115,6 +119,41 @@ class Rivals(Record):
     turns_away: Float32
 
 
+class Choice(Record):
+    """The points on offer in one of the next turns. But for `by_age`, they are net of absence."""
+
+    venue: Annotated[Floats, VENUES]
+    best: Float32
+    others: Float32  # the other workers' best, summed
+    by_age: Annotated[Floats, AGES]
+    with_order: Float32  # the best that completes one
+    with_fruit: Float32  # how much better, if it had the fruit
+    with_workers: Float32  # likewise, if all were back
+    plots: Annotated[Floats, PLOTS]  # that are not known to be blocked
+
+
+class Plan(Record):
+    choices: Annotated[Array[Choice], PLANNED_TURNS]
+    cheeses: Float32  # for one a turn, at best
+    parlours: Annotated[Floats, PARLOURS]  # the best cheese of each unused one
+    paid_parlours: Float32  # the best of those that it can afford
+
+
+class Counts(Record):
+    """In finer steps, since they score by ladders and products."""
+
+    board: Annotated[Floats, NAMED_BOARDS]
+    livestock: Annotated[Floats, 4]  # beyond the steps of `ResourceTraits`
+    orders: Annotated[Floats, 6]  # completed
+    on_fruit: Annotated[Floats, 4]
+    on_jam: Annotated[Floats, 4]
+    scarcer_icons: Float32  # empty spaces with the icon that it has fewer of
+    affordable: Annotated[Floats, STRUCTURES]
+    tokens: Annotated[Floats, 4]  # beyond the steps of `Clock`
+    rivals_turns: Annotated[Floats, 4]  # that the nearest needs, with the parlours that it affords
+    rivals_near: Float32  # how many need no more than two
+
+
 class Traits(Record):
     rivals_seated: Annotated[Floats, MAX_PLAYERS - 1]
     over: Float32  # then all that follows is 0
@@ -130,3 +169,6 @@ class Traits(Record):
     parlours: Parlours
     structures: Structures
     rivals: Rivals
+    # A released panel reads the first traits, so new ones go last.
+    plan: Plan
+    counts: Counts

@@ -3,19 +3,15 @@
 A later turn is judged by the spaces, fruit and livestock that there are today.
 """
 
-from typing import Annotated
-
 from formaggio_sim.cheese import parlour_spaces, usable_spaces
 from formaggio_sim.heuristic.judgement import HORIZON, ICONS_TO_COME
 from formaggio_sim.records import (
     AGES,
     BARN,
     FRUIT_ICON,
-    ICONS,
     JAM_ICON,
     LIVESTOCK,
     MAX_COST,
-    MAX_SPACES,
     ORDER_KINDS,
     ORDERS,
     PLOTS,
@@ -29,12 +25,20 @@ from formaggio_sim.records import (
 from formaggio_sim.rotation import quadrant_at
 from formaggio_sim.structures import can_use_barn, has_dock_at, headquarters_rate
 from formaggio_sim.traits.clock import Horizon, clamp, workers_back
-from formaggio_sim.traits.record import PRICED_TURNS, Best, Traits
+from formaggio_sim.traits.plan import (
+    WORKER_TURN,
+    Agenda,
+    Offer,
+    Prices,
+    assess_choice,
+    assess_parlours,
+    assess_plots,
+    share_out,
+)
+from formaggio_sim.traits.record import PLANNED_TURNS, PRICED_TURNS, Best, Traits
 from formaggio_sim.venues import dispatch
-from formaggio_sim.venues.mechanism import next_step
+from formaggio_sim.venues.mechanism import empty_spaces, next_step
 from meeple_sim.kit import (
-    Array,
-    Record,
     count_bits,
     has_bit,
     including_if,
@@ -45,26 +49,7 @@ from meeple_sim.kit import (
     without_lowest,
 )
 
-WORKER_TURN = 0.5  # the price of a turn that a worker misses, in `Rules.cheese_points`
 END_DOUBT = 1.5  # turns by which the game may outlast the estimate
-
-
-class Offer(Record):
-    """The spaces that a seat could fill in one turn."""
-
-    venue: int
-    by_worker: int
-    by_parlour: int
-    ordered: int  # those of them that complete an open order
-
-
-class Prices(Record):
-    """The points that a cheese adds, by what decides them."""
-
-    order: float
-    icons: Annotated[Array[float], ICONS]
-    spaces: Annotated[Array[float], MAX_SPACES]  # from the venue's mechanism
-    ages: Annotated[Array[float], AGES]
 
 
 @jit
@@ -74,6 +59,7 @@ def assess_schedule(rules: Rules, state: State, seat: int, horizon: Horizon, out
     moving = has_bit(state.moving, seat)
     held = held_orders(player)
     parlours = ready_parlours(rules, player)
+    agenda = local(Agenda)
     on_schedule = 0
     for wait in range(0 if moving else 1, QUADRANTS + 1):
         quadrant = quadrant_at(state, rules.places[seat] - wait)
@@ -101,8 +87,15 @@ def assess_schedule(rules: Rules, state: State, seat: int, horizon: Horizon, out
             out.venues[venue].visits = (reached + max(horizon.turns - wait, 0.0) / QUADRANTS) / 4
             out.resources[resource].faced_next = wait == 1
         on_schedule |= orders * (reached > 0)
-        if wait < PRICED_TURNS and reached > 0:
-            price_offer(rules, state, seat, horizon, wait, offer, reached, out.best[wait])
+        if wait <= PLANNED_TURNS and reached > 0:
+            offer.workers = workers
+            offer.empty = empty_spaces(rules, state, venue, seat) if wait > 0 else 0
+            offer.turns_after = max(horizon.settled_turns - wait, 0.0)
+            offer.weight = reached
+            assess_offer(rules, state, seat, horizon, wait, offer, agenda, out)
+            if wait > 0:
+                assess_plots(state, resource, wait, out.plan.choices[wait - 1])
+    share_out(agenda, out.plan)
     out.orders.kinds = count_bits(held) / 4
     out.orders.on_schedule = count_bits(on_schedule) / 4
 
@@ -159,8 +152,8 @@ def find_orders(rules: Rules, held: int, offer: Offer) -> int:
     kinds = ordered = 0
     while held:
         kind = lowest_bit(held)
-        spaces = rules.venues[offer.venue].filling[kind] & (offer.by_worker | offer.by_parlour)
-        kinds = including_if(kinds, kind, spaces != 0)
+        spaces = rules.venues[offer.venue].filling[kind]
+        kinds = including_if(kinds, kind, spaces & (offer.by_worker | offer.by_parlour) != 0)
         ordered = ordered | spaces
         held = without_lowest(held)
     offer.ordered = ordered
@@ -193,23 +186,36 @@ def assess_now(
 
 
 @jit
-def price_offer(
+def assess_offer(
     rules: Rules,
     state: State,
     seat: int,
     horizon: Horizon,
     wait: int,
     offer: Offer,
-    weight: float,
-    out: Best,
+    agenda: Agenda,
+    out: Traits,
 ) -> None:
     player = state.players[seat]
     prices = local(Prices)
-    layout = rules.venues[offer.venue]
-    turns_after = max(horizon.settled_turns - wait, 0.0)
-    time_left = min(turns_after * (1 / HORIZON), 1.0)
+    find_prices(rules, state, seat, horizon, offer, prices)
+    if wait < PRICED_TURNS:
+        price_offer(rules, offer, prices, out.best[wait])
+    if wait > 0:
+        choice = out.plan.choices[wait - 1]
+        choice.venue[offer.venue] = 1.0
+        assess_choice(rules, player, offer, prices, agenda.turns[wait - 1], choice)
+        assess_parlours(rules, player, offer, prices, out.plan)
+
+
+@jit
+def find_prices(
+    rules: Rules, state: State, seat: int, horizon: Horizon, offer: Offer, prices: Prices
+) -> None:
+    player = state.players[seat]
+    time_left = min(offer.turns_after * (1 / HORIZON), 1.0)
     leftover = 1 / rules.leftovers_per_point
-    spaces = offer.by_worker | offer.by_parlour
+    spaces = offer.by_worker | offer.by_parlour | offer.empty
     dispatch.appraise(rules, state, offer.venue, seat, time_left, spaces, prices.spaces)
     prices.order = next_step(rules.order_points, player.spent[ORDERS], time_left) - leftover
     prices.order += headquarters_rate(rules, player, ORDERS)
@@ -217,12 +223,17 @@ def price_offer(
     cost = rules.icon_cost * leftover
     prices.icons[FRUIT_ICON] = rules.fruit_points * (horizon.on_jam + to_come) - cost
     prices.icons[JAM_ICON] = rules.fruit_points * (horizon.on_fruit + to_come) - cost
+
+
+@jit
+def price_offer(rules: Rules, offer: Offer, prices: Prices, out: Best) -> None:
+    layout = rules.venues[offer.venue]
     for age in range(AGES):
         prices.ages[age] = layout.points[age]
-    scale = weight * rules.per_point
+    scale = offer.weight * rules.per_point
     out.put = scale * best_cheese(layout, offer.by_parlour, offer.ordered, prices)
     for age in range(AGES):
-        missed = min(rules.ageing[age] - 1, turns_after)
+        missed = min(rules.ageing[age] - 1, offer.turns_after)
         prices.ages[age] -= WORKER_TURN * rules.cheese_points * missed
     out.make = scale * best_cheese(layout, offer.by_worker, offer.ordered, prices)
 
