@@ -17,6 +17,7 @@ from florence_sim.records import (
     KEEPING,
     LANDSCAPE,
     LANDSCAPE_TYPES,
+    LANDSCAPES,
     MAX_PLAYERS,
     PRESTIGE,
     PRESTIGE_DECK,
@@ -128,7 +129,7 @@ class Contest(Record):
     rivals_work: Float32  # the best that one could make
     most_jesters: Float32
     most_builders: Float32
-    rivals_points: Float32  # that a leader at auction is about to gain
+    leader_scores: Float32  # a rival leads for a further builder or landscape
 
 
 @jit
@@ -237,14 +238,14 @@ def assess_alternatives(
         out.price_by_rounds = price * (rules.rounds - state.round) * (1 / FEW)
         for step in range(len(out.price_steps)):
             out.price_steps[step] = min(max(price * 2 - step - 0.5, 0.0), 1.0)
-        out.lot_wishers, _ = top_two(prospect, 1 << lot)
+        out.lot_wishers, _ = top_two(prospect, _goods_in(rules, 1 << lot))
         if state.leader != seat:
             out.leader_cards = state.players[state.leader].holdings[HAND] * (1 / FEW)
-            out.leader_holds = state.players[state.leader].holdings[lot] * 0.5
+            out.leader_holds = _held(rules, state.players[state.leader], lot) * 0.5
         bidders = without(state.bidders, seat)
         while bidders:
             bidder = state.players[lowest_bit(bidders)]
-            out.bidders_hold = max(out.bidders_hold, bidder.holdings[lot] * 0.5)
+            out.bidders_hold = max(out.bidders_hold, _held(rules, bidder, lot) * 0.5)
             for step in range(len(out.bidders_florins)):
                 points = (step + 1) * (step + 2) // 2
                 can_pay = bidder.florins >= state.bid + points * rules.conversion_price
@@ -255,11 +256,7 @@ def assess_alternatives(
         doubled = buyers | buyers << rules.players
         before = doubled >> start & full_set(seats_after(start, seat, rules.players))
         thermometer(out.openers_before, count_bits(before))
-        landscapes = (
-            LANDSCAPE_SET
-            if rules.one_landscape_stack and has_bit(stacks, LANDSCAPE)
-            else stacks & LANDSCAPE_SET
-        )
+        landscapes = _goods_in(rules, stacks) & LANDSCAPE_SET
         out.best_landscape, out.second_landscape = top_two(prospect, landscapes)
         others = recruitable(rules, state, player) if has_bit(stacks, RECRUITING) else 0
         met = 0
@@ -267,6 +264,19 @@ def assess_alternatives(
             met = max(met, value_of_wishes(rules, player, lowest_bit(others)))
             others = without_lowest(others)
         out.recruit = met * estimates.per_value
+
+
+@jit
+def _goods_in(rules: Rules, stacks: int) -> int:
+    holds_all = rules.one_landscape_stack and has_bit(stacks, LANDSCAPE)
+    return stacks | LANDSCAPE_SET if holds_all else stacks
+
+
+@jit
+def _held(rules: Rules, player: Player, stack: int) -> int:
+    """Of what the stack holds."""
+    holds_all = rules.one_landscape_stack and stack == LANDSCAPE
+    return player.holdings[LANDSCAPES if holds_all else stack]
 
 
 @jit
@@ -330,5 +340,7 @@ def assess_contest(
     out.rivals_work = strongest * estimates.per_value * 0.5
     out.most_jesters = jesters * 0.5
     out.most_builders = builders * 0.5
-    if state.step == BIDDING and state.leader != seat and state.subject == BUILDER:
-        out.rivals_points = state.players[state.leader].holdings[BUILDER] > 0
+    if state.step == BIDDING and state.leader != seat:
+        can_score = state.subject == BUILDER or state.subject >= LANDSCAPE
+        is_further = _held(rules, state.players[state.leader], state.subject) > 0
+        out.leader_scores = can_score and is_further
