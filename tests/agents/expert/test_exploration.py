@@ -52,7 +52,7 @@ def test_a_fork_is_a_move_that_was_not_played_with_the_value_of_its_best_line():
     assert not traits["clock.action_points.2"][forks].any()
     assert traits["clock.action_points.0"][forks].all()
     on_path, _ = played()
-    assert rows[~forks].tobytes() == on_path.tobytes()
+    assert rows[~forks].tolist() == on_path.tolist()
     # Nothing pays in the rest of a first turn.
     assert rows["final_lead"][forks][0] == pytest.approx(rows["present_lead"][forks][0])
 

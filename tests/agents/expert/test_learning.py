@@ -157,8 +157,8 @@ def test_a_panel_that_is_widened_or_drops_its_rules_keeps_its_values():
 def test_a_panel_learns_across_rules_that_no_position_shows(tmp_path):
     """To defer wins if the seat is the judge, and otherwise loses."""
     games = [ms.load_game(WAGER, overrides={"judge": judge, "odds": 0}) for judge in (0, 1)]
-    settings = {"members": 1, "hidden": [16, 8], "exploration": 0.5, "watching": 0}
-    panel = trained(games[0], 3000, across=games, round_games=16, **settings).panel()
+    settings = {"members": 1, "hidden": [16, 8], "exploration": 0.5, "learning_rate": 0.02}
+    panel = trained(games[0], 5000, across=games, round_games=16, **settings).panel()
     assert panel.header.ranges == {"judge": [0, 1]}
     assert [panel.mismatch(game) for game in games] == ["", ""]
     assert panel.mismatch(ms.load_game(WAGER, overrides={"judge": 2, "odds": 0}))
