@@ -5,7 +5,7 @@ The lab hands out gifts, forces strategies and changes rules, so a member must h
 
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from agents.expert.settings import Settings
 from meeple_sim import Game, MeepleError, engine, load_game
@@ -13,7 +13,7 @@ from meeple_sim.agent.bans import Ban, favouring, leaning
 from meeple_sim.compiled import Bytes, array_of, new_array
 from meeple_sim.engine import Engine
 from meeple_sim.engine.chance import uniform
-from meeple_sim.engine.gifts import NOT_YET, REFUSED
+from meeple_sim.engine.gifts import NOT_YET, REFUSED, Gift
 from meeple_sim.engine.handouts import Handout, gifts_of, new_handout
 from meeple_sim.kit import Actions, Array, Record, below, derive, jit
 
@@ -43,9 +43,13 @@ class Explorer(Record):
     handout: Handout  # of the round in play
 
 
-def new_explorer(game: Game, settings: Settings) -> Explorer:
+def gifts_in_training(game: Game, settings: Settings) -> Sequence[Gift]:
     gives = settings.gifts > 0 and game.definition.analysts.give is not None
-    gifts = gifts_of(game).gifts if gives else []
+    return gifts_of(game).gifts if gives else []
+
+
+def new_explorer(game: Game, settings: Settings) -> Explorer:
+    gifts = gifts_in_training(game, settings)
     strategies = [favouring(game, labels, _LEAN) for labels in strategies_of(game).values()]
     return Explorer(
         exploration=settings.exploration,

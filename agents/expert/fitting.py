@@ -1,12 +1,13 @@
-"""Fits the expert to one rule set and number of players, once for all processes."""
+"""Fits the expert to one rule set or a range of them, once for all processes."""
 
 import contextlib
 import functools
 import json
 import logging
 import os
+import weakref
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -27,13 +28,17 @@ from meeple_sim.compiled import Kernel, as_numpy, bytes_of
 from meeple_sim.errors import checked_int
 from meeple_sim.files import file_hash, read_file, write_atomically
 from meeple_sim.provenance import code_of
+from meeple_sim.rules.ranges import ranges_of
 
 SEED = 1_000_003  # none that people pick, so that a member does not meet its first games again
 FURTHER_SHARE = 1 / 16  # of a game's `expert_games`, for members that go on from the shipped panel
+RANGE_FACTOR = 2  # times as many games as that, to learn a range of rules
 _SETTINGS = Settings.model_validate({"perturbed": 0})  # it is for these rules alone
 _MAX_GAMES = 10**11
 _NAME_DIGITS = 16
 _log = logging.getLogger("meeple_sim")
+# A sweep asks for the same one a thousand times.
+_SHARED: "weakref.WeakKeyDictionary[Fit, PanelFitting | None]" = weakref.WeakKeyDictionary()
 
 
 def _common_file(games: Sequence[Game]) -> Path:
@@ -50,8 +55,19 @@ def shipped_panel(games: Sequence[Game]) -> Panel | None:
 
 def fitting_for(played: Game, fit: Fit) -> "PanelFitting | None":
     """None where the shipped panel is to play."""
-    game = fit.rules or played
-    alike = [game, *fit.compared_with]
+    if not fit.across:
+        return _fitting([played], fit)
+    if fit not in _SHARED:
+        # In any order and however often they are given, the same rule sets get the same panel.
+        distinct = {(it.edition, json.dumps(it.parameters)): it for it in fit.across}
+        _SHARED[fit] = _fitting([distinct[key] for key in sorted(distinct, reverse=True)], fit)
+    return _SHARED[fit]
+
+
+def _fitting(learnt: Sequence[Game], fit: Fit) -> "PanelFitting | None":
+    game = learnt[0]
+    across = tuple(learnt) if len(learnt) > 1 else ()
+    alike = [*learnt, *fit.compared_with]
     start = shipped_panel(alike)
     members = _SETTINGS.members
     if fit.members is not None:
@@ -60,12 +76,13 @@ def fitting_for(played: Game, fit: Fit) -> "PanelFitting | None":
             start = None  # they must all be alike
     elif start:
         members = min(members, start.header.members)  # each costs a training
-    games = max(round(game.definition.agents.expert_games * (FURTHER_SHARE if start else 1)), 1)
+    share = FURTHER_SHARE * (RANGE_FACTOR if across else 1) if start else 1
+    games = max(round(game.definition.agents.expert_games * share), 1)
     if fit.games is not None:
         games = checked_int("expert_games", fit.games, 1, _MAX_GAMES)
     if start and not (any(map(start.mismatch, alike)) if fit.train is None else fit.train):
         return None
-    return PanelFitting(game, _common_file(alike) if start else None, games, members)
+    return PanelFitting(game, _common_file(alike) if start else None, games, members, across)
 
 
 @dataclass(frozen=True)
@@ -76,10 +93,13 @@ class PanelFitting:
     start_file: Path | None  # of the shipped panel that it goes on from
     games: int  # for each member
     members: int
+    across: tuple[Game, ...] = ()  # the rule sets of a range, `game` among them
+    _made: list[bytes] = field(default_factory=list, compare=False, repr=False)
 
     @functools.cached_property
     def record(self) -> dict[str, Any]:
-        return {
+        ranges = ranges_of(each.parameters for each in self.across)
+        return ({"ranges": ranges} if ranges else {}) | {
             "members": self.members,
             "games": training.whole_rounds(_SETTINGS, self.games),
             "seed": SEED,
@@ -90,7 +110,8 @@ class PanelFitting:
     def name(self) -> str:
         game = self.game
         rules = (game.name, code_of(game), game.version, game.players, json.dumps(game.rules))
-        return f"expert-{_digest(rules, self.record)[:_NAME_DIGITS]}.safetensors"
+        others = [json.dumps(each.parameters) for each in self.across]
+        return f"expert-{_digest(rules, self.record, *others)[:_NAME_DIGITS]}.safetensors"
 
     @property
     def untrained(self) -> bytes:
@@ -99,7 +120,9 @@ class PanelFitting:
     def trained(self, threads: int | None, progress: bool, kept: Path | None = None) -> bytes:
         if kept and (content := _whole_panel(kept)):
             return content
-        content = self._from_cache(threads, progress)
+        if not self._made:  # so that the runs of a range share one copy, even with no cache
+            self._made.append(self._from_cache(threads, progress))
+        content = self._made[0]
         if kept:
             kept.parent.mkdir(exist_ok=True)
             write_atomically(kept, content)
@@ -128,7 +151,10 @@ class PanelFitting:
 
     def _notice(self) -> str:
         game = self.game
-        if self._start is None:
+        if self.across:
+            since = "" if self._start else ", from nothing"
+            why = f"The expert first learns the whole range of rules that are varied{since}"
+        elif self._start is None:
             why = f"{game.title} ships no such expert for these rules, so one is trained first"
         elif mismatch := self._start.mismatch(game):
             why = f"The shipped expert was trained for {mismatch}, so it learns these rules first"
@@ -144,7 +170,7 @@ class PanelFitting:
     def _begin(self) -> training.PanelTraining:
         settings = _SETTINGS.model_copy(update={"members": self.members})
         start = self._start and self._start.first(self.members)
-        return training.PanelTraining([self.game], settings, self.games, SEED, start)
+        return training.PanelTraining([self.game], settings, self.games, SEED, start, self.across)
 
     def _cache_key(self) -> str:
         """It covers the code too, since a game's author edits the rules under one version."""
@@ -154,9 +180,13 @@ class PanelFitting:
             (self.name, meeple_sim.__version__, _SETTINGS),
             [file_hash(each) for each in sorted(Path(__file__).parent.glob("*.py"))],
             [kernel.code_digest for kernel in kernels],
-            (point_of(game), game.layout),
-            as_numpy(bytes_of(game.rules_record)).tobytes(),
+            point_of(game),
+            [_as_prepared(each) for each in self.across or [game]],
         )
+
+
+def _as_prepared(game: Game) -> tuple[str, str]:
+    return _digest(game.layout), digest_of(as_numpy(bytes_of(game.rules_record)).tobytes())
 
 
 @functools.lru_cache(maxsize=8)

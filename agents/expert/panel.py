@@ -130,18 +130,31 @@ class Panel:
         return replace(grown, unread=range(len(own), sum(is_own.values())))
 
     def for_ranges(self, ranges: Ranges, game: Game) -> "Panel":
-        """With these rules as inputs. Any others that were stay at their values in `game`."""
-        dropped = {key: old for key, old in self.header.ranges.items() if ranges.get(key) != old}
-        fixed = dict(zip(_rule_inputs(dropped), cells_of(dropped, game.parameters), strict=True))
-        return self._reading(self.header.traits, ranges, fixed)
+        """With these rules as inputs. Any others that were stay at their values in `game`.
 
-    def _reading(self, traits: list[str], ranges: Ranges, fixed: Mapping[str, float]) -> "Panel":
+        Where a range of numbers moves, it values the new ends as it did before.
+        """
+        moved: dict[str, Sequence[float]] = {}
+        for key, old in self.header.ranges.items():
+            ends = [game.parameters] * 2
+            if key in ranges and is_range(old) and is_range(ranges[key]):
+                ends = [{key: end} for end in ranges[key]]
+            if ranges.get(key) != old:
+                cells = zip(*(cells_of({key: old}, end) for end in ends), strict=True)
+                moved |= dict(zip(_rule_inputs({key: old}), cells, strict=True))
+        return self._reading(self.header.traits, ranges, moved)
+
+    def _reading(
+        self, traits: list[str], ranges: Ranges, moved: Mapping[str, Sequence[float]]
+    ) -> "Panel":
+        """`moved` has, for some inputs, the old values that 0 and 1 now stand for."""
         first = _LAYER_NAMES[FIRST]
         weights = self.tensors[f"{first}.weight"]
         columns = dict(zip(self._inputs, np.moveaxis(weights, -1, 0), strict=True))
         bias = self.tensors[f"{first}.bias"].copy()
-        for name, cell in fixed.items():
-            bias += np.float32(cell) * columns.pop(name)
+        for name, (low, high) in moved.items():
+            bias += np.float32(low) * columns[name]
+            columns[name] = np.float32(high - low) * columns[name]
         unused = np.zeros_like(bias)
         weights = np.stack([columns.get(name, unused) for name in input_names(traits, ranges)], -1)
         header = self.header.model_copy(update={"traits": traits, "ranges": dict(ranges)})
@@ -151,7 +164,8 @@ class Panel:
         """How `game` differs from what the members were trained on; empty if it does not."""
         header = self.header
         found = training_mismatch(header.game, header.game_code, header.rules, header.players, game)
-        return "" if found.startswith("other rules") and self._spans(game) else found
+        of_rules = found.startswith(("other rules", "edition")) and game.players in header.players
+        return "" if of_rules and self._spans(game) else found
 
     def _spans(self, game: Game) -> bool:
         """Whether the rules differ from its own only within ranges that it has learnt."""

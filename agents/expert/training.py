@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from agents.expert.exploration import perturbations
+from agents.expert.exploration import gifts_in_training, perturbations
 from agents.expert.learner import Learner, new_learner, train_epoch
 from agents.expert.network import Floats, Network
 from agents.expert.panel import Header, Panel, for_play, gather, input_names, named_views
@@ -30,6 +30,7 @@ _WEIGHTS, _GAMES, _ORDER = range(3)
 _PERTURBED, _RULES = range(-3, -1)  # beside a chunk's games, which count from 0
 _GAINS = (0.7, 1.0, 0.1)  # on He's uniform initialisation, by layer
 _RAMP = 0.02  # the part of a training over which the learning rate rises
+_KEPT_SELFPLAYS = 8  # on each thread, since a range may have other actions in every rule set
 _COUNTERS = ("steps", "beta_1_power", "beta_2_power")
 
 S = TypeVar("S", bound=Settings)
@@ -81,7 +82,9 @@ class PanelTraining:
         self.settings = settings = going_on(settings, start)
         self._game = counts[0]
         self._seed = seed
-        self._across = across
+        # They take turns, in an order in which a round meets unlike ones.
+        order = sorted(range(len(across)), key=lambda place: derive(_RULES, place))
+        self._across = [across[place] for place in order]
         self._perturbed = perturbations(self._game) if settings.perturbed and not across else []
         varied = across or [self._game, *self._perturbed]
         self._ranges = ranges_of(each.parameters for each in varied)
@@ -180,9 +183,11 @@ class PanelTraining:
         return Played(inputs.ravel(), as_numpy(samples.rows[:count]).copy())
 
     def _rules_for(self, number: int, key: int) -> Game:
+        if self._across:
+            return self._across[number % len(self._across)]
         game = self._schedule[number % len(self._schedule)]
         perturbs = game is self._game and uniform(derive(key, _PERTURBED)) < self.settings.perturbed
-        others = self._across or (self._perturbed if perturbs else [])
+        others = self._perturbed if perturbs else []
         return others[below(derive(key, _RULES), len(others))] if others else game
 
     def _play_chunk(self, game: Game, selfplay: SelfPlay, network: Network, key: int) -> int:
@@ -202,10 +207,15 @@ class PanelTraining:
         return first + progress * (last - first)
 
     def _selfplay(self, game: Game) -> SelfPlay:
-        """Rule sets with the same actions share one, on each thread."""
+        """Rule sets with the same actions and gifts share one, on each thread."""
         kept: dict[object, SelfPlay] = vars(self._thread).setdefault("kept", {})
-        key = (game.players, game.action_names)
+        layout = game.layout
+        gifts = gifts_in_training(game, self.settings)
+        names = (layout.actions, layout.labels, layout.refusals, layout.routine)
+        key = (game.players, *map(tuple, names), *((it.thing, it.amount) for it in gifts))
         if key not in kept:
+            if len(kept) == _KEPT_SELFPLAYS:
+                del kept[next(iter(kept))]
             # More games teach more than the same time spent on replies.
             plain = {"beam": self.settings.beam, "finalists": 1}
             lookahead = self._lookahead.model_copy(update=plain)

@@ -1,18 +1,22 @@
 """What the expert in an analysis was trained on."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from experiments.report.wording import counted, joined, players
 from experiments.store.manifest import Manifest, PanelRecord
 
 
 def caveats(runs: Sequence[Manifest]) -> list[str]:
-    """Of the runs whose expert had learnt their rules. A question that plays others says so."""
+    """Of the runs whose expert had learnt just their rules. A question with others says so."""
+    runs = [run for run in runs if not (run.panel and run.panel.ranges)]
     learnt = [run for run in runs if not any(it.members and it.trained_for for it in run.agents)]
     trained = [(run.players, run.panel) for run in learnt if run.panel]
     counts = {count for count, _ in trained}
     unlearnt = {run.players for run in runs if run not in learnt}
-    shipped = {run.players for run in learnt if _has_shipped_expert(run)} - counts - unlearnt
+    # The runs of earlier releases do not say what a panel learnt, but it was only one rule set.
+    rules = {run.players: run.rules for run in learnt if _has_shipped_expert(run)}
+    unlearnt |= {run.players for run in learnt if run.rules != rules.get(run.players)}
+    shipped = rules.keys() - counts - unlearnt
     said = []
     if shipped:
         said.append(
@@ -20,7 +24,7 @@ def caveats(runs: Sequence[Manifest]) -> list[str]:
             "these rules."
         )
     if trained:
-        training = joined(dict.fromkeys(_training(panel) for _, panel in trained))
+        training = trainings(panel for _, panel in trained)
         if len({panel.hash for _, panel in trained}) > len(counts):
             said.append(
                 f"With {players(counts)}, the expert was first trained on each of the two rule "
@@ -32,6 +36,11 @@ def caveats(runs: Sequence[Manifest]) -> list[str]:
                 f"With {players(counts)}, the expert was first trained on these rules: {training}."
             )
     return said
+
+
+def trainings(panels: Iterable[PanelRecord]) -> str:
+    """How long they were, and from what."""
+    return joined(dict.fromkeys(map(_training, panels)))
 
 
 def _has_shipped_expert(run: Manifest) -> bool:

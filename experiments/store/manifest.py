@@ -51,6 +51,7 @@ class PanelRecord(Section):
     games: int  # for each member
     seed: int
     start: str | None  # the SHA-256 of the shipped panel, if it went on from that
+    ranges: dict[str, list[Any]] = Field(default={})  # of the rules that it learnt to read
     hash: str = ""  # its own, once it is trained
 
     def path_from(self, run: Path) -> Path:

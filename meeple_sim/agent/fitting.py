@@ -14,13 +14,13 @@ from meeple_sim.game import Game
 SHIPPED = "shipped"  # as a `path`: the weights in the game's package, as they are
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Fit:
     """By default, the usual training for the game at hand, if the shipped weights need it."""
 
     games: int | None = None  # for each member
     members: int | None = None
-    rules: Game | None = None  # to learn, in place of those that are played
+    across: Sequence[Game] = ()  # rule sets that one panel learns, in place of the one played
     compared_with: Sequence[Game] = ()  # if any of these needs training, all get the same
     # True trains even where the shipped weights fit. False trains only where none can play.
     train: bool | None = None

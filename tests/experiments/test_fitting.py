@@ -11,7 +11,18 @@ from agents import make_agent
 from agents.expert import fitting
 from agents.expert.panel import read_panel, shipped_file
 from agents.expert.training import PanelTraining
-from experiments import balance, balance_by_players, compare, load_run, simulate, sweep, tournament
+from experiments import (
+    balance,
+    balance_by_players,
+    compare,
+    load_run,
+    simulate,
+    sweep,
+    tournament,
+    tune,
+)
+from experiments.questions.shared.analysis import Analysis
+from experiments.questions.tune import search, study
 from experiments.results.report import Report
 from meeple_sim.agent.fitting import Fit
 from meeple_sim.envs import vector_env
@@ -49,6 +60,13 @@ def trained(cache, monkeypatch):
 @pytest.fixture
 def no_pages(monkeypatch):
     monkeypatch.setattr(Report, "write", lambda *_: None)
+
+
+@pytest.fixture
+def no_checks(monkeypatch):
+    """A search looks neither at the other counts, nor at which components were used."""
+    monkeypatch.setattr(study.OtherCounts, "play", lambda *_: [])
+    monkeypatch.setattr(study, "_lost", lambda _, *settings: [[]] * len(settings))
 
 
 def shipped():
@@ -126,14 +144,103 @@ def test_both_sides_of_a_comparison_get_the_same_training(trained):
     assert "trained on each of the two rule sets" in " ".join(result.findings)
 
 
-def test_a_sweep_trains_only_to_confirm(trained):
-    result = sweep("bombay", {"palaces": [2, 3]}, "expert", 4, expert_games=8)
-    assert trained == [ms.load_game("bombay"), ms.load_game("bombay", overrides=result.best)]
-    with_panels = [name for name, run in result.runs.items() if run.settings["panel"]]
-    assert with_panels == ["confirm-0-before", "confirm-0-after"]
-    assert "tries the settings as it is" in " ".join(result.findings)
+def panels_of(result, stem):
+    return [run.settings["panel"] for name, run in result.runs.items() if name.startswith(stem)]
+
+
+def test_a_sweep_learns_its_range_first_and_confirms_with_other_panels(trained, caplog, tmp_path):
+    vary = {"palaces": [3, 2], "palace_sites": ["any", "open_country"]}
+    result = sweep("bombay", vary, "expert", **TINY, expert_members=2, out=tmp_path)
+    assert "first learns the whole range" in caplog.messages[0]
+    first, *others = panels_of(result, "setting")
+    assert (others, first["ranges"]["palaces"], len(trained)) == ([first] * 3, [2, 3], 3)
+    panel = read_panel(tmp_path / "setting-0" / first["file"])
+    for number in range(4):
+        assert panel.mismatch(result.runs[f"setting-{number}"].game) == ""
+    assert panel.mismatch(ms.load_game("bombay", 2, overrides={"palaces": 4}))
+    assert [each["ranges"] for each in panels_of(result, "confirm")] == [{}, {}]
+    said = " ".join(result.findings)
+    assert "one panel, which was first trained across their range" in said
+    assert "8 games for each of 2 members" in said and "had not learnt" not in said
     # At the other counts it plays the winner too, which it has not learnt.
-    assert "shipped panel, which was trained on these rules" not in " ".join(result.findings)
+    assert "shipped panel, which was trained on these rules" not in said
+
+
+@pytest.mark.usefixtures("no_pages", "no_checks")
+def test_a_sweep_resumes_and_replays_from_the_panel_in_its_folder(trained, cache, tmp_path):
+    job = {"vary": {"palaces": "2..3"}, **TINY, "expert_members": 1, "out": tmp_path}
+    whole = sweep("bombay", **job).runs["setting-1"].results
+    shutil.rmtree(cache)
+    shutil.rmtree(tmp_path / "setting-1")
+    again = sweep("bombay", **job, resume=True).runs["setting-1"]
+    assert (again.results.equals(whole), len(trained)) == (True, 3)
+    assert again.replay(3).end.is_terminal and again.fitted_weights()
+
+
+@pytest.mark.usefixtures("no_checks")
+def test_the_panel_follows_from_the_range_alone(trained):
+    job = {"agent": "expert", **TINY, "expert_members": 1}
+    one = sweep("bombay", {"palaces": "2..3", "palace_toll": [2]}, seed=1, **job)
+    two = sweep("bombay", {"palace_toll": [2], "palaces": [3, 2]}, seed=2, **job)
+    assert panels_of(one, "setting") == panels_of(two, "setting")
+    assert "had not learnt" not in " ".join(one.findings)
+
+
+@pytest.mark.usefixtures("no_checks")
+def test_a_count_at_which_nothing_varies_needs_no_panel_for_the_range():
+    vary = {"with_players.2.palaces": [2, 3]}
+    result = sweep("bombay", vary, **TINY | {"players": [2, 3]}, expert_members=1)
+    assert [bool(each) for each in panels_of(result, "setting-0")] == [True, False]
+    assert "With 2 players, the settings were played by one panel," in " ".join(result.findings)
+
+
+@pytest.mark.usefixtures("no_pages", "no_checks")
+def test_a_sweep_that_was_begun_without_its_range_goes_on_so(trained, tmp_path, monkeypatch):
+    job = {"vary": {"start_rupees": "2..3"}, **TINY, **CHANGED, "expert_members": 1}
+    job |= {"out": tmp_path, "resume": True}
+    with monkeypatch.context() as earlier:
+        earlier.setattr(Analysis, "begun_with", lambda *_: {})
+        sweep("bombay", **job)
+    shutil.rmtree(tmp_path / "setting-1")
+    result = sweep("bombay", **job)
+    assert panels_of(result, "setting") == panels_of(result, "confirm-0-before") * 2
+    said = " ".join(result.findings)
+    assert "tries the settings without learning them" in said and "their range" not in said
+
+
+@pytest.mark.extras
+@pytest.mark.usefixtures("no_checks")
+def test_tuning_learns_the_settings_that_the_rules_allow(trained):
+    """The last seat's rupees do not exist where all seats share one number."""
+    vary = {"start_rupees": [2, [2, 3]], "start_rupees.1": "0..900"}
+    start = {"start_rupees": [2, 2]}
+    result = tune("bombay", vary, **TINY, expert_members=1, trials=3, overrides=start)
+    first, *others = panels_of(result, "trial")
+    assert (first["ranges"], others) == ({"start_rupees.1": [0, 900]}, [first] * 2)
+    assert "had not learnt" not in " ".join(result.findings)
+
+
+@pytest.mark.usefixtures("no_checks")
+def test_a_setting_outside_what_was_learnt_is_reported(monkeypatch):
+    monkeypatch.setattr(search, "sample", lambda _: [{"palaces": 2}, {"palaces": 3}])
+    result = sweep("bombay", {"palaces": "2..4"}, **TINY, expert_members=1)
+    assert "had not learnt 1 of the 3 settings" in " ".join(result.findings)
+
+
+@pytest.mark.usefixtures("no_checks")
+@pytest.mark.parametrize("agent", ["heuristic", "expert:path=shipped"])
+def test_an_agent_that_does_not_learn_sweeps_as_it_is(agent, trained):
+    said = " ".join(sweep("bombay", {"palaces": [2, 3]}, agent, **TINY).findings)
+    assert (trained, "trained" in said) == ([], False)
+    assert ("plays as it is" in said) == agent.startswith("expert")
+
+
+@pytest.mark.extras
+@pytest.mark.usefixtures("no_checks")
+def test_one_panel_learns_two_editions():
+    result = sweep("florence", {"edition": [2, 3]}, **TINY | {"players": 3}, expert_members=1)
+    first, second = panels_of(result, "setting")
+    assert first == second and "had not learnt" not in " ".join(result.findings)
 
 
 def test_each_count_has_a_panel_of_its_own(trained):
@@ -174,8 +281,9 @@ def test_a_panel_that_is_named_plays_as_it_is_and_the_run_says_so(trained):
 
 
 def test_a_stopped_training_goes_on_from_its_checkpoint(cache, monkeypatch):
-    wanted = fitting.fitting_for(ms.load_game("bombay", 2, **CHANGED), Fit(games=32, members=1))
-    whole = wanted.trained(1, False)
+    game = ms.load_game("bombay", 2, **CHANGED)
+    first, wanted = (fitting.fitting_for(game, Fit(games=32, members=1)) for _ in range(2))
+    whole = first.trained(1, False)
     for path in cache.iterdir():
         path.unlink()
     play_round = PanelTraining.play_round

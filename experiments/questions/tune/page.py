@@ -15,11 +15,12 @@ from experiments.questions.shared.counts import at_count
 from experiments.questions.tune.options import SweepOptions, TuneOptions
 from experiments.questions.tune.ranges import read_ranges, telling_values, write_range
 from experiments.questions.tune.result import RULES_FILE, Effect, Found, Trial, ranked
-from experiments.report import wording
+from experiments.report import panels, wording
 from experiments.report.contents import Contents, Section
 from experiments.report.plots import Dots, Lines, Plot
 from experiments.report.sentences import Sentences
 from experiments.runner.options import listed
+from experiments.store.manifest import Manifest
 from meeple_sim import RulesError
 from meeple_sim.agent.specs import parse_spec
 from meeple_sim.rules.with_players import WITH_PLAYERS
@@ -73,6 +74,16 @@ def contents(found: Found, options: SweepOptions, caveats: Sequence[str] = ()) -
         advice=advice(found, options),
         context=say("played", found),
     )
+
+
+def training(settings: Sequence[Sequence[Manifest]]) -> list[str]:
+    """What the expert had learnt of the settings that it played, each at every count."""
+    said = []
+    if ranged := {run.players: run.panel for run in settings[0] if run.panel and run.panel.ranges}:
+        said.append(say("learnt_range", ranged, panels.trainings(ranged.values())))
+    if missed := sum(any(run.agents[0].trained_for for run in runs) for runs in settings):
+        said.append(say("not_learnt", missed, len(settings)))
+    return said
 
 
 def headline(found: Found) -> str:

@@ -1,5 +1,6 @@
 """The values that a rule is to take: ``2,3,5``, ``0..6``, or the same from Python."""
 
+import itertools
 import math
 import re
 from collections.abc import Mapping, Sequence
@@ -9,11 +10,15 @@ from typing import Any
 import numpy as np
 
 from experiments.questions.shared.commands import assignment
+from meeple_sim.compiled import derive
 from meeple_sim.errors import MeepleError, quote, require, tidy
+from meeple_sim.rules.ranges import is_range
 from meeple_sim.rules.reading import parse_typed
 from meeple_sim.rules.schema import distinct
 
 Values = Sequence[Any]
+_SAMPLED = 128  # settings that stand for a larger range, besides its corners
+_CORNERS = 32
 _SPAN = re.compile(r"([-+]?\d+(?:\.\d+)?)\s*\.\.\s*([-+]?\d+(?:\.\d+)?)")
 _PIECE = re.compile(r"""(?:"[^"]*"|'[^']*'|[][{},]|[^][{},"']+|.)""", re.DOTALL)
 
@@ -66,6 +71,52 @@ def telling_values(values: Values | Interval) -> Values:
         not_whole = values.low + (values.high - values.low) / math.e
         return [values.low, not_whole, values.high]
     return [values[0], values[-1]] if isinstance(values, range) else values
+
+
+def sample(ranges: Ranges) -> list[dict[str, Any]]:
+    """All the settings, if they are few. Else the corners, and a Latin hypercube.
+
+    That has both ends of each range, and every value of each list. It takes no seed.
+    """
+    listed = [len(it) for it in ranges.values() if not isinstance(it, Interval | range)]
+    count = max([_SAMPLED, *listed])
+    keys = sorted(ranges)
+    columns = [_evenly(ranges[key], count) for key in keys]
+    if combinations(ranges, count + 1) <= count:
+        rows = list(itertools.product(*map(_different, columns)))
+    else:
+        mixed = [_shuffled(column, place) for place, column in enumerate(columns)]
+        rows = [*_corners(columns), *zip(*mixed, strict=True)]
+    return [{key: row[keys.index(key)] for key in ranges} for row in rows]
+
+
+def _evenly(values: Values | Interval, count: int) -> Values:
+    """From the first to the last, which for numbers are the least and the greatest."""
+    if isinstance(values, Interval):
+        return np.linspace(values.low, values.high, count).tolist()  # type: ignore[no-any-return]
+    if isinstance(values, range):
+        values = values if values.step > 0 else values[::-1]
+    elif is_range(values):
+        values = sorted(values)
+    last = values.index(values[-1])  # a range may be too long for `len`
+    return [values[(2 * place * last + count - 1) // (2 * count - 2)] for place in range(count)]
+
+
+def _different(column: Values) -> Values:
+    return [value for value, _ in itertools.groupby(column)]
+
+
+def _shuffled(column: Values, key: int) -> Values:
+    return [column[place] for place in sorted(range(len(column)), key=lambda it: derive(key, it))]
+
+
+def _corners(columns: Sequence[Values]) -> list[tuple[Any, ...]]:
+    """Of many rules, only some."""
+    ends = [(column[0], column[-1]) for column in columns]
+    if 2 ** len(ends) <= _CORNERS:
+        return list(itertools.product(*ends))
+    halves = [_shuffled(pair * (_CORNERS // 2), place) for place, pair in enumerate(ends)]
+    return list(zip(*halves, strict=True))
 
 
 def _values(key: str, given: Any) -> Values | Interval:

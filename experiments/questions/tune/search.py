@@ -11,7 +11,7 @@ from experiments.questions.shared.analysis import Analysis, checked_tolerance
 from experiments.questions.shared.changes import changed
 from experiments.questions.shared.counts import at_counts, run_name
 from experiments.questions.shared.options import Players
-from experiments.questions.tune.ranges import Interval, Ranges
+from experiments.questions.tune.ranges import Interval, Ranges, sample
 from experiments.questions.tune.result import Effect, Outcome, Setting, Trial, ranked, winner
 from experiments.report import wording
 from experiments.results.run import Run
@@ -19,6 +19,7 @@ from experiments.runner.plan import Plan
 from experiments.stats.estimate import Estimate, bonferroni
 from experiments.store.manifest import Manifest
 from meeple_sim import Game, RulesError, load_game
+from meeple_sim.agent.fitting import Fit
 from meeple_sim.agent.specs import AgentSpec
 from meeple_sim.errors import quote, require
 from meeple_sim.rules.merging import merge
@@ -81,38 +82,55 @@ def exploring_games(agent: AgentSpec, usual: int, runs: int) -> int:
 
 
 class Search:
-    """It tries at most `most` settings, whose verdicts hold together."""
+    """It tries at most `most` settings, whose verdicts hold together.
 
-    def __init__(self, job: Analysis, goal: Goal, agent: AgentSpec, games: int, most: int) -> None:
+    An agent that learns plays them all with one panel for each number of players, which has
+    learnt the ranges `learnt`; or with none of those, the starting rules.
+    """
+
+    def __init__(
+        self, job: Analysis, goal: Goal, agent: AgentSpec, games: int, most: int, learnt: Ranges
+    ) -> None:
         self._job = job
         self._goal = goal
         self._agent = agent
         self._confidence = bonferroni(goal.comparisons * most)
+        self._learnt = learnt
+        self._fits: dict[int, Fit] = {}  # by number of players
         self.games = games
         self.trials: list[Trial] = []
         self.runs: list[Runs] = []  # of each trial
+        self.steps: list[Runs] = []  # of the settings that were played only for an effect
 
     def plans(self, stem: str, setting: Setting) -> dict[str, Plan]:
         """By name, one for each number of players."""
-        agent = self._agent
-        job = self._job
         plans = {}
         for start in self._goal.starts:
-            game = changed(start, setting)
+            game = self._game(start, setting)
             for by in self._goal.factors:
                 factors.check_alike(start, game, by)
-            require(
-                not agent.learns or game.trait_names == start.trait_names,
-                f"{wording.settings(setting)} changes what the expert observes, so one panel "
-                "cannot try all the settings; search with another agent, and confirm with the "
-                "expert",
-            )
-            # It explores as it was trained for the starting rules.
-            fit = replace(job.fit, rules=start)
-            plans[self._goal.name(stem, start)] = job.plan(
-                [agent.label], self.games, game=game, fit=fit
+            plans[self._goal.name(stem, start)] = self._job.plan(
+                [self._agent.label], self.games, game=game, fit=self._fit(start)
             )
         return plans
+
+    def _game(self, start: Game, setting: Setting) -> Game:
+        game = changed(start, setting)
+        require(
+            not self._agent.learns or game.trait_names == start.trait_names,
+            f"{wording.settings(setting)} changes what the expert observes, so one panel "
+            "cannot try all the settings; search with another agent, and confirm with the expert",
+        )
+        return game
+
+    def _fit(self, start: Game) -> Fit:
+        if self._agent.learns and start.players not in self._fits:
+            games = []
+            for setting in sample(self._learnt):
+                with contextlib.suppress(RulesError):  # then it is not played either
+                    games.append(self._game(start, setting))
+            self._fits[start.players] = replace(self._job.fit, across=games or [start])
+        return self._fits.get(start.players, self._job.fit)
 
     def try_setting(self, setting: Setting, plans: dict[str, Plan]) -> Trial:
         goal = self._goal
@@ -182,7 +200,8 @@ class Search:
             if all(setting != each for each, _ in played):
                 with contextlib.suppress(RulesError):  # that value needs another rule changed
                     plans = self.plans(f"step-{number}", setting)
-                    played.append((setting, self._play(setting, plans)))
+                    self.steps.append(self._play(setting, plans))
+                    played.append((setting, self.steps[-1]))
         return played
 
     def _best_steps(self, reference: Setting) -> Iterator[Setting]:
@@ -194,7 +213,17 @@ class Search:
 
     def _play(self, setting: Setting, plans: dict[str, Plan]) -> Runs:
         title = wording.settings(setting)
-        return {it.game.players: self._job.play(name, it, title) for name, it in plans.items()}
+        return {
+            plan.game.players: self._job.play(name, self._like_the_first(name, plan), title)
+            for name, plan in plans.items()
+        }
+
+    def _like_the_first(self, name: str, plan: Plan) -> Plan:
+        """A search goes on with the panel that it began with, even under another release."""
+        first = self.runs[0][plan.game.players].path if self.runs else None
+        if not (first and self._agent.learns) or (first.parent / name / Manifest.FILE).exists():
+            return plan
+        return plan.as_begun_in(first).with_manifest(statistics=plan.manifest.statistics)
 
 
 def is_change(starting: Any, value: Any) -> bool:

@@ -45,6 +45,7 @@ MAX_SETTINGS = 1000
 _QUICKLY_CHECKED = 20  # settings
 _UNDOING = 4  # at most one trial in so many tries to undo a change
 _WATCHED_GAMES = 300  # of each run, for the components that it used
+_LEARNS = "learns_range"  # in the recipe, unless an earlier release began the folder
 _log = logging.getLogger("meeple_sim")
 
 
@@ -166,10 +167,15 @@ class _Study:
         self._games = games
         self._confirmation = Confirmation(job, goal, [(agent, games), *sizes])
         self._other_counts = OtherCounts(job, goal, agent, games)
-        self._caveats = [page.say("explored")] * agent.learns + unlearnt([agent, *others])
+        begun = job.begun_with("setting-*", "trial-*")
+        self._learns_range = begun is None or _LEARNS in begun
+        self._caveats = unlearnt([agent, *others])
+        if agent.learns and not self._learns_range:
+            self._caveats.append(page.say("begun_unlearnt"))
         self._start = {key: goal.starting_value(key) for key in ranges}
         self.job = job
-        self.search = Search(job, goal, agent, explored, combinations(ranges, most))
+        learnt = ranges if self._learns_range else {}
+        self.search = Search(job, goal, agent, explored, combinations(ranges, most), learnt)
         self.undoable = {key: it for key, it in self._start.items() if holds(ranges[key], it)}
 
     @contextlib.contextmanager
@@ -182,6 +188,8 @@ class _Study:
         games |= {goal.name(stem, it): self.search.games for stem in later for it in goal.starts}
         plans = {**known, **self._confirmation.before}
         arguments = {"vary": self._ranges, **arguments, **goal.arguments}
+        if self._learns_range:
+            arguments[_LEARNS] = True
         with self.job.open(plans, [*games, RULES_FILE], **arguments):
             for caveat in self._caveats:
                 announce(caveat)
@@ -224,7 +232,11 @@ class _Study:
         )
         if job.folder:
             write_atomically(job.folder / RULES_FILE, found.rules.encode())
-        return job.report(lambda: page.contents(found, self._options, self._caveats), Tuning)
+        caveats = [*self._caveats]
+        if self._agent.learns and self._learns_range:
+            played = [*search.runs, *search.steps]
+            caveats += page.training([[run.manifest for run in it.values()] for it in played])
+        return job.report(lambda: page.contents(found, self._options, caveats), Tuning)
 
 
 def _lost(start: Runs, *settings: Runs) -> list[list[str]]:

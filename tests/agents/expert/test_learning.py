@@ -154,6 +154,33 @@ def test_a_panel_that_is_widened_or_drops_its_rules_keeps_its_values():
     assert values(grown, inputs) == pytest.approx(values(start, np.r_[inputs, cells]), abs=1e-5)
 
 
+def test_a_panel_whose_range_moves_keeps_its_values_at_the_new_ends():
+    game = ms.load_game("bombay", 2)
+    start = trained(game, 8, members=1, hidden=[8, 4], perturbed=1).panel()
+    moved = start.for_ranges({"palaces": [1, 6]}, game)  # from 3 to 7, beyond which it is level
+    inputs = np.random.default_rng(0).random(moved.widths[0] - 1)
+    for new, old in ((0, 0), (1, 0.75)):
+        cells = [old if key == "palaces" else 0.5 for key in start.header.ranges]
+        expected = values(start, np.r_[inputs, cells])
+        assert values(moved, np.r_[inputs, new]) == pytest.approx(expected, abs=1e-5)
+
+
+def test_each_rule_set_of_a_range_hands_out_its_own_gifts(monkeypatch):
+    """A gift of money is three quarters of the best sale."""
+    sales = range(4, 40, 4)
+    games = [ms.load_game("bombay", 2, overrides={"sales.top.rupees": each}) for each in sales]
+    given = set()
+
+    def noting(self, game, selfplay, *arguments):
+        given.add((game.parameters["sales"]["top"]["rupees"], selfplay.explorer.gifts[0].amount))
+        return play(self, game, selfplay, *arguments)
+
+    play = PanelTraining._play_chunk
+    monkeypatch.setattr(PanelTraining, "_play_chunk", noting)
+    trained(games[0], 80, across=games, members=1, hidden=[4, 2], depth=1)
+    assert given == {(each, each * 3 // 4) for each in sales}
+
+
 def test_a_panel_learns_across_rules_that_no_position_shows(tmp_path):
     """To defer wins if the seat is the judge, and otherwise loses."""
     games = [ms.load_game(WAGER, overrides={"judge": judge, "odds": 0}) for judge in (0, 1)]

@@ -1,3 +1,4 @@
+import itertools
 import re
 import shutil
 import tomllib
@@ -10,7 +11,7 @@ import meeple_sim as ms
 from experiments import balance, compare, load_run, sweep, tune
 from experiments.questions.tune import optimiser, study
 from experiments.questions.tune.optimiser import new_study, optimise, simpler_setting
-from experiments.questions.tune.ranges import Interval, read_ranges
+from experiments.questions.tune.ranges import Interval, read_ranges, sample
 from experiments.questions.tune.result import Outcome, Trial
 from experiments.questions.tune.rules_file import to_toml
 from experiments.questions.tune.search import exploring_games
@@ -283,6 +284,32 @@ def test_a_change_is_undone_by_moving_the_others():
 
     trials = [trial(3, 5), trial(4, 5), trial(3, 7), trial(2, 2)]
     assert simpler_setting(ranges, trials, trials[0], {"a": 1}, 0) == {"a": 1, "b": 3}
+
+
+def test_a_small_range_is_learnt_whole():
+    found = sample({"b": [[1, 2], 7, "x"], "a": range(40, 0, -1)})
+    assert sorted((it["a"], str(it["b"])) for it in found) == [
+        (a, b) for a in range(1, 41) for b in ("7", "[1, 2]", "x")
+    ]
+
+
+def test_the_sample_of_a_large_range_has_its_corners_and_every_listed_value():
+    words = [f"word {number}" for number in range(200)]
+    ranges = {"a": range(10**30), "b": Interval(0.1, 0.7), "c": [5, 9, 1, 3], "d": words}
+    found = sample(ranges)
+    assert len(found) < 250 and found == sample(dict(reversed(ranges.items())))
+    corners = itertools.product((0, 10**30 - 1), (0.1, 0.7), (1, 9))
+    assert set(corners) <= {(it["a"], it["b"], it["c"]) for it in found}
+    assert {it["d"] for it in found} == set(words)
+    # Each rule must vary apart from the others, or their effects cannot be told apart.
+    together = np.corrcoef([[float(it[key]) for it in found] for key in "abc"])
+    assert abs(together - np.eye(3)).max() < 0.25
+
+
+def test_the_sample_of_many_rules_stays_small():
+    found = sample({f"rule {number}": [False, True] for number in range(40)})
+    assert len(found) < 200
+    assert all({it[key] for it in found} == {False, True} for key in found[0])
 
 
 def test_the_experts_settings_share_a_budget(quick):
