@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from agents.expert.fitting import shipped_panel
 from agents.expert.network import Network
-from agents.expert.panel import read_panel
+from agents.expert.panel import load_panel
 from agents.expert.valuation import Appraisal, Valuer, adopt, appraise, new_appraisal, new_valuer
 from meeple_sim import Game, State
 from meeple_sim.agent.fitting import spooled
@@ -35,7 +35,7 @@ class Chances:
 
     def __init__(self, game: Game, weights: bytes | None = None) -> None:
         """`weights` are those of a fitting, in place of the shipped panel."""
-        panel = read_panel(spooled(weights)) if weights else shipped_panel([game])
+        panel = load_panel(spooled(weights), game) if weights else shipped_panel([game])
         self.by_expert = panel is not None and not panel.mismatch(game)
         if panel and self.by_expert:
             widths = panel.widths

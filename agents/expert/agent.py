@@ -24,7 +24,7 @@ from agents.search.mcts import MCTS, new_search
 from agents.search.tree import BY_RANK
 from meeple_sim import Game, MeepleError
 from meeple_sim.agent.contract import AgentDefinition, Decision
-from meeple_sim.agent.fitting import SHIPPED
+from meeple_sim.agent.releases import SHIPPED, is_shipped
 from meeple_sim.compiled import Bytes, array_of, bytes_of, call, view_as
 from meeple_sim.errors import checked_int, require
 from meeple_sim.kit import Array, Record, Section, between, derive, jit
@@ -64,10 +64,11 @@ class Expert(Record):
 
 
 def locate(game: Game, options: Options) -> Path:
-    if options.path not in ("", SHIPPED):
-        return panel_file(options.path)
-    require(shipped_file(game).exists(), f"{game.title} ships no panel; leave out path={SHIPPED}")
-    return shipped_file(game)
+    if not is_shipped(name := options.path or SHIPPED):
+        return panel_file(name)
+    path = shipped_file(game, name)
+    require(path.exists(), f"{game.title} ships no panel; leave out path={name}")
+    return path
 
 
 def panel_of(game: Game, options: Options) -> Panel:
@@ -84,7 +85,7 @@ def members(game: Game, options: Options) -> list[int]:
 def stored_version(options: Options) -> StoredVersion | None:
     """None for a file that is at fault, which `prepare` will explain."""
     with contextlib.suppress(MeepleError):
-        if options.path not in ("", SHIPPED):
+        if options.path and not is_shipped(options.path):
             return StoredVersion(read_panel(options.path).header.rules_version, options.path)
     return None
 

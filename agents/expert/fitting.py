@@ -23,7 +23,8 @@ from agents.expert.selfplay import play_games
 from agents.expert.settings import MAX_MEMBERS, Settings
 from agents.expert.valuation import point_of
 from meeple_sim import Game, MeepleError, cache
-from meeple_sim.agent.fitting import Fit, digest_of
+from meeple_sim.agent.fitting import Fit, digest_of, spooled
+from meeple_sim.agent.releases import SHIPPED
 from meeple_sim.compiled import Kernel, as_numpy, bytes_of
 from meeple_sim.errors import checked_int
 from meeple_sim.files import file_hash, read_file, write_atomically
@@ -41,14 +42,14 @@ _log = logging.getLogger("meeple_sim")
 _SHARED: "weakref.WeakKeyDictionary[Fit, PanelFitting | None]" = weakref.WeakKeyDictionary()
 
 
-def _common_file(games: Sequence[Game]) -> Path:
+def _common_file(games: Sequence[Game], name: str) -> Path:
     """Editions that are compared must start alike, so all take the newest one's panel."""
-    return shipped_file(max(games, key=lambda game: game.edition))
+    return shipped_file(max(games, key=lambda game: game.edition), name)
 
 
-def shipped_panel(games: Sequence[Game]) -> Panel | None:
+def shipped_panel(games: Sequence[Game], name: str = SHIPPED) -> Panel | None:
     """If the game has one, and it can read the positions of all these rule sets."""
-    panel = read_panel(path) if (path := _common_file(games)).exists() else None
+    panel = read_panel(path) if (path := _common_file(games, name)).exists() else None
     reads = panel and all(panel.for_traits(it).header.traits == it.trait_names for it in games)
     return panel.for_traits(games[0]) if panel and reads else None
 
@@ -68,7 +69,7 @@ def _fitting(learnt: Sequence[Game], fit: Fit) -> "PanelFitting | None":
     game = learnt[0]
     across = tuple(learnt) if len(learnt) > 1 else ()
     alike = [*learnt, *fit.compared_with]
-    start = shipped_panel(alike)
+    start = shipped_panel(alike, fit.shipped)
     members = _SETTINGS.members
     if fit.members is not None:
         members = checked_int("expert_members", fit.members, 1, MAX_MEMBERS)
@@ -82,7 +83,8 @@ def _fitting(learnt: Sequence[Game], fit: Fit) -> "PanelFitting | None":
         games = checked_int("expert_games", fit.games, 1, _MAX_GAMES)
     if start and not (any(map(start.mismatch, alike)) if fit.train is None else fit.train):
         return None
-    return PanelFitting(game, _common_file(alike) if start else None, games, members, across)
+    start_file = _common_file(alike, fit.shipped) if start else None
+    return PanelFitting(game, start_file, games, members, across)
 
 
 @dataclass(frozen=True)
@@ -103,7 +105,7 @@ class PanelFitting:
             "members": self.members,
             "games": training.whole_rounds(_SETTINGS, self.games),
             "seed": SEED,
-            "start": self._start and digest_of(self._start.to_bytes()),
+            "start": self.start_file and file_hash(self.start_file),
         }
 
     @functools.cached_property
@@ -121,12 +123,28 @@ class PanelFitting:
         if kept and (content := _whole_panel(kept)):
             return content
         if not self._made:  # so that the runs of a range share one copy, even with no cache
-            self._made.append(self._from_cache(threads, progress))
+            found = self._among(kept.parent) if kept else None
+            self._made.append(found or self._from_cache(threads, progress))
         content = self._made[0]
         if kept:
             kept.parent.mkdir(exist_ok=True)
             write_atomically(kept, content)
         return content
+
+    def _among(self, folder: Path) -> bytes | None:
+        """Release 0.1.0 named its panels after their runs, and all runs of a job must play one."""
+        for path in sorted(set(folder.glob("*.safetensors")) - set(folder.glob("expert-*"))):
+            with contextlib.suppress(MeepleError):
+                if self._is_like(read_panel(path)):
+                    return read_file(path)
+        return None
+
+    def _is_like(self, panel: Panel) -> bool:
+        own = read_panel(spooled(self.untrained)).header
+        its = panel.header
+        alike = (its.members, its.seed, its.ranges) == (own.members, own.seed, own.ranges)
+        is_as_long = its.games == own.games + self.record["games"]
+        return alike and is_as_long and not panel.mismatch(self.game)
 
     def _from_cache(self, threads: int | None, progress: bool) -> bytes:
         if (folder := cache.writable_folder()) is None:

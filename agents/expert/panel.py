@@ -1,5 +1,6 @@
 """A panel's file: its members' weights, what they learnt, and the look-ahead that they use."""
 
+import functools
 import itertools
 import os
 from collections.abc import Iterator, Mapping, Sequence
@@ -32,9 +33,10 @@ from agents.expert.settings import (
 from agents.expert.valuation import STANDING
 from agents.tensor_files import TensorHeader, Tensors
 from meeple_sim import Game, MeepleError
+from meeple_sim.agent.releases import SHIPPED, kept_folders
 from meeple_sim.compiled import Float32, as_numpy, new_array
 from meeple_sim.engine.variants import is_counter
-from meeple_sim.errors import quote, require
+from meeple_sim.errors import listing, quote, require
 from meeple_sim.files import user_path
 from meeple_sim.provenance import GameCode, require_plays, training_mismatch
 from meeple_sim.rules.ranges import Ranges, cells_of, holds, is_range, labels_of, leaves
@@ -218,16 +220,27 @@ def gather(members: Sequence[Floats], widths: Sequence[int]) -> Tensors:
     return {name: np.ascontiguousarray(stack) for name, stack in stacks.items()}
 
 
-def shipped_file(game: Game) -> Path:
-    """Where a game's package keeps the panel for this edition, if it has one.
+def shipped_file(game: Game, name: str = SHIPPED) -> Path:
+    """Where a game's package keeps the panel of this `name`, if it has one.
 
-    An earlier edition's lies beside its rules file, under the same stem. One with no panel of its
-    own has that of the next edition.
+    Plain ``shipped`` is today's, but an earlier edition keeps the last that was shipped for it, or
+    else has that of the next edition.
     """
-    for rules_file in game.definition.earlier_editions[game.edition - 1 :]:
-        if (path := rules_file.with_suffix(Path(FILE_NAME).suffix)).exists():
-            return path
+    kept = {each: folder / FILE_NAME for each, folder in kept_folders(game).items()}
+    if name != SHIPPED:
+        names = listing([SHIPPED, *kept])
+        require(name in kept, f"{game.title} keeps no panel {name}; it has {names}")
+        return kept[name]
+    for edition in game.definition.rulebook.editions[game.edition - 1 : -1]:
+        for path in kept.values():
+            if path.exists() and _edition_of(path) == edition:
+                return path
     return game.definition.rules_file.with_name(FILE_NAME)
+
+
+@functools.cache
+def _edition_of(kept: Path) -> object:
+    return read_panel(kept).header.rules.get("edition", 1)
 
 
 def panel_file(path: str | os.PathLike[str]) -> Path:

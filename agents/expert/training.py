@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from agents.expert import adam
 from agents.expert.exploration import gifts_in_training, perturbations
 from agents.expert.learner import Learner, new_learner, train_epoch
 from agents.expert.network import Floats, Network
@@ -22,7 +23,7 @@ from agents.tensor_files import Tensors
 from meeple_sim import Game
 from meeple_sim.compiled import Bool, Float32, as_numpy, copy_into, derive, new_array
 from meeple_sim.engine.chance import MAX_SEED, below, root_key, training_key, uniform
-from meeple_sim.errors import require
+from meeple_sim.errors import announce, require
 from meeple_sim.provenance import code_of
 from meeple_sim.rules.ranges import cells_of, ranges_of
 
@@ -148,6 +149,9 @@ class PanelTraining:
         }
 
     def restore(self, saved: Tensors) -> None:
+        if adam.is_adams(saved):
+            self._restore_weights(saved)
+            return
         forms = [
             {name: (each.shape, each.dtype) for name, each in tensors.items()}
             for tensors in (saved, self.checkpoint())
@@ -159,6 +163,22 @@ class PanelTraining:
                 array[:] = saved[name][member]
             for name in _COUNTERS:
                 setattr(learner, name, saved[name][member].item())
+
+    def _restore_weights(self, saved: Tensors) -> None:
+        members = [learner.parameters for learner in self._learners]
+        adam.take_weights(saved, members, self._widths, len(self._game.trait_names))
+        self.rounds_done = int(saved["rounds"][0])
+        if left := (self.rounds - self.rounds_done) * self.round_games:
+            announce(
+                "Release 0.1.0 began this training. It goes on from its weights by today's "
+                f"method, for the last {left:,} games."
+            )
+
+    def holds(self, panel: Panel) -> bool:
+        """Whether those are its weights, though they may lack inputs that it gives no weight."""
+        own = self.panel().tensors
+        theirs = panel.for_ranges(self._ranges, self._game).tensors
+        return all(np.array_equal(own[name], theirs[name]) for name in own)
 
     def _new_learner(self, member: int) -> Learner:
         learner = new_learner(self._widths, self.settings.batch_size)

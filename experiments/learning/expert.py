@@ -7,7 +7,7 @@ from concurrent.futures import Executor
 from pathlib import Path
 from typing import Annotated
 
-from agents.expert.panel import FILE_NAME, Panel
+from agents.expert.panel import FILE_NAME, Panel, load_panel
 from agents.expert.rounds import training_pool
 from agents.expert.settings import Settings
 from agents.expert.training import PanelTraining, going_on
@@ -17,7 +17,6 @@ from experiments.learning.trainer import Evaluation
 from experiments.runner.options import quick_agent
 from meeple_sim import Game
 from meeple_sim.errors import require
-from meeple_sim.files import read_file
 from meeple_sim.rules.schema import between
 
 _EVALUATION_SHARE = 0.04  # of all games played; one costs no more than a game of training
@@ -49,8 +48,14 @@ class PanelMethod:
     file = FILE_NAME
 
     def __init__(
-        self, training: PanelTraining, pool: Executor, evaluation: Evaluation, words: page.Words
+        self,
+        game: Game,
+        training: PanelTraining,
+        pool: Executor,
+        evaluation: Evaluation,
+        words: page.Words,
     ) -> None:
+        self._game = game
         self._training = training
         self._pool = pool
         self.evaluation = evaluation
@@ -63,7 +68,8 @@ class PanelMethod:
         return self._training.panel().to_bytes()
 
     def check_weights(self, path: Path) -> None:
-        require(read_file(path) == self.weights(), f"{path}: is not the last checkpoint's panel")
+        is_last = self._training.holds(load_panel(path, self._game))
+        require(is_last, f"{path}: is not the last checkpoint's panel")
 
     def checkpoint(self) -> Tensors:
         return self._training.checkpoint()
@@ -95,4 +101,4 @@ def panel_method(
     words = page.expert(settings.members, players, start.header.games if start else None)
     training = PanelTraining(counts, settings, games, seed, start)
     with training_pool(training, threads) as pool:
-        yield PanelMethod(training, pool, evaluation, words)
+        yield PanelMethod(game, training, pool, evaluation, words)

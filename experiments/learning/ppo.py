@@ -12,7 +12,7 @@ from agents.tensor_files import Tensors
 from experiments.learning import page
 from experiments.learning.trainer import Evaluation
 from meeple_sim import Game
-from meeple_sim.agent.fitting import SHIPPED
+from meeple_sim.agent.releases import is_shipped
 from meeple_sim.errors import needing_extra, require
 from meeple_sim.files import user_path
 from meeple_sim.rules.schema import validate
@@ -52,7 +52,8 @@ class PolicyMethod:
 
 def weights_file(start: str | os.PathLike[str]) -> str:
     """Of a training's folder, or as it is named."""
-    require(start != SHIPPED, "no game ships a policy; name a training's folder, or its weights")
+    instead = "name a training's folder, or its weights"
+    require(not is_shipped(start), f"no game ships a policy; {instead}")
     return str(Path(start, PolicyMethod.file) if user_path(start).is_dir() else start)
 
 

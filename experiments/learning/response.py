@@ -22,7 +22,7 @@ class Response:
     def __init__(self, rivals: Plan, for_wins: bool, games: int, seed: int) -> None:
         game = rivals.game
         (agent,) = rivals.seated()
-        self.start: Panel | None = shipped_panel([game])
+        self.start: Panel | None = shipped_panel([game], rivals.shipped)
         if agent.has_members and not agent.is_own:  # so it begins as their equal
             self.start = load_panel(agent.file_paths(game)["path"], game)
         self._training = ResponseTraining(game, agent, for_wins, games, seed, self.start)

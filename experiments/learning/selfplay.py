@@ -141,7 +141,7 @@ def selfplay(
     options.setdefault("progress", False)
     settings = RunOptions(game, out=out, **options)
     loaded = game_seating(settings, specs)
-    plan = make_plan(loaded, specs, games, seed, samples=True, fit=fit_of(settings))
+    plan = make_plan(loaded, specs, games, seed, samples=True, fit=fit_of(settings, loaded))
     with Execution.of(settings).connected() as execution:
         execution.write(plan, loaded.title, folder)
     return load_selfplay(folder)

@@ -4,10 +4,11 @@ import os
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 import meeple_sim
-from agents.expert.panel import Panel, load_panel, shipped_file
+from agents.expert.panel import load_panel, panel_file, shipped_file
 from agents.neural.settings import Settings
 from agents.neural.weights import load_weights
 from experiments.commit import running_commit
@@ -18,7 +19,7 @@ from experiments.options import JobOptions
 from experiments.runner.options import game_for
 from experiments.store.folders import Folder, required_folder
 from meeple_sim import Game, MeepleError, load_game
-from meeple_sim.agent.fitting import SHIPPED, digest_of
+from meeple_sim.agent.releases import SHIPPED, is_shipped, shipped_with
 from meeple_sim.agent.specs import write_spec
 from meeple_sim.engine.chance import MAX_SEED
 from meeple_sim.errors import checked_int, quote, require, tidy, unknown
@@ -72,7 +73,7 @@ def train(
     options = JobOptions(game, rules=rules, overrides=overrides, out=out, resume=resume)
     if agent == POLICY and start is not None:
         start = weights_file(start)
-    weights = write_spec(agent, {"path": str(start)}) if start and start != SHIPPED else None
+    weights = write_spec(agent, {"path": str(start)}) if start else None
     counts = _at_counts(players, options, weights)
     loaded = counts[0]
     seed = checked_int("seed", seed, 0, MAX_SEED)
@@ -86,8 +87,9 @@ def train(
     method: AbstractContextManager[Method]
     if agent == EXPERT:
         require(device == CPU, "the expert learns in a kernel, so only a policy takes a device")
-        panel = None if start is None else _read_start(start, loaded)
-        digest = digest_of(panel.to_bytes()) if panel else None
+        file = None if start is None else _start_file(start, loaded, folder if resume else None)
+        panel = load_panel(file, loaded) if file else None
+        digest = file_hash(file) if file else None
         settings = _settings(PanelSettings, config, members=members).completed(loaded, steps, panel)
         method = panel_method(counts, settings, steps, seed, panel, threads)
     else:
@@ -133,11 +135,14 @@ def _at_counts(players: Counts, options: JobOptions, weights: str | None) -> lis
     return sorted(counts, key=lambda each: (each.players != usual, each.players))
 
 
-def _read_start(start: str | os.PathLike[str], game: Game) -> Panel:
-    if start != SHIPPED:
-        return load_panel(start, game)
-    require(shipped_file(game).exists(), f"{game.title} ships no panel to go on from")
-    return load_panel(shipped_file(game), game)
+def _start_file(start: str | os.PathLike[str], game: Game, resumed: Path | None) -> Path:
+    if not is_shipped(start):
+        return panel_file(start)
+    if start == SHIPPED and resumed and (recipe := resumed / TrainingRecipe.FILE).exists():
+        start = shipped_with(game, TrainingRecipe.read(recipe).start)
+    path = shipped_file(game, str(start))
+    require(path.exists(), f"{game.title} ships no panel to go on from")
+    return path
 
 
 def _settings(kind: type[S], config: object, **shortcuts: object) -> S:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Protocol
+from typing import Annotated, Any, ClassVar, Protocol, Self
 
 import pandas as pd
 from pydantic import Field
@@ -28,6 +28,15 @@ from meeple_sim.rules.schema import Section, between
 
 STATE = "resume.safetensors"
 CHECKPOINTS = "checkpoints"
+# The expert's defaults in release 0.1.0, where today's differ.
+_FOR_ADAM = {
+    "epochs": 2,
+    "batch_size": 256,
+    "learning_rate": 0.003,
+    "further_rate": 0.0005,
+    "first_heuristic_share": 0.7,
+    "heuristic_share": 0.2,
+}
 
 
 def _from_format_1(fields: Fields) -> Fields:
@@ -56,6 +65,17 @@ class TrainingRecipe(Recipe):
     seed: int
     settings: dict[str, Any]
     rules: dict[str, Any]
+
+    @property
+    def is_adams(self) -> bool:
+        """Whether it trained the expert by the method of release 0.1.0."""
+        return self.agent == "expert" and "lookahead" not in self.settings
+
+    def differences_from(self, stored: Self) -> list[str]:
+        if stored.is_adams:  # so only the settings that its user chose still bind
+            chosen = {key: it for key, it in stored.settings.items() if it != _FOR_ADAM.get(key)}
+            stored = stored.model_copy(update={"settings": self.settings | chosen})
+        return super().differences_from(stored)
 
 
 class _Point(Section):
@@ -144,6 +164,7 @@ class Trainer:
             tensorboard.writer_class()  # so that it refuses before a folder is made
         with claim(self._folder, self._recipe, reserved, resume, self._game):
             driver.resume(self, state)
+            self._note_method()
             (self._folder / CHECKPOINTS).mkdir(exist_ok=True)
             done = min(self.steps, total)
             with (
@@ -152,6 +173,15 @@ class Trainer:
             ):
                 driver.train(self, total, method.evaluation.checkpoints, state, self._bar)
             return self._report()
+
+    def _note_method(self) -> None:
+        """The folder's recipe has the settings of the games that are played last."""
+        path = self._folder / TrainingRecipe.FILE
+        if (begun := TrainingRecipe.read(path)).is_adams:
+            if self.steps < self._recipe.steps:
+                write_atomically(path, self._recipe.to_json())
+            else:
+                self._recipe = begun
 
     def play_round(self) -> None:
         played, gauges = self._method.round(self._rounds, self.steps / self._recipe.steps)

@@ -1,5 +1,6 @@
 """A saved game: a position, and every move since, so that undo and the log outlive a load."""
 
+import contextlib
 import functools
 import json
 from collections.abc import Callable
@@ -12,7 +13,8 @@ from experiments.play.session import Session
 from experiments.results.replay import Replay
 from experiments.store.documents import Document, Fields
 from meeple_sim import Game, MeepleError, State, load_game
-from meeple_sim.agent.specs import names_own_code
+from meeple_sim.agent.releases import FIRST_SHIPPED, SHIPPED, kept_folders
+from meeple_sim.agent.specs import names_own_code, parse_spec
 from meeple_sim.engine.contract import Definition
 from meeple_sim.engine.finding import how_to_supply
 from meeple_sim.engine.saving import ADDRESS
@@ -37,7 +39,7 @@ def _from_format_1(fields: Fields) -> Fields:
 
 def _from_format_2(fields: Fields) -> Fields:
     """It held one person's seat."""
-    others = dict(fields)
+    others = fields | {"shipped": FIRST_SHIPPED}
     return {"people": [{"seat": others.pop("seat"), "name": ""}], **others}
 
 
@@ -48,6 +50,7 @@ class Saved(Document):
     notice: str = SECRETS
     people: list[Person]
     agent: str
+    shipped: str = SHIPPED  # the panel that a plain `expert` stood for
     seed: int
     moves: list[_Move]
     undo_steps: list[int]
@@ -55,6 +58,14 @@ class Saved(Document):
 
     def source(self) -> "str | Definition":
         return stored_game(self.state.get("game"), self.state.get(ADDRESS))
+
+    def rivals(self) -> str:
+        """The spec of its `agent`, which names the panel if a release has replaced that since."""
+        if self.shipped in kept_folders(self.game()) and not names_own_code(self.agent):
+            with contextlib.suppress(MeepleError):  # its moves can be read without the agent
+                if (spec := parse_spec(self.agent)).takes_shipped:
+                    return replace(spec.playing(None, self.shipped), name=spec.name).label
+        return self.agent
 
     def game(self) -> Game:
         """With its own edition, rules and players."""
@@ -89,10 +100,11 @@ def read_played(path: Path) -> Played:
         state = game.state_from_dict(saved.state)
         people = seat_people(by_seat(saved.people), game.players)
         _follow(saved, lambda seat, action: state.apply(action, seat))
+        rivals = saved.rivals()
     except MeepleError as error:
         raise MeepleError(f"{path}: {error}") from None
     names = player_names(people, game.players)
-    return Played(state, names, people, saved.agent, saved.seed, len(saved.moves))
+    return Played(state, names, people, rivals, saved.seed, len(saved.moves))
 
 
 def _follow(saved: Saved, play: Callable[[int, str], None]) -> None:
@@ -113,7 +125,7 @@ def to_bytes(session: Session) -> bytes:
         undo_steps=session.undo_steps,
         state=session.positions[0].to_dict(),
     )
-    return json.dumps(saved.model_dump()).encode()
+    return json.dumps(saved.model_dump(exclude={"shipped"})).encode()
 
 
 def restore(saved: Saved, agent: str | None = None) -> Session:
@@ -124,7 +136,7 @@ def restore(saved: Saved, agent: str | None = None) -> Session:
     if agent is None and names_own_code(saved.agent):
         raise MeepleError(f"its rivals run code; to allow that, add --agent {saved.agent}")
     state = saved.game().state_from_dict(saved.state)
-    session = Session(state, by_seat(saved.people), agent or saved.agent, saved.seed)
+    session = Session(state, by_seat(saved.people), agent or saved.rivals(), saved.seed)
     _follow(saved, session.record)
     own = {step for step, entry in enumerate(session.log) if entry.seat in session.people}
     session.undo_steps = sorted(own.intersection(saved.undo_steps))
@@ -157,7 +169,7 @@ def load_replay(path: Path) -> Replay:
     """The moves of a saved game. Its agents are only named, and never asked."""
     session = load_session(path, agent="random")
     replay = session.replay()
-    rivals = Saved.read(path).agent
+    rivals = Saved.read(path).rivals()
     agents = [role if seat in session.people else rivals for seat, role in enumerate(replay.agents)]
     return replace(replay, agents=agents)
 

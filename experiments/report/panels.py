@@ -31,6 +31,11 @@ def caveats(runs: Sequence[Manifest]) -> list[str]:
                 f"sets: {training}. A small difference between them may be the luck of that "
                 "training."
             )
+            if len({run.package_version for run in learnt if run.panel}) > 1:
+                said.append(
+                    "An earlier release began this study, and it trained by another method, which "
+                    "may itself cause a difference. For equal training, begin it in a new folder."
+                )
         else:
             said.append(
                 f"With {players(counts)}, the expert was first trained on these rules: {training}."

@@ -64,7 +64,8 @@ def simulate(
     folder = optional_folder(out, resume)
     if folder is None:  # such a run does not outlive its agents, and actions would double its size
         record = bool(record)
-    plan = make_plan(loaded, specs, games, seed, rotate=rotate, record=record, fit=fit_of(options))
+    fit = fit_of(options, loaded)
+    plan = make_plan(loaded, specs, games, seed, rotate=rotate, record=record, fit=fit)
     with Execution.of(options).connected() as execution:
         run = execute(plan, loaded.title, folder, execution)
     run.speed = execution.speed

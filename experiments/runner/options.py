@@ -5,12 +5,13 @@ from dataclasses import replace
 from typing import cast
 
 from experiments.options import GameOptions, JobOptions, RunOptions
-from experiments.store.editions import stored_version_in
+from experiments.store.editions import shipped_in, stored_version_in
 from experiments.store.folders import required_folder
 from meeple_sim import Game, MeepleError
 from meeple_sim.agent.fitting import Fit
 from meeple_sim.agent.lookup import is_agent, name_together
-from meeple_sim.agent.specs import Spec, stored_version_of
+from meeple_sim.agent.releases import SHIPPED
+from meeple_sim.agent.specs import Spec, parse_spec, stored_version_of
 from meeple_sim.engine.setup import find_game
 from meeple_sim.errors import quote, require
 from meeple_sim.game import resolve_game
@@ -32,8 +33,15 @@ def quick_agent(game: Game) -> str:
     return "heuristic" if game.definition.agents.heuristic else "random"
 
 
-def fit_of(options: RunOptions) -> Fit:
-    return Fit(options.expert_games, options.expert_members)
+def fit_of(options: RunOptions, game: Game) -> Fit:
+    """A job that resumes keeps the panel that it began with, in the runs still to come too."""
+    out = options.out if options.resume else None
+    shipped = SHIPPED if out is None else shipped_in(required_folder(out), game)
+    if shipped != SHIPPED:
+        then, now = (parse_spec(f"expert:path={name}") for name in (shipped, SHIPPED))
+        if then.file_paths(game) == now.file_paths(game):
+            shipped = SHIPPED  # an earlier edition's own, so a run of another edition has its own
+    return Fit(options.expert_games, options.expert_members, shipped=shipped)
 
 
 def game_for(

@@ -21,10 +21,11 @@ from experiments.store.manifest import (
 from meeple_sim import Game
 from meeple_sim.agent.fitting import Fit, Fitting
 from meeple_sim.agent.own_code import playing
+from meeple_sim.agent.releases import SHIPPED, shipped_with
 from meeple_sim.agent.seats import check_agent, common_batch_size
 from meeple_sim.agent.specs import AgentSpec, Spec, check_names, parse_spec
 from meeple_sim.engine.chance import MAX_SEED
-from meeple_sim.errors import checked_int, require
+from meeple_sim.errors import announce, checked_int, require
 from meeple_sim.provenance import code_of, stored_game
 
 
@@ -35,10 +36,11 @@ class Plan:
     manifest: Manifest
     fitting: Fitting | None = None  # the training that some of its agents still need
     weights: bytes | None = None  # from that; until then, untrained ones that serve to check it
+    shipped: str = SHIPPED  # as in `Fit`
 
     def seated(self) -> list[AgentSpec]:
         """`agents`, as they play."""
-        return [spec.playing(self.weights) for spec in self.agents.values()]
+        return [spec.playing(self.weights, self.shipped) for spec in self.agents.values()]
 
     @cached_property
     def batch_size(self) -> int:
@@ -87,7 +89,8 @@ class Plan:
         """With the shipped weights as they are, wherever those can play."""
         if not (self.manifest.panel and self.manifest.panel.start):
             return self
-        records = [_record(self.agents[it.spec], self.game, None) for it in self.manifest.agents]
+        specs = (self.agents[agent.spec] for agent in self.manifest.agents)
+        records = [_record(spec, self.game, None, self.shipped) for spec in specs]
         return replace(self, fitting=None, weights=None).with_manifest(agents=records, panel=None)
 
 
@@ -114,13 +117,16 @@ def make_plan(
     specs = [parse_spec(agent) for agent in ring]
     check_names(specs)
     by_label = {spec.label: spec for spec in specs}
-    fittings = [spec.fitting(game, fit or Fit()) for spec in by_label.values()]
+    fit = fit or Fit()
+    if fit.shipped != SHIPPED and any(spec.takes_shipped for spec in specs):
+        announce(f"Keeping to an earlier release's panel, which is path={fit.shipped}.")
+    fittings = [spec.fitting(game, fit) for spec in by_label.values()]
     fitting = next(filter(None, fittings), None)
     weights = panel = None
     if fitting:
         weights = fitting.untrained
         panel = PanelRecord(file=str(PurePosixPath(home, PANELS, fitting.name)), **fitting.record)
-    records = {label: _record(spec, game, weights) for label, spec in by_label.items()}
+    records = {label: _record(spec, game, weights, fit.shipped) for label, spec in by_label.items()}
     # A user's code has no version, and a replay must not import what a file names.
     show_actions = bool(record) or any(spec.is_own for spec in specs)
     by_default = record is None and not samples and not all(map(_never_changes, specs))
@@ -144,7 +150,7 @@ def make_plan(
         statistics={name: list(levels) for name, levels in game.statistic_columns.items()},
         rules=game.rules,
     )
-    plan = Plan(game, by_label, manifest, fitting, weights)
+    plan = Plan(game, by_label, manifest, fitting, weights, fit.shipped)
     with plan.in_play():
         for spec in plan.seated():
             check_agent(spec, game)  # so that it refuses before a folder is made
@@ -156,9 +162,9 @@ def _never_changes(spec: AgentSpec) -> bool:
     return spec.definition.uniform and not (spec.ban or spec.favour)
 
 
-def _record(spec: AgentSpec, game: Game, weights: bytes | None) -> AgentRecord:
+def _record(spec: AgentSpec, game: Game, weights: bytes | None, shipped: str) -> AgentRecord:
     """Under the name that it was given, whichever weights it plays."""
-    fields = spec.playing(weights).to_dict(game)
+    fields = spec.playing(weights, shipped).to_dict(game)
     fields.update(spec=spec.label, title=spec.name, options=spec.options.model_dump(mode="json"))
     if weights and spec.learns:
         del fields["hashes"]["path"]  # the panel's record has it, once it is trained
@@ -183,13 +189,15 @@ def plan_of(manifest: Manifest, weights: bytes | None = None, game: Game | None 
     """The plan that a stored run followed, with the rules and agents of this release."""
     game = game or game_of(manifest)
     specs = {agent.spec: parse_spec(agent.spec, agent.options) for agent in manifest.agents}
+    played = (it.hashes.get("path") for it in manifest.agents if specs[it.spec].takes_shipped)
+    shipped = shipped_with(game, next(filter(None, played), None))
     for agent in manifest.agents:
         if weights and specs[agent.spec].learns:
             continue
-        for option, found in specs[agent.spec].file_hashes(game).items():
+        for option, found in specs[agent.spec].playing(None, shipped).file_hashes(game).items():
             named = agent.options.get(option) or f"the shipped {agent.name}"
             require(
                 found == agent.hashes.get(option),
                 f"{named} is not the file that the run used; it has changed",
             )
-    return Plan(game, specs, manifest, weights=weights)
+    return Plan(game, specs, manifest, weights=weights, shipped=shipped)

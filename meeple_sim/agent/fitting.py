@@ -8,10 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
+from meeple_sim.agent.releases import SHIPPED
 from meeple_sim.files import write_atomically
 from meeple_sim.game import Game
-
-SHIPPED = "shipped"  # as a `path`: the weights in the game's package, as they are
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +23,7 @@ class Fit:
     compared_with: Sequence[Game] = ()  # if any of these needs training, all get the same
     # True trains even where the shipped weights fit. False trains only where none can play.
     train: bool | None = None
+    shipped: str = SHIPPED  # a job that an earlier release began keeps that one's weights
 
 
 class Fitting(Protocol):

@@ -12,9 +12,10 @@ from typing import Any
 from meeple_sim import registry
 from meeple_sim.agent import lookup, own
 from meeple_sim.agent.contract import AgentDefinition, AgentFactory
-from meeple_sim.agent.fitting import SHIPPED, Fit, Fitting, spooled
+from meeple_sim.agent.fitting import Fit, Fitting, spooled
 from meeple_sim.agent.own_code import code_digest
 from meeple_sim.agent.own_data import data_digests
+from meeple_sim.agent.releases import SHIPPED
 from meeple_sim.agent.view import BatchedAgent, PythonAgent
 from meeple_sim.errors import (
     MeepleError,
@@ -127,11 +128,16 @@ class AgentSpec:
             announce(f"{self.title} was trained for {mismatch}, and plays as it is.")
         return None
 
-    def playing(self, weights: bytes | None) -> "AgentSpec":
-        """If it `learns`: with the `weights` of its fitting, or else the shipped ones."""
-        if not self.learns:
-            return self
-        return self.changing(path=str(spooled(weights)) if weights else SHIPPED)
+    @property
+    def takes_shipped(self) -> bool:
+        """Whether it plays or goes on from the shipped weights, which a release may replace."""
+        return self.definition.fitting is not None and dict(self.options)["path"] in ("", SHIPPED)
+
+    def playing(self, weights: bytes | None, shipped: str = SHIPPED) -> "AgentSpec":
+        """If it `learns`: with the `weights` of its fitting, or else the `shipped` ones."""
+        if weights and self.learns:
+            return self.changing(path=str(spooled(weights)))
+        return self.changing(path=shipped) if self.takes_shipped else self
 
     def fitted(self, game: Game) -> "AgentSpec":
         """Ready to play `game`, after any training."""

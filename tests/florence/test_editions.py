@@ -6,10 +6,11 @@ import pytest
 import meeple_sim as ms
 from agents import make_agent
 from agents.expert.fitting import fitting_for
-from agents.expert.panel import read_panel, shipped_file
+from agents.expert.panel import shipped_file
 from experiments.questions.rate.protocol import protocol_of
 from florence_sim.records import BONUS_DECK
-from meeple_sim.agent.fitting import Fit, digest_of
+from meeple_sim.agent.fitting import Fit
+from meeple_sim.files import file_hash
 from tests.florence.geometry import cells_in
 from tests.florence.scenes import SHIPPED_GAME, Scene
 from tests.support import load_edition, parameters
@@ -104,4 +105,4 @@ def test_the_expert_needs_no_training_and_has_a_protocol_in_its_edition(edition)
 def test_compared_editions_learn_from_the_same_start():
     sides = [load_edition("florence", 2), ms.load_game("florence")]
     starts = {fitting_for(side, Fit(compared_with=sides)).record["start"] for side in sides}
-    assert starts == {digest_of(read_panel(shipped_file(SHIPPED_GAME)).to_bytes())}
+    assert starts == {file_hash(shipped_file(SHIPPED_GAME))}

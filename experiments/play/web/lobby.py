@@ -11,6 +11,8 @@ from experiments.play.people import Person, by_seat
 from experiments.play.saves import Saved, restore
 from experiments.play.session import SEEDS, Session, default_agent
 from meeple_sim import Game, MeepleError, list_games, load_game
+from meeple_sim.agent.releases import kept_folders
+from meeple_sim.agent.specs import write_spec
 from meeple_sim.engine.contract import Definition
 from meeple_sim.engine.setup import find_game
 from meeple_sim.errors import quote, require, unknown
@@ -72,12 +74,14 @@ class Lobby:
 
     def restore(self, saved: Saved) -> Session:
         """A save's agent could name a file, a module or any budget, so it must be one on offer."""
-        if saved.agent not in self._opponents(load_game(saved.source())):
+        game = load_game(saved.source())
+        earlier = [write_spec("expert", {"path": name}) for name in kept_folders(game)]
+        if saved.agent not in (*self._opponents(game), *earlier):
             raise MeepleError(
                 f"its rivals are {quote(saved.agent)}, which this page does not offer; "
                 "to allow them, start 'meeple play --web' with that as --agent"
             )
-        return restore(saved, saved.agent)
+        return restore(saved, saved.rivals())
 
     def _sources(self) -> dict[str, "str | Definition"]:
         """The games on offer, by name: the installed ones, and any of the user's own."""

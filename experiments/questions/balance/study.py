@@ -131,7 +131,9 @@ def _by_players(options: BalanceOptions) -> Balance:
     for count in job.game.player_counts if every else counts:
         name = f"players-{count}"
         own = replace(options, players=count, out=job.folder / name if job.folder else None)
-        part = _PlayerCount(Analysis("balance", own, own.seed, (), edition, solo=True), own, search)
+        at_count = Analysis("balance", own, own.seed, (), edition, solo=True)
+        at_count.fit = job.fit
+        part = _PlayerCount(at_count, own, search)
         parts[name] = part
         plans |= {f"{name}/{run}": plan for run, plan in part.plans.items()}
         games |= {f"{name}/{run}": size for run, size in part.games().items()}

@@ -6,6 +6,7 @@ from typing import Annotated
 from agents.expert.panel import load_panel, shipped_file
 from experiments.store.manifest import MAX_GAMES
 from meeple_sim import Game, MeepleError, load_game
+from meeple_sim.agent.releases import SHIPPED, kept_folders, shipped_with
 from meeple_sim.agent.specs import parse_spec
 from meeple_sim.engine.chance import MAX_SEED
 from meeple_sim.engine.contract import Definition
@@ -33,11 +34,16 @@ class Protocol(Section):
     seed: Annotated[int, between(0, MAX_SEED)]
     opponents: Annotated[dict[str, Opponent], sized(1, 16)]  # from weak to strong
 
+    def shipped(self, game: Game) -> str:
+        """The `path` of its expert's panel."""
+        panels = (opponent.panel for opponent in self.opponents.values())
+        return shipped_with(game, next(filter(None, panels), None))
+
     def load(self, source: str | Definition) -> Game:
         """Its game, once the opponents prove to be those that it names."""
         game = load_game(source, self.players, overrides={"edition": self.edition})
         for name, pinned in self.opponents.items():
-            found = _installed(name, game, pinned.deals)
+            found = _installed(name, game, pinned.deals, self.shipped(game))
             for key, value in found:
                 require(
                     value == getattr(pinned, key),
@@ -47,22 +53,27 @@ class Protocol(Section):
         return game
 
 
-def file_of(game: Game) -> Path:
-    """An earlier edition may keep its own, as ``2.rating.toml`` beside ``2.toml``."""
-    own = game.definition.rulebook.files[game.edition - 1].with_suffix(f".{_FILE_NAME}")
-    return own if own.exists() else game.definition.rules_file.with_name(_FILE_NAME)
+def files_of(game: Game) -> list[Path]:
+    """Today's, and then those that are kept from earlier releases."""
+    folders = [game.definition.rules_file.parent, *kept_folders(game).values()]
+    return [path for folder in folders if (path := folder / _FILE_NAME).exists()]
 
 
-def protocol_of(game: Game) -> Protocol:
-    if (path := file_of(game)).exists():
-        fields = read_toml(path)
-        try:
-            pinned = validate(Protocol, fields, Protocol.model_fields)
-        except MeepleError as error:
-            raise MeepleError(f"{path}: {error}") from None
-        if pinned.game == game.name:  # a variant lies on its parent's files
-            return pinned
-    return _unpinned(load_game(game.source))
+def protocol_of(game: Game, begun: str | None = None) -> Protocol:
+    """The one with the number that a rating was `begun` under, or the edition's last."""
+    # A variant lies on its parent's files.
+    pinned = [each for each in map(_read, files_of(game)) if each.game == game.name]
+    numbered = [each for each in pinned if str(each.protocol) == begun]
+    of_edition = [each for each in pinned if each.edition == game.edition]
+    return [*numbered, *of_edition, *pinned][0] if pinned else _unpinned(load_game(game.source))
+
+
+def _read(path: Path) -> Protocol:
+    fields = read_toml(path)
+    try:
+        return validate(Protocol, fields, Protocol.model_fields)
+    except MeepleError as error:
+        raise MeepleError(f"{path}: {error}") from None
 
 
 def _unpinned(game: Game) -> Protocol:
@@ -86,7 +97,7 @@ def _unpinned(game: Game) -> Protocol:
     )
 
 
-def _installed(name: str, game: Game, deals: int) -> Opponent:
-    spec = parse_spec(name)
+def _installed(name: str, game: Game, deals: int, shipped: str = SHIPPED) -> Opponent:
+    spec = parse_spec(name).playing(None, shipped)
     panel = spec.file_hashes(game).get("path", "")
     return Opponent(deals=deals, version=spec.version(game), panel=panel)

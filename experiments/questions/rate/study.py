@@ -9,12 +9,13 @@ from experiments.questions.rate import page
 from experiments.questions.rate.options import FIXED, RateOptions
 from experiments.questions.rate.protocol import Protocol, protocol_of
 from experiments.questions.rate.result import Match, Rating
-from experiments.questions.shared.analysis import Analysis, games_of, precision_note
+from experiments.questions.shared.analysis import Analysis, arguments_in, games_of, precision_note
 from experiments.results.report import Report
 from experiments.results.run import Run
 from experiments.runner.options import game_for
 from experiments.runner.plan import Plan
 from experiments.stats.means import Mean, sums_by
+from experiments.store.folders import optional_folder
 from meeple_sim import Game
 from meeple_sim.agent.specs import AgentSpec, parse_spec
 from meeple_sim.errors import require
@@ -33,7 +34,9 @@ def rate(options: RateOptions) -> Report:
         require(given is None, f"the protocol of a rating fixes its {name}; {_INSTEAD}")
     game = options.game
     named = game_for(options, [options.agent])
-    protocol = protocol_of(named)
+    folder = optional_folder(options.out, options.resume)
+    begun = arguments_in(folder) if folder and options.resume else None
+    protocol = protocol_of(named, (begun or {}).get("protocol"))
     pinned = protocol.load(named.source)
     newest = named.definition.rulebook.editions[-1]
     require(
@@ -46,6 +49,7 @@ def rate(options: RateOptions) -> Report:
         f"{pinned.players} players; pass the game's name, or {_INSTEAD}",
     )
     job = Analysis("rate", replace(options, game=pinned), protocol.seed, [options.agent])
+    job.fit = replace(job.fit, shipped=protocol.shipped(pinned))
     spec = parse_spec(options.agent)
     plans = {name: _plan(job, protocol, spec, name) for name in protocol.opponents}
     with job.open(plans, protocol=protocol.protocol):

@@ -76,7 +76,7 @@ class Analysis:
         self.seed = checked_int("seed", seed, 0, MAX_SEED)
         self.execution = Execution.of(options)
         self.folder = optional_folder(options.out, options.resume)
-        self.fit = fit_of(options)
+        self.fit = fit_of(options, self.game)
         self.runs: dict[str, Run] = {}
         self._held = contextlib.ExitStack()
         self._members_count = False
@@ -142,8 +142,8 @@ class Analysis:
         """
         if not (self.folder and self.execution.resume):
             return None
-        if (path := self.folder / _Recipe.FILE).exists():
-            return _Recipe.read(path).arguments
+        if (arguments := arguments_in(self.folder)) is not None:
+            return arguments
         found = (path for each in runs for path in self.folder.glob(f"{each}/{Manifest.FILE}"))
         return {} if any(found) else None
 
@@ -257,6 +257,12 @@ class Analysis:
             if self.execution.progress and in_notebook():
                 report.to_html()  # which it keeps for the cell
         return report
+
+
+def arguments_in(folder: Path) -> dict[str, str] | None:
+    """Those of `Analysis.open`, as text, if an analysis noted them there."""
+    path = folder / _Recipe.FILE
+    return _Recipe.read(path).arguments if path.exists() else None
 
 
 def agent_or_usual(agent: Spec | None) -> AgentSpec:

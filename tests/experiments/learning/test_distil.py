@@ -11,7 +11,7 @@ def test_it_learns_from_the_expert_and_is_rated(tmp_path, monkeypatch, capsys):
 
     monkeypatch.setattr(distil, "WIDTH", 16)
     monkeypatch.setattr(distil, "BATCH_SIZE", 64)
-    monkeypatch.setattr(protocol, "file_of", lambda game: tmp_path / "unpinned")
+    monkeypatch.setattr(protocol, "files_of", lambda game: [])
     monkeypatch.setattr(protocol, "_USUAL_DEALS", {"random": 2, "heuristic": 2, "expert": 2})
     sizes = ["--games", "6", "--epochs", "3", "--threads", "1", "--out", str(tmp_path)]
     monkeypatch.setattr("sys.argv", ["distil.py", "bombay", *sizes])

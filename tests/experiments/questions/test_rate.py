@@ -30,7 +30,7 @@ def pin(tmp_path, monkeypatch):
 
     def pin(text=SMALL):
         (path := tmp_path / "protocol.toml").write_text(text)
-        monkeypatch.setattr("experiments.questions.rate.protocol.file_of", lambda game: path)
+        monkeypatch.setattr("experiments.questions.rate.protocol.files_of", lambda game: [path])
 
     pin()
     return pin
@@ -128,14 +128,12 @@ def test_the_version(meeple):
 
 
 def test_a_rating_resumes_under_the_protocol_of_its_edition(tmp_path, monkeypatch):
-    def file_of(game):
-        text = SMALL.replace("bombay", "florence").replace("deals = 30", "deals = 1")
-        (path := tmp_path / "protocol.toml").write_text(
-            text.replace("edition = 1", f"edition = {max(game.edition, 2)}")
-        )
-        return path
-
-    monkeypatch.setattr("experiments.questions.rate.protocol.file_of", file_of)
+    text = SMALL.replace("bombay", "florence").replace("deals = 30", "deals = 1")
+    files = [tmp_path / "3.toml", tmp_path / "2.toml"]
+    for path in files:
+        numbered = text.replace("protocol = 7", f"protocol = {path.stem}")
+        path.write_text(numbered.replace("edition = 1", f"edition = {path.stem}"))
+    monkeypatch.setattr("experiments.questions.rate.protocol.files_of", lambda game: files)
     rate(load_edition("florence", 2, 3), "random", out=tmp_path / "r")
     assert rate("florence", "random", out=tmp_path / "r", resume=True).to_dict()["edition"] == 2
     with pytest.raises(ms.MeepleError, match="florence has no protocol for edition 1"):
