@@ -27,6 +27,7 @@ from bombay_sim.traits.errands import (
     best_sale,
     scaled,
 )
+from bombay_sim.traits.place import Place, assess_place
 from bombay_sim.traits.standings import (
     Empire,
     Prestige,
@@ -36,14 +37,7 @@ from bombay_sim.traits.standings import (
     assess_tolls,
     prestige_gain,
 )
-from bombay_sim.traits.supply import (
-    Order,
-    Place,
-    Supply,
-    assess_order,
-    assess_place,
-    assess_supplies,
-)
+from bombay_sim.traits.supply import Order, Supply, assess_order, assess_supplies
 from meeple_sim.kit import (
     Array,
     Float32,
@@ -117,7 +111,6 @@ def assess(rules: Rules, state: State, seat: int, out: Traits) -> None:
     assess_tolls(rules, state, seat, outlook, out.tolls)
     assess_rivals(rules, state, seat, outlook, out)
     assess_order(rules, state, seat, out.order)
-    assess_supplies(rules, state, seat, out.supplies)
     assess_place(rules, state, seat, outlook, out.place)
     if player.palaces < rules.palaces:
         assess_palace(rules, state, player, outlook, out.palace)
@@ -132,8 +125,7 @@ def assess(rules: Rules, state: State, seat: int, out: Traits) -> None:
         delay = rules.estimates.sale_times[start][city] if city != NONE else rules.build_cost
         start = bound_for
     assess_purchase(rules, state, seat, outlook, start, delay, bound_for, out.purchase)
-    for colour, supply in enumerate(out.supplies):
-        supply.net_worth = max(scaled(rules, outlook.fetches[colour]), -1.0)
+    assess_supplies(rules, state, seat, outlook, out.supplies)
 
 
 @jit

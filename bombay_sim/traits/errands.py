@@ -91,6 +91,11 @@ def scaled(rules: Rules, worth: int) -> float:
 
 
 @jit
+def nearness(action_points: int) -> float:
+    return max(LONG_WAY - action_points, 0) * (1 / LONG_WAY)
+
+
+@jit
 def best_city(rules: Rules, outlook: Outlook, colour: int, site: int, time: int) -> tuple[int, int]:
     """The net worth and city of a colour's best sale from `site` within `time`, or else NONE."""
     estimates = rules.estimates
@@ -203,6 +208,7 @@ def assess_purchase(
     posts = local_ints(COLOURS)
     ways = local_ints(COLOURS)
     fill(ways, NEVER)
+    fill(outlook.fetches, WORTHLESS)  # a colour may have no post
     for post in rules.posts[: rules.post_count]:  # the handiest of each colour
         colour = state.plots[post].post_colour
         way = rules.distance[start][post] + rules.distance[post][bound_for]

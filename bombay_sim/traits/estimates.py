@@ -12,6 +12,7 @@ EMPIRE_STEPS = 5  # palaces and clients that it takes to earn the best payout
 def estimate(rules: Rules) -> None:
     _worths(rules)
     _purchase_times(rules)
+    _posts_in_reach(rules)
     _map(rules)
     estimates = rules.estimates
     rounds = rules.turns_per_set // rules.players
@@ -55,6 +56,15 @@ def _purchase_times(rules: Rules) -> None:
             times[arrival] = arrival + lost + price.action_points if possible else NEVER
 
 
+def _posts_in_reach(rules: Rules) -> None:
+    posts = list(rules.posts[: rules.post_count]) if rules.purchases_per_turn > 0 else []
+    for site in range(rules.site_count):
+        for market, price in enumerate(rules.prices):
+            walk = rules.action_points - price.action_points
+            near = (1 << post for post in posts if rules.distance[site][post] <= walk)
+            rules.estimates.posts_in_reach[site][market] = sum(near)
+
+
 def _map(rules: Rules) -> None:
     estimates = rules.estimates
     count = rules.site_count
@@ -62,11 +72,6 @@ def _map(rules: Rules) -> None:
     cities = list(rules.cities[: rules.city_count])
     posts = list(rules.posts[: rules.post_count])
     estimates.sale_times.load((distance[:, cities] + rules.sell_cost).tolist())
-    for site in range(count):
-        for market, price in enumerate(rules.prices):
-            walk = rules.action_points - price.action_points
-            near = (1 << post for post in posts if distance[site, post] <= walk)
-            estimates.posts_in_reach[site][market] = sum(near)
     # A site's traffic is its share of the steps on shortest trips between posts and cities.
     ends = [(post, city) for post in posts for city in cities]
     traffic = np.zeros(count)

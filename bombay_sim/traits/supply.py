@@ -1,33 +1,31 @@
-"""The traits of the race for each colour's bales, and of where the seat stands on the map."""
+"""The traits of the race for each colour's bales."""
 
 from typing import Annotated
 
 from bombay_sim.records import (
     COLOURS,
     LEFT,
-    MAX_CITIES,
     MAX_PLAYERS,
-    NONE,
     RIGHT,
-    TOKEN_KINDS,
     Player,
     Rules,
     State,
 )
-from bombay_sim.traits.errands import LONG_WAY, Outlook
+from bombay_sim.traits.errands import LONG_WAY, Outlook, nearness, scaled
 from meeple_sim.kit import (
     Array,
     Float32,
     Record,
     fill,
-    has_bit,
     including,
     jit,
     local_ints,
-    one_hot,
     seats_after,
     thermometer,
 )
+
+LARGE_STOCK = 4  # of one colour
+LARGE_LOAD = 2  # likewise, on all the rivals' elephants
 
 
 class Order(Record):
@@ -49,18 +47,7 @@ class Supply(Record):
     nearness: Float32  # of its nearest post
     spare: Annotated[Array[Float32], 2]  # bales left, if every rival who can buy one next turn does
     in_reach: Float32  # one of those, in the seat's next turn
-    net_worth: Float32  # of fetching and selling one
-
-
-class Place(Record):
-    site: Annotated[Array[Float32], 28]
-    open_cities: Annotated[Array[Float32], MAX_CITIES]  # how near each is, if its token is to earn
-    bonus_tokens: Annotated[Array[Float32], TOKEN_KINDS]  # likewise, the nearest of each kind
-
-
-@jit
-def nearness(action_points: int) -> float:
-    return max(LONG_WAY - action_points, 0) * (1 / LONG_WAY)
+    net_worth: Float32  # of fetching and selling one; -1 at worst, or if that cannot be done
 
 
 @jit
@@ -74,7 +61,10 @@ def assess_order(rules: Rules, state: State, seat: int, out: Order) -> None:
 
 
 @jit
-def assess_supplies(rules: Rules, state: State, seat: int, out: Array[Supply]) -> None:
+def assess_supplies(
+    rules: Rules, state: State, seat: int, outlook: Outlook, out: Array[Supply]
+) -> None:
+    """After `assess_purchase`, which fills `outlook.fetches`."""
     player = state.players[seat]
     posts = local_ints(COLOURS)
     walks = local_ints(COLOURS)
@@ -94,13 +84,14 @@ def assess_supplies(rules: Rules, state: State, seat: int, out: Array[Supply]) -
         in_reach = could_buy(rules, player, market, posts[colour])
         spare = stock - takers + in_reach
         supply.carried = player.bales[colour]
-        supply.rivals_carry = (carried - player.bales[colour]) * 0.5
-        supply.stock = stock * 0.25
+        supply.rivals_carry = (carried - player.bales[colour]) * (1 / LARGE_LOAD)
+        supply.stock = stock * (1 / LARGE_STOCK)
         supply.cheap = (stock > 0) & (market == LEFT)
         supply.dear = (stock > 0) & (market == RIGHT)
         supply.nearness = nearness(walks[colour])
         thermometer(supply.spare, spare)
         supply.in_reach = (spare > 0) & in_reach
+        supply.net_worth = max(scaled(rules, outlook.fetches[colour]), -1.0)
 
 
 @jit
@@ -111,20 +102,3 @@ def could_buy(rules: Rules, player: Player, market: int, posts: int) -> bool:
         & (player.load < rules.elephant_capacity)
         & (player.rupees >= rules.prices[market].rupees)
     )
-
-
-@jit
-def assess_place(rules: Rules, state: State, seat: int, outlook: Outlook, out: Place) -> None:
-    site = state.players[seat].site
-    one_hot(out.site, site)
-    for city in range(rules.city_count):
-        time = rules.estimates.sale_times[site][city]
-        out.open_cities[city] = nearness(time) * has_bit(outlook.open_cities, city)
-    walks = local_ints(TOKEN_KINDS)
-    fill(walks, LONG_WAY)
-    for bonus in rules.bonus_sites[: rules.bonus_count]:
-        token = state.plots[bonus].token
-        walk = rules.distance[site][bonus] if token != NONE else LONG_WAY
-        walks[max(token, 0)] = min(walks[max(token, 0)], walk)
-    for token in range(TOKEN_KINDS):
-        out.bonus_tokens[token] = nearness(walks[token])

@@ -32,6 +32,7 @@ from florence_sim.records import (
     Rules,
     State,
 )
+from florence_sim.traits.alternatives import Alternatives, assess_alternatives
 from florence_sim.traits.cards import (
     Bonuses,
     Prestige,
@@ -40,23 +41,13 @@ from florence_sim.traits.cards import (
     assess_prestige,
     assess_professions,
 )
-from florence_sim.traits.plans import (
-    FEW,
-    NAMED_CARDS,
-    Alternatives,
-    Contest,
-    Draws,
-    Goal,
-    Programme,
-    Supply,
-    assess_alternatives,
-    assess_contest,
-    assess_draws,
-    assess_goals,
-    assess_programme,
-    assess_supply,
-)
+from florence_sim.traits.contest import Contest, assess_contest
+from florence_sim.traits.draws import Draws, assess_draws
+from florence_sim.traits.goals import NAMED_CARDS, Goal, assess_goals
+from florence_sim.traits.programme import Programme, assess_programme
 from florence_sim.traits.prospect import Auction, Prospect, assess_auction, foresee
+from florence_sim.traits.supply import Supply, assess_supply
+from florence_sim.traits.units import FEW, HAND_STEPS
 from florence_sim.works import shortfall, value_of_court
 from meeple_sim.kit import Array, Float32, Record, count_bits, jit, local, seats_after, thermometer
 
@@ -91,7 +82,7 @@ class Holdings(Record):
     freedoms: Annotated[Array[Float32], 3]
     buildings: Float32
     room: Float32  # for buildings
-    hand: Annotated[Array[Float32], 5]
+    hand: Annotated[Array[Float32], HAND_STEPS]
     recruiting: Float32
     prestige_cards: Float32
 

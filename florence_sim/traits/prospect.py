@@ -24,6 +24,7 @@ from florence_sim.records import (
     Rules,
     State,
 )
+from florence_sim.traits.units import PER_PAIR
 from meeple_sim.kit import (
     Array,
     Float32,
@@ -78,6 +79,17 @@ class Auction(Record):
 def as_set(counts: Array[int]) -> int:
     """The goods of which there are any."""
     return (nonzero(counts) | nonzero(counts[BUILDING:]) << BUILDING) & full_set(GOODS)
+
+
+@jit
+def top_two(prospect: Prospect, goods: int) -> tuple[float, float]:
+    """How many professions wish for the most wanted of `goods`, and for the next, in pairs."""
+    once = count_bits(prospect.wanted & goods)
+    twice = count_bits(prospect.wanted_twice & goods)
+    thrice = count_bits(prospect.wanted_thrice & goods)
+    first = (once > 0) + (twice > 0) + (thrice > 0)
+    second = (once > 1) + (twice > 1) + (thrice > 1)
+    return first * PER_PAIR, second * PER_PAIR
 
 
 @jit

@@ -6,6 +6,7 @@ left, so it reads like one in mid-turn that has used everything, and the two can
 
 from formaggio_sim.records import VENUES, Rules, State
 from formaggio_sim.traits.clock import Horizon, assess_clock
+from formaggio_sim.traits.counts import assess_counts
 from formaggio_sim.traits.holdings import assess_holdings, assess_rivals
 from formaggio_sim.traits.record import Traits
 from formaggio_sim.traits.schedule import assess_schedule
@@ -26,6 +27,7 @@ def assess(rules: Rules, state: State, seat: int, out: Traits) -> None:
     assess_clock(rules, state, seat, horizon, out.clock)
     assess_schedule(rules, state, seat, horizon, out)
     assess_holdings(rules, state, seat, horizon, out)
+    assess_counts(rules, state, seat, horizon, out.counts)
     assess_rivals(rules, state, seat, out.rivals)
     for venue in range(VENUES):
         own = out.venues[venue]

@@ -33,6 +33,12 @@ def clamp(value: float, low: float, high: float) -> float:
 
 
 @jit
+def larger(one: float, other: float) -> float:
+    """One instruction, where `max` also looks for NaN."""
+    return one if one > other else other
+
+
+@jit
 def workers_back(player: Player, turn: int) -> int:
     """The set of those that are in hand on `turn`."""
     workers = 0

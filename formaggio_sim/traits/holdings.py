@@ -16,23 +16,13 @@ from formaggio_sim.records import (
     STRUCTURE_TOKENS,
     STRUCTURES,
     TYPES,
-    VENUES,
     Player,
     Rules,
     State,
 )
 from formaggio_sim.structures import buildable, headquarters_rate
 from formaggio_sim.traits.clock import Horizon, parlours_paid
-from formaggio_sim.traits.record import (
-    NAMED_BOARDS,
-    Counts,
-    Fruit,
-    Orders,
-    Rivals,
-    Structures,
-    Traits,
-)
-from formaggio_sim.venues.mechanism import empty_spaces
+from formaggio_sim.traits.record import Fruit, Orders, Rivals, Structures, Traits
 from meeple_sim.kit import count_bits, has_bit, jit, thermometer, total
 
 LARGE_STOCK = 6
@@ -70,34 +60,6 @@ def assess_holdings(rules: Rules, state: State, seat: int, horizon: Horizon, out
     assess_orders(rules, player, cheeses, out.orders)
     assess_fruit(rules, player, cheeses, horizon, out.fruit)
     assess_structures(rules, player, cheeses, time_left, out.structures)
-    assess_counts(rules, state, seat, horizon, out.counts)
-
-
-@jit
-def assess_counts(rules: Rules, state: State, seat: int, horizon: Horizon, out: Counts) -> None:
-    player = state.players[seat]
-    out.board[player.board % NAMED_BOARDS] = 1.0
-    thermometer(out.livestock, player.stock[LIVESTOCK] - len(out.livestock))
-    thermometer(out.orders, player.spent[ORDERS])
-    thermometer(out.on_fruit, horizon.on_fruit)
-    thermometer(out.on_jam, horizon.on_jam)
-    thermometer(out.tokens, player.tokens - len(out.tokens))
-    scarcer = 0
-    for venue in range(VENUES):
-        layout = rules.venues[venue]
-        icons = layout.fruit_icons if horizon.on_fruit < horizon.on_jam else layout.jam_icons
-        scarcer += count_bits(icons & empty_spaces(rules, state, venue, seat))
-    out.scarcer_icons = scarcer * PER_STOCK
-    affordable = buildable(rules, player)
-    for number in range(STRUCTURES):
-        out.affordable[number] = has_bit(affordable, number)
-    fewest = rules.max_turns
-    for other, rival in enumerate(state.turn_start[: rules.players]):
-        if other != seat:
-            needs = rival.tokens - parlours_paid(rules, rival)[0]
-            fewest = min(fewest, needs)
-            out.rivals_near += (needs <= 2) * 0.5
-    thermometer(out.rivals_turns, fewest - 1)
 
 
 @jit

@@ -20,6 +20,7 @@ from meeple_sim.kit import Array, Float32, Record
 PRICED_TURNS = 3  # this one and the next two; later, rivals will have taken the best spaces
 PLANNED_TURNS = 3  # after this one
 NAMED_BOARDS = 4  # further ones share these places
+STOCK_STEPS = TOKEN_STEPS = 4
 
 Floats = Array[Float32]
 
@@ -28,7 +29,7 @@ class Clock(Record):
     turns: Float32  # expected after this one
     turn_steps: Annotated[Floats, 6]
     tokens: Float32
-    token_steps: Annotated[Floats, 4]
+    token_steps: Annotated[Floats, TOKEN_STEPS]
     rival_tokens: Float32  # the fewest
     rival_token_steps: Annotated[Floats, 4]
     ahead: Float32  # in cheeses placed or about to be, against the nearest rival
@@ -69,7 +70,7 @@ class VenueTraits(Record):
 
 class ResourceTraits(Record):
     stock: Float32
-    steps: Annotated[Floats, 4]
+    steps: Annotated[Floats, STOCK_STEPS]
     lasting: Float32  # the stock, times the time in which to use it
     income: Float32  # from structures, until the end
     counted: Float32  # by the board's headquarters, built or not
@@ -135,7 +136,7 @@ class Choice(Record):
 class Plan(Record):
     choices: Annotated[Array[Choice], PLANNED_TURNS]
     cheeses: Float32  # for one a turn, at best
-    parlours: Annotated[Floats, PARLOURS]  # the best cheese of each unused one
+    parlours: Annotated[Floats, PARLOURS]  # the best cheese of each unused one that is nearly paid
     paid_parlours: Float32  # the best of those that it can afford
 
 
@@ -147,7 +148,7 @@ class Counts(Record):
     orders: Annotated[Floats, 6]  # completed
     on_fruit: Annotated[Floats, 4]
     on_jam: Annotated[Floats, 4]
-    scarcer_icons: Float32  # empty spaces with the icon that it has fewer of
+    scarcer_icons: Float32  # empty spaces with the icon that it has fewer of; jam, if level
     affordable: Annotated[Floats, STRUCTURES]
     tokens: Annotated[Floats, 4]  # beyond the steps of `Clock`
     rivals_turns: Annotated[Floats, 4]  # that the nearest needs, with the parlours that it affords

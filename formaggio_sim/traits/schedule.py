@@ -24,17 +24,16 @@ from formaggio_sim.records import (
 )
 from formaggio_sim.rotation import quadrant_at
 from formaggio_sim.structures import can_use_barn, has_dock_at, headquarters_rate
-from formaggio_sim.traits.clock import Horizon, clamp, workers_back
-from formaggio_sim.traits.plan import (
+from formaggio_sim.traits.agenda import Agenda, share_out
+from formaggio_sim.traits.choice import (
     WORKER_TURN,
-    Agenda,
     Offer,
     Prices,
     assess_choice,
     assess_parlours,
     assess_plots,
-    share_out,
 )
+from formaggio_sim.traits.clock import Horizon, clamp, workers_back
 from formaggio_sim.traits.record import PLANNED_TURNS, PRICED_TURNS, Best, Traits
 from formaggio_sim.venues import dispatch
 from formaggio_sim.venues.mechanism import empty_spaces, next_step

@@ -5,13 +5,8 @@ from typing import Annotated
 from formaggio_sim import sections
 from formaggio_sim.records import MAX_GRID, VENUE_NAMES, Ladder, Rules, Spaces, State, bits
 from formaggio_sim.sections import GridSpace, Numbered, Venue, check_grid
-from formaggio_sim.venues.mechanism import (
-    Mechanism,
-    Prepared,
-    add_to_each,
-    empty_spaces,
-    next_step,
-)
+from formaggio_sim.venues.groups import appraise_groups, outline_groups
+from formaggio_sim.venues.mechanism import Mechanism, Prepared, empty_spaces
 from formaggio_sim.venues.view import View
 from meeple_sim.kit import Array, Record, UInt8, count_bits, jit, view_as
 
@@ -67,24 +62,18 @@ def appraise(
     worth: Array[float],
 ) -> None:
     tables = tables_of(rules, venue)
-    for line in tables.lines[: tables.line_count]:
-        held = count_bits(state.players[seat].cheeses[venue] & line)
-        add_to_each(worth, spaces & line, next_step(tables.points, held, PROMISE * time_left))
+    lines = tables.lines[: tables.line_count]
+    cheeses = state.players[seat].cheeses[venue]
+    appraise_groups(lines, tables.points, cheeses, PROMISE * time_left, spaces, worth)
 
 
 @jit
 def outline(rules: Rules, state: State, venue: int, seat: int, figures: Array[float]) -> None:
-    """The points for the next cheese in the best line with room, and summed over all."""
     tables = tables_of(rules, venue)
+    lines = tables.lines[: tables.line_count]
+    cheeses = state.players[seat].cheeses[venue]
     empty = empty_spaces(rules, state, venue, seat)
-    best = summed = 0.0
-    for line in tables.lines[: tables.line_count]:
-        held = count_bits(state.players[seat].cheeses[venue] & line)
-        step = next_step(tables.points, held, 0.0) * (empty & line != 0)
-        best = max(best, step)
-        summed = summed + step
-    figures[0] = best * rules.per_point
-    figures[1] = summed * rules.per_point
+    outline_groups(lines, tables.points, cheeses, empty, rules.per_point, figures)
 
 
 class LinesView(View[Lines]):

@@ -15,14 +15,8 @@ from formaggio_sim.records import (
     State,
 )
 from formaggio_sim.sections import Numbered, Space, Venue, by_name
-from formaggio_sim.venues.mechanism import (
-    Grid,
-    Mechanism,
-    Prepared,
-    add_to_each,
-    empty_spaces,
-    next_step,
-)
+from formaggio_sim.venues.groups import appraise_groups, outline_groups
+from formaggio_sim.venues.mechanism import Grid, Mechanism, Prepared, empty_spaces
 from formaggio_sim.venues.tiles import MAX_COLOURS, Colours, deal_tiles, prepare_colours
 from formaggio_sim.venues.view import View
 from meeple_sim.kit import (
@@ -150,24 +144,18 @@ def appraise(
     worth: Array[float],
 ) -> None:
     tables = tables_of(rules, venue)
-    for vintage in state.vintages[: tables.vintage_count]:
-        held = count_bits(state.players[seat].cheeses[venue] & vintage)
-        add_to_each(worth, spaces & vintage, next_step(tables.points, held, PROMISE * time_left))
+    vintages = state.vintages[: tables.vintage_count]
+    cheeses = state.players[seat].cheeses[venue]
+    appraise_groups(vintages, tables.points, cheeses, PROMISE * time_left, spaces, worth)
 
 
 @jit
 def outline(rules: Rules, state: State, venue: int, seat: int, figures: Array[float]) -> None:
-    """The points for the next tile of the best vintage still on offer, and summed over all."""
     tables = tables_of(rules, venue)
+    vintages = state.vintages[: tables.vintage_count]
+    cheeses = state.players[seat].cheeses[venue]
     empty = empty_spaces(rules, state, venue, seat)
-    best = summed = 0.0
-    for vintage in state.vintages[: tables.vintage_count]:
-        held = count_bits(state.players[seat].cheeses[venue] & vintage)
-        step = next_step(tables.points, held, 0.0) * (empty & vintage != 0)
-        best = max(best, step)
-        summed = summed + step
-    figures[0] = best * rules.per_point
-    figures[1] = summed * rules.per_point
+    outline_groups(vintages, tables.points, cheeses, empty, rules.per_point, figures)
 
 
 class VintagesView(View[Vintages]):

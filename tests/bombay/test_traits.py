@@ -2,11 +2,13 @@
 
 import pytest
 
+from bombay_sim.records import COLOUR_NAMES, NONE
 from bombay_sim.traits.assessment import Traits, assess
 from tests.bombay.scenes import Scene
 
 TOP_SALE = 4  # rupees, the unit of the traits
 BEST_PAYOUT = 8
+LONG_WAY = 8  # AP, at which nearness is 0
 
 
 def traits(scene, seat=0):
@@ -104,3 +106,97 @@ def test_a_palace_on_a_crossroads_promises_more_tolls_than_one_in_a_corner():
         return traits(scene).tolls.own
 
     assert promise("plain2") > promise("bonus3") > 0
+
+
+def supply(scene, colour):
+    return traits(scene).supplies[COLOUR_NAMES.index(colour)]
+
+
+def all_posts_sell(scene, colour):
+    for post in scene.game.config.sites.posts:
+        scene.post(post, colour)
+
+
+def test_the_first_player_of_a_set_is_the_last_of_the_next():
+    def places(seat):
+        order = traits(scene, seat).order
+        return hot(order.in_set), hot(order.in_next_set), sum(order.later_sets)
+
+    scene = Scene()
+    assert (places(0), places(1)) == ((1, 4, 3), (2, 1, 3))
+    scene.play(*["consolidate"] * (3 * 16))
+    assert (places(3), places(0)) == ((1, None, 0), (2, None, 0))
+
+
+def test_a_colours_supply_gives_its_stock_market_and_nearest_post():
+    scene = Scene(at="indore")
+    all_posts_sell(scene, "blue")
+    scene.post("post4", "yellow")  # by way of a hill
+    scene.carry("blue")
+    scene.carry("blue", "yellow", seat=1)
+    scene.carry("blue", seat=2)
+    found = [
+        (it.carried, it.rivals_carry * 2, it.stock * 4, it.cheap, it.dear, it.nearness * LONG_WAY)
+        for it in (supply(scene, "blue"), supply(scene, "yellow"))
+    ]
+    assert found == [(1, 2, 4, 1, 0, LONG_WAY - 2), (0, 1, 1, 0, 1, LONG_WAY - 4)]
+
+
+def test_a_bale_is_spare_if_no_rival_has_the_way_the_room_and_the_rupees_for_it():
+    def race():
+        blue = supply(scene, "blue")
+        return sum(blue.spare), blue.in_reach
+
+    scene = Scene(at="plain2")  # all four are a step from a post
+    all_posts_sell(scene, "blue")
+    scene.stock(blue=3)
+    assert race() == (0, 0)
+    scene.carry("orange", "orange", seat=1)
+    assert race() == (1, 1)
+    scene.record.players[2].rupees = 0
+    assert race() == (2, 1)
+    scene.stock(blue=1, orange=2)  # the middle market leaves AP for one step
+    assert race() == (0, 0)
+    scene.put(3, "indore")
+    assert race() == (1, 1)
+    scene.put(0, "indore")
+    assert race() == (1, 0)
+
+
+def test_a_colour_is_worth_its_sale_less_its_price_and_the_time():
+    scene = Scene(at="post3")
+    all_posts_sell(scene, "blue")
+    for city in ("bombay", "hyderabad", "nagpur"):
+        scene.demand(city, "yellow", "purple", "orange")
+    scene.demand("indore", "blue", "purple", "orange")
+    scene.city("indore").tokens = 0
+    # Buying, two steps and selling take 4 AP, each priced at 0.45 rupees.
+    assert supply(scene, "blue").net_worth * TOP_SALE == pytest.approx(4 - 1 - 4 * 0.45)
+
+
+def test_a_colour_that_no_post_sells_has_the_lowest_worth():
+    scene = Scene(**{"post_tokens.yellow": 0, "post_tokens.blue": 4})
+    yellow = supply(scene, "yellow")
+    assert (yellow.net_worth, yellow.nearness, yellow.in_reach) == (-1, 0, 0)
+
+
+def test_no_bale_is_in_anyones_reach_if_the_rules_allow_no_purchase():
+    scene = Scene(at="post3", purchases_per_turn=0)
+    all_posts_sell(scene, "blue")
+    blue = supply(scene, "blue")
+    assert (sum(blue.spare), blue.in_reach, blue.net_worth) == (2, 0, -1)
+
+
+def test_the_place_tells_how_near_the_tokens_are_that_the_seat_can_still_earn():
+    scene = Scene(at="plain1")
+    scene.me.city_colours = 0b1  # Bombay's
+    for site in scene.game.config.sites.bonus:
+        scene.plot(site).token = NONE
+    scene.token("bonus1", "client")
+    scene.token("bonus3", "client")
+    scene.token("bonus5", "rupees")
+    place = traits(scene).place
+    assert hot(place.site, 0) == scene.site("plain1")
+    # A sale takes 6 AP in Hyderabad, 2 in Indore and 5 in Nagpur.
+    assert [near * LONG_WAY for near in place.open_cities[:4]] == [0, 8 - 6, 8 - 2, 8 - 5]
+    assert [near * LONG_WAY for near in place.bonus_tokens] == [0, 8 - 2, 8 - 3, 0]

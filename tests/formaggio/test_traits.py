@@ -2,6 +2,9 @@
 
 import pytest
 
+from formaggio_sim.records import ORDERS
+from formaggio_sim.traits.agenda import Agenda, share_out
+from formaggio_sim.traits.record import Plan
 from tests.formaggio.table import cover, deal_wine, give, rotate, table
 from tests.support import play
 
@@ -82,3 +85,91 @@ def test_a_tile_that_is_yet_to_be_joined_shows_whether_it_matches():
         return traits(play(rotate(state, 4), "make vigneto 4"))["venues.0.figures.3"]
 
     assert (pending("rw"), pending("xx")) == (1, 0)
+
+
+def before_regioni(turns=2):
+    """Regioni is next, where the seat has 9 flags in three regions. Region c is missing."""
+    return cover(table("banca", overrides={"max_turns": turns}), "regioni", 19, 20, 21)
+
+
+def all_in_points(state, prefix):
+    return [in_points(state, name) for name in traits(state) if name.startswith(f"{prefix}.")]
+
+
+def test_the_next_turns_choice_by_worker_age_and_order():
+    state = before_regioni()
+    assert group(traits(state), "plan.choices.0.venue") == [0, 0, 1, 0]
+    # Hard and blue have a gold in region c, for 4 * 11 - 27. Elsewhere a flag scores 3.
+    assert all_in_points(state, "plan.choices.0.by_age") == pytest.approx([0, 3, 17, 0])
+    assert in_points(state, "plan.choices.0.best") == pytest.approx(17)
+    assert in_points(state, "plan.choices.0.others") == pytest.approx(17 + 6)
+    assert in_points(state, "plan.cheeses") == pytest.approx(17 / 3)
+    assert not any(group(traits(state), "plan.choices.1"))  # the game is over by then
+    give(state, orders=["hard silver"])  # a flag and an order, less the card's half point
+    assert in_points(state, "plan.choices.0.with_order") == pytest.approx(3 + 1 - 0.5)
+
+
+def test_what_the_lack_of_a_worker_or_of_fruit_costs_next_turn():
+    state = play(before_regioni(), "gather 3 hard", "make banca 13")  # which leaves soft
+    assert in_points(state, "plan.choices.0.with_workers") == pytest.approx(17 - 6)
+    state = cover(before_regioni(), "regioni", 15, 17, seat=1)
+    # A silver on an icon enters region c, and adds 1 to the product for half a point of fruit.
+    assert in_points(state, "plan.choices.0.with_fruit") == pytest.approx(4 * 10 - 27 + 0.5 - 6)
+    assert traits(give(state, fruit=1))["plan.choices.0.with_fruit"] == 0
+
+
+@pytest.mark.parametrize(("turns", "missed"), [(3, 1), (4, 2), (5, 2)])
+def test_a_gold_cheese_pays_for_the_turns_that_its_worker_misses(turns, missed):
+    state = before_regioni(turns)
+    absence = in_points(state, "plan.choices.0.by_age.2") - in_points(state, "plan.choices.0.best")
+    assert absence == pytest.approx(missed * state.game.rules_record.cheese_points / 2, rel=1e-5)
+
+
+def test_a_parlour_is_priced_once_it_is_within_three_livestock():
+    state = give(before_regioni(), livestock=1)  # soft bronze, hard silver, blue gold, and any
+    assert all_in_points(state, "plan.parlours") == pytest.approx([0, 3, 17, 0])
+    assert traits(state)["plan.paid_parlours"] == 0
+    give(state, livestock=2)
+    assert all_in_points(state, "plan.parlours") == pytest.approx([0, 3, 17, 17])
+    assert in_points(state, "plan.paid_parlours") == pytest.approx(3)
+
+
+def test_a_rivals_worker_blocks_a_gathering_space_until_it_is_back():
+    for plot, free in ((2, [1, 1, 1]), (3, [1, 1, 0])):  # seat 0 comes two turns after seat 2
+        state = rotate(play(table(), f"gather {plot} soft", seat=2))
+        assert group(traits(state), "plan.choices.0.plots") == free
+
+
+def test_the_plan_forgoes_a_better_cheese_to_have_its_worker_back():
+    agenda = Agenda()
+    offers = {(0, 0): (1, 5, 9), (1, 0): (4, 4, 4), (2, 0): (6, 6, 6)}  # by turn and worker
+    offers |= {(1, 1): (2, 2, 2), (2, 1): (1, 1, 1)}
+    for (turn, worker), points in offers.items():
+        makes = agenda.turns[turn][worker]
+        makes.for_next, makes.for_second, makes.at_leisure = points
+    plan = Plan()
+    share_out(agenda, plan)
+    assert plan.cheeses * 3 == pytest.approx(max(1 + 4 + 6, 5 + 2 + 6, 9 + 2 + 1))
+
+
+def test_the_counts_in_finer_steps():
+    state = give(table(board=3), livestock=6, structures=2)
+    cover(cover(state, "vigneto", 1, 3, 5, 10), "banca", 1, 3, 5, 6, 7)
+    state.record.players[0].spent[ORDERS] = 2
+    found = traits(state)
+    assert group(found, "counts.board") == [0, 0, 1, 0]
+    assert group(found, "counts.affordable") == [1, 1, 0, 0]  # the barn and the dock
+    steps = {"livestock": 6 - 4, "tokens": 15 - 9 - 4, "orders": 2, "on_fruit": 3, "on_jam": 1}
+    assert {name: sum(group(found, f"counts.{name}")) for name in steps} == steps
+    assert found["counts.scarcer_icons"] * 6 == pytest.approx(4 * 4 - 1)  # jam
+
+
+def test_a_parlour_brings_a_rival_a_turn_nearer_to_the_end():
+    def race():
+        found = traits(state)
+        return 1 + sum(group(found, "counts.rivals_turns")), found["counts.rivals_near"] * 2
+
+    state = cover(table(), "banca", *range(1, 13), seat=2)
+    assert race() == (3, 0)
+    give(state, seat=2, livestock=2)
+    assert race() == (2, 1)

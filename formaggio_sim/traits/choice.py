@@ -1,4 +1,4 @@
-"""What the next three turns offer each worker and parlour, and the best way to share them out."""
+"""What one of the next turns offers each worker and parlour."""
 
 from typing import Annotated
 
@@ -16,11 +16,13 @@ from formaggio_sim.records import (
     State,
     Venue,
 )
+from formaggio_sim.traits.agenda import Makes
+from formaggio_sim.traits.clock import larger
 from formaggio_sim.traits.record import PLANNED_TURNS, Choice, Plan
 from meeple_sim.kit import Array, Record, has_bit, jit, local, lowest_bit, without_lowest
 
 WORKER_TURN = 0.5  # the price of a turn that a worker misses, in `Rules.cheese_points`
-NO_WORKER = TYPES
+NEARLY_PAID = 3  # livestock, about what one worker gathers
 
 
 class Prices(Record):
@@ -45,18 +47,6 @@ class Offer(Record):
     weight: float  # falls as the game is less likely to reach the turn
 
 
-class Makes(Record):
-    """A worker's best cheeses of one turn, net of its absence, by how soon it must be back."""
-
-    for_next: float
-    for_second: float
-    at_leisure: float
-
-
-class Agenda(Record):
-    turns: Annotated[Array[Array[Makes]], PLANNED_TURNS, TYPES]
-
-
 class Table(Record):
     """The points of a turn's best spaces."""
 
@@ -65,9 +55,9 @@ class Table(Record):
 
 
 @jit
-def larger(one: float, other: float) -> float:
-    """One instruction, where `max` also looks for NaN."""
-    return one if one > other else other
+def unpaid_icons(rules: Rules, player: Player, venue: int) -> int:
+    """The spaces for which the player lacks the fruit."""
+    return icons(rules, venue) * (player.stock[FRUIT] < rules.icon_cost)
 
 
 @jit
@@ -77,7 +67,7 @@ def assess_choice(
     """It leaves the whole price of each empty space in `prices.spaces`."""
     layout = rules.venues[offer.venue]
     scale = offer.weight * rules.per_point
-    unpaid = icons(rules, offer.venue) * (player.stock[FRUIT] < rules.icon_cost)
+    unpaid = unpaid_icons(rules, player, offer.venue)
     table = local(Table)
     for age in range(AGES):
         missed = min(rules.ageing[age] - 1, offer.turns_after)
@@ -142,11 +132,11 @@ def best_net(layout: Venue, spaces: int, workers: int, prices: Prices, table: Ta
 
 @jit
 def assess_parlours(rules: Rules, player: Player, offer: Offer, prices: Prices, out: Plan) -> None:
-    """After `assess_choice`. One that is far from paid for is left out."""
-    unpaid = icons(rules, offer.venue) * (player.stock[FRUIT] < rules.icon_cost)
+    """After `assess_choice`. One that lacks over `NEARLY_PAID` livestock is left out."""
+    unpaid = unpaid_icons(rules, player, offer.venue)
     for number, parlour in enumerate(rules.boards[player.board].parlours):
         lacking = parlour.cost - player.stock[LIVESTOCK]
-        is_near = (lacking <= PLOTS) & (not has_bit(player.milked, number))
+        is_near = (lacking <= NEARLY_PAID) & (not has_bit(player.milked, number))
         spaces = parlour.spaces[offer.venue] & offer.empty & ~unpaid if is_near else 0
         best = out.parlours[number]
         while spaces:
@@ -160,35 +150,3 @@ def assess_parlours(rules: Rules, player: Player, offer: Offer, prices: Prices, 
 def assess_plots(state: State, resource: int, wait: int, out: Choice) -> None:
     for plot in range(PLOTS):
         out.plots[plot] = state.free_on[resource][plot] <= state.turn + wait
-
-
-@jit
-def share_out(agenda: Agenda, out: Plan) -> None:
-    """The best cheese a turn, given that a worker makes no other until it is back."""
-    unhindered = best_after(agenda, NO_WORKER, NO_WORKER)
-    best = unhindered
-    for worker, makes in enumerate(agenda.turns[0]):
-        best = larger(best, makes.for_next + unhindered)
-        best = larger(best, makes.for_second + best_after(agenda, worker, NO_WORKER))
-        best = larger(best, makes.at_leisure + best_after(agenda, worker, worker))
-    out.cheeses = best * (1 / PLANNED_TURNS)
-
-
-@jit
-def best_after(agenda: Agenda, away_second: int, away_third: int) -> float:
-    """Of the second and third turns, with these workers away."""
-    last = best_but(agenda.turns[2], away_third, NO_WORKER)
-    best = last
-    for worker, makes in enumerate(agenda.turns[1]):
-        if worker != away_second:
-            best = larger(best, makes.for_next + last)
-            best = larger(best, makes.at_leisure + best_but(agenda.turns[2], away_third, worker))
-    return best
-
-
-@jit
-def best_but(turn: Array[Makes], away: int, also_away: int) -> float:
-    best = 0.0
-    for worker in range(TYPES):
-        best = larger(best, 0.0 if worker in (away, also_away) else turn[worker].at_leisure)
-    return best
