@@ -117,6 +117,7 @@ class PanelTraining:
     def panel(self) -> Panel:
         game = self._game
         settings = self.settings
+        assert settings.td_lambda is not None
         before = self._start.header.games if self._start else 0
         header = Header(
             game=game.name,

@@ -26,7 +26,7 @@ def ranges_of(rule_sets: Iterable[Mapping[str, Any]]) -> dict[str, list[Any]]:
     values = [dict(leaves(each)) for each in rule_sets]
     ranges = {}
     for key in {key: None for each in values for key in each}:
-        found = [each.get(key) for each in values]
+        found: list[Any] = [each.get(key) for each in values]
         spread = list(dict.fromkeys((min(found), max(found)) if is_range(found) else found))
         if len(spread) > 1:
             ranges[key] = spread

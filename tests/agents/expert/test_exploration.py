@@ -53,8 +53,10 @@ def test_a_fork_is_a_move_that_was_not_played_with_the_value_of_its_best_line():
     assert traits["clock.action_points.0"][forks].all()
     on_path, _ = played()
     assert rows[~forks].tolist() == on_path.tolist()
-    # Nothing pays in the rest of a first turn.
-    assert rows["final_lead"][forks][0] == pytest.approx(rows["present_lead"][forks][0])
+    # The seat can always end its turn there, and sometimes it can still earn.
+    gains = (rows["final_lead"] - rows["present_lead"])[forks]
+    assert gains.min() == pytest.approx(0, abs=1e-6)
+    assert gains.max() > 0.1
 
 
 def test_strategies_come_from_the_words_of_labels():
