@@ -1,7 +1,5 @@
 """Trains a best response: one network learns by TD(λ) while a fixed agent has the other seats."""
 
-from typing import Any
-
 from agents.expert.agent import EXPERT, Options, new_expert
 from agents.expert.exploration import NO_ACTION, begin_game, random_move
 from agents.expert.lines import is_routine
@@ -14,9 +12,10 @@ from agents.expert.settings import Settings
 from agents.expert.training import PanelTraining
 from agents.expert.valuation import appraise
 from meeple_sim import Game, engine
+from meeple_sim.agent.bans import new_ban
 from meeple_sim.agent.contract import Decision
 from meeple_sim.agent.seats import Chooser, decide, new_chooser, tell
-from meeple_sim.agent.specs import AgentSpec
+from meeple_sim.agent.specs import AgentSpec, parse_spec, write_spec
 from meeple_sim.compiled import Bytes, Int32, array_of, bytes_of, kernel
 from meeple_sim.kit import Record, below, copy_into, derive, jit, lowest_bit
 
@@ -37,9 +36,11 @@ class Seats(Record):
     before: Bytes  # the position before the learner's last move
 
 
-def playing_options(for_wins: bool) -> dict[str, Any]:
-    """The options with which the agent `expert` plays a response, in training and afterwards."""
-    return {"draws": _DRAWS, "infer": True} | ({} if for_wins else {"win_weight": 0})
+def responder(for_wins: bool, favour: str | None = None, lean: float | None = None) -> AgentSpec:
+    """How the agent `expert` plays a response, in training and afterwards. It has no `path` yet."""
+    given = {"win_weight": None if for_wins else 0, "favour": favour, "lean": lean}
+    options = {name: value for name, value in given.items() if value is not None}
+    return parse_spec(write_spec(EXPERT.name, {"draws": _DRAWS, "infer": True, **options}))
 
 
 class ResponseTraining(PanelTraining):
@@ -49,7 +50,7 @@ class ResponseTraining(PanelTraining):
         self,
         game: Game,
         rivals: AgentSpec,
-        for_wins: bool,
+        own: AgentSpec,
         games: int,
         seed: int,
         start: Panel | None,
@@ -67,20 +68,23 @@ class ResponseTraining(PanelTraining):
         )
         super().__init__([game], settings, games, seed, start and start.first(1))
         self._rivals = rivals
-        self._options = Options.model_validate(playing_options(for_wins))
+        self._own = own
 
     def _play_chunk(self, game: Game, selfplay: SelfPlay, network: Network, key: int) -> int:
         # A warm-up from nothing.
         if game.definition.agents.heuristic and self._heuristic_share() == 1:
             return super()._play_chunk(game, selfplay, network, key)
         if not hasattr(self._thread, "seats"):
-            self._thread.expert = new_expert(game, self.panel(), self._options)
+            own = self._own
+            assert isinstance(own.options, Options)
+            self._thread.expert = new_expert(game, self.panel(), own.options)
+            ban = new_ban(game, own.ban, own.favour, own.leaning)
             learner = Chooser(
                 entry=EXPERT.entry.address,
                 memory=bytes_of(self._thread.expert),
                 members=array_of(Int32, [0]),
                 buffer=game.new_action_buffer(),
-                decision=Decision(engine=game.engine, stop=self.stop),
+                decision=Decision(engine=game.engine, ban=ban, stop=self.stop),
             )
             rivals = new_chooser(self._rivals, game, self.stop)
             self._thread.seats = Seats(

@@ -10,6 +10,7 @@ from agents.expert.rounds import train_panel
 from experiments.runner.plan import Plan
 from meeple_sim import Game, MeepleError
 from meeple_sim.agent.fitting import spooled
+from meeple_sim.agent.specs import AgentSpec
 from meeple_sim.files import write_atomically
 
 WEIGHTS = "response.safetensors"
@@ -19,13 +20,13 @@ STATE = "training.safetensors"
 class Response:
     """To the one agent of `rivals`. The weights follow from the arguments, on any threads."""
 
-    def __init__(self, rivals: Plan, for_wins: bool, games: int, seed: int) -> None:
+    def __init__(self, rivals: Plan, own: AgentSpec, games: int, seed: int) -> None:
         game = rivals.game
         (agent,) = rivals.seated()
         self.start: Panel | None = shipped_panel([game], rivals.shipped)
         if agent.has_members and not agent.is_own:  # so it begins as their equal
             self.start = load_panel(agent.file_paths(game)["path"], game)
-        self._training = ResponseTraining(game, agent, for_wins, games, seed, self.start)
+        self._training = ResponseTraining(game, agent, own, games, seed, self.start)
         self._rivals = rivals
         self.games = self._training.games
 
