@@ -61,7 +61,8 @@ def train(
     For the `agent` ``"policy"``, steps are decisions; it learns on PyTorch's `device`, and needs
     the extra ``train``. For ``"expert"`` they are games for each of its `members`, and `players`
     may be a list or ``"all"``. Either may `start` from a training's folder or weights, and the
-    expert from ``"shipped"``. With `tensorboard`, the folder also gets that program's logs.
+    expert from ``"shipped"``, or an earlier release's, such as ``"shipped-0.1.0"``. With
+    `tensorboard`, the folder also gets that program's logs.
 
     `config` is a TOML file or a dict of settings. `resume` goes on from the last checkpoint, and
     ends with the weights of a training that was never interrupted.

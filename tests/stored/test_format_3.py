@@ -5,12 +5,14 @@ import shutil
 
 import pandas as pd
 import pytest
-import safetensors.numpy
 
 import experiments
 import meeple_sim as ms
+from agents.expert.panel import read_panel
+from agents.expert.training import PanelTraining
 from experiments import load_run
 from experiments.play.saves import load_session
+from meeple_sim.errors import announce
 from tests.stored.test_stopped import sums_by_run
 from tests.support import GAMES, ROOT, STORED, legal, sorted_keys
 
@@ -83,18 +85,52 @@ def test_a_stopped_analysis_resumes_with_the_panels_that_it_trained(tmp_path):
     assert_as_stored(report.runs, "compare")
 
 
-def test_a_stopped_training_of_the_expert_resumes(tmp_path):
+def test_a_stopped_training_of_the_expert_goes_on_by_todays_method(tmp_path, monkeypatch, caplog):
     folder = copy_of("expert", tmp_path)
-    (first,) = (folder / "checkpoints").iterdir()
-    first.unlink()
+    play_round = PanelTraining.play_round
+    began_with = []
+
+    def noting(training, pool):
+        began_with.append(training.panel().tensors["hidden.1.weight"].tolist())
+        return play_round(training, pool)
+
+    monkeypatch.setattr(PanelTraining, "play_round", noting)
+    announce.cache_clear()
     result = experiments.train("connect_four", folder, **TRAINING, resume=True)
-    assert not first.exists()  # so it did not begin again
+    assert began_with == [read_panel(FORMAT_3 / "expert").tensors["hidden.1.weight"].tolist()]
+    (notice,) = caplog.messages
+    assert "today's method, for the last 32 games" in notice
     columns = ["steps", "against", "games"]
     expected = pd.read_csv(FORMAT_3 / "expert.csv")
     pd.testing.assert_frame_equal(result.tables["curve"][columns], expected[columns])
-    weights = safetensors.numpy.load_file(result.weights)
-    for name, values in safetensors.numpy.load_file(FORMAT_3 / "expert.safetensors").items():
-        assert weights[name] == pytest.approx(values, abs=1e-4)  # processors round differently
+    settings = json.loads((folder / "training.json").read_text())["settings"]
+    assert (settings["epochs"], settings["batch_size"], settings["hidden"]) == (1, 512, [8, 8])
+
+
+def with_fields(folder, settings, **fields):
+    stored = json.loads((folder / "training.json").read_text())
+    stored["settings"] |= settings
+    (folder / "training.json").write_text(json.dumps(stored | fields))
+    return folder
+
+
+def test_only_the_settings_that_its_user_chose_still_bind(tmp_path):
+    folder = with_fields(copy_of("expert", tmp_path), {"epochs": 3})
+    with pytest.raises(ms.MeepleError, match=r"settings: settings\.epochs is 1, was 3$"):
+        experiments.train("connect_four", folder, **TRAINING, resume=True)
+    config = TRAINING["config"] | {"epochs": 3, "batch_size": 256}  # which was then the default
+    job = TRAINING | {"config": config}
+    settings = experiments.train("connect_four", folder, **job, resume=True).to_dict()["settings"]
+    assert (settings["epochs"], settings["batch_size"]) == (3, 256)
+
+
+def test_a_finished_training_of_the_expert_stays_as_it_is(tmp_path, caplog):
+    folder = with_fields(copy_of("expert", tmp_path), {}, steps=32)
+    kept = [folder / "training.json", *folder.rglob("*.safetensors")]
+    before = [path.read_bytes() for path in kept]
+    result = experiments.train("connect_four", folder, **TRAINING | {"steps": 32}, resume=True)
+    assert ([path.read_bytes() for path in kept], caplog.messages) == (before, [])
+    assert result.to_dict()["settings"]["epochs"] == 2
 
 
 @pytest.mark.extras
