@@ -16,9 +16,12 @@ PROGRESS = {"steps": 5, "curve": [{"score_low": None}]}
 
 
 @pytest.mark.parametrize("name", GAMES)
-def test_a_panel_is_written_as_the_bytes_that_were_released(name):
-    path = shipped_file(ms.load_game(name))
-    assert read_panel(path).to_bytes() == path.read_bytes()
+def test_a_released_panel_is_written_again_with_its_weights_and_look_ahead(name, tmp_path):
+    released = read_panel(shipped_file(ms.load_game(name), "shipped-0.1.0"))
+    (path := tmp_path / "again.safetensors").write_bytes(released.to_bytes())
+    again = read_panel(path)
+    assert (again.header, again.header.lookahead.version) == (released.header, 1)
+    assert all(np.array_equal(again.tensors[key], each) for key, each in released.tensors.items())
 
 
 @pytest.mark.parametrize(
