@@ -8,6 +8,7 @@ from benchmarks.floor import FLOOR
 from experiments.benchmark import workloads
 from experiments.benchmark.harness import Case, Ratio, Suite, Work
 from meeple_sim import Game, engine, load_game
+from meeple_sim.agent.releases import kept_folders
 from meeple_sim.compiled import Bytes, kernel, new_array
 from meeple_sim.engine import Engine, Standings
 from meeple_sim.kit import Actions, UInt8, copy_into, derive
@@ -70,4 +71,8 @@ def suite(game: Game, threads: int) -> Suite:
         cases.append(Case(expert, partial(workloads.run, game, "expert")))
         cases.append(Case(slow, partial(workloads.run, game, LAB_SEARCH)))
         ratios.append(Ratio(f"{expert} / {LAB_SEARCH}", expert, slow, "games"))
+        for name in kept_folders(game):
+            earlier = f"{game.name}, simulate expert of {name}"
+            cases.append(Case(earlier, partial(workloads.run, game, f"expert:path={name}")))
+            ratios.append(Ratio(f"{expert} / {name}", expert, earlier, "games"))
     return Suite([HEARTS, floor, rollouts, *cases], ratios)
