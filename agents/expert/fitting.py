@@ -33,7 +33,8 @@ from meeple_sim.rules.ranges import ranges_of
 
 SEED = 1_000_003  # none that people pick, so that a member does not meet its first games again
 FURTHER_SHARE = 1 / 16  # of a game's `expert_games`, for members that go on from the shipped panel
-RANGE_FACTOR = 2  # times as many games as that, to learn a range of rules
+_MOST_SHARES = 4  # a range of rules gets one such share for each rule set, up to so many
+_RANGE_RATE = 0.002  # it has more to learn than one rule set, and longer to settle
 _SETTINGS = Settings.model_validate({"perturbed": 0})  # it is for these rules alone
 _MAX_GAMES = 10**11
 _NAME_DIGITS = 16
@@ -77,7 +78,7 @@ def _fitting(learnt: Sequence[Game], fit: Fit) -> "PanelFitting | None":
             start = None  # they must all be alike
     elif start:
         members = min(members, start.header.members)  # each costs a training
-    share = FURTHER_SHARE * (RANGE_FACTOR if across else 1) if start else 1
+    share = FURTHER_SHARE * min(len(learnt), _MOST_SHARES) if start else 1
     games = max(round(game.definition.agents.expert_games * share), 1)
     if fit.games is not None:
         games = checked_int("expert_games", fit.games, 1, _MAX_GAMES)
@@ -186,7 +187,8 @@ class PanelFitting:
         return read_panel(self.start_file).for_traits(self.game) if self.start_file else None
 
     def _begin(self) -> training.PanelTraining:
-        settings = _SETTINGS.model_copy(update={"members": self.members})
+        rate = _RANGE_RATE if self.across else _SETTINGS.further_rate
+        settings = _SETTINGS.model_copy(update={"members": self.members, "further_rate": rate})
         start = self._start and self._start.first(self.members)
         return training.PanelTraining([self.game], settings, self.games, SEED, start, self.across)
 

@@ -146,6 +146,12 @@ class Panel:
                 moved |= dict(zip(_rule_inputs({key: old}), cells, strict=True))
         return self._reading(self.header.traits, ranges, moved)
 
+    def rescaled(self, low: float, high: float) -> "Panel":
+        """The same values, from inputs for the rules whose 0 and 1 were `low` and `high`."""
+        header = self.header
+        moved = dict.fromkeys(_rule_inputs(header.ranges), (low, high))
+        return self._reading(header.traits, header.ranges, moved)
+
     def _reading(
         self, traits: list[str], ranges: Ranges, moved: Mapping[str, Sequence[float]]
     ) -> "Panel":

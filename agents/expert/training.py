@@ -25,12 +25,13 @@ from meeple_sim.compiled import Bool, Float32, as_numpy, copy_into, derive, new_
 from meeple_sim.engine.chance import MAX_SEED, below, root_key, training_key, uniform
 from meeple_sim.errors import announce, require
 from meeple_sim.provenance import code_of
-from meeple_sim.rules.ranges import cells_of, ranges_of
+from meeple_sim.rules.ranges import cells_of, labels_of, ranges_of
 
 _WEIGHTS, _GAMES, _ORDER = range(3)
 _PERTURBED, _RULES = range(-3, -1)  # beside a chunk's games, which count from 0
 _GAINS = (0.7, 1.0, 0.1)  # on He's uniform initialisation, by layer
 _RAMP = 0.02  # the part of a training over which the learning rate rises
+_RULES_REACH = 12  # the length of a range's inputs at a corner, as one vector
 _KEPT_SELFPLAYS = 8  # on each thread, since a range may have other actions in every rule set
 _COUNTERS = ("steps", "beta_1_power", "beta_2_power")
 
@@ -90,6 +91,11 @@ class PanelTraining:
         varied = across or [self._game, *self._perturbed]
         self._ranges = ranges_of(each.parameters for each in varied)
         self._start = start and start.for_ranges(self._ranges, self._game)
+        self._reach = 0.0
+        if self._start and across and self._ranges:
+            # Steps are small, so inputs in [0, 1] would take most of a training to gain weight.
+            self._reach = _RULES_REACH / math.sqrt(len(labels_of(self._ranges)))
+            self._start = self._start.rescaled(0.5, 0.5 + 0.5 / self._reach)
         assert settings.lookahead
         self._lookahead = settings.lookahead
         self._schedule = [each for other in counts[1:] for each in (counts[0], other)] or [*counts]
@@ -135,7 +141,8 @@ class PanelTraining:
             ranges=self._ranges,
             learnt_ranges=bool(self._across),
         )
-        return Panel(header, gather([each.parameters for each in self._learners], self._widths))
+        panel = Panel(header, gather([each.parameters for each in self._learners], self._widths))
+        return panel.rescaled(-self._reach, self._reach) if self._reach else panel
 
     def checkpoint(self) -> dict[str, NDArray[Any]]:
         """All that the next round depends on."""
@@ -194,7 +201,7 @@ class PanelTraining:
         key = derive(derive(self._keys[member], _GAMES), number)
         game = self._rules_for(number, key)
         selfplay = self._selfplay(game)
-        cells = cells_of(self._ranges, game.parameters) if self._ranges else []
+        cells = self._cells(game)
         parameters = new_array(Float32, len(self._learners[member].parameters))
         copy_into(parameters, self._learners[member].parameters)
         count = self._play_chunk(game, selfplay, for_play(parameters, self._widths, cells), key)
@@ -202,6 +209,11 @@ class PanelTraining:
         inputs = as_numpy(samples.inputs).reshape(len(samples.rows), -1)[:count].copy()
         inputs[:, self._widths[0] - len(cells) : self._widths[0]] = cells
         return Played(inputs.ravel(), as_numpy(samples.rows[:count]).copy())
+
+    def _cells(self, game: Game) -> list[float]:
+        """The inputs for its rules. While a range is learnt, they run from `-_reach` to that."""
+        cells = cells_of(self._ranges, game.parameters) if self._ranges else []
+        return [self._reach * (2 * cell - 1) for cell in cells] if self._reach else cells
 
     def _rules_for(self, number: int, key: int) -> Game:
         if self._across:

@@ -213,17 +213,7 @@ class Search:
 
     def _play(self, setting: Setting, plans: dict[str, Plan]) -> Runs:
         title = wording.settings(setting)
-        return {
-            plan.game.players: self._job.play(name, self._like_the_first(name, plan), title)
-            for name, plan in plans.items()
-        }
-
-    def _like_the_first(self, name: str, plan: Plan) -> Plan:
-        """A search goes on with the panel that it began with, even under another release."""
-        first = self.runs[0][plan.game.players].path if self.runs else None
-        if not (first and self._agent.learns) or (first.parent / name / Manifest.FILE).exists():
-            return plan
-        return plan.as_begun_in(first).with_manifest(statistics=plan.manifest.statistics)
+        return {it.game.players: self._job.play(name, it, title) for name, it in plans.items()}
 
 
 def is_change(starting: Any, value: Any) -> bool:

@@ -165,6 +165,27 @@ def test_a_panel_whose_range_moves_keeps_its_values_at_the_new_ends():
         assert values(moved, np.r_[inputs, new]) == pytest.approx(expected, abs=1e-5)
 
 
+def test_a_range_is_learnt_onwards_from_the_values_that_a_panel_had(monkeypatch):
+    """At a rate of next to nothing, its games and its file both keep those of the start."""
+    games = [ms.load_game("bombay", 2, overrides={"palaces": each}) for each in (3, 4, 7)]
+    start = trained(ms.load_game("bombay", 2), 8, members=1, hidden=[8, 4], perturbed=1).panel()
+    biases = {}
+
+    def noting(self, game, selfplay, network, key):
+        biases[game] = as_numpy(network.layers[0].bias).copy()
+        return play(self, game, selfplay, network, key)
+
+    play = PanelTraining._play_chunk
+    monkeypatch.setattr(PanelTraining, "_play_chunk", noting)
+    training = PanelTraining(games[:1], Settings(further_rate=1e-8), 32, 0, start, games)
+    with ThreadPoolExecutor(1) as pool:
+        training.play_round(pool)
+    for game in games:
+        then, now = (it.networks(game)[0].layers[0].bias for it in (start, training.panel()))
+        assert biases[game] == pytest.approx(as_numpy(then), abs=1e-3)
+        assert as_numpy(now) == pytest.approx(as_numpy(then), abs=1e-3)
+
+
 def test_each_rule_set_of_a_range_hands_out_its_own_gifts(monkeypatch):
     """A gift of money is three quarters of the best sale."""
     sales = range(4, 40, 4)
