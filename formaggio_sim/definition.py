@@ -66,7 +66,7 @@ FORMAGGIO = GameDefinition(
         label=labels.label,
         search_games=500,
         study_games=13_000,
-        check_games=60,
+        check_games=40,
         check_sims=8,
     ),
     pictures=Pictures(

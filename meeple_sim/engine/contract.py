@@ -185,7 +185,7 @@ class ForAnalysts(Generic[C, R, S]):
     give: Callable[[R, S, int, int, int, int], int] | None = None  #: seat, thing, amount, key
     label: Callable[[R, S, int, int], int] | None = None  #: seat, action -> index into labels
     search_games: int = 400  #: games of search in a default balance study: about 40 s on 2 cores
-    study_games: int = 16_000  #: of the expert in a run of the lab: about 50 s on 2 cores
+    study_games: int = 16_000  #: of the expert in a run of the lab: about a minute on 2 cores
     #: Of the expert with search, which check a default balance study: about 25 s on 2 cores.
     check_games: int = 100
     check_sims: int = 16  #: of that search, for each decision

@@ -1,5 +1,6 @@
 """Whatever 0.1.0 began with its shipped panel goes on with that one, which the package keeps."""
 
+import functools
 import json
 import re
 import shutil
@@ -17,6 +18,7 @@ from experiments import balance, compare, exploit, load_run, rate, simulate, tra
 from experiments.play.saves import Saved, load_session, read_played, to_bytes
 from experiments.play.web.lobby import Lobby
 from experiments.questions.rate import protocol
+from experiments.questions.shared.analysis import Analysis
 from experiments.results.report import Report
 from meeple_sim.compiled import as_numpy
 from meeple_sim.engine.tensors import checksum
@@ -92,6 +94,19 @@ def test_todays_comparison_of_editions_resumes_with_the_panel_of_each(tmp_path):
     shutil.rmtree(tmp_path / "after")
     resumed = compare("florence", "expert:path=shipped", 2, **job, resume=True)
     assert resumed.runs["after"].settings["agents"] == whole
+
+
+def test_a_study_of_the_size_that_was_usual_resumes_with_no_size_given(tmp_path, monkeypatch):
+    """That was half as many games again."""
+    monkeypatch.setattr(Analysis, "usual_games", lambda *_: 8)
+    monkeypatch.setattr(Report, "write", lambda *_: None)
+    study = functools.partial(balance, "bombay", "expert", players=2)
+    study(games=12, out=tmp_path / "usual")
+    study(games=10, out=tmp_path / "other")
+    for folder, games in (("usual", 12), ("new", 8)):
+        assert study(out=tmp_path / folder, resume=True).seats.games.tolist() == [games] * 2
+    with pytest.raises(ms.MeepleError, match="games is 8, was 10"):
+        study(out=tmp_path / "other", resume=True)
 
 
 def test_a_rating_goes_on_under_protocol_1(tmp_path, monkeypatch):

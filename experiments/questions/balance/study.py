@@ -38,6 +38,7 @@ from experiments.results.run import Run
 from experiments.runner.options import Agents, listed
 from experiments.runner.plan import Plan
 from experiments.stats.estimate import bonferroni
+from experiments.store.manifest import Manifest
 from meeple_sim import Game, MeepleError
 from meeple_sim.agent.specs import AgentSpec, Spec, check_names, parse_spec
 from meeple_sim.engine.setup import find_game
@@ -45,8 +46,8 @@ from meeple_sim.errors import quote, require
 from meeple_sim.rules.editions import StoredVersion
 from meeple_sim.rules.schema import distinct
 
-EXPERT_SCALE = 1.5  # it has one run of the expert, where other analyses have several
 MATCH_GAMES = 120  # whole deals for two to six players
+_FIRST_SCALE = 1.5  # times `study_games`, which the expert played by default in release 0.1.0
 
 
 class Balance(Report):
@@ -167,8 +168,17 @@ def _specs(job: Analysis, options: BalanceOptions) -> list[AgentSpec]:
 
 def _games(job: Analysis, options: BalanceOptions, spec: AgentSpec) -> int:
     cost = 1.0 if options.by is None else cost_of(job.game, options.by)
-    usual = job.usual_games(spec, EXPERT_SCALE)
-    return job.games_for(options.games, options.precision, usual, cost)
+    return job.games_for(options.games, options.precision, _usual_games(job, spec), cost)
+
+
+def _usual_games(job: Analysis, spec: AgentSpec) -> int:
+    """A study that was begun at the first release's usual size keeps that."""
+    usual = job.usual_games(spec)
+    if not (spec.has_members and job.folder and job.execution.resume):
+        return usual
+    first = round(_FIRST_SCALE * usual)
+    begun = map(Manifest.read, job.folder.glob(f"level-*/{Manifest.FILE}"))
+    return first if any(each.games == first for each in begun) else usual
 
 
 def _search(job: Analysis, options: BalanceOptions) -> Search | None:
@@ -177,7 +187,7 @@ def _search(job: Analysis, options: BalanceOptions) -> Search | None:
     expert = search_check.expert_among(specs)
     spec = expert or specs[0]
     games = _games(job, options, spec)
-    return search_check.sized(job, options, expert, games, job.usual_games(spec, EXPERT_SCALE))
+    return search_check.sized(job, options, expert, games, job.usual_games(spec))
 
 
 class _PlayerCount:

@@ -162,7 +162,7 @@ def test_its_size_follows_the_games_own_and_the_size_of_the_study():
     declared = BOMBAY.definition.analysts
     agent = f"expert:sims={declared.check_sims}"
     assert planned() == (agent, declared.check_games)
-    assert planned(games=3 * declared.study_games) == (agent, 2 * declared.check_games)
+    assert planned(games=2 * declared.study_games) == (agent, 2 * declared.check_games)
     assert planned(games=200) is None
     assert planned(check_games=0) is None
     assert planned(games=200, check_sims=2) == ("expert:sims=2", 30)
