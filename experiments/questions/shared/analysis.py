@@ -108,11 +108,11 @@ class Analysis:
             usual = self.usual_games(usual)
         return checked_int("games", usual if games is None else games, 1, MAX_GAMES)
 
-    def usual_games(self, agent: AgentSpec) -> int:
+    def usual_games(self, agent: AgentSpec, expert_scale: float = 1.0) -> int:
         sizes = self.game.definition.analysts
         if agent.searches:
             return sizes.search_games
-        return sizes.study_games if agent.has_members else FAST_GAMES
+        return round(expert_scale * sizes.study_games) if agent.has_members else FAST_GAMES
 
     def plan(
         self,
