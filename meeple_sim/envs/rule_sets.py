@@ -116,7 +116,7 @@ class RuleSets:
                 "observe_rules=True needs a list of rule sets that differ; otherwise give each "
                 "key's range, as in observe_rules={'KEY': (LOW, HIGH)}",
             )
-            return ranges
+            return {key: tuple(spread) for key, spread in ranges.items()}
         if not isinstance(observed, Mapping):
             raise MeepleError(f"observe_rules must be a bool or a dict, not {quote(observed)}")
         keys = list({key: None for game in self.games for key, _ in leaves(game.parameters)})

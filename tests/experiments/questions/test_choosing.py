@@ -51,7 +51,7 @@ class MadeUp(Search):
     """
 
     def __init__(self, goal, truth, settings, games, rng, members=1, apart=0.0):
-        super().__init__(None, goal, None, games, len(settings))
+        super().__init__(None, goal, None, games, len(settings), {})
         self.truth = truth
         self.rng = rng
         self.draws = rng.random(games)
