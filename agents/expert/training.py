@@ -212,7 +212,7 @@ class PanelTraining:
 
     def _cells(self, game: Game) -> list[float]:
         """The inputs for its rules. While a range is learnt, they run from `-_reach` to that."""
-        cells = cells_of(self._ranges, game.parameters) if self._ranges else []
+        cells = cells_of(self._ranges, game.parameters)
         return [self._reach * (2 * cell - 1) for cell in cells] if self._reach else cells
 
     def _rules_for(self, number: int, key: int) -> Game:
