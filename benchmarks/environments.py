@@ -56,4 +56,8 @@ def suite(game: Game, threads: int) -> Suite:
         make = partial(workloads.vector_steps, game, False, threads)
         ours.append(Case(name, make, all_cores=True))
         ratios.append(Ratio(f"{name} / 1", name, alone, "steps"))
+        # The control: these never wait for each other, so they show what the cores can give.
+        apart = f"{alone}, {threads} apart"
+        ours.append(Case(apart, ours[1].make, threads))
+        ratios.append(Ratio(f"{apart} / 1", apart, alone, "steps"))
     return Suite([Case(CARTPOLE, _cartpole), *ours], ratios)
