@@ -25,7 +25,7 @@ from meeple_sim.compiled import Bool, Float32, as_numpy, copy_into, derive, new_
 from meeple_sim.engine.chance import MAX_SEED, below, root_key, training_key, uniform
 from meeple_sim.errors import announce, require
 from meeple_sim.provenance import code_of
-from meeple_sim.rules.ranges import cells_of, labels_of, ranges_of
+from meeple_sim.rules.ranges import Ranges, cells_of, count_ends, labels_of, ranges_of
 
 _WEIGHTS, _GAMES, _ORDER = range(3)
 _PERTURBED, _RULES = range(-3, -1)  # beside a chunk's games, which count from 0
@@ -84,12 +84,10 @@ class PanelTraining:
         self.settings = settings = going_on(settings, start)
         self._game = counts[0]
         self._seed = seed
-        # They take turns, in an order in which a round meets unlike ones.
-        order = sorted(range(len(across)), key=lambda place: derive(_RULES, place))
-        self._across = [across[place] for place in order]
         self._perturbed = perturbations(self._game) if settings.perturbed and not across else []
         varied = across or [self._game, *self._perturbed]
         self._ranges = ranges_of(each.parameters for each in varied)
+        self._across = _in_turn(across, self._ranges)
         self._start = start and start.for_ranges(self._ranges, self._game)
         self._reach = 0.0
         if self._start and across and self._ranges:
@@ -275,6 +273,17 @@ class PanelTraining:
             train_epoch(learner, inputs, samples, order, rate, derive(key, epoch))
         require(math.isfinite(learner.squared_error), "the training diverged; lower learning_rate")
         return learner.squared_error / max(learner.seen, 1)
+
+
+def _in_turn(across: Sequence[Game], ranges: Ranges) -> list[Game]:
+    """In an order in which a round meets unlike ones.
+
+    A rule set comes once more for each range that it ends, where it has fewer neighbours to learn
+    from.
+    """
+    turns = [game for game in across for _ in range(1 + count_ends(ranges, game.parameters))]
+    order = sorted(range(len(turns)), key=lambda place: derive(_RULES, place))
+    return [turns[place] for place in order]
 
 
 def _arrays(learner: Learner) -> dict[str, NDArray[np.float32]]:

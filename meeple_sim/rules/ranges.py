@@ -48,6 +48,12 @@ def holds(spread: Sequence[Any], value: object) -> bool:
     return value in spread
 
 
+def count_ends(ranges: Ranges, rules: Mapping[str, Any]) -> int:
+    """How many of the numbers are the least or the greatest of their range."""
+    values = dict(leaves(rules))
+    return sum(is_range(spread) and values.get(key) in spread for key, spread in ranges.items())
+
+
 def cells_of(ranges: Ranges, rules: Mapping[str, Any]) -> list[float]:
     """A number in [0, 1] for each label. A number outside its range counts as the nearest."""
     values = dict(leaves(rules)) if ranges else {}

@@ -198,8 +198,27 @@ def test_each_rule_set_of_a_range_hands_out_its_own_gifts(monkeypatch):
 
     play = PanelTraining._play_chunk
     monkeypatch.setattr(PanelTraining, "_play_chunk", noting)
-    trained(games[0], 80, across=games, members=1, hidden=[4, 2], depth=1)
+    trained(games[0], 96, across=games, members=1, hidden=[4, 2], depth=1)
     assert given == {(each, each * 3 // 4) for each in sales}
+
+
+def test_the_ends_of_a_range_get_more_of_its_games(monkeypatch):
+    """A corner has three shares, an edge two and the middle one: 21 in all, of 8 games each."""
+    grid = [(points, toll) for points in (2, 3, 4) for toll in (0, 1, 2)]
+    games = [
+        ms.load_game("bombay", 2, overrides={"action_points": points, "palace_toll": toll})
+        for points, toll in grid
+    ]
+    played = []
+
+    def noting(self, game, *arguments):
+        played.append(games.index(game))
+        return play(self, game, *arguments)
+
+    play = PanelTraining._play_chunk
+    monkeypatch.setattr(PanelTraining, "_play_chunk", noting)
+    trained(games[0], 21 * 8, across=games, members=1, hidden=[4, 2], depth=1, round_games=8)
+    assert np.bincount(played).tolist() == [3, 2, 3, 2, 1, 2, 3, 2, 3]
 
 
 def test_a_panel_learns_across_rules_that_no_position_shows(tmp_path):
