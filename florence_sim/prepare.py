@@ -13,6 +13,7 @@ from florence_sim.observation import features
 from florence_sim.outlines import read_grid, read_tile
 from florence_sim.records import (
     AT_LEAST,
+    BID,
     BUILDER,
     BUILDING,
     FEWEST,
@@ -23,6 +24,7 @@ from florence_sim.records import (
     LANDSCAPE,
     MAX_WORK_VALUE,
     MOST,
+    PASS_ON,
     PLACE,
     PRESTIGE,
     PROFESSION_DECK,
@@ -55,6 +57,7 @@ def prepare(config: Config, players: int, rules: Rules) -> Layout:
         refusals=refusals(config),
         concealed=concealed(actions),
         routine=actions[rules.base[PLACE] :],
+        auction_pass=actions[rules.base[BID] + PASS_ON],
         features=features(config, rules),
         hands=hands(config),
         components=components(config),

@@ -94,6 +94,8 @@ class _Checker:
         require(
             not routine or bool(definition.agents.heuristic), "routine actions need a heuristic"
         )
+        passing = game.layout.auction_pass
+        require(not passing or passing in names, "auction_pass has no name among the actions")
         rules = game.rules
         for key in rules.keys() - HEADER_KEYS - additions_of(definition).parameters.keys():
             require(

@@ -1,5 +1,6 @@
 """The expert as a search's evaluator: it orders the choices, and values a leaf for every seat."""
 
+from agents.expert.auctions import is_bidding
 from agents.expert.lines import Lookahead
 from agents.expert.lookahead import best_action, play_with
 from agents.expert.valuation import appraise, assess, settle
@@ -47,7 +48,10 @@ def value_leaf(judge: Judge, sim: Simulation, decision: Decision, key: int) -> N
     play_with(judge.glance, search.valuer.network, search.generation)
     movers = engine.to_move(game, sim.world)
     steps = 0
-    for _ in range(judge.turns):
+    turns = 0
+    # The network knows best the position in which an auction has closed.
+    while movers and (turns < judge.turns or is_bidding(search, sim.world, lowest_bit(movers))):
+        turns += 1
         seat = decision.seat if has_bit(movers, decision.seat) else lowest_bit(movers)
         begun = engine.round_of(game, sim.world)
         while movers and has_bit(movers, seat) and engine.round_of(game, sim.world) == begun:

@@ -49,6 +49,7 @@ def gifts_in_training(game: Game, settings: Settings) -> Sequence[Gift]:
 
 
 def new_explorer(game: Game, settings: Settings) -> Explorer:
+    assert settings.exploration is not None and settings.commitment is not None
     gifts = gifts_in_training(game, settings)
     strategies = [favouring(game, labels, _LEAN) for labels in strategies_of(game).values()]
     return Explorer(

@@ -54,6 +54,7 @@ class Lookahead(Record):
     unread_from: int
     unread_to: int
     sees_endings: bool  # a certain win comes first, and a certain loss last
+    auction_pass: int  # the action, where it bids truthfully; or else NO_AUCTIONS
     routine: Array[Bool]  # by action; empty if the game has none
     findings: Array[Finding]  # by action; empty if the twin is asked every time
     # The lines to extend, and those that extend them, best first. Places in `lines`.

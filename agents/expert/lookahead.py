@@ -7,6 +7,7 @@ line counts on randomness. Where the best lines are close, the rivals' replies d
 import math
 from collections.abc import Sequence
 
+from agents.expert.auctions import NO_AUCTIONS, choose_bid, is_bidding
 from agents.expert.draws import begin_extending, play
 from agents.expert.lines import (
     LEANING,
@@ -53,6 +54,7 @@ def new_lookahead(
     unread: range = range(0),
 ) -> Lookahead:
     routine = set(game.layout.routine)
+    passing = game.layout.auction_pass if settings.truthful else ""
     size = game.state_size
     beam = settings.beam
     is_first = settings.version == 1
@@ -77,6 +79,7 @@ def new_lookahead(
         unread_from=unread.start,
         unread_to=unread.stop,
         sees_endings=not (is_first or has_secrets) and win_weight > 0,
+        auction_pass=game.action_id(passing) if passing else NO_AUCTIONS,
         routine=array_of(Bool, [name in routine for name in game.action_names if routine]),
         findings=new_array(Finding, 0 if is_first else game.num_actions),
         lines=new_lines(2 * beam + 1),
@@ -154,6 +157,9 @@ def search_turn(search: Lookahead, choices: Actions, most_depth: int, for_value:
     search.best_value = -math.inf
     search.best_win = 0.0
     search.kept = 0
+    if is_bidding(search, root.state, search.seat):
+        choose_bid(search, root.state, choices)
+        return search.best
     count = 1
     actions = 0
     for depth in range(most_depth):

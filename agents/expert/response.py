@@ -8,8 +8,8 @@ from agents.expert.network import Network
 from agents.expert.panel import Panel
 from agents.expert.samples import add_sample, end_paths, record
 from agents.expert.selfplay import CHUNK_GAMES, SelfPlay
-from agents.expert.settings import Settings
-from agents.expert.training import PanelTraining
+from agents.expert.settings import FIRST_STRAYING, Settings
+from agents.expert.training import PanelTraining, going_on
 from agents.expert.valuation import appraise
 from meeple_sim import Game, engine
 from meeple_sim.agent.bans import new_ban
@@ -55,7 +55,7 @@ class ResponseTraining(PanelTraining):
         seed: int,
         start: Panel | None,
     ) -> None:
-        usual = Settings.model_validate({})
+        least = FIRST_STRAYING["exploration"]
         exploration = _RANDOM_MOVES * game.players / game.layout.max_steps
         settings = Settings.model_validate(
             {
@@ -63,10 +63,15 @@ class ResponseTraining(PanelTraining):
                 "gifts": 0,
                 "commitment": 0,
                 "perturbed": 0,
-                "exploration": min(max(exploration, usual.exploration), _MOST_EXPLORATION),
+                "exploration": min(max(exploration, least), _MOST_EXPLORATION),
             }
         )
-        super().__init__([game], settings, games, seed, start and start.first(1))
+        start = start and start.first(1)
+        lookahead = going_on(settings, start).lookahead
+        assert lookahead
+        # It finds more where it may learn how its rivals answer each bid.
+        free = {"lookahead": lookahead.model_copy(update={"truthful": False})}
+        super().__init__([game], settings.model_copy(update=free), games, seed, start)
         self._rivals = rivals
         self._own = own
 

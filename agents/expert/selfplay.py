@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from agents.expert.auctions import is_bidding
 from agents.expert.exploration import (
     NO_ACTION,
     Explorer,
@@ -30,6 +31,7 @@ from meeple_sim.kit import (
     copy_into,
     derive,
     has_bit,
+    including,
     including_if,
     jit,
     lowest_bit,
@@ -38,7 +40,7 @@ from meeple_sim.kit import (
 CHUNK_GAMES = 8  # played in one call
 _CHANCE, _SEATS, _STEPS, _STRATEGIES, _GIFTS = range(5)
 _CHOICE, _EXPLORE, _LEANING, _WATCH, _WATCHER, _SECRETS, _FORK, _FORKED = range(8)
-_SAMPLES_IN_A_STEP = 3  # the mover's, a watcher's and a fork's
+_SAMPLES_IN_A_STEP = 3  # the mover's, a watcher's and a fork's; a sale has one for each seat
 _SPARE_STEPS = 2  # times `max_steps`, since gifts lengthen a game
 
 
@@ -51,6 +53,7 @@ class SelfPlay(Record):
     samples: Samples
     forks: float
     watching: float
+    search_targets: bool
     state: Bytes
     fork: Bytes
     buffer: Actions
@@ -69,13 +72,15 @@ def new_selfplay(
     max_steps: int,
 ) -> SelfPlay:
     assert settings.td_lambda is not None, "they must be `going_on`"
-    most = CHUNK_GAMES * max_steps * _SPARE_STEPS * _SAMPLES_IN_A_STEP
+    in_a_step = _SAMPLES_IN_A_STEP + (game.players if game.layout.auction_pass else 0)
+    most = CHUNK_GAMES * max_steps * _SPARE_STEPS * in_a_step
     return SelfPlay(
         search=new_lookahead(game, widths, lookahead, settings.depth, settings.win_weight),
         explorer=new_explorer(game, settings),
         samples=new_samples(game, widths, settings.td_lambda, most),
         forks=settings.forks,
         watching=settings.watching,
+        search_targets=settings.search_targets,
         state=game.new_state_memory(),
         fork=game.new_state_memory(),
         buffer=game.new_action_buffer(),
@@ -120,10 +125,14 @@ def _play_game(selfplay: SelfPlay, heuristic_share: float, key: int) -> None:
         if movers:
             rng_key = derive(derive(key, _STEPS), step)
             seat = lowest_bit(movers)
+            bids = is_bidding(selfplay.search, state, seat)
             action = _choose(selfplay, seat, has_bit(heuristic_seats, seat), rng_key)
             movers = engine.apply(game, state, seat, action, chance)
             step = step + 1
-            _record(selfplay, seat, unrecorded, rng_key)
+            if bids:
+                _record_bid(selfplay, movers, unrecorded, rng_key)
+            else:
+                _record(selfplay, seat, unrecorded, rng_key)
     end_paths(selfplay.samples, valuer, state)
 
 
@@ -197,21 +206,40 @@ def _fork(selfplay: SelfPlay, seat: int, action: int, key: int) -> None:
 
 @jit
 def _record(selfplay: SelfPlay, seat: int, unrecorded: int, key: int) -> None:
-    valuer = selfplay.search.valuer
-    samples = selfplay.samples
-    secrets = derive(key, _SECRETS)
     if not has_bit(unrecorded, seat):
-        _note_move(selfplay, record(samples, valuer, selfplay.state, seat, secrets))
-    # Replies and tree search also ask what a position is worth to a seat that did not just move.
-    watcher = below(derive(key, _WATCHER), valuer.engine.players)
-    watches = watcher != seat and uniform(derive(key, _WATCH)) < selfplay.watching
-    if watches and not has_bit(unrecorded, watcher):
-        record(samples, valuer, selfplay.state, watcher, secrets)
+        _note_move(selfplay, _sample(selfplay, seat, key))
+    _watch(selfplay, including(unrecorded, seat), key)
+
+
+@jit
+def _record_bid(selfplay: SelfPlay, movers: int, unrecorded: int, key: int) -> None:
+    """Bidders value the position in which the auction has closed, so every seat learns that."""
+    if movers and is_bidding(selfplay.search, selfplay.state, lowest_bit(movers)):
+        _watch(selfplay, unrecorded, key)
+        return
+    for seat in range(selfplay.search.valuer.engine.players):
+        if not has_bit(unrecorded, seat):
+            _sample(selfplay, seat, key)
+
+
+@jit
+def _watch(selfplay: SelfPlay, unrecorded: int, key: int) -> None:
+    """Replies and tree search also ask what a position is worth to a seat that did not move."""
+    watcher = below(derive(key, _WATCHER), selfplay.search.valuer.engine.players)
+    if uniform(derive(key, _WATCH)) < selfplay.watching and not has_bit(unrecorded, watcher):
+        _sample(selfplay, watcher, key)
+
+
+@jit
+def _sample(selfplay: SelfPlay, seat: int, key: int) -> Sample:
+    valuer = selfplay.search.valuer
+    return record(selfplay.samples, valuer, selfplay.state, seat, derive(key, _SECRETS))
 
 
 @jit
 def _note_move(selfplay: SelfPlay, sample: Sample) -> None:
+    """The best of several noisy values is too high, and a path's targets would add that up."""
     sample.explored = selfplay.explored
-    if selfplay.searched:
+    if selfplay.searched and (selfplay.explored or selfplay.search_targets):
         sample.final_lead = selfplay.expected_lead
         sample.win = selfplay.expected_win

@@ -10,6 +10,9 @@ MAX_MEMBERS = 64
 MAX_WIDTH = 1024
 HEURISTIC, NETWORK = "heuristic", "network"
 USUAL_LAMBDA = 0.7
+# From nothing, and onwards from a panel. Rivals who stray make another game, with other values.
+FIRST_STRAYING = {"exploration": 0.012, "commitment": 0.1}
+FURTHER_STRAYING = {"exploration": 0.003, "commitment": 0.03}
 
 Share = Annotated[float, between(0, 1)]
 Hidden = Annotated[list[Annotated[int, between(1, MAX_WIDTH)]], sized(2, 2)]
@@ -30,9 +33,11 @@ class LookaheadSettings(Section):
     horizon: Annotated[int, between(1, 1000)] = 64
     rivals: Annotated[str, one_of(HEURISTIC, NETWORK)] = HEURISTIC
     longest_turn: Depth = 64
+    truthful: bool = True
 
 
-FIRST_LOOKAHEAD = LookaheadSettings(version=1, beam=2, finalists=1)  # of panels in format 1
+# Of panels in format 1.
+FIRST_LOOKAHEAD = LookaheadSettings(version=1, beam=2, finalists=1, truthful=False)
 
 
 class Settings(Section):
@@ -50,11 +55,12 @@ class Settings(Section):
     learning_rate: Annotated[float, between(1e-8, 1)] = 0.004
     further_rate: Annotated[float, between(1e-8, 1)] = 0.001
     td_lambda: Share | None = None
-    exploration: Share = 0.012
+    search_targets: bool = False
+    exploration: Share | None = None
     habit: Annotated[int, between(0, 100)] = 4
     forks: Share = 0.1
     gifts: Share = 0.5
-    commitment: Share = 0.1
+    commitment: Share | None = None
     perturbed: Share = 0.1
     watching: Share = 0.1
     warm_up: Share = 0.03

@@ -17,7 +17,13 @@ from agents.expert.network import Floats, Network
 from agents.expert.panel import Header, Panel, for_play, gather, input_names, named_views
 from agents.expert.samples import Sample
 from agents.expert.selfplay import CHUNK_GAMES, SelfPlay, new_selfplay, play_games
-from agents.expert.settings import USUAL_LAMBDA, LookaheadSettings, Settings
+from agents.expert.settings import (
+    FIRST_STRAYING,
+    FURTHER_STRAYING,
+    USUAL_LAMBDA,
+    LookaheadSettings,
+    Settings,
+)
 from agents.expert.valuation import point_of
 from agents.tensor_files import Tensors
 from meeple_sim import Game
@@ -52,6 +58,7 @@ def whole_rounds(settings: Settings, games: int) -> int:
 def going_on(settings: S, start: Panel | None) -> S:
     """With the size of `start`, unless they widen it, and its way of playing and learning."""
     usual: dict[str, Any] = {"lookahead": LookaheadSettings(), "td_lambda": USUAL_LAMBDA}
+    usual |= FIRST_STRAYING if start is None else FURTHER_STRAYING
     size: dict[str, Any] = {}
     if start is not None:
         header = start.header

@@ -156,6 +156,7 @@ class Layout:
     hands: Sequence[Hand] = ()  #: those that are dealt at random
     components: Sequence[Components] = ()  #: the pieces whose use reports count
     turn_steps: int = 1  #: no seat has more decisions in one simultaneous turn
+    auction_pass: str = ""  #: the action by which a bidder leaves an ascending auction
 
 
 @dataclass(frozen=True, kw_only=True)
