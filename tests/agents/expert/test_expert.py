@@ -51,6 +51,24 @@ def test_a_rivals_reply_decides_between_close_choices(tmp_path):
     assert list(map(game.action_name, first)) == ["defer", "defer", "share"]
 
 
+@pytest.mark.parametrize(("truthful", "gain"), [(True, 3), (False, 0)])
+def test_a_bid_is_worth_what_winning_at_that_price_would_bring(truthful, gain, tmp_path):
+    """A second builder scores 3 points, but not before the auction has closed."""
+    game = ms.load_game("florence")
+    state = game.new_state(seed=1)
+    for _ in range(game.players):
+        state.apply(state.legal_actions()[0])  # a discard
+    first_round = ["open builder", *["pass"] * 3, *["decline"] * 3, *["end"] * 4]
+    for name in [*first_round, "open builder", "pass", "pass"]:
+        state.apply(game.action_id(name))
+    agent = make_agent(greedy(game, tmp_path, lookahead={"truthful": truthful}), game)
+    found = agent.analyse(state)
+    raised, passed = (found.action_values[game.action_id(name)] for name in ("bid", "pass"))
+    assert state.current_player == 0
+    assert (raised - passed) * game.point_scale / 4 == pytest.approx(gain, abs=1e-4)
+    assert not truthful or found.action == game.action_id("bid")
+
+
 def wins_at_once(state):
     ends = {action: state.copy() for action in state.legal_actions()}
     for action, end in ends.items():

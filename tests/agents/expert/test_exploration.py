@@ -6,24 +6,25 @@ import pytest
 import meeple_sim as ms
 from agents.expert.exploration import perturbations, strategies_of
 from agents.expert.network import network_over, parameter_count
-from agents.expert.panel import input_names
+from agents.expert.panel import input_names, read_panel, shipped_file
 from agents.expert.samples import NO_SEAT
 from agents.expert.selfplay import new_selfplay, play_games
 from agents.expert.settings import LookaheadSettings, Settings
+from agents.expert.training import going_on
 from meeple_sim.compiled import Float32, as_numpy, new_array
 
 ON_THE_PATH = {"exploration": 0, "forks": 0, "gifts": 0, "commitment": 0, "watching": 0}
 
 
-def played(**changes):
-    """The samples of Bombay, and their traits. A blank network only ever takes the sure rupee."""
-    game = ms.load_game("bombay")
+def played(name="bombay", heuristic_share=0.0, **changes):
+    """Samples, and their traits. In Bombay a blank network only ever takes the sure rupee."""
+    game = ms.load_game(name)
     widths = [len(input_names(game.trait_names, {})), 8, 8]
-    settings = Settings(td_lambda=1, **ON_THE_PATH | changes)
+    settings = Settings(**{"td_lambda": 1} | ON_THE_PATH | changes)
     lookahead = LookaheadSettings(finalists=1)
     selfplay = new_selfplay(game, widths, settings, lookahead, game.layout.max_steps)
     blank = network_over(new_array(Float32, parameter_count(widths)), widths)
-    count = play_games(selfplay, blank, 0.0, 1)
+    count = play_games(selfplay, blank, heuristic_share, 1)
     samples = selfplay.samples
     inputs = as_numpy(samples.inputs).reshape(len(samples.rows), -1)[:count]
     return as_numpy(samples.rows)[:count], dict(zip(game.trait_names, inputs.T, strict=False))
@@ -57,6 +58,33 @@ def test_a_fork_is_a_move_that_was_not_played_with_the_value_of_its_best_line():
     gains = (rows["final_lead"] - rows["present_lead"])[forks]
     assert gains.min() == pytest.approx(0, abs=1e-6)
     assert gains.max() > 0.1
+
+
+def test_a_target_is_the_next_positions_value_and_not_the_best_that_the_look_ahead_saw():
+    """A blank network values a position at its present lead."""
+    for search_targets in (False, True):
+        rows, _ = played("formaggio", td_lambda=0, exploration=0.1, search_targets=search_targets)
+        own = rows[rows["seat"] == 0][:25]  # all in the first game
+        chosen = ~own["explored"][1:]
+        follows = np.allclose(own["final_lead"][:-1][chosen], own["present_lead"][1:][chosen])
+        assert follows != search_targets
+
+
+def test_every_seat_learns_from_a_closed_auction_and_none_from_a_raise():
+    rows, traits = played("florence", heuristic_share=1.0)
+    assert not traits["auction.rival_bid"].any()
+    assert len(np.unique(traits["auction.own_bid"])) == 2  # nothing, and the opening bid
+    opened = np.flatnonzero(traits["auction.own_bid"])
+    assert len(opened) > 100
+    assert all(rows["seat"][at + 1 : at + 5].tolist() == [0, 1, 2, 3] for at in opened)
+
+
+def test_a_training_strays_less_when_it_goes_on_from_a_panel():
+    start = read_panel(shipped_file(ms.load_game("bombay")))
+    first, further = (going_on(Settings(), each) for each in (None, start))
+    assert 0 < further.exploration < first.exploration
+    assert 0 < further.commitment < first.commitment
+    assert going_on(Settings(exploration=0.5), start).exploration == 0.5
 
 
 def test_strategies_come_from_the_words_of_labels():
