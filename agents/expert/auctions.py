@@ -26,6 +26,11 @@ def is_bidding(search: Lookahead, state: Bytes, seat: int) -> bool:
 
 
 @jit
+def goes_on_bidding(search: Lookahead, state: Bytes, movers: int) -> bool:
+    return movers != 0 and is_bidding(search, state, lowest_bit(movers))
+
+
+@jit
 def choose_bid(search: Lookahead, start: Bytes, choices: Actions) -> None:
     """Make the best line the choice that is worth most once the other bidders have passed."""
     game = search.valuer.engine
@@ -36,7 +41,7 @@ def choose_bid(search: Lookahead, start: Bytes, choices: Actions) -> None:
     for action in choices:
         copy_into(state, start)
         movers = engine.apply(game, state, search.seat, action, chance)
-        while movers and is_bidding(search, state, lowest_bit(movers)):
+        while goes_on_bidding(search, state, movers):
             movers = engine.apply(game, state, lowest_bit(movers), search.auction_pass, chance)
         value_line(search, line, search.seat, movers, False)
         if ranking(search, line.value, line.win) > most:

@@ -1,6 +1,6 @@
 """The expert as a search's evaluator: it orders the choices, and values a leaf for every seat."""
 
-from agents.expert.auctions import is_bidding
+from agents.expert.auctions import goes_on_bidding
 from agents.expert.lines import Lookahead
 from agents.expert.lookahead import best_action, play_with
 from agents.expert.valuation import appraise, assess, settle
@@ -50,7 +50,7 @@ def value_leaf(judge: Judge, sim: Simulation, decision: Decision, key: int) -> N
     steps = 0
     turns = 0
     # The network knows best the position in which an auction has closed.
-    while movers and (turns < judge.turns or is_bidding(search, sim.world, lowest_bit(movers))):
+    while movers and (turns < judge.turns or goes_on_bidding(search, sim.world, movers)):
         turns += 1
         seat = decision.seat if has_bit(movers, decision.seat) else lowest_bit(movers)
         begun = engine.round_of(game, sim.world)

@@ -1,6 +1,7 @@
 """Trains a best response: one network learns by TD(λ) while a fixed agent has the other seats."""
 
 from agents.expert.agent import EXPERT, Options, new_expert
+from agents.expert.auctions import goes_on_bidding, is_bidding
 from agents.expert.exploration import NO_ACTION, begin_game, random_move
 from agents.expert.lines import is_routine
 from agents.expert.lookahead import play_with
@@ -9,7 +10,7 @@ from agents.expert.panel import Panel
 from agents.expert.samples import add_sample, end_paths, record
 from agents.expert.selfplay import CHUNK_GAMES, SelfPlay
 from agents.expert.settings import FIRST_STRAYING, Settings
-from agents.expert.training import PanelTraining, going_on
+from agents.expert.training import PanelTraining
 from agents.expert.valuation import appraise
 from meeple_sim import Game, engine
 from meeple_sim.agent.bans import new_ban
@@ -66,12 +67,7 @@ class ResponseTraining(PanelTraining):
                 "exploration": min(max(exploration, least), _MOST_EXPLORATION),
             }
         )
-        start = start and start.first(1)
-        lookahead = going_on(settings, start).lookahead
-        assert lookahead
-        # It finds more where it may learn how its rivals answer each bid.
-        free = {"lookahead": lookahead.model_copy(update={"truthful": False})}
-        super().__init__([game], settings.model_copy(update=free), games, seed, start)
+        super().__init__([game], settings, games, seed, start and start.first(1))
         self._rivals = rivals
         self._own = own
 
@@ -130,6 +126,7 @@ def _play_game(selfplay: SelfPlay, seats: Seats, own: int, key: int) -> None:
         seat = lowest_bit(movers)
         rng_key = derive(derive(key, _STEPS), step)
         copy_into(seats.before, state)
+        bids = is_bidding(selfplay.search, state, seat)
         chooser = seats.learner if seat == own else seats.rivals
         action = decide(chooser, state, seat, derive(derive(key, _SEATS), seat), step)
         other = _explore(selfplay, seat, derive(rng_key, _EXPLORE)) if seat == own else NO_ACTION
@@ -142,7 +139,11 @@ def _play_game(selfplay: SelfPlay, seats: Seats, own: int, key: int) -> None:
                 tell(seats.rivals, viewer, viewers_key, state, chance, seat, action)
         movers = engine.apply(game, state, seat, action, chance)
         step = step + 1
-        if seat == own:
+        if bids and movers:
+            if not goes_on_bidding(selfplay.search, state, movers):
+                secrets = derive(rng_key, _SECRETS)
+                record(selfplay.samples, selfplay.search.valuer, state, own, secrets)
+        elif seat == own:
             _record(selfplay, seats.before, seat, action, chosen, movers, rng_key)
 
 

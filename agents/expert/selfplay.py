@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from agents.expert.auctions import is_bidding
+from agents.expert.auctions import goes_on_bidding, is_bidding
 from agents.expert.exploration import (
     NO_ACTION,
     Explorer,
@@ -214,7 +214,7 @@ def _record(selfplay: SelfPlay, seat: int, unrecorded: int, key: int) -> None:
 @jit
 def _record_bid(selfplay: SelfPlay, movers: int, unrecorded: int, key: int) -> None:
     """Bidders value the position in which the auction has closed, so every seat learns that."""
-    if movers and is_bidding(selfplay.search, selfplay.state, lowest_bit(movers)):
+    if goes_on_bidding(selfplay.search, selfplay.state, movers):
         _watch(selfplay, unrecorded, key)
         return
     for seat in range(selfplay.search.valuer.engine.players):
