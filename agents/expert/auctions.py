@@ -5,9 +5,7 @@ pass look alike, and a network's errors would set the price. The choice matters 
 stands. So both are valued where the auction has closed with no further bid.
 """
 
-import math
-
-from agents.expert.lines import CHANCE, WORLD, Lookahead, ranking, value_line
+from agents.expert.lines import CHANCE, WORLD, Lookahead, keep_if_best, value_line
 from meeple_sim import engine
 from meeple_sim.compiled import Bytes
 from meeple_sim.engine.arrays import contains
@@ -37,15 +35,11 @@ def choose_bid(search: Lookahead, start: Bytes, choices: Actions) -> None:
     line = search.trial
     state = line.position.state
     chance = derive(derive(search.key, WORLD), CHANCE)
-    most = -math.inf
     for action in choices:
+        line.first = action
         copy_into(state, start)
         movers = engine.apply(game, state, search.seat, action, chance)
         while goes_on_bidding(search, state, movers):
             movers = engine.apply(game, state, lowest_bit(movers), search.auction_pass, chance)
         value_line(search, line, search.seat, movers, False)
-        if ranking(search, line.value, line.win) > most:
-            most = ranking(search, line.value, line.win)
-            search.best = action
-            search.best_value = line.value
-            search.best_win = line.win
+        keep_if_best(search, line)

@@ -114,6 +114,14 @@ def ranking(search: Lookahead, value: float, win: float) -> float:
 
 
 @jit
+def keep_if_best(search: Lookahead, line: Line) -> None:
+    if ranking(search, line.value, line.win) > ranking(search, search.best_value, search.best_win):
+        search.best = line.first
+        search.best_value = line.value
+        search.best_win = line.win
+
+
+@jit
 def value_of(search: Lookahead, state: Bytes, seat: int, assessed: Appraisal, movers: int) -> float:
     if movers or search.infers:
         estimate(search.valuer, assessed)

@@ -20,7 +20,7 @@ from agents.expert.lines import (
     Lookahead,
     Shift,
     is_routine,
-    ranking,
+    keep_if_best,
 )
 from agents.expert.network import Network
 from agents.expert.replies import (
@@ -174,18 +174,10 @@ def search_turn(search: Lookahead, choices: Actions, most_depth: int, for_value:
         if count == 0 or (not for_value and _is_decided(search, count)):
             break
     if count > 0:
-        _keep_if_best(search, search.lines[search.beam[0]])
+        keep_if_best(search, search.lines[search.beam[0]])
     elif actions <= search.longest_turn and not all_begin_with(search, search.best):
         choose_finalist(search)
     return search.best
-
-
-@jit
-def _keep_if_best(search: Lookahead, line: Line) -> None:
-    if ranking(search, line.value, line.win) > ranking(search, search.best_value, search.best_win):
-        search.best = line.first
-        search.best_value = line.value
-        search.best_win = line.win
 
 
 @jit
@@ -237,7 +229,7 @@ def _extend(search: Lookahead, parent: Line, choices: Actions, is_root: bool) ->
                 see_ending(search, line)
             if len(search.finalists) > 0 and is_finalist(search, line):
                 keep_finalist(search, line)
-            _keep_if_best(search, line)
+            keep_if_best(search, line)
 
 
 @jit
