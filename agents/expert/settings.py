@@ -49,6 +49,7 @@ class Settings(Section):
     beam: Beam = 2
     depth: Depth = 8
     win_weight: WinWeight = 1.0
+    schedule: Annotated[list[int], sized(1, 100)] | None = None
     round_games: Annotated[int, between(1, 4096)] = 32
     epochs: Annotated[int, between(1, 100)] = 1
     batch_size: Annotated[int, between(32, 2**14)] = 512

@@ -29,7 +29,7 @@ from agents.tensor_files import Tensors
 from meeple_sim import Game
 from meeple_sim.compiled import Bool, Float32, as_numpy, copy_into, derive, new_array
 from meeple_sim.engine.chance import MAX_SEED, below, root_key, training_key, uniform
-from meeple_sim.errors import announce, require
+from meeple_sim.errors import announce, listing, require
 from meeple_sim.provenance import code_of
 from meeple_sim.rules.ranges import Ranges, cells_of, count_ends, labels_of, ranges_of
 
@@ -74,7 +74,7 @@ def going_on(settings: S, start: Panel | None) -> S:
 class PanelTraining:
     """The weights follow from the arguments alone, on any CPU and any number of threads.
 
-    `counts` are one rule set at each player count to be learnt. The first gets half the games.
+    `counts` are one rule set at each player count to be learnt, the usual one first.
     `games` are for each member. With `start`, its members go on learning.
     With `across`, the games are spread over those rule sets, whose differences become inputs.
     """
@@ -103,7 +103,7 @@ class PanelTraining:
             self._start = self._start.rescaled(0.5, 0.5 + 0.5 / self._reach)
         assert settings.lookahead
         self._lookahead = settings.lookahead
-        self._schedule = [each for other in counts[1:] for each in (counts[0], other)] or [*counts]
+        self._schedule = _scheduled(counts, settings.schedule)
         self._widths = [len(input_names(self._game.trait_names, self._ranges)), *settings.hidden]
         self._chunks = math.ceil(settings.round_games / CHUNK_GAMES)
         self.round_games = self._chunks * CHUNK_GAMES
@@ -280,6 +280,19 @@ class PanelTraining:
             train_epoch(learner, inputs, samples, order, rate, derive(key, epoch))
         require(math.isfinite(learner.squared_error), "the training diverged; lower learning_rate")
         return learner.squared_error / max(learner.seen, 1)
+
+
+def _scheduled(counts: Sequence[Game], schedule: Sequence[int] | None) -> list[Game]:
+    """The counts in the order that they take turns. By default the first has every other turn."""
+    if schedule is None:
+        return [each for other in counts[1:] for each in (counts[0], other)] or [*counts]
+    by_players = {each.players: each for each in counts}
+    require(
+        set(schedule) == set(by_players),
+        f"schedule must hold each player count that is trained, {listing(sorted(by_players))}, "
+        "and no other",
+    )
+    return [by_players[players] for players in schedule]
 
 
 def _in_turn(across: Sequence[Game], ranges: Ranges) -> list[Game]:
