@@ -67,9 +67,7 @@ class Lookahead(Record):
     finalists: Array[Line]
     kept: int  # how many are in use
     margin: float  # the most that one may be behind the best
-    horizon: int  # the most decisions that are played on
     by_heuristic: bool  # it models the rivals, in place of the network
-    longest_turn: int  # in actions, after which they are played on
     # The decision at hand.
     decision: int  # counts them
     seat: int

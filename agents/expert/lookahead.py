@@ -88,8 +88,6 @@ def new_lookahead(
         spare=2 * beam,
         finalists=new_lines(settings.finalists if settings.finalists > 1 else 0),
         margin=settings.margin,
-        horizon=settings.horizon,
-        longest_turn=settings.longest_turn,
         by_heuristic=settings.rivals == HEURISTIC and game.definition.agents.heuristic is not None,
         twin=game.new_state_memory(),
         resampled=game.new_state_memory(),
@@ -161,9 +159,7 @@ def search_turn(search: Lookahead, choices: Actions, most_depth: int, for_value:
         choose_bid(search, root.state, choices)
         return search.best
     count = 1
-    actions = 0
     for depth in range(most_depth):
-        actions = depth + 1
         search.found = 0
         for place in search.beam[:count]:
             line = search.lines[place]
@@ -175,7 +171,7 @@ def search_turn(search: Lookahead, choices: Actions, most_depth: int, for_value:
             break
     if count > 0:
         keep_if_best(search, search.lines[search.beam[0]])
-    elif actions <= search.longest_turn and not all_begin_with(search, search.best):
+    elif not all_begin_with(search, search.best):
         choose_finalist(search)
     return search.best
 

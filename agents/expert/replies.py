@@ -22,6 +22,7 @@ from meeple_sim.compiled import Bytes
 from meeple_sim.kit import Actions, copy_into, derive, has_bit, jit, lowest_bit
 
 _TRUST = 0.6  # in the one way that a line is played on, against its own value
+_HORIZON = 64  # the most decisions that a line is played on
 _TRIES = 4  # with other chance each time, before a reply counts as a certain win
 
 
@@ -122,7 +123,7 @@ def _play_on(search: Lookahead, line: Line) -> None:
     value_line(search, line, own, movers, search.recurs)
     value -= _TRUST * line.value
     win -= _TRUST * line.win
-    for step in range(search.horizon if movers else 0):
+    for step in range(_HORIZON if movers else 0):
         seat = own if has_bit(movers, own) else lowest_bit(movers)
         action = _reply(search, state, seat, step)
         movers = engine.apply(game, state, seat, action, derive(search.key, REPLIES))

@@ -30,9 +30,7 @@ class LookaheadSettings(Section):
     threshold: Gap = 0.15
     finalists: Beam = 3
     margin: Gap = 0.1
-    horizon: Annotated[int, between(1, 1000)] = 64
     rivals: Annotated[str, one_of(HEURISTIC, NETWORK)] = HEURISTIC
-    longest_turn: Depth = 64
     truthful: bool = True
 
 

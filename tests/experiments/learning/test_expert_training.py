@@ -49,6 +49,28 @@ def test_the_command_trains_for_every_count_without_pytorch(meeple, tmp_path, mo
 
 
 @pytest.mark.usefixtures("no_pages")
+def test_a_schedule_shares_the_games_among_the_counts(tmp_path, monkeypatch):
+    played = []
+    play_chunk = PanelTraining._play_chunk
+
+    def counted(training, game, *others):
+        played.append(game.players)
+        return play_chunk(training, game, *others)
+
+    def trained(out, schedule):
+        config = SMALL | {"members": 1, "schedule": schedule}
+        train("bombay", tmp_path / out, 48, agent="expert", players=[2, 4], config=config)
+
+    monkeypatch.setattr(PanelTraining, "_play_chunk", counted)
+    trained("a", [2, 2, 4])
+    assert played == [2, 2, 4, 2, 2, 4]
+    for schedule in [4], [2, 3, 4]:
+        with pytest.raises(ms.MeepleError, match="each player count that is trained, 2, 4,"):
+            trained("b", schedule)
+    assert not (tmp_path / "b").exists()
+
+
+@pytest.mark.usefixtures("no_pages")
 def test_a_stopped_training_ends_as_an_unbroken_one(tmp_path, monkeypatch):
     whole = small(tmp_path / "whole", threads=1)
     play_round = PanelTraining.play_round
