@@ -46,6 +46,7 @@ from florence_sim.traits.draws import Draws, assess_draws
 from florence_sim.traits.goals import NAMED_CARDS, Goal, assess_goals
 from florence_sim.traits.programme import Programme, assess_programme
 from florence_sim.traits.prospect import Auction, Prospect, assess_auction, foresee
+from florence_sim.traits.rivalry import Rivalry, assess_rivalry
 from florence_sim.traits.supply import Supply, assess_supply
 from florence_sim.traits.units import FEW, HAND_STEPS
 from florence_sim.works import shortfall, value_of_court
@@ -137,6 +138,7 @@ class Traits(Record):
     alternatives: Alternatives
     draws: Draws
     contest: Contest
+    rivalry: Rivalry
 
 
 @jit
@@ -162,6 +164,7 @@ def assess(rules: Rules, state: State, seat: int, out: Traits) -> None:
     assess_goals(rules, state, seat, player, out.goals)
     assess_draws(rules, state, seat, player, out.draws)
     assess_contest(rules, state, seat, reach, taken, out.contest)
+    assess_rivalry(rules, state, seat, taken, out.rivalry)
 
 
 @jit

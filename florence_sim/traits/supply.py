@@ -55,7 +55,8 @@ def assess_supply(
     order = seats_after(start_player(rules, state), seat, rules.players)
     out.turn_order[order] = 1.0
     out.professions = state.decks[PROFESSION_DECK].size * (1 / LARGE_DECK)
-    assess_hires(rules, state, order, may_hire, taken, out)
+    hires, out.near_miss = hires_to_come(rules, state, order, may_hire, taken)
+    thermometer(out.hires, hires)
     out.jesters = state.supply[JESTER] * (1 / FEW)
     out.builders = state.supply[BUILDER] * (1 / FEW)
     thermometer(out.recruiting, state.supply[RECRUITING])
@@ -69,10 +70,13 @@ def assess_supply(
 
 
 @jit
-def assess_hires(
-    rules: Rules, state: State, order: int, may_hire: bool, taken: int, out: Supply
-) -> None:
-    """For the seat that is `order` in this round. A rival whose turn has begun hires no more."""
+def hires_to_come(
+    rules: Rules, state: State, order: int, may_hire: bool, taken: int
+) -> tuple[int, bool]:
+    """For the seat that is `order` in this round, and whether it nearly has one more.
+
+    A rival whose turn has begun hires no more.
+    """
     players = rules.players
     deck = state.decks[PROFESSION_DECK].size
     per_turn = min(rules.hires_per_turn, rules.actions_per_turn)
@@ -88,5 +92,4 @@ def assess_hires(
         count += min(max(left, 0), per_turn)
         near_miss |= (left >= 0) & (left < per_turn)
         hired += players * per_turn
-    thermometer(out.hires, count)
-    out.near_miss = near_miss & (deck > 0)
+    return count, near_miss & (deck > 0)

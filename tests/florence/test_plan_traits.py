@@ -136,3 +136,23 @@ def test_the_best_work_is_set_against_a_guess_at_each_rivals():
     assert found.rivals_work * VALUE * PAIR == approx(likely + 5)  # with its bonus card
     assert list(found.margins) == [0.5, 0, 0, 0, 0]  # 8 against 16, in steps of 4 from -10
     assert (found.most_jesters * PAIR, found.most_builders * PAIR) == (1, 2)
+
+
+def test_the_last_professions_decide_how_many_rivals_play_for_works():
+    """Seats 1, 2 and 3 come first in this round, and each has one card beyond a hand of none."""
+    scene = Scene(auction=True, players=5, round=2)
+    scene.hold("poet", seat=1).table("astronomer", seat=2).hold("composer", seat=3)
+    scene.own("jester", "jester", seat=1).own("builder", seat=3).own("jester", "builder", seat=0)
+    for deck in range(4):
+        found = traits(leave_professions(scene, deck), 0).rivalry
+        assert (sum(found.professions), sum(found.for_works)) == (deck, deck)
+        assert [count * PAIR for count in found.further_cards] == [3, 0, 0, 0]
+        assert [count * PAIR for count in found.with_hires] == [3, deck, 0, 0]
+        assert (sum(found.with_jesters), sum(found.with_builders)) == (1, 1)
+
+
+def test_a_rival_who_leads_for_a_lot_counts_as_holding_it():
+    found = traits(Scene(auction=True).play("open builder"), 1).rivalry
+    assert (sum(found.with_jesters), sum(found.with_builders)) == (0, 1)
+    found = traits(Scene(auction=True).play("open recruiting"), 1).rivalry
+    assert [count * PAIR for count in found.further_cards] == [1, 0, 0, 0]
