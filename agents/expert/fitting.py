@@ -33,8 +33,9 @@ from meeple_sim.rules.ranges import ranges_of
 
 SEED = 1_000_003  # none that people pick, so that a member does not meet its first games again
 FURTHER_SHARE = 1 / 16  # of a game's `expert_games`, for members that go on from the shipped panel
-_MOST_SHARES = 4  # a range of rules gets one such share for each rule set, up to so many
-_RANGE_RATE = 0.002  # it has more to learn than one rule set, and longer to settle
+_MOST_SHARES = 16  # a range of rules gets one such share for each rule set, up to so many
+# A range has more to learn than one rule set, and another strategy may win at one end of it.
+_FOR_A_RANGE = {"further_rate": 0.003, "commitment": 0.1}
 _SETTINGS = Settings.model_validate({"perturbed": 0})  # it is for these rules alone
 _MAX_GAMES = 10**11
 _NAME_DIGITS = 16
@@ -187,8 +188,8 @@ class PanelFitting:
         return read_panel(self.start_file).for_traits(self.game) if self.start_file else None
 
     def _begin(self) -> training.PanelTraining:
-        rate = _RANGE_RATE if self.across else _SETTINGS.further_rate
-        settings = _SETTINGS.model_copy(update={"members": self.members, "further_rate": rate})
+        changes = {"members": self.members, **(_FOR_A_RANGE if self.across else {})}
+        settings = _SETTINGS.model_copy(update=changes)
         start = self._start and self._start.first(self.members)
         return training.PanelTraining([self.game], settings, self.games, SEED, start, self.across)
 

@@ -243,11 +243,11 @@ def test_one_panel_learns_two_editions():
     assert first == second and "had not learnt" not in " ".join(result.findings)
 
 
-def test_a_range_is_trained_as_long_as_its_rule_sets_would_be_up_to_four(monkeypatch):
+def test_a_range_is_trained_as_long_as_its_rule_sets_would_be_up_to_sixteen(monkeypatch):
     monkeypatch.setattr(fitting, "FURTHER_SHARE", 1 / 1000)  # of 40,000
-    games = [ms.load_game("bombay", overrides={"start_rupees": each}) for each in range(3, 9)]
-    found = [fitting.fitting_for(games[0], Fit(across=games[:n] * 2)) for n in (1, 2, 4, 6)]
-    assert [each.games for each in found] == [40, 80, 160, 160]
+    games = [ms.load_game("bombay", overrides={"start_rupees": each}) for each in range(3, 21)]
+    found = [fitting.fitting_for(games[0], Fit(across=games[:n] * 2)) for n in (1, 2, 16, 18)]
+    assert [each.games for each in found] == [40, 80, 640, 640]
 
 
 def test_each_count_has_a_panel_of_its_own(trained):
