@@ -32,8 +32,9 @@ def share(estimate: Estimate) -> str:
 
 
 def percent(figure: float) -> str:
-    """A share in a sentence, to the nearest whole."""
-    return fixed(figure, ".0%")
+    """A share in a sentence: whole, or with up to 2 decimals so as not to read as none or all."""
+    texts = [fixed(figure, f".{decimals}%") for decimals in range(3)]
+    return next((text for text in texts if float(text.rstrip("%")) not in (0, 100)), texts[0])
 
 
 def even(players: int) -> str:

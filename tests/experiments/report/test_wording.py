@@ -24,6 +24,12 @@ def test_what_rounds_to_zero_has_no_sign():
     ]
 
 
+def test_a_rare_share_does_not_read_as_none_nor_a_usual_one_as_all():
+    shares = [0, 0.0003, 0.004, 0.254, 0.997, 1]
+    expected = ["0%", "0.03%", "0.4%", "25%", "99.7%", "100%"]
+    assert [wording.percent(each) for each in shares] == expected
+
+
 def test_a_chart_draws_the_corrected_interval_and_each_member():
     columns = Estimate(0.0, -0.01, 0.01).columns("x") | Estimate(0.0, -0.03, 0.03).columns(
         "x_corrected"
