@@ -70,13 +70,15 @@ def chart(table: pd.DataFrame) -> Figure:
             axes.errorbar(rows.ms, rows.win, errors, fmt="o-", color=colours[kind], label=kind)
             for row in rows[rows.agent.str.contains("sims=")].itertuples():
                 sims = row.agent.partition("sims=")[2]
-                axes.annotate(sims, (row.ms, row.win), (5, -9), textcoords="offset points", size=8)
+                offset = (-15, 5) if kind == "expert" else (5, -9)  # its line meets that of `mcts`
+                axes.annotate(sims, (row.ms, row.win), offset, textcoords="offset points", size=8)
         axes.set(title=title, xscale="log", xlabel="Milliseconds of thought in a game")
         axes.yaxis.set_major_formatter(PercentFormatter(1))
         axes.spines[["top", "right"]].set_visible(False)
         axes.grid(alpha=0.2)
     panels[0].set_ylabel(f"Wins against {RIVAL}")
-    panels[0].legend(loc="upper left", frameon=False)
+    handles, labels = panels[0].get_legend_handles_labels()
+    figure.legend(handles, labels, loc="outside lower center", ncols=len(labels), frameon=False)
     return figure
 
 
