@@ -41,7 +41,7 @@ def test_each_rung_meets_the_one_below_and_deals_are_replayed_with_fresh_choices
 
 
 PARTS = {
-    "seat": Estimate(0, 0, 0.001),
+    "seat": Estimate(0.02, 0.019, 0.021),
     "deal": Estimate(0.2, 0.1, 0.3),
     "play": Estimate(0.8, 0.7, 1),
 }
@@ -76,7 +76,7 @@ def test_the_answer_on_luck_is_about_variance():
     (said,) = told([0.4, 0.35]).findings
     assert said.endswith(
         "won 35% to 40% of these games, where 25% is even. Between equal players at the top level, "
-        "the deal accounts for 10% to 30% of the variance in who wins, and the seat for 0%. The "
+        "the deal accounts for 10% to 30% of the variance in who wins, and the seat for 2%. The "
         "rest comes from how their play varies."
     )
     assert "tied every game" in told([0.4], dict.fromkeys(PARTS, Estimate())).findings[0]
